@@ -1,0 +1,3 @@
+"""A tournament runner for competing bots."""
+
+__version__ = "1.0.0"

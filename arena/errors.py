@@ -1,0 +1,37 @@
+"""What can go wrong. Every message says where, what, and what to do."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class ArenaError(Exception):
+    """A problem that the user can mend. The command line prints it with no traceback."""
+
+    exit_code = 2
+
+
+class BadInput(ArenaError, ValueError):
+    """A file, flag, name or move is wrong."""
+
+
+class StoreError(ArenaError):
+    """The home folder cannot be read or written."""
+
+
+class SetupError(ArenaError):
+    """This machine, or a cluster, lacks something. It is never a bot's fault."""
+
+
+class CheckFailed(ArenaError):
+    """A bot or an audit was examined and did not pass."""
+
+    exit_code = 1
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put `place` in front of the message of any bad input found inside the block."""
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"{place}: {error}") from None

@@ -1,0 +1,66 @@
+"""What both card games do alike: dealing, drawing, and hiding the cards of other seats."""
+
+from collections.abc import Sequence
+
+from arena.games.game import Event
+from arena.games.keys import shuffled
+
+HIDDEN = "?"
+
+
+class Piles:
+    """The stock and the discards of one round. The last card of each list is its top."""
+
+    __slots__ = ("deal", "discards", "reshuffles", "round", "stock")
+
+    def __init__(self, deal: bytes, round: int, stock: list[str], discards: list[str]) -> None:
+        self.deal = deal
+        self.round = round
+        self.reshuffles = 0
+        self.stock = stock
+        self.discards = discards
+
+    def take(self, events: list[Event]) -> str | None:
+        """The next card, or None if there is none. A reshuffle is added to `events`."""
+        if not self.stock:
+            if len(self.discards) < 2:
+                return None
+            self.reshuffles += 1
+            self.stock = shuffled(self.discards[:-1], self.deal, self.round, self.reshuffles)[::-1]
+            del self.discards[:-1]
+            events.append({"event": "reshuffle"})
+        return self.stock.pop()
+
+    def take_several(self, count: int, events: list[Event]) -> list[str]:
+        cards: list[str] = []
+        while len(cards) < count and (card := self.take(events)):
+            cards.append(card)
+        return cards
+
+
+def deal_round(
+    deck: Sequence[str], deal: bytes, round: int, sizes: Sequence[int]
+) -> tuple[list[list[str]], Piles]:
+    """Shuffle, and give each seat from seat 0 up its whole hand off the top."""
+    cards = shuffled(deck, deal, round)
+    hands = []
+    for size in sizes:
+        hands.append(cards[:size])
+        del cards[:size]
+    return hands, Piles(deal, round, cards[::-1], [])
+
+
+def conceal(events: Sequence[Event], seat: int) -> list[Event]:
+    """Hide the cards that other seats were dealt or drew."""
+    seen = []
+    for event in events:
+        kind = event["event"]
+        if kind == "draw":
+            if event["seat"] != seat:
+                event = {"event": "draw", "seat": event["seat"], "cards": [HIDDEN] * len(event["cards"])}
+        elif kind == "deal":
+            hands = [[HIDDEN] * len(hand) for hand in event["hands"]]
+            hands[seat] = event["hands"][seat]
+            event = {**event, "hands": hands}
+        seen.append(event)
+    return seen

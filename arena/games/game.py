@@ -1,0 +1,128 @@
+"""The vocabulary that every game shares."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any, Protocol, TypeAlias
+
+from arena.errors import BadInput
+from arena.text import as_key, listed, quoted, suggestion
+
+Move: TypeAlias = str
+Event: TypeAlias = dict[str, Any]
+View: TypeAlias = dict[str, Any]
+Rules: TypeAlias = dict[str, bool | int | str]
+
+MOVE_LIMIT = 10_000
+
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class State(Protocol):
+    """One match in progress. The same deal and moves always give the same state."""
+
+    @property
+    def to_move(self) -> int | None:
+        """The seat whose move it is, or None once the match is over."""
+
+    @property
+    def opening(self) -> Sequence[Event]:
+        """What happened before the first move, with every card shown."""
+
+    def legal_moves(self) -> Sequence[Move]:
+        """Each distinct move once. Empty only when the match is over."""
+
+    def play(self, move: Move) -> Sequence[Event]:
+        """Make a legal move and return its events, with every card shown. Any other raises ValueError."""
+
+    def view(self, seat: int) -> View:
+        """What this seat can see now, as JSON values."""
+
+    def places(self) -> Sequence[int]:
+        """By seat, as the match stands. Seats that tie share the better place: 1, 2, 2, 4."""
+
+
+# Given one seat's view and all the events it was shown, a function that draws states which agree with them.
+Sampler: TypeAlias = Callable[[int, Rules, int, View, Sequence[Event]], Callable[[Random], State]]
+
+
+@dataclass(frozen=True)
+class Option:
+    """A house rule. Its values have the type of its default; numbers start at 1."""
+
+    name: str
+    default: bool | int | str
+    meaning: str
+    choices: tuple[str, ...] = ()
+
+    def read(self, value: object) -> bool | int | str:
+        """Take a value as a file or a flag gives it."""
+        text = str(value).strip().casefold()
+        if isinstance(self.default, bool):
+            if text in _TRUTH:
+                return _TRUTH[text]
+            wanted = "true or false"
+        elif isinstance(self.default, int):
+            if text.isascii() and text.isdigit() and len(text) < 10 and int(text) > 0:
+                return int(text)
+            wanted = "a whole number from 1 to 999999999"
+        elif not self.choices:
+            return str(value)
+        else:
+            for choice in self.choices:
+                if choice.casefold() == text:
+                    return choice
+            wanted = listed(map(quoted, self.choices), "or")
+        raise BadInput(f"the rule {quoted(self.name)} must be {wanted}, not {quoted(value)}.")
+
+
+def _as_given(seats: int, rules: Rules, given: Rules) -> Rules:
+    return rules
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game:
+    """A set of rules. A package adds one through the entry-point group `arena.games`."""
+
+    name: str
+    summary: str
+    start: Callable[[bytes, int, Rules], State]
+    """From a deal, the number of seats and every option's value, the state before the first move."""
+    conceal: Callable[[Sequence[Event], int], list[Event]]
+    """The events as one seat may see them. It must pass on unknown events and change none in place."""
+    options: tuple[Option, ...] = ()
+    min_seats: int = 2
+    max_seats: int = 8
+    revision: int = 1
+    """Raised whenever the same deal and moves could give another match."""
+    adjust_rules: Callable[[int, Rules, Rules], Rules] = _as_given
+    """For options that depend on others: from the seats, all values and those given, the values to use."""
+    sampler: Sampler | None = None
+
+    def rules(self, seats: int, given: Mapping[str, object] | None = None) -> Rules:
+        """Every option with its value. Raises BadInput for seats or options that the game lacks."""
+        if not self.min_seats <= seats <= self.max_seats:
+            raise BadInput(f"{self.name} takes {self.min_seats} to {self.max_seats} seats, not {seats}.")
+        options = {as_key(option.name): option for option in self.options}
+        chosen: Rules = {}
+        for name, value in (given or {}).items():
+            option = options.get(as_key(name))
+            if option is None:
+                names = (option.name for option in self.options)
+                raise BadInput(f"unknown rule {quoted(name)}. {suggestion(name, names)}")
+            if option.name in chosen:
+                raise BadInput(f"the rule {quoted(option.name)} is set twice. Remove one.")
+            chosen[option.name] = option.read(value)
+        defaults = {option.name: option.default for option in self.options}
+        return self.adjust_rules(seats, defaults | chosen, chosen)
+
+
+def places_by(scores: Sequence[Any]) -> list[int]:
+    """Places for scores where more is better."""
+    best_first = sorted(scores, reverse=True)
+    return [best_first.index(score) + 1 for score in scores]
+
+
+def illegal(move: object, legal: Sequence[Move]) -> BadInput:
+    way_on = f"The legal moves are {listed(legal)}." if legal else "The match is over."
+    return BadInput(f"{quoted(move)} is not a legal move. {way_on}")

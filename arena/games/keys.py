@@ -1,0 +1,53 @@
+"""Every random choice of the arena, as bytes of a keyed hash.
+
+Stored matches are replayed from these functions, so their results may never change. docs/architecture.md
+defines them, and test vectors pin them.
+"""
+
+from collections.abc import Sequence
+from hashlib import shake_256
+from struct import unpack
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def derive(key: bytes, label: str, size: int = 32) -> bytes:
+    """`size` bytes that reveal nothing about `key`, or about what another label gives."""
+    return shake_256(key + label.encode()).digest(size)
+
+
+def ordered(items: Sequence[T], key: bytes, label: str) -> list[T]:
+    """Give each item the next eight bytes as a big-endian number, and sort by it."""
+    count = len(items)
+    ranks = unpack(f">{count}Q", derive(key, label, 8 * count))
+    return [items[index] for index in sorted(range(count), key=ranks.__getitem__)]
+
+
+def shuffled(cards: Sequence[T], deal: bytes, round: int = 1, reshuffle: int = 0) -> list[T]:
+    """The cards in the order that `deal` fixes for this shuffle, the top card first."""
+    return ordered(cards, deal, f"shuffle/{round}/{reshuffle}")
+
+
+def key_from_seed(seed: int | str) -> bytes:
+    """The key for a seed that a person chose. 42 and "42" are the same seed."""
+    return derive(b"", f"seed/{seed}")
+
+
+def deal_key(seed: bytes, division: str, table: str, number: int) -> bytes:
+    return derive(seed, f"deal/{division}/{table}/{number}")
+
+
+def seating(deal: bytes, seats: int, rotation: int) -> list[int]:
+    """By seat, which of a table's entrants sits there."""
+    order = ordered(range(seats), deal, "seating")
+    return order[rotation:] + order[:rotation]
+
+
+def bot_seed(deal: bytes, seat: int) -> int:
+    return int.from_bytes(derive(deal, f"bot/{seat}", 4)) >> 1
+
+
+def stand_in_move(deal: bytes, index: int, legal: Sequence[str]) -> str:
+    """The match's move number `index`, made for a seat that has forfeited."""
+    return legal[int.from_bytes(derive(deal, f"stand-in/{index}", 8)) % len(legal)]

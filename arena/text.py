@@ -1,0 +1,59 @@
+"""Wording shared by every message, and the one place where strangers' text is made safe to print."""
+
+import re
+from collections.abc import Iterable
+
+# Control characters drive terminals, direction marks reorder what is around them, and lone surrogates
+# cannot be encoded.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Show as escapes whatever a terminal would obey. Line ends and tabs stay."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    """Like `printable`, for a place where a line end could forge a row or a message."""
+    return printable(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def decoded(data: bytes) -> str:
+    """Read a program's output, with escapes for bytes that are not UTF-8."""
+    return data.decode("utf-8", "backslashreplace")
+
+
+def quoted(value: object, limit: int = 80) -> str:
+    text = str(value)
+    return f'"{one_line(text[:limit])}{"…" if len(text) > limit else ""}"'
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """Write "1 match" or "1,200 matches"."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + ('es' if noun.endswith('ch') else 's')}"
+
+
+def listed(words: Iterable[str], last: str = "and") -> str:
+    """Write "a, b and c"."""
+    *most, final = list(words) or [""]
+    return f"{', '.join(most)} {last} {final}" if most else final
+
+
+def as_key(text: str) -> str:
+    """Fold the ways to write one key: "Move MS", "move-ms" and "move_ms" are the same."""
+    return re.sub(r"[\s_-]+", "_", text.strip().casefold())
+
+
+def suggestion(wrong: str, known: Iterable[str]) -> str:
+    """The sentence that follows an unknown name: the nearest right one, or else the choices."""
+    import difflib
+
+    choices = {as_key(name): name for name in known}
+    if nearest := difflib.get_close_matches(as_key(wrong[:100]), choices, n=1):
+        return f"Did you mean {quoted(choices[nearest[0]])}?"
+    names = list(choices.values())
+    if len(names) > 12:
+        return f"The choices include {listed(names[:12])}."
+    return f"Choose from {listed(names)}." if names else "There are none."

@@ -1,0 +1,18 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("ARENA_TEST_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"ARENA_TEST_NO_SKIPS is set, and this test was skipped: {report.longrepr}"
+    return report
