@@ -1,0 +1,1 @@
+"""Numbers from results: the fit, its intervals and the tests that stop early. Entrants are indexes."""

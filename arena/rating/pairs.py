@@ -1,0 +1,101 @@
+"""What the results say without the model: each pair's score, each seat's worth, and circles."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+
+import numpy as np
+from scipy.special import chdtrc, ndtr
+
+from arena.rating.ratings import SCALE, Ratings
+from arena.rating.score import Score, Shares
+from arena.rating.tally import Table, Tally
+
+__all__ = ["Score", "circle", "head_to_head", "seat_worth"]
+
+
+def head_to_head(count: int, tables: Sequence[Table]) -> dict[tuple[int, int], Score]:
+    """How often a finished ahead of b, under both (a, b) and (b, a), for entrants below `count` that met."""
+    scores = {}
+    for (a, b), shares in _shares_by_pair(tables).items():
+        if b < count:
+            score, (low, high), matches = scores[a, b] = shares.score()
+            scores[b, a] = Score(1 - score, (1 - high, 1 - low), matches)
+    return scores
+
+
+def seat_worth(tallies: Iterable[Tally]) -> list[Score]:
+    """How often each seat finished ahead of another seat: 0.5 is fair. Empty if there are no deals.
+
+    Every entrant sits in every seat of a deal, so the bots' strengths cancel.
+    """
+    by_seat: dict[int, Shares] = defaultdict(Shares)
+    for tally in tallies:
+        if tally.deals:
+            most = 2 * tally.seats * (tally.seats - 1)
+            for seat, (points, squares) in enumerate(zip(tally.seat_points, tally.seat_squares, strict=True)):
+                by_seat[seat].add(tally.deals, tally.matches, points=points, squares=squares, most=most)
+    return [shares.score() for shares in by_seat.values()]
+
+
+def circle(ratings: Ratings, tables: Sequence[Table]) -> list[int] | None:
+    """Entrants of whom each clearly beats the next and the last beats the first, if luck cannot explain it.
+
+    It is a shortest such circle, and starts with its best-rated member.
+    """
+    pairs = _shares_by_pair(tables)
+    if not _model_is_rejected(ratings, pairs):
+        return None
+    beaten: dict[int, list[int]] = defaultdict(list)
+    for (a, b), shares in sorted(pairs.items()):
+        low, high = shares.score().interval
+        if low > 0.5:
+            beaten[a].append(b)
+        elif high < 0.5:
+            beaten[b].append(a)
+    best_first = np.argsort(-ratings.mu, kind="stable").tolist()
+    return min(filter(None, (_way_back(start, beaten) for start in best_first)), key=len, default=None)
+
+
+def _shares_by_pair(tables: Sequence[Table]) -> dict[tuple[int, int], Shares]:
+    """The share of a against b, where a < b, over all the tables at which they met."""
+    pairs: dict[tuple[int, int], Shares] = defaultdict(Shares)
+    for entrants, tally in tables:
+        if not (deals := tally.deals):
+            continue
+        most, sums, products = 2 * tally.seats, tally.pair_points, tally.pair_products
+        diagonal = 0
+        for index, (a, b) in enumerate(combinations(entrants, 2)):
+            points, squares = sums[index], products[diagonal]
+            diagonal += len(sums) - index
+            if a > b:
+                a, b = b, a
+                points, squares = deals * most - points, deals * most**2 - 2 * most * points + squares
+            pairs[a, b].add(deals, tally.matches, points=points, squares=squares, most=most)
+    return pairs
+
+
+def _model_is_rejected(ratings: Ratings, pairs: dict[tuple[int, int], Shares]) -> bool:
+    """The chi-square test, at 5%, of each pair's score against what the ratings predict."""
+    groups = len({row.argmax() for row in ratings.linked})
+    freedom = len(pairs) - (len(ratings.mu) - groups)
+    if freedom < 1:
+        return False
+    a, b = np.array(list(pairs)).T
+    scores = np.array([shares.mean for shares in pairs.values()])
+    variances = np.array([shares.padded(1)[1] / shares.deals for shares in pairs.values()])
+    misses = scores - ndtr((ratings.mu[a] - ratings.mu[b]) / SCALE)
+    return bool(chdtrc(freedom, np.sum(misses**2 / variances)) < 0.05)
+
+
+def _way_back(start: int, beaten: dict[int, list[int]]) -> list[int]:
+    """A shortest chain of victories from `start` to itself, or an empty list."""
+    chains, seen = [[start]], {start}
+    for chain in chains:
+        for loser in beaten[chain[-1]]:
+            if loser == start:
+                return chain
+            if loser not in seen:
+                seen.add(loser)
+                chains.append([*chain, loser])
+    return []

@@ -1,0 +1,52 @@
+"""An average share of the points, and how well a number of deals pins it down."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+Z95 = 1.959963984540054
+"""A 95% interval reaches this many standard errors to each side."""
+
+
+class Score(NamedTuple):
+    """A share of the points from 0 to 1, a tie being half, with its 95% interval."""
+
+    score: float
+    interval: tuple[float, float]
+    matches: int
+
+
+@dataclass(slots=True)
+class Shares:
+    """Sums over deals of a share from 0 to 1. The deal is the unit, since its matches have the same cards."""
+
+    deals: int = 0
+    matches: int = 0
+    total: float = 0.0
+    squares: float = 0.0
+
+    def add(self, deals: int, matches: int, *, points: float, squares: float, most: int) -> None:
+        """Count deals by the sum of their points and of their squared points, `most` being a deal's best."""
+        self.deals += deals
+        self.matches += matches
+        self.total += points / most
+        self.squares += squares / most**2
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.deals if self.deals else 0.5
+
+    def padded(self, each_way: int) -> tuple[float, float]:
+        """The mean and variance of a deal's share, with this many won and this many lost deals imagined.
+
+        Without them, a few deals that happen to end alike would pass for certainty.
+        """
+        deals = self.deals + 2 * each_way
+        mean = (self.total + each_way) / deals
+        return mean, (self.squares + each_way) / deals - mean**2
+
+    def score(self) -> Score:
+        """The mean with the Agresti–Coull interval, widened to shares between 0 and 1."""
+        centre, variance = self.padded(2)
+        reach = Z95 * math.sqrt(variance / (self.deals + 4)) if self.deals else 0.5
+        return Score(self.mean, (max(0.0, centre - reach), min(1.0, centre + reach)), self.matches)

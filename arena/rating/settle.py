@@ -1,0 +1,87 @@
+"""`deals = "auto"`: which neighbours on the board are settled, and where the next wave of deals goes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from scipy.special import ndtri
+
+from arena.rating.fit import fit_with_evidence
+from arena.rating.ratings import BETA, SCALE, Ratings
+from arena.rating.tally import Table
+
+Status = Literal["separated", "level", "open"]
+
+FIRST_WAVE = 20
+"""The deals that every table plays."""
+
+DEFAULT_MAX_DEALS = 10_000
+"""Per table. At the default margin, about what the hardest pair needs: one that is half a margin apart."""
+
+_ERROR_RATE = 0.05
+_TYPICAL_GAP = BETA / 3
+"""The confidence sequence is valid for any value here, and is tightest for gaps of about this size."""
+
+
+@dataclass(frozen=True)
+class Settlement:
+    order: list[int]
+    """The entrants, best first. Those without a deal come last."""
+    pairs: list[tuple[int, int, Status]]
+    """Every two neighbours in that order."""
+    wanted: list[int]
+    """The deals that each table should have after the next wave: what it has, if there is none."""
+
+
+def settle(count: int, tables: Sequence[Table], *, margin: float, max_deals: int) -> Settlement:
+    """Judge the order and plan a wave, from the tallies alone. It may be asked any number of times.
+
+    Neighbours are level when their expected score against each other is known to be within `margin` of a
+    half. No table is asked to go beyond `max_deals`, or to give up deals that it has.
+    """
+    ratings, evidence = fit_with_evidence(count, tables)
+    have = [tally.deals for _, tally in tables]
+    tables_of: list[set[int]] = [set() for _ in range(count)]
+    for index, (entrants, _) in enumerate(tables):
+        for entrant in entrants:
+            tables_of[entrant].add(index)
+    order = sorted(range(count), key=lambda a: (not any(have[t] for t in tables_of[a]), -ratings.mu[a]))
+    pairs = [(a, b, _status(ratings, a, b, margin)) for a, b in pairwise(order)]
+
+    wanted = [max(deals, min(FIRST_WAVE, max_deals)) for deals in have]
+    if wanted != have:
+        return Settlement(order, pairs, wanted)
+
+    with_room = {index for index, deals in enumerate(have) if deals < max_deals}
+    for a, b, status in pairs:
+        if status != "open" or not ratings.linked[a, b]:
+            continue
+        shared = tables_of[a] & tables_of[b]
+        chosen = shared & with_room or (tables_of[a] | tables_of[b]) & with_room
+        if not chosen and not shared:
+            # They are compared only through others, so the doubt that is left lies at those others' tables.
+            chosen = {index for index in with_room if ratings.linked[a, tables[index][0][0]]}
+        # A wave about doubles what is known of the gap, which keeps waves few.
+        for index in chosen:
+            more = max(have[index], math.ceil(evidence[a, b] / len(chosen)))
+            wanted[index] = max(wanted[index], min(have[index] + more, max_deals))
+    return Settlement(order, pairs, wanted)
+
+
+def _status(ratings: Ratings, a: int, b: int, margin: float) -> Status:
+    if not ratings.linked[a, b]:
+        return "open"
+    gap, reach = ratings.mu[a] - ratings.mu[b], _reach(ratings.gap_sigma[a, b])
+    if gap > reach:
+        return "separated"
+    return "level" if gap + reach < SCALE * ndtri(0.5 + margin) else "open"
+
+
+def _reach(sigma: float) -> float:
+    """Half the width of Robbins's normal-mixture confidence sequence, which holds at all looks at once."""
+    # The floor is for a bot that always wins: its sigma stays large however long it plays, and the
+    # sequence would never let it go. No other pair stays under the floor for more than a look or two.
+    information = max((_TYPICAL_GAP / sigma) ** 2, 2.0)
+    return sigma * math.sqrt((1 + 1 / information) * math.log((1 + information) / _ERROR_RATE**2))
