@@ -1,0 +1,62 @@
+// Talks to the arena, and asks strategy.cpp for each move.
+#include <unistd.h>
+
+#include <cstdio>
+#include <string>
+
+#include "json.hpp"
+#include "turn.hpp"
+
+namespace {
+
+bool read_line(std::string& line) {
+    line.clear();
+    for (int c; (c = getchar_unlocked()) != EOF;) {
+        if (c == '\n') return true;
+        line += static_cast<char>(c);
+    }
+    return !line.empty();
+}
+
+void send_line(std::FILE* replies, const std::string& line) {
+    std::fprintf(replies, "%s\n", line.c_str());
+    std::fflush(replies);
+}
+
+}  // namespace
+
+int main() {
+    // Standard output is for replies only, so printf and std::cout go to the log.
+    std::FILE* replies = fdopen(dup(STDOUT_FILENO), "w");
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    std::setvbuf(stdout, nullptr, _IONBF, 0);
+
+    Turn turn;
+    for (std::string line; read_line(line);) {
+        if (line.find_first_not_of(" \t\r") == std::string::npos) continue;
+        const Json message = Json::parse(line);
+        const std::string& type = message["type"].text();
+        if (type == "hello") {
+            turn.game = message["game"].text();
+            turn.rules = message["rules"];
+            turn.seats = message["seats"].integer();
+            send_line(replies, "{\"ready\":true}");
+        } else if (type == "start") {
+            turn.seat = message["seat"].integer();
+            turn.events.clear();
+            turn.random.state = static_cast<std::uint64_t>(message["seed"].number());
+        } else if (type == "turn") {
+            turn.legal.clear();
+            for (const Json& move : message["legal"].items()) turn.legal.push_back(move.text());
+            for (const Json& event : message["events"].items()) turn.events.push_back(event);
+            turn.view = message["view"];
+            turn.time_ms = static_cast<long long>(message["time_ms"].number());
+            turn.note.clear();
+
+            std::string reply = "{\"id\":" + std::to_string(message["id"].integer());
+            reply += ",\"move\":" + Json::quote(choose(turn));
+            if (!turn.note.empty()) reply += ",\"note\":" + Json::quote(turn.note);
+            send_line(replies, reply + "}");
+        }
+    }
+}

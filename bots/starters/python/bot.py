@@ -1,0 +1,52 @@
+"""Talks to the arena, and asks strategy.py for each move."""
+
+import json
+import sys
+from random import Random
+from typing import Any
+
+from turn import Turn
+
+
+def main() -> None:
+    # Standard output is for replies only, so print() goes to the log, even while the strategy loads.
+    replies, sys.stdout = sys.stdout, sys.stderr
+    from strategy import choose
+
+    hello: dict[str, Any] = {}
+    seat = 0
+    events: list[dict[str, Any]] = []
+    random = Random()
+
+    for line in sys.stdin.buffer:
+        if not line.strip():
+            continue
+        message = json.loads(line)
+        if message["type"] == "hello":
+            hello = message
+            print(json.dumps({"ready": True}), file=replies, flush=True)
+        elif message["type"] == "start":
+            seat = message["seat"]
+            events = []
+            random = Random(message["seed"])
+        elif message["type"] == "turn":
+            events += message["events"]
+            turn = Turn(
+                game=hello["game"],
+                rules=hello["rules"],
+                seats=hello["seats"],
+                seat=seat,
+                legal=message["legal"],
+                view=message["view"],
+                events=events,
+                time_ms=message["time_ms"],
+                random=random,
+            )
+            reply = {"id": message["id"], "move": choose(turn)}
+            if turn.note:
+                reply["note"] = turn.note
+            print(json.dumps(reply), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    main()
