@@ -1,7 +1,26 @@
 """The rules of the games, with no I/O, no clock and no bots. It needs only the standard library."""
 
 from arena.games.catalogue import game_names, get_game
-from arena.games.game import Event, Game, Move, Option, Rules, State, View
+from arena.games.game import Event, Game, Message, Move, Option, Rules, Seen, State, View
 from arena.games.keys import shuffled
+from arena.games.observer import Observer
+from arena.games.simulation import Outcome, new_match, simulate
 
-__all__ = ["Event", "Game", "Move", "Option", "Rules", "State", "View", "game_names", "get_game", "shuffled"]
+__all__ = [
+    "Event",
+    "Game",
+    "Message",
+    "Move",
+    "Observer",
+    "Option",
+    "Outcome",
+    "Rules",
+    "Seen",
+    "State",
+    "View",
+    "game_names",
+    "get_game",
+    "new_match",
+    "shuffled",
+    "simulate",
+]

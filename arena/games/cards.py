@@ -20,6 +20,11 @@ class Piles:
         self.stock = stock
         self.discards = discards
 
+    def copy(self) -> "Piles":
+        twin = Piles(self.deal, self.round, self.stock.copy(), self.discards.copy())
+        twin.reshuffles = self.reshuffles
+        return twin
+
     def take(self, events: list[Event]) -> str | None:
         """The next card, or None if there is none. A reshuffle is added to `events`."""
         if not self.stock:

@@ -3,7 +3,7 @@
 from functools import cache
 
 from arena.errors import BadInput, SetupError
-from arena.games import crazy_eights, down_under
+from arena.games import crazy_eights, down_under, samplers
 from arena.games.cards import conceal
 from arena.games.game import Game
 from arena.text import as_key, quoted, suggestion
@@ -15,6 +15,7 @@ BUILT_IN = (
         start=down_under.DownUnder,
         conceal=conceal,
         options=down_under.OPTIONS,
+        sampler=samplers.down_under,
     ),
     Game(
         name="crazy-eights",
@@ -23,6 +24,7 @@ BUILT_IN = (
         conceal=conceal,
         options=crazy_eights.OPTIONS,
         adjust_rules=crazy_eights.adjust_rules,
+        sampler=samplers.crazy_eights,
     ),
 )
 

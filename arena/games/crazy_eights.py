@@ -111,6 +111,14 @@ class CrazyEights:
     def places(self) -> list[int]:
         return places_by(self.scores if self.rules["points"] else [-len(hand) for hand in self.hands])
 
+    def __deepcopy__(self, memo: object) -> "CrazyEights":
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        twin.hands = [hand.copy() for hand in self.hands]
+        twin.piles = self.piles.copy()
+        twin.scores = self.scores.copy()
+        return twin
+
     def _begin_round(self, events: list[Event]) -> None:
         first = self.round % self.seats
         self.round += 1
@@ -151,6 +159,7 @@ class CrazyEights:
         if self.hands[seat]:
             self._take_effect(seat, events)
             return
+        self.owed = 0
         if self.rules["points"]:
             self.scores[seat] += sum(POINTS[left[0]] for hand in self.hands for left in hand)
             events.append({"event": "score", "scores": self.scores.copy()})

@@ -105,6 +105,14 @@ class DownUnder:
             scores[seat] = order - self.seats
         return places_by(scores)
 
+    def __deepcopy__(self, memo: object) -> "DownUnder":
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        twin.hands = [hand.copy() for hand in self.hands]
+        twin.piles = self.piles.copy()
+        twin.chips, twin.out, twin.gone = self.chips.copy(), self.out.copy(), self.gone.copy()
+        return twin
+
     def _begin_round(self, first: int) -> Event:
         self.round += 1
         sizes = [0 if out else HAND_SIZE for out in self.out]

@@ -11,6 +11,7 @@ from arena.text import as_key, listed, quoted, suggestion
 Move: TypeAlias = str
 Event: TypeAlias = dict[str, Any]
 View: TypeAlias = dict[str, Any]
+Message: TypeAlias = dict[str, Any]
 Rules: TypeAlias = dict[str, bool | int | str]
 
 MOVE_LIMIT = 10_000
@@ -42,8 +43,19 @@ class State(Protocol):
         """By seat, as the match stands. Seats that tie share the better place: 1, 2, 2, 4."""
 
 
-# Given one seat's view and all the events it was shown, a function that draws states which agree with them.
-Sampler: TypeAlias = Callable[[int, Rules, int, View, Sequence[Event]], Callable[[Random], State]]
+@dataclass(frozen=True, kw_only=True)
+class Seen:
+    """All that one seat knows of a match, at a moment when the move is its own."""
+
+    seats: int
+    rules: Rules
+    seat: int
+    view: View
+    events: Sequence[Event]
+    """From the start of the match, as this seat was shown them."""
+
+
+Sampler: TypeAlias = Callable[[Seen], Callable[[Random], State]]
 
 
 @dataclass(frozen=True)
@@ -98,6 +110,7 @@ class Game:
     adjust_rules: Callable[[int, Rules, Rules], Rules] = _as_given
     """For options that depend on others: from the seats, all values and those given, the values to use."""
     sampler: Sampler | None = None
+    """For `Observer`: from what a seat has seen, a function that draws states which agree with it."""
 
     def rules(self, seats: int, given: Mapping[str, object] | None = None) -> Rules:
         """Every option with its value. Raises BadInput for seats or options that the game lacks."""

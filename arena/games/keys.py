@@ -1,7 +1,7 @@
 """Every random choice of the arena, as bytes of a keyed hash.
 
-Stored matches are replayed from these functions, so their results may never change. docs/architecture.md
-defines them, and test vectors pin them.
+Stored matches are replayed from these functions, so their results may never change. "Shuffles and seeds"
+in docs/rules.md defines them, and test vectors pin them.
 """
 
 from collections.abc import Sequence
@@ -31,7 +31,8 @@ def shuffled(cards: Sequence[T], deal: bytes, round: int = 1, reshuffle: int = 0
 
 def key_from_seed(seed: int | str) -> bytes:
     """The key for a seed that a person chose. 42 and "42" are the same seed."""
-    return derive(b"", f"seed/{seed}")
+    # A command line that is not UTF-8 arrives with lone surrogates, which no label can hold.
+    return derive(b"", f"seed/{seed}".encode(errors="backslashreplace").decode())
 
 
 def deal_key(seed: bytes, division: str, table: str, number: int) -> bytes:
