@@ -20,8 +20,9 @@ def classic(count: int, matches: Iterable[tuple[Sequence[int], Sequence[int]]]) 
             won[a, b] += (place < other) + (place == other) / 2
         try:
             rated = rater.rate([(ratings[entrant],) for entrant in entrants], ranks=list(places))
-        except FloatingPointError:
-            # The package cannot weigh a result across a huge gap, so the ratings stay as they are.
+        except (ArithmeticError, ValueError):
+            # Across a huge gap the package underflows, or takes the root of a negative number. The ratings
+            # stay as they are.
             continue
         for entrant, (rating,) in zip(entrants, rated, strict=True):
             ratings[entrant] = rating

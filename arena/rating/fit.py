@@ -53,7 +53,7 @@ def fit_with_evidence(count: int, tables: Sequence[Table]) -> tuple[Ratings, Flo
 
     spread = _prior_precision(count)
     for stack in stacks:
-        spread += stack.seen_spread(v) + stack.model_spread(w * doubt)
+        spread += stack.seen_spread(v) + stack.imagined_spread(w, doubt)
     # Only differences are known. The weights keep one barely known entrant from blurring all the others.
     centring = np.eye(count) - hessian.diagonal() / hessian.trace()
     response = centring @ inverse
@@ -95,11 +95,15 @@ class _Stack:
         by_entrant = self.signs.T @ by_pair @ self.signs
         return self._gather(self.entrants[:, :, None], self.entrants[:, None, :], by_entrant)
 
-    def model_spread(self, w: Floats) -> Floats:
-        """What the model expects of `seen_spread` if rotations are independent."""
+    def imagined_spread(self, w: Floats, doubt: Floats) -> Floats:
+        """The share `doubt`, by pair, of what the model expects of `seen_spread`."""
         # The pairs of a match move together: a place among k equals varies (k + 1) / 3 times as much as the
         # sum of k - 1 separate results would.
-        return (self.seats + 1) / 3 * _laplacian(self.won * w) / SCALE**2
+        together = (self.seats + 1) / 3
+        # Beyond two seats a bot keeps its neighbours through a deal, so rotations may repeat its luck. Until
+        # there are deals enough to show how much, take it to be up to a third.
+        repeated = 1 + doubt * (self.seats - 2) / 3
+        return together * _laplacian(self.won * w * doubt * repeated) / SCALE**2
 
     def _gather(self, rows: Indexes, columns: Indexes, values: Floats) -> Floats:
         cells = np.bincount((rows * self.count + columns).ravel(), values.ravel(), self.count**2)

@@ -45,8 +45,8 @@ class Shares:
         mean = (self.total + each_way) / deals
         return mean, (self.squares + each_way) / deals - mean**2
 
-    def score(self) -> Score:
-        """The mean with the Agresti–Coull interval, widened to shares between 0 and 1."""
+    def score(self, z: float = Z95) -> Score:
+        """The mean with the Agresti–Coull interval, extended to shares that lie between 0 and 1."""
         centre, variance = self.padded(2)
-        reach = Z95 * math.sqrt(variance / (self.deals + 4)) if self.deals else 0.5
+        reach = z * math.sqrt(variance / (self.deals + 4)) if self.deals else 0.5
         return Score(self.mean, (max(0.0, centre - reach), min(1.0, centre + reach)), self.matches)

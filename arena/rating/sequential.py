@@ -10,10 +10,14 @@ DEFAULT_MARGIN = 0.02
 MIN_DEALS = 50
 """Fewer deals say too little of the variance on which the test rests."""
 
-# Wald's bounds for 4.6% false "stronger" and 6% missed gains. Bounds for exactly 5% would leave no room for
-# the error of an estimated variance.
-STRONGER_AT = 3.02
-NOT_STRONGER_AT = -2.77
+# Wald's bounds for about 4.5% false "stronger" and 6% missed gains. Bounds for exactly 5% would leave no
+# room for the error of an estimated variance.
+STRONGER_AT = 3.0
+NOT_STRONGER_AT = -2.7
+
+# A duel stops when luck has run one way, so the usual 1.96 standard errors hold the truth only 90% of the
+# time. This is about the most that keeps a "stronger" bot's interval above a half.
+_INTERVAL_Z = 2.4
 
 
 class Duel:
@@ -64,5 +68,5 @@ class Duel:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The 95% interval that a fixed number of deals would give."""
-        return self._shares.score().interval
+        """About a 95% interval for the score, allowing for the early stop."""
+        return self._shares.score(_INTERVAL_Z).interval

@@ -20,6 +20,9 @@ FIRST_WAVE = 20
 DEFAULT_MAX_DEALS = 10_000
 """Per table. At the default margin, about what the hardest pair needs: one that is half a margin apart."""
 
+_GROWTH = 0.5
+"""A wave adds this share to what is known of an open gap. More would mean fewer waves but more overshoot."""
+
 _ERROR_RATE = 0.05
 _TYPICAL_GAP = BETA / 3
 """The confidence sequence is valid for any value here, and is tightest for gaps of about this size."""
@@ -63,9 +66,8 @@ def settle(count: int, tables: Sequence[Table], *, margin: float, max_deals: int
         if not chosen and not shared:
             # They are compared only through others, so the doubt that is left lies at those others' tables.
             chosen = {index for index in with_room if ratings.linked[a, tables[index][0][0]]}
-        # A wave about doubles what is known of the gap, which keeps waves few.
         for index in chosen:
-            more = max(have[index], math.ceil(evidence[a, b] / len(chosen)))
+            more = math.ceil(_GROWTH * max(have[index], evidence[a, b] / len(chosen)))
             wanted[index] = max(wanted[index], min(have[index] + more, max_deals))
     return Settlement(order, pairs, wanted)
 
