@@ -41,10 +41,10 @@ class _Heap:
         # A second pass frees the cards that two seats' different gaps lock in place during the first.
         for _ in range(2):
             for here in range(tight):
-                card, unfit = cards[here], barred[here]
-                others = range(here, len(cards))
-                there = rng.choice([at for at in others if cards[at] not in unfit and card not in barred[at]])
-                cards[here], cards[there] = cards[there], card
+                there = rng.randrange(here, len(cards))
+                while cards[there] in barred[here] or cards[here] in barred[there]:
+                    there = rng.randrange(here, len(cards))
+                cards[here], cards[there] = cards[there], cards[here]
         cards[tight:] = rng.sample(cards[tight:], len(cards) - tight)
         return cards
 

@@ -62,13 +62,14 @@ class DownUnder:
         return max(legal, key=lambda card: self.merit(card, view, unseen))
 
     def merit(self, card: str, view: Message, unseen: dict[str, int]) -> float:
+        """What playing the card gains, in chips."""
         total = view["total"] + self.values[card]
+        merit = -self.worth(card) - self.costs(card, view["total"])
         if total > 77:
-            return -3.0
-        kept = view["hand"].copy()
-        kept.remove(card)
-        merit = sum(self.worth(other, total) for other in kept) - 1.5 * self.costs(card, view["total"])
+            return merit
         if view["to_play"] == 2:
+            kept = view["hand"].copy()
+            kept.remove(card)
             return merit - all(other == "x2" or self.costs(other, total) for other in kept)
         doubled = card == "x2"
         safe = sum(
@@ -76,17 +77,18 @@ class DownUnder:
             for other, copies in unseen.items()
             if not self.costs(other, total) and not (doubled and other == "x2")
         )
-        stuck = chance_of_none(safe, sum(unseen.values()), 2 if doubled else 5)
+        cards = sum(unseen.values())
+        stuck = chance_of_none(safe, cards, 5)
+        if doubled:
+            stuck += 5 * safe / cards * chance_of_none(safe - 1, cards - 1, 4)  # just one safe card
         return merit + 0.5 * stuck
 
-    def worth(self, card: str, total: int) -> float:
-        """What a card in the hand is worth, in chips."""
+    def worth(self, card: str) -> float:
+        """What a card is worth in the hand, in chips."""
         value = self.values[card]
         if value <= 0:
-            return 0.3 if value or card == "x2" else 0.25
-        if total + value > 77:
-            return -0.05
-        return 0.08 - 0.008 * value if value <= 10 else -0.05 - 0.001 * value
+            return {"x2": 0.3, "-10": 0.15}.get(card, 0.25)
+        return -0.01 * value if value <= 10 else -0.05 - 0.001 * value
 
     def costs(self, card: str, total: int) -> bool:
         value = self.values[card]
