@@ -40,11 +40,11 @@ def random_player() -> Player:
     return play
 
 
-def player(name: str) -> Player:
+def player(name: str, *arguments: int) -> Player:
     """The built-in bot's own code, without the pipes."""
     if name == "random":
         return random_player()
-    bot = runpy.run_path(str(DATA / "bots" / name / "bot.py"))["Bot"]()
+    bot = runpy.run_path(str(DATA / "bots" / name / "bot.py"))["Bot"](*arguments)
     return lambda message: (bot.answer(message) or {}).get("move")
 
 
