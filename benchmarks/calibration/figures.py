@@ -28,8 +28,9 @@ def mean(trials: Sequence[float]) -> Figure:
 
 
 def rate(trials: Sequence[float]) -> Figure:
-    """Like `mean`, for shares. What never happened in n trials may still happen in 3 of every n."""
-    return mean(trials) if any(trials) else Figure(0.0, 3 / len(trials))
+    """Like `mean`, for shares. What n trials never showed may still happen in 3 of every n."""
+    figure = mean(trials)
+    return Figure(figure.value, figure.error or 3 / len(trials))
 
 
 def ratio(tops: Sequence[float], bottoms: Sequence[float]) -> Figure:

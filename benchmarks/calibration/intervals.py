@@ -4,7 +4,7 @@ import numpy as np
 
 from arena.rating.fit import fit
 from arena.rating.ratings import PRIOR_MU
-from benchmarks.calibration.figures import Figure, marked, mean, rate, show
+from benchmarks.calibration.figures import Figure, marked, rate, show
 from benchmarks.calibration.play import CARDS, NO_DEAL_LUCK, STYLE, Luck, round_robin
 
 DEALS = (1, 3, 10, 100)
@@ -29,7 +29,7 @@ def coverage(
         strengths += PRIOR_MU - strengths.mean()
         low, high = fit(bots, round_robin(rng, strengths, seats, deals, luck)).interval.T
         covered.append(float(np.mean((low <= strengths) & (strengths <= high))))
-    return mean(covered)
+    return rate(covered)
 
 
 def false_gaps(rng: np.random.Generator, trials: int, *, seats: int, bots: int, deals: int) -> Figure:

@@ -22,11 +22,16 @@ def test_places_go_by_seat_and_may_be_shared():
     assert ratings.never_won.tolist() == [False, False, False, True]
 
 
-def test_a_match_that_the_package_cannot_weigh_leaves_the_ratings_alone(monkeypatch):
+@pytest.mark.parametrize(
+    ("mu", "places"),
+    [([0, 1000], [1, 2]), ([60, 0, 0, 150, 190], [2, 1, 2, 2, 2])],
+    ids=["underflow", "negative root"],
+)
+def test_a_match_that_the_package_cannot_weigh_leaves_the_ratings_alone(monkeypatch, mu, places):
     # Reaching such a gap by play takes too many matches for a test.
-    starts = iter([trueskill.Rating(0, 1), trueskill.Rating(1000, 1)])
+    starts = (trueskill.Rating(start, 1) for start in mu)
     monkeypatch.setattr(trueskill.TrueSkill, "create_rating", lambda _: next(starts))
-    assert classic(2, [((0, 1), (1, 2))]).mu.tolist() == [0, 1000]
+    assert classic(len(mu), [(range(len(mu)), places)]).mu.tolist() == mu
 
 
 def test_classic_ratings_can_be_averaged():
