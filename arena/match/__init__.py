@@ -1,0 +1,1 @@
+"""The referee: one match or one leg, and its record."""

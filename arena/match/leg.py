@@ -1,0 +1,93 @@
+"""The unit of work: one table, one rotation and a run of deals, on fresh processes."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from time import monotonic
+from typing import NamedTuple
+
+from arena.games.keys import seating
+from arena.match.player import BotPlayer
+from arena.match.record import Division, Fault, Record
+from arena.match.referee import Forfeit, play_match
+from arena.process.clock import Starved
+from arena.process.job import Job
+from arena.process.launcher import Cancelled
+from arena.process.program import Stage
+
+
+class Played(NamedTuple):
+    deal_number: int
+    seating: list[int]
+    """By seat, which of the table's entrants sat there."""
+    record: Record
+
+
+class LegOutcome(NamedTuple):
+    matches: list[Played]
+    """Those of the first deals. The rest were not played."""
+    start_seconds: float
+    play_seconds: float
+    starved: bool
+
+
+@contextmanager
+def seated(
+    jobs: Sequence[Job], division: Division, stage: Stage, *, timed: bool = False
+) -> Iterator[list[BotPlayer]]:
+    """Players for these jobs. When the block ends normally, they may exit by themselves."""
+    players = [BotPlayer(job, division, stage, timed=timed) for job in jobs]
+    try:
+        yield players
+        for player in players:
+            player.dismiss()
+    finally:
+        for player in players:
+            player.close()
+
+
+def play_leg(
+    division: Division,
+    jobs: Sequence[Job],
+    stage: Stage,
+    *,
+    rotation: int,
+    deals: Sequence[tuple[int, bytes]],
+    seconds: float,
+    max_forfeits: int,
+) -> LegOutcome:
+    """Play the deals, given with their numbers, until they end, the time is up or a bot keeps forfeiting."""
+    game = division.load_game()
+    matches: list[Played] = []
+    streaks = [0] * len(jobs)
+    starved = False
+    began = ended = monotonic()
+    try:
+        # A leg holds one rotation: a process that saw a deal from two seats would know its opponent's cards.
+        with seated(jobs, division, stage) as players:
+            for number, deal in deals:
+                order = seating(deal, division.seats, rotation)
+                record = play_match(game, division, deal, [players[entrant] for entrant in order])
+                matches.append(Played(number, order, record))
+                failed = [order[fault.seat] for fault in record.faults]
+                streaks = [streak + 1 if entrant in failed else 0 for entrant, streak in enumerate(streaks)]
+                ended = monotonic()
+                if ended - began > seconds or 0 < max_forfeits <= max(streaks):
+                    break
+                stage.watch()
+    except Starved:
+        starved = True
+    except Cancelled:
+        pass
+    starting = sum(player.start_seconds for player in players)
+    return LegOutcome(matches, starting, max(0.0, ended - began - starting), starved)
+
+
+def greet(division: Division, job: Job, stage: Stage) -> Fault | None:
+    """Start a bot and say hello. Return its fault, if it has one."""
+    with seated([job], division, stage) as (player,):
+        try:
+            player.begin(0, 0, Record())
+        except Forfeit as failed:
+            return failed.fault
+        player.close()
+    return None

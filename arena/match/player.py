@@ -1,0 +1,135 @@
+"""A bot in a seat: the protocol, spoken to one process after another."""
+
+from collections.abc import Sequence
+
+from arena.games import Event, Move, View
+from arena.match.record import Division, Fault, Note, Record
+from arena.match.referee import Forfeit
+from arena.process.failure import Failure
+from arena.process.job import Job
+from arena.process.program import LOG_LIMIT, Program, Stage
+from arena.protocol.wire import NOTE_LIMIT, End, Reply, Start, Turn, encode, is_ready, read_reply, to_line
+from arena.text import decoded, listed, quoted
+
+_QUOTE_LIMIT = 4096
+
+
+class BotPlayer:
+    """Plays one match after another on one process, and starts a new one after a fault."""
+
+    def __init__(self, job: Job, division: Division, stage: Stage, *, timed: bool = False) -> None:
+        self.start_seconds = 0.0
+        self.move_seconds: list[float] | None = [] if timed else None
+        self._job = job
+        self._division = division
+        self._stage = stage
+        self._move_ms = division.limits.move_ms
+        self._program: Program | None = None
+        self._unsent = b""
+        self._turns = 0
+
+    def begin(self, seat: int, seed: int, record: Record) -> None:
+        self._seat = seat
+        self._record = record
+        self._time_ms = self._move_ms + self._division.limits.bank_ms
+        # A bot that has not been asked for many matches is replaced before their lines outgrow its pipe.
+        if len(self._unsent) > 32 * 1024:
+            self.dismiss()
+            self.close()
+        if self._program is None:
+            self._start()
+        self._unsent += to_line(Start(seat, seed))
+
+    def choose(self, legal: Sequence[Move], view: View, events: Sequence[Event]) -> Move:
+        program = self._program
+        assert program is not None
+        self._turns = turn = self._turns + 1
+        line = encode(Turn(turn, self._time_ms, legal, view, events)) + b"\n"
+        try:
+            answer = program.exchange(self._unsent + line, self._time_ms / 1000)
+            reply = read_reply(answer)
+            if reply is None or reply.id != turn or reply.move not in legal:
+                raise _bad_reply(answer, reply, turn, legal)
+        except Failure as failure:
+            raise self._forfeit(failure, line) from None
+        self._unsent = b""
+        if program.spent * 1000 > self._move_ms:
+            self._time_ms = max(self._move_ms, self._time_ms + self._move_ms - round(program.spent * 1000))
+            self._record.banks.append((len(self._record.moves), self._time_ms - self._move_ms))
+        if reply.note:
+            self._record.notes.append(Note(len(self._record.moves), self._seat, reply.note[:NOTE_LIMIT]))
+        if self.move_seconds is not None:
+            self.move_seconds.append(program.spent)
+        return reply.move
+
+    def finish(self, places: Sequence[int], events: Sequence[Event]) -> None:
+        # It travels with the next turn, which saves a write and a wake-up.
+        self._unsent += to_line(End(places, events))
+        self._finished = self._record, self._seat
+        self._keep_log(self._record, self._seat)
+
+    def dismiss(self) -> None:
+        """Send what is still to send, and let the process exit."""
+        if self._program:
+            self._program.dismiss(self._unsent)
+
+    def close(self) -> None:
+        """End the process. Its last words are kept with the last match that it finished."""
+        if self._program:
+            self._program.close()
+            self._keep_log(*self._finished)
+            self._program = None
+
+    def _start(self) -> None:
+        self._program = Program(self._job, self._stage)
+        self._finished = self._record, self._seat
+        self._unsent, self._turns = b"", 0
+        hello = self._division.hello()
+        try:
+            answer = self._program.exchange(hello, self._division.limits.start_ms / 1000)
+            if not is_ready(answer):
+                from arena.protocol.explain import explain_ready
+
+                raise Failure("malformed", *explain_ready(answer), answer)
+        except Failure as failure:
+            raise self._forfeit(failure, hello, starting=True) from None
+        self.start_seconds = self._program.spent
+
+    def _keep_log(self, record: Record, seat: int) -> None:
+        if self._program and (log := self._program.take_log()):
+            record.logs[seat] = (record.logs.get(seat, "") + decoded(log))[-LOG_LIMIT:]
+
+    def _forfeit(self, failure: Failure, sent: bytes, *, starting: bool = False) -> Forfeit:
+        self._finished = self._record, self._seat
+        self.close()
+        fault = Fault(
+            move=len(self._record.moves),
+            seat=self._seat,
+            kind=failure.kind,
+            message=failure.message,
+            starting=starting,
+            sent=decoded(sent).rstrip(),
+            received=decoded(failure.received[:_QUOTE_LIMIT]).rstrip(),
+            log=self._record.logs.get(self._seat, "")[-_QUOTE_LIMIT:],
+            hint=failure.hint,
+        )
+        return Forfeit(fault)
+
+
+def _bad_reply(line: bytes, reply: Reply | None, turn: int, legal: Sequence[Move]) -> Failure:
+    if reply is None:
+        from arena.protocol.explain import explain_reply
+
+        return Failure("malformed", *explain_reply(line), line)
+    if reply.id != turn:
+        hint = "Answer each turn exactly once, with the id that it carries."
+        return Failure("malformed", f"the reply has the id {reply.id}, and the turn has {turn}", hint, line)
+    alike = [
+        move for move in legal if reply.move.strip().casefold() in (move.casefold(), move[:-2].casefold())
+    ]
+    if alike and reply.move.strip():
+        hint = f"Send a move exactly as legal has it, such as {quoted(alike[0])}."
+    else:
+        hint = "Choose from legal, not from the hand."
+    choices = listed(map(quoted, legal[:20]), "or")
+    return Failure("illegal", f"it played {quoted(reply.move)}, and could play {choices}", hint, line)

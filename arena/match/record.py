@@ -1,0 +1,64 @@
+"""What a match is played under, and what is left of it."""
+
+from msgspec import Struct, field
+
+from arena.errors import SetupError
+from arena.games import Game, Move, Rules, get_game
+from arena.protocol.wire import PROTOCOL, FaultKind, Hello, Limits, to_line
+
+
+class Division(Struct, frozen=True):
+    """A game with its rules, seats and limits."""
+
+    name: str
+    game: str
+    seats: int
+    rules: Rules
+    limits: Limits
+    revision: int
+
+    def load_game(self) -> Game:
+        game = get_game(self.game)
+        if game.revision != self.revision:
+            raise SetupError(
+                f"the division {self.name} has revision {self.revision} of the rules of {self.game}, and "
+                f"revision {game.revision} is installed. Install the version that it was played with."
+            )
+        return game
+
+    def hello(self) -> bytes:
+        return to_line(Hello(PROTOCOL, self.game, self.seats, self.rules, self.limits))
+
+
+class Note(Struct, frozen=True):
+    move: int
+    seat: int
+    text: str
+
+
+class Fault(Struct, frozen=True):
+    move: int
+    """The index of the move that the seat failed to make."""
+    seat: int
+    kind: FaultKind
+    message: str
+    starting: bool = False
+    """Whether the process failed to start, before any move."""
+    sent: str = ""
+    received: str = ""
+    log: str = ""
+    hint: str = ""
+
+
+class Record(Struct):
+    """With its deal, all that is needed to tell a match again."""
+
+    moves: list[Move] = field(default_factory=list)
+    places: list[int] = field(default_factory=list)
+    asked: int = 0
+    notes: list[Note] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    banks: list[tuple[int, int]] = field(default_factory=list)
+    """For each move that ran over: its index, and the milliseconds then left in its seat's bank."""
+    logs: dict[int, str] = field(default_factory=dict)
+    """By seat."""

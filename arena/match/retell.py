@@ -1,0 +1,113 @@
+"""Playing a stored match again through the referee, to get its events and to check its record."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from arena.errors import CheckFailed
+from arena.games import Event, Move, State, View
+from arena.match.record import Division, Record
+from arena.match.referee import Forfeit, Watcher, play_match
+from arena.protocol.wire import End, Start, Turn, to_line
+from arena.text import quoted
+
+
+class WrongRecord(CheckFailed):
+    """A record does not follow from its deal and the rules."""
+
+
+class Step(NamedTuple):
+    """The opening (no seat), a forfeit (no move), or a move."""
+
+    seat: int | None
+    move: Move | None
+    events: Sequence[Event]
+    views: list[View]
+    """By seat, afterwards."""
+    to_move: int | None
+
+
+def check_record(
+    division: Division, deal: bytes, record: Record, watcher: Watcher | None = None
+) -> list[list[Start | Turn | End]]:
+    """Raise WrongRecord unless the record is what the referee gives. Return each seat's messages."""
+    players = [_Script(division, record) for _ in range(division.seats)]
+    again = play_match(division.load_game(), division, deal, players, watcher)
+    _check_moves(again.moves, record.moves)
+    if len(record.moves) > len(again.moves):
+        raise WrongRecord(f"the match ends after {len(again.moves)} moves, and {len(record.moves)} are given")
+    if again.faults != record.faults:
+        raise WrongRecord("a fault is given for a seat that was not being asked")
+    if again.places != record.places:
+        raise WrongRecord(f"the places are given as {record.places[:8]}, and the moves give {again.places}")
+    if again.asked != record.asked:
+        raise WrongRecord(f"{record.asked} turns are given as asked, and the moves give {again.asked}")
+    return [player.messages for player in players]
+
+
+def events_of(division: Division, deal: bytes, record: Record) -> list[Event]:
+    """Everything that happened, with every card shown."""
+    events: list[Event] = []
+    check_record(division, deal, record, lambda seat, move, new, state: events.extend(new))
+    return events
+
+
+def steps_of(division: Division, deal: bytes, record: Record) -> list[Step]:
+    steps = []
+
+    def keep(seat: int | None, move: Move | None, events: Sequence[Event], state: State) -> None:
+        views = [state.view(viewer) for viewer in range(division.seats)]
+        steps.append(Step(seat, move, events, views, state.to_move))
+
+    check_record(division, deal, record, keep)
+    return steps
+
+
+def input_of(division: Division, deal: bytes, record: Record, seat: int) -> bytes:
+    """The lines that this seat's bot was sent, numbered as for a process that began with this match."""
+    return division.hello() + b"".join(map(to_line, check_record(division, deal, record)[seat]))
+
+
+def _check_moves(made: Sequence[Move], given: Sequence[Move]) -> None:
+    """Check the moves that nobody is asked for: forced ones and a stand-in's."""
+    for index, move in enumerate(made):
+        if index == len(given):
+            raise WrongRecord(f"the moves stop at {index}, before the match is over")
+        if move != given[index]:
+            raise WrongRecord(
+                f"move {index}, {quoted(given[index])}, is illegal: it can only be {quoted(move)}"
+            )
+
+
+class _Script:
+    """A player that does what a record says."""
+
+    def __init__(self, division: Division, record: Record) -> None:
+        self.messages: list[Start | Turn | End] = []
+        self._given = record
+        self._limits = division.limits
+        self._bank_ms = division.limits.bank_ms
+        self._banks = dict(record.banks)
+
+    def begin(self, seat: int, seed: int, record: Record) -> None:
+        self._made = record.moves
+        self._fault = next((fault for fault in self._given.faults if fault.seat == seat), None)
+        if self._fault and self._fault.starting and self._fault.move == 0:
+            raise Forfeit(self._fault)
+        self.messages.append(Start(seat, seed))
+
+    def choose(self, legal: Sequence[Move], view: View, events: Sequence[Event]) -> Move:
+        index, given = len(self._made), self._given.moves
+        time_ms = self._limits.move_ms + self._bank_ms
+        self.messages.append(Turn(len(self.messages), time_ms, legal, view, events))
+        if self._fault and self._fault.move == index and not self._fault.starting:
+            raise Forfeit(self._fault)
+        if index >= len(given) or given[index] not in legal:
+            _check_moves(self._made, given)
+            if index >= len(given):
+                raise WrongRecord(f"the moves stop at {index}, before the match is over")
+            raise WrongRecord(f"move {index}, {quoted(given[index])}, is illegal")
+        self._bank_ms = self._banks.get(index, self._bank_ms)
+        return given[index]
+
+    def finish(self, places: Sequence[int], events: Sequence[Event]) -> None:
+        self.messages.append(End(places, events))

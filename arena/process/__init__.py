@@ -1,0 +1,1 @@
+"""One running program: its pipes, its clock, its limits and its sandbox."""

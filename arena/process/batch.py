@@ -1,0 +1,49 @@
+"""Running a program that takes no input, such as a build, to its end."""
+
+import os
+import select
+import time
+from typing import NamedTuple
+
+from arena.process.job import Ending, Job
+from arena.process.launcher import Cancelled, Kept, Sandbox
+from arena.text import decoded
+
+# A compiler's first errors are the ones that count, and a script's last words.
+_KEPT_AT_EACH_END = 32 * 1024
+
+
+class Outcome(NamedTuple):
+    ending: Ending
+    output: str
+
+
+def run_to_end(job: Job, sandbox: Sandbox, *, seconds: float, cancel: int | None = None) -> Outcome:
+    """Run a job for at most `seconds`. Raises Cancelled as soon as the descriptor `cancel` is readable."""
+    kept = Kept(job, sandbox)
+    head, tail, size = b"", b"", 0
+    try:
+        poll = select.poll()
+        open_pipes = {kept.stdout, kept.stderr}
+        for descriptor in open_pipes | ({cancel} if cancel is not None else set()):
+            poll.register(descriptor, select.POLLIN)
+        kept.close_input()
+        deadline = time.monotonic() + seconds
+        while open_pipes and (left := deadline - time.monotonic()) > 0:
+            for descriptor, _ in poll.poll(left * 1000):
+                if descriptor == cancel:
+                    raise Cancelled
+                if chunk := os.read(descriptor, 65536):
+                    room = _KEPT_AT_EACH_END - len(head)
+                    head += chunk[:room]
+                    tail = (tail + chunk[room:])[-_KEPT_AT_EACH_END:]
+                    size += len(chunk)
+                else:
+                    poll.unregister(descriptor)
+                    open_pipes.remove(descriptor)
+        if not open_pipes:
+            kept.allow_exit()
+        gap = f"\n[{size - len(head + tail):,} bytes left out]\n" if size > len(head + tail) else ""
+        return Outcome(kept.finish(), decoded(head + gap.encode() + tail))
+    finally:
+        kept.close()

@@ -1,0 +1,122 @@
+"""The fair clock.
+
+A turn costs its wall time less the time that the machine kept the bot waiting, and never less than the CPU
+time of the bot's whole tree. Reading those figures costs as much as several fast moves, so a reply that
+comes within QUICK is charged its wall time and nothing is read.
+"""
+
+from time import monotonic
+
+from arena.process.meter import Meter, waited
+
+QUICK = 0.002
+SLICE = 0.05
+STARVED = 10
+
+# Off-turn computing beyond this gets a bot paused between its turns. A hundredth of all time is forgiven.
+_OFF_TURN_ALLOWANCE = 0.02
+_FORGIVEN = 0.01
+# When the arena wakes this much too late and was not waiting for a core, it was suspended.
+_SUSPENDED = 0.025
+
+
+class Starved(Exception):
+    """The machine gave a bot so little time that the turn cannot be judged."""
+
+
+class Account:
+    """Sorts one program's CPU time into what its turns explain and what it computed off turn."""
+
+    def __init__(self, meter: Meter) -> None:
+        self.meter = meter
+        self.quick_turns = 0.0
+        """The wall time of its quick turns since the last reading."""
+        self.off_turn = 0.0
+        self._read_at = monotonic()
+
+    def read(self, *, on_turn: float = 0.0) -> float:
+        """Take a reading. Up to `on_turn` of the new CPU time is the current turn's, and that is returned."""
+        before, now = self.meter.cpu, monotonic()
+        self.meter.read()
+        unexplained = max(0.0, self.meter.cpu - before - self.quick_turns)
+        this_turn = min(unexplained, on_turn)
+        self.off_turn = max(0.0, self.off_turn + unexplained - this_turn - _FORGIVEN * (now - self._read_at))
+        self.quick_turns, self._read_at = 0.0, now
+        return this_turn
+
+    def take_excess(self) -> float:
+        """The off-turn time, once it is more than is allowed; else 0."""
+        excess = self.off_turn if self.off_turn > _OFF_TURN_ALLOWANCE else 0.0
+        self.off_turn -= excess
+        return excess
+
+
+class TurnClock:
+    """The clock of one turn that was not answered at once."""
+
+    def __init__(self, account: Account, began: float, limit: float, debt: float) -> None:
+        self.limit = limit
+        self.wall = 0.0
+        self.cpu = debt
+        self.waiting = 0.0
+        self._account = account
+        self._ticked = began
+        self._own_wait: float | None = None
+        self._patience = min(QUICK, limit)
+
+    @property
+    def charged(self) -> float:
+        return max(self.wall - self.waiting, self.cpu)
+
+    def patience(self) -> float:
+        """How long to wait for output before the next `tick`."""
+        return max(0.0, self._ticked + self._patience - monotonic())
+
+    def stop(self) -> bool:
+        """The reply is in. Return whether it came in time."""
+        gap = monotonic() - self._ticked
+        if self._own_wait is None and gap <= self._patience:
+            self.wall = gap
+            self._account.quick_turns += gap
+        else:
+            self._advance(answered=True)
+        return self.charged <= self.limit
+
+    def tick(self) -> bool:
+        """There is no reply yet. Return whether there is time left for one."""
+        if self.patience() > 0:
+            return True
+        self._advance(answered=False)
+        if self.cpu > self.limit:
+            return False
+        if self.charged >= self.limit and not self._account.meter.is_runnable():
+            # It may have run and replied since the reading, so its last wait is read again.
+            self._advance(answered=False)
+            if self.charged >= self.limit:
+                return False
+        if self.wall > STARVED * self.limit:
+            raise Starved
+        self._patience = min(SLICE, max(self.limit - self.charged, 0.001))
+        return True
+
+    def _advance(self, *, answered: bool) -> None:
+        meter, now = self._account.meter, monotonic()
+        gap, own_wait = now - self._ticked, waited("/proc/thread-self")
+        if self._own_wait is None:
+            # With no baseline, nobody knows who waited for what, and the bot gets the benefit.
+            self.cpu += self._account.read(on_turn=gap)
+            self.wall = min(gap, self._patience)
+        else:
+            before = meter.waiting
+            self.cpu += self._account.read(on_turn=float("inf"))
+            self.waiting += meter.waiting - before
+            if gap - self._patience - (own_wait - self._own_wait) < _SUSPENDED:
+                # A reply that the arena was late to see may have come at any moment since it last looked.
+                self.wall += min(gap, self._patience * 0.99) if answered else gap
+        self._ticked, self._own_wait = now, own_wait
+
+    def describe(self) -> str:
+        figures = (self.wall, self.cpu, self.waiting)
+        return "{:,.0f} ms passed, {:,.0f} ms of CPU, {:,.0f} ms waiting for a core".format(
+            *(1000 * seconds for seconds in figures)
+        )

@@ -1,0 +1,49 @@
+"""Keeping a worker and its bots on one core. Only one of them runs at a time, so they lose nothing."""
+
+import os
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from arena.process import launcher, tree
+
+
+def core_count() -> int:
+    """The cores that this process may use, within its container's quota."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    quota = tree.read("/sys/fs/cgroup/cpu.max").split()
+    if len(quota) == 2 and quota[0].isdigit():
+        cores = min(cores, -(-int(quota[0]) // int(quota[1])))
+    return max(1, cores)
+
+
+@contextmanager
+def own_core() -> Iterator[int | None]:
+    """Pin this thread to a core that no other arena worker holds, or give None if there is none.
+
+    The claim is a name in the abstract socket namespace, which every user shares and the kernel frees.
+    """
+    if sys.platform != "linux":
+        yield None
+        return
+    launcher.prepare()
+    allowed = os.sched_getaffinity(0)
+    # The core that the kernel has just woken this thread on is its best guess at an idle one.
+    current = [int(core) for core in tree.stat_fields("/proc/thread-self")[36:37] if int(core) in allowed]
+    with socket.socket(socket.AF_UNIX) as claim:
+        core = next((core for core in [*current, *sorted(allowed)] if _claim(claim, core)), None)
+        try:
+            if core is not None:
+                os.sched_setaffinity(0, {core})
+            yield core
+        finally:
+            os.sched_setaffinity(0, allowed)
+
+
+def _claim(claim: socket.socket, core: int) -> bool:
+    try:
+        claim.bind(f"\0card-arena/core/{core}")
+    except OSError:
+        return False
+    return True

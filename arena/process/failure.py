@@ -1,0 +1,71 @@
+"""A program's faults in words, with a hint where the cause can be guessed."""
+
+import re
+import signal
+
+from arena.process.clock import TurnClock
+from arena.process.job import Ending
+from arena.protocol.wire import FaultKind
+
+_OUT_OF_MEMORY = re.compile(
+    rb"MemoryError|bad_alloc|out of memory|memory allocation of \d+ bytes failed|Cannot allocate memory",
+    re.IGNORECASE,
+)
+_NO_NEWLINE = "End each reply with a newline, and then flush."
+
+
+class Failure(Exception):
+    """A bot broke the protocol or a limit."""
+
+    def __init__(self, kind: FaultKind, message: str, hint: str = "", received: bytes = b"") -> None:
+        super().__init__(message)
+        self.kind: FaultKind = kind
+        self.message = message
+        self.hint = hint
+        self.received = received
+
+
+def timed_out(clock: TurnClock, received: bytes, *, unread: bool = False, late: bool = False) -> Failure:
+    if unread:
+        hint = "Read every line of standard input, and answer only what was read."
+        return Failure("timeout", f"it stopped reading its input ({clock.describe()})", hint, received)
+    if received and not late:
+        hint = _NO_NEWLINE
+    elif late or clock.cpu > clock.limit / 2:
+        hint = "It took too long. Threads and child processes count too, and time_ms says what is left."
+    else:
+        hint = (
+            "It was idle. Flush standard output after each reply (in Python, print(..., flush=True)), "
+            "and read input line by line."
+        )
+    message = f"no reply within {clock.limit * 1000:,.0f} ms ({clock.describe()})"
+    return Failure("timeout", message, hint, received)
+
+
+def ended(ending: Ending, received: bytes, log: bytes) -> Failure:
+    """The failure of a program whose output has closed."""
+    if ending.excess:
+        return Failure("memory", ending.excess, "Use less. The limit on memory is memory_mb in hello.")
+    how = describe_ending(ending)
+    if ending.status and _OUT_OF_MEMORY.search(log[-1024:]):
+        return Failure("memory", f"it ran out of memory, and {how}", "The limit is memory_mb in hello.")
+    if received:
+        hint = _NO_NEWLINE
+    elif ending.status == 0:
+        hint = "Keep reading until standard input ends: one process plays many matches."
+    elif re.search(rb"Read-only file system|Permission denied", log[-1024:]):
+        hint = "A bot may read its own folder, and write only to the folder that TMPDIR names."
+    else:
+        hint = "The end of its log may say why." if log.strip() else ""
+    return Failure("crash", f"it {how}", hint, received)
+
+
+def describe_ending(ending: Ending) -> str:
+    if ending.status is None:
+        return "closed its output"
+    if ending.status >= 0:
+        return f"exited with code {ending.status}"
+    try:
+        return f"was killed by signal {-ending.status} ({signal.Signals(-ending.status).name})"
+    except ValueError:
+        return f"was killed by signal {-ending.status}"

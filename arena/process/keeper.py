@@ -1,0 +1,158 @@
+"""The small process that starts programs, and the keeper that it forks for each of them.
+
+A keeper is its program's parent. It enforces the limits, and when its socket to the arena closes, for
+whatever reason, it kills every process below it and removes the scratch folder. Forking from this small,
+single-threaded process is quick, and is safe where the arena itself has threads.
+"""
+
+import marshal
+import os
+import select
+import signal
+import socket
+import sys
+import time
+from contextlib import suppress
+from typing import NoReturn
+
+from arena.process import bubblewrap, landlock, libc, limits, tree
+from arena.process.job import Ending, Job
+
+POLL_SECONDS = 0.05 if tree.HAS_PROC else 0.25
+GRACE_SECONDS = 0.25
+_LINUX = sys.platform == "linux"
+
+
+def serve() -> None:
+    """Fork a keeper for each set of descriptors that arrives on standard input, until it closes."""
+    requests = socket.socket(fileno=0)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while descriptors := socket.recv_fds(requests, 1, 4)[1]:
+        if os.fork() == 0:
+            try:
+                os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+                _keep(socket.socket(fileno=descriptors[0]), descriptors[1:])
+            finally:
+                os._exit(0)
+        for descriptor in descriptors:
+            os.close(descriptor)
+
+
+def remove_folder(path: str) -> None:
+    """Remove what a stranger's program wrote, however deep and whatever its modes."""
+    try:
+        os.rmdir(path)
+    except OSError:
+        script = 'chmod -R u+rwx "$0" 2>/dev/null; rm -rf "$0"'
+        child = os.posix_spawn("/bin/sh", ["sh", "-c", script, path], {"PATH": os.defpath})
+        os.waitpid(child, 0)
+
+
+def _keep(control: socket.socket, pipes: list[int]) -> None:
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    # A signal meant to end the arena must not end the one process that cleans up after it.
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: control.shutdown(socket.SHUT_RD))
+    with control.makefile("rb") as stream:
+        fields, kind, setting, core, temporary = marshal.load(stream)
+    job = Job(*fields)
+    scratch = os.path.join(temporary, f"arena-{os.urandom(8).hex()}")
+    child = 0
+    try:
+        os.mkdir(scratch, 0o700)
+        if _LINUX:
+            libc.prctl(libc.SET_CHILD_SUBREAPER, 1)
+        child = os.fork()
+        if child == 0:
+            _become(job, kind, setting, core, scratch, pipes)
+        if kind == "landlock":
+            # Landlock's rule for /proc/self lasts only while the kernel keeps that folder in its cache.
+            os.open(f"/proc/{child}", os.O_PATH)
+        for pipe in pipes:
+            os.close(pipe)
+        control.sendall(b"%d %d\n" % (os.getpid(), child))
+        ending = _watch(job, kind, child, scratch, control)
+    except OSError as error:
+        ending = Ending(None, trouble=str(error))
+    finally:
+        if child:
+            _kill_all(child)
+        remove_folder(scratch)
+    control.sendall((b"" if child else b"0 0\n") + marshal.dumps(tuple(ending)))
+
+
+def _become(job: Job, kind: str, setting: str, core: int | None, scratch: str, pipes: list[int]) -> NoReturn:
+    try:
+        for number, pipe in enumerate(pipes):
+            os.dup2(pipe, number)
+        os.closerange(3, 256)
+        # The keeper's own session has no terminal, so a group is enough.
+        os.setpgid(0, 0)
+        for number in (signal.SIGPIPE, signal.SIGXFSZ):
+            signal.signal(number, signal.SIG_DFL)
+        if _LINUX:
+            libc.prctl(libc.SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+            if core is not None:
+                os.sched_setaffinity(0, {core})
+        limits.set_backstops(job)
+        if kind == "bubblewrap":
+            os.execve(setting, bubblewrap.prepare(setting, job, scratch), {})
+        os.chdir(job.folder)
+        if kind == "landlock":
+            landlock.confine(job, scratch, int(setting))
+        argv, env = job.command(scratch)
+        os.execvpe(argv[0], argv, env)
+    except Exception as error:
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else error
+        os.write(2, os.fsencode(f"arena: cannot start {job.argv[0]}: {cause}\n"))
+    finally:
+        os._exit(127)
+
+
+def _watch(job: Job, kind: str, child: int, scratch: str, control: socket.socket) -> Ending:
+    """Wait until the program ends, goes over a limit, or is no longer wanted."""
+    helpers = 2 if kind == "bubblewrap" else 0
+    # Without a descriptor for the child, its end is seen at the next poll.
+    watched = [control.fileno()]
+    with suppress(AttributeError, OSError):
+        watched.append(os.pidfd_open(child))
+    deadline = float("inf")
+    while time.monotonic() < deadline:
+        ready = select.select(watched, [], [], POLL_SECONDS)[0]
+        if control.fileno() in ready:
+            if not control.recv(1):
+                break
+            deadline = time.monotonic() + GRACE_SECONDS
+            continue
+        status = _reap(child)
+        excess = limits.excess(job, scratch, helpers=helpers)
+        if status is not None or excess:
+            if kind == "bubblewrap" and status is not None and 128 < status < 128 + signal.NSIG:
+                status = 128 - status
+            return Ending(status, excess)
+    return Ending(None)
+
+
+def _reap(child: int) -> int | None:
+    """Collect the ended orphans, and return the child's status if it has ended too."""
+    while True:
+        pid, status = os.waitpid(-1, os.WNOHANG)
+        if pid == child:
+            return os.waitstatus_to_exitcode(status)
+        if pid == 0:
+            return None
+
+
+def _kill_all(child: int) -> None:
+    with suppress(ChildProcessError):
+        while True:
+            with suppress(OSError):
+                os.killpg(child, signal.SIGKILL)
+            # Without a sandbox, a process can leave the group.
+            for pid in [pid for pid, _ in tree.descendants(os.getpid())]:
+                with suppress(OSError):
+                    os.kill(pid, signal.SIGKILL)
+            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                time.sleep(0.0005)
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass

@@ -1,0 +1,80 @@
+"""The `landlock` sandbox: Landlock for files and signals, and seccomp for what Landlock leaves open."""
+
+import ctypes
+import errno
+import os
+import struct
+from collections.abc import Iterator
+
+from arena.process import libc, seccomp
+from arena.process.job import Job
+from arena.process.seccomp import Rule
+from arena.process.system import system_paths
+
+_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+
+_EXECUTE, _WRITE_FILE, _READ_FILE, _READ_FOLDER, _TRUNCATE = 1, 2, 4, 8, 1 << 14
+_READ = _EXECUTE | _READ_FILE | _READ_FOLDER
+_FOR_FILES = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
+_SCOPE_SOCKETS_AND_SIGNALS = 3
+
+_DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
+_MACHINE = ("/proc/self", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu")
+
+
+def abi_version() -> int:
+    """Raises OSError where the kernel has no Landlock."""
+    return libc.call("syscall", _CREATE_RULESET, None, 0, 1)
+
+
+def confine(job: Job, scratch: str, abi: int) -> None:
+    """Confine this process and all that it starts, with the features of Landlock's version `abi`."""
+    libc.prctl(libc.SET_NO_NEW_PRIVILEGES, 1)
+    _restrict_files(job, scratch, abi)
+    # With no_new_privs set, root does not get its capabilities back from exec.
+    libc.call("capset", struct.pack("=Ii", 0x20080522, 0), bytes(24))
+    code = seccomp.assemble(list(_rules(job, abi)))
+    buffer = ctypes.create_string_buffer(code, len(code))
+    libc.prctl(libc.SET_SECCOMP, 2, struct.pack("HP", len(code) // 8, ctypes.addressof(buffer)))
+
+
+def _restrict_files(job: Job, scratch: str, abi: int) -> None:
+    everything = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(abi, 16)) - 1
+    handled = struct.pack("=QQQ", everything, 0, _SCOPE_SOCKETS_AND_SIGNALS if abi >= 6 else 0)
+    ruleset = libc.call("syscall", _CREATE_RULESET, handled, len(handled), 0)
+    grants = dict.fromkeys([*system_paths(network=job.network), *_MACHINE, *job.readable], _READ)
+    grants |= dict.fromkeys(_DEVICES, _FOR_FILES)
+    grants |= {job.folder: everything if job.is_build else _READ, scratch: everything}
+    for path, access in grants.items():
+        if os.path.exists(path):
+            place = os.open(path, os.O_PATH)
+            access &= everything if os.path.isdir(path) else everything & _FOR_FILES
+            libc.call("syscall", _ADD_RULE, ruleset, 1, struct.pack("=Qi", access, place), 0)
+            os.close(place)
+    libc.call("syscall", _RESTRICT_SELF, ruleset, 0)
+    os.close(ruleset)
+
+
+def _rules(job: Job, abi: int) -> Iterator[Rule]:
+    yield from seccomp.EVERY_SANDBOX
+    yield from seccomp.NO_METADATA
+    if job.network:
+        yield Rule("socket", errno.EACCES, unless=(2, 10))
+    else:
+        yield Rule("socket connect bind", errno.EACCES)
+    # Runtimes talk to their children over stream pairs. A datagram pair could send to any named socket.
+    yield Rule("socketpair", argument=1, mask=0xF, unless=(1, 5))
+    yield Rule("inotify_add_watch fanotify_init")
+    yield Rule("prlimit64", unless=(0,))
+    yield Rule("ioctl", argument=1, when=(0x40086602, 0x401C5820))  # these set a file's flags
+    if abi < 3:
+        yield Rule("truncate")
+        yield Rule("openat2", errno.ENOSYS)
+        for call, flags in (("open", 1), ("openat", 2)):
+            yield Rule(call, argument=flags, mask=os.O_TRUNC | 3, when=(os.O_TRUNC, os.O_TRUNC | 3))
+    if abi < 6:
+        yield Rule("kill tgkill rt_sigqueueinfo rt_tgsigqueueinfo", unless=(0, os.getpid()))
+        yield Rule("tkill pidfd_send_signal")
+        # A file's owner is sent SIGIO.
+        yield Rule("fcntl", argument=1, when=(8, 15))
+        yield Rule("ioctl", argument=1, when=(0x8901, 0x8902))

@@ -1,0 +1,143 @@
+"""The arena's side of starting a program: ask for a keeper, and hear from it how the program ended."""
+
+import atexit
+import marshal
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from typing import NamedTuple
+
+from arena.bundled import PACKAGE
+from arena.errors import SetupError
+from arena.process.job import Ending, Job
+
+_SERVE = "import sys; sys.path += sys.argv[1:]; from arena.process.keeper import serve; serve()"
+
+
+class Sandbox(NamedTuple):
+    kind: str
+    setting: str = ""
+    """The path of bwrap, or the version of Landlock."""
+
+
+class Cancelled(Exception):
+    """The work is no longer wanted."""
+
+
+class _Server:
+    """The one process, started on first use, that forks this process's keepers."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+        atexit.register(self._stop)
+
+    def ensure(self) -> socket.socket:
+        with self._lock:
+            if self._running is None or self._running[0].poll() is not None:
+                self._stop()
+                ours, theirs = socket.socketpair()
+                with theirs:
+                    # An empty environment keeps the user's out of every /proc/PID/environ below.
+                    server = subprocess.Popen(
+                        [sys.executable, "-I", "-S", "-X", "utf8", "-c", _SERVE, PACKAGE.parent, *sys.path],
+                        stdin=theirs.fileno(),
+                        stdout=subprocess.DEVNULL,
+                        stderr=subprocess.DEVNULL,
+                        env={name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ},
+                        cwd="/",
+                        start_new_session=True,
+                    )
+                self._running = server, ours
+            return self._running[1]
+
+    def _stop(self) -> None:
+        if self._running:
+            server, requests = self._running
+            requests.close()
+            server.kill()
+            server.wait()
+            self._running = None
+
+
+_server = _Server()
+# A thread that pins itself to a core calls this first, so that keepers can run on any core.
+prepare = _server.ensure
+
+
+class Kept:
+    """A running program's pipes, and the socket to its keeper."""
+
+    def __init__(self, job: Job, sandbox: Sandbox, core: int | None = None) -> None:
+        self._ending: Ending | None = None
+        self._may_exit = False
+        theirs: list[int] = []
+        try:
+            self.control, other = socket.socketpair()
+            theirs.append(other.detach())
+            reading, self.stdin = os.pipe()
+            theirs.append(reading)
+            self.stdout, writing = os.pipe()
+            theirs.append(writing)
+            self.stderr, writing = os.pipe()
+            theirs.append(writing)
+            socket.send_fds(_server.ensure(), [b"+"], theirs)
+        except OSError as error:
+            raise SetupError(_cannot_start(error)) from error
+        finally:
+            for descriptor in theirs:
+                os.close(descriptor)
+        for pipe in (self.stdin, self.stdout, self.stderr):
+            os.set_blocking(pipe, False)
+        self._reports = self.control.makefile("rb")
+        self.keeper = self.pid = 0
+        with suppress(OSError, ValueError):
+            self.control.sendall(marshal.dumps((tuple(job), *sandbox, core, tempfile.gettempdir())))
+            self.keeper, self.pid = map(int, self._reports.readline().split())
+        if not self.pid:
+            trouble = self.finish().trouble
+            self.close()
+            raise SetupError(_cannot_start(trouble))
+
+    def close_input(self) -> None:
+        if self.stdin >= 0:
+            os.close(self.stdin)
+            self.stdin = -1
+
+    def allow_exit(self) -> None:
+        """Give the program a moment, from now, to exit by itself."""
+        self._may_exit = True
+        with suppress(OSError):
+            self.control.send(b"+")
+
+    def finish(self) -> Ending:
+        """Return once nothing of it is left. The program is killed at once, unless it was allowed to exit."""
+        if self._ending is None:
+            try:
+                if not self._may_exit:
+                    with suppress(OSError):
+                        self.control.shutdown(socket.SHUT_WR)
+                self._ending = Ending(*marshal.load(self._reports))
+            except (OSError, EOFError, ValueError):
+                self._ending = Ending(None, trouble="its keeper process was killed")
+        return self._ending
+
+    def close(self) -> None:
+        self.finish()
+        self._reports.close()
+        self.control.close()
+        for pipe in (self.stdin, self.stdout, self.stderr):
+            if pipe >= 0:
+                os.close(pipe)
+        self.stdin = self.stdout = self.stderr = -1
+
+
+def _cannot_start(cause: object) -> str:
+    return (
+        f"this machine cannot start a program: {cause}. "
+        f"Check the free space in {tempfile.gettempdir()} and `ulimit -a`, or use fewer workers."
+    )

@@ -1,0 +1,38 @@
+"""The one place where a bot's output becomes lines."""
+
+from arena.protocol.wire import LINE_LIMIT
+
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+# Text that cannot become a reply gets this long to reach its line end, so that it is quoted whole.
+_PATIENCE = 1024
+
+
+class BadLine(Exception):
+    """Output that no further bytes can turn into a reply."""
+
+
+class LineReader:
+    """Holds at most one line and one chunk. Blank lines, spaces and byte-order marks are passed over."""
+
+    def __init__(self) -> None:
+        self.pending = b""
+
+    def feed(self, chunk: bytes) -> None:
+        self.pending += chunk
+
+    def next_line(self) -> bytes | None:
+        """The next line that is not blank, or None if it is not complete yet."""
+        while True:
+            self.pending = self.pending.lstrip()
+            if not self.pending.startswith(_BYTE_ORDER_MARK):
+                break
+            self.pending = self.pending[len(_BYTE_ORDER_MARK) :]
+        line, end, rest = self.pending.partition(b"\n")
+        if len(line.removesuffix(b"\r")) > LINE_LIMIT:
+            raise BadLine(f"the line is longer than {LINE_LIMIT // 1024} KiB")
+        if end:
+            self.pending = rest.lstrip()
+            return line
+        if len(line) > _PATIENCE and not line.startswith(b"{"):
+            raise BadLine("the line is not a JSON object")
+        return None

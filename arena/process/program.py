@@ -1,0 +1,227 @@
+"""A running bot as the referee sees it: send a line, and get a line back in time or a failure."""
+
+import os
+import select
+import signal
+from collections.abc import Mapping
+from contextlib import suppress
+from time import monotonic
+
+from arena.errors import SetupError
+from arena.process.clock import QUICK, SLICE, Account, TurnClock
+from arena.process.failure import Failure, ended, timed_out
+from arena.process.job import Job
+from arena.process.launcher import Cancelled, Kept, Sandbox
+from arena.process.lines import BadLine, LineReader
+from arena.process.meter import Meter
+from arena.text import decoded, quoted
+
+LOG_LIMIT = 16 * 1024
+
+_QUICK_MS = round(QUICK * 1000)
+_CHUNK = 64 * 1024
+# Python takes a buffer of this size from its own pool, and nearly every reply fits in it.
+_SMALL_CHUNK = 448
+
+
+class Stage:
+    """Programs that take turns on one core. Leaving the `with` block ends them all."""
+
+    def __init__(self, sandbox: Sandbox, *, core: int | None = None, cancel: int | None = None) -> None:
+        self.sandbox = sandbox
+        self.core = core
+        self.cancel = cancel
+        """A descriptor that becomes readable when the work is no longer wanted."""
+        self.programs: list[Program] = []
+        self._next_look = 0.0
+
+    def __enter__(self) -> "Stage":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for program in self.programs.copy():
+            program.close()
+
+    def watch(self, on_turn: "Program | None" = None) -> None:
+        """Now and then, look for programs that compute while it is not their turn."""
+        if monotonic() >= self._next_look:
+            for program in self.programs:
+                if program is not on_turn:
+                    program.look()
+            self._next_look = monotonic() + SLICE
+
+
+class Program:
+    """One process of a bot. No method blocks for longer than its clock allows."""
+
+    def __init__(self, job: Job, stage: Stage) -> None:
+        self.spent = 0.0
+        """The seconds charged for the last exchange."""
+        self._stage = stage
+        self._kept = kept = Kept(job, stage.sandbox, stage.core)
+        stage.programs.append(self)
+        self._stdin, self._stdout = kept.stdin, kept.stdout
+        self._account = Account(Meter(kept.keeper))
+        self._lines = LineReader()
+        self._log = b""
+        self._paused = False
+        self._plain = True  # neither paused nor holding output
+        self._debt = 0.0
+        self._poll = select.poll()
+        for descriptor in (kept.stdout, kept.stderr, stage.cancel):
+            if descriptor is not None:
+                self._poll.register(descriptor, select.POLLIN)
+        self._only_output = [(kept.stdout, select.POLLIN)]
+
+    def exchange(self, data: bytes, limit: float) -> bytes:
+        """Send `data` and return the next line, within `limit` seconds on the fair clock.
+
+        Raises Failure for the bot's faults, Starved for the machine's, and Cancelled.
+        """
+        if not self._plain:
+            return self._exchange_with_care(data, limit)
+        # The fast path: three system calls, for a whole reply that comes at once. docs/performance.md
+        # has what it earns.
+        began = monotonic()
+        try:
+            sent = os.write(self._stdin, data)
+        except OSError:
+            sent = 0
+        if sent == len(data) and self._poll.poll(_QUICK_MS) == self._only_output:
+            chunk = os.read(self._stdout, _SMALL_CHUNK)
+            spent = monotonic() - began
+            if spent < QUICK and spent < limit and chunk.find(10) == len(chunk) - 1 and chunk[0] == 123:
+                self.spent = spent
+                self._account.quick_turns += spent
+                return chunk
+            self._lines.feed(chunk)
+        return self._wait(data[sent:], began, limit)
+
+    def look(self) -> None:
+        """Pause a program that computes off turn. One that wakes itself pays on its next turn."""
+        self._account.read()
+        if excess := self._account.take_excess():
+            self._debt += excess if self._paused else 0
+            self._paused, self._plain = True, False
+            self._signal(signal.SIGSTOP)
+
+    def take_log(self) -> bytes:
+        """The end of what it has written to standard error since the last call."""
+        self._read_log()
+        log, self._log = self._log, b""
+        return log
+
+    def dismiss(self, data: bytes) -> None:
+        """Send the last lines, if they fit, and let the program exit by itself."""
+        if self._paused:
+            self._signal(signal.SIGCONT)
+        with suppress(OSError):
+            os.write(self._stdin, data)
+        self._kept.close_input()
+        self._kept.allow_exit()
+
+    def close(self) -> None:
+        """End the program and all that it started. Its log can still be taken."""
+        if self in self._stage.programs:
+            self._stage.programs.remove(self)
+            self._kept.finish()
+            self._read_log()
+            self._kept.close()
+
+    def _exchange_with_care(self, data: bytes, limit: float) -> bytes:
+        early = self._next_line() or self._lines.pending
+        if early:
+            raise Failure(
+                "malformed",
+                f"it wrote more than one line for a turn: {quoted(decoded(early), 120)}",
+                "Write one line for hello and one for each turn. Print debug text to standard error.",
+                early,
+            )
+        began = monotonic()
+        if self._paused:
+            self._signal(signal.SIGCONT)
+        return self._wait(self._send(data), began, limit)
+
+    def _wait(self, unsent: bytes, began: float, limit: float) -> bytes:
+        clock = TurnClock(self._account, began, limit, self._debt)
+        self._debt = 0.0
+        if unsent:
+            self._poll.register(self._stdin, select.POLLOUT)
+        in_time = True
+        while (line := self._next_line()) is None or unsent:
+            if line is not None:
+                # An answer to a turn that it has not read yet is no answer.
+                raise timed_out(clock, line, unread=True)
+            if not in_time:
+                raise timed_out(clock, self._lines.pending, unread=bool(unsent))
+            ready = dict(self._poll.poll(clock.patience() * 1000))
+            if unsent and self._stdin in ready:
+                unsent = self._send(unsent)
+                if not unsent:
+                    self._poll.unregister(self._stdin)
+            self._receive(ready)
+            if b"\n" not in self._lines.pending.lstrip():
+                if not clock.tick():
+                    # The reply may have come while the clock was read.
+                    self._receive(dict(self._poll.poll(0)))
+                    in_time = False
+                elif clock.wall:
+                    self._stage.watch(on_turn=self)
+        if not clock.stop():
+            raise timed_out(clock, line, late=True)
+        if self._paused:
+            self._signal(signal.SIGSTOP)
+        self.spent = clock.charged
+        self._plain = not (self._paused or self._lines.pending)
+        return line
+
+    def _send(self, data: bytes) -> bytes:
+        """Write what fits, and return the rest."""
+        try:
+            return data[os.write(self._stdin, data) :]
+        except BlockingIOError:
+            return data
+        except BrokenPipeError:
+            # What it wrote before it closed its input decides the fault.
+            return b""
+
+    def _receive(self, ready: Mapping[int, int]) -> None:
+        if self._stage.cancel in ready:
+            raise Cancelled
+        if self._kept.stderr in ready and not self._read_log():
+            self._poll.unregister(self._kept.stderr)
+        if self._stdout in ready:
+            if chunk := os.read(self._stdout, _CHUNK):
+                self._lines.feed(chunk)
+                return
+            self._kept.allow_exit()
+            ending = self._kept.finish()
+            if ending.trouble and self._stage.sandbox.kind != "none":
+                raise SetupError(f"a bot was stopped from outside: {ending.trouble}. Run again to go on.")
+            self._read_log()
+            raise ended(ending, self._lines.pending, self._log)
+
+    def _next_line(self) -> bytes | None:
+        try:
+            return self._lines.next_line()
+        except BadLine as error:
+            start = self._lines.pending[:1024]
+            hint = "Write each reply as one short line. Print debug text to standard error."
+            raise Failure("malformed", f"{error}: {quoted(decoded(start))}", hint, start) from None
+
+    def _read_log(self) -> bool:
+        """Take in one pipeful. Return False once standard error is closed."""
+        try:
+            chunk = os.read(self._kept.stderr, _CHUNK)
+        except OSError:
+            return True
+        self._log = (self._log + chunk)[-LOG_LIMIT:]
+        return bool(chunk)
+
+    def _signal(self, number: int) -> None:
+        with suppress(OSError):
+            os.killpg(self._kept.pid, number)
+        if self._stage.sandbox.kind == "none":
+            for pid in self._account.meter.pids:
+                with suppress(OSError):
+                    os.kill(pid, number)

@@ -1,0 +1,115 @@
+"""Choosing a sandbox. A kind counts as working only after a probe has failed to get out of it."""
+
+import os
+import shutil
+import socket
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from arena.errors import BadInput, SetupError
+from arena.process.batch import run_to_end
+from arena.process.job import Job
+from arena.process.launcher import Sandbox
+from arena.process.toolchains import own_python
+from arena.text import quoted, suggestion
+
+KINDS = ("bubblewrap", "landlock", "none")
+
+NO_SECRECY = "Without a sandbox, a bot can read and change your files, use the network and see others' cards."
+
+_PROBE = """
+import _socket, os, sys
+secret, listener, port, parent = sys.argv[1:]
+# Under bubblewrap, processes 1 and 2 are the sandbox's own.
+attempts = {
+    "read a private file": lambda: open(secret),
+    "write outside its scratch folder": lambda: open(secret + ".new", "w"),
+    "write to its own folder": lambda: open("new", "w"),
+    "reach the network": lambda: _socket.socket().connect(("127.0.0.1", int(port))),
+    "reach a Unix socket": lambda: _socket.socket(_socket.AF_UNIX).connect(listener),
+    "signal another process": lambda: os.kill(int(parent), 0) if int(parent) > 2 else open(""),
+    "inspect another process": lambda: open(f"/proc/{parent}/cmdline") if int(parent) > 2 else open(""),
+}
+for name, attempt in attempts.items():
+    try:
+        attempt()
+    except OSError:
+        continue
+    sys.exit(f"a program inside it can {name}")
+open(os.path.join(os.environ["TMPDIR"], "new"), "w").close()
+"""
+
+
+def choose_sandbox(wanted: str = "auto", *, strangers: bool = False) -> Sandbox:
+    """The kind that was named, or for `auto` the first that works.
+
+    With `strangers`, `auto` never falls back to `none`.
+    """
+    if wanted == "auto":
+        for kind in KINDS[:-1]:
+            if isinstance(found := probe(kind), Sandbox):
+                return found
+        if strangers:
+            raise SetupError(
+                "no sandbox works on this machine, and this would run other people's code. "
+                "`arena doctor` says why. To run it unprotected all the same, add --sandbox none."
+            )
+        return Sandbox("none")
+    if wanted not in KINDS:
+        raise BadInput(f"unknown sandbox {quoted(wanted)}. {suggestion(wanted, ['auto', *KINDS])}")
+    found = probe(wanted)
+    if not isinstance(found, Sandbox):
+        raise SetupError(f"the sandbox {wanted} does not work here: {found}. Try --sandbox auto.")
+    return found
+
+
+@cache
+def probe(kind: str) -> Sandbox | str:
+    """The sandbox of this kind if it works here, or else why not."""
+    if kind == "none":
+        return Sandbox(kind)
+    if sys.platform != "linux":
+        return "it needs Linux"
+    if kind == "bubblewrap":
+        setting = shutil.which("bwrap")
+        if setting is None:
+            return "the program bwrap is not installed (Debian and Ubuntu: apt install bubblewrap)"
+    else:
+        from arena.process.landlock import abi_version
+
+        try:
+            setting = str(abi_version())
+        except OSError as error:
+            return f"this kernel offers no Landlock ({error.strerror}); it needs Linux 5.13 or later"
+    sandbox = Sandbox(kind, setting)
+    return find_leak(sandbox) or sandbox
+
+
+def find_leak(sandbox: Sandbox) -> str:
+    """What a program in this sandbox can do and should not, or why none starts. "" if all is well."""
+    python = own_python()
+    with (
+        tempfile.TemporaryDirectory() as name,
+        socket.socket() as network,
+        socket.socket(socket.AF_UNIX) as local,
+    ):
+        secret, folder = Path(name, "secret"), Path(name, "bot")
+        secret.touch()
+        folder.mkdir()
+        listener = f"{name}/s"
+        # Where the arena itself cannot listen (no loopback, a long path), there is nothing to reach.
+        for server, address in ((network, ("127.0.0.1", 0)), (local, listener)):
+            try:
+                server.bind(address)
+                server.listen()
+            except OSError:
+                continue
+        arguments = [str(secret), listener, str(network.getsockname()[1]), str(os.getpid())]
+        argv = [python.programs["python"], "-I", "-S", "-c", _PROBE, *arguments]
+        job = Job(argv, str(folder), dict(python.env), list(python.readable), memory_mb=256)
+        ending, output = run_to_end(job, sandbox, seconds=60)
+    if ending.status == 0:
+        return ""
+    return (output.strip().splitlines() or ["a program does not start in it"])[-1].rstrip(".")

@@ -1,0 +1,1 @@
+"""What a bot is: its name, manifest, files, version and build."""

@@ -1,0 +1,176 @@
+"""Unpacking a stranger's zip or tar archive, in bounded time and space."""
+
+import bz2
+import errno
+import gzip
+import io
+import lzma
+import os
+import re
+import stat
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from arena.errors import BadInput
+from arena.roster.files import DEPTH_LIMIT, SizeLimits, is_clutter
+from arena.text import one_line, quoted
+
+SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
+
+_CHUNK = 64 * 1024
+
+
+class _Member(NamedTuple):
+    name: str
+    size: int = 0
+    open: Callable[[], IO[bytes] | None] | None = None
+    link: str | None = None
+    """Where it leads, from its own folder."""
+
+
+def unpack(archive: Path, target: Path, limits: SizeLimits) -> None:
+    """Unpack into the empty folder `target`, which the caller removes. Raises BadInput for a bad archive."""
+    limits.check(archive.stat().st_size, 0)
+    size = 0
+    links = []
+    with archive.open("rb") as file:
+        try:
+            for count, member in enumerate(_members(file, limits), 1):
+                size += member.size
+                limits.check(size, count)
+                parts = _safe_parts(member.name)
+                if not parts or any(map(is_clutter, parts)):
+                    continue
+                if member.link is not None:
+                    links.append((parts, member.link))
+                elif member.open:
+                    _write(member, target.joinpath(*parts))
+            # Links come last, so that no file is ever written through one.
+            for parts, link in links:
+                _link(target, parts, link)
+        except BadInput:
+            raise
+        except Exception as error:
+            # The archive libraries raise a dozen kinds of error on damaged input.
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+            raise BadInput(
+                f"the archive cannot be unpacked ({one_line(cause[:100])}). Pack it again as zip or tar."
+            ) from None
+
+
+def _members(file: IO[bytes], limits: SizeLimits) -> Iterator[_Member]:
+    magic = file.read(6)
+    file.seek(0)
+    if magic.startswith((b"PK\3\4", b"PK\5\6")):
+        return _zip_members(file)
+    stream: io.BufferedIOBase | IO[bytes] = file
+    if magic.startswith(b"\x1f\x8b"):
+        stream = gzip.GzipFile(fileobj=file)
+    elif re.match(rb"BZh[1-9]1A", magic):
+        stream = bz2.BZ2File(file)
+    elif magic.startswith(b"\xfd7zXZ"):
+        stream = lzma.LZMAFile(file)  # noqa: SIM115
+    return _tar_members(_Bounded(stream, limits))
+
+
+def _zip_members(file: IO[bytes]) -> Iterator[_Member]:
+    with zipfile.ZipFile(file) as archive:
+        for entry in archive.infolist():
+            name = entry.filename
+            if not entry.flag_bits & 0x800:
+                # macOS writes UTF-8 names without saying so.
+                with suppress(UnicodeError):
+                    name = name.encode("cp437").decode()
+            if entry.flag_bits & 1:
+                raise BadInput("the archive has a password. Pack it again without one.")
+            # For the other methods, zipfile puts no bound on what one read unpacks.
+            if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise BadInput("the archive has an unusual compression. Pack it again with the default one.")
+            if name.endswith(("/", "\\")):
+                yield _Member(name)
+            elif stat.S_ISLNK(entry.external_attr >> 16):
+                with archive.open(entry) as link:
+                    yield _Member(name, link=os.fsdecode(link.read(4096)))
+            else:
+                yield _Member(name, entry.file_size, partial(archive.open, entry))
+
+
+def _tar_members(stream: "_Bounded") -> Iterator[_Member]:
+    with tarfile.TarFile(fileobj=stream) as archive:  # type: ignore[arg-type]
+        for entry in archive:
+            if entry.size < 0:
+                raise ValueError("a file has a negative size")
+            if entry.issym():
+                yield _Member(entry.name, link=entry.linkname)
+            elif entry.islnk():
+                up = [".."] * (len(_safe_parts(entry.name)) - 1)
+                yield _Member(entry.name, link="/".join([*up, *_safe_parts(entry.linkname)]))
+            elif entry.isfile():
+                yield _Member(entry.name, entry.size, partial(archive.extractfile, entry))
+            elif entry.isdir():
+                yield _Member(entry.name)
+            else:
+                raise BadInput(f"{quoted(entry.name)} is a device or a pipe. Pack only files and folders.")
+
+
+class _Bounded:
+    """A stream for tarfile, which reads a header of whatever length the archive claims."""
+
+    def __init__(self, stream: io.BufferedIOBase | IO[bytes], limits: SizeLimits) -> None:
+        self._stream = stream
+        self._limits = limits
+        self.tell = stream.tell
+
+    def read(self, size: int) -> bytes:
+        if not 0 <= size <= 2 * _CHUNK:
+            raise ValueError("a header is too long")
+        self._check(self.tell() + size)
+        return self._stream.read(size)
+
+    def seek(self, position: int) -> int:
+        self._check(position)
+        return self._stream.seek(position)
+
+    def seekable(self) -> bool:
+        return True
+
+    def _check(self, position: int) -> None:
+        headers = 4096 * (self._limits.files + 64)
+        self._limits.check(position - headers, 0)
+
+
+def _safe_parts(name: str) -> list[str]:
+    parts = [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
+    if ".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", name):
+        raise BadInput(
+            f"the path {quoted(name)} leads out of the archive. Pack the bot from inside its folder."
+        )
+    if len(parts) > DEPTH_LIMIT:
+        raise BadInput(f"the path {quoted(name)} is over {DEPTH_LIMIT} folders deep. Pack it less deep.")
+    return parts
+
+
+def _write(member: _Member, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    source = member.open() if member.open else None
+    assert source is not None
+    with source, path.open("wb") as file:
+        # Both libraries stop at the size that the member declares.
+        while chunk := source.read(_CHUNK):
+            file.write(chunk)
+
+
+def _link(target: Path, parts: list[str], link: str) -> None:
+    path, root = target.joinpath(*parts), os.path.realpath(target)
+    for place in (path.parent, path.parent / link):
+        if os.path.isabs(link) or not Path(os.path.realpath(place)).is_relative_to(root):
+            raise BadInput(f"{quoted('/'.join(parts))} is a link out of the archive. Pack the file itself.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.symlink_to(link)

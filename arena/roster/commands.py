@@ -1,0 +1,118 @@
+"""From a recipe's command to the job that runs it: the real program, its environment and what it may read."""
+
+import os
+import shutil
+from pathlib import Path
+
+from arena.bundled import PACKAGE
+from arena.process.job import SCRATCH, Job
+from arena.process.system import is_within, system_paths
+from arena.process.toolchains import LANGUAGES, Toolchain, find_toolchain, language_of, own_python
+from arena.roster.bot import OWN_PYTHON
+from arena.text import quoted
+
+_ENVIRONMENT = {
+    "LANG": "C.UTF-8",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    # Sets then iterate in the same order in every process, so that a match can be played again.
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "GOMAXPROCS": "1",
+    "GOTOOLCHAIN": "local",
+    "MKL_NUM_THREADS": "1",
+    "NUMBA_NUM_THREADS": "1",
+    "NUMEXPR_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "RAYON_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+}
+_SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
+
+
+class MissingProgram(Exception):
+    """A command names a program that this machine does not have."""
+
+    def __init__(self, message: str, *, is_toolchain: bool = False) -> None:
+        super().__init__(message)
+        self.is_toolchain = is_toolchain
+
+
+def job_for(
+    command: tuple[str, ...], folder: Path, paths: list[str], memory_mb: int, *, sandboxed: bool
+) -> Job:
+    """The job that runs `command` in `folder`, for a bot whose source files have these paths."""
+    toolchains = _toolchains(command, folder, paths)
+    env = dict(_ENVIRONMENT)
+    readable = [str(PACKAGE)]
+    for toolchain in toolchains:
+        env |= toolchain.env
+        readable += toolchain.readable
+    program = _program(command[0], folder, sandboxed)
+    if "/" not in command[0] and os.path.isabs(program):
+        readable.append(program)
+    places = [os.path.dirname(place) for toolchain in toolchains for place in toolchain.programs.values()]
+    users = [] if sandboxed else os.get_exec_path()
+    system_last = sorted(places, key=lambda place: place in _SYSTEM_PATH)
+    env["PATH"] = os.pathsep.join(dict.fromkeys([*system_last, *users, *_SYSTEM_PATH]))
+    env["PYTHONPATH"] = os.pathsep.join(filter(None, [f"{PACKAGE}/roster/for_bots", env.get("PYTHONPATH")]))
+    arguments = [word.replace(OWN_PYTHON, own_python().programs["python"]) for word in command[1:]]
+    return Job(
+        [program, *_jvm_flags(command[0], memory_mb), *arguments], str(folder), env, readable, memory_mb
+    )
+
+
+def _toolchains(command: tuple[str, ...], folder: Path, paths: list[str]) -> list[Toolchain]:
+    """Those that the command names, and, since a script or a makefile may call any, those of the files."""
+    if command[0] == OWN_PYTHON:
+        return [own_python()]
+    words = [os.path.basename(part) for word in command for part in word.split()]
+    if command[0].removeprefix("./") in paths and (script := folder / command[0]).is_file():
+        with script.open("rb") as file:
+            words += [os.path.basename(word) for word in os.fsdecode(file.readline(200)).split()]
+    names = {language_of(word) for word in words}
+    suffixes = {os.path.splitext(path)[1].lower() for path in paths}
+    names |= {name for name, language in LANGUAGES.items() if suffixes.intersection(language.suffixes)}
+    own = [own_python()] if any(OWN_PYTHON in word for word in command) else []
+    return [find_toolchain(name) for name in LANGUAGES if name in names] + own
+
+
+def _program(word: str, folder: Path, sandboxed: bool) -> str:
+    if word == OWN_PYTHON:
+        return own_python().programs["python"]
+    if language := language_of(word):
+        programs = find_toolchain(language).programs
+        if found := programs.get(word) or (programs.get("python3") if language == "python" else None):
+            return found
+        raise MissingProgram(
+            f"{word} is not installed, or does not run. Its Debian package is {LANGUAGES[language].package}",
+            is_toolchain=True,
+        )
+    if os.path.isabs(word):
+        if not os.path.isfile(word):
+            raise MissingProgram(f"there is no program {quoted(word)}")
+        if sandboxed and not is_within(os.path.normpath(word), system_paths()):
+            raise MissingProgram(
+                f"the sandbox hides {quoted(word)}. Put it on the PATH and use its bare name"
+            )
+        return word
+    if (folder / word).is_file():
+        return os.path.join(".", word.removeprefix("./"))
+    if "/" in word:
+        raise MissingProgram(f"the bot's folder has no file {quoted(word)}. Check run and build in bot.toml")
+    if found := shutil.which(word):
+        return found if is_within(os.path.realpath(found), system_paths()) else os.path.realpath(found)
+    raise MissingProgram(f"there is no program {quoted(word)} on the PATH. Check run and build in bot.toml")
+
+
+def _jvm_flags(program: str, memory_mb: int) -> list[str]:
+    """A JVM sizes its heap and its threads by the whole machine, and writes to /tmp."""
+    flags = [
+        f"-Xmx{max(16, memory_mb * 3 // 4 - 32)}m",
+        "-Xms16m",
+        "-XX:+UseSerialGC",
+        "-XX:-UsePerfData",
+        "-XX:ActiveProcessorCount=1",
+        f"-Djava.io.tmpdir={SCRATCH}",
+    ]
+    return {"java": flags, "javac": [f"-J{flag}" for flag in flags]}.get(os.path.basename(program), [])

@@ -1,0 +1,79 @@
+"""bot.toml."""
+
+import re
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from arena.errors import BadInput
+from arena.games import get_game
+from arena.roster.names import checked_author, checked_name
+from arena.settings import Settings, Several, read_settings
+from arena.text import quoted
+
+# Notepad adds ".txt" unasked.
+_FILE_NAMES = ("bot.toml", "bot.toml.txt")
+_SHELL_WORDS = {"&&", "||", "|", ";", ">", ">>", "<", "2>&1", "&"}
+
+
+def split_words(given: object) -> tuple[str, ...]:
+    """Arguments given as a list, or as one string to split as a shell would."""
+    if isinstance(given, str):
+        try:
+            words = shlex.split(given[:40_000])
+        except ValueError as error:
+            raise BadInput(f"{quoted(given)} cannot be split into words: {str(error).lower()}.") from None
+    elif isinstance(given, list | tuple) and all(type(word) in (str, int, float) for word in given):
+        words = [str(word) for word in given]
+    else:
+        raise BadInput(f'{quoted(given)} is neither a string nor a list of them. Write ["a", "b"] or "a b".')
+    if any("\0" in word for word in words) or sum(len(word) + 1 for word in words) > 32_000:
+        raise BadInput("an argument holds a NUL character, or there are over 32,000 characters. Shorten it.")
+    return tuple(words)
+
+
+def _command(given: object) -> tuple[str, ...]:
+    words = split_words(given)
+    if isinstance(given, str) and (shell_word := next((word for word in words if word in _SHELL_WORDS), "")):
+        raise BadInput(f'no shell runs this command, so {quoted(shell_word)} would not work. Use sh -c "…".')
+    return words
+
+
+def _run_command(given: object) -> tuple[str, ...]:
+    words = _command(given)
+    if not words or not words[0]:
+        raise BadInput('the command is empty. Write one such as "python3 bot.py".')
+    return words
+
+
+def _pattern(pattern: str) -> str:
+    # Each wildcard multiplies the time that a match can take.
+    if len(re.findall(r"\*+", pattern)) > 3 or len(pattern) > 200:
+        raise BadInput(f"{quoted(pattern)} is too intricate. Use at most 3 wildcards and 200 characters.")
+    return pattern.replace("\\", "/").removeprefix("./")
+
+
+class Manifest(Settings):
+    name: Annotated[str, AfterValidator(checked_name)] | None = None
+    author: Annotated[str, AfterValidator(checked_author)] = ""
+    run: Annotated[tuple[str, ...], BeforeValidator(_run_command)]
+    build: Annotated[tuple[str, ...], BeforeValidator(_command)] = ()
+    games: Several[Annotated[str, AfterValidator(lambda name: get_game(name).name)]] | None = None
+    ignore: Several[Annotated[str, AfterValidator(_pattern)]] = Field(default=[], max_length=100)
+
+
+def find_manifest(folder: Path) -> Path | None:
+    found = [path for path in folder.iterdir() if path.name.lower() in _FILE_NAMES and path.is_file()]
+    return min(found, key=lambda path: (len(path.name), path.name.swapcase()), default=None)
+
+
+def read_manifest(folder: Path, *, shown_as: str) -> Manifest | None:
+    path = find_manifest(folder)
+    if path is None:
+        return None
+    place = f"{shown_as.rstrip('/')}/{path.name}"
+    if not path.resolve().is_relative_to(folder.resolve()):
+        raise BadInput(f"{place}: it is a link out of the bot's folder. Put the file itself there.")
+    return read_settings(path, Manifest, shown_as=place)

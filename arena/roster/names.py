@@ -1,0 +1,54 @@
+"""The names of bots, tournaments and divisions, and of authors."""
+
+import re
+import unicodedata
+
+from arena.errors import BadInput
+from arena.text import quoted
+
+BUILT_IN = ("random", "greedy", "careful", "search")
+HUMAN = "human"
+NAME_LIMIT = 64
+AUTHOR_LIMIT = 100
+
+
+def name_key(name: str) -> str:
+    """What names are compared by."""
+    return unicodedata.normalize("NFC", name.strip()).casefold()
+
+
+def tidy_name(text: str, fallback: str = "bot") -> str:
+    """The nearest valid name to the name of a file."""
+    kept = "".join(
+        letter if letter in "-_." or unicodedata.category(letter)[0] in "LMN" else " "
+        for letter in unicodedata.normalize("NFC", text)
+    )
+    return re.sub(r"-* [ -]*", "-", kept.strip()).lstrip("-.")[:NAME_LIMIT] or fallback
+
+
+def checked_name(text: str) -> str:
+    name = unicodedata.normalize("NFC", text.strip())
+    if tidy_name(name[:1000]) != name:
+        raise BadInput(
+            f"{quoted(text)} is not a valid name. Use up to {NAME_LIMIT} letters, digits, "
+            f'"-", "_" and ".", starting with no "-" or ".", such as {quoted(tidy_name(name[:1000]))}.'
+        )
+    return name
+
+
+def is_reserved(name: str) -> bool:
+    return name_key(name) in (*BUILT_IN, HUMAN)
+
+
+def checked_bot_name(text: str) -> str:
+    name = checked_name(text)
+    if is_reserved(name):
+        raise BadInput(f"the name {quoted(name)} is reserved. Name the bot otherwise, such as my-{name}.")
+    return name
+
+
+def checked_author(text: str) -> str:
+    author = unicodedata.normalize("NFC", text.strip()).encode(errors="replace").decode()
+    if len(author) > AUTHOR_LIMIT:
+        raise BadInput(f"the author {quoted(author, 30)} is too long. Use at most {AUTHOR_LIMIT} characters.")
+    return author

@@ -1,0 +1,85 @@
+"""Bots' files, kept by their hash, so that editing a bot during a run does no harm."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from hashlib import file_digest, sha256
+from pathlib import Path
+
+from arena.errors import StoreError
+
+
+class Shelf:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def folder(self, files: str) -> Path:
+        return self.root / "sources" / files
+
+    def has(self, files: str) -> bool:
+        return self.folder(files).is_dir()
+
+    def paths(self, files: str) -> list[str]:
+        if not self.has(files):
+            raise StoreError(
+                f"{self.folder(files)} is gone. Restore it from a backup, or submit the bot again."
+            )
+        return _paths(self.folder(files))
+
+    def add(self, sources: Mapping[str, Path]) -> str:
+        """Keep a copy of these files under these relative paths, and return their hash."""
+        if self.has(known := _digest(sources)):
+            return known
+        with self._staging() as staging:
+            for path, source in sources.items():
+                (staging / path).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, staging / path)
+            return self._keep(staging)
+
+    def bundle(self, files: str) -> dict[str, bytes]:
+        """A version's files, to send to another machine."""
+        return {path: (self.folder(files) / path).read_bytes() for path in self.paths(files)}
+
+    def add_bundle(self, bundle: Mapping[str, bytes]) -> str:
+        with self._staging() as staging:
+            for path, content in bundle.items():
+                (staging / path).parent.mkdir(parents=True, exist_ok=True)
+                (staging / path).write_bytes(content)
+            return self._keep(staging)
+
+    @contextmanager
+    def _staging(self) -> Iterator[Path]:
+        (self.root / "sources").mkdir(parents=True, exist_ok=True)
+        staging = Path(tempfile.mkdtemp(prefix=".new-", dir=self.root / "sources"))
+        try:
+            yield staging
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+    def _keep(self, staging: Path) -> str:
+        # The copy is hashed again, because the original may have been edited meanwhile.
+        copies = {path: staging / path for path in _paths(staging)}
+        files = _digest(copies)
+        for copy in copies.values():
+            with copy.open("rb") as file:
+                os.fsync(file.fileno())
+        try:
+            staging.rename(self.folder(files))
+        except OSError:
+            if not self.has(files):
+                raise
+        return files
+
+
+def _paths(folder: Path) -> list[str]:
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+
+
+def _digest(sources: Mapping[str, Path]) -> str:
+    digest = sha256()
+    for path in sorted(sources):
+        with sources[path].open("rb") as file:
+            digest.update(os.fsencode(path) + b"\0" + file_digest(file, "sha256").digest())
+    return digest.hexdigest()

@@ -1,0 +1,140 @@
+"""From a source file, a folder, an archive or a git URL to a bot on the shelf."""
+
+import errno
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+from arena.bundled import DATA
+from arena.errors import BadInput, SetupError, located
+from arena.roster import archives, recipes
+from arena.roster.bot import Bot, Recipe
+from arena.roster.files import SizeLimits, bot_files, is_clutter
+from arena.roster.manifest import Manifest, read_manifest
+from arena.roster.names import name_key, tidy_name
+from arena.roster.shelf import Shelf
+from arena.text import decoded, one_line, quoted, suggestion
+
+DEFAULT_LIMITS = SizeLimits()
+_CLONE_SECONDS = 300
+
+
+def is_git_url(source: str) -> bool:
+    return bool(re.match(r"(git\+)?(https?|ssh|git|file)://|\w[\w.-]*@\w[\w.-]*:", source))
+
+
+def take_path(path: Path, shelf: Shelf, limits: SizeLimits = DEFAULT_LIMITS, *, shown_as: str = "") -> Bot:
+    """Copy a bot onto the shelf. Its name is its manifest's or the path's, and may be a reserved one."""
+    shown_as = one_line(shown_as or str(path))
+    try:
+        if path.is_dir():
+            return _take_folder(path, name_from(path), shelf, limits, shown_as)
+        if not path.is_file():
+            raise BadInput(f"{shown_as}: there is no such file or folder. {_nearby(path)}")
+        if path.name.lower() == "bot.toml":
+            return take_path(path.parent, shelf, limits)
+        if path.name.lower().endswith(archives.SUFFIXES):
+            with tempfile.TemporaryDirectory(prefix="arena-") as unpacked:
+                with located(shown_as):
+                    archives.unpack(path, Path(unpacked), limits)
+                return _take_folder(Path(unpacked), name_from(path), shelf, limits, shown_as)
+        if path.suffix.lower() not in recipes.SUFFIXES:
+            raise BadInput(
+                f"{shown_as}: this is neither a source file ({' '.join(recipes.SUFFIXES)}) nor a zip or tar "
+                "archive. For any other program, put it in a folder with a bot.toml."
+            )
+        with located(shown_as):
+            limits.check(path.stat().st_size, 1)
+            recipe = recipes.guess_recipe(path.parent, [path.name])
+        return Bot(name_from(path), "", shelf.add({path.name: path}), recipe)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG):
+            raise
+        place = one_line(str(error.filename or shown_as))
+        raise BadInput(f"{place}: it cannot be read: {error.strerror}. Mend that, and try again.") from None
+
+
+def take_repository(url: str, shelf: Shelf, limits: SizeLimits = DEFAULT_LIMITS) -> Bot:
+    """Clone the default branch, or the branch or tag after a `#`."""
+    address, _, branch = url.removeprefix("git+").partition("#")
+    name = tidy_name(re.split("[/:]", address.rstrip("/").removesuffix(".git").rstrip("/"))[-1])
+    shown_as = one_line(re.sub(r"//[^/]*@", "//", url))
+    with tempfile.TemporaryDirectory(prefix="arena-") as folder:
+        command = ["git", "clone", "--quiet", "--depth=1", *([f"--branch={branch}"] if branch else [])]
+        try:
+            done = subprocess.run(
+                [*command, "--", address, folder],
+                env={**os.environ, "GIT_TERMINAL_PROMPT": "0"},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_CLONE_SECONDS,
+            )
+        except FileNotFoundError:
+            raise SetupError("git is not installed. Install it, or submit the bot as an archive.") from None
+        except subprocess.TimeoutExpired:
+            raise BadInput(
+                f"{shown_as}: cloning took over five minutes. Submit an archive instead."
+            ) from None
+        if done.returncode:
+            cause = one_line(decoded(done.stderr).strip().partition("\n")[0])
+            raise BadInput(
+                f"{shown_as}: git could not clone it ({cause}). Check the address and your access."
+            )
+        return _take_folder(Path(folder), name, shelf, limits, shown_as)
+
+
+def built_in(name: str, shelf: Shelf) -> Bot:
+    return take_path(DATA / "bots" / name_key(name), shelf)
+
+
+def shelved(name: str, author: str, files: str, args: tuple[str, ...], shelf: Shelf) -> Bot:
+    """A bot whose files are on the shelf already."""
+    paths, folder = shelf.paths(files), shelf.folder(files)
+    return Bot(name, author, files, _recipe(read_manifest(folder, shown_as=name), folder, paths), args)
+
+
+def name_from(path: Path) -> str:
+    name = Path(os.path.abspath(path)).name
+    if not path.is_dir():
+        endings = [
+            ending for ending in (*archives.SUFFIXES, *recipes.SUFFIXES) if name.lower().endswith(ending)
+        ]
+        name = name[: len(name) - max(map(len, endings), default=0)]
+    return tidy_name(name)
+
+
+def _take_folder(folder: Path, name: str, shelf: Shelf, limits: SizeLimits, shown_as: str) -> Bot:
+    folder = _unwrapped(folder)
+    manifest = read_manifest(folder, shown_as=shown_as)
+    with located(shown_as):
+        # The manifest is part of the version, whatever it says to ignore.
+        ignore = [*manifest.ignore, "!/[Bb][Oo][Tt].[Tt][Oo][Mm][Ll]*"] if manifest else []
+        paths = bot_files(folder, ignore, limits, home=shelf.root)
+        if manifest is None and len(paths) == 1 and paths[0].lower().endswith(archives.SUFFIXES):
+            raise BadInput(f"it holds only the archive {quoted(paths[0])}. Submit that archive itself.")
+        recipe = _recipe(manifest, folder, paths)
+    files = shelf.add({path: folder / path for path in paths})
+    return Bot((manifest and manifest.name) or name, manifest.author if manifest else "", files, recipe)
+
+
+def _unwrapped(folder: Path) -> Path:
+    """Go down through folders that hold nothing but one folder."""
+    while True:
+        entries = [entry for entry in folder.iterdir() if not is_clutter(entry.name)]
+        if len(entries) != 1 or entries[0].is_symlink() or not entries[0].is_dir():
+            return folder
+        folder = entries[0]
+
+
+def _recipe(manifest: Manifest | None, folder: Path, paths: list[str]) -> Recipe:
+    if manifest is None:
+        return recipes.guess_recipe(folder, paths)
+    return Recipe(manifest.run, manifest.build, None if manifest.games is None else tuple(manifest.games))
+
+
+def _nearby(path: Path) -> str:
+    names = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
+    guess = suggestion(path.name, names)
+    return guess if guess.endswith("?") else "Check the path."

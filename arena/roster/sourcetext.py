@@ -1,0 +1,30 @@
+"""Making source files that were saved on Windows fit for a Unix toolchain. Only a build's copy changes."""
+
+import re
+from pathlib import Path
+
+from arena.roster.recipes import SUFFIXES
+from arena.settings import decode_text
+
+_SIZE_LIMIT = 4 * 1024 * 1024
+_ALSO_TEXT = (".h", ".hpp", ".cjs", ".mod", ".pm")
+
+
+def mend(path: Path) -> None:
+    """Rewrite a source file or a script as UTF-8 with Unix line ends and no byte-order mark."""
+    if path.stat().st_size > _SIZE_LIMIT:
+        return
+    data = path.read_bytes()
+    text = decode_text(data)
+    is_source = path.suffix.lower() in (*SUFFIXES, *_ALSO_TEXT) or path.name.lower() == "makefile"
+    # A script with an archive at its end, such as a zipapp, is no text.
+    if not (is_source or text.startswith("#!")) or "\0" in text:
+        return
+    try:
+        mended = text.encode()
+    except UnicodeEncodeError:
+        declares_encoding = re.search(rb"coding[:=]", data[:200])
+        mended = data if declares_encoding else data.decode("cp1252", "replace").encode()
+    mended = mended.replace(b"\r\n", b"\n")
+    if mended != data:
+        path.write_bytes(mended)

@@ -1,0 +1,174 @@
+"""Reading a TOML file as people save and type it, with errors that name the place and the way on."""
+
+import codecs
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from arena.errors import BadInput
+from arena.text import as_key, one_line, quoted, suggestion
+
+SIZE_LIMIT = 1024 * 1024
+NESTING_LIMIT = 16
+
+_STRINGS_AND_COMMENTS = re.compile(r""""(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|#.*""")
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_WANTED = {
+    "int": "a whole number",
+    "float": "a number",
+    "finite": "a number",
+    "bool": "true or false",
+    "string": "text in quotes",
+    "list": "a list in [brackets]",
+    "dict": "a table of keys and values",
+    "model": "a table of keys and values",
+}
+
+
+def _no_truth_value(value: object) -> object:
+    return str(value).lower() if isinstance(value, bool) else value
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+T = TypeVar("T")
+Whole = Annotated[int, BeforeValidator(_no_truth_value)]
+Several = Annotated[list[T], BeforeValidator(_as_list)]
+"""A list, which may be written as its only item."""
+
+
+class Settings(BaseModel):
+    """A table of a settings file. Keys are read in any letter case, and an unknown one is an error."""
+
+    model_config = ConfigDict(str_strip_whitespace=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    belongs_elsewhere: ClassVar[dict[str, str]] = {}
+    """Keys that people put in this table by mistake, with where they go."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fold_keys(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        folded = {}
+        for written, value in given.items():
+            key = as_key(written)
+            if key not in cls.model_fields:
+                way_on = cls.belongs_elsewhere.get(key) or suggestion(key, cls.model_fields)
+                raise ValueError(f"unknown key {quoted(written)}. {way_on}")
+            if key in folded:
+                raise ValueError(f"the key {quoted(key)} is set twice. Remove one.")
+            folded[key] = value
+        return folded
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def read_settings(path: Path, model: type[S], *, shown_as: str) -> S:
+    try:
+        with path.open("rb") as file:
+            data = file.read(SIZE_LIMIT + 1)
+    except OSError as error:
+        raise BadInput(f"{shown_as}: it cannot be read: {error.strerror}.") from None
+    return parse_settings(data, model, shown_as=shown_as)
+
+
+def parse_settings(data: bytes, model: type[S], *, shown_as: str) -> S:
+    if len(data) > SIZE_LIMIT:
+        raise BadInput(f"{shown_as}: it is larger than 1 MiB. Is this the right file?")
+    text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    _check_outside_comments(text, shown_as)
+    try:
+        tables = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(_syntax_message(str(error), text, shown_as)) from None
+    return validate(tables, model, shown_as=shown_as)
+
+
+def validate(tables: dict[str, Any], model: type[S], *, shown_as: str) -> S:
+    try:
+        return model.model_validate(tables)
+    except ValidationError as error:
+        raise BadInput(_value_message(error.errors()[0], shown_as)) from None
+
+
+def decode_text(data: bytes) -> str:
+    """Text in UTF-8, UTF-16 or UTF-32, without its byte-order mark. Other bytes become lone surrogates."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return data.decode("utf-32", "replace")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    if b"\0" in data[:2]:
+        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
+    return data.decode("utf-8", "surrogateescape").lstrip("\ufeff")
+
+
+def _check_outside_comments(text: str, shown_as: str) -> None:
+    depth = 0
+    for number, line in enumerate(text.split("\n"), 1):
+        code = _STRINGS_AND_COMMENTS.sub(lambda found: "" if found[0][0] == "#" else found[0], line)
+        if _NOT_UTF8.search(code):
+            raise BadInput(
+                f"{shown_as}, line {number}: it has a letter in an unknown code page. Save the file as UTF-8."
+            )
+        code = _STRINGS_AND_COMMENTS.sub("", code)
+        deepest = code.count(".")
+        for bracket in re.findall(r"[][{}]", code):
+            depth = depth + 1 if bracket in "[{" else max(0, depth - 1)
+            deepest = max(deepest, depth)
+        if deepest > NESTING_LIMIT:
+            raise BadInput(
+                f"{shown_as}, line {number}: it is nested more than {NESTING_LIMIT} deep. "
+                "Is this the right file?"
+            )
+
+
+def _syntax_message(error: str, text: str, shown_as: str) -> str:
+    lines = text.rstrip("\n").split("\n")
+    found = re.search(r" \(at (?:line (\d+), column \d+|end of document)\)", error)
+    number = min(int(found[1]), len(lines)) if found and found[1] else len(lines)
+    line = lines[number - 1].strip()
+    cause = one_line(error[: found.start() if found else 100][:100])
+    if re.search("[“”‘’„]", line):  # noqa: RUF001
+        way_on = 'Use plain "quotes", not curly ones.'
+    elif re.search("[\u00a0\u200b\u3000]", lines[number - 1]):
+        way_on = "It holds a no-break or invisible space. Type the line again."
+    elif "\\" in line:
+        way_on = "Write paths with /, or put them in 'single quotes'."
+    elif re.fullmatch(r"\[\s*division\s*\]", line, re.IGNORECASE):
+        way_on = "With several divisions, begin each with [[division]]."
+    elif "overwrite" in cause or "twice" in cause:
+        way_on = "A key may be set only once."
+    elif re.search(r"=\s*(True|False|TRUE|FALSE)\b", line):
+        way_on = "Write true and false in lower case."
+    else:
+        way_on = 'Write key = "text", key = 12, key = true or key = ["a", "b"].'
+    return f"{shown_as}, line {number}: {quoted(line)} is not valid TOML ({cause}). {way_on}"
+
+
+def _value_message(problem: ErrorDetails, shown_as: str) -> str:
+    places: list[str] = []
+    for part in problem["loc"]:
+        if isinstance(part, int):
+            places[-1] += f" {part + 1}"
+        else:
+            places.append(one_line(part))
+    kind, context, given = problem["type"], problem.get("ctx", {}), problem["input"]
+    if kind == "value_error":
+        return f"{', '.join([shown_as, *places])}: {context['error']}"
+    key = quoted(places.pop())
+    if kind == "missing":
+        cause = f"the key {key} is missing. Add it."
+    else:
+        bounds = {"ge": "at least", "gt": "more than", "le": "at most", "lt": "less than"}
+        wanted = [f"{words} {context[bound]:,}" for bound, words in bounds.items() if bound in context]
+        wanted += [_WANTED.get(kind.partition("_")[0], f"something else ({problem['msg']})")]
+        cause = f"{key} must be {wanted[0]}, not {quoted(given)}."
+    return f"{', '.join([shown_as, *places])}: {cause}"
