@@ -1,0 +1,49 @@
+"""What a test needs of the machine. Each function gives the thing, or skips the test by its name."""
+
+import os
+import shutil
+import sys
+
+import pytest
+
+from arena.process.launcher import Sandbox
+from arena.process.sandbox import probe
+from arena.process.toolchains import LANGUAGES, Toolchain, find_toolchain
+
+
+def toolchain(language: str) -> Toolchain:
+    """`language` is a key of LANGUAGES, such as "cpp" or "javascript"."""
+    found = find_toolchain(language)
+    wanted = {"java": ["java", "javac"]}.get(language, LANGUAGES[language].programs[:1])
+    if any(name not in found.programs for name in wanted):
+        pytest.skip(f"needs the {language} toolchain (Debian: {LANGUAGES[language].package})")
+    return found
+
+
+def sandbox(kind: str) -> Sandbox:
+    found = probe(kind)
+    if not isinstance(found, Sandbox):
+        pytest.skip(f"needs the sandbox {kind}: {found}")
+    return found
+
+
+def program(*names: str) -> str:
+    """The path of the first of these programs that is installed."""
+    for name in names:
+        if path := shutil.which(name):
+            return path
+    pytest.skip(f"needs the program {names[0]}")
+
+
+def chromium() -> str:
+    return program("chromium", "chromium-browser", "google-chrome")
+
+
+def linux() -> None:
+    if sys.platform != "linux":
+        pytest.skip("needs Linux")
+
+
+def root() -> None:
+    if os.geteuid() != 0:
+        pytest.skip("needs root")
