@@ -30,8 +30,8 @@ class CheckFailed(ArenaError):
 
 @contextmanager
 def located(place: str) -> Iterator[None]:
-    """Put `place` in front of the message of any bad input found inside the block."""
+    """Put `place`, if there is one, in front of the message of any bad input found inside the block."""
     try:
         yield
     except BadInput as error:
-        raise BadInput(f"{place}: {error}") from None
+        raise BadInput(f"{place}: {error}" if place else str(error)) from None

@@ -1,0 +1,172 @@
+"""The home folder: opening its database, transactions, and the lock of a running tournament."""
+
+import fcntl
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from hashlib import sha256
+from pathlib import Path
+
+from arena.errors import BadInput, StoreError
+from arena.roster.names import name_key
+from arena.roster.shelf import Shelf
+from arena.store import schema
+
+_BUSY_SECONDS = 60
+
+
+def now() -> str:
+    """The time as the store writes it. Such texts sort by time."""
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
+class Home:
+    """One connection to a home, for one thread. Use it in a `with` block.
+
+    Unless `create` is set, a home that does not exist reads as empty and is not made.
+    """
+
+    def __init__(self, path: str | os.PathLike[str] | None = None, *, create: bool = True) -> None:
+        self.path = Path(path or os.environ.get("ARENA_HOME") or ".arena").expanduser().absolute()
+        self.shelf = Shelf(self.path)
+        file = self.path / "arena.db"
+        with self._translating():
+            if self.path.exists() and not self.path.is_dir():
+                raise BadInput(f"{self.path} is a file, not a home folder. Name a folder with --home.")
+            if create and not self.path.exists():
+                # The home holds secret seeds.
+                self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+                (self.path / ".gitignore").write_text("*\n")
+            if create and not file.exists():
+                file.touch(mode=0o600)
+            if file.with_name("arena.db-wal").exists():
+                # Closing a connection that can write would fold a newer release's log into its file.
+                self._check_format(
+                    sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=_BUSY_SECONDS)
+                )
+            location = file if file.exists() else ":memory:"
+            self.db = sqlite3.connect(location, timeout=_BUSY_SECONDS, isolation_level=None)
+            try:
+                self._prepare()
+            except BaseException:
+                self.db.close()
+                raise
+
+    def __enter__(self) -> "Home":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.close()
+        if isinstance(error, sqlite3.DatabaseError):
+            raise self._explained(error) from error
+
+    def close(self) -> None:
+        self.db.close()
+
+    @contextmanager
+    def writing(self, *, keep: bool = True) -> Iterator[None]:
+        """All of the block's changes are stored, or none. Without `keep`, none. Blocks may nest."""
+        with self._transaction("BEGIN IMMEDIATE", keep):
+            yield
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """The block sees the store as of one moment, while a run goes on."""
+        with self._transaction("BEGIN", keep=True):
+            yield
+
+    @contextmanager
+    def running(self, tournament: str) -> Iterator[None]:
+        """Hold the right to add to a tournament. The kernel frees it however this process ends."""
+        (self.path / "locks").mkdir(exist_ok=True)
+        with (self.path / "locks" / sha256(name_key(tournament).encode()).hexdigest()[:32]).open("w") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise BadInput(
+                    f"the tournament {tournament} is already running in another process. "
+                    f"Wait for it to end; `arena leaderboard {tournament}` works meanwhile."
+                ) from None
+            yield
+
+    @contextmanager
+    def _transaction(self, begin: str, keep: bool) -> Iterator[None]:
+        if self.db.in_transaction:
+            yield
+            return
+        try:
+            self.db.execute(begin)
+            yield
+            if keep:
+                self.db.commit()
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
+        finally:
+            self.db.rollback()
+
+    @contextmanager
+    def _translating(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise self._explained(error) from error
+
+    def _explained(self, error: Exception) -> StoreError:
+        cause = error.strerror if isinstance(error, OSError) else str(error)
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or "space" in str(cause):
+            way_on = "The disk may be full. What was stored is safe: make room and run the command again."
+        elif name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
+            way_on = "It is damaged or is no arena store. Restore a backup, or choose another --home."
+        elif name.startswith("SQLITE_BUSY"):
+            way_on = "Another program is holding it. Close that, and try again."
+        else:
+            way_on = "Check that you may write there, or choose another --home."
+        return StoreError(f"the store in {self.path} cannot be used: {cause}. {way_on}")
+
+    def _check_format(self, db: sqlite3.Connection) -> None:
+        try:
+            self._format(db)
+        finally:
+            db.close()
+
+    def _format(self, db: sqlite3.Connection) -> int:
+        found, objects = db.execute(
+            "SELECT user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version"
+        ).fetchone()
+        if found > len(schema.MIGRATIONS):
+            raise StoreError(
+                f"the store in {self.path} has format {found}, from a newer release; this one reads up to "
+                f"format {len(schema.MIGRATIONS)}. It was left untouched. Upgrade arena, or choose another --home."
+            )
+        if found < 1 and objects:
+            raise StoreError(f"{self.path}/arena.db is another program's database. Choose another --home.")
+        return int(found)
+
+    def _prepare(self) -> None:
+        is_current = self._format(self.db) == len(schema.MIGRATIONS)
+        self._use_wal()
+        # In WAL mode a power cut can then lose the last commits, but never damages the store.
+        self.db.execute("PRAGMA synchronous = NORMAL")
+        if not is_current:
+            with self.writing():
+                # Another process may have migrated it while this one waited for the lock.
+                for migration in schema.MIGRATIONS[self._format(self.db) :]:
+                    for statement in migration.split(";\n"):
+                        self.db.execute(statement)
+                self.db.execute(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")
+        self.db.execute("PRAGMA foreign_keys = ON")
+
+    def _use_wal(self) -> None:
+        # SQLite does not wait for this lock, which two processes that make one home at once both want.
+        for attempts_left in reversed(range(100)):
+            try:
+                self.db.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorname != "SQLITE_BUSY" or not attempts_left:
+                    raise
+                time.sleep(0.05)

@@ -1,0 +1,117 @@
+"""Reading matches back."""
+
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+
+from arena.errors import BadInput
+from arena.games.keys import deal_key
+from arena.match.record import Division, Fault, Record
+from arena.roster.names import name_key
+from arena.store import tables, tournaments
+from arena.store.home import Home
+from arena.store.packing import unpack
+from arena.store.tournaments import Entrant, Tournament
+
+
+class Match(NamedTuple):
+    id: int
+    tournament: Tournament
+    division: Division
+    table_id: int
+    deal_number: int
+    rotation: int
+    entrants: list[Entrant]
+    """By seat."""
+    record: Record
+    """Without the logs."""
+    own_deal: bytes | None
+
+    @property
+    def deal(self) -> bytes:
+        labels = [entrant.label for entrant in self.entrants]
+        return self.own_deal or deal_of(self.tournament.seed, self.division, labels, self.deal_number)
+
+
+class Forfeits(NamedTuple):
+    """An entrant's forfeits of one kind at one table."""
+
+    table_id: int
+    kind: str
+    number: int
+    first_match: int
+
+
+def deal_of(seed: bytes, division: Division, labels: Collection[str], number: int) -> bytes:
+    """The deal of this number at the table of the entrants with these labels."""
+    return deal_key(seed, name_key(division.name), ",".join(sorted(labels)), number)
+
+
+_SELECT = """
+    SELECT id, table_id, deal_number, rotation, seating, deal, places, asked, moves, extras,
+           EXISTS (SELECT 1 FROM faults WHERE match_id = matches.id)
+    FROM matches
+"""
+
+
+def get(home: Home, match_id: int) -> Match:
+    """Raises BadInput if there is no such match."""
+    row = (
+        home.db.execute(f"{_SELECT} WHERE id = ?", (match_id,)).fetchone() if abs(match_id) < 2**63 else None
+    )
+    if row is None:
+        raise BadInput(f"there is no match {match_id} in {home.path}. `arena matches` lists a tournament's.")
+    query = "SELECT d.id, tournament_id FROM tables t JOIN divisions d ON d.id = division_id WHERE t.id = ?"
+    division_id, tournament_id = home.db.execute(query, (row[1],)).fetchone()
+    tournament = tournaments.by_id(home, tournament_id)
+    terms = next(each.terms for each in tournaments.divisions(home, tournament) if each.id == division_id)
+    entrants = tournaments.entrants(home, tournament)
+    return _match(
+        home, tournament, terms, [entrants[each] for each in tables.by_id(home, row[1]).entrants], row
+    )
+
+
+def of_tournament(
+    home: Home, tournament: Tournament, *, entrants: Collection[int] | None = None, faults: bool = False
+) -> Iterator[Match]:
+    """Stream matches by division, table, deal and rotation: all, or those with one of these entrants."""
+    known = tournaments.entrants(home, tournament)
+    only = " AND id IN (SELECT match_id FROM faults)" if faults else ""
+    for division in tournaments.divisions(home, tournament):
+        found = [
+            (table.id, [known[each] for each in table.entrants])
+            for table in tables.of_division(home, division.id)
+            if table.played and (entrants is None or any(each in entrants for each in table.entrants))
+        ]
+        for table_id, seated in sorted(found, key=lambda table: [entrant.label for entrant in table[1]]):
+            query = f"{_SELECT} WHERE table_id = ?{only} ORDER BY deal_number, rotation"
+            for row in home.db.execute(query, (table_id,)):
+                yield _match(home, tournament, division.terms, seated, row)
+
+
+def _match(home: Home, tournament: Tournament, terms: Division, table: list[Entrant], row: Any) -> Match:
+    match_id, table_id, number, rotation, seating, deal, places, asked, moves, extras, has_faults = row
+    faults = []
+    if has_faults:
+        details = home.db.execute("SELECT detail FROM faults WHERE match_id = ? ORDER BY id", (match_id,))
+        faults = [msgspec.json.decode(detail, type=Fault) for (detail,) in details]
+    record = unpack(places, asked, moves, extras, faults)
+    seated = [table[index] for index in seating]
+    return Match(match_id, tournament, terms, table_id, number, rotation, seated, record, deal)
+
+
+def logs(home: Home, match_id: int) -> dict[int, str]:
+    """By seat."""
+    return dict(home.db.execute("SELECT seat, text FROM logs WHERE match_id = ? ORDER BY seat", (match_id,)))
+
+
+def is_revealable(home: Home, match: Match) -> bool:
+    """Whether every rotation of its deal is played, so that showing the cards can help nobody."""
+    deal = range(match.deal_number, match.deal_number + 1)
+    return len(tables.stored(home, match.table_id, deal)) == match.division.seats
+
+
+def forfeits(home: Home, entrant_id: int) -> list[Forfeits]:
+    query = "SELECT table_id, kind, count(*), min(match_id) FROM faults WHERE entrant_id = ? GROUP BY 1, 2"
+    return [Forfeits(*row) for row in home.db.execute(query, (entrant_id,))]

@@ -1,0 +1,58 @@
+"""A match as the store keeps it. Workers pack their matches, so that the coordinator only inserts them."""
+
+import zlib
+from typing import NamedTuple
+
+import msgspec
+
+from arena.match.record import Fault, Note, Record
+
+
+class Packed(NamedTuple):
+    deal_number: int
+    seating: bytes
+    places: bytes
+    asked: int
+    moves: bytes
+    notes: list[Note]
+    banks: list[tuple[int, int]]
+    faults: list[Fault]
+    logs: dict[int, str]
+
+
+def pack(deal_number: int, seating: list[int], record: Record) -> Packed:
+    return Packed(
+        deal_number,
+        bytes(seating),
+        bytes(record.places),
+        record.asked,
+        _deflate(record.moves),
+        record.notes,
+        record.banks,
+        record.faults,
+        record.logs,
+    )
+
+
+def pack_extras(notes: list[Note], banks: list[tuple[int, int]]) -> bytes | None:
+    return (
+        _deflate([[(note.move, note.seat, note.text) for note in notes], banks]) if notes or banks else None
+    )
+
+
+def unpack(places: bytes, asked: int, moves: bytes, extras: bytes | None, faults: list[Fault]) -> Record:
+    notes, banks = msgspec.json.decode(zlib.decompress(extras, -15)) if extras else ([], [])
+    return Record(
+        moves=msgspec.json.decode(zlib.decompress(moves, -15)),
+        places=list(places),
+        asked=asked,
+        notes=[Note(*note) for note in notes],
+        faults=faults,
+        banks=[(move, left) for move, left in banks],
+    )
+
+
+def _deflate(value: object) -> bytes:
+    # With zlib's default window and tables, setting up costs more than packing a match.
+    packer = zlib.compressobj(1, zlib.DEFLATED, -10, 3)
+    return packer.compress(msgspec.json.encode(value)) + packer.flush()

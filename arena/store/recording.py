@@ -1,0 +1,127 @@
+"""Adding matches. A leg's matches, its table's tally and its entrants' standings change together."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from arena.match.record import Fault
+from arena.store import tables
+from arena.store.home import Home
+from arena.store.packing import Packed, pack_extras
+from arena.store.tables import Table
+from arena.store.tournaments import StoredDivision
+
+LOG_BUDGET = 16 * 1024 * 1024
+"""Once an entrant has this many bytes of logs and notes in a tournament, only its forfeits keep theirs."""
+
+
+def add_leg(
+    home: Home, division: StoredDivision, table_id: int, rotation: int, matches: Sequence[Packed]
+) -> dict[int, str]:
+    """Store matches, given in the order of their deals. Return those whom they disqualify, with reasons."""
+    if not matches:
+        return {}
+    with home.writing():
+        table = tables.by_id(home, table_id)
+        first_id = _insert(home, table, rotation, matches)
+        _count(home, table, [match.deal_number for match in matches])
+        return _follow_streaks(home, division, table, matches, first_id)
+
+
+def add_exhibition_match(home: Home, table: Table, deal: bytes, match: Packed) -> int:
+    """Store a match that is not rated, and return its id."""
+    match_id = _insert(home, table, 0, [match])
+    home.db.execute("UPDATE matches SET deal = ? WHERE id = ?", (deal, match_id))
+    home.db.execute("UPDATE tables SET played = played + 1 WHERE id = ?", (table.id,))
+    return match_id
+
+
+def _insert(home: Home, table: Table, rotation: int, matches: Sequence[Packed]) -> int:
+    first_id: int = home.db.execute("SELECT coalesce(max(id), 0) + 1 FROM matches").fetchone()[0]
+    used: dict[int, int] = {}
+    rows, faults, logs = [], [], []
+    for match_id, match in enumerate(matches, first_id):
+        if match.notes or match.logs:
+            match = _within_budget(home, table, match, used)
+            logs += [(match_id, seat, text) for seat, text in match.logs.items()]
+        extras = pack_extras(match.notes, match.banks)
+        rows.append((match_id, table.id, rotation, *match[:5], extras))
+        for fault in match.faults:
+            entrant = table.entrants[match.seating[fault.seat]]
+            faults.append((match_id, table.id, entrant, fault.kind, msgspec.json.encode(fault).decode()))
+    home.db.executemany(
+        "INSERT INTO matches (id, table_id, rotation, deal_number, seating, places, asked, moves, extras)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        rows,
+    )
+    query = "INSERT INTO faults (match_id, table_id, entrant_id, kind, detail) VALUES (?, ?, ?, ?, ?)"
+    home.db.executemany(query, faults)
+    home.db.executemany("INSERT INTO logs (match_id, seat, text) VALUES (?, ?, ?)", logs)
+    query = "UPDATE entrants SET log_bytes = ? WHERE id = ?"
+    home.db.executemany(query, [(size, entrant) for entrant, size in used.items()])
+    return first_id
+
+
+def _within_budget(home: Home, table: Table, match: Packed, used: dict[int, int]) -> Packed:
+    kept = {fault.seat for fault in match.faults}
+    for seat, index in enumerate(match.seating):
+        entrant = table.entrants[index]
+        if entrant not in used:
+            query = "SELECT log_bytes FROM entrants WHERE id = ?"
+            used[entrant] = home.db.execute(query, (entrant,)).fetchone()[0]
+        if used[entrant] < LOG_BUDGET:
+            kept.add(seat)
+            texts = [match.logs.get(seat, ""), *(note.text for note in match.notes if note.seat == seat)]
+            used[entrant] += len("".join(texts).encode())
+    return match._replace(
+        notes=[note for note in match.notes if note.seat in kept],
+        logs={seat: text for seat, text in match.logs.items() if seat in kept},
+    )
+
+
+def _count(home: Home, table: Table, numbers: list[int]) -> None:
+    """Add the deals that these matches complete to the table's tally."""
+    seats = len(table.entrants)
+    results = tables.results(home, table.id, range(numbers[0], numbers[-1] + 1))
+    tally = table.tally()
+    tally.add(results[number] for number in numbers if len(results[number]) == seats)
+    solid = table.solid
+    if solid in results:
+        counts = home.db.execute(
+            "SELECT deal_number, count(*) FROM matches WHERE table_id = ? AND deal_number >= ?"
+            " GROUP BY deal_number ORDER BY deal_number",
+            (table.id, solid),
+        )
+        while next(counts, None) == (solid, seats):
+            solid += 1
+        counts.close()
+    home.db.execute(
+        "UPDATE tables SET solid = ?, played = played + ?, tally = ? WHERE id = ?",
+        (solid, len(numbers), tally.to_bytes(), table.id),
+    )
+
+
+def _follow_streaks(
+    home: Home, division: StoredDivision, table: Table, matches: Sequence[Packed], first_id: int
+) -> dict[int, str]:
+    newly_out = {}
+    for index, entrant in enumerate(table.entrants):
+        query = "SELECT streak, reason FROM standings WHERE division_id = ? AND entrant_id = ?"
+        before = home.db.execute(query, (division.id, entrant)).fetchone() or (0, None)
+        streak, reason = before
+        for match_id, match in enumerate(matches, first_id):
+            fault = _fault_of(match, index) if match.faults else None
+            streak = streak + 1 if fault else 0
+            if fault and reason is None and 0 < division.max_forfeits <= streak:
+                reason = f"{fault.kind}: {streak} forfeits in a row; in match {match_id}, {fault.message}"
+                newly_out[entrant] = reason
+        if (streak, reason) != before:
+            home.db.execute(
+                "INSERT OR REPLACE INTO standings (division_id, entrant_id, streak, reason) VALUES (?, ?, ?, ?)",
+                (division.id, entrant, streak, reason),
+            )
+    return newly_out
+
+
+def _fault_of(match: Packed, index: int) -> Fault | None:
+    return next((fault for fault in match.faults if match.seating[fault.seat] == index), None)

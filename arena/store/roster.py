@@ -1,0 +1,117 @@
+"""Submitted bots and their versions."""
+
+from datetime import UTC, datetime
+from typing import Literal, NamedTuple
+
+from arena.errors import BadInput
+from arena.roster.bot import version_of
+from arena.roster.names import name_key
+from arena.store.home import Home, now
+from arena.text import quoted, suggestion
+
+Status = Literal["pending", "passed", "failed"]
+
+
+class Submission(NamedTuple):
+    id: int
+    name: str
+    author: str
+    files: str
+    submitted_at: str
+    status: Status
+
+    @property
+    def version(self) -> str:
+        return version_of(self.files)
+
+
+class Listing(NamedTuple):
+    """A submitted bot."""
+
+    name: str
+    author: str
+    is_retired: bool
+    submissions: list[Submission]
+    """The oldest first."""
+
+    def current(self, deadline: datetime | None = None) -> Submission | None:
+        """The last version that passed its check, of those submitted by the deadline."""
+        by = deadline.astimezone(UTC).isoformat(timespec="microseconds") if deadline else None
+        passed = [each for each in self.submissions if each.status == "passed"]
+        return next((each for each in reversed(passed) if by is None or each.submitted_at <= by), None)
+
+    @property
+    def versions(self) -> list[str]:
+        return list(dict.fromkeys(each.version for each in self.submissions))
+
+
+def every(home: Home) -> list[Listing]:
+    """By name, the retired ones too."""
+    return _listings(home, "1", ())
+
+
+def find(home: Home, name: str) -> Listing | None:
+    return next(
+        iter(_listings(home, "name_key = ?", (name_key(name).encode(errors="replace").decode(),))), None
+    )
+
+
+def get(home: Home, name: str) -> Listing:
+    if found := find(home, name):
+        return found
+    raise BadInput(
+        f"no bot {quoted(name)} is submitted. {suggestion(name, (bot.name for bot in every(home)))}"
+    )
+
+
+def _listings(home: Home, condition: str, values: tuple[str, ...]) -> list[Listing]:
+    rows = home.db.execute(
+        "SELECT is_retired, s.id, name, author, files, submitted_at, status FROM bots b"
+        f" JOIN submissions s ON b.id = bot_id WHERE {condition} ORDER BY name_key, s.id",
+        values,
+    )
+    listings: dict[str, Listing] = {}
+    for is_retired, *fields in rows:
+        submission = Submission(*fields)
+        new = Listing(submission.name, submission.author, bool(is_retired), [])
+        listings.setdefault(submission.name, new).submissions.append(submission)
+    return list(listings.values())
+
+
+def add(home: Home, name: str, author: str, files: str) -> Submission:
+    """Add a version that waits for its check. A bot keeps its author unless another is given."""
+    with home.writing():
+        home.db.execute(
+            "INSERT INTO bots (name, name_key, author) VALUES (?, ?, ?) ON CONFLICT (name_key) DO UPDATE"
+            " SET author = coalesce(nullif(excluded.author, ''), author)",
+            (name, name_key(name), author),
+        )
+        home.db.execute(
+            "INSERT INTO submissions (bot_id, files, submitted_at, status)"
+            " SELECT id, ?, ?, 'pending' FROM bots WHERE name_key = ?",
+            (files, now(), name_key(name)),
+        )
+        return get(home, name).submissions[-1]
+
+
+def conclude(home: Home, submission: Submission, *, passed: bool, report: str) -> None:
+    """Store what the check found. A version that passes brings a retired bot back."""
+    with home.writing():
+        query = "UPDATE submissions SET status = ?, report = ? WHERE id = ?"
+        home.db.execute(query, ("passed" if passed else "failed", report, submission.id))
+        if passed:
+            home.db.execute("UPDATE bots SET is_retired = 0 WHERE name_key = ?", (name_key(submission.name),))
+
+
+def report(home: Home, submission: Submission) -> str | None:
+    """What its check found, as JSON."""
+    found: str | None = home.db.execute(
+        "SELECT report FROM submissions WHERE id = ?", (submission.id,)
+    ).fetchone()[0]
+    return found
+
+
+def retire(home: Home, name: str) -> Listing:
+    listing = get(home, name)
+    home.db.execute("UPDATE bots SET is_retired = 1 WHERE name_key = ?", (name_key(name),))
+    return listing

@@ -1,0 +1,83 @@
+"""The tables of a division, and how far each has come."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from arena.rating.tally import Tally
+from arena.store.home import Home
+
+
+class Table(NamedTuple):
+    id: int
+    entrants: tuple[int, ...]
+    wanted: int
+    """Deals."""
+    solid: int
+    """Every deal below this number has all its rotations."""
+    played: int
+    """Matches."""
+    packed_tally: bytes | None
+
+    def tally(self) -> Tally:
+        seats = len(self.entrants)
+        return Tally.from_bytes(seats, self.packed_tally) if self.packed_tally else Tally(seats)
+
+
+_SELECT = "SELECT id, entrants, wanted, solid, played, tally FROM tables"
+
+
+def of_division(home: Home, division_id: int) -> list[Table]:
+    rows = home.db.execute(f"{_SELECT} WHERE division_id = ? ORDER BY id", (division_id,))
+    return [Table(row[0], tuple(map(int, row[1].split(","))), *row[2:]) for row in rows]
+
+
+def by_id(home: Home, table_id: int) -> Table:
+    row = home.db.execute(f"{_SELECT} WHERE id = ?", (table_id,)).fetchone()
+    return Table(row[0], tuple(map(int, row[1].split(","))), *row[2:])
+
+
+def add(home: Home, division_id: int, tables: Iterable[Sequence[int]]) -> None:
+    rows = ((division_id, ",".join(map(str, entrants))) for entrants in tables)
+    home.db.executemany("INSERT INTO tables (division_id, entrants) VALUES (?, ?)", rows)
+
+
+def set_wanted(home: Home, wanted: Iterable[tuple[int, int]]) -> None:
+    """From pairs of a table's id and its number of deals."""
+    home.db.executemany(
+        "UPDATE tables SET wanted = ? WHERE id = ?", ((deals, table) for table, deals in wanted)
+    )
+
+
+def stored(home: Home, table_id: int, deals: range) -> set[tuple[int, int]]:
+    """The deal numbers and rotations that are played already."""
+    query = "SELECT deal_number, rotation FROM matches WHERE table_id = ? AND deal_number BETWEEN ? AND ?"
+    return set(home.db.execute(query, (table_id, deals.start, deals.stop - 1)))
+
+
+def missing(home: Home, table: Table) -> int:
+    """How many of its wanted matches are not played."""
+    seats = len(table.entrants)
+    if table.solid >= table.wanted or table.played == table.solid * seats:
+        return max(0, table.wanted - table.solid) * seats
+    query = "SELECT count(*) FROM matches WHERE table_id = ? AND deal_number >= ? AND deal_number < ?"
+    played: int = home.db.execute(query, (table.id, table.solid, table.wanted)).fetchone()[0]
+    return (table.wanted - table.solid) * seats - played
+
+
+def extent(home: Home, table_id: int) -> int:
+    """One more than the highest deal number that has a match."""
+    query = "SELECT coalesce(max(deal_number) + 1, 0) FROM matches WHERE table_id = ?"
+    return int(home.db.execute(query, (table_id,)).fetchone()[0])
+
+
+def results(home: Home, table_id: int, deals: range) -> dict[int, list[tuple[bytes, bytes]]]:
+    """By deal number, the seating and places of each rotation that is played."""
+    rows = home.db.execute(
+        "SELECT deal_number, seating, places FROM matches WHERE table_id = ? AND deal_number BETWEEN ? AND ?"
+        " ORDER BY deal_number, rotation",
+        (table_id, deals.start, deals.stop - 1),
+    )
+    found: dict[int, list[tuple[bytes, bytes]]] = {}
+    for number, seating, places in rows:
+        found.setdefault(number, []).append((seating, places))
+    return found

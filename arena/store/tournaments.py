@@ -1,0 +1,223 @@
+"""Tournaments, with their divisions, entrants and disqualifications."""
+
+import json
+from collections.abc import Sequence
+from hashlib import sha256
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from arena.errors import BadInput
+from arena.match.record import Division
+from arena.roster.bot import Bot
+from arena.roster.names import name_key
+from arena.store.home import Home, now
+from arena.text import quoted, suggestion
+
+Kind = Literal["round-robin", "duel", "exhibition"]
+
+
+class Tournament(NamedTuple):
+    id: int
+    name: str
+    kind: Kind
+    seed: bytes
+    seed_is_chosen: bool
+    sandboxes: str
+    created_at: str
+    ran_at: str
+    closed_at: str | None
+
+    @property
+    def commitment(self) -> str:
+        return sha256(self.seed).hexdigest()
+
+
+class Demand(NamedTuple):
+    """A division, and how much of it is to be played."""
+
+    terms: Division
+    deals: int
+    """Per table. With a margin, this is the most, and play stops once the order is settled."""
+    max_forfeits: int = 0
+    margin: float | None = None
+
+
+class StoredDivision(NamedTuple):
+    id: int
+    is_current: bool
+    terms: Division
+    deals: int
+    max_forfeits: int
+    margin: float | None
+
+
+class Entrant(NamedTuple):
+    id: int
+    name: str
+    version: str
+    author: str
+    files: str
+    args: tuple[str, ...]
+    games: tuple[str, ...] | None
+    built_in: str
+    is_current: bool
+
+    @property
+    def label(self) -> str:
+        """What the deals of its tables are keyed by. Tables list their entrants in the order of this."""
+        return f"{name_key(self.name)}@{self.version}"
+
+    def plays(self, game: str) -> bool:
+        return self.games is None or game in self.games
+
+
+_COLUMNS = ", ".join(Tournament._fields)
+
+
+def every(home: Home) -> list[Tournament]:
+    """The one that ran last comes last."""
+    return [
+        Tournament(*row) for row in home.db.execute(f"SELECT {_COLUMNS} FROM tournaments ORDER BY ran_at")
+    ]
+
+
+def find(home: Home, name: str) -> Tournament | None:
+    key = name_key(name).encode(errors="replace").decode()
+    row = home.db.execute(f"SELECT {_COLUMNS} FROM tournaments WHERE name_key = ?", (key,)).fetchone()
+    return Tournament(*row) if row else None
+
+
+def by_id(home: Home, tournament_id: int) -> Tournament:
+    row = home.db.execute(f"SELECT {_COLUMNS} FROM tournaments WHERE id = ?", (tournament_id,)).fetchone()
+    return Tournament(*row)
+
+
+def get(home: Home, name: str | None) -> Tournament:
+    """The tournament of this name, or else the rated one that ran last. Raises BadInput if there is none."""
+    if name is not None and (found := find(home, name)):
+        return found
+    known = [each for each in every(home) if name is not None or each.kind != "exhibition"]
+    if not known:
+        raise BadInput(f"there is no tournament in {home.path} yet. Try `arena run demo`, or another --home.")
+    if name is None:
+        return known[-1]
+    raise BadInput(f"unknown tournament {quoted(name)}. {suggestion(name, (each.name for each in known))}")
+
+
+def create(home: Home, name: str, kind: Kind, seed: bytes, *, seed_is_chosen: bool) -> Tournament:
+    cursor = home.db.execute(
+        "INSERT INTO tournaments (name, name_key, kind, seed, seed_is_chosen, created_at, ran_at)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (name, name_key(name), kind, seed, seed_is_chosen, now(), now()),
+    )
+    return by_id(home, cursor.lastrowid or 0)
+
+
+def match_count(home: Home, tournament: Tournament) -> int:
+    query = "SELECT total(played) FROM tables JOIN divisions d ON d.id = division_id WHERE tournament_id = ?"
+    return int(home.db.execute(query, (tournament.id,)).fetchone()[0])
+
+
+def discard_if_empty(home: Home, tournament: Tournament) -> bool:
+    """Forget a tournament that has no match, so that its name is free again."""
+    if match_count(home, tournament):
+        return False
+    home.db.execute("DELETE FROM tournaments WHERE id = ?", (tournament.id,))
+    return True
+
+
+def mark_run(home: Home, tournament: Tournament) -> None:
+    home.db.execute("UPDATE tournaments SET ran_at = ? WHERE id = ?", (now(), tournament.id))
+
+
+def add_sandbox(home: Home, tournament: Tournament, kind: str) -> None:
+    kinds = ",".join(sorted({*by_id(home, tournament.id).sandboxes.split(","), kind} - {""}))
+    home.db.execute("UPDATE tournaments SET sandboxes = ? WHERE id = ?", (kinds, tournament.id))
+
+
+def mark_closed(home: Home, tournament: Tournament) -> None:
+    query = "UPDATE tournaments SET closed_at = ? WHERE id = ? AND closed_at IS NULL"
+    home.db.execute(query, (now(), tournament.id))
+
+
+def divisions(home: Home, tournament: Tournament) -> list[StoredDivision]:
+    """The current ones first, in the order of the tournament file."""
+    rows = home.db.execute(
+        "SELECT id, position IS NOT NULL, terms, deals, max_forfeits, margin FROM divisions"
+        " WHERE tournament_id = ? ORDER BY position IS NULL, position, id",
+        (tournament.id,),
+    )
+    return [
+        StoredDivision(row_id, bool(current), msgspec.json.decode(terms, type=Division), *rest)
+        for row_id, current, terms, *rest in rows
+    ]
+
+
+def set_divisions(home: Home, tournament: Tournament, demands: Sequence[Demand]) -> None:
+    """Make these the current divisions. The terms of one that is stored already stay as they are."""
+    home.db.execute("UPDATE divisions SET position = NULL WHERE tournament_id = ?", (tournament.id,))
+    for position, (terms, deals, max_forfeits, margin) in enumerate(demands):
+        encoded = msgspec.json.encode(terms).decode()
+        home.db.execute(
+            "INSERT INTO divisions (tournament_id, name_key, position, terms, deals, max_forfeits, margin)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (tournament_id, name_key) DO UPDATE"
+            " SET position = excluded.position, deals = excluded.deals, margin = excluded.margin",
+            (tournament.id, name_key(terms.name), position, encoded, deals, max_forfeits, margin),
+        )
+
+
+def entrants(home: Home, tournament: Tournament) -> dict[int, Entrant]:
+    """By id, with the versions that no longer play."""
+    query = f"SELECT {', '.join(Entrant._fields)} FROM entrants WHERE tournament_id = ? ORDER BY id"
+    return {row[0]: _entrant(*row) for row in home.db.execute(query, (tournament.id,))}
+
+
+def _entrant(*row: Any) -> Entrant:
+    entrant = Entrant(*row)
+    games = json.loads(row[6])
+    return entrant._replace(args=tuple(json.loads(row[5])), games=None if games is None else tuple(games))
+
+
+def set_entrants(
+    home: Home, tournament: Tournament, bots: Sequence[Bot], built_in: dict[str, str]
+) -> list[int]:
+    """Make these the current entrants, and return their ids. `built_in` gives, by name, which bot one is."""
+    home.db.execute("UPDATE entrants SET is_current = 0 WHERE tournament_id = ?", (tournament.id,))
+    ids = []
+    for bot in bots:
+        identity = (tournament.id, name_key(bot.name), bot.version)
+        contents = (bot.files, json.dumps(bot.args), json.dumps(bot.recipe.games), built_in.get(bot.name, ""))
+        home.db.execute(
+            "INSERT INTO entrants (tournament_id, name_key, version, name, author, files, args, games,"
+            " built_in, is_current) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 1)"
+            " ON CONFLICT (tournament_id, name_key, version) DO UPDATE"
+            " SET is_current = 1, name = excluded.name, author = excluded.author",
+            (*identity, bot.name, bot.author, *contents),
+        )
+        query = "SELECT id FROM entrants WHERE tournament_id = ? AND name_key = ? AND version = ?"
+        ids.append(home.db.execute(query, identity).fetchone()[0])
+    return ids
+
+
+def disqualified(home: Home, division_id: int) -> dict[int, str]:
+    """By entrant's id, the reason."""
+    query = "SELECT entrant_id, reason FROM standings WHERE division_id = ? AND reason IS NOT NULL"
+    return dict(home.db.execute(query, (division_id,)))
+
+
+def disqualify_until_next_run(home: Home, division_id: int, entrant_id: int, reason: str) -> None:
+    home.db.execute(
+        "INSERT INTO standings (division_id, entrant_id, reason, until_next_run) VALUES (?, ?, ?, 1)"
+        " ON CONFLICT (division_id, entrant_id) DO UPDATE SET reason = excluded.reason, until_next_run = 1",
+        (division_id, entrant_id, reason),
+    )
+
+
+def readmit(home: Home, tournament: Tournament) -> None:
+    """Give those that failed to build or to start another try."""
+    home.db.execute(
+        "UPDATE standings SET reason = NULL, until_next_run = 0 WHERE until_next_run"
+        " AND division_id IN (SELECT id FROM divisions WHERE tournament_id = ?)",
+        (tournament.id,),
+    )

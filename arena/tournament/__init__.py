@@ -1,0 +1,1 @@
+"""From a tournament file to stored matches: the plan, the schedule, and local and Dask workers."""

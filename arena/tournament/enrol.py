@@ -1,0 +1,67 @@
+"""Bringing the stored tournament in line with its plan, or refusing a change that would mix results."""
+
+import secrets
+from collections.abc import Iterator
+
+import msgspec
+
+from arena.errors import BadInput
+from arena.games.keys import key_from_seed
+from arena.roster.bot import Bot
+from arena.roster.names import name_key
+from arena.store import tournaments
+from arena.store.home import Home
+from arena.store.tournaments import Demand, StoredDivision, Tournament
+from arena.tournament.plan import Plan
+
+_WAY_ON = "Change it back, or start a new tournament with --name."
+
+
+def enrol(home: Home, plan: Plan) -> tuple[Tournament, dict[int, Bot]]:
+    """Store the plan's divisions and entrants as the current ones. Return the bots by their entrants' ids."""
+    tournament = tournaments.find(home, plan.name)
+    if tournament and tournament.closed_at:
+        raise BadInput(f"the tournament {tournament.name} is closed for good. Start a new one with --name.")
+    if tournament and (change := next(_changes(home, tournament, plan), None)):
+        if not tournaments.discard_if_empty(home, tournament):
+            raise BadInput(f"the tournament {tournament.name} {change}. {_WAY_ON}")
+        tournament = None
+    if tournament is None:
+        seed = secrets.token_bytes(32) if plan.seed is None else key_from_seed(plan.seed)
+        tournament = tournaments.create(
+            home, plan.name, plan.kind, seed, seed_is_chosen=plan.seed is not None
+        )
+    tournaments.set_divisions(home, tournament, plan.demands)
+    bots = sorted(plan.bots, key=lambda bot: name_key(bot.name))
+    ids = tournaments.set_entrants(home, tournament, bots, plan.built_in)
+    tournaments.readmit(home, tournament)
+    tournaments.mark_run(home, tournament)
+    return tournament, dict(zip(ids, bots, strict=True))
+
+
+def _changes(home: Home, tournament: Tournament, plan: Plan) -> Iterator[str]:
+    if tournament.kind != plan.kind:
+        yield f"is stored as another kind ({tournament.kind})"
+    if plan.seed is None if tournament.seed_is_chosen else plan.seed is not None:
+        yield f'was played with {"a chosen" if tournament.seed_is_chosen else "a secret"} "seed"'
+    if plan.seed is not None and key_from_seed(plan.seed) != tournament.seed:
+        yield 'was played with another "seed"'
+    stored = {name_key(each.terms.name): each for each in tournaments.divisions(home, tournament)}
+    for demand in plan.demands:
+        if division := stored.get(name_key(demand.terms.name)):
+            before, after = _fixed_keys(division), _fixed_keys(demand)
+            for key in (key for key in before if before[key] != after.get(key)):
+                old, new = (msgspec.json.encode(keys.get(key)).decode() for keys in (before, after))
+                yield f"played its division {division.terms.name} with {key} = {old}, and that is now {new}"
+
+
+def _fixed_keys(division: StoredDivision | Demand) -> dict[str, object]:
+    terms = division.terms
+    limits = {**msgspec.structs.asdict(terms.limits), "max_forfeits": division.max_forfeits}
+    return {
+        "game": terms.game,
+        "seats": terms.seats,
+        "revision": terms.revision,
+        **{f"rules.{key}": value for key, value in terms.rules.items()},
+        **{f"limits.{key}": value for key, value in limits.items()},
+    }

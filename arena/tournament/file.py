@@ -1,0 +1,130 @@
+"""The tournament file, as it is written."""
+
+from datetime import date, datetime, time
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from arena.bundled import DATA
+from arena.errors import BadInput
+from arena.games import get_game
+from arena.roster.manifest import split_words
+from arena.roster.names import checked_name, name_key, tidy_name
+from arena.settings import Settings, Several, Whole, read_settings
+from arena.text import one_line, quoted, suggestion
+
+MOST_DEALS = 10**12
+_DAY_MS = 86_400_000
+
+
+def read_deals(given: object) -> int | str:
+    text = str(given).strip().casefold().removesuffix(".0").replace("_", "")
+    if text == "auto":
+        return text
+    if text.isascii() and text.isdigit() and len(text) < 14 and 0 < int(text) <= MOST_DEALS:
+        return int(text)
+    raise BadInput(f'{quoted(given)} is no number of deals. Write a whole number from 1 up, or "auto".')
+
+
+def _deadline(given: object) -> datetime:
+    """A time without an offset is this machine's, and a day alone lasts until its end."""
+    try:
+        if isinstance(given, str):
+            text = given.strip()
+            given = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
+        if isinstance(given, date):
+            return (given if isinstance(given, datetime) else datetime.combine(given, time.max)).astimezone()
+    except (ValueError, OverflowError):
+        pass
+    raise BadInput(f"{quoted(given)} is no date and time. Write it as 2027-03-01T23:59:00+01:00.")
+
+
+Name = Annotated[str, AfterValidator(checked_name)]
+Deals = Annotated[int | str, BeforeValidator(read_deals)]
+
+
+class LimitsTable(Settings):
+    start_ms: Annotated[Whole, Field(ge=1, le=_DAY_MS)] | None = None
+    move_ms: Annotated[Whole, Field(ge=1, le=_DAY_MS)] | None = None
+    bank_ms: Annotated[Whole, Field(ge=0, le=_DAY_MS)] | None = None
+    memory_mb: Annotated[Whole, Field(ge=1, le=1_048_576)] | None = None
+    max_forfeits: Annotated[Whole, Field(ge=0, le=10**9)] | None = None
+
+    belongs_elsewhere: ClassVar = dict.fromkeys(
+        ("name", "bots", "deals", "seed", "deadline", "max_tables_per_bot"), "Move it above [limits]."
+    )
+
+
+_IN_LIMITS = dict.fromkeys(LimitsTable.model_fields, "It belongs under [limits].")
+
+
+class Amount(Settings):
+    """The keys that the file and each division both have."""
+
+    name: Name | None = None
+    deals: Deals | None = None
+    margin: Annotated[float, Field(gt=0, lt=0.5)] | None = None
+    max_deals: Annotated[Whole, Field(ge=1, le=MOST_DEALS)] | None = None
+    limits: LimitsTable = LimitsTable()
+
+
+class DivisionTable(Amount):
+    game: Annotated[str, AfterValidator(lambda name: get_game(name).name)]
+    seats: Whole | None = None
+    rules: dict[str, Any] = Field(default_factory=dict)
+
+    belongs_elsewhere: ClassVar = _IN_LIMITS | dict.fromkeys(
+        ("bots", "seed", "deadline", "max_tables_per_bot", "max_minutes"), "Move it to the top of the file."
+    )
+
+
+class Entry(Settings):
+    bot: Annotated[str, Field(min_length=1, pattern="^[^\\x00]*$")]
+    name: Name | None = None
+    args: Annotated[tuple[str, ...], BeforeValidator(split_words)] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, given: object) -> object:
+        return given if isinstance(given, dict) else {"bot": given}
+
+
+class TournamentFile(Amount):
+    bots: Several[Entry] | None = None
+    max_tables_per_bot: Annotated[Whole, Field(ge=2, le=10**6)] = 200
+    max_minutes: Annotated[float, Field(gt=0)] | None = None
+    deadline: Annotated[datetime, BeforeValidator(_deadline)] | None = None
+    seed: Annotated[str, Field(min_length=1)] | None = None
+    division: Several[DivisionTable] = Field(default_factory=list)
+
+    belongs_elsewhere: ClassVar = _IN_LIMITS | dict.fromkeys(
+        ("game", "seats", "rules"), "It belongs under [[division]]."
+    )
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.stem for path in (DATA / "tournaments").glob("*.toml"))
+
+
+def find_file(given: str) -> Path:
+    """A path, with or without its ending, or the name of a bundled tournament."""
+    path = Path(given).expanduser()
+    for candidate in (path, Path(f"{path}.toml"), Path(f"{path}.toml.txt"), Path(f"{path}.txt")):
+        if candidate.exists() and not candidate.is_dir():
+            return candidate
+    if name_key(given) in bundled_names():
+        return DATA / "tournaments" / f"{name_key(given)}.toml"
+    if path.is_dir():
+        raise BadInput(f"{one_line(given)} is a folder, not a tournament file. To play a bot, use --bot.")
+    near = [str(file) for file in path.parent.glob("*.toml")]
+    raise BadInput(
+        f"there is no tournament file {quoted(given)}. {suggestion(given, near + bundled_names())}"
+    )
+
+
+def read_file(path: Path) -> TournamentFile:
+    """The file's settings, with its name filled in."""
+    settings = read_settings(path, TournamentFile, shown_as=one_line(str(path)))
+    settings.name = settings.name or tidy_name(Path(path.name.removesuffix(".txt")).stem, "tournament")
+    return settings

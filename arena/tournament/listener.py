@@ -1,0 +1,16 @@
+"""How a run tells its user what is going on."""
+
+from arena.tournament.tasks import Greeted
+
+
+class Listener:
+    """Hears nothing. The command line overrides what it shows."""
+
+    def note(self, text: str) -> None:
+        """Something that the user should know, as a sentence."""
+
+    def refused(self, name: str, divisions: list[str], greeted: Greeted) -> None:
+        """An entrant failed to build or to start."""
+
+    def progress(self, done: float, total: float, label: str) -> None:
+        """How far the run has come. The total may change."""

@@ -1,0 +1,113 @@
+"""A worker process per core, on this machine."""
+
+import resource
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from time import monotonic
+
+from arena.errors import SetupError
+from arena.process.cores import core_count
+from arena.roster.workshop import Workshop
+from arena.tournament.tasks import Result, Task
+
+_SERVE = "import sys; sys.path[:] = sys.argv[1:]; from arena.tournament.worker import serve; serve()"
+_FILES_FOR_ONE_PROCESS = 64
+_RECALL_SECONDS = 0.6
+_MOST_DEATHS_IN_A_ROW = 10
+
+
+class LocalPool:
+    """Starts workers as tasks need them, and replaces those that die. Use it in a `with` block."""
+
+    def __init__(self, workshop: Workshop, workers: int | None = None) -> None:
+        self.size = _affordable(workers or core_count())
+        self._workshop = workshop
+        self._processes: dict[Connection, subprocess.Popen[bytes]] = {}
+        self._busy: dict[Connection, Task] = {}
+        self._deaths = 0
+
+    def __enter__(self) -> "LocalPool":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for worker in list(self._processes):
+            self._end(worker)
+
+    def room(self) -> int:
+        return self.size - len(self._busy)
+
+    def submit(self, task: Task) -> None:
+        worker = next((each for each in self._processes if each not in self._busy), None) or self._start()
+        self._busy[worker] = task
+        # A worker that has died is found by `collect`.
+        with suppress(OSError):
+            worker.send(task)
+
+    def collect(self, seconds: float) -> list[tuple[Task, Result | None]]:
+        ready = wait(list(self._busy), seconds)
+        return [(self._busy.pop(each), self._receive(each)) for each in list(self._busy) if each in ready]
+
+    def recall(self) -> list[tuple[Task, Result | None]]:
+        for worker in self._busy:
+            with suppress(OSError):
+                worker.send(None)
+        ended = []
+        deadline = monotonic() + _RECALL_SECONDS
+        while self._busy and (left := deadline - monotonic()) > 0:
+            self._deaths = -self.size
+            ended += self.collect(left)
+        return ended
+
+    def _receive(self, worker: Connection) -> Result | None:
+        try:
+            outcome: Result | Exception = worker.recv()
+        except (EOFError, OSError):
+            self._end(worker)
+            self._deaths += 1
+            if self._deaths > _MOST_DEATHS_IN_A_ROW + self.size:
+                raise SetupError(
+                    "worker processes keep dying. What was played is stored. If the machine is short of "
+                    "memory, run again with fewer --workers."
+                ) from None
+            return None
+        self._deaths = 0
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    def _start(self) -> Connection:
+        ours, theirs = socket.socketpair()
+        worker = Connection(ours.detach())
+        with theirs:
+            # In its own session, Ctrl-C does not reach it, and the coordinator can ask for its finished matches.
+            self._processes[worker] = subprocess.Popen(
+                [sys.executable, "-P", "-c", _SERVE, *sys.path],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        with suppress(OSError):
+            worker.send((self._workshop.root, self._workshop.sandbox, self._workshop.network))
+        return worker
+
+    def _end(self, worker: Connection) -> None:
+        # Its bots' keepers see their sockets close, and clean up.
+        process = self._processes.pop(worker)
+        process.kill()
+        process.wait()
+        worker.close()
+
+
+def _affordable(workers: int) -> int:
+    """Raise the limit on open files as far as these workers need, and return how many it allows."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    needed = _FILES_FOR_ONE_PROCESS + workers
+    if 0 <= soft < needed:
+        soft = needed if hard == resource.RLIM_INFINITY else min(needed, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
+    if 0 <= soft < _FILES_FOR_ONE_PROCESS:
+        raise SetupError(f"a process may open only {soft} files here. Raise `ulimit -n` to at least 64.")
+    return workers if soft < 0 else min(workers, soft - _FILES_FOR_ONE_PROCESS // 2)

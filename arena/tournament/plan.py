@@ -1,0 +1,131 @@
+"""A tournament with every default filled in and every bot on the shelf."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from arena.errors import BadInput, located
+from arena.games import get_game
+from arena.match.record import Division
+from arena.protocol.wire import Limits
+from arena.rating.sequential import DEFAULT_MARGIN
+from arena.roster import sources
+from arena.roster.bot import Bot
+from arena.roster.names import BUILT_IN, NAME_LIMIT, checked_name, name_key
+from arena.store import roster, tournaments
+from arena.store.home import Home
+from arena.store.tournaments import Demand, Kind
+from arena.text import listed, one_line, quoted
+from arena.tournament.entrants import every_submitted, find_bot
+from arena.tournament.file import DivisionTable, Entry, TournamentFile, find_file, read_file
+
+DEFAULT_DEALS = 100
+DEFAULT_MAX_FORFEITS = 5
+
+
+@dataclass
+class Plan:
+    name: str
+    bots: list[Bot]
+    demands: list[Demand]
+    kind: Kind = "round-robin"
+    seed: str | None = None
+    """None stands for a secret one."""
+    max_tables_per_bot: int = 200
+    max_minutes: float | None = None
+    built_in: dict[str, str] = field(default_factory=dict)
+    """By entrant's name, the built-in bot that it is."""
+    notes: list[str] = field(default_factory=list)
+
+
+def plan_file(home: Home, given: str, *, name: str | None = None, changes: Mapping[str, object] = {}) -> Plan:
+    """The plan of a tournament file, given as a path or a bundled name, with some top-level keys changed."""
+    path = find_file(given)
+    settings = read_file(path).model_copy(update=changes)
+    if name is not None:
+        settings.name = checked_name(name)
+    return make_plan(home, settings, folder=path.parent, shown_as=one_line(str(path)))
+
+
+def make_plan(home: Home, settings: TournamentFile, *, folder: Path = Path(), shown_as: str = "") -> Plan:
+    """Without `shown_as`, the settings came from flags, and errors name no file."""
+    if not settings.division:
+        raise BadInput(f'{shown_as}: it has no division. Add [[division]], and below it game = "down-under".')
+    plan = Plan(settings.name or "", [], [], seed=settings.seed, max_minutes=settings.max_minutes)
+    plan.max_tables_per_bot = settings.max_tables_per_bot
+    for number, table in enumerate(settings.division, 1):
+        with located(shown_as and f"{shown_as}, division {number}"):
+            plan.demands.append(_demand(settings, table, plan.demands))
+    with located(shown_as):
+        unused = [key for key in ("margin", "max_deals", "max_minutes") if getattr(settings, key) is not None]
+        if unused and all(demand.margin is None for demand in plan.demands):
+            raise BadInput(f'"{unused[0]}" has no effect without deals = "auto". Set that, or remove it.')
+
+    if settings.bots is None:
+        plan.bots, late = every_submitted(home, settings.deadline)
+        if late:
+            plan.notes.append(f"Left out, with no version by the deadline: {listed(late)}.")
+    for number, entry in enumerate(settings.bots or [], 1):
+        with located(shown_as and f"{shown_as}, bots {number}"):
+            plan.bots.append(_entrant(home, plan, entry, folder, settings))
+    with located(shown_as and f"{shown_as}, bots"):
+        _tell_apart(plan, settings.bots or [])
+    return plan
+
+
+def make_division(table: DivisionTable, outer: Mapping[str, int] = {}) -> tuple[Division, int]:
+    """The division's terms and its `max_forfeits`, with `outer` for the limits that it does not set."""
+    game = get_game(table.game)
+    seats = game.min_seats if table.seats is None else table.seats
+    limits = {**outer, **table.limits.model_dump(exclude_none=True)}
+    max_forfeits = limits.pop("max_forfeits", DEFAULT_MAX_FORFEITS)
+    rules = game.rules(seats, table.rules)
+    return Division(
+        table.name or game.name, game.name, seats, rules, Limits(**limits), game.revision
+    ), max_forfeits
+
+
+def _demand(settings: TournamentFile, table: DivisionTable, earlier: list[Demand]) -> Demand:
+    terms, max_forfeits = make_division(table, settings.limits.model_dump(exclude_none=True))
+    if name_key(terms.name) in ("overall", *(name_key(demand.terms.name) for demand in earlier)):
+        raise BadInput(f'another board is named {quoted(terms.name)}. Give this division its own name = "…".')
+    deals = table.deals or settings.deals or DEFAULT_DEALS
+    if isinstance(deals, int):
+        if table.margin or table.max_deals:
+            raise BadInput('"margin" and "max_deals" have no effect without deals = "auto". Set that.')
+        return Demand(terms, deals, max_forfeits)
+    from arena.rating.settle import DEFAULT_MAX_DEALS
+
+    most = table.max_deals or settings.max_deals or DEFAULT_MAX_DEALS
+    return Demand(terms, most, max_forfeits, table.margin or settings.margin or DEFAULT_MARGIN)
+
+
+def _entrant(home: Home, plan: Plan, entry: Entry, folder: Path, settings: TournamentFile) -> Bot:
+    bot = find_bot(home, entry.bot, folder=folder, deadline=settings.deadline, name=entry.name)
+    key = name_key(entry.bot)
+    if key in BUILT_IN:
+        plan.built_in[bot.name] = key
+        # A tournament keeps the built-in versions that it began with, so that an upgrade replays nothing.
+        stored = tournaments.find(home, plan.name)
+        earlier = tournaments.entrants(home, stored).values() if stored else ()
+        if files := next((each.files for each in earlier if each.built_in == key), None):
+            bot = sources.shelved(bot.name, bot.author, files, (), home.shelf)
+    elif roster.find(home, entry.bot) and (folder / entry.bot).exists():
+        plan.notes.append(f"{entry.bot} is both a path and a submitted name; the path plays.")
+    return replace(bot, args=entry.args)
+
+
+def _tell_apart(plan: Plan, entries: list[Entry]) -> None:
+    """Versions of one submitted bot get their version in their name. Any other clash is the user's to mend."""
+    clashing = Counter(name_key(bot.name) for bot in plan.bots)
+    for index, entry in enumerate(entries):
+        bot = plan.bots[index]
+        if clashing[name_key(bot.name)] > 1 and "@" in entry.bot and not entry.name:
+            plan.bots[index] = replace(bot, name=f"{bot.name[: NAME_LIMIT - 8]}.{bot.version[:7]}")
+    for key, count in Counter(name_key(bot.name) for bot in plan.bots).items():
+        if count > 1:
+            raise BadInput(
+                f"{count} entrants are named {quoted(key)}. Name each in its bot.toml, "
+                'or in a tournament file as { name = "…", bot = "…" }.'
+            )

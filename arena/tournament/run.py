@@ -1,0 +1,257 @@
+"""Playing the matches that a tournament is missing."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+from arena.errors import BadInput
+from arena.store import recording, tournaments
+from arena.store.home import Home
+from arena.store.tournaments import StoredDivision, Tournament
+from arena.text import counted
+from arena.tournament.enrol import enrol
+from arena.tournament.listener import Listener
+from arena.tournament.plan import Plan
+from arena.tournament.schedule import Pace, Schedule
+from arena.tournament.tasks import Greeted, Greeting, Leg, LegResult, Pool, Result, Task
+from arena.tournament.wanted import Want, wanted
+
+_TICK = 0.1
+
+
+class Goal:
+    """When a run has played enough. This one wants every match; a duel wants fewer."""
+
+    def is_reached(self, home: Home, wants: list[Want]) -> bool:
+        return False
+
+    def largest_leg(self, done: int) -> int:
+        """The most deals for a leg of a table that has this many."""
+        return 10**9
+
+    def progress(self, played: int, total: int) -> tuple[float, float, str]:
+        return played, total, f"{played:,} of {counted(total, 'match')}"
+
+
+def preview(home: Home, plan: Plan) -> list[Want]:
+    """What a run would play. Nothing is stored."""
+    with home.writing(keep=False):
+        tournament, _ = enrol(home, plan)
+        wants = wanted(home, tournament, plan.max_tables_per_bot)
+        _require_a_table(plan, wants)
+        return wants
+
+
+def run_tournament(
+    home: Home,
+    plan: Plan,
+    pool: Pool,
+    listener: Listener | None = None,
+    *,
+    stop: threading.Event | None = None,
+    goal: Goal | None = None,
+) -> Tournament:
+    """Play what is missing. Setting `stop` ends it within a second, and so does Ctrl-C, which is raised."""
+    with home.running(plan.name), _deferring_interrupts(stop or threading.Event()) as stopping:
+        run = _Run(home, plan, pool, listener or Listener(), stopping, goal or Goal())
+        run.play()
+    return tournaments.by_id(home, run.tournament.id)
+
+
+class _Run:
+    def __init__(
+        self, home: Home, plan: Plan, pool: Pool, listener: Listener, stop: threading.Event, goal: Goal
+    ) -> None:
+        self.home, self.plan, self.pool, self.listener, self.stop, self.goal = (
+            home,
+            plan,
+            pool,
+            listener,
+            stop,
+            goal,
+        )
+        with home.writing():
+            self.tournament, self.bots = enrol(home, plan)
+            self.wants = wanted(home, self.tournament, plan.max_tables_per_bot)
+            _require_a_table(plan, self.wants)
+        self.greeted: set[tuple[int, int]] = set()
+        self.sandboxes: set[str] = set()
+        self.pace = Pace()
+        self.played = self.total = self.voided = 0
+        self.deadline = monotonic() + 60 * plan.max_minutes if plan.max_minutes else float("inf")
+
+    def play(self) -> None:
+        self._announce()
+        began, abandoned = monotonic(), 0
+        while not (abandoned or self._is_over()) and (open_wants := self._open_wants()):
+            if self._greet(open_wants) and not self.stop.is_set():
+                self.total = self.played + sum(want.missing for want in open_wants)
+                abandoned = self._play_wave(open_wants)
+            self.wants = wanted(self.home, self.tournament, self.plan.max_tables_per_bot)
+            if not self.total and not any(want.tables for want in self.wants):
+                tournaments.discard_if_empty(self.home, self.tournament)
+                raise BadInput(
+                    "too few bots can be built and started to fill a table. Mend those named above."
+                )
+        self._conclude(monotonic() - began, abandoned)
+
+    def _is_over(self) -> bool:
+        return self.stop.is_set() or self.goal.is_reached(self.home, self.wants)
+
+    def _is_out_of_time(self, division: StoredDivision) -> bool:
+        return division.margin is not None and monotonic() > self.deadline
+
+    def _open_wants(self) -> list[Want]:
+        return [want for want in self.wants if want.missing and not self._is_out_of_time(want.division)]
+
+    def _announce(self) -> None:
+        for note in self.plan.notes:
+            self.listener.note(note)
+        self.listener.note(f"Tournament {self.tournament.name}, seed commitment {self.tournament.commitment}")
+        if self.tournament.seed_is_chosen:
+            self.listener.note(
+                "The seed is a chosen one, so a bot could guess the cards. Use it only to practise."
+            )
+        for want in self.wants:
+            if not want.tables:
+                self.listener.note(f"No table plays: {_shortage(want)}.")
+
+    def _conclude(self, seconds: float, abandoned: int) -> None:
+        say = self.listener.note
+        if self.played:
+            say(f"Played {counted(self.played, 'match')} in {seconds:.1f} s.")
+        elif not self.stop.is_set():
+            say("Nothing to play: every wanted match is stored.")
+        if abandoned:
+            say(
+                f"The machine was too busy to judge {counted(abandoned, 'match')}. Run again when it is quieter."
+            )
+        for want in self.wants:
+            if want.missing and self._is_out_of_time(want.division):
+                say(f"{want.division.terms.name} stopped at max_minutes. Run again to go on.")
+
+    def _greet(self, wants: list[Want]) -> bool:
+        """Build and start everyone who has matches to play. Return whether all of them can."""
+        waiting = [
+            Greeting(want.division.id, entrant, want.division.terms, (self.bots[entrant],))
+            for want in wants
+            for entrant in {
+                each for table in want.tables if table.solid < table.wanted for each in table.entrants
+            }
+            if (want.division.id, entrant) not in self.greeted
+        ]
+        total, done = len(waiting), 0
+        refused: dict[tuple[int, str], tuple[list[str], Greeted]] = {}
+        while done < total and not self.stop.is_set():
+            self.listener.progress(done, total, "building and greeting")
+            while waiting and self.pool.room() > 0:
+                self.pool.submit(waiting.pop())
+            for task, result in self.pool.collect(_TICK):
+                assert isinstance(task, Greeting)
+                if not isinstance(result, Greeted):
+                    waiting.append(task)
+                    continue
+                self.greeted.add((task.division_id, task.entrant_id))
+                # A build that failed would fail for the bot's other divisions too.
+                is_build = result.reason.startswith("build")
+                alike = [task, *(each for each in waiting if is_build and each.entrant_id == task.entrant_id)]
+                waiting = [each for each in waiting if each not in alike[1:]]
+                done += len(alike)
+                for each in alike if result.reason else ():
+                    tournaments.disqualify_until_next_run(
+                        self.home, each.division_id, each.entrant_id, result.reason
+                    )
+                    refused.setdefault((each.entrant_id, result.reason), ([], result))[0].append(
+                        each.division.name
+                    )
+        for (entrant, _), (divisions, result) in sorted(refused.items()):
+            self.listener.refused(self.bots[entrant].name, sorted(divisions), result)
+        return not refused
+
+    def _play_wave(self, wants: list[Want]) -> int:
+        """Play these wants, and return how many matches had to be left."""
+        schedule = Schedule(self.home, self.tournament, wants, self.bots, self.pace, self.goal.largest_leg)
+        in_flight = 0
+        ended: list[tuple[Task, Result | None]] = []
+        while True:
+            # Workers get their next legs before the last ones are stored, so that they never wait for SQLite.
+            while not self.stop.is_set() and self.pool.room() > 0 and (leg := schedule.next_leg()):
+                self.pool.submit(leg)
+                in_flight += 1
+            self._store(schedule, ended)
+            self.listener.progress(*self.goal.progress(self.played, max(self.total, self.played)))
+            if self._is_over():
+                self._store(schedule, self.pool.recall())
+                return 0
+            if not in_flight and self.pool.room() > 0:
+                return schedule.abandoned
+            if monotonic() > self.deadline:
+                self.total -= schedule.drop(lambda division, _: self._is_out_of_time(division))
+            ended = self.pool.collect(_TICK)
+            in_flight -= len(ended)
+            for task, result in ended:
+                assert isinstance(task, Leg)
+                schedule.returned(task, result if isinstance(result, LegResult) else None)
+
+    def _store(self, schedule: Schedule, ended: list[tuple[Task, Result | None]]) -> None:
+        for leg, result in ended:
+            if not (isinstance(leg, Leg) and isinstance(result, LegResult)):
+                continue
+            if result.sandbox not in self.sandboxes:
+                self.sandboxes.add(result.sandbox)
+                tournaments.add_sandbox(self.home, self.tournament, result.sandbox)
+            division = schedule.division_of(leg)
+            out = recording.add_leg(self.home, division, leg.table_id, leg.rotation, result.matches)
+            self.played += len(result.matches)
+            for entrant, reason in out.items():
+                self.listener.note(
+                    f"{self.bots[entrant].name} is disqualified from {leg.division.name} ({reason})."
+                )
+                self._drop_tables_of(schedule, division.id, entrant)
+            if result.starved:
+                self.voided += 1
+                if self.voided == 1:
+                    self.listener.note(
+                        "The machine is overloaded. A match was voided, and will be played again."
+                    )
+
+    def _drop_tables_of(self, schedule: Schedule, division_id: int, entrant: int) -> None:
+        self.total -= schedule.drop(
+            lambda division, table: division.id == division_id and entrant in table.entrants
+        )
+
+
+def _require_a_table(plan: Plan, wants: list[Want]) -> None:
+    """Raise BadInput if the plan itself, apart from disqualifications, has too few bots for every division."""
+    if not any(sum(bot.plays(terms.game) for bot in plan.bots) >= terms.seats for terms, *_ in plan.demands):
+        way_on = "List more bots, or enter them with `arena submit`."
+        raise BadInput(" ".join([f"too few bots: {_shortage(wants[0])}.", *plan.notes, way_on]))
+
+
+def _shortage(want: Want) -> str:
+    terms = want.division.terms
+    return f"{terms.name} has {terms.seats} seats, and {counted(len(want.field), 'bot')} can play it"
+
+
+@contextmanager
+def _deferring_interrupts(stop: threading.Event) -> Iterator[threading.Event]:
+    """Turn Ctrl-C into `stop` for the block, so that it never lands between playing a match and storing it."""
+    if threading.current_thread() is not threading.main_thread():
+        yield stop
+        return
+    caught = []
+
+    def catch(number: int, frame: object) -> None:
+        caught.append(number)
+        stop.set()
+
+    before = {number: signal.signal(number, catch) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+    if caught:
+        raise KeyboardInterrupt

@@ -1,0 +1,57 @@
+"""Entering a bot: accept its files at once, and examine them afterwards."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from arena.errors import BadInput
+from arena.match.record import Division
+from arena.roster.bot import Bot
+from arena.roster.files import is_clutter
+from arena.roster.names import checked_author, checked_bot_name
+from arena.roster.workshop import Workshop
+from arena.store import roster
+from arena.store.home import Home
+from arena.store.roster import Submission
+from arena.text import one_line
+from arena.tournament.check import Findings, check_bot, trial_divisions
+from arena.tournament.entrants import submitted
+
+
+def accept(home: Home, bot: Bot, *, name: str | None = None, author: str | None = None) -> Submission:
+    """Store a version that is on the shelf as pending. It plays once `examine` has passed it."""
+    name = checked_bot_name(bot.name if name is None else name)
+    return roster.add(home, name, checked_author(bot.author if author is None else author), bot.files)
+
+
+def examine(
+    home: Home, workshop: Workshop, submission: Submission, divisions: Sequence[Division] = ()
+) -> Findings:
+    """Build and check a version, and store what was found. If it passes, it becomes the current one."""
+    try:
+        bot = submitted(home, submission)
+        findings = check_bot(home, workshop, bot, divisions or trial_divisions(), keep=False)
+    except BadInput as error:
+        findings = Findings(submission.name, submission.version, problem=f"build: {str(error).rstrip('.')}")
+    roster.conclude(home, submission, passed=findings.passed, report=msgspec.json.encode(findings).decode())
+    return findings
+
+
+def findings_of(home: Home, submission: Submission) -> Findings | None:
+    """What its check found, once it has had one."""
+    report = roster.report(home, submission)
+    return msgspec.json.decode(report, type=Findings) if report else None
+
+
+def hand_ins(home: Home, folder: Path) -> list[Path]:
+    """The entries of a class's folder, without hidden files and what file managers leave."""
+    if not folder.is_dir():
+        raise BadInput(
+            f"{one_line(str(folder))} is not a folder. --each takes a folder with one entry per bot."
+        )
+    entries = [entry for entry in folder.iterdir() if not is_clutter(entry.name) and entry.name[0] != "."]
+    entries = sorted(entry for entry in entries if entry.resolve() != home.path.resolve())
+    if not entries:
+        raise BadInput(f"{one_line(str(folder))} is empty. Put one file, folder or archive per bot in it.")
+    return entries

@@ -1,0 +1,112 @@
+"""What a worker is asked to do, and doing it. A worker gets deals, and never the store or the seed."""
+
+from typing import NamedTuple, Protocol
+
+from arena.errors import SetupError
+from arena.match.leg import greet, play_leg
+from arena.match.record import Division, Fault
+from arena.process.clock import Starved
+from arena.process.cores import own_core
+from arena.process.program import Stage
+from arena.roster.bot import Bot
+from arena.roster.commands import MissingProgram
+from arena.roster.workshop import BuildFailed, Workshop
+from arena.store.packing import Packed, pack
+
+
+class Greeting(NamedTuple):
+    division_id: int
+    entrant_id: int
+    division: Division
+    bots: tuple[Bot]
+
+
+class Leg(NamedTuple):
+    table_id: int
+    rotation: int
+    deals: list[tuple[int, bytes]]
+    """Each with its number."""
+    division: Division
+    bots: tuple[Bot, ...]
+    seconds: float
+    """After this long it stops, and leaves its other deals to a later leg."""
+    max_forfeits: int
+
+
+class Greeted(NamedTuple):
+    reason: str = ""
+    """Why the bot cannot play, beginning with the kind of fault or `build`."""
+    output: str = ""
+    fault: Fault | None = None
+    lacks_toolchain: bool = False
+
+
+class LegResult(NamedTuple):
+    matches: list[Packed]
+    start_seconds: float
+    play_seconds: float
+    starved: bool
+    sandbox: str
+
+
+Task = Greeting | Leg
+Result = Greeted | LegResult
+
+
+class Pool(Protocol):
+    """Workers, here or on a cluster."""
+
+    def room(self) -> int:
+        """How many more tasks to submit now."""
+
+    def submit(self, task: Task) -> None: ...
+
+    def collect(self, seconds: float) -> list[tuple[Task, Result | None]]:
+        """Wait at most this long for tasks that ended. One without a result was lost, and is not retried."""
+
+    def recall(self) -> list[tuple[Task, Result | None]]:
+        """Stop all tasks at once, and return what they had finished. The pool takes no more."""
+
+
+def perform(task: Task, workshop: Workshop, cancel: int | None = None) -> Result:
+    if isinstance(task, Greeting):
+        return _greet(task, workshop, cancel)
+    jobs = []
+    for bot in task.bots:
+        try:
+            workshop.build(bot, cancel)
+            jobs.append(workshop.job(bot, task.division.limits.memory_mb))
+        except (BuildFailed, MissingProgram) as error:
+            raise SetupError(
+                f"{bot.name} was ready before, and now cannot be built or started: {error}."
+            ) from None
+    with own_core() as core, Stage(workshop.sandbox, core=core, cancel=cancel) as stage:
+        played, *figures, starved = play_leg(
+            task.division,
+            jobs,
+            stage,
+            rotation=task.rotation,
+            deals=task.deals,
+            seconds=task.seconds,
+            max_forfeits=task.max_forfeits,
+        )
+    return LegResult(
+        [pack(*match) for match in played], figures[0], figures[1], starved, workshop.sandbox.kind
+    )
+
+
+def _greet(task: Greeting, workshop: Workshop, cancel: int | None) -> Greeted:
+    (bot,) = task.bots
+    try:
+        workshop.build(bot, cancel)
+        job = workshop.job(bot, task.division.limits.memory_mb)
+        with Stage(workshop.sandbox, cancel=cancel) as stage:
+            fault = greet(task.division, job, stage)
+    except BuildFailed as error:
+        return Greeted(f"build: {error}", error.output, lacks_toolchain=error.lacks_toolchain)
+    except MissingProgram as error:
+        return Greeted(f"crash: {error}", lacks_toolchain=error.is_toolchain)
+    except Starved:
+        # That is no fault of the bot's, and its matches will judge it.
+        return Greeted()
+    return Greeted(f"{fault.kind}: {fault.message}", fault=fault) if fault else Greeted()
