@@ -1,3 +1,27 @@
-"""A tournament runner for competing bots."""
+"""A tournament runner for competing bots. `arena.games` has the rules; this has tournaments and boards."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from arena.errors import ArenaError, BadInput
+
+if TYPE_CHECKING:
+    from arena.api import leaderboard, run
+    from arena.report.boards import Board, Row
 
 __version__ = "1.0.0"
+__all__ = ["ArenaError", "BadInput", "Board", "Row", "leaderboard", "run"]
+
+# These bring in numpy and pydantic, which neither a worker nor `arena --help` should wait for.
+_LAZY = {
+    "leaderboard": "arena.api",
+    "run": "arena.api",
+    "Board": "arena.report.boards",
+    "Row": "arena.report.boards",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'arena' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

@@ -162,7 +162,7 @@ def _value_message(problem: ErrorDetails, shown_as: str) -> str:
             places.append(one_line(part))
     kind, context, given = problem["type"], problem.get("ctx", {}), problem["input"]
     if kind == "value_error":
-        return f"{', '.join([shown_as, *places])}: {context['error']}"
+        return _placed(shown_as, places, str(context["error"]))
     key = quoted(places.pop())
     if kind == "missing":
         cause = f"the key {key} is missing. Add it."
@@ -171,4 +171,9 @@ def _value_message(problem: ErrorDetails, shown_as: str) -> str:
         wanted = [f"{words} {context[bound]:,}" for bound, words in bounds.items() if bound in context]
         wanted += [_WANTED.get(kind.partition("_")[0], f"something else ({problem['msg']})")]
         cause = f"{key} must be {wanted[0]}, not {quoted(given)}."
-    return f"{', '.join([shown_as, *places])}: {cause}"
+    return _placed(shown_as, places, cause)
+
+
+def _placed(shown_as: str, places: list[str], cause: str) -> str:
+    """Settings that come from flags have no file to name, and no places in one."""
+    return f"{', '.join([shown_as, *places])}: {cause}" if shown_as else cause

@@ -36,4 +36,6 @@ class Bot:
 
 
 def version_of(files: str, args: tuple[str, ...] = ()) -> str:
-    return (sha256(json.dumps([files, *args]).encode()).hexdigest() if args else files)[:12]
+    digest = sha256(json.dumps([files, *args]).encode()).hexdigest()
+    # It begins with a letter, or a spreadsheet would read some versions as numbers.
+    return digest.lstrip("0123456789")[:12]

@@ -140,7 +140,8 @@ class Home:
         if found > len(schema.MIGRATIONS):
             raise StoreError(
                 f"the store in {self.path} has format {found}, from a newer release; this one reads up to "
-                f"format {len(schema.MIGRATIONS)}. It was left untouched. Upgrade arena, or choose another --home."
+                f"format {len(schema.MIGRATIONS)}. It was left untouched. Upgrade arena, "
+                "or choose another --home."
             )
         if found < 1 and objects:
             raise StoreError(f"{self.path}/arena.db is another program's database. Choose another --home.")

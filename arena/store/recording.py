@@ -117,7 +117,7 @@ def _follow_streaks(
                 newly_out[entrant] = reason
         if (streak, reason) != before:
             home.db.execute(
-                "INSERT OR REPLACE INTO standings (division_id, entrant_id, streak, reason) VALUES (?, ?, ?, ?)",
+                "REPLACE INTO standings (division_id, entrant_id, streak, reason) VALUES (?, ?, ?, ?)",
                 (division.id, entrant, streak, reason),
             )
     return newly_out

@@ -78,7 +78,7 @@ def _listings(home: Home, condition: str, values: tuple[str, ...]) -> list[Listi
     return list(listings.values())
 
 
-def add(home: Home, name: str, author: str, files: str) -> Submission:
+def add(home: Home, name: str, author: str, files: str, *, is_strangers: bool) -> Submission:
     """Add a version that waits for its check. A bot keeps its author unless another is given."""
     with home.writing():
         home.db.execute(
@@ -87,9 +87,9 @@ def add(home: Home, name: str, author: str, files: str) -> Submission:
             (name, name_key(name), author),
         )
         home.db.execute(
-            "INSERT INTO submissions (bot_id, files, submitted_at, status)"
-            " SELECT id, ?, ?, 'pending' FROM bots WHERE name_key = ?",
-            (files, now(), name_key(name)),
+            "INSERT INTO submissions (bot_id, files, submitted_at, is_strangers, status)"
+            " SELECT id, ?, ?, ?, 'pending' FROM bots WHERE name_key = ?",
+            (files, now(), is_strangers, name_key(name)),
         )
         return get(home, name).submissions[-1]
 
@@ -109,6 +109,10 @@ def report(home: Home, submission: Submission) -> str | None:
         "SELECT report FROM submissions WHERE id = ?", (submission.id,)
     ).fetchone()[0]
     return found
+
+
+def strangers_files(home: Home) -> set[str]:
+    return {files for (files,) in home.db.execute("SELECT files FROM submissions WHERE is_strangers")}
 
 
 def retire(home: Home, name: str) -> Listing:

@@ -102,6 +102,7 @@ CREATE TABLE submissions (
     bot_id INTEGER NOT NULL REFERENCES bots,
     files TEXT NOT NULL,
     submitted_at TEXT NOT NULL,
+    is_strangers INTEGER NOT NULL,      -- an upload or a hand-in: it needs a sandbox
     status TEXT NOT NULL,               -- pending, passed or failed
     report TEXT                         -- JSON: what its check found
 );

@@ -93,7 +93,7 @@ def check_bot(
     seed: str = "check",
     keep: bool = True,
 ) -> Findings:
-    """Check a bot in the divisions whose game it plays. Without `keep`, only a failure's matches are stored."""
+    """Check a bot in the divisions whose game it plays. Without `keep`, only a failure is stored."""
     findings = Findings(bot.name, bot.version)
     divisions = [division for division in divisions if bot.plays(division.game)]
     if not divisions:

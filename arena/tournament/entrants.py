@@ -1,5 +1,6 @@
 """From what a user writes for a bot to the version that plays."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -9,8 +10,9 @@ from arena.errors import BadInput, located
 from arena.roster import sources
 from arena.roster.bot import Bot
 from arena.roster.names import BUILT_IN, HUMAN, NAME_LIMIT, is_reserved, name_key
-from arena.store import roster
+from arena.store import roster, tournaments
 from arena.store.home import Home
+from arena.store.tournaments import Entrant
 from arena.text import listed, one_line, quoted, suggestion
 
 
@@ -43,12 +45,8 @@ def _find(home: Home, given: str, folder: Path, deadline: datetime | None) -> Bo
     if not text:
         raise BadInput("a bot's name is empty. Give a path, a submitted name or a built-in name.")
     # A file written on Windows has backslashes in its paths.
-    for path in (folder / Path(form).expanduser() for form in (given, text.replace("\\", "/"))):
-        if (
-            len(text) < 4096
-            and all(len(part.encode(errors="replace")) < 256 for part in path.parts)
-            and path.exists()
-        ):
+    for path in (folder / os.path.expanduser(form) for form in (given, text.replace("\\", "/"))):
+        if os.path.exists(path):
             return sources.take_path(path, home.shelf, shown_as=given)
     name, _, version = (part.strip() for part in text.partition("@"))
     if listing := roster.find(home, name):
@@ -56,9 +54,7 @@ def _find(home: Home, given: str, folder: Path, deadline: datetime | None) -> Bo
     if "/" in text or Path(text).suffix:
         return sources.take_path(folder / text, home.shelf)
     known = [*BUILT_IN, *(bot.name for bot in roster.every(home))]
-    raise BadInput(
-        f"unknown bot {quoted(given)}: it is no path, submitted name or built-in name. {suggestion(name, known)}"
-    )
+    raise BadInput(f"unknown bot {quoted(given)}: it is no path and no bot's name. {suggestion(name, known)}")
 
 
 def _version(listing: roster.Listing, version: str, deadline: datetime | None) -> roster.Submission:
@@ -89,6 +85,27 @@ def _version(listing: roster.Listing, version: str, deadline: datetime | None) -
 def submitted(home: Home, submission: roster.Submission) -> Bot:
     with located(f"the submitted bot {submission.name}"):
         return sources.shelved(submission.name, submission.author, submission.files, (), home.shelf)
+
+
+def find_bot_or_entrant(home: Home, given: str) -> Bot:
+    """Like `find_bot`, and failing that a name on a leaderboard, so that a board's hints work for every bot."""
+    name, _, version = name_key(given).partition("@")
+    if not (name in BUILT_IN or roster.find(home, name) or os.path.lexists(given)):
+        for tournament in reversed(tournaments.every(home)):
+            for entrant in tournaments.entrants(home, tournament).values():
+                fits = entrant.version.startswith(version) if version else entrant.is_current
+                if fits and entrant.files and name_key(entrant.name) == name:
+                    return entered(home, entrant)
+    return find_bot(home, given)
+
+
+def entered(home: Home, entrant: Entrant) -> Bot:
+    return sources.shelved(entrant.name, entrant.author, entrant.files, entrant.args, home.shelf)
+
+
+def has_strangers(home: Home, bots: Sequence[Bot]) -> bool:
+    """Whether one of these came as an upload or a hand-in, and so must not fall back to no sandbox."""
+    return not roster.strangers_files(home).isdisjoint(bot.files for bot in bots)
 
 
 def every_submitted(home: Home, deadline: datetime | None = None) -> tuple[list[Bot], list[str]]:

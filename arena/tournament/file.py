@@ -1,5 +1,7 @@
 """The tournament file, as it is written."""
 
+import os
+from collections.abc import Mapping
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
@@ -9,9 +11,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from arena.bundled import DATA
 from arena.errors import BadInput
 from arena.games import get_game
+from arena.protocol.wire import Limits
 from arena.roster.manifest import split_words
 from arena.roster.names import checked_name, name_key, tidy_name
-from arena.settings import Settings, Several, Whole, read_settings
+from arena.settings import Settings, Several, Whole, read_settings, validate
 from arena.text import one_line, quoted, suggestion
 
 MOST_DEALS = 10**12
@@ -109,7 +112,7 @@ def bundled_names() -> list[str]:
 
 def find_file(given: str) -> Path:
     """A path, with or without its ending, or the name of a bundled tournament."""
-    path = Path(given).expanduser()
+    path = Path(os.path.expanduser(given))
     for candidate in (path, Path(f"{path}.toml"), Path(f"{path}.toml.txt"), Path(f"{path}.txt")):
         if candidate.exists() and not candidate.is_dir():
             return candidate
@@ -128,3 +131,8 @@ def read_file(path: Path) -> TournamentFile:
     settings = read_settings(path, TournamentFile, shown_as=one_line(str(path)))
     settings.name = settings.name or tidy_name(Path(path.name.removesuffix(".txt")).stem, "tournament")
     return settings
+
+
+def read_limits(flags: Mapping[str, int | None]) -> Limits:
+    """The limits that flags give, with the defaults for those that are None."""
+    return Limits(**validate(dict(flags), LimitsTable, shown_as="").model_dump(exclude_none=True))

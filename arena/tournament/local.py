@@ -82,7 +82,7 @@ class LocalPool:
         ours, theirs = socket.socketpair()
         worker = Connection(ours.detach())
         with theirs:
-            # In its own session, Ctrl-C does not reach it, and the coordinator can ask for its finished matches.
+            # In its own session, Ctrl-C does not reach it, and it can hand in its finished matches.
             self._processes[worker] = subprocess.Popen(
                 [sys.executable, "-P", "-c", _SERVE, *sys.path],
                 stdin=theirs.fileno(),

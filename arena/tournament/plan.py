@@ -3,7 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from pathlib import Path
+
+import msgspec
 
 from arena.errors import BadInput, located
 from arena.games import get_game
@@ -13,6 +16,7 @@ from arena.rating.sequential import DEFAULT_MARGIN
 from arena.roster import sources
 from arena.roster.bot import Bot
 from arena.roster.names import BUILT_IN, NAME_LIMIT, checked_name, name_key
+from arena.settings import validate
 from arena.store import roster, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import Demand, Kind
@@ -117,7 +121,7 @@ def _entrant(home: Home, plan: Plan, entry: Entry, folder: Path, settings: Tourn
 
 
 def _tell_apart(plan: Plan, entries: list[Entry]) -> None:
-    """Versions of one submitted bot get their version in their name. Any other clash is the user's to mend."""
+    """Versions of one submitted bot get their version in their name. Any other clash is an error."""
     clashing = Counter(name_key(bot.name) for bot in plan.bots)
     for index, entry in enumerate(entries):
         bot = plan.bots[index]
@@ -129,3 +133,21 @@ def _tell_apart(plan: Plan, entries: list[Entry]) -> None:
                 f"{count} entrants are named {quoted(key)}. Name each in its bot.toml, "
                 'or in a tournament file as { name = "…", bot = "…" }.'
             )
+
+
+def name_for(plan: Plan, prefix: str = "", *, details: object = None) -> str:
+    """A name that is the same for the same bots and terms, so that the same command goes on where it was."""
+    names = sorted(name_key(bot.name) for bot in plan.bots)
+    terms = [(demand.terms, demand.max_forfeits) for demand in plan.demands]
+    digest = sha256(msgspec.json.encode([names, terms, plan.seed, details])).hexdigest()
+    stem = prefix + "-vs-".join(names) if len(names) < 4 else f"{prefix}{len(names)}-bots"
+    return f"{stem[: NAME_LIMIT - 7]}-{digest[:6]}"
+
+
+def plan_flags(home: Home, settings: dict[str, object]) -> Plan:
+    """The plan for settings that come from flags or arguments, with the keys of a tournament file."""
+    parsed = validate(settings, TournamentFile, shown_as="")
+    if parsed.name is None:
+        # The name decides which built-in versions play, and the bots' names decide the name.
+        parsed.name = name_for(make_plan(home, parsed))
+    return make_plan(home, parsed)

@@ -125,9 +125,7 @@ class _Run:
         elif not self.stop.is_set():
             say("Nothing to play: every wanted match is stored.")
         if abandoned:
-            say(
-                f"The machine was too busy to judge {counted(abandoned, 'match')}. Run again when it is quieter."
-            )
+            say(f"The machine was too busy to judge {counted(abandoned, 'match')}. Run again later.")
         for want in self.wants:
             if want.missing and self._is_out_of_time(want.division):
                 say(f"{want.division.terms.name} stopped at max_minutes. Run again to go on.")
@@ -224,7 +222,7 @@ class _Run:
 
 
 def _require_a_table(plan: Plan, wants: list[Want]) -> None:
-    """Raise BadInput if the plan itself, apart from disqualifications, has too few bots for every division."""
+    """Raise BadInput if the plan has too few bots for every division, even with none disqualified."""
     if not any(sum(bot.plays(terms.game) for bot in plan.bots) >= terms.seats for terms, *_ in plan.demands):
         way_on = "List more bots, or enter them with `arena submit`."
         raise BadInput(" ".join([f"too few bots: {_shortage(wants[0])}.", *plan.notes, way_on]))
@@ -237,7 +235,7 @@ def _shortage(want: Want) -> str:
 
 @contextmanager
 def _deferring_interrupts(stop: threading.Event) -> Iterator[threading.Event]:
-    """Turn Ctrl-C into `stop` for the block, so that it never lands between playing a match and storing it."""
+    """Turn Ctrl-C into `stop` for the block, so that it never lands between playing and storing."""
     if threading.current_thread() is not threading.main_thread():
         yield stop
         return

@@ -87,7 +87,7 @@ class _Selection:
 
     def _noise(self) -> "np.typing.NDArray[np.float64]":
         data = derive(self._key, f"draw/{next(self._draws)}", 2 * len(self._load))
-        return np.frombuffer(data, dtype=">u2") / 65536
+        return np.frombuffer(data, dtype=">u2").astype(np.float64) / 65536
 
     def _add(self, table: Seats) -> None:
         self.tables.add(table)

@@ -1,15 +1,18 @@
 """Entering a bot: accept its files at once, and examine them afterwards."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 import msgspec
 
 from arena.errors import BadInput
 from arena.match.record import Division
+from arena.process.cores import core_count
 from arena.roster.bot import Bot
-from arena.roster.files import is_clutter
-from arena.roster.names import checked_author, checked_bot_name
+from arena.roster.files import SizeLimits, is_clutter
+from arena.roster.names import checked_author, checked_bot_name, name_key
+from arena.roster.sources import name_from, take_path
 from arena.roster.workshop import Workshop
 from arena.store import roster
 from arena.store.home import Home
@@ -19,10 +22,13 @@ from arena.tournament.check import Findings, check_bot, trial_divisions
 from arena.tournament.entrants import submitted
 
 
-def accept(home: Home, bot: Bot, *, name: str | None = None, author: str | None = None) -> Submission:
+def accept(
+    home: Home, bot: Bot, *, name: str | None = None, author: str | None = None, is_strangers: bool = True
+) -> Submission:
     """Store a version that is on the shelf as pending. It plays once `examine` has passed it."""
     name = checked_bot_name(bot.name if name is None else name)
-    return roster.add(home, name, checked_author(bot.author if author is None else author), bot.files)
+    author = checked_author(bot.author if author is None else author)
+    return roster.add(home, name, author, bot.files, is_strangers=is_strangers)
 
 
 def examine(
@@ -55,3 +61,32 @@ def hand_ins(home: Home, folder: Path) -> list[Path]:
     if not entries:
         raise BadInput(f"{one_line(str(folder))} is empty. Put one file, folder or archive per bot in it.")
     return entries
+
+
+def submit_each(
+    home: Home,
+    workshop: Workshop,
+    entries: Sequence[Path],
+    divisions: Sequence[Division],
+    *,
+    author: str | None,
+    sizes: SizeLimits,
+) -> Iterator[tuple[Path, Findings | str]]:
+    """Enter each hand-in under its entry's name, several at a time. A text is why one could not be taken."""
+    first = {name_key(name_from(entry)): entry for entry in reversed(entries)}
+
+    def submit(entry: Path) -> Findings | str:
+        name = name_from(entry)
+        if (other := first[name_key(name)]) != entry:
+            return f"{one_line(other.name)} has the name {name} too. Rename or remove one of them."
+        with Home(home.path) as own:
+            try:
+                bot = take_path(entry, own.shelf, sizes, shown_as=entry.name)
+                submission = accept(own, bot, name=name, author=author)
+            except BadInput as error:
+                return str(error)
+            return examine(own, workshop, submission, divisions)
+
+    # Daemon threads, so that Ctrl-C does not wait for a build. Keepers end what is running.
+    with ThreadPool(core_count()) as threads:
+        yield from zip(entries, threads.imap(submit, entries), strict=True)

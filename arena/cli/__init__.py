@@ -1,0 +1,110 @@
+"""The command line. Commands only parse, call and print."""
+
+import errno
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from arena import __version__
+from arena.cli.options import home_option
+from arena.errors import ArenaError
+from arena.text import printable, quoted, suggestion
+
+# By heading: each command, its module, and its line in the help. A module is imported only when it runs.
+COMMANDS = {
+    "Run tournaments": {
+        "run": ("run", "Play what a tournament is missing, and print its leaderboard."),
+        "duel": ("run", "Find out whether one bot is stronger than another."),
+        "leaderboard": ("results", "Show ratings, and how sure they are."),
+        "tournaments": ("results", "List what is stored."),
+        "export": ("results", "Print one line of JSON per match."),
+        "close": ("audit", "End a tournament, and write its audit file."),
+        "verify": ("audit", "Check every match of an audit file or a tournament."),
+    },
+    "Write a bot": {
+        "new": ("author", "Make a working starter bot."),
+        "check": ("author", "Build a bot, play short matches, and explain every fault."),
+        "rules": ("author", "Show a game's rules and options."),
+        "play": ("watch", "Play one match, told move by move."),
+        "matches": ("watch", "Find a match."),
+        "replay": ("watch", "Tell a stored match again."),
+        "rerun": ("watch", "Play a stored match's deal again, and name the first move that differs."),
+        "doctor": ("doctor", "Show the toolchains and sandboxes of this machine."),
+    },
+    "Take entries": {
+        "submit": ("roster", "Enter a bot, or a new version of one."),
+        "bots": ("roster", "List the submitted bots."),
+        "retire": ("roster", "Take a bot out of future runs."),
+        "serve": ("web", "Serve the leaderboards and replays, and run a ladder."),
+        "report": ("web", "Write a tournament's pages as a static site."),
+        "token": ("web", "Give and take the right to upload."),
+    },
+}
+_MODULES = {name: module for group in COMMANDS.values() for name, (module, _) in group.items()}
+
+
+class _Arena(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            if ctx.resilient_parsing:
+                return None
+            ctx.fail(f"unknown command {quoted(cmd_name)}. {suggestion(cmd_name, _MODULES)}")
+        found = vars(import_module(f"arena.cli.{_MODULES[cmd_name]}")).values()
+        return next(each for each in found if isinstance(each, click.Command) and each.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, group in COMMANDS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(11), line) for name, (_, line) in group.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if os.name == "nt":
+            raise _failure("arena needs Linux or macOS. On Windows, install it inside WSL.", 2)
+        # The arena's own matrices are small, and a pool of threads would only take cores from the bots.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        try:
+            return super().invoke(ctx)
+        except ArenaError as error:
+            raise _failure(str(error), error.exit_code) from None
+        except (KeyboardInterrupt, click.Abort):
+            click.echo("\nInterrupted. What was finished is stored; run the same command to go on.", err=True)
+            ctx.exit(130)
+        except OSError as error:
+            if error.errno == errno.EPIPE:
+                raise
+            is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+            way_on = "The disk is full: make room" if is_full else "Mend that"
+            place = f"{error.filename}: " if error.filename else ""
+            raise _failure(
+                f"{place}{error.strerror or error}. {way_on}, and run the command again.", 2
+            ) from None
+
+
+def _failure(message: str, exit_code: int) -> click.ClickException:
+    failure = click.ClickException(printable(message))
+    failure.exit_code = exit_code  # type: ignore[misc]
+    return failure
+
+
+@click.group(
+    "arena", cls=_Arena, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, prog_name="arena", message="%(prog)s %(version)s")
+@home_option
+def main() -> None:
+    """Run tournaments between card-playing bots, and say whether the ranking is real.
+
+    \b
+    Example:
+      arena run demo
+    """

@@ -1,0 +1,66 @@
+"""`close` and `verify`."""
+
+import os
+from hashlib import file_digest
+from pathlib import Path
+
+import click
+
+from arena.cli import options
+from arena.cli.console import note
+from arena.errors import BadInput
+from arena.report import audit
+from arena.report.formats import render
+from arena.report.verify import verify_file, verify_stored
+from arena.store import tournaments
+from arena.text import counted, one_line, quoted
+
+
+@click.command()
+@click.argument("tournament")
+@click.option("--out", required=True, type=click.Path(path_type=Path), metavar="FILE", help="The audit file.")
+@click.option("--force", is_flag=True, help="Close it although matches are missing.")
+@options.home_option
+def close(tournament: str, out: Path, force: bool) -> None:
+    """End a tournament for good, write its audit file, and print the file's SHA-256.
+
+    \b
+    Example:
+      arena close spring --out spring.audit.jsonl
+    """
+    with options.open_home(create=False) as home:
+        found = tournaments.get(home, tournament)
+        digest = audit.close(home, found, out, force=force)
+    note(
+        f"{found.name} is closed. Publish the file and this SHA-256; anyone can check it with `arena verify`."
+    )
+    click.echo(f"{digest}  {one_line(str(out))}")
+
+
+@click.command()
+@click.argument("source", metavar="TOURNAMENT|FILE")
+@options.home_option
+def verify(source: str) -> None:
+    """Check every match of an audit file or a stored tournament. The exit code is 1 if one is wrong.
+
+    \b
+    Example:
+      arena verify spring.audit.jsonl
+    """
+    lines = []
+    if os.path.isfile(source):
+        verified = verify_file(Path(source))
+        with open(source, "rb") as file:
+            lines.append(f"SHA-256 of the file: {file_digest(file, 'sha256').hexdigest()}")
+    else:
+        with options.open_home(create=False) as home:
+            if not tournaments.find(home, source) and ("/" in source or "." in source):
+                raise BadInput(f"there is no file or tournament {quoted(source)}. Check the path.")
+            verified = verify_stored(home, tournaments.get(home, source))
+    lines.append(f"Seed commitment: {verified.commitment}")
+    lines.append(
+        f"{one_line(verified.tournament)}: {counted(verified.matches, 'match')} verified against the seed and the rules."
+    )
+    if verified.unplayed:
+        lines.append(f"It is incomplete: it wanted {counted(verified.unplayed, 'more match')}.")
+    click.echo("\n".join([*lines, "", render(verified.boards)]))

@@ -1,0 +1,110 @@
+"""`new`, `check` and `rules`."""
+
+import json
+import shlex
+from pathlib import Path
+
+import click
+
+from arena.cli import options
+from arena.cli.console import Console, note
+from arena.errors import BadInput
+from arena.games import game_names, get_game
+from arena.process.toolchains import LANGUAGES, find_toolchain
+from arena.report.findings import findings_text
+from arena.report.formats import table
+from arena.report.rules import rules_markdown
+from arena.roster.starters import KITS, copy_kit
+from arena.text import listed, one_line
+from arena.tournament.check import check_bot, trial_divisions
+from arena.tournament.entrants import every_submitted, find_bot, has_strangers
+from arena.tournament.file import read_limits
+from arena.tournament.workers import Where, open_workshop
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option("--lang", "language", type=options.choice(KITS), default="python", show_default=True)
+@options.home_option
+def new(folder: Path, language: str) -> None:
+    """Make a working starter bot in FOLDER.
+
+    \b
+    Example:
+      arena new mine --lang rust
+    """
+    strategy = next(name for name in copy_kit(language, folder) if name.lower().startswith("strategy"))
+    path = one_line(shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}"))
+    click.echo(f"Made a {language} bot. Its strategy is in {one_line(str(folder / strategy))}. Next:")
+    click.echo(f"  arena check {path}\n  arena run --bot {path} --bot greedy --bot random")
+    if not find_toolchain(language).programs:
+        note(
+            f"This machine has no {LANGUAGES[language].programs[0]} yet. Its Debian package is {LANGUAGES[language].package}."
+        )
+
+
+@click.command()
+@click.argument("bots", metavar="BOT...", nargs=-1)
+@click.option("--all", "everyone", is_flag=True, help="Check every submitted bot.")
+@click.option("--game", "games", multiple=True, metavar="GAME", help="[default: every game that it plays]")
+@options.seats_option
+@options.terms_options
+@options.sandbox_options
+@options.home_option
+def check(
+    bots: tuple[str, ...],
+    everyone: bool,
+    games: tuple[str, ...],
+    seats: int | None,
+    rules: tuple[str, ...],
+    seed: str | None,
+    sandbox: str,
+    build_network: bool,
+    **limits: int | None,
+) -> None:
+    """Build a bot, play short matches, and explain every fault. The exit code is 1 if there is one.
+
+    \b
+    Example:
+      arena check ./mine
+    """
+    if not (bots or everyone):
+        raise BadInput("name a bot to check, such as `arena check ./mine`, or use --all.")
+    divisions = trial_divisions(
+        games, seats=seats, rules=options.read_rules(rules), limits=read_limits(limits)
+    )
+    passed = True
+    with options.open_home() as home:
+        found = [find_bot(home, bot) for bot in bots] + (every_submitted(home)[0] if everyone else [])
+        if not found:
+            raise BadInput("no bot is submitted yet. Enter one with `arena submit`.")
+        workshop = open_workshop(
+            home, Where(sandbox, build_network), Console(), strangers=has_strangers(home, found)
+        )
+        for number, bot in enumerate(found):
+            findings = check_bot(home, workshop, bot, divisions, seed=seed or "check")
+            click.echo("\n" * bool(number) + findings_text(findings, program=options.program()))
+            if findings.stored_as:
+                note(f"Stored as {findings.stored_as}.")
+            passed &= findings.passed
+    click.get_current_context().exit(0 if passed else 1)
+
+
+@click.command()
+@click.argument("game", required=False)
+@options.home_option
+def rules(game: str | None) -> None:
+    """Show a game's rules and options, or list the games.
+
+    \b
+    Example:
+      arena rules crazy-eights
+    """
+    if game is not None:
+        click.echo(rules_markdown(get_game(game)))
+        return
+    for each in map(get_game, game_names()):
+        click.echo(f"{each.name} · {each.min_seats} to {each.max_seats} seats\n{each.summary}")
+        rows = [[option.name, json.dumps(option.default), option.meaning] for option in each.options]
+        click.echo(table(rows, ["option", "default", "meaning"]) + "\n" if rows else "")
+    click.echo(f"For the full rules: arena rules {listed(game_names(), 'or')}")

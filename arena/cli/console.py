@@ -1,0 +1,76 @@
+"""Results go to standard output. Notes and progress go to standard error."""
+
+import os
+import sys
+from time import monotonic
+from typing import TYPE_CHECKING
+
+import click
+
+from arena.text import listed, printable
+from arena.tournament.listener import Listener
+from arena.tournament.tasks import Greeted
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_PLAIN_EVERY_SECONDS = 10
+
+
+def note(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+class Console(Listener):
+    """A bar with the time left on a terminal, and a plain line now and then elsewhere."""
+
+    def __init__(self) -> None:
+        self._bar: Progress | None = None
+        self._is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._since = self._said = monotonic()
+        self._first = self._last = 0.0
+
+    def __enter__(self) -> "Console":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    def note(self, text: str) -> None:
+        if self._bar:
+            self._bar.console.out(printable(text), highlight=False)
+        else:
+            note(text)
+
+    def refused(self, name: str, divisions: list[str], greeted: Greeted) -> None:
+        from arena.report.findings import refusal_text
+
+        self.note(refusal_text(name, listed(divisions), greeted))
+
+    def progress(self, done: float, total: float, label: str) -> None:
+        now = monotonic()
+        if done < self._last or done == 0:
+            self._since, self._first = now, done
+        self._last = done
+        if done > self._first and now > self._since + 1:
+            minutes, seconds = divmod(round((total - done) * (now - self._since) / (done - self._first)), 60)
+            label += f", {minutes // 60}:{minutes % 60:02}:{seconds:02} left"
+        if self._is_terminal:
+            self._bar = self._bar or _start_bar()
+            self._bar.update(self._bar.task_ids[0], completed=done, total=total, description=label)
+        elif now > self._said + _PLAIN_EVERY_SECONDS:
+            self._said = now
+            note(label)
+
+
+def _start_bar() -> "Progress":
+    import rich.console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
+    console = rich.console.Console(stderr=True)
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, refresh_per_second=4)
+    bar.add_task("")
+    bar.start()
+    return bar

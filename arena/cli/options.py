@@ -1,0 +1,120 @@
+"""The flags that several commands share."""
+
+import shlex
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from arena.errors import BadInput
+from arena.text import quoted
+
+if TYPE_CHECKING:
+    from arena.store.home import Home
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_LIMITS = {
+    "start_ms": (1, "The time for a bot to start.  [default: 10000]"),
+    "move_ms": (1, "The time for each move.  [default: 1000]"),
+    "bank_ms": (0, "The time per match for moves that run over.  [default: 2000]"),
+    "memory_mb": (1, "The memory for each bot.  [default: 512]"),
+}
+
+
+def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def _remember_home(ctx: click.Context, parameter: click.Parameter, path: Path | None) -> None:
+    if path is not None:
+        ctx.meta["arena.home"] = path
+
+
+def choice(words: Iterable[str]) -> "click.Choice[str]":
+    return click.Choice(list(words), case_sensitive=False)
+
+
+home_option = _together(
+    click.option(
+        "--home",
+        type=click.Path(path_type=Path),
+        metavar="FOLDER",
+        expose_value=False,
+        callback=_remember_home,
+        help="Where everything is stored.  [default: $ARENA_HOME, or .arena]",
+    )
+)
+sandbox_options = _together(
+    click.option(
+        "--sandbox",
+        type=choice(["auto", "bubblewrap", "landlock", "none"]),
+        default="auto",
+        help="What confines bots and builds.  [default: auto, the first that works]",
+    ),
+    click.option("--build-network", is_flag=True, help="Let builds use the network."),
+)
+worker_options = _together(
+    click.option(
+        "--workers",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="Worker processes.  [default: one per core]",
+    ),
+    click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster at this address."),
+)
+seats_option = _together(click.option("--seats", type=int, help="Bots at each table."))
+forfeits_option = _together(
+    click.option(
+        "--max-forfeits",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="So many in a row disqualify a bot; 0: never.  [default: 5]",
+    )
+)
+limit_options = _together(
+    *(
+        click.option(f"--{name.replace('_', '-')}", type=click.IntRange(min=least), metavar="N", help=text)
+        for name, (least, text) in _LIMITS.items()
+    )
+)
+terms_options = _together(
+    click.option(
+        "--rule", "rules", multiple=True, metavar="KEY=VALUE", help="A house rule; see `arena rules`."
+    ),
+    click.option("--seed", help="Makes the deals repeatable."),
+    limit_options,
+)
+
+
+def open_home(*, create: bool = True) -> "Home":
+    """The home that `--home` names, before or after the command."""
+    from arena.store.home import Home
+
+    return Home(click.get_current_context().meta.get("arena.home"), create=create)
+
+
+def program() -> str:
+    """How a command that is offered to the user begins, so that it finds the same home."""
+    home = click.get_current_context().meta.get("arena.home")
+    return f"arena --home {shlex.quote(str(home))}" if home else "arena"
+
+
+def given(flags: Mapping[str, object]) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+def read_rules(rules: Iterable[str]) -> dict[str, str]:
+    found = {}
+    for rule in rules:
+        key, equals, value = (part.strip() for part in rule.partition("="))
+        if not equals or not key:
+            raise BadInput(f"--rule {quoted(rule)} is not KEY=VALUE. Write one such as --rule points=true.")
+        found[key] = value.strip("\"'")
+    return found

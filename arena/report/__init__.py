@@ -1,0 +1,1 @@
+"""Leaderboards, replays, exports and audits, as data and as text."""

@@ -1,0 +1,189 @@
+"""Leaderboards as data."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from arena.errors import BadInput
+from arena.rating.fit import fit
+from arena.rating.ratings import Ratings, overall
+from arena.rating.tally import Table
+from arena.report import results
+from arena.report.results import Competitor, Results
+from arena.store.home import Home
+from arena.store.tournaments import Tournament
+from arena.text import listed, quoted
+
+METHODS = ("batch", "classic")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One entrant on a board. Unless its status is "ok", its rank and rating are None."""
+
+    rank: int | None
+    rank_range: tuple[int, int] | None
+    bot: str
+    author: str
+    version: str
+    mu: float | None
+    sigma: float | None
+    interval: tuple[float, float] | None
+    matches: int
+    wins: int
+    forfeits: int
+    status: str
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class Board:
+    """The rows of one division, the best first. The overall board has no game."""
+
+    name: str
+    game: str | None
+    matches: int
+    rows: list[Row]
+
+
+class Rated(NamedTuple):
+    """A board with what it was made from, for remarks and plots."""
+
+    board: Board
+    results: Results | None
+    """None for the overall board."""
+    field: list[Competitor]
+    """Those who have a rating. `ratings` and `tables` number them in this order."""
+    ratings: Ratings | None
+    tables: list[Table]
+
+
+def tournament_boards(
+    home: Home, tournament: Tournament, *, method: str = "batch", all_versions: bool = False
+) -> list[Rated]:
+    """A board for each division, and then the overall one."""
+    if tournament.kind == "exhibition":
+        raise BadInput(
+            f"{tournament.name} is practice, and is not rated. See `arena matches {tournament.name}`."
+        )
+    with home.reading():
+        return rate(*results.of_tournament(home, tournament, all_versions=all_versions), method=method)
+
+
+def all_boards(home: Home, *, method: str = "batch", all_versions: bool = False) -> list[Rated]:
+    with home.reading():
+        return rate(*results.across_tournaments(home, all_versions=all_versions), method=method)
+
+
+def rate(
+    divisions: Sequence[Results], everyone: Sequence[Competitor], *, method: str = "batch"
+) -> list[Rated]:
+    if method not in METHODS:
+        raise BadInput(f"unknown method {quoted(method)}. Choose {listed(METHODS, 'or')}.")
+    boards = [_division_board(division, method) for division in divisions]
+    return [*boards, _overall_board(boards, everyone)]
+
+
+def as_json(boards: Sequence[Rated]) -> dict[str, Any]:
+    """What `leaderboard --format json` prints."""
+    return {"boards": [{k: v for k, v in asdict(each.board).items() if v is not None} for each in boards]}
+
+
+def _division_board(division: Results, method: str) -> Rated:
+    played, wins = [0] * len(division.competitors), [0] * len(division.competitors)
+    counted = [(members, tally) for members, tally in division.tables if tally.deals]
+    for members, tally in counted:
+        for member, won in zip(members, tally.wins, strict=True):
+            played[member] += tally.matches
+            wins[member] += won
+    index = {member: i for i, member in enumerate(m for m, matches in enumerate(played) if matches)}
+    tables: list[Table] = [([index[member] for member in members], tally) for members, tally in counted]
+    ratings = None
+    if index and method == "classic":
+        from arena.rating.classic import classic
+
+        ratings = classic(
+            len(index), (([index[m] for m in seats], places) for seats, places in division.outcomes())
+        )
+    elif index:
+        ratings = fit(len(index), tables)
+    entries = [
+        _Entry(
+            each,
+            index.get(i),
+            played[i],
+            wins[i],
+            each.forfeits.total(),
+            each.reason,
+            "no deal has all its rotations yet",
+        )
+        for i, each in enumerate(division.competitors)
+    ]
+    terms = division.division
+    board = Board(terms.name, terms.game, sum(tally.matches for _, tally in tables), _rows(entries, ratings))
+    return Rated(board, division, [division.competitors[member] for member in index], ratings, tables)
+
+
+def _overall_board(boards: Sequence[Rated], everyone: Sequence[Competitor]) -> Rated:
+    # A division that nobody has played yet would leave everybody unrated.
+    parts = [(each, {c.key: i for i, c in enumerate(each.field)}) for each in boards if each.ratings]
+    everyone = sorted(everyone, key=lambda competitor: competitor.key)
+    rows = [{(row.bot.casefold(), row.version): row for row in each.board.rows} for each in boards]
+    field: list[Competitor] = []
+    entries = []
+    for competitor in everyone:
+        own = [row for by_key in rows if (row := by_key.get(competitor.key))]
+        reason = next((row.reason for row in own if row.status == "disqualified"), None)
+        missed = [each.board.name for each, index in parts if competitor.key not in index]
+        is_rated = bool(parts) and not missed and not reason
+        counts = (sum(getattr(row, name) for row in own) for name in ("matches", "wins", "forfeits"))
+        why = f"it has no rating in {listed(missed)}" if missed else "no deal has all its rotations yet"
+        entries.append(
+            _Entry(
+                competitor,
+                len(field) if is_rated else None,
+                next(counts),
+                next(counts),
+                next(counts),
+                reason,
+                why,
+            )
+        )
+        field += [competitor] if is_rated else []
+    chosen = [(each.ratings, [index[c.key] for c in field]) for each, index in parts if each.ratings]
+    ratings = overall(chosen) if field else None
+    board = Board("overall", None, sum(each.board.matches for each in boards), _rows(entries, ratings))
+    return Rated(board, None, field, ratings, [])
+
+
+class _Entry(NamedTuple):
+    competitor: Competitor
+    rating_index: int | None
+    matches: int
+    wins: int
+    forfeits: int
+    disqualified: str | None
+    why_unrated: str
+
+
+def _rows(entries: list[_Entry], ratings: Ratings | None) -> list[Row]:
+    def order(entry: _Entry) -> tuple[bool, float]:
+        # Rounding keeps the last bits of the arithmetic from ordering bots that are exactly level.
+        mu = round(ratings.mu[entry.rating_index], 6) if ratings and entry.rating_index is not None else -1e9
+        return entry.disqualified is not None, -mu
+
+    rows = []
+    for rank, (who, i, matches, wins, forfeits, disqualified, why) in enumerate(
+        sorted(entries, key=order), 1
+    ):
+        names, counts = (who.name, who.author, who.version), (matches, wins, forfeits)
+        if ratings is None or i is None:
+            status = "disqualified" if disqualified else "unrated"
+            rows.append(Row(None, None, *names, None, None, None, *counts, status, disqualified or why))
+        else:
+            best, worst = ratings.rank_range[i].tolist()
+            mu, sigma, low, high = (
+                round(float(x), 6) for x in (ratings.mu[i], ratings.sigma[i], *ratings.interval[i])
+            )
+            rows.append(Row(rank, (best, worst), *names, mu, sigma, (low, high), *counts, "ok", None))
+    return rows

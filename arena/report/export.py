@@ -1,0 +1,45 @@
+"""A match as one line of JSON."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from arena.match.retell import events_of
+from arena.store import matches
+from arena.store.home import Home
+from arena.store.matches import Match
+from arena.store.tournaments import Tournament
+
+# Escaping all but ASCII keeps a note from driving the terminal that the line is printed to.
+to_json = json.JSONEncoder(separators=(",", ":")).encode
+
+
+def match_json(match: Match, *, events: bool = False) -> dict[str, Any]:
+    record = match.record
+    data = {
+        "id": match.id,
+        "division": match.division.name,
+        "game": match.division.game,
+        "rules": match.division.rules,
+        "deal_number": match.deal_number,
+        "rotation": match.rotation,
+        "bots": [entrant.name for entrant in match.entrants],
+        "versions": [entrant.version for entrant in match.entrants],
+        "places": record.places,
+        "moves": record.moves,
+        "asked": record.asked,
+        "notes": [{"move": note.move, "seat": note.seat, "text": note.text} for note in record.notes],
+        "faults": [
+            {key: getattr(fault, key) for key in ("move", "seat", "kind", "message", "starting")}
+            for fault in record.faults
+        ],
+    }
+    if events:
+        data["events"] = events_of(match.division, match.deal, record)
+    return data
+
+
+def export_lines(home: Home, tournament: Tournament, *, events: bool = False) -> Iterator[str]:
+    """Every match, those of older versions too. Call it inside `home.reading()` for one moment's."""
+    for match in matches.of_tournament(home, tournament):
+        yield to_json(match_json(match, events=events)) + "\n"

@@ -1,0 +1,58 @@
+"""What a check or a greeting found, in words."""
+
+from arena.report.formats import table
+from arena.report.story import explain_fault
+from arena.text import one_line, printable
+from arena.tournament.check import Findings
+from arena.tournament.tasks import Greeted
+
+
+def findings_text(findings: Findings, *, program: str = "arena") -> str:
+    lines = [f"{findings.name}@{findings.version}: {'passed' if findings.passed else 'FAILED'}"]
+    if findings.trials:
+        rows = [
+            [
+                trial.division.game + " with house rules" * trial.division.name.endswith("-house"),
+                trial.division.seats,
+                trial.matches,
+                f"{trial.start_ms:,.0f} ms",
+                f"{trial.mean_ms:,.2f} ms",
+                f"{trial.slowest_ms:,.1f} ms",
+                f"{trial.division.limits.move_ms:,} ms",
+                trial.fault.kind if trial.fault else "ok",
+            ]
+            for trial in findings.trials
+        ]
+        headers = ["game", "seats", "matches", "start", "mean move", "slowest", "limit", "result"]
+        lines.append(table(rows, headers, right=headers[1:-1]))
+    if any(trial.slowest_ms > trial.division.limits.move_ms for trial in findings.trials):
+        lines.append("Some moves ran over the limit and drew on the bank. A longer match could time out.")
+    return "\n".join([*lines, *problem_lines(findings, program=program)])
+
+
+def problem_lines(findings: Findings, *, program: str = "arena") -> list[str]:
+    """The build's own output, and each fault."""
+    lines = [one_line(findings.problem)] if findings.problem else []
+    if findings.build_output.strip():
+        lines.append(printable(findings.build_output).rstrip())
+    for trial in findings.trials:
+        if trial.fault:
+            first, *rest = explain_fault(trial.fault)
+            lines += [
+                f"In {trial.division.game}, {first}",
+                *rest,
+                f"  see       {program} replay {trial.match_id}",
+            ]
+    return lines
+
+
+def summary(findings: Findings) -> str:
+    """The first thing that is wrong, on one line."""
+    faults = (f"{trial.fault.kind}: {trial.fault.message}" for trial in findings.trials if trial.fault)
+    return one_line(findings.problem or next(faults, ""))
+
+
+def refusal_text(name: str, divisions: str, greeted: Greeted) -> str:
+    lines = [f"{name} is disqualified from {divisions} until the next run. {one_line(greeted.reason)}"]
+    lines += explain_fault(greeted.fault)[1:] if greeted.fault else []
+    return "\n".join([*lines, printable(greeted.output)]).rstrip()

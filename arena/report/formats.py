@@ -1,0 +1,174 @@
+"""Leaderboards as text: a table for a terminal, Markdown, CSV and JSON."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import astuple, fields
+
+from tabulate import tabulate
+
+from arena.report import remarks
+from arena.report.boards import Rated, Row, as_json
+from arena.report.results import house_rules
+from arena.text import counted, one_line
+
+FORMATS = ("table", "json", "csv", "markdown")
+
+
+def table(
+    rows: Sequence[Sequence[object]],
+    headers: Sequence[str],
+    *,
+    right: Sequence[str] = (),
+    markdown: bool = False,
+) -> str:
+    """Rows of anyone's text in columns. Those named in `right` are aligned right."""
+    escape = _markdown if markdown else one_line
+    text = tabulate(
+        [[escape(str(cell)) for cell in row] for row in rows],
+        [escape(header) for header in headers],
+        tablefmt="pipe" if markdown else "plain",
+        colalign=["right" if header in right else "left" for header in headers] if rows else None,
+        disable_numparse=True,
+    )
+    return "\n".join(line.rstrip() for line in text.split("\n"))
+
+
+def render(
+    boards: Sequence[Rated],
+    form: str = "table",
+    *,
+    head_to_head: bool = False,
+    seat_worth: bool = False,
+    program: str = "arena",
+) -> str:
+    """`program` is how the remarks' commands begin."""
+    if form == "json":
+        data = as_json(boards)
+        for board, rated in zip(data["boards"][:-1], boards, strict=False):
+            if head_to_head:
+                board["head_to_head"] = _pairs(rated)
+            if seat_worth:
+                board["seat_worth"] = [score._asdict() for score in remarks.seat_worth(rated)]
+        return json.dumps(data, indent=2)
+    if form == "csv":
+        return _csv(boards)
+    markdown = form == "markdown"
+    # With one division, the overall board would repeat it.
+    shown = boards[:1] if len(boards) == 2 else boards
+    return "\n\n".join(_section(rated, markdown, head_to_head, seat_worth, program) for rated in shown)
+
+
+def heading(rated: Rated) -> str:
+    parts = [rated.board.name]
+    if rated.results and " " not in rated.board.name:
+        terms = rated.results.division
+        parts += [*{terms.game} - {terms.name}, f"{terms.seats} seats", *house_rules(terms)]
+    return " · ".join([*parts, counted(rated.board.matches, "match")])
+
+
+def rank_text(row: Row) -> str:
+    if row.rank_range is None:
+        return "–"
+    best, worst = row.rank_range
+    return str(best) if best == worst else f"{best}–{worst}"
+
+
+def rating_text(row: Row) -> str:
+    if row.mu is None or row.interval is None:
+        return row.status
+    return f"{row.mu:.1f} ± {row.interval[1] - row.mu:.1f}"
+
+
+def _section(rated: Rated, markdown: bool, head_to_head: bool, seat_worth: bool, program: str) -> str:
+    rows, labels = rated.board.rows, list(remarks.labels(rated.board.rows).values())
+    authors = any(row.author not in ("", "arena") for row in rows)
+    cells = [
+        [
+            rank_text(row),
+            label,
+            *[row.author] * authors,
+            rating_text(row),
+            _share(row.wins, row.matches),
+            row.forfeits,
+        ]
+        for row, label in zip(rows, labels, strict=True)
+    ]
+    headers = ["rank", "bot", *["author"] * authors, "rating", "won", "forfeits"]
+    escape = _markdown if markdown else one_line
+    blocks = [f"## {escape(heading(rated))}" if markdown else escape(heading(rated))]
+    blocks.append(table(cells, headers, right=headers[-3:], markdown=markdown))
+
+    said = remarks.remarks(rated)
+    for row, label in zip(rows, labels, strict=True):
+        if (
+            row.reason
+            and (row.status == "unrated") == (rated.results is None)
+            and rated.board.matches + (row.status != "unrated")
+        ):
+            said.append(remarks.Remark(f"{label} is {row.status}: {row.reason}"))
+    lines = []
+    for text, command in said:
+        call = f"`{program} {command}`" if markdown else f"{program} {command}"
+        lines.append("- " * markdown + escape(text) + (f": {one_line(call)}" if command else ""))
+    blocks += ["\n".join(lines)] if lines else []
+
+    if head_to_head and rated.tables:
+        names, scores = remarks.head_to_head(rated)
+        grid = [
+            [name, *(f"{s.score:.1%}" if s else "–" for s in line)]
+            for name, line in zip(names, scores, strict=True)
+        ]
+        blocks.append(
+            "\n" * (not markdown) + table(grid, ["ahead of →", *names], right=names, markdown=markdown)
+        )
+    if seat_worth and rated.tables:
+        worth = [
+            [seat, f"{s.score:.1%}", f"{s.interval[0]:.1%} to {s.interval[1]:.1%}"]
+            for seat, s in enumerate(remarks.seat_worth(rated))
+        ]
+        headers = ["seat", "ahead of another seat", "95% interval"]
+        blocks.append("\n" * (not markdown) + table(worth, headers, right=headers[1:], markdown=markdown))
+    return ("\n\n" if markdown else "\n").join(blocks)
+
+
+def _share(wins: int, matches: int) -> str:
+    return f"{wins / matches:.0%}" if matches else "–"
+
+
+def _pairs(rated: Rated) -> list[dict[str, object]]:
+    names, scores = remarks.head_to_head(rated) if rated.tables else ([], [])
+    return [
+        {"bot": name, "against": other, **score._asdict()}
+        for name, line in zip(names, scores, strict=True)
+        for other, score in zip(names, line, strict=True)
+        if score
+    ]
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"[\\`*\[\]<>|&~$@]|(?<!\w)_|_(?!\w)|(?<=\w):(?=//)", r"\\\g<0>", one_line(text))
+
+
+def _csv(boards: Sequence[Rated]) -> str:
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(["board", *(column.name for column in fields(Row))])
+    for rated in boards:
+        writer.writerows(
+            [_cell(value) for value in (rated.board.name, *astuple(row))] for row in rated.board.rows
+        )
+    text = out.getvalue().rstrip("\n")
+    # Without a byte-order mark, Excel reads UTF-8 in the local code page.
+    return text if text.isascii() else f"\ufeff{text}"
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, tuple):
+        return json.dumps(value)
+    if isinstance(value, str):
+        # A leading apostrophe keeps a formula text. Some spreadsheets begin a cell at a semicolon too.
+        return re.sub(r'(^|;)(?=[\s"]*[-=+@\uff1d\uff0b\uff0d\uff20])', r"\1'", one_line(value))
+    return value

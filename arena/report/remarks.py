@@ -1,0 +1,126 @@
+"""What a board's numbers do not say by themselves, each with the command that looks further."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from arena.rating import pairs
+from arena.rating.score import Score
+from arena.report.boards import Rated, Row
+from arena.report.results import Competitor, Results, house_rules
+from arena.roster.names import name_key
+from arena.text import counted, listed
+
+_MOST_OF_A_KIND = 8
+
+
+class Remark(NamedTuple):
+    text: str
+    command: str = ""
+    """The arguments for `arena`."""
+
+
+def labels(rows: Sequence[Row]) -> dict[tuple[str, str], str]:
+    """By competitor's key, its name, with the version where the board has several of that name."""
+    times = Counter(name_key(row.bot) for row in rows)
+    return {
+        (name_key(row.bot), row.version): f"{row.bot}@{row.version[:7]}"
+        if times[name_key(row.bot)] > 1
+        else row.bot
+        for row in rows
+    }
+
+
+def ranked(rated: Rated) -> list[tuple[int, str]]:
+    """Those with a rating, the best first: each one's index in `rated.field`, and its label."""
+    index = {competitor.key: i for i, competitor in enumerate(rated.field)}
+    return [(index[key], label) for key, label in labels(rated.board.rows).items() if key in index]
+
+
+def head_to_head(rated: Rated) -> tuple[list[str], list[list[Score | None]]]:
+    """The labels, best first, and each one's score against each other. None where they have not met."""
+    order, scores = ranked(rated), pairs.head_to_head(len(rated.field), rated.tables)
+    return [label for _, label in order], [[scores.get((a, b)) for b, _ in order] for a, _ in order]
+
+
+def seat_worth(rated: Rated) -> list[Score]:
+    return pairs.seat_worth(tally for _, tally in rated.tables) if rated.tables else []
+
+
+def remarks(rated: Rated) -> list[Remark]:
+    found = _some(list(_close_calls(rated)), "groups are too close to call")
+    if rated.results:
+        names = labels(rated.board.rows)
+        found += [*_extremes(rated), *_circle(rated), *_settlement(rated, rated.results)]
+        forfeits = [_forfeits(each, names[each.key]) for each in rated.results.competitors if each.forfeits]
+        found += _some(forfeits, "bots forfeited matches")
+    return found
+
+
+def _some(found: list[Remark], what: str) -> list[Remark]:
+    more = len(found) - _MOST_OF_A_KIND
+    return found if more < 2 else [*found[:_MOST_OF_A_KIND], Remark(f"{more} more {what}")]
+
+
+def _close_calls(rated: Rated) -> Iterator[Remark]:
+    """Runs of neighbours in which the first is not clearly ahead of any other."""
+    order, ratings = ranked(rated), rated.ratings
+    start = 0
+    while ratings and start < len(order) - 1:
+        end = start
+        while end + 1 < len(order) and not ratings.ahead[order[start][0], order[end + 1][0]]:
+            end += 1
+        group = [label for _, label in order[start : end + 1]]
+        if len(group) > 1:
+            who = listed(group) if len(group) < 6 else f"the {len(group)} bots from {group[0]} to {group[-1]}"
+            yield Remark(f"{who} are too close to call", _duel(rated.results, *group[:2]))
+        start = max(end, start + 1)
+
+
+def _duel(results: Results | None, first: str, second: str) -> str:
+    if results is None or results.division.seats != 2:
+        return ""
+    rules = [word for rule in house_rules(results.division) for word in ("--rule", rule)]
+    # Names hold nothing that a shell minds.
+    return f"duel {first} {second} {shlex.join(['--game', results.division.game, *rules])}"
+
+
+def _extremes(rated: Rated) -> Iterator[Remark]:
+    if rated.ratings:
+        for flags, what, side in (
+            (rated.ratings.never_lost, "lost", "higher"),
+            (rated.ratings.never_won, "won", "lower"),
+        ):
+            if names := [label for index, label in ranked(rated) if flags[index]]:
+                ratings = "its true rating" if len(names) == 1 else "their true ratings"
+                yield Remark(f"{listed(names)} never {what}, so {ratings} may be far {side}")
+
+
+def _circle(rated: Rated) -> Iterator[Remark]:
+    if rated.ratings and (cycle := pairs.circle(rated.ratings, rated.tables)):
+        label = dict(ranked(rated))
+        beats = (f"{label[a]} beats {label[b]}" for a, b in pairwise([*cycle, cycle[0]]))
+        yield Remark(f"the results are circular ({', '.join(beats)}), so read --head-to-head")
+
+
+def _settlement(rated: Rated, results: Results) -> Iterator[Remark]:
+    if results.margin is None or len(rated.field) < 2:
+        return
+    from arena.rating.settle import settle
+
+    label = dict(ranked(rated))
+    found = settle(len(rated.field), rated.tables, margin=results.margin, max_deals=results.max_deals)
+    headings = {"separated": "separated", "level": f"level within {results.margin:g}", "open": "still open"}
+    for status, heading in headings.items():
+        sign = ">" if status == "separated" else "and"
+        if named := [f"{label[a]} {sign} {label[b]}" for a, b, state in found.pairs if state == status]:
+            spent = status == "open" and found.wanted == [tally.deals for _, tally in rated.tables]
+            yield Remark(f"{heading}{' at max_deals' * spent}: {'; '.join(named)}")
+
+
+def _forfeits(competitor: Competitor, label: str) -> Remark:
+    kinds = ", ".join(kind for kind, _ in competitor.forfeits.most_common())
+    text = f"{label} forfeited {counted(competitor.forfeits.total(), 'match')} ({kinds})"
+    return Remark(text, f"replay {competitor.first_forfeit}")

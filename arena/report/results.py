@@ -1,0 +1,172 @@
+"""What a board is made from: who took part, and the tallies of their tables."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from arena.errors import ArenaError
+from arena.games import get_game
+from arena.match.record import Division
+from arena.rating.tally import Table
+from arena.roster.names import name_key
+from arena.store import matches, tables, tournaments
+from arena.store.home import Home
+from arena.store.tournaments import Entrant, StoredDivision, Tournament
+
+# By seat, the competitors' indexes and their places.
+Outcome = tuple[Sequence[int], Sequence[int]]
+
+
+@dataclass
+class Competitor:
+    name: str
+    author: str
+    version: str
+    reason: str | None = None
+    """Why it is disqualified."""
+    forfeits: Counter[str] = field(default_factory=Counter)
+    """By kind."""
+    first_forfeit: int | None = None
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return name_key(self.name), self.version
+
+    def add_forfeits(self, kind: str, number: int, match_id: int) -> None:
+        self.forfeits[kind] += number
+        self.first_forfeit = min(match_id, self.first_forfeit or match_id)
+
+
+@dataclass
+class Results:
+    division: Division
+    competitors: list[Competitor]
+    tables: list[Table]
+    """Only those that are rated."""
+    outcomes: Callable[[], Iterator[Outcome]] = lambda: iter(())
+    """Every rated match, in the order of the schedule."""
+    margin: float | None = None
+    """Set for `deals = "auto"`, with `max_deals`."""
+    max_deals: int = 0
+
+
+def competitor_of(entrant: Entrant) -> Competitor:
+    return Competitor(entrant.name, entrant.author, entrant.version)
+
+
+def of_tournament(
+    home: Home, tournament: Tournament, *, all_versions: bool = False
+) -> tuple[list[Results], list[Competitor]]:
+    """The results of each current division, and every entrant."""
+    entrants = [
+        each for each in tournaments.entrants(home, tournament).values() if each.is_current or all_versions
+    ]
+    results = [
+        _gather(home, division.terms, [(tournament, division, entrants)])
+        for division in tournaments.divisions(home, tournament)
+        if division.is_current
+    ]
+    return results, [competitor_of(entrant) for entrant in entrants]
+
+
+def across_tournaments(home: Home, *, all_versions: bool = False) -> tuple[list[Results], list[Competitor]]:
+    """The results for each game, rules and number of seats, and every entrant."""
+    groups: dict[str, list[tuple[Tournament, StoredDivision, list[Entrant]]]] = {}
+    everyone = {}
+    for tournament in tournaments.every(home):
+        if tournament.kind != "exhibition":
+            entrants = [
+                e for e in tournaments.entrants(home, tournament).values() if e.is_current or all_versions
+            ]
+            everyone |= {entrant.label: competitor_of(entrant) for entrant in entrants}
+            for division in tournaments.divisions(home, tournament):
+                if division.is_current:
+                    groups.setdefault(_title(division.terms), []).append((tournament, division, entrants))
+    results = []
+    for name, parts in groups.items():
+        terms = parts[0][1].terms
+        results.append(
+            _gather(
+                home,
+                Division(name, terms.game, terms.seats, terms.rules, terms.limits, terms.revision),
+                parts,
+            )
+        )
+        results[-1].margin = None
+    return results, list(everyone.values())
+
+
+def house_rules(division: Division) -> list[str]:
+    """The rules that are not the default, as `--rule` takes them."""
+    try:
+        usual = get_game(division.game).rules(division.seats)
+    except ArenaError:
+        # The results of a game whose package has been removed can still be shown.
+        usual = {}
+    changed = ((key, value) for key, value in division.rules.items() if usual.get(key) != value)
+    return [f"{key}={str(value).lower() if isinstance(value, bool) else value}" for key, value in changed]
+
+
+def _title(terms: Division) -> str:
+    revision = [f"revision {terms.revision}"] if terms.revision > 1 else []
+    return ", ".join([terms.game, f"{terms.seats} seats", *house_rules(terms), *revision])
+
+
+def _gather(
+    home: Home, terms: Division, parts: list[tuple[Tournament, StoredDivision, list[Entrant]]]
+) -> Results:
+    labels = sorted({e.label for _, _, entrants in parts for e in entrants if e.plays(terms.game)})
+    position = {label: index for index, label in enumerate(labels)}
+    competitors: dict[int, Competitor] = {}
+    # Tournaments with one chosen seed play the same deals at the same table, and those count once.
+    rated: dict[tuple[bytes, str, tuple[int, ...]], tables.Table] = {}
+    blamed: dict[int, set[int]] = {}
+    for tournament, division, entrants in parts:
+        index = {entrant.id: position[entrant.label] for entrant in entrants if entrant.label in position}
+        out = tournaments.disqualified(home, division.id)
+        stored = tables.of_division(home, division.id)
+        for entrant in (each for each in entrants if each.id in index):
+            competitor = competitors.setdefault(index[entrant.id], competitor_of(entrant))
+            competitor.reason = out.get(entrant.id, competitor.reason)
+        blamed |= {entrant: {table.id for table in stored} for entrant in out if entrant in index}
+        for table in stored:
+            if all(each in index and each not in out for each in table.entrants):
+                key = (
+                    tournament.seed,
+                    name_key(division.terms.name),
+                    tuple(index[each] for each in table.entrants),
+                )
+                if key not in rated or rated[key].played < table.played:
+                    rated[key] = table
+
+    seated = [(members, table) for (_, _, members), table in rated.items()]
+    # Whoever has rated matches in one tournament is rated, whatever happened in another.
+    for member in {member for members, table in seated if table.played for member in members}:
+        competitors[member].reason = None
+    rated_ids = {table.id for _, table in seated}
+    for entrant in {e.id: e for _, _, entrants in parts for e in entrants if e.label in position}.values():
+        for table_id, *forfeits in matches.forfeits(home, entrant.id):
+            if table_id in rated_ids or table_id in blamed.get(entrant.id, ()):
+                competitors[position[entrant.label]].add_forfeits(*forfeits)  # type: ignore[arg-type]
+    return Results(
+        terms,
+        [competitors[index] for index in range(len(labels))],
+        [(members, table.tally()) for members, table in seated],
+        partial(_outcomes, home, seated),
+        parts[0][1].margin,
+        parts[0][1].deals,
+    )
+
+
+def _outcomes(home: Home, seated: list[tuple[tuple[int, ...], tables.Table]]) -> Iterator[Outcome]:
+    ends = [(members, table.id, tables.extent(home, table.id)) for members, table in sorted(seated)]
+    for number in range(max((end for _, _, end in ends), default=0)):
+        for members, table_id, end in ends:
+            deal = (
+                tables.results(home, table_id, range(number, number + 1)).get(number, [])
+                if number < end
+                else []
+            )
+            if len(deal) == len(members):
+                yield from (([members[each] for each in seating], list(places)) for seating, places in deal)

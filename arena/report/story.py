@@ -1,0 +1,176 @@
+"""A match in words."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+
+from arena.games import Event, Move, State
+from arena.match.record import Division, Fault, Record
+from arena.match.retell import check_record
+from arena.report.results import house_rules
+from arena.store.matches import Match
+from arena.text import counted, one_line, printable
+
+SUIT_NAMES = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
+_LOG_LINES = 12
+
+
+def sentence(event: Event, names: Sequence[str]) -> str:
+    """One event. Those of a game that is not built in are shown as they are."""
+    match event:
+        case {"event": "deal", "round": int(number), "first": int(first)}:
+            top = f"; the top card is {event['top']}" if "top" in event else ""
+            return f"round {number}: {names[first]} is first{top}"
+        case {"event": "reshuffle"}:
+            return "the discards are shuffled into a new stock"
+        case {"event": "score", "scores": list(scores)} if len(scores) == len(names):
+            return "points: " + ", ".join(
+                f"{name} {score}" for name, score in zip(names, scores, strict=True)
+            )
+        case {"seat": int(seat)} if 0 <= seat < len(names) and (deed := _deed(event)):
+            return f"{names[seat]} {deed}"
+    return json.dumps(event, ensure_ascii=False)
+
+
+def _deed(event: Event) -> str:
+    match event:
+        case {"event": "play", "card": card, "total": total}:
+            return f"plays {card} for a total of {total}"
+        case {"event": "play", "card": str(card), "suit": suit} if suit in SUIT_NAMES:
+            return f"plays {card}" + (f" and names {SUIT_NAMES[suit]}" if card[0] == "8" else "")
+        case {"event": "draw", "cards": list(cards)}:
+            shown = counted(len(cards), "card") if "?" in cards else " ".join(map(str, cards))
+            return f"draws {shown or 'nothing'}"
+        case {"event": "chip", "chips": chips}:
+            return f"pays a chip ({chips} left)"
+    return {"out": "is out", "pass": "passes", "skip": "is skipped", "forfeit": "forfeits"}.get(
+        event["event"], ""
+    )
+
+
+def explain_fault(fault: Fault) -> list[str]:
+    """What was sent, what came back, the end of the log, and the hint."""
+    log = printable(fault.log).rstrip().split("\n")[-_LOG_LINES:]
+    lines = [f"{fault.kind}: {one_line(fault.message)}"]
+    lines += [
+        f"  sent      {one_line(fault.sent)}",
+        f"  received  {one_line(fault.received[:500]) or '(nothing)'}",
+    ]
+    lines += [
+        f"  {'log' if number == 0 else '':8}  {line[:500]}" for number, line in enumerate(log) if fault.log
+    ]
+    return lines + ([f"  hint      {one_line(fault.hint)}"] if fault.hint else [])
+
+
+def describe(division: Division) -> str:
+    return " · ".join([division.game, f"{division.seats} seats", *house_rules(division)])
+
+
+def result_lines(names: Sequence[str], record: Record) -> Iterator[str]:
+    kinds = {fault.seat: f" (forfeit: {fault.kind})" for fault in record.faults}
+    for place, seat in sorted((place, seat) for seat, place in enumerate(record.places)):
+        yield f"place {place}: {names[seat]}{kinds.get(seat, '')}"
+
+
+class Narrator:
+    """A watcher for the referee that says a line per move. With a `viewer`, only what that seat may see."""
+
+    def __init__(
+        self,
+        division: Division,
+        names: Sequence[str],
+        say: Callable[[str], None],
+        *,
+        viewer: int | None = None,
+        record: Record | None = None,
+    ) -> None:
+        self._conceal = division.load_game().conceal
+        self._names = names
+        self._say = say
+        self._viewer = viewer
+        self._notes = {note.move: note.text for note in record.notes} if record else {}
+        self._faults = {fault.seat: fault for fault in record.faults} if record else {}
+        self._gone: set[int] = set()
+        self._index = 0
+        self._hand: object = None
+
+    def __call__(self, seat: int | None, move: Move | None, events: Sequence[Event], state: State) -> None:
+        events = events if self._viewer is None else self._conceal(events, self._viewer)
+        deals = [index for index, event in enumerate(events) if event.get("event") == "deal"]
+        before_deal = events[: deals[0]] if deals else events
+        if seat is not None and move is not None:
+            self._tell_move(seat, move, before_deal)
+        else:
+            for event in before_deal:
+                self._say(one_line(f"      {sentence(event, self._names)}"))
+        if seat is not None and move is None:
+            self._gone.add(seat)
+            if seat in self._faults and self._viewer in (None, seat):
+                for line in explain_fault(self._faults[seat]):
+                    self._say(f"      {line}")
+        for event in events[len(before_deal) :]:
+            self._tell_opening(event)
+        self._hand = None if state.to_move is None else state.view(state.to_move).get("hand")
+
+    def _tell_move(self, seat: int, move: Move, events: Sequence[Event]) -> None:
+        name = self._names[seat]
+        told = [sentence(event, self._names) for event in events] or [f"{name} moves {move}"]
+        line = ", ".join([told[0], *(part.removeprefix(f"{name} ") for part in told[1:])])
+        line += " (a stand-in's move)" if seat in self._gone else ""
+        if self._viewer in (None, seat):
+            if isinstance(self._hand, list):
+                line = f"{line:58}  held {' '.join(map(str, self._hand))}"
+            if self._index in self._notes:
+                line += f"  # {self._notes[self._index]}"
+        self._say(one_line(f"{self._index:4}  {line}"))
+        self._index += 1
+
+    def _tell_opening(self, event: Event) -> None:
+        is_deal = event.get("event") == "deal"
+        if is_deal:
+            self._say("")
+        self._say(one_line("      " * (not is_deal) + sentence(event, self._names)))
+        for name, hand in zip(self._names, event.get("hands", ()) if is_deal else (), strict=False):
+            if isinstance(hand, list) and hand and "?" not in hand:
+                self._say(one_line(f"      {name} holds {' '.join(map(str, hand))}"))
+
+
+def tell(match: Match, viewer: int | None = None) -> str:
+    names = [entrant.name for entrant in match.entrants]
+    lines = [
+        f"match {match.id} · {match.tournament.name} · {describe(match.division)} · "
+        f"deal {match.deal_number}, rotation {match.rotation}",
+        *(f"seat {seat}: {each.name}@{each.version}" for seat, each in enumerate(match.entrants)),
+    ]
+    narrator = Narrator(match.division, names, lines.append, viewer=viewer, record=match.record)
+    check_record(match.division, match.deal, match.record, narrator)
+    return "\n".join([*lines, "", *result_lines(names, match.record)])
+
+
+def first_difference(before: Match, after: Record, names: Sequence[str]) -> str:
+    """In words, the first move at which a match that was played again went another way."""
+    movers: list[int] = []
+    check_record(
+        before.division,
+        before.deal,
+        before.record,
+        lambda seat, move, *_: movers.append(seat or 0) if move else None,
+    )
+    old = before.record
+    for index in range(max(len(old.moves), len(after.moves)) + 1):
+        was, now = (_at(record, index) for record in (old, after))
+        if was != now:
+            faulty = [fault.seat for fault in (*old.faults, *after.faults) if fault.move == index]
+            seat = faulty[0] if faulty and (was[1] != now[1]) else movers[index]
+            return f"Move {index} is the first that differs: {names[seat]} in seat {seat} {_act(now, seat)}, and before it {_act(was, seat)}."
+    return f"No move differs: all {len(old.moves)} are the same."
+
+
+def _at(record: Record, index: int) -> tuple[list[Move], dict[int, str]]:
+    return record.moves[index : index + 1], {f.seat: f.kind for f in record.faults if f.move == index}
+
+
+def _act(step: tuple[list[Move], dict[int, str]], seat: int) -> str:
+    moves, faults = step
+    return (
+        f"forfeited ({faults[seat]})" if seat in faults else f"played {moves[0]}" if moves else "made no move"
+    )

@@ -1,0 +1,61 @@
+"""Running the real command line."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+COMMAND = [sys.executable, "-m", "arena"]
+
+
+class Arena:
+    """The `arena` command in one folder, with its home there."""
+
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        self.home = self.folder / ".arena"
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
+
+    def __call__(self, *arguments, code=0, **options):
+        """Run a command to its end, and check its exit code."""
+        options = {"cwd": self.folder, "env": self.env, "timeout": 240, **options}
+        done = subprocess.run(
+            [*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", **options
+        )
+        assert done.returncode == code, (
+            f"exit code {done.returncode}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
+        )
+        assert "Traceback" not in done.stderr or "  log  " in done.stderr, done.stderr
+        return done
+
+    def start(self, *arguments, **options):
+        options = {
+            "cwd": self.folder,
+            "env": self.env,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+            **options,
+        }
+        return subprocess.Popen([*COMMAND, *map(str, arguments)], encoding="utf-8", **options)
+
+    def error(self, *arguments, **options):
+        """The one message of a command that must refuse its input."""
+        done = self(*arguments, code=2, **options)
+        assert done.stderr.count("Error: ") == 1, done.stderr
+        return done.stderr.partition("Error: ")[2].strip()
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def export(self, tournament, *flags):
+        return [json.loads(line) for line in self("export", tournament, *flags).stdout.splitlines()]
+
+    def boards(self, *arguments):
+        """By name."""
+        found = json.loads(self("leaderboard", *arguments, "--format", "json").stdout)
+        return {board["name"]: board for board in found["boards"]}
