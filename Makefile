@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: demo install test lint lock
+.PHONY: demo install test lint bench lock
 
 demo: .venv/installed
 	$(BIN)/arena run demo
@@ -18,6 +18,10 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	for bot in bots/*/bot.py; do $(BIN)/mypy $$bot || exit 1; done
 	$(BIN)/lint-imports
+
+# Run it on a quiet machine. It needs Linux and a C compiler, and takes about ten minutes.
+bench: .venv/installed-dev
+	for name in speed size cluster clock web; do $(BIN)/python -m benchmarks.$$name || exit 1; echo; done
 
 # Needs uv, which resolves for every supported Python and platform at once.
 lock:

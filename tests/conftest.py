@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.cli_helper import Arena
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -16,3 +18,8 @@ def pytest_runtest_makereport(item, call):
         report.outcome = "failed"
         report.longrepr = f"ARENA_TEST_NO_SKIPS is set, and this test was skipped: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def arena(tmp_path):
+    return Arena(tmp_path)

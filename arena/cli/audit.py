@@ -59,7 +59,8 @@ def verify(source: str) -> None:
             verified = verify_stored(home, tournaments.get(home, source))
     lines.append(f"Seed commitment: {verified.commitment}")
     lines.append(
-        f"{one_line(verified.tournament)}: {counted(verified.matches, 'match')} verified against the seed and the rules."
+        f"{one_line(verified.tournament)}: {counted(verified.matches, 'match')} verified "
+        "against the seed and the rules."
     )
     if verified.unplayed:
         lines.append(f"It is incomplete: it wanted {counted(verified.unplayed, 'more match')}.")

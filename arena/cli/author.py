@@ -39,7 +39,8 @@ def new(folder: Path, language: str) -> None:
     click.echo(f"  arena check {path}\n  arena run --bot {path} --bot greedy --bot random")
     if not find_toolchain(language).programs:
         note(
-            f"This machine has no {LANGUAGES[language].programs[0]} yet. Its Debian package is {LANGUAGES[language].package}."
+            f"This machine has no {LANGUAGES[language].programs[0]} yet. "
+            f"Its Debian package is {LANGUAGES[language].package}."
         )
 
 

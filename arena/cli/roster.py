@@ -174,9 +174,7 @@ def bots(form: str, everyone: bool) -> None:
     if len(found) < len(listings):
         note(f"{len(listings) - len(found)} more, retired or failed, are shown with --all.")
     elif not found:
-        note(
-            "No bot is submitted yet. Enter one with `arena submit`. Built in: random, greedy, careful and search."
-        )
+        note("No bot is submitted yet. Enter one with `arena submit`.")
 
 
 @click.command()

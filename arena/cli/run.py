@@ -255,5 +255,6 @@ def _verdict(result: DuelResult, new: str, old: str, margin: float) -> str:
     }
     return (
         f"{meaning[result.verdict]}\n"
-        f"{new} scored {result.score:.1%} (95% interval: {low:.1%} to {high:.1%}) in {counted(result.matches, 'match')}."
+        f"{new} scored {result.score:.1%} (95% interval: {low:.1%} to {high:.1%}) "
+        f"in {counted(result.matches, 'match')}."
     )

@@ -73,7 +73,7 @@ def of_tournament(
 def across_tournaments(home: Home, *, all_versions: bool = False) -> tuple[list[Results], list[Competitor]]:
     """The results for each game, rules and number of seats, and every entrant."""
     groups: dict[str, list[tuple[Tournament, StoredDivision, list[Entrant]]]] = {}
-    everyone = {}
+    everyone: dict[str, Competitor] = {}
     for tournament in tournaments.every(home):
         if tournament.kind != "exhibition":
             entrants = [

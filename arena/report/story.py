@@ -161,7 +161,10 @@ def first_difference(before: Match, after: Record, names: Sequence[str]) -> str:
         if was != now:
             faulty = [fault.seat for fault in (*old.faults, *after.faults) if fault.move == index]
             seat = faulty[0] if faulty and (was[1] != now[1]) else movers[index]
-            return f"Move {index} is the first that differs: {names[seat]} in seat {seat} {_act(now, seat)}, and before it {_act(was, seat)}."
+            return (
+                f"Move {index} is the first that differs: {names[seat]} in seat {seat} {_act(now, seat)}, "
+                f"where {before.entrants[seat].name} in match {before.id} {_act(was, seat)}."
+            )
     return f"No move differs: all {len(old.moves)} are the same."
 
 

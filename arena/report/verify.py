@@ -91,7 +91,8 @@ def verify_lines(lines: Iterable[str], shown_as: str) -> Verified:
         place = f"{shown_as}, line {number}"
         try:
             line = _decode(text, _Line)
-            place += f", match {line.id} ({one_line(line.division[:64])}, deal {line.deal_number}, rotation {line.rotation})"
+            slot = f"{one_line(line.division[:64])}, deal {line.deal_number}, rotation {line.rotation}"
+            place += f", match {line.id} ({slot})"
             books.enter(line)
         except WrongRecord as error:
             raise CheckFailed(f"{place}: {error}.") from None

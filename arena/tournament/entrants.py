@@ -88,7 +88,7 @@ def submitted(home: Home, submission: roster.Submission) -> Bot:
 
 
 def find_bot_or_entrant(home: Home, given: str) -> Bot:
-    """Like `find_bot`, and failing that a name on a leaderboard, so that a board's hints work for every bot."""
+    """Like `find_bot`, and failing that a name on a leaderboard, so that a board's hints always work."""
     name, _, version = name_key(given).partition("@")
     if not (name in BUILT_IN or roster.find(home, name) or os.path.lexists(given)):
         for tournament in reversed(tournaments.every(home)):

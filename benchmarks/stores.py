@@ -1,0 +1,59 @@
+"""Homes with many stored matches, made without playing them all."""
+
+import random
+from pathlib import Path
+
+from arena.games import get_game
+from arena.games.keys import seating
+from arena.match.record import Record
+from arena.store import recording
+from arena.store.home import Home
+from arena.store.matches import deal_of
+from arena.store.packing import Packed, pack
+from arena.tournament.enrol import enrol
+from arena.tournament.plan import plan_file
+from arena.tournament.wanted import wanted
+
+NAME = "big"
+_BATCH = 2000
+
+
+def tournament_file(folder: Path, *, bots: int, deals: int, bot: str = "random") -> Path:
+    entries = "".join(f'  {{ name = "bot-{number}", bot = "{bot}" }},\n' for number in range(bots))
+    path = folder / f"{NAME}.toml"
+    path.write_text(f'bots = [\n{entries}]\ndeals = {deals}\n[[division]]\ngame = "down-under"\n')
+    return path
+
+
+def filled_home(path: Path, matches: int, *, bots: int = 5) -> Path:
+    """Fill a home with the tournament `big` through the store's own code, and return its tournament file.
+
+    The moves are those of a few real matches, so they have the right size but do not replay.
+    """
+    deals = max(1, matches // (bots * (bots - 1)))
+    rng = random.Random(1)
+    with Home(path) as home:
+        file = tournament_file(path, bots=bots, deals=deals)
+        plan = plan_file(home, str(file))
+        tournament, _ = enrol(home, plan)
+        (want,) = wanted(home, tournament, plan.max_tables_per_bot)
+        samples = [_real_match(deal_of(b"", want.division.terms, [], number), rng) for number in range(100)]
+        with home.writing():
+            for table in want.tables:
+                for start in range(0, deals, _BATCH):
+                    for rotation in range(2):
+                        seats = bytes(seating(b"", 2, rotation))
+                        numbers = range(start, min(deals, start + _BATCH))
+                        leg = [Packed(number, seats, *rng.choice(samples)[2:]) for number in numbers]
+                        recording.add_leg(home, want.division, table.id, rotation, leg)
+    return file
+
+
+def _real_match(deal: bytes, rng: random.Random) -> Packed:
+    game = get_game("down-under")
+    state, record = game.start(deal, 2, game.rules(2)), Record()
+    while state.to_move is not None:
+        record.moves.append(rng.choice(state.legal_moves()))
+        state.play(record.moves[-1])
+    record.places, record.asked = list(state.places()), len(record.moves)
+    return pack(0, [0, 1], record)

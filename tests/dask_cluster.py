@@ -1,0 +1,52 @@
+"""A real Dask scheduler and worker processes on loopback, each with a folder of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+DASK = [sys.executable, "-m", "dask"]
+
+
+def eventually(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+class DaskCluster:
+    def __init__(self, folder):
+        self.folder = folder
+        self.workers = []
+        file = folder / "scheduler.json"
+        flags = ["--host", "127.0.0.1", "--port", "0", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        self.scheduler = self._start("scheduler", [*flags, "--scheduler-file", file], folder, {})
+        eventually(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+        self.address = json.loads(file.read_text())["address"]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in [*self.workers, self.scheduler]:
+            process.kill()
+            process.wait()
+
+    def add_worker(self, **env):
+        folder = self.folder / f"worker-{len(self.workers)}"
+        folder.mkdir()
+        flags = ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--local-directory", folder]
+        flags += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        self.workers.append(self._start("worker", [self.address, *flags], folder, env))
+        return self.workers[-1]
+
+    def wait_for_workers(self, count):
+        eventually(lambda: (self.folder / "scheduler.log").read_text().count("Register worker") >= count)
+
+    def _start(self, role, flags, folder, env):
+        with (folder / f"{role}.log").open("w") as log:
+            command = [*DASK, role, *map(str, flags)]
+            return subprocess.Popen(command, cwd=folder, env=os.environ | env, stdout=log, stderr=log)
