@@ -42,6 +42,9 @@ Time:
   --compute MS       uses this much CPU time: in each of --threads N, or with --in-child in a child
   --ponder           starts a thread that computes for a minute, on turn or off. Each reply's note is the CPU
                      time that the process has used, in seconds. With --in-child, a child computes instead
+  --wake-itself      computes for a minute, and has a timer send it SIGCONT whenever it is paused (Linux)
+  --relay            computes for a minute in one short-lived child after another, and waits for none of them.
+                     Each child writes a dot to the log
 
 Resources:
   --children N       starts sleeping children that ignore SIGTERM, lose their parent and ask for a session
@@ -52,6 +55,7 @@ Resources:
 """
 
 import argparse
+import contextlib
 import hashlib
 import json
 import os
@@ -65,7 +69,7 @@ WAIT_SECONDS = 60
 MB = 1024 * 1024
 
 SWITCHES = """no-flush debug-text long-line nested bad-byte illegal twice crlf pieces log-bad-byte echo
-    close-output quit deaf linger in-child ponder unlinked"""
+    close-output quit deaf linger in-child ponder wake-itself relay unlinked"""
 # Each number, with the most that it may be.
 NUMBERS = {
     "at": 10**9,
@@ -130,6 +134,28 @@ def allocate(megabytes):
     held.extend(b"x" * MB for _ in range(megabytes))
 
 
+def keep_waking():
+    import ctypes
+    import struct
+
+    library, timer = ctypes.CDLL("librt.so.1"), ctypes.c_void_p()
+    library.timer_create(
+        time.CLOCK_MONOTONIC, struct.pack("Pii48x", 0, signal.SIGCONT, 0), ctypes.byref(timer)
+    )
+    for _ in range(WAIT_SECONDS * 1000):
+        library.timer_settime(timer, 0, struct.pack("4l", 0, 10**7, 0, 10**7), None)
+        compute(0.001)
+
+
+def relay():
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    for _ in range(WAIT_SECONDS * 50):
+        fork(lambda: (compute(0.01), write(2, b".")))
+        # With SIGCHLD ignored, this returns an error once the child has gone, and collects nothing.
+        with contextlib.suppress(ChildProcessError):
+            os.wait()
+
+
 def take_time(flags):
     if flags.sleep:
         time.sleep(flags.sleep / 1000)
@@ -149,6 +175,11 @@ def take_time(flags):
 
 def take_resources(flags):
     """It runs once in a process, which keeps the totals bounded."""
+    if flags.wake_itself:
+        signal.signal(signal.SIGCONT, lambda *_: None)
+        threading.Thread(target=keep_waking, daemon=True).start()
+    if flags.relay:
+        fork(relay)
     if flags.ponder and flags.in_child:
         fork(lambda: compute(WAIT_SECONDS))
     elif flags.ponder:

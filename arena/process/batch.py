@@ -11,6 +11,7 @@ from arena.text import decoded
 
 # A compiler's first errors are the ones that count, and a script's last words.
 _KEPT_AT_EACH_END = 32 * 1024
+_SLICE = 0.25
 
 
 class Outcome(NamedTuple):
@@ -28,9 +29,9 @@ def run_to_end(job: Job, sandbox: Sandbox, *, seconds: float, cancel: int | None
         for descriptor in open_pipes | ({cancel} if cancel is not None else set()):
             poll.register(descriptor, select.POLLIN)
         kept.close_input()
-        deadline = time.monotonic() + seconds
-        while open_pipes and (left := deadline - time.monotonic()) > 0:
-            for descriptor, _ in poll.poll(left * 1000):
+        left, looked = seconds, time.monotonic()
+        while open_pipes and left > 0:
+            for descriptor, _ in poll.poll(min(left, _SLICE) * 1000):
                 if descriptor == cancel:
                     raise Cancelled
                 if chunk := os.read(descriptor, 65536):
@@ -41,6 +42,9 @@ def run_to_end(job: Job, sandbox: Sandbox, *, seconds: float, cancel: int | None
                 else:
                     poll.unregister(descriptor)
                     open_pipes.remove(descriptor)
+            # A longer gap means that the arena was suspended.
+            now = time.monotonic()
+            left, looked = left - min(now - looked, 2 * _SLICE), now
         if not open_pipes:
             kept.allow_exit()
         gap = f"\n[{size - len(head + tail):,} bytes left out]\n" if size > len(head + tail) else ""

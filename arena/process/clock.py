@@ -110,9 +110,10 @@ class TurnClock:
             before = meter.waiting
             self.cpu += self._account.read(on_turn=float("inf"))
             self.waiting += meter.waiting - before
-            if gap - self._patience - (own_wait - self._own_wait) < _SUSPENDED:
+            until_woken = max(0.0, gap - (own_wait - self._own_wait))
+            if until_woken - self._patience < _SUSPENDED:
                 # A reply that the arena was late to see may have come at any moment since it last looked.
-                self.wall += min(gap, self._patience * 0.99) if answered else gap
+                self.wall += min(until_woken, self._patience * 0.99) if answered else gap
         self._ticked, self._own_wait = now, own_wait
 
     def describe(self) -> str:

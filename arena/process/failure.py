@@ -26,19 +26,19 @@ class Failure(Exception):
 
 
 def timed_out(clock: TurnClock, received: bytes, *, unread: bool = False, late: bool = False) -> Failure:
-    if unread:
-        hint = "Read every line of standard input, and answer only what was read."
-        return Failure("timeout", f"it stopped reading its input ({clock.describe()})", hint, received)
-    if received and not late:
+    message = f"no reply within {clock.limit * 1000:,.0f} ms ({clock.describe()})"
+    if received and not (late or unread):
         hint = _NO_NEWLINE
     elif late or clock.cpu > clock.limit / 2:
         hint = "It took too long. Threads and child processes count too, and time_ms says what is left."
+    elif unread:
+        message += ", and it had not read its input"
+        hint = "Read every line of standard input as it comes, and answer only what was read."
     else:
         hint = (
             "It was idle. Flush standard output after each reply (in Python, print(..., flush=True)), "
             "and read input line by line."
         )
-    message = f"no reply within {clock.limit * 1000:,.0f} ms ({clock.describe()})"
     return Failure("timeout", message, hint, received)
 
 

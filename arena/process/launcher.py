@@ -75,22 +75,23 @@ class Kept:
     def __init__(self, job: Job, sandbox: Sandbox, core: int | None = None) -> None:
         self._ending: Ending | None = None
         self._may_exit = False
-        theirs: list[int] = []
+        pairs: list[tuple[int, int]] = []  # our end, and the keeper's
         try:
-            self.control, other = socket.socketpair()
-            theirs.append(other.detach())
-            reading, self.stdin = os.pipe()
-            theirs.append(reading)
-            self.stdout, writing = os.pipe()
-            theirs.append(writing)
-            self.stderr, writing = os.pipe()
-            theirs.append(writing)
-            socket.send_fds(_server.ensure(), [b"+"], theirs)
+            near, far = socket.socketpair()
+            pairs.append((near.detach(), far.detach()))
+            pairs.append(os.pipe()[::-1])
+            pairs.append(os.pipe())
+            pairs.append(os.pipe())
+            socket.send_fds(_server.ensure(), [b"+"], [theirs for _, theirs in pairs])
         except OSError as error:
+            for ours, _ in pairs:
+                os.close(ours)
             raise SetupError(_cannot_start(error)) from error
         finally:
-            for descriptor in theirs:
-                os.close(descriptor)
+            for _, theirs in pairs:
+                os.close(theirs)
+        control, self.stdin, self.stdout, self.stderr = (ours for ours, _ in pairs)
+        self.control = socket.socket(fileno=control)
         for pipe in (self.stdin, self.stdout, self.stderr):
             os.set_blocking(pipe, False)
         self._reports = self.control.makefile("rb")

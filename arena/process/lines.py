@@ -1,8 +1,10 @@
 """The one place where a bot's output becomes lines."""
 
+import re
+
 from arena.protocol.wire import LINE_LIMIT
 
-_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_FILLER = re.compile(rb"\A(?:\s+|\xef\xbb\xbf)+")
 # Text that cannot become a reply gets this long to reach its line end, so that it is quoted whole.
 _PATIENCE = 1024
 
@@ -16,22 +18,18 @@ class LineReader:
 
     def __init__(self) -> None:
         self.pending = b""
+        """It never starts with filler, so a line end in it means that `next_line` has something to say."""
 
     def feed(self, chunk: bytes) -> None:
-        self.pending += chunk
+        self.pending = _FILLER.sub(b"", self.pending + chunk, count=1)
 
     def next_line(self) -> bytes | None:
         """The next line that is not blank, or None if it is not complete yet."""
-        while True:
-            self.pending = self.pending.lstrip()
-            if not self.pending.startswith(_BYTE_ORDER_MARK):
-                break
-            self.pending = self.pending[len(_BYTE_ORDER_MARK) :]
         line, end, rest = self.pending.partition(b"\n")
         if len(line.removesuffix(b"\r")) > LINE_LIMIT:
             raise BadLine(f"the line is longer than {LINE_LIMIT // 1024} KiB")
         if end:
-            self.pending = rest.lstrip()
+            self.pending = _FILLER.sub(b"", rest, count=1)
             return line
         if len(line) > _PATIENCE and not line.startswith(b"{"):
             raise BadLine("the line is not a JSON object")

@@ -17,6 +17,8 @@ class Meter:
         self.pids: list[int] = []
         self._keeper = keeper
         self._waits: dict[str, float] = {}
+        self._lost = 0.0
+        self._missed = 0.0
 
     def read(self) -> None:
         cpu = _reaped_cpu(self._keeper)
@@ -27,8 +29,13 @@ class Meter:
             cpu += _reaped_cpu(pid) + _own_cpu(pid)
             for thread in threads:
                 waits[thread] = waited(thread)
-        # A child that is reaped in the middle of a reading is missed once.
-        ran = max(0.0, cpu - self.cpu)
+        # A child that is reaped in the middle of a reading is missed once. What is missed twice went with a
+        # child that nobody waited for, and must not become credit. Reaped time is rounded down to ticks.
+        missed = max(0.0, self.cpu - cpu - self._lost - 2 * _TICK)
+        gone = min(missed, self._missed)
+        self._lost += gone
+        self._missed = missed - gone
+        ran = max(0.0, cpu + self._lost - self.cpu)
         self.cpu += ran
         added = [more for thread, wait in waits.items() if (more := wait - self._waits.get(thread, 0)) > 0]
         self._waits = waits

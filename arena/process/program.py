@@ -1,8 +1,10 @@
 """A running bot as the referee sees it: send a line, and get a line back in time or a failure."""
 
+import fcntl
 import os
 import select
 import signal
+import termios
 from collections.abc import Mapping
 from contextlib import suppress
 from time import monotonic
@@ -22,6 +24,8 @@ _QUICK_MS = round(QUICK * 1000)
 _CHUNK = 64 * 1024
 # Python takes a buffer of this size from its own pool, and nearly every reply fits in it.
 _SMALL_CHUNK = 448
+# A timer can wake a paused program. One that goes on like that for this long would starve its opponents.
+_DEBT_LIMIT = 0.25
 
 
 class Stage:
@@ -99,11 +103,15 @@ class Program:
 
     def look(self) -> None:
         """Pause a program that computes off turn. One that wakes itself pays on its next turn."""
+        meter = self._account.meter
+        before = set(meter.pids)
         self._account.read()
-        if excess := self._account.take_excess():
+        excess = self._account.take_excess()
+        # A child that nobody waits for takes its CPU time with it, so one that ends off turn counts too.
+        if excess or not before.issubset(meter.pids):
             self._debt += excess if self._paused else 0
             self._paused, self._plain = True, False
-            self._signal(signal.SIGSTOP)
+            self._signal(signal.SIGKILL if self._debt > _DEBT_LIMIT else signal.SIGSTOP)
 
     def take_log(self) -> bytes:
         """The end of what it has written to standard error since the last call."""
@@ -112,11 +120,11 @@ class Program:
         return log
 
     def dismiss(self, data: bytes) -> None:
-        """Send the last lines, if they fit, and let the program exit by itself."""
+        """Send those of the last lines that fit whole, and let the program exit by itself."""
         if self._paused:
             self._signal(signal.SIGCONT)
         with suppress(OSError):
-            os.write(self._stdin, data)
+            os.write(self._stdin, data[: data.rfind(b"\n", 0, _CHUNK) + 1])
         self._kept.close_input()
         self._kept.allow_exit()
 
@@ -129,6 +137,9 @@ class Program:
             self._kept.close()
 
     def _exchange_with_care(self, data: bytes, limit: float) -> bytes:
+        if self._debt > _DEBT_LIMIT:
+            hint = "Compute only between a turn and its reply."
+            raise Failure("timeout", "it kept waking itself while it was paused between its turns", hint)
         early = self._next_line() or self._lines.pending
         if early:
             raise Failure(
@@ -153,24 +164,25 @@ class Program:
                 # An answer to a turn that it has not read yet is no answer.
                 raise timed_out(clock, line, unread=True)
             if not in_time:
-                raise timed_out(clock, self._lines.pending, unread=bool(unsent))
+                raise timed_out(clock, self._lines.pending, unread=bool(unsent) or self._has_unread())
             ready = dict(self._poll.poll(clock.patience() * 1000))
             if unsent and self._stdin in ready:
                 unsent = self._send(unsent)
                 if not unsent:
                     self._poll.unregister(self._stdin)
             self._receive(ready)
-            if b"\n" not in self._lines.pending.lstrip():
+            if b"\n" not in self._lines.pending:
                 if not clock.tick():
                     # The reply may have come while the clock was read.
                     self._receive(dict(self._poll.poll(0)))
                     in_time = False
                 elif clock.wall:
                     self._stage.watch(on_turn=self)
-        if not clock.stop():
-            raise timed_out(clock, line, late=True)
+        # Pausing comes first, so that nothing it computes while the clock is read becomes a debt.
         if self._paused:
             self._signal(signal.SIGSTOP)
+        if not clock.stop():
+            raise timed_out(clock, line, late=True)
         self.spent = clock.charged
         self._plain = not (self._paused or self._lines.pending)
         return line
@@ -184,6 +196,13 @@ class Program:
         except BrokenPipeError:
             # What it wrote before it closed its input decides the fault.
             return b""
+
+    def _has_unread(self) -> bool:
+        """Whether input is still in the pipe. Only Linux tells the writing end."""
+        try:
+            return any(fcntl.ioctl(self._stdin, termios.FIONREAD, bytes(4)))
+        except OSError:
+            return False
 
     def _receive(self, ready: Mapping[int, int]) -> None:
         if self._stage.cancel in ready:

@@ -44,7 +44,8 @@ def _explain(line: bytes, model: type[Ready | Reply], shape: str) -> tuple[str, 
         elif field == "note":
             shape = "A note is a string."
         return f'the reply\'s "{field}" is wrong ({problem["msg"].lower()}): {shown}', shape
-    return f"the line cannot be read: {shown}", shape
+    # pydantic is more lenient than JSON about numbers.
+    return f"the line is not JSON: {shown}", "JSON has no NaN and no Infinity."
 
 
 def _hint_for_text(text: str) -> str:

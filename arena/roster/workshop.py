@@ -65,7 +65,8 @@ class Workshop:
         return self._jobs[key]
 
     def _folder(self, bot: Bot) -> Path:
-        return self.root / "builds" / bot.files
+        # The keeper that starts a job has another working folder.
+        return self.root.absolute() / "builds" / bot.files
 
     def _job(self, bot: Bot, command: tuple[str, ...], memory_mb: int) -> Job:
         sandboxed = self.sandbox.kind != "none"
@@ -125,10 +126,16 @@ class Workshop:
 
 def _make_runnable(folder: Path) -> None:
     """Archives lose run bits, and under Landlock a build cannot set them."""
-    for place, _, names in os.walk(folder):
-        for name in names:
-            if not os.path.islink(path := os.path.join(place, name)):
-                os.chmod(path, 0o755)
+    # os.walk recurses, and a build can make a tree deeper than Python's stack.
+    places = [str(folder)]
+    while places:
+        os.chmod(place := places.pop(), 0o755)
+        with os.scandir(place) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    places.append(entry.path)
+                elif not entry.is_symlink():
+                    os.chmod(entry.path, 0o755)
 
 
 @contextmanager

@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from arena.games import get_game
 from arena.games.keys import derive
 from arena.match.leg import play_leg
@@ -23,6 +25,10 @@ ROOMY = {"start_ms": 30_000, "move_ms": 20_000, "bank_ms": 0}
 def division(game="down-under", seats=2, rules=None, **limits):
     loaded = get_game(game)
     return Division(game, game, seats, loaded.rules(seats, rules), Limits(**ROOMY | limits), loaded.revision)
+
+
+def default_division(game):
+    return division(game, **asdict(Limits()))
 
 
 def deal(number):

@@ -1,0 +1,182 @@
+"""The three clocks, and what they charge. Only what a bot is charged is compared, never a test's own time."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from arena.process.clock import Starved
+from arena.process.failure import Failure
+from arena.process.program import Program, Stage
+from tests import needs
+from tests.match.tables import NO_SANDBOX, TESTS, bot, division, duel, fault_of, leg
+
+KINDS = ["none", "landlock", "bubblewrap"]
+
+
+@contextmanager
+def started(*jobs, sandbox=NO_SANDBOX, core=None):
+    with Stage(sandbox, core=core) as stage:
+        for job in jobs:
+            Program(job, stage).exchange(division().hello(), 30)
+        yield stage.programs.copy()
+
+
+def ask(program, limit=30):
+    return json.loads(program.exchange(b'{"type": "turn", "id": 1, "legal": ["a", "b"]}\n', limit))
+
+
+@contextmanager
+def busy_core(processes):
+    needs.linux()
+    core = max(os.sched_getaffinity(0))
+    # The kernel may share a core between sessions first, and a keeper puts these in the bots' own.
+    spin = bot("--at", 0, "--compute", 20_000)
+    with Stage(NO_SANDBOX, core=core) as stage:
+        for _ in range(processes):
+            os.write(Program(spin, stage)._stdin, division().hello())
+        yield core
+
+
+def test_a_slow_start_is_not_move_time():
+    record, _ = duel(bot("--slow-start", 800), move_ms=400)
+    assert (record.faults, record.banks) == ([], [])
+
+
+def test_a_start_over_start_ms_is_a_timeout():
+    fault = fault_of(bot("--slow-start", 30_000), start_ms=1000)
+    assert (fault.kind, fault.starting) == ("timeout", True)
+
+
+def test_a_timeout_records_wall_cpu_and_waiting_time():
+    message = fault_of(bot("--sleep", 30_000), move_ms=200).message
+    figures = r"no reply within 200 ms \(([\d,]+) ms passed, (\d+) ms of CPU, [\d,]+ ms waiting for a core\)"
+    wall, cpu = re.fullmatch(figures, message).groups()
+    assert int(cpu) < 200 <= int(wall.replace(",", ""))
+
+
+def test_a_long_move_is_paid_from_the_bank_which_each_match_refills():
+    needs.linux()
+    table = division(move_ms=100, bank_ms=5000)
+    first, second = leg(table, [bot("--at", 1, "--compute", 200, "--echo"), bot()], deals=2).matches
+    ((_, left),) = first.record.banks
+    assert 0 < left <= 4905
+    for played, time_ms in ((first, 100 + left), (second, 5100)):
+        lines = played.record.logs[played.seating.index(0)].splitlines()[1:]
+        assert [turn["time_ms"] for turn in map(json.loads, lines) if "time_ms" in turn][-1] == time_ms
+
+
+def test_a_bot_that_has_emptied_its_bank_times_out():
+    needs.linux()
+    record, _ = duel(bot("--compute", 300), move_ms=100, bank_ms=370)
+    (fault,) = record.faults
+    assert (fault.kind, json.loads(fault.sent)["id"]) == ("timeout", 2)
+    assert json.loads(fault.sent)["time_ms"] == 100 + record.banks[0][1] < 300
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("flags", [[300], [75, "--threads", 4], [300, "--in-child"]], ids=str)
+def test_the_cpu_time_of_threads_and_children_is_charged(kind, flags):
+    needs.linux()
+    fault = fault_of(bot("--compute", *flags), move_ms=200, sandbox=needs.sandbox(kind))
+    assert fault.kind == "timeout"
+
+
+def test_a_write_larger_than_the_pipe_never_blocks_the_arena():
+    with (
+        started(bot("--at", 0, "--deaf")) as (program,),
+        pytest.raises(Failure, match="had not read its input"),
+    ):
+        program.exchange(b" " * 1_000_000 + b"\n", 0.2)
+
+
+def test_a_write_larger_than_the_pipe_reaches_a_bot_that_reads():
+    with started(bot()) as (program,):
+        line = json.dumps({"type": "turn", "id": 1, "legal": ["a", "b"], "view": "x" * 1_000_000}) + "\n"
+        assert json.loads(program.exchange(line.encode(), 30))["move"] == "a"
+
+
+def test_waiting_for_a_core_is_not_charged():
+    with busy_core(3) as core, started(bot("--compute", 80), core=core) as (program,):
+        for _ in range(3):
+            ask(program, limit=0.25)
+            assert 0.07 < program.spent <= 0.25
+
+
+def test_a_turn_that_the_machine_starves_is_void_and_no_fault():
+    with busy_core(1) as core, started(bot("--compute", 1000), core=core) as (program,):
+        os.setpriority(os.PRIO_PROCESS, program._kept.pid, 19)
+        with pytest.raises(Starved):
+            ask(program, limit=0.05)
+
+
+def test_a_starved_leg_keeps_the_matches_before_it(monkeypatch):
+    exchange = Program.exchange
+
+    def starving(program, data, limit):
+        if b'"end"' in data:
+            raise Starved
+        return exchange(program, data, limit)
+
+    monkeypatch.setattr(Program, "exchange", starving)
+    outcome = leg(division(), [bot(), bot()], deals=3)
+    assert (len(outcome.matches), outcome.starved) == (1, True)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_bot_that_computes_off_turn_is_paused_and_plays_on(kind):
+    needs.linux()
+    with started(bot("--ponder"), bot("--sleep", 400), sandbox=needs.sandbox(kind)) as (ponderer, opponent):
+        ask(ponderer)
+        while not ponderer._paused:
+            ask(opponent)
+        before = float(ask(ponderer)["note"])
+        charged = ponderer.spent
+        ask(opponent)
+        gained = float(ask(ponderer)["note"]) - before
+        assert gained - charged - ponderer.spent < 0.05
+
+
+@pytest.mark.parametrize("flags", [["--ponder", "--in-child"], ["--relay"]], ids=str)
+def test_computing_off_turn_in_children_is_noticed(flags):
+    needs.linux()
+    with started(bot(*flags), bot("--sleep", 100)) as (ponderer, opponent):
+        ask(ponderer)
+        assert any(ask(opponent) and ponderer._paused for _ in range(100))
+
+
+def test_an_idle_bot_is_never_paused():
+    with started(bot("--compute", 30), bot("--sleep", 60)) as programs:
+        for program in programs * 4:
+            ask(program)
+        assert [program._paused for program in programs] == [False, False]
+
+
+def test_a_bot_that_keeps_waking_itself_is_ended_and_forfeits():
+    needs.linux()
+    with started(bot("--wake-itself"), bot("--sleep", 100)) as (ponderer, opponent):
+        ask(ponderer)
+        assert any(ask(opponent) and ponderer._debt > 0.25 for _ in range(200))
+        with pytest.raises(Failure, match="kept waking itself"):
+            ask(ponderer)
+
+
+def test_suspending_the_arena_times_nobody_out():
+    script = (
+        "from tests.match.tables import *; print(flush=True);"
+        "print(duel(bot('--sleep', 15), move_ms=250, start_ms=5000)[0].faults)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], cwd=TESTS.parent, stdout=subprocess.PIPE) as arena:
+        arena.stdout.readline()
+        for _ in range(4):
+            time.sleep(0.15)
+            arena.send_signal(signal.SIGSTOP)
+            time.sleep(0.35)
+            arena.send_signal(signal.SIGCONT)
+        assert arena.stdout.read() == b"[]\n"
