@@ -1,0 +1,164 @@
+"""`serve`, `report` and `token`."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena.cli import options
+from arena.cli.console import note
+from arena.roster.files import SizeLimits
+from arena.store import tokens, tournaments
+from arena.text import counted, one_line
+
+
+def _number(flag: str, default: int | None, text: str, *, least: int = 1) -> Callable[[Any], Any]:
+    kind = click.IntRange(min=least, max=10**9)
+    return click.option(flag, type=kind, metavar="N", default=default, help=text)
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0: any free one."
+)
+@click.option("--ladder", "file", metavar="FILE", help="Take uploads, and keep this tournament played.")
+@_number("--max-bots", 1, "Bots per author.  [default: 1]")
+@_number("--upload-every", 60, "Seconds between an author's uploads.  [default: 60]", least=0)
+@_number("--max-upload-mb", 10, "The size of an upload.  [default: 10]")
+@_number("--max-mb", 200, "Its size once unpacked.  [default: 200]")
+@_number("--max-files", 10_000, "Its number of files.  [default: 10000]")
+@_number("--workers", None, "Worker processes.  [default: one per core]")
+@options.sandbox_options
+@options.home_option
+def serve(
+    host: str,
+    port: int,
+    file: str | None,
+    max_bots: int,
+    upload_every: int,
+    max_upload_mb: int,
+    max_mb: int,
+    max_files: int,
+    workers: int | None,
+    sandbox: str,
+    build_network: bool,
+) -> None:
+    """Serve the leaderboards and replays. Without --ladder, the site is read-only.
+
+    On a ladder, the file's bots play with every submitted one, and each upload that passes its check plays
+    by itself. An upload's build never gets the network, even with --build-network.
+
+    \b
+    Examples:
+      arena serve
+      arena serve --ladder club.toml
+    """
+    from arena.tournament.workers import Where
+    from arena.web import server
+    from arena.web.app import make_app
+    from arena.web.ladder import Ladder
+    from arena.web.uploads import Allowance, Uploads
+
+    with options.open_home(create=False) as home:
+        home_path = home.path
+    allowance = Allowance(max_bots, upload_every, max_upload_mb, SizeLimits(max_mb, max_files))
+    ladder = None if file is None else Ladder(home_path, file, Where(sandbox, build_network, workers), note)
+    app = make_app(home_path, Uploads(ladder, allowance) if ladder else None, note)
+    with server.listen(host, port) as listener, ladder.running() if ladder else nullcontext():
+        what = f"the ladder {ladder.terms.plan.name}" if ladder else f"{home_path}, read-only,"
+        note(f"Serving {what} at {server.address_of(listener)} until Ctrl-C.")
+        server.serve_forever(app, listener)
+
+
+@click.command()
+@click.argument("tournament")
+@click.argument("folder", type=click.Path(path_type=Path))
+@_number("--replays", 200, "The most matches that get a replay.  [default: 200]", least=0)
+@options.home_option
+def report(tournament: str, folder: Path, replays: int) -> None:
+    """Write a tournament's pages as a static site, which works from the folder or on any static host.
+
+    \b
+    Example:
+      arena report demo site
+    """
+    from arena.web.folder import write_report
+
+    with options.open_home(create=False) as home:
+        written = write_report(home, tournaments.get(home, tournament), folder.expanduser(), replays)
+    click.echo(f"Wrote {one_line(str(folder / 'index.html'))}, with {counted(written, 'replay')}.")
+
+
+@click.group()
+@options.home_option
+def token() -> None:
+    """Give and take the right to upload to a ladder.
+
+    \b
+    Example:
+      arena token add Ada
+    """
+
+
+@token.command("add")
+@click.argument("author")
+@options.home_option
+def add_token(author: str) -> None:
+    """Make a token for an author, and print it. It cannot be shown again.
+
+    \b
+    Example:
+      arena token add Ada
+    """
+    with options.open_home() as home:
+        click.echo(tokens.add(home, author))
+    note(f"Give this to {one_line(author)}, for the upload form or ARENA_TOKEN. Only its hash is stored.")
+
+
+@token.command("list")
+@options.home_option
+def list_tokens() -> None:
+    """List who has a token.
+
+    \b
+    Example:
+      arena token list
+    """
+    from arena.report.formats import table
+
+    with options.open_home(create=False) as home:
+        known = tokens.every(home)
+    if not known:
+        note(f"There is no token yet. Make one with `{options.program()} token add AUTHOR`.")
+        return
+    rows = [
+        [
+            each.id,
+            each.author,
+            each.created_at[:10],
+            f"revoked {each.revoked_at[:10]}" if each.revoked_at else "valid",
+        ]
+        for each in known
+    ]
+    click.echo(table(rows, ["number", "author", "made", "status"]))
+
+
+@token.command("revoke")
+@click.argument("which", metavar="AUTHOR|NUMBER|TOKEN")
+@options.home_option
+def revoke_token(which: str) -> None:
+    """Revoke all of an author's tokens, or just one. The author's bots play on.
+
+    \b
+    Example:
+      arena token revoke Ada
+    """
+    with options.open_home(create=False) as home:
+        revoked = tokens.revoke(home, which)
+    if revoked:
+        click.echo(f"Revoked {counted(len(revoked), 'token')} of {one_line(revoked[0].author)}.")
+    else:
+        click.echo("That was revoked already.")

@@ -1,0 +1,67 @@
+"""The right to upload as an author. Only a token's hash is kept, so a copy of the store grants nothing."""
+
+import secrets
+from hashlib import sha256
+from typing import NamedTuple
+
+from arena.errors import BadInput
+from arena.roster.names import checked_author, name_key
+from arena.store.home import Home, now
+from arena.text import quoted, suggestion
+
+
+class Token(NamedTuple):
+    id: int
+    author: str
+    created_at: str
+    revoked_at: str | None
+
+
+def add(home: Home, author: str) -> str:
+    """Make a token and return it. It cannot be read again."""
+    author = checked_author(author)
+    if not author:
+        raise BadInput("the author is empty. Give the name that the leaderboard should show.")
+    secret = f"arena_{secrets.token_urlsafe(32)}"
+    with home.writing():
+        query = "INSERT INTO tokens (author, digest, created_at) VALUES (?, ?, ?)"
+        home.db.execute(query, (author, _digest(secret), now()))
+    return secret
+
+
+def every(home: Home) -> list[Token]:
+    """The oldest first, the revoked ones too."""
+    return [
+        Token(*row) for row in home.db.execute(f"SELECT {', '.join(Token._fields)} FROM tokens ORDER BY id")
+    ]
+
+
+def author_of(home: Home, secret: str) -> str | None:
+    """None unless the token is known and not revoked."""
+    query = "SELECT author FROM tokens WHERE digest = ? AND revoked_at IS NULL"
+    row = home.db.execute(query, (_digest(secret),)).fetchone()
+    return row[0] if row else None
+
+
+def revoke(home: Home, which: str) -> list[Token]:
+    """Revoke by the token itself, its author or its number. Return those that were valid."""
+    with home.writing():
+        known = every(home)
+        row = home.db.execute("SELECT id FROM tokens WHERE digest = ?", (_digest(which.strip()),)).fetchone()
+        # Authors come before numbers, because a class may use student numbers as names.
+        named = [token for token in known if name_key(token.author) == name_key(which)]
+        number = str(row[0]) if row else which.strip().removeprefix("#")
+        named = named or [token for token in known if str(token.id) == number]
+        if not named:
+            way_on = suggestion(which, (token.author for token in known))
+            raise BadInput(f"no token has the author or the number {quoted(which, 16)}. {way_on}")
+        valid = [token for token in named if not token.revoked_at]
+        home.db.executemany(
+            "UPDATE tokens SET revoked_at = ? WHERE id = ?", [(now(), each.id) for each in valid]
+        )
+    return valid
+
+
+def _digest(secret: str) -> str:
+    # A token is 256 random bits, so a slow, salted hash would add nothing.
+    return sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,0 +1,61 @@
+"""The live site: its routes put together, and what becomes of an error."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from arena.errors import ArenaError
+from arena.text import one_line
+from arena.web import pages
+from arena.web.bot_routes import bot_routes
+from arena.web.guard import Guard
+from arena.web.links import Links
+from arena.web.public_routes import public_routes
+from arena.web.refusal import Refusal
+from arena.web.uploads import Uploads
+
+
+def make_app(home_path: Path, uploads: Uploads | None, log: Callable[[str], None]) -> ASGIApp:
+    """Without `uploads`, the site is read-only. `log` hears of what only the organiser can mend."""
+    # FastAPI's own pages load from a CDN, and its redirects would lose a proxy's scheme and path.
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app.include_router(public_routes(home_path, uploads))
+    app.include_router(bot_routes(home_path, uploads))
+    app.mount("/static", StaticFiles(directory=pages.STATIC))
+
+    def answer(request: Request, error: Exception) -> Response:
+        if isinstance(error, ArenaError | OSError):
+            log(f"{one_line(request.scope['path'])}: {error}")
+        return _response(request.scope["raw_path"], _as_refusal(error))
+
+    for kind in (Refusal, HTTPException, RequestValidationError, ArenaError, OSError):
+        app.add_exception_handler(kind, answer)
+    return Guard(app, uploads.allowance.upload_mb if uploads else 0)
+
+
+def _as_refusal(error: Exception) -> Refusal:
+    match error:
+        case Refusal():
+            return error
+        case RequestValidationError() | HTTPException(status_code=404):
+            return Refusal(404, "there is nothing at this address.")
+        case HTTPException():
+            return Refusal(error.status_code, error.detail, error.headers or {})
+    return Refusal(
+        503, "the server cannot do that now. Try again, or tell the organiser, whose log says why."
+    )
+
+
+def _response(path: bytes, refusal: Refusal) -> Response:
+    if path.startswith(b"/api/"):
+        return JSONResponse({"error": str(refusal)}, refusal.status, refusal.headers)
+    links = Links(max(0, path.count(b"/") - 1))
+    html = pages.problem_page(links, HTTPStatus(refusal.status).phrase.capitalize(), str(refusal))
+    return HTMLResponse(html, refusal.status, refusal.headers)

@@ -1,0 +1,67 @@
+"""A tournament's pages as files, for a folder or any static host."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from arena.errors import BadInput
+from arena.report.boards import as_json
+from arena.roster.files import is_clutter
+from arena.store import matches
+from arena.store.home import Home
+from arena.store.tournaments import Tournament
+from arena.text import one_line
+from arena.web import pages, samples
+from arena.web.links import FolderLinks, bot_file
+from arena.web.samples import Offer
+from arena.web.snapshot import Snapshot, take_snapshot
+
+_MARK = ".arena-report"
+
+
+def write_report(home: Home, tournament: Tournament, folder: Path, most_replays: int) -> int:
+    """Return how many replays were written."""
+    with home.reading():
+        snapshot = take_snapshot(home, tournament)
+        chosen = samples.sample(home, snapshot, most_replays)
+        _claim(folder)
+        for path, text in _files(home, snapshot, chosen):
+            (folder / path).parent.mkdir(exist_ok=True)
+            (folder / path).write_text(text, encoding="utf-8")
+    return len(chosen)
+
+
+def _claim(folder: Path) -> None:
+    """Make the folder, or clear an earlier report's pages out of it."""
+    if (folder / _MARK).exists():
+        for stale in [*folder.glob("bots/*.html"), *folder.glob("matches/*.html")]:
+            stale.unlink()
+    elif folder.is_file() or (
+        folder.is_dir() and not all(is_clutter(each.name) for each in folder.iterdir())
+    ):
+        raise BadInput(
+            f"{one_line(str(folder))} is in use, and is no earlier report. Name a new or empty folder."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / _MARK).write_text("`arena report` wrote this folder, and may replace its pages.\n")
+
+
+def _files(home: Home, snapshot: Snapshot, chosen: list[Offer]) -> Iterator[tuple[str, str]]:
+    ids = {offer.id for offer in chosen}
+    top, below = FolderLinks(0, ids), FolderLinks(1, ids)
+    for asset in pages.STATIC.iterdir():
+        yield f"static/{asset.name}", asset.read_text(encoding="utf-8")
+    watch = {
+        division: [offer for offer in offers if offer.id in ids]
+        for division, offers in samples.to_watch(home, snapshot).items()
+    }
+    yield "index.html", pages.tournament_page(top, snapshot, watch)
+    yield "leaderboard.json", json.dumps(as_json(snapshot.boards), indent=2)
+    yield "rules.html", pages.rules_page(top)
+    yield "enter.html", pages.enter_page(top, pages.Entry())
+    for name in {entrant.name for entrant in snapshot.entrants.values()}:
+        entrant = snapshot.versions_of(name)[0]
+        played = [offer for offer in chosen if entrant in offer.entrants]
+        yield bot_file(name), pages.bot_page(below, home, snapshot, entrant, played)
+    for offer in chosen:
+        yield f"matches/{offer.id}.html", pages.match_page(below, home, matches.get(home, offer.id))

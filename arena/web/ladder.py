@@ -1,0 +1,214 @@
+"""A tournament that keeps itself up to date: one thread checks uploads, and another plays what is missing.
+
+The store is its only queue. A pending version and a missing match are both found by looking, so a ladder
+that was killed goes on where it stopped.
+"""
+
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.errors import ArenaError, BadInput
+from arena.report.findings import refusal_text
+from arena.roster.names import name_key
+from arena.roster.workshop import BuildFailed, Workshop
+from arena.store import roster, tournaments
+from arena.store.home import Home
+from arena.text import listed, one_line
+from arena.tournament.enrol import enrol
+from arena.tournament.entrants import every_submitted
+from arena.tournament.file import find_file, read_file
+from arena.tournament.listener import Listener
+from arena.tournament.local import LocalPool
+from arena.tournament.plan import Plan, make_plan
+from arena.tournament.run import run_tournament
+from arena.tournament.submission import examine
+from arena.tournament.tasks import Greeted
+from arena.tournament.wanted import wanted
+from arena.tournament.workers import Where, open_workshop
+
+_LOOK_SECONDS = 2.0
+_RETRY_SECONDS = 10.0
+
+
+class Terms(NamedTuple):
+    """What the ladder's file says now."""
+
+    plan: Plan
+    deadline: datetime | None
+    house_names: frozenset[str]
+    """The keys of the names that the file gives to bots of its own."""
+
+
+class _Log(Listener):
+    """A service's log has no use for progress."""
+
+    def __init__(self, write: Callable[[str], None]) -> None:
+        self._write = write
+
+    def note(self, text: str) -> None:
+        self._write(text)
+
+    def refused(self, name: str, divisions: list[str], greeted: Greeted) -> None:
+        self._write(refusal_text(name, listed(divisions), greeted))
+
+
+class Ladder:
+    """Making one checks its file, and raises BadInput if it cannot be a ladder's."""
+
+    def __init__(self, home_path: Path, file: str, where: Where, log: Callable[[str], None]) -> None:
+        self._home_path = home_path
+        self._path = find_file(file)
+        self._where = where
+        self._listener = _Log(log)
+        self._uploaded = threading.Event()
+        self._replan = threading.Event()
+        self._stopping = threading.Event()
+        self._seen: object = None
+        with Home(home_path) as home:
+            self.terms = self._read(home)
+            self._sandbox = open_workshop(home, where, self._listener, strangers=True).sandbox
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Check and play in the background for the length of the block."""
+        name = self.terms.plan.name
+        with Home(self._home_path) as home, ExitStack() as stack:
+            try:
+                # Between runs the tournament's own lock is free, so that the organiser can close it.
+                stack.enter_context(home.running("/ladder"))
+            except BadInput:
+                raise BadInput(
+                    f"a ladder is already running in {home.path}. Stop it, or choose another --home."
+                ) from None
+            with home.running(name), home.writing():
+                enrol(home, self.terms.plan)
+            self._seen = self._circumstances(home)
+            player = threading.Thread(target=self._keep_playing, name="ladder")
+            player.start()
+            # A build cannot be hurried, so nobody waits for it. Its version stays pending.
+            threading.Thread(target=self._keep_checking, name="checks", daemon=True).start()
+            try:
+                yield
+            finally:
+                for event in (self._stopping, self._replan, self._uploaded):
+                    event.set()
+                player.join()
+
+    def notice_upload(self) -> None:
+        self._uploaded.set()
+
+    def why_shut(self, home: Home) -> str:
+        """Why an upload would never play, or "" while the ladder is open."""
+        plan, deadline, _ = self.terms
+        if (tournament := tournaments.find(home, plan.name)) and tournament.closed_at:
+            return f"{plan.name} is closed, and takes no more bots."
+        if deadline and datetime.now(UTC) > deadline:
+            return f"the deadline of {plan.name} passed on {deadline:%Y-%m-%d at %H:%M %z}."
+        return ""
+
+    def _read(self, home: Home) -> Terms:
+        settings, shown_as = read_file(self._path), one_line(str(self._path))
+        if settings.seed is not None:
+            raise BadInput(
+                f'{shown_as}: a ladder cannot have a "seed", because an uploaded bot could guess it and know '
+                "every card. Remove that line, and the ladder makes a secret one."
+            )
+        settings.bots = settings.bots or []
+        plan = make_plan(home, settings, folder=self._path.parent, shown_as=shown_as)
+        named = {name_key(bot.name) for bot in plan.bots}
+        submitted, _ = every_submitted(home, settings.deadline)
+        plan.bots += [bot for bot in submitted if name_key(bot.name) not in named]
+        from_roster = {name_key(entry.bot) for entry in settings.bots if roster.find(home, entry.bot)}
+        return Terms(plan, settings.deadline, frozenset(named - from_roster))
+
+    def _circumstances(self, home: Home) -> object:
+        """What a plan depends on. The organiser's `submit`, `retire` and edits count as much as uploads."""
+        current = [listing.current() for listing in roster.every(home) if not listing.is_retired]
+        return list(filter(None, current)), self._path.exists() and self._path.stat().st_mtime_ns
+
+    def _keep_checking(self) -> None:
+        while not self._stopping.is_set():
+            self._uploaded.clear()
+            is_done = self._attempt(self._check_pending)
+            self._uploaded.wait(_LOOK_SECONDS if is_done else _RETRY_SECONDS)
+
+    def _check_pending(self) -> bool:
+        with Home(self._home_path) as home:
+            self._replan_if_changed(home)
+            uploads = [each for listing in roster.every(home) for each in listing.submissions]
+        pending = sorted(each for each in uploads if each.status == "pending")
+        # One version that cannot be judged must not hold up those behind it.
+        outcomes = [self._attempt(partial(self._check, each)) for each in pending]
+        return all(outcomes)
+
+    def _check(self, submission: roster.Submission) -> bool:
+        if self._stopping.is_set():
+            return False
+        with Home(self._home_path) as home:
+            divisions = [demand.terms for demand in self.terms.plan.demands]
+            findings = examine(home, self._workshop(), submission, divisions)
+            verdict = "passed" if findings.passed else "failed"
+            self._listener.note(f"{submission.name}@{submission.version} {verdict} its check.")
+            self._replan_if_changed(home)
+        return True
+
+    def _replan_if_changed(self, home: Home) -> None:
+        if (circumstances := self._circumstances(home)) != self._seen:
+            self._seen = circumstances
+            self._replan.set()
+
+    def _keep_playing(self) -> None:
+        while True:
+            self._replan.clear()
+            if self._stopping.is_set():
+                return
+            is_done = self._attempt(self._play_missing)
+            self._replan.wait(None if is_done else _RETRY_SECONDS)
+
+    def _play_missing(self) -> bool:
+        """Play until nothing is missing or the plan changes. Return whether that is all there is to do."""
+        with Home(self._home_path) as home:
+            self.terms = self._read(home)
+            plan = self.terms.plan
+            if (stored := tournaments.find(home, plan.name)) and stored.closed_at:
+                return True
+            if not any(
+                sum(bot.plays(terms.game) for bot in plan.bots) >= terms.seats for terms, *_ in plan.demands
+            ):
+                with home.running(plan.name), home.writing():
+                    enrol(home, plan)
+                self._listener.note(f"{plan.name} waits for enough bots to fill a table.")
+                return True
+            if self._where.build_network:
+                self._build_own(home, plan)
+            with LocalPool(self._workshop(), self._where.workers) as pool:
+                tournament = run_tournament(home, plan, pool, self._listener, stop=self._replan)
+            # An overloaded machine leaves matches missing. Only max_minutes is meant to.
+            wants = wanted(home, tournament, plan.max_tables_per_bot)
+            return plan.max_minutes is not None or not any(want.missing for want in wants)
+
+    def _build_own(self, home: Home, plan: Plan) -> None:
+        """Build the organiser's own bots with the network, ahead of the workers, which have none."""
+        strangers = roster.strangers_files(home)
+        for bot in (each for each in plan.bots if each.files not in strangers):
+            # The run builds it again, and reports the failure.
+            with suppress(BuildFailed):
+                Workshop(self._home_path, self._sandbox, network=True).build(bot)
+
+    def _workshop(self) -> Workshop:
+        return Workshop(self._home_path, self._sandbox, network=False)
+
+    def _attempt(self, work: Callable[[], bool]) -> bool:
+        """A full disk or a half-edited file is reported and tried again, while the site stays up."""
+        try:
+            return work()
+        except Exception as error:
+            cause = str(error) if isinstance(error, ArenaError | OSError) else traceback.format_exc()
+            self._listener.note(f"The ladder is held up, and will try again: {cause}")
+            return False

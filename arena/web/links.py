@@ -1,0 +1,73 @@
+"""Where the pages are. Every address is relative, so the site works under any path and from a folder."""
+
+from collections.abc import Container
+from urllib.parse import quote
+
+from arena.roster.names import name_key
+
+
+class Links:
+    """The addresses of the live site, as seen from a page that is `depth` folders down."""
+
+    is_live = True
+
+    def __init__(self, depth: int) -> None:
+        self.root = "../" * depth or "./"
+
+    def asset(self, name: str) -> str:
+        return f"{self.root}static/{name}"
+
+    def home(self) -> str:
+        return self.root
+
+    def menu(self) -> list[tuple[str, str]]:
+        return [("Tournaments", self.root), ("Rules", f"{self.root}rules"), ("Enter", f"{self.root}enter")]
+
+    def tournament(self, name: str) -> str:
+        return f"{self.root}tournaments/{quote(name)}"
+
+    def board(self, tournament: str, board: str) -> str:
+        return f"{self.tournament(tournament)}#{quote(board)}"
+
+    def data(self, tournament: str) -> str:
+        return f"{self.root}api/tournaments/{quote(tournament)}/leaderboard"
+
+    def bot(self, tournament: str, name: str) -> str:
+        return f"{self.tournament(tournament)}/bots/{quote(name)}"
+
+    def match(self, match_id: int) -> str | None:
+        """None for a match that has no page."""
+        return f"{self.root}matches/{match_id}"
+
+
+class FolderLinks(Links):
+    """The addresses in a report, which has one tournament and only some of its matches."""
+
+    is_live = False
+
+    def __init__(self, depth: int, replays: Container[int]) -> None:
+        super().__init__(depth)
+        self._replays = replays
+
+    def home(self) -> str:
+        return f"{self.root}index.html"
+
+    def menu(self) -> list[tuple[str, str]]:
+        pages = {"Leaderboard": "index", "Rules": "rules", "Enter": "enter"}
+        return [(label, f"{self.root}{page}.html") for label, page in pages.items()]
+
+    def tournament(self, name: str) -> str:
+        return self.home()
+
+    def data(self, tournament: str) -> str:
+        return f"{self.root}leaderboard.json"
+
+    def bot(self, tournament: str, name: str) -> str:
+        return f"{self.root}{quote(bot_file(name))}"
+
+    def match(self, match_id: int) -> str | None:
+        return f"{self.root}matches/{match_id}.html" if match_id in self._replays else None
+
+
+def bot_file(name: str) -> str:
+    return f"bots/{name_key(name)}.html"

@@ -1,0 +1,117 @@
+"""What only a bot's author may see: its checks, its faults in full, and its logs."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+from arena.match.record import Fault
+from arena.roster.names import name_key
+from arena.store import matches, site, tables, tournaments
+from arena.store.home import Home
+from arena.store.roster import Listing, Submission
+from arena.store.tournaments import Entrant, Tournament
+from arena.text import counted, printable
+from arena.tournament.check import Findings
+from arena.tournament.submission import findings_of
+from arena.web.snapshot import public_tournaments
+
+_MOST_VERSIONS = 20
+_MOST_MATCHES = 10
+# Looking for logs stops here, so that a bot which rarely writes one costs no scan of all its matches.
+_LOG_TABLES = 20
+_LOG_DEALS = 50
+
+Json = dict[str, Any]
+
+
+def owners_view(home: Home, listing: Listing) -> Json:
+    """Each list has the latest first."""
+    with home.reading():
+        versions = [_version(home, each) for each in listing.submissions[::-1][:_MOST_VERSIONS]]
+        entered = list(_entrants(home, listing))
+        faults = (fault for _, entrant in entered for fault in _faults(home, entrant))
+        logs = (log for tournament, entrant in entered[:2] for log in _logs(home, tournament, entrant))
+        current = listing.current()
+        return {
+            "name": listing.name,
+            "author": listing.author,
+            "version": current.version if current else None,
+            "status": versions[0]["status"],
+            "versions": versions,
+            "faults": list(islice(faults, _MOST_MATCHES)),
+            "logs": list(islice(logs, _MOST_MATCHES)),
+        }
+
+
+def _version(home: Home, submission: Submission) -> Json:
+    findings = findings_of(home, submission) or Findings(submission.name, submission.version)
+    return {
+        "submission": submission.id,
+        "version": submission.version,
+        "submitted_at": submission.submitted_at,
+        "status": submission.status,
+        "problem": findings.problem,
+        "build_output": findings.build_output,
+        "faults": [msgspec.to_builtins(trial.fault) for trial in findings.trials if trial.fault],
+        "output": printable("\n".join(filter(None, _in_words(findings)))),
+    }
+
+
+def _in_words(findings: Findings) -> Iterator[str]:
+    yield findings.problem
+    yield findings.build_output.rstrip()
+    for trial in findings.trials:
+        if trial.fault:
+            yield f"{trial.division.name}: {_explained(trial.fault)}"
+        else:
+            played = counted(trial.matches, "match")
+            yield f"{trial.division.name}: {played} without a fault; slowest move {trial.slowest_ms:,.0f} ms"
+
+
+def _explained(fault: Fault) -> str:
+    parts = {"sent": fault.sent, "received": fault.received, "log": fault.log.rstrip(), "hint": fault.hint}
+    details = [f"  {label}: {text}" for label, text in parts.items() if text]
+    return "\n".join([f"{fault.kind}: {fault.message}", *details])
+
+
+def _entrants(home: Home, listing: Listing) -> Iterator[tuple[Tournament, Entrant]]:
+    # The files decide, because a tournament file may give this name to somebody else's bot.
+    own = {(name_key(listing.name), each.files) for each in listing.submissions}
+    for tournament in public_tournaments(home):
+        for entrant in reversed(tournaments.entrants(home, tournament).values()):
+            if (name_key(entrant.name), entrant.files) in own:
+                yield tournament, entrant
+
+
+def _may_see(home: Home, match: matches.Match, entrant: Entrant) -> bool:
+    """A log can hold cards, which would help the author in a rotation that is still to be played."""
+    return matches.is_revealable(home, match) or site.is_out_for_good(home, match.table_id, entrant.id)
+
+
+def _faults(home: Home, entrant: Entrant) -> Iterator[Json]:
+    for match_id in site.latest_forfeits(home, entrant.id, _MOST_MATCHES):
+        match = matches.get(home, match_id)
+        for fault in match.record.faults:
+            if match.entrants[fault.seat].id == entrant.id and _may_see(home, match, entrant):
+                yield _place(match, entrant) | msgspec.to_builtins(fault)
+
+
+def _logs(home: Home, tournament: Tournament, entrant: Entrant) -> Iterator[Json]:
+    own = [
+        table
+        for division in tournaments.divisions(home, tournament)
+        for table in tables.of_division(home, division.id)
+        if entrant.id in table.entrants and table.played
+    ]
+    found = []
+    for table in sorted(own)[-_LOG_TABLES:]:
+        deals = range(table.solid - _LOG_DEALS, table.solid)
+        found += site.logged(home, table.id, table.entrants.index(entrant.id), deals)
+    for match_id, seat in sorted(found, reverse=True):
+        yield _place(matches.get(home, match_id), entrant) | {"log": matches.logs(home, match_id)[seat]}
+
+
+def _place(match: matches.Match, entrant: Entrant) -> Json:
+    return {"match": match.id, "tournament": match.tournament.name, "version": entrant.version}

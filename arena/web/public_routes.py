@@ -1,0 +1,135 @@
+"""The pages and the JSON that anyone may read."""
+
+import json
+import zlib
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from arena.errors import BadInput
+from arena.report.boards import as_json
+from arena.report.export import match_json, to_json
+from arena.store import matches, tournaments
+from arena.store.home import Home
+from arena.store.matches import Match
+from arena.text import quoted
+from arena.web import pages, samples
+from arena.web.links import Links
+from arena.web.refusal import Refusal
+from arena.web.snapshot import Snapshot, Snapshots, is_public, public_tournaments
+from arena.web.uploads import Uploads
+
+_HTML = "text/html; charset=utf-8"
+_JSON = "application/json"
+_WITH_LEADERS = 12
+_DEALS_PER_PAGE = 10
+_LAST_PAGE = 10_000
+
+
+def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
+    router = APIRouter()
+    snapshots = Snapshots(home_path)
+
+    def get(path: str) -> Callable[[Callable[..., Response]], object]:
+        return router.api_route(path, methods=["GET", "HEAD"])
+
+    def open_home() -> Home:
+        return Home(home_path, create=False)
+
+    @get("/")
+    def index(request: Request) -> Response:
+        with open_home() as home:
+            known = public_tournaments(home)
+        latest = [snapshots.get(each.name) for each in known[:_WITH_LEADERS]]
+        return _answer(request, pages.index_page(Links(0), latest, known[_WITH_LEADERS:]), _HTML)
+
+    @get("/tournaments/{name}")
+    def tournament(request: Request, name: str) -> Response:
+        def render(snapshot: Snapshot) -> str:
+            with open_home() as home:
+                return pages.tournament_page(Links(1), snapshot, samples.to_watch(home, snapshot))
+
+        return _answer(request, snapshots.get(name).once(_HTML, render), _HTML)
+
+    @get("/tournaments/{name}/bots/{bot_name}")
+    def bot(
+        request: Request, name: str, bot_name: str, page: Annotated[int, Query(ge=1, le=_LAST_PAGE)] = 1
+    ) -> Response:
+        snapshot = snapshots.get(name)
+        versions = snapshot.versions_of(bot_name)
+        if not versions:
+            raise Refusal(404, f"{quoted(bot_name)} has not played in {snapshot.tournament.name}.")
+        deals = islice(samples.deals_of_bot(snapshot, versions[0]), (page - 1) * _DEALS_PER_PAGE, None)
+        with open_home() as home:
+            found = samples.offers(home, snapshot, islice(deals, _DEALS_PER_PAGE))
+            played = [offer for rotations in found for offer in rotations]
+            has_more = page < _LAST_PAGE and any(deals)
+            html = pages.bot_page(Links(3), home, snapshot, versions[0], played, page=page, has_more=has_more)
+        return _answer(request, html, _HTML)
+
+    @get("/matches/{match_id}")
+    def replay(request: Request, match_id: int) -> Response:
+        with open_home() as home:
+            return _answer(request, pages.match_page(Links(1), home, _shown(home, match_id)), _HTML)
+
+    @get("/rules")
+    def rules(request: Request) -> Response:
+        return _answer(request, pages.rules_page(Links(0)), _HTML)
+
+    @get("/enter")
+    def enter(request: Request) -> Response:
+        entry = pages.Entry()
+        if uploads:
+            with open_home() as home:
+                ladder = uploads.ladder
+                entry = pages.Entry(ladder.terms.plan.name, uploads.allowance, ladder.why_shut(home))
+        return _answer(request, pages.enter_page(Links(0), entry), _HTML)
+
+    @get("/api/tournaments")
+    def tournaments_json(request: Request) -> Response:
+        with open_home() as home, home.reading():
+            found = [_summary(home, each) for each in public_tournaments(home)]
+        return _answer(request, json.dumps(found), _JSON)
+
+    @get("/api/tournaments/{name}/leaderboard")
+    def leaderboard_json(request: Request, name: str) -> Response:
+        body = snapshots.get(name).once(_JSON, lambda snapshot: json.dumps(as_json(snapshot.boards)))
+        return _answer(request, body, _JSON)
+
+    @get("/api/matches/{match_id}")
+    def one_match_json(request: Request, match_id: int) -> Response:
+        with open_home() as home:
+            return _answer(request, to_json(match_json(_shown(home, match_id), events=True)), _JSON)
+
+    return router
+
+
+def _summary(home: Home, tournament: tournaments.Tournament) -> dict[str, object]:
+    keys = ("name", "kind", "commitment", "created_at", "ran_at", "closed_at")
+    return {key: getattr(tournament, key) for key in keys} | {
+        "divisions": [each.terms.name for each in tournaments.divisions(home, tournament) if each.is_current],
+        "matches": tournaments.match_count(home, tournament),
+    }
+
+
+def _shown(home: Home, match_id: int) -> Match:
+    try:
+        match = matches.get(home, match_id)
+    except BadInput:
+        match = None
+    if match is None or not is_public(match.tournament):
+        raise Refusal(404, f"there is no match {match_id}. A bot's page lists its matches.")
+    if not matches.is_revealable(home, match):
+        raise Refusal(404, f"match {match_id} stays hidden until its deal has been played in every rotation.")
+    return match
+
+
+def _answer(request: Request, content: str | bytes, media_type: str) -> Response:
+    body = content.encode() if isinstance(content, str) else content
+    tag = f'"{len(body):x}-{zlib.crc32(body):x}"'
+    if tag in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers={"ETag": tag})
+    return Response(body, headers={"ETag": tag}, media_type=media_type)

@@ -1,0 +1,144 @@
+"""A tournament as of one moment, and the cache that spares each request from rating it again."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
+from time import monotonic
+from typing import NamedTuple
+
+from arena.rating.score import Score
+from arena.report import remarks
+from arena.report.boards import Rated, tournament_boards
+from arena.roster.names import name_key
+from arena.store import site, tables, tournaments
+from arena.store.home import Home
+from arena.store.tables import Table
+from arena.store.tournaments import Entrant, Tournament
+from arena.text import quoted
+from arena.web.refusal import Refusal
+
+_KEPT_TOURNAMENTS = 32
+# After rating a tournament, the cache rests this many times as long before it looks at the store again.
+_REST = 9
+_LEAST_REST_SECONDS = 0.2
+
+
+def is_public(tournament: Tournament) -> bool:
+    return tournament.kind != "exhibition"
+
+
+def public_tournaments(home: Home) -> list[Tournament]:
+    """The one that ran last comes first."""
+    return [each for each in reversed(tournaments.every(home)) if is_public(each)]
+
+
+class DivisionTables(NamedTuple):
+    every: list[Table]
+    """Older versions' too."""
+    rated: list[Table]
+
+
+@dataclass
+class Snapshot:
+    tournament: Tournament
+    boards: list[Rated]
+    """The overall one is last."""
+    entrants: dict[int, Entrant]
+    tables: dict[str, DivisionTables]
+    """By division's name."""
+    _rendered: dict[str, bytes] = field(default_factory=dict)
+    _rendering: threading.Lock = field(default_factory=threading.Lock)
+
+    def once(self, key: str, render: Callable[["Snapshot"], str]) -> bytes:
+        """What `render` makes of it, made once however many requests ask at the same time."""
+        if key not in self._rendered:
+            with self._rendering:
+                if key not in self._rendered:
+                    self._rendered[key] = render(self).encode()
+        return self._rendered[key]
+
+    @property
+    def shown(self) -> list[Rated]:
+        """The overall board comes first, unless it would repeat the only division."""
+        *divisions, overall = self.boards
+        return divisions if len(divisions) == 1 else [overall, *divisions]
+
+    @cached_property
+    def missing(self) -> int:
+        rated = (table for division in self.tables.values() for table in division.rated)
+        return sum(max(0, table.wanted * len(table.entrants) - table.played) for table in rated)
+
+    @cached_property
+    def head_to_head(self) -> dict[str, tuple[list[str], list[list[Score | None]]]]:
+        return {rated.board.name: remarks.head_to_head(rated) for rated in self.boards[:-1]}
+
+    def versions_of(self, name: str) -> list[Entrant]:
+        """The one that plays comes first, and then the latest."""
+        own = [entrant for entrant in self.entrants.values() if name_key(entrant.name) == name_key(name)]
+        return sorted(own, key=lambda entrant: (entrant.is_current, entrant.id), reverse=True)
+
+
+def take_snapshot(home: Home, tournament: Tournament) -> Snapshot:
+    with home.reading():
+        entrants = tournaments.entrants(home, tournament)
+        current = {entrant.id for entrant in entrants.values() if entrant.is_current}
+        by_division = {}
+        for division in (each for each in tournaments.divisions(home, tournament) if each.is_current):
+            playing = current - tournaments.disqualified(home, division.id).keys()
+            every = tables.of_division(home, division.id)
+            rated = [table for table in every if playing.issuperset(table.entrants)]
+            by_division[division.terms.name] = DivisionTables(every, rated)
+        return Snapshot(tournament, tournament_boards(home, tournament), entrants, by_division)
+
+
+class _Slot:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.snapshot: Snapshot | None = None
+        self.stamp: object = None
+        self.good_until = 0.0
+
+
+class Snapshots:
+    """Safe for many threads. One request renews a snapshot, and the others meanwhile get the one before."""
+
+    def __init__(self, home_path: Path) -> None:
+        self._home_path = home_path
+        self._slot = lru_cache(_KEPT_TOURNAMENTS)(self._new_slot)
+        self._finding = threading.Lock()
+
+    def get(self, name: str) -> Snapshot:
+        """Raises Refusal unless a public tournament has this name."""
+        with self._finding:
+            slot = self._slot(name_key(name))
+        if monotonic() >= slot.good_until and slot.lock.acquire(blocking=slot.snapshot is None):
+            try:
+                if monotonic() >= slot.good_until:
+                    self._renew(slot, name)
+            finally:
+                slot.lock.release()
+        assert slot.snapshot
+        return slot.snapshot
+
+    def _new_slot(self, key: str) -> _Slot:
+        # An unknown name gets no slot, or a run of them would push the real ones out.
+        with Home(self._home_path, create=False) as home:
+            _find(home, key)
+        return _Slot()
+
+    def _renew(self, slot: _Slot, name: str) -> None:
+        began = monotonic()
+        with Home(self._home_path, create=False) as home, home.reading():
+            tournament = _find(home, name)
+            if (stamp := site.stamp(home, tournament)) != slot.stamp:
+                slot.snapshot, slot.stamp = take_snapshot(home, tournament), stamp
+        slot.good_until = monotonic() + max(_LEAST_REST_SECONDS, _REST * (monotonic() - began))
+
+
+def _find(home: Home, name: str) -> Tournament:
+    tournament = tournaments.find(home, name)
+    if tournament is None or not is_public(tournament):
+        raise Refusal(404, f"there is no tournament {quoted(name)}. The front page lists them.")
+    return tournament

@@ -1,0 +1,124 @@
+"use strict";
+
+// The replay's controls: which frame is shown, through whose eyes, and the address that leads back to it.
+(() => {
+  const byId = (id) => document.getElementById(id);
+  const match = JSON.parse(byId("match").textContent);
+  const { frames } = match;
+  const last = frames.length - 1;
+  const [felt, list, scrub, eyes, speed] = ["felt", "moves", "scrub", "eyes", "speed"].map(byId);
+  let at = 0;
+  let timer = null;
+  let addressTimer = null;
+
+  const viewer = () => (eyes.value === "" ? null : Number(eyes.value));
+  const address = () => `#${frames[at].anchor}${viewer() === null ? "" : `&seat=${viewer()}`}`;
+
+  function words(frame) {
+    // A note may give away its writer's cards.
+    const showsNote = frame.note && (viewer() === null || viewer() === frame.seat);
+    return [
+      frame.seen[viewer()] ?? frame.said,
+      showsNote && element("span", "note", frame.note),
+      frame.fault && element("span", "fault", frame.fault),
+      frame.result && element("span", "result", frame.result),
+    ];
+  }
+
+  function drawList() {
+    const rows = frames.map((frame, index) => {
+      const classes = frame.seat === null ? "round" : "";
+      const row = element("li", classes, element("span", "", frame.number), element("span", "", ...words(frame)));
+      row.addEventListener("click", () => jump(index));
+      return row;
+    });
+    list.replaceChildren(...rows);
+  }
+
+  function show(index) {
+    const before = at;
+    at = Math.max(0, Math.min(last, index));
+    const frame = frames[at];
+    if (felt) drawFelt(felt, match, frame, viewer(), at === before + 1);
+
+    const link = element("a", "", frame.title);
+    link.href = address();
+    link.title = "A link to this moment";
+    byId("caption").replaceChildren(link, element("span", "", ...words(frame)));
+    scrub.value = at;
+    scrub.setAttribute("aria-valuetext", frame.title);
+
+    const row = list.children[at];
+    list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    row.setAttribute("aria-current", "step");
+    list.scrollTop = row.offsetTop - (list.clientHeight - row.offsetHeight) / 2;
+  }
+
+  function go(index) {
+    show(index);
+    // Browsers refuse a flood of changes to the address, and scrubbing would make one.
+    clearTimeout(addressTimer);
+    addressTimer = setTimeout(() => history.replaceState(null, "", address()), 150);
+  }
+
+  function setPlaying(playing) {
+    clearInterval(timer);
+    timer = playing ? setInterval(advance, Number(speed.value)) : null;
+    byId("play").setAttribute("aria-pressed", playing);
+  }
+
+  function advance() {
+    go(at + 1);
+    if (at === last) setPlaying(false);
+  }
+
+  function jump(index) {
+    setPlaying(false);
+    go(index);
+  }
+
+  function toggle() {
+    if (timer !== null) return setPlaying(false);
+    go(at === last ? 0 : at + 1);
+    setPlaying(true);
+  }
+
+  function lookThrough(option) {
+    eyes.selectedIndex = option % eyes.length;
+    drawList();
+    go(at);
+  }
+
+  function followAddress() {
+    clearTimeout(addressTimer);
+    const parts = location.hash.slice(1).split("&");
+    eyes.selectedIndex = 1 + match.bots.findIndex((_, seat) => parts.includes(`seat=${seat}`));
+    drawList();
+    show(frames.findIndex((frame) => parts.includes(frame.anchor)));
+  }
+
+  const KEYS = {
+    ArrowLeft: () => jump(at - 1),
+    ArrowRight: () => jump(at + 1),
+    Home: () => jump(0),
+    End: () => jump(last),
+    " ": toggle,
+    v: () => lookThrough(eyes.selectedIndex + 1),
+  };
+  const BUTTONS = { first: KEYS.Home, back: KEYS.ArrowLeft, play: toggle, next: KEYS.ArrowRight, last: KEYS.End };
+
+  for (const [id, act] of Object.entries(BUTTONS)) byId(id).addEventListener("click", act);
+  document.addEventListener("keydown", (event) => {
+    const taken = event.altKey || event.ctrlKey || event.metaKey || (event.key === " " && event.target.matches("select"));
+    if (taken || !Object.hasOwn(KEYS, event.key)) return;
+    event.preventDefault();
+    KEYS[event.key]();
+  });
+  scrub.addEventListener("input", () => jump(Number(scrub.value)));
+  eyes.addEventListener("change", () => lookThrough(eyes.selectedIndex));
+  speed.addEventListener("change", () => setPlaying(timer !== null));
+  window.addEventListener("hashchange", followAddress);
+
+  scrub.max = last;
+  followAddress();
+})();

@@ -1,0 +1,118 @@
+"""Who may upload what, and taking an upload in. Nothing here builds or runs it."""
+
+import math
+import re
+import shutil
+import tempfile
+import threading
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO
+
+from arena.errors import BadInput
+from arena.roster.files import SizeLimits
+from arena.roster.names import checked_bot_name, name_key
+from arena.roster.shelf import Shelf
+from arena.roster.sources import take_path
+from arena.store import roster
+from arena.store.home import Home
+from arena.store.roster import Listing, Submission
+from arena.text import counted, listed, quoted
+from arena.tournament.submission import accept
+from arena.web.ladder import Ladder
+from arena.web.refusal import Refusal
+
+_FILE_NAME_BYTES = 200
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """What each author gets."""
+
+    bots: int = 1
+    seconds_between: int = 60
+    upload_mb: int = 10
+    unpacked: SizeLimits = field(default_factory=SizeLimits)
+
+
+def owns(author: str, listing: Listing) -> bool:
+    return name_key(listing.author) == name_key(author)
+
+
+def bots_of(home: Home, author: str) -> list[Listing]:
+    return [listing for listing in roster.every(home) if owns(author, listing)]
+
+
+class Uploads:
+    """The way onto a ladder."""
+
+    def __init__(self, ladder: Ladder, allowance: Allowance) -> None:
+        self.ladder = ladder
+        self.allowance = allowance
+        # Of two uploads that claim one name at once, the second must see the first.
+        self._deciding = threading.Lock()
+
+    def require_open(self, home: Home) -> None:
+        if reason := self.ladder.why_shut(home):
+            raise Refusal(403, reason)
+
+    def wait_seconds(self, own: list[Listing]) -> int:
+        """Until the author of these bots may upload again. It follows from the store, so restarts keep it."""
+        if not own:
+            return 0
+        last = datetime.fromisoformat(max(listing.submissions[-1].submitted_at for listing in own))
+        since = max(0.0, (datetime.now(UTC) - last).total_seconds())
+        return max(0, math.ceil(self.allowance.seconds_between - since))
+
+    def take(self, home: Home, author: str, name: str, file_name: str, content: IO[bytes]) -> Submission:
+        """Store a pending version. Without a name, it has its manifest's or its file's. Raises Refusal."""
+        try:
+            if name:
+                self._require_right(home, author, name)
+            with tempfile.TemporaryDirectory(prefix="arena-") as folder:
+                path = Path(folder, "upload", _plain(file_name))
+                path.parent.mkdir()
+                with path.open("wb") as file:
+                    shutil.copyfileobj(content, file)
+                # A shelf of its own, so that a refused upload leaves nothing in the home.
+                shelf = Shelf(Path(folder))
+                bot = take_path(path, shelf, self.allowance.unpacked, shown_as=path.name)
+                with self._deciding:
+                    self._require_right(home, author, name or bot.name)
+                    home.shelf.add({each: shelf.folder(bot.files) / each for each in shelf.paths(bot.files)})
+                    submission = accept(home, bot, name=name or None, author=author)
+        except BadInput as error:
+            raise Refusal(400, str(error)) from None
+        self.ladder.notice_upload()
+        return submission
+
+    def _require_right(self, home: Home, author: str, name: str) -> None:
+        self.require_open(home)
+        key = name_key(checked_bot_name(name))
+        listing = roster.find(home, name)
+        if key in self.ladder.terms.house_names or (listing and not owns(author, listing)):
+            raise Refusal(403, f"the name {quoted(name)} belongs to another author. Choose another.")
+        own = bots_of(home, author)
+        active = [each.name for each in own if not each.is_retired]
+        if key not in map(name_key, active) and len(active) >= self.allowance.bots:
+            raise Refusal(
+                403,
+                f"an author may have {counted(self.allowance.bots, 'bot')} here, and you have "
+                f"{listed(active)}. Upload under that name, or ask the organiser to retire it.",
+            )
+        if seconds := self.wait_seconds(own):
+            message = f"your last upload was too recent. Try again in {counted(seconds, 'second')}."
+            raise Refusal(429, message, {"Retry-After": str(seconds)})
+
+
+def _plain(file_name: str) -> str:
+    """The last part of a file's name, which is the uploader's to choose and so may be any path."""
+    last = re.split(r"[/\\]", file_name)[-1].strip()
+    if not last.strip(".") or not last.isprintable() or len(last.encode()) > _FILE_NAME_BYTES:
+        raise BadInput(
+            f"the file's name {quoted(file_name)} cannot be used. Name it as bot.py or bot.zip is."
+        )
+    if last.lower() == "bot.toml":
+        raise BadInput("bot.toml alone is no bot. Upload a zip archive of its folder.")
+    return last
