@@ -35,7 +35,7 @@ POLICY = (
     "form-action 'self'; base-uri 'none'"
 )
 
-_MOST_FORFEITS = 20
+_MOST_FORFEITS = 10
 
 
 class Entry(NamedTuple):

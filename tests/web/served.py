@@ -1,0 +1,118 @@
+"""A real `arena serve` process on loopback, and plain HTTP to it."""
+
+import json
+import re
+import subprocess
+import time
+import urllib.error
+import urllib.request
+from email.message import Message
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.store import tokens
+from arena.store.home import Home
+from tests.cli_helper import COMMAND
+
+PATIENCE = 90
+
+BOT = """
+import json, sys
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "hello":
+        print(json.dumps({"ready": True}), flush=True)
+    elif message["type"] == "turn":
+        print("private thoughts", file=sys.stderr, flush=True)
+        print(json.dumps({"id": message["id"], "move": message["legal"][0]}), flush=True)
+"""
+
+LADDER = """
+name = "club"
+bots = ["random"]
+deals = 2
+
+[[division]]
+game = "down-under"
+"""
+
+_OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: Message
+    text: str
+
+    @property
+    def json(self):
+        return json.loads(self.text)
+
+
+def eventually(find):
+    """The first true value that `find` gives."""
+    deadline = time.monotonic() + PATIENCE
+    while not (found := find()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return found
+
+
+class Server:
+    def __init__(self, home: Path, *flags: object, env: dict[str, str] | None = None):
+        self.home = home
+        self.log = home.with_name(f"{home.name}.log")
+        command = [*COMMAND, "serve", "--home", home, "--port", 0, *flags]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, env=env)
+        self.url = eventually(self._address)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait(PATIENCE)
+        assert "Traceback" not in self.log.read_text()
+
+    def _address(self):
+        assert self.process.poll() is None, self.log.read_text()
+        found = re.search(r"http://127\.0\.0\.1:\d+/", self.log.read_text())
+        return found and found[0]
+
+    def token(self, author: str) -> str:
+        with Home(self.home) as home:
+            return tokens.add(home, author)
+
+    def ask(self, path: str, token: str = "", body: bytes | None = None, headers=None) -> Answer:
+        headers = (headers or {}) | ({"Authorization": f"Bearer {token}"} if token else {})
+        try:
+            response = _OPENER.open(urllib.request.Request(self.url + path, body, headers), timeout=PATIENCE)
+        except urllib.error.HTTPError as error:
+            response = error
+        with response:
+            return Answer(response.status, response.headers, response.read().decode())
+
+    def upload(self, token: str, name: str, content: str | bytes = BOT, file_name: str = "bot.py") -> Answer:
+        part = "--edge\r\nContent-Disposition: form-data; name="
+        head = f'{part}"name"\r\n\r\n{name}\r\n{part}"file"; filename="{file_name}"\r\n\r\n'.encode()
+        body = head + (content.encode() if isinstance(content, str) else content) + b"\r\n--edge--\r\n"
+        return self.ask("api/bots", token, body, {"Content-Type": "multipart/form-data; boundary=edge"})
+
+    def checked(self, token: str, name: str) -> dict:
+        """The owner's view, once the last upload has had its check."""
+        eventually(lambda: self.ask(f"api/bots/{name}", token).json["status"] != "pending")
+        return self.ask(f"api/bots/{name}", token).json
+
+    def rows(self, tournament: str = "club") -> dict[str, dict]:
+        board = self.ask(f"api/tournaments/{tournament}/leaderboard").json["boards"][0]
+        return {row["bot"]: row for row in board["rows"]}
+
+    def rated(self, name: str, version: str | None = None) -> dict:
+        """The bot's row, once it has a rating."""
+
+        def find():
+            row = self.rows().get(name)
+            return row and row["status"] == "ok" and version in (None, row["version"]) and row
+
+        return eventually(find)
