@@ -1,6 +1,6 @@
 """The fair clock on an overloaded machine: `python -m benchmarks.clock`.
 
-One worker per core plays real legs in the default sandbox, while every core also runs six busy processes.
+One worker per core plays real bots in the default sandbox, while every core also runs six busy processes.
 The exit code is 1 if the clock breaks a promise.
 """
 
@@ -10,19 +10,28 @@ import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, closing
+from itertools import accumulate
 from multiprocessing import get_context
 from time import monotonic
 
 from tabulate import tabulate
 
+from arena.match.leg import seated
+from arena.match.referee import play_match
+from arena.process.clock import Starved
 from arena.process.cores import own_core
+from arena.process.failure import Failure
 from arena.process.launcher import Kept
+from arena.process.program import Program, Stage
 from arena.process.sandbox import choose_sandbox
-from tests.match.tables import NO_SANDBOX, bot, division, leg
+from tests.match.tables import NO_SANDBOX, bot, deal, division
 
 HONEST, OVER = 0.4, 1.5
-# Its thread also computes during its own turns, so a paused ponderer still gets a little.
-HARMLESS = 0.2
+# A bot that ponders gets a few slices before it is paused. After that it may get this many seconds in all.
+HARMLESS = 0.05
+# A machine that voids every match must not keep the benchmark running.
+VOID_LIMIT = 50
+TURN = b'{"type": "turn", "id": 1, "legal": ["a", "b"]}\n'
 # The kernel may share a core between sessions first. With one each, these slow the arena as much as the bots.
 SPIN = "import os\nif os.fork(): os.wait()\nos.setsid()\nwhile True: pass"
 
@@ -41,51 +50,53 @@ def honest_bot(move_ms):
     return bot("--compute", round(HONEST * move_ms))
 
 
-def matches_of(jobs, move_ms, tally, *, deals, **where):
-    outcome = leg(division(move_ms=move_ms), jobs, deals=deals, **where)
-    tally["void"] += outcome.starved
-    return outcome.matches
+def play(jobs, moves, move_ms, stage):
+    """Play until there are enough moves. Return the counts, and the first bot's notes and charged times."""
+    tally, notes, table = Counter(), [], division(move_ms=move_ms)
+    while tally["moves"] < moves and tally["void"] < VOID_LIMIT:
+        notes.clear()
+        try:
+            with seated(jobs, table, stage, timed=True) as players:
+                while tally["moves"] < moves:
+                    record = play_match(table.load_game(), table, deal(tally["matches"]), players)
+                    tally.update(matches=1, moves=record.asked, timeouts=len(record.faults))
+                    notes += record.notes
+                    stage.watch()
+        except Starved:
+            tally["void"] += 1
+    return tally, notes, players[0].move_seconds
 
 
-def play_honestly(moves, move_ms, **where):
+def run_over(flags, trials, move_ms, stage):
     tally = Counter()
-    # A machine that voids every match must not keep the benchmark running.
-    while tally["moves"] < moves and tally["void"] < 20:
-        for played in matches_of([honest_bot(move_ms)] * 2, move_ms, tally, deals=1, **where):
-            tally.update(moves=played.record.asked, timeouts=len(played.record.faults))
+    while tally["moves"] < trials and tally["void"] < VOID_LIMIT:
+        with closing(Program(bot(*flags), stage)) as program:
+            program.exchange(division().hello(), 60)
+            try:
+                program.exchange(TURN, move_ms / 1000)
+                tally.update(moves=1)
+            except Failure as failure:
+                tally.update(moves=1, timeouts=int(failure.kind == "timeout"))
+            except Starved:
+                tally.update(void=1)
     return tally
 
 
-def run_over(flags, trials, move_ms, **where):
-    tally = Counter()
-    for _ in range(trials):
-        for played in matches_of([bot("--at", 1, *flags), bot()], move_ms, tally, deals=1, **where):
-            faults = [(played.seating[fault.seat], fault.kind) for fault in played.record.faults]
-            tally.update(moves=1, timeouts=int(faults == [(0, "timeout")]))
-    return tally
-
-
-def ponder(deals, move_ms, **where):
-    """Besides the counts, the ponderer's CPU seconds in each half of the leg, and its opponent's in one."""
-    tally = Counter()
-    jobs = [bot("--ponder"), honest_bot(move_ms)]
-    records = [played.record for played in matches_of(jobs, move_ms, tally, deals=deals, **where)]
-    used = [float(note.text) for record in records for note in record.notes]
-    moves = sum(record.asked for record in records)
-    tally.update(moves=moves, timeouts=sum(len(record.faults) for record in records))
-    if used:
-        middle, thought = used[len(used) // 2], (moves - len(used)) * HONEST * move_ms / 1000
-        tally.update(early=middle - used[0], late=used[-1] - middle, thought=thought / 2)
+def ponder(moves, move_ms, stage):
+    """Besides the counts, the CPU seconds that the ponderer was not charged, in each half of its turns."""
+    tally, notes, charged = play([bot("--ponder"), honest_bot(move_ms)], moves, move_ms, stage)
+    free = [float(note.text) - paid for note, paid in zip(notes, accumulate(charged), strict=False)] or [0]
+    middle = free[len(free) // 2]
+    tally.update(early=middle - free[0], late=free[-1] - middle)
     return tally
 
 
 def work(moves, move_ms, sandbox):
-    with own_core() as core:
-        where = {"sandbox": sandbox, "core": core}
-        rows = {f"needs {HONEST:.0%} of its time": play_honestly(moves, move_ms, **where)}
+    with own_core() as core, Stage(sandbox, core=core) as stage:
+        rows = {f"needs {HONEST:.0%} of its time": play([honest_bot(move_ms)] * 2, moves, move_ms, stage)[0]}
         for name, flags in overrunners(move_ms).items():
-            rows[f"takes {OVER:.0%}, {name}"] = run_over(flags, max(1, moves // 100), move_ms, **where)
-        rows["computes off turn, and its opponent"] = ponder(max(1, moves // 200), move_ms, **where)
+            rows[f"takes {OVER:.0%}, {name}"] = run_over(flags, max(1, moves // 200), move_ms, stage)
+        rows["computes off turn, and its opponent"] = ponder(max(1, moves // 10), move_ms, stage)
     return rows
 
 
@@ -94,7 +105,7 @@ def main():
     parser.add_argument(
         "--moves", type=int, default=2000, help="the honest bots' moves; the rest scales with it"
     )
-    parser.add_argument("--move-ms", type=int, default=25)
+    parser.add_argument("--move-ms", type=int, default=20)
     parser.add_argument("--busy", type=int, default=6, help="busy processes per core")
     parser.add_argument("--sandbox", default="auto")
     flags = parser.parse_args()
@@ -112,22 +123,22 @@ def main():
         results = [future.result() for future in shares]
     rows = {name: sum((result[name] for result in results), Counter()) for name in results[0]}
     honest, *over, ponderer = rows.values()
-    early, late, thought = (ponderer[figure] / len(cores) for figure in ("early", "late", "thought"))
+    early, late = ponderer["early"] / len(cores), ponderer["late"] / len(cores)
     print(
         f"{len(cores)} cores, {flags.busy} busy processes on each, {sandbox.kind}, "
         f"{flags.move_ms} ms a move, no bank, {monotonic() - began:.0f} s"
     )
     table = [[name, row["moves"], row["timeouts"], row["void"]] for name, row in rows.items()]
-    print(tabulate(table, ["bot", "moves", "timeouts", "void matches"]))
+    print(tabulate(table, ["bot", "moves", "timeouts", "void"]))
     print(
-        f"A ponderer got {early:.2f} s of CPU in the first half of its leg and {late:.2f} s in the second, "
-        f"its own turns included. Its opponent got {thought:.2f} s in each."
+        f"CPU time that a ponderer got for nothing: {early * 1000:.0f} ms in the first half of its turns, "
+        f"{late * 1000:.0f} ms in the second"
     )
     promises = {
         "no honest bot times out": honest["moves"] >= flags.moves and not honest["timeouts"],
         "a bot that runs over is always caught": all(0 < row["moves"] == row["timeouts"] for row in over),
         "computing off turn harms nobody": ponderer["moves"] and not ponderer["timeouts"],
-        "computing off turn gains nothing": late < HARMLESS * thought,
+        "computing off turn gains nothing": late < HARMLESS,
     }
     for promise, kept in promises.items():
         print(f"{'kept  ' if kept else 'BROKEN'}  {promise}")

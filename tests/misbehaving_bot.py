@@ -54,7 +54,6 @@ Resources:
   --tag TEXT         does nothing, so that a test can find its processes by their command line
 """
 
-import argparse
 import contextlib
 import hashlib
 import json
@@ -63,6 +62,7 @@ import signal
 import sys
 import threading
 import time
+from types import SimpleNamespace
 
 LIFE_SECONDS = 300
 WAIT_SECONDS = 60
@@ -70,6 +70,7 @@ MB = 1024 * 1024
 
 SWITCHES = """no-flush debug-text long-line nested bad-byte illegal twice crlf pieces log-bad-byte echo
     close-output quit deaf linger in-child ponder wake-itself relay unlinked"""
+TEXTS = ("say", "note", "log", "tag")
 # Each number, with the most that it may be.
 NUMBERS = {
     "at": 10**9,
@@ -91,14 +92,18 @@ held = []
 
 
 def read_flags():
-    parser = argparse.ArgumentParser(usage=__doc__, allow_abbrev=False)
-    for name in SWITCHES.split():
-        parser.add_argument(f"--{name}", action="store_true")
-    for name, most in NUMBERS.items():
-        parser.add_argument(f"--{name}", type=lambda text, most=most: min(int(text), most))
-    for name in ("say", "note", "log", "tag"):
-        parser.add_argument(f"--{name}")
-    return parser.parse_args()
+    """argparse would take a third of each start, and the tests start this bot hundreds of times."""
+    given, words = dict.fromkeys([*SWITCHES.split(), *NUMBERS, *TEXTS]), iter(sys.argv[1:])
+    for word in words:
+        name, equals, attached = word.removeprefix("--").partition("=")
+        if name not in given:
+            sys.exit(f"unknown flag {word}\n\n{__doc__}")
+        if name in NUMBERS or name in TEXTS:
+            value = attached if equals else next(words)
+            given[name] = value if name in TEXTS else min(int(value), NUMBERS[name])
+        else:
+            given[name] = True
+    return SimpleNamespace(**{name.replace("-", "_"): value for name, value in given.items()})
 
 
 def write(descriptor, data):

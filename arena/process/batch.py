@@ -25,28 +25,28 @@ def run_to_end(job: Job, sandbox: Sandbox, *, seconds: float, cancel: int | None
     head, tail, size = b"", b"", 0
     try:
         poll = select.poll()
-        open_pipes = {kept.stdout, kept.stderr}
-        for descriptor in open_pipes | ({cancel} if cancel is not None else set()):
+        # A program may close its output long before it ends. Its keeper's report is what counts.
+        report = kept.control.fileno()
+        awaited = {kept.stdout, kept.stderr, report}
+        for descriptor in awaited | ({cancel} if cancel is not None else set()):
             poll.register(descriptor, select.POLLIN)
         kept.close_input()
         left, looked = seconds, time.monotonic()
-        while open_pipes and left > 0:
+        while awaited and left > 0:
             for descriptor, _ in poll.poll(min(left, _SLICE) * 1000):
                 if descriptor == cancel:
                     raise Cancelled
-                if chunk := os.read(descriptor, 65536):
+                if descriptor != report and (chunk := os.read(descriptor, 65536)):
                     room = _KEPT_AT_EACH_END - len(head)
                     head += chunk[:room]
                     tail = (tail + chunk[room:])[-_KEPT_AT_EACH_END:]
                     size += len(chunk)
                 else:
                     poll.unregister(descriptor)
-                    open_pipes.remove(descriptor)
+                    awaited.remove(descriptor)
             # A longer gap means that the arena was suspended.
             now = time.monotonic()
             left, looked = left - min(now - looked, 2 * _SLICE), now
-        if not open_pipes:
-            kept.allow_exit()
         gap = f"\n[{size - len(head + tail):,} bytes left out]\n" if size > len(head + tail) else ""
         return Outcome(kept.finish(), decoded(head + gap.encode() + tail))
     finally:

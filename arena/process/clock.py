@@ -59,6 +59,8 @@ class TurnClock:
         self.wall = 0.0
         self.cpu = debt
         self.waiting = 0.0
+        self.needed_arena = False
+        """Whether, since the last reading, the bot may have waited for the arena to empty or fill a pipe."""
         self._account = account
         self._ticked = began
         self._own_wait: float | None = None
@@ -96,7 +98,9 @@ class TurnClock:
                 return False
         if self.wall > STARVED * self.limit:
             raise Starved
-        self._patience = min(SLICE, max(self.limit - self.charged, 0.001))
+        # While the bot waits for a core, reading its clock every millisecond would only make it wait longer.
+        used = self.charged if self.charged < self.limit else self.cpu
+        self._patience = min(SLICE, max(self.limit - used, 0.001))
         return True
 
     def _advance(self, *, answered: bool) -> None:
@@ -112,9 +116,12 @@ class TurnClock:
             self.waiting += meter.waiting - before
             until_woken = max(0.0, gap - (own_wait - self._own_wait))
             if until_woken - self._patience < _SUSPENDED:
-                # A reply that the arena was late to see may have come at any moment since it last looked.
-                self.wall += min(until_woken, self._patience * 0.99) if answered else gap
-        self._ticked, self._own_wait = now, own_wait
+                if answered:
+                    # A reply that the arena was late to see may have come at any moment since it last looked.
+                    self.wall += min(until_woken, self._patience * 0.99)
+                else:
+                    self.wall += until_woken if self.needed_arena else gap
+        self._ticked, self._own_wait, self.needed_arena = now, own_wait, False
 
     def describe(self) -> str:
         figures = (self.wall, self.cpu, self.waiting)

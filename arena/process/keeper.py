@@ -17,6 +17,7 @@ from typing import NoReturn
 
 from arena.process import bubblewrap, landlock, libc, limits, tree
 from arena.process.job import Ending, Job
+from arena.process.meter import Meter
 
 POLL_SECONDS = 0.05 if tree.HAS_PROC else 0.25
 GRACE_SECONDS = 0.25
@@ -109,6 +110,24 @@ def _become(job: Job, kind: str, setting: str, core: int | None, scratch: str, p
         os._exit(127)
 
 
+class _Grace:
+    """A program's moment to exit by itself. It lasts longer while the machine keeps the program waiting."""
+
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+        self._meter = Meter(os.getpid())
+        self._meter.read()
+        self._cpu = self._meter.cpu
+
+    def is_over(self) -> bool:
+        passed = time.monotonic() - self._began
+        if passed < GRACE_SECONDS:
+            return False
+        self._meter.read()
+        is_held_up = self._meter.is_runnable() and self._meter.cpu - self._cpu < GRACE_SECONDS
+        return not is_held_up or passed > 10 * GRACE_SECONDS
+
+
 def _watch(job: Job, kind: str, child: int, scratch: str, control: socket.socket) -> Ending:
     """Wait until the program ends, goes over a limit, or is no longer wanted."""
     helpers = 2 if kind == "bubblewrap" else 0
@@ -116,21 +135,21 @@ def _watch(job: Job, kind: str, child: int, scratch: str, control: socket.socket
     watched = [control.fileno()]
     with suppress(AttributeError, OSError):
         watched.append(os.pidfd_open(child))
-    deadline = float("inf")
-    while time.monotonic() < deadline:
-        ready = select.select(watched, [], [], POLL_SECONDS)[0]
+    grace: _Grace | None = None
+    while True:
+        is_last_look = grace is not None and grace.is_over()
+        ready = select.select(watched, [], [], 0 if is_last_look else POLL_SECONDS)[0]
         if control.fileno() in ready:
             if not control.recv(1):
-                break
-            deadline = time.monotonic() + GRACE_SECONDS
+                return Ending(None)
+            grace = grace or _Grace()
             continue
         status = _reap(child)
         excess = limits.excess(job, scratch, helpers=helpers)
-        if status is not None or excess:
+        if status is not None or excess or is_last_look:
             if kind == "bubblewrap" and status is not None and 128 < status < 128 + signal.NSIG:
                 status = 128 - status
             return Ending(status, excess)
-    return Ending(None)
 
 
 def _reap(child: int) -> int | None:

@@ -170,6 +170,7 @@ class Program:
                 unsent = self._send(unsent)
                 if not unsent:
                     self._poll.unregister(self._stdin)
+            clock.needed_arena |= self._stdin in ready or self._kept.stderr in ready
             self._receive(ready)
             if b"\n" not in self._lines.pending:
                 if not clock.tick():

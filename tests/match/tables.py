@@ -20,6 +20,15 @@ TESTS = Path(__file__).parents[1]
 NO_SANDBOX = Sandbox("none")
 # No honest bot comes near these, however busy the machine is.
 ROOMY = {"start_ms": 30_000, "move_ms": 20_000, "bank_ms": 0}
+# It imports nothing, and so starts in a fraction of the misbehaving bot's time.
+_OPPONENT = """
+for line in open(0):
+    message = eval(line, {"true": True, "false": False})
+    if message["type"] == "hello":
+        print('{"ready": true}', flush=True)
+    elif message["type"] == "turn":
+        print('{"id": %d, "move": "%s"}' % (message["id"], message["legal"][0]), flush=True)
+"""
 
 
 def division(game="down-under", seats=2, rules=None, **limits):
@@ -52,7 +61,11 @@ def leg(table, jobs, *, deals=1, sandbox=NO_SANDBOX, core=None, cancel=None, **o
 
 def duel(job, *, sandbox=NO_SANDBOX, **limits):
     """The record of one match against a well-behaved bot, and the seat that `job` had."""
-    (played,) = leg(division(**limits), [job, bot()], sandbox=sandbox).matches
+    (played,) = leg(
+        division(**limits),
+        [job, bot()._replace(argv=[sys.executable, "-I", "-S", "-c", _OPPONENT])],
+        sandbox=sandbox,
+    ).matches
     return played.record, played.seating.index(0)
 
 

@@ -109,6 +109,30 @@ def test_waiting_for_a_core_is_not_charged():
             assert 0.07 < program.spent <= 0.25
 
 
+def test_a_bot_does_not_pay_while_its_log_waits_for_an_arena_that_has_no_core(monkeypatch):
+    read_log, waits = Program._read_log, []
+
+    def read_log_late(program):
+        began = time.monotonic()
+        time.sleep(0.03)
+        waits.append(time.monotonic() - began)
+        return read_log(program)
+
+    with started(bot("--log-kb", 1500)) as (program,):
+        monkeypatch.setattr(Program, "_read_log", read_log_late)
+        monkeypatch.setattr("arena.process.clock.waited", lambda thread: sum(waits))
+        assert ask(program, limit=0.3)["move"] == "a"
+    assert sum(waits) > 0.6
+
+
+def test_a_bot_that_computes_off_turn_makes_no_opponent_on_its_core_time_out():
+    with (
+        busy_core(0) as core,
+        started(bot("--ponder", "--in-child"), bot("--compute", 120), core=core) as (ponderer, opponent),
+    ):
+        assert [ask(program, limit=0.2)["move"] for program in (ponderer, opponent) * 2] == ["a"] * 4
+
+
 def test_a_turn_that_the_machine_starves_is_void_and_no_fault():
     with busy_core(1) as core, started(bot("--compute", 1000), core=core) as (program,):
         os.setpriority(os.PRIO_PROCESS, program._kept.pid, 19)

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests import needs
@@ -14,6 +16,12 @@ def _sandbox(name):
 
 @pytest.fixture(params=CONFINING)
 def sandbox(request):
+    return _sandbox(request.param)
+
+
+# Builds are slow. Root leaves today's Landlock to the plain user that it runs these tests as afterwards.
+@pytest.fixture(params=["bubblewrap", "landlock-1" if os.geteuid() == 0 else "landlock"])
+def building_sandbox(request):
     return _sandbox(request.param)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from arena.errors import SetupError
 from arena.process.keeper import remove_folder
 from arena.process.launcher import Cancelled
 from arena.roster.commands import MissingProgram
@@ -48,6 +49,19 @@ def test_a_build_that_hangs_is_ended(take, any_sandbox):
     workshop, bot = take("sleep 60", sandbox=any_sandbox)
     workshop.build_seconds = 0.2
     with pytest.raises(BuildFailed, match=r"more than 0\.2 seconds"):
+        workshop.build(bot)
+
+
+def test_a_build_that_sends_its_output_elsewhere_runs_to_its_end(take, any_sandbox):
+    workshop, bot = take("exec >log 2>&1; sleep 0.5; exit 7", sandbox=any_sandbox)
+    with pytest.raises(BuildFailed, match="exited with code 7"):
+        workshop.build(bot)
+
+
+def test_a_home_that_bots_could_read_is_refused(take, tmp_path, monkeypatch):
+    monkeypatch.setattr("arena.roster.workshop.system_paths", lambda: [str(tmp_path)])
+    workshop, bot = take("true", sandbox=needs.sandbox("landlock"))
+    with pytest.raises(SetupError, match="inside a folder that bots may read"):
         workshop.build(bot)
 
 

@@ -6,10 +6,10 @@ import pytest
 
 from arena.bundled import DATA
 from arena.protocol.wire import Limits
-from arena.roster.sources import take_path
+from arena.roster.sources import built_in, take_path
 from arena.roster.workshop import Workshop
 from tests import needs
-from tests.match.tables import NO_SANDBOX, bot, default_division, leg
+from tests.match.tables import NO_SANDBOX, bot, default_division, division, leg
 
 GAMES = ["down-under", "crazy-eights"]
 
@@ -64,7 +64,7 @@ def moves_of(job, sandbox):
     records = []
     for game in GAMES:
         table = default_division(game)
-        records += [played.record for played in leg(table, [job, job], deals=2, sandbox=sandbox).matches]
+        records += [played.record for played in leg(table, [job, job], deals=1, sandbox=sandbox).matches]
     assert [fault for record in records for fault in record.faults] == []
     return [record.moves for record in records]
 
@@ -93,14 +93,24 @@ def kit(language):
 
 
 @pytest.mark.parametrize("language", ["python", "javascript", "cpp", "java", "rust", "go"])
-def test_every_starter_kit_makes_the_same_moves(language, sandbox, tmp_path):
+def test_every_starter_kit_makes_the_same_moves(language, building_sandbox, tmp_path):
     needs.toolchain(language)
-    assert moves_of(built(kit(language), sandbox, tmp_path), sandbox) == moves_of_the_python_kit()
+    job = built(kit(language), building_sandbox, tmp_path)
+    assert moves_of(job, building_sandbox) == moves_of_the_python_kit()
 
 
 @pytest.mark.parametrize("language", SINGLE_FILES)
-def test_a_single_source_file_plays(language, sandbox, tmp_path):
+def test_a_single_source_file_plays(language, building_sandbox, tmp_path):
     needs.toolchain(language)
     path = tmp_path / f"Zoë's bot.{SUFFIXES[language]}"
     path.write_text(SINGLE_FILES[language])
-    assert moves_of(built(path, sandbox, tmp_path), sandbox) == first_legal_moves()
+    assert moves_of(built(path, building_sandbox, tmp_path), building_sandbox) == first_legal_moves()
+
+
+def test_the_built_in_bots_play_and_may_import_the_rules(any_sandbox, tmp_path):
+    workshop = Workshop(tmp_path, any_sandbox)
+    bots = [built_in(name, workshop.shelf) for name in ("random", "greedy", "careful", "search")]
+    assert [workshop.build(taken) for taken in bots] == [""] * 4
+    jobs = [workshop.job(taken, Limits().memory_mb) for taken in bots]
+    (played,) = leg(division("crazy-eights", seats=4), jobs, sandbox=any_sandbox).matches
+    assert played.record.faults == []

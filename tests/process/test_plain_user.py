@@ -36,7 +36,7 @@ def place():
     with tempfile.TemporaryDirectory() as name:
         place = Path(name)
         place.chmod(0o755)
-        for part in ("arena", "bots/starters", "tests/match", "tests/process"):
+        for part in ("arena", "bots", "tests/match", "tests/process"):
             shutil.copytree(TESTS.parent / part, place / part)
         for part in ("tests/needs.py", "tests/misbehaving_bot.py"):
             shutil.copy(TESTS.parent / part, place / part)
@@ -78,8 +78,7 @@ if os.geteuid() == 0:
     def test_the_sandbox_tests_pass_for_a_plain_user(kind, place):
         needs.sandbox(kind)
         files = [f"tests/process/test_{name}.py" for name in ("sandboxes", "limits", "languages")]
-        chosen = f"{kind} and not (landlock-1 and test_languages)"
-        options = ["-qrs", "--import-mode=importlib", "-p", "no:cacheprovider", "--tb=short", "-k", chosen]
+        options = ["-qrs", "--import-mode=importlib", "-p", "no:cacheprovider", "--tb=short", "-k", kind]
         done = subprocess.run(
             [
                 readable_python(place),

@@ -20,7 +20,13 @@ from tests.protocol.published import FOLDER, GAMES, MANUAL, conversation, manual
 STALE = "Write it afresh with: python -m tests.protocol.published"
 HOUSE_RULES = {
     "down-under": {"repeats_cost": True},
-    "crazy-eights": {"jacks_skip": True, "twos_draw_two": True, "aces_reverse": True, "points": True},
+    "crazy-eights": {
+        "jacks_skip": True,
+        "twos_draw_two": True,
+        "aces_reverse": True,
+        "points": True,
+        "target": 60,
+    },
 }
 
 
