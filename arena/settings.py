@@ -15,7 +15,22 @@ from arena.text import as_key, one_line, quoted, suggestion
 SIZE_LIMIT = 1024 * 1024
 NESTING_LIMIT = 16
 
-_STRINGS_AND_COMMENTS = re.compile(r""""(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|#.*""")
+_STRING_OR_COMMENT = re.compile(
+    "({})".format(
+        "|".join(
+            [
+                r'"""(?:[^"\\]|\\[\s\S]|"(?!""))*+"{0,5}',
+                r"'{3}(?:[^']|'(?!''))*+'{0,5}",
+                r'"(?:[^"\\\n]|\\.)*+"?',
+                r"'[^'\n]*+'?",
+                r"#.*",
+            ]
+        )
+    )
+)
+_HEADER = re.compile(r"^[ \t]*+\[\[?[A-Za-z][\w .-]*+\]", re.MULTILINE)
+# Web pages and word processors put these where a space, or nothing, was typed.
+_ODD_SPACES = str.maketrans("\u00a0\u2009\u202f\u3000", "    ", "\u200b\ufeff")
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _WANTED = {
     "int": "a whole number",
@@ -84,9 +99,10 @@ def parse_settings(data: bytes, model: type[S], *, shown_as: str) -> S:
     if len(data) > SIZE_LIMIT:
         raise BadInput(f"{shown_as}: it is larger than 1 MiB. Is this the right file?")
     text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-    _check_outside_comments(text, shown_as)
     try:
-        tables = tomllib.loads(text)
+        tables = tomllib.loads(_tidied(text, shown_as))
+    except BadInput:
+        raise
     except (ValueError, RecursionError) as error:
         raise BadInput(_syntax_message(str(error), text, shown_as)) from None
     return validate(tables, model, shown_as=shown_as)
@@ -110,20 +126,33 @@ def decode_text(data: bytes) -> str:
     return data.decode("utf-8", "surrogateescape").lstrip("\ufeff")
 
 
-def _check_outside_comments(text: str, shown_as: str) -> None:
-    depth = 0
-    for number, line in enumerate(text.split("\n"), 1):
-        code = _STRINGS_AND_COMMENTS.sub(lambda found: "" if found[0][0] == "#" else found[0], line)
-        if _NOT_UTF8.search(code):
-            raise BadInput(
-                f"{shown_as}, line {number}: it has a letter in an unknown code page. Save the file as UTF-8."
-            )
-        code = _STRINGS_AND_COMMENTS.sub("", code)
-        deepest = code.count(".")
-        for bracket in re.findall(r"[][{}]", code):
-            depth = depth + 1 if bracket in "[{" else max(0, depth - 1)
-            deepest = max(deepest, depth)
-        if deepest > NESTING_LIMIT:
+def _tidied(text: str, shown_as: str) -> str:
+    """The same lines without comments, with plain spaces and with table headers in lower case."""
+    pieces = _STRING_OR_COMMENT.split(text)
+    # A header is folded here, because [[Division]] and [[division]] must join one list in their order.
+    pieces[::2] = [
+        _HEADER.sub(lambda found: found[0].lower(), code.translate(_ODD_SPACES)) for code in pieces[::2]
+    ]
+    pieces[1::2] = ["" if piece[0] == "#" else piece for piece in pieces[1::2]]
+    text = "".join(pieces)
+    if found := _NOT_UTF8.search(text):
+        number = text.count("\n", 0, found.start()) + 1
+        raise BadInput(
+            f"{shown_as}, line {number}: it has a letter in an unknown code page. Save the file as UTF-8."
+        )
+    pieces[1::2] = ["\n" * piece.count("\n") for piece in pieces[1::2]]
+    _check_nesting("".join(pieces), shown_as)
+    return text
+
+
+def _check_nesting(code: str, shown_as: str) -> None:
+    """Brackets nest, and so do the parts of a dotted key."""
+    number, brackets, dots = 1, 0, 0
+    for mark in re.findall(r"[][{}.,=\n]", code):
+        number += mark == "\n"
+        brackets = max(0, brackets + (mark in "[{") - (mark in "]}"))
+        dots = dots + 1 if mark == "." else 0
+        if max(brackets, dots) > NESTING_LIMIT:
             raise BadInput(
                 f"{shown_as}, line {number}: it is nested more than {NESTING_LIMIT} deep. "
                 "Is this the right file?"
@@ -138,11 +167,11 @@ def _syntax_message(error: str, text: str, shown_as: str) -> str:
     cause = one_line(error[: found.start() if found else 100][:100])
     if re.search("[“”‘’„]", line):  # noqa: RUF001
         way_on = 'Use plain "quotes", not curly ones.'
-    elif re.search("[\u00a0\u200b\u3000]", lines[number - 1]):
-        way_on = "It holds a no-break or invisible space. Type the line again."
+    elif line.startswith("```"):
+        way_on = "Remove the lines with ```."
     elif "\\" in line:
         way_on = "Write paths with /, or put them in 'single quotes'."
-    elif re.fullmatch(r"\[\s*division\s*\]", line, re.IGNORECASE):
+    elif re.match(r"\[+\s*division\s*\]", line, re.IGNORECASE) and re.search("overwrite|twice", cause):
         way_on = "With several divisions, begin each with [[division]]."
     elif "overwrite" in cause or "twice" in cause:
         way_on = "A key may be set only once."
@@ -166,11 +195,15 @@ def _value_message(problem: ErrorDetails, shown_as: str) -> str:
     key = quoted(places.pop())
     if kind == "missing":
         cause = f"the key {key} is missing. Add it."
+    elif kind.endswith("too_short"):
+        cause = f"{key} is empty. Fill it in, or remove it."
+    elif kind == "too_long":
+        cause = f"{key} has more than {context['max_length']:,} items. Shorten it."
     else:
         bounds = {"ge": "at least", "gt": "more than", "le": "at most", "lt": "less than"}
         wanted = [f"{words} {context[bound]:,}" for bound, words in bounds.items() if bound in context]
         wanted += [_WANTED.get(kind.partition("_")[0], f"something else ({problem['msg']})")]
-        cause = f"{key} must be {wanted[0]}, not {quoted(given)}."
+        cause = f"{key} must be {wanted[0]}, not {quoted(_no_truth_value(given))}."
     return _placed(shown_as, places, cause)
 
 

@@ -17,12 +17,13 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from arena.errors import BadInput
-from arena.roster.files import DEPTH_LIMIT, SizeLimits, is_clutter
+from arena.roster.files import DEPTH_LIMIT, SizeLimits, is_clutter, is_environment
 from arena.text import one_line, quoted
 
 SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
 
 _CHUNK = 64 * 1024
+_TAR_HEADER_LIMIT = 64 * 1024
 
 
 class _Member(NamedTuple):
@@ -36,14 +37,18 @@ class _Member(NamedTuple):
 def unpack(archive: Path, target: Path, limits: SizeLimits) -> None:
     """Unpack into the empty folder `target`, which the caller removes. Raises BadInput for a bad archive."""
     limits.check(archive.stat().st_size, 0)
-    size = 0
+    size = files = listed_folders = 0
+    folders: set[tuple[str, ...]] = set()
     links = []
     with archive.open("rb") as file:
         try:
-            for count, member in enumerate(_members(file, limits), 1):
-                size += member.size
-                limits.check(size, count)
+            for member in _members(file, limits):
                 parts = _safe_parts(member.name)
+                is_folder = member.open is None and member.link is None
+                size += member.size
+                files, listed_folders = files + (not is_folder), listed_folders + is_folder
+                folders.update(tuple(parts[:depth]) for depth in range(1, len(parts)))
+                limits.check(size, max(files, listed_folders, len(folders)))
                 if not parts or any(map(is_clutter, parts)):
                     continue
                 if member.link is not None:
@@ -52,7 +57,9 @@ def unpack(archive: Path, target: Path, limits: SizeLimits) -> None:
                     _write(member, target.joinpath(*parts))
             # Links come last, so that no file is ever written through one.
             for parts, link in links:
-                _link(target, parts, link)
+                above = (target.joinpath(*parts[:depth]) for depth in range(1, len(parts)))
+                if not any(map(is_environment, above)):
+                    _link(target, parts, link)
         except BadInput:
             raise
         except Exception as error:
@@ -69,7 +76,7 @@ def _members(file: IO[bytes], limits: SizeLimits) -> Iterator[_Member]:
     magic = file.read(6)
     file.seek(0)
     if magic.startswith((b"PK\3\4", b"PK\5\6")):
-        return _zip_members(file)
+        return _zip_members(_ZipStream(file, limits))
     stream: io.BufferedIOBase | IO[bytes] = file
     if magic.startswith(b"\x1f\x8b"):
         stream = gzip.GzipFile(fileobj=file)
@@ -77,11 +84,11 @@ def _members(file: IO[bytes], limits: SizeLimits) -> Iterator[_Member]:
         stream = bz2.BZ2File(file)
     elif magic.startswith(b"\xfd7zXZ"):
         stream = lzma.LZMAFile(file)  # noqa: SIM115
-    return _tar_members(_Bounded(stream, limits))
+    return _tar_members(_TarStream(stream, limits))
 
 
-def _zip_members(file: IO[bytes]) -> Iterator[_Member]:
-    with zipfile.ZipFile(file) as archive:
+def _zip_members(stream: "_ZipStream") -> Iterator[_Member]:
+    with zipfile.ZipFile(stream) as archive:
         for entry in archive.infolist():
             name = entry.filename
             if not entry.flag_bits & 0x800:
@@ -102,7 +109,7 @@ def _zip_members(file: IO[bytes]) -> Iterator[_Member]:
                 yield _Member(name, entry.file_size, partial(archive.open, entry))
 
 
-def _tar_members(stream: "_Bounded") -> Iterator[_Member]:
+def _tar_members(stream: "_TarStream") -> Iterator[_Member]:
     with tarfile.TarFile(fileobj=stream) as archive:  # type: ignore[arg-type]
         for entry in archive:
             if entry.size < 0:
@@ -113,26 +120,47 @@ def _tar_members(stream: "_Bounded") -> Iterator[_Member]:
                 up = [".."] * (len(_safe_parts(entry.name)) - 1)
                 yield _Member(entry.name, link="/".join([*up, *_safe_parts(entry.linkname)]))
             elif entry.isfile():
+                stream.is_at_header = False
                 yield _Member(entry.name, entry.size, partial(archive.extractfile, entry))
+                stream.is_at_header = True
             elif entry.isdir():
                 yield _Member(entry.name)
             else:
                 raise BadInput(f"{quoted(entry.name)} is a device or a pipe. Pack only files and folders.")
 
 
-class _Bounded:
+class _ZipStream:
+    """A stream for zipfile, which reads and parses the whole list of members before it gives the first."""
+
+    def __init__(self, file: IO[bytes], limits: SizeLimits) -> None:
+        self._file = file
+        self._limits = limits
+        self.tell, self.seek, self.seekable = file.tell, file.seek, file.seekable
+
+    def read(self, size: int = -1, /) -> bytes:
+        # No honest list takes more than 512 bytes for each file.
+        self._limits.check(0, (size - 2 * _CHUNK) // 512)
+        return self._file.read(size)
+
+
+class _TarStream:
     """A stream for tarfile, which reads a header of whatever length the archive claims."""
 
     def __init__(self, stream: io.BufferedIOBase | IO[bytes], limits: SizeLimits) -> None:
         self._stream = stream
         self._limits = limits
         self.tell = stream.tell
+        self.is_at_header = True
 
     def read(self, size: int) -> bytes:
-        if not 0 <= size <= 2 * _CHUNK:
+        if size < 0 or (self.is_at_header and size > _TAR_HEADER_LIMIT):
             raise ValueError("a header is too long")
         self._check(self.tell() + size)
-        return self._stream.read(size)
+        data = self._stream.read(size)
+        # Before Python 3.11.10, tarfile takes quadratic time over a run of digits.
+        if self.is_at_header and re.search(rb"(?<!\d)\d{256}", data):
+            raise ValueError("a header is damaged")
+        return data
 
     def seek(self, position: int) -> int:
         self._check(position)

@@ -1,6 +1,7 @@
 """Which files of a folder belong to a bot."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +23,7 @@ class SizeLimits:
     files: int = 10_000
 
     def check(self, size: int, files: int) -> None:
-        way_on = "Leave out what the bot does not need (`ignore` in bot.toml), or raise the limit with"
+        way_on = "Leave out what the bot does not need, or raise the limit with `arena submit`'s"
         if size > self.megabytes * 1024 * 1024:
             raise BadInput(f"it holds more than {self.megabytes} MB. {way_on} --max-mb.")
         if files > self.files:
@@ -34,36 +35,49 @@ def is_clutter(name: str) -> bool:
     return name.lower() in _CLUTTER or name.startswith("._") or name.endswith(":Zone.Identifier")
 
 
+def is_environment(folder: Path) -> bool:
+    """Whether this is a Python virtual environment, which works only where it was made."""
+    return (folder / "pyvenv.cfg").exists()
+
+
+def ignore_rules(patterns: Sequence[str]) -> GitIgnoreSpec:
+    for pattern in patterns:
+        # `re` warns about such sets, and may read them otherwise one day.
+        if re.search(r"\[[!^]?\]?[^]]*(\[|--|&&|~~|\|\|)", pattern):
+            raise BadInput(f"{quoted(pattern)} has an unclear [set]. Write one such as [0-9].")
+    try:
+        return GitIgnoreSpec.from_lines(patterns)
+    except (ValueError, re.error):
+        raise BadInput(f"{quoted(' '.join(patterns))} is no pattern. Write it as in .gitignore.") from None
+
+
 def bot_files(folder: Path, ignore: Sequence[str], limits: SizeLimits, *, home: Path) -> list[str]:
     """The sorted, relative paths of a bot's files. A link counts as the file that it leads to."""
-    try:
-        ignored = GitIgnoreSpec.from_lines(ignore)
-    except ValueError as error:
-        raise BadInput(f"bot.toml, ignore: {error}. Write patterns as in .gitignore.") from None
+    ignored = ignore_rules(ignore)
     root, home = folder.resolve(), home.resolve()
-    size = entries = 0
+    size = files = folders = 0
 
-    def walk(place: Path, prefix: str) -> Iterator[str]:
-        nonlocal size, entries
+    def walk(place: Path, prefix: str, above: list[Path]) -> Iterator[str]:
+        nonlocal size, files, folders
         if prefix.count("/") > DEPTH_LIMIT:
-            raise BadInput(
-                f"{quoted(prefix)} is over {DEPTH_LIMIT} folders deep, or a link loops. Remove it."
-            )
+            raise BadInput(f"{quoted(prefix)} is over {DEPTH_LIMIT} folders deep. Move it up, or ignore it.")
         for entry in place.iterdir():
             path, is_folder = prefix + entry.name, entry.is_dir()
             if is_clutter(entry.name) or ignored.match_file(path + "/" * is_folder):
                 continue
             real = Path(os.path.realpath(entry))
-            if is_folder and (real == home or (entry / "pyvenv.cfg").exists()):
+            if is_folder and (real == home or is_environment(entry)):
                 continue
             if not real.is_relative_to(root):
                 raise BadInput(f"{quoted(path)} is a link out of the bot's folder. Copy it in, or ignore it.")
-            entries += 1
+            if real in above:
+                raise BadInput(f"{quoted(path)} is a link that loops. Remove it, or ignore it.")
+            files, folders = files + (not is_folder), folders + is_folder
             size += entry.stat().st_size if entry.is_file() else 0
-            limits.check(size, entries)
+            limits.check(size, max(files, folders))
             if is_folder:
-                yield from walk(entry, f"{path}/")
+                yield from walk(entry, f"{path}/", [*above, real])
             elif entry.is_file():
                 yield path
 
-    return sorted(walk(root, ""))
+    return sorted(walk(root, "", [root]))

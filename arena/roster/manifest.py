@@ -3,34 +3,40 @@
 import re
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, ClassVar
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field, PlainValidator
 
 from arena.errors import BadInput
 from arena.games import get_game
+from arena.roster.files import ignore_rules
 from arena.roster.names import checked_author, checked_name
 from arena.settings import Settings, Several, read_settings
 from arena.text import quoted
 
 # Notepad adds ".txt" unasked.
 _FILE_NAMES = ("bot.toml", "bot.toml.txt")
+_COMMAND_LIMIT = 32_000
 _SHELL_WORDS = {"&&", "||", "|", ";", ">", ">>", "<", "2>&1", "&"}
 
 
 def split_words(given: object) -> tuple[str, ...]:
     """Arguments given as a list, or as one string to split as a shell would."""
+    if len(str(given)) > _COMMAND_LIMIT:
+        raise BadInput(f"{quoted(given, 30)} has over {_COMMAND_LIMIT:,} characters. Shorten it.")
     if isinstance(given, str):
         try:
-            words = shlex.split(given[:40_000])
+            words = shlex.split(given)
         except ValueError as error:
-            raise BadInput(f"{quoted(given)} cannot be split into words: {str(error).lower()}.") from None
+            raise BadInput(
+                f"{quoted(given)} cannot be split: {str(error).lower()}. Write it as a list."
+            ) from None
     elif isinstance(given, list | tuple) and all(type(word) in (str, int, float) for word in given):
         words = [str(word) for word in given]
     else:
         raise BadInput(f'{quoted(given)} is neither a string nor a list of them. Write ["a", "b"] or "a b".')
-    if any("\0" in word for word in words) or sum(len(word) + 1 for word in words) > 32_000:
-        raise BadInput("an argument holds a NUL character, or there are over 32,000 characters. Shorten it.")
+    if any("\0" in word for word in words):
+        raise BadInput("an argument holds a NUL character. Remove it.")
     return tuple(words)
 
 
@@ -38,7 +44,7 @@ def _command(given: object) -> tuple[str, ...]:
     words = split_words(given)
     if isinstance(given, str) and (shell_word := next((word for word in words if word in _SHELL_WORDS), "")):
         raise BadInput(f'no shell runs this command, so {quoted(shell_word)} would not work. Use sh -c "…".')
-    return words
+    return (words[0].strip(), *words[1:]) if words else ()
 
 
 def _run_command(given: object) -> tuple[str, ...]:
@@ -52,20 +58,33 @@ def _pattern(pattern: str) -> str:
     # Each wildcard multiplies the time that a match can take.
     if len(re.findall(r"\*+", pattern)) > 3 or len(pattern) > 200:
         raise BadInput(f"{quoted(pattern)} is too intricate. Use at most 3 wildcards and 200 characters.")
-    return pattern.replace("\\", "/").removeprefix("./")
+    pattern = pattern.replace("\\", "/").removeprefix("./")
+    ignore_rules([pattern])
+    return pattern
 
 
 class Manifest(Settings):
     name: Annotated[str, AfterValidator(checked_name)] | None = None
     author: Annotated[str, AfterValidator(checked_author)] = ""
-    run: Annotated[tuple[str, ...], BeforeValidator(_run_command)]
-    build: Annotated[tuple[str, ...], BeforeValidator(_command)] = ()
-    games: Several[Annotated[str, AfterValidator(lambda name: get_game(name).name)]] | None = None
+    run: Annotated[tuple[str, ...], PlainValidator(_run_command)]
+    build: Annotated[tuple[str, ...], PlainValidator(_command)] = ()
+    games: Several[Annotated[str, AfterValidator(lambda name: get_game(name).name)]] | None = Field(
+        default=None, min_length=1
+    )
     ignore: Several[Annotated[str, AfterValidator(_pattern)]] = Field(default=[], max_length=100)
+
+    belongs_elsewhere: ClassVar = {
+        "bot": "The keys stand at the top of the file, under no [header].",
+        "args": "Put the arguments in run.",
+    }
+
+
+def is_manifest(name: str) -> bool:
+    return name.lower() in _FILE_NAMES
 
 
 def find_manifest(folder: Path) -> Path | None:
-    found = [path for path in folder.iterdir() if path.name.lower() in _FILE_NAMES and path.is_file()]
+    found = [path for path in folder.iterdir() if is_manifest(path.name) and path.is_file()]
     return min(found, key=lambda path: (len(path.name), path.name.swapcase()), default=None)
 
 

@@ -12,12 +12,13 @@ from arena.errors import BadInput, SetupError, located
 from arena.roster import archives, recipes
 from arena.roster.bot import Bot, Recipe
 from arena.roster.files import SizeLimits, bot_files, is_clutter
-from arena.roster.manifest import Manifest, read_manifest
+from arena.roster.manifest import Manifest, find_manifest, is_manifest, read_manifest
 from arena.roster.names import name_key, tidy_name
 from arena.roster.shelf import Shelf
 from arena.text import decoded, one_line, quoted, suggestion
 
 DEFAULT_LIMITS = SizeLimits()
+SUFFIXES = (*archives.SUFFIXES, *recipes.SUFFIXES)
 _CLONE_SECONDS = 300
 
 
@@ -27,19 +28,20 @@ def is_git_url(source: str) -> bool:
 
 def take_path(path: Path, shelf: Shelf, limits: SizeLimits = DEFAULT_LIMITS, *, shown_as: str = "") -> Bot:
     """Copy a bot onto the shelf. Its name is its manifest's or the path's, and may be a reserved one."""
-    shown_as = one_line(shown_as or str(path))
+    shown_as = one_line(shown_as or str(path)).rstrip("/") or "/"
     try:
         if path.is_dir():
+            if archive := _only_archive(path):
+                return _take_archive(
+                    archive, name_from(path), shelf, limits, f"{shown_as}/{one_line(archive.name)}"
+                )
             return _take_folder(path, name_from(path), shelf, limits, shown_as)
         if not path.is_file():
             raise BadInput(f"{shown_as}: there is no such file or folder. {_nearby(path)}")
-        if path.name.lower() == "bot.toml":
+        if is_manifest(path.name):
             return take_path(path.parent, shelf, limits)
         if path.name.lower().endswith(archives.SUFFIXES):
-            with tempfile.TemporaryDirectory(prefix="arena-") as unpacked:
-                with located(shown_as):
-                    archives.unpack(path, Path(unpacked), limits)
-                return _take_folder(Path(unpacked), name_from(path), shelf, limits, shown_as)
+            return _take_archive(path, name_from(path), shelf, limits, shown_as)
         if path.suffix.lower() not in recipes.SUFFIXES:
             raise BadInput(
                 f"{shown_as}: this is neither a source file ({' '.join(recipes.SUFFIXES)}) nor a zip or tar "
@@ -98,11 +100,24 @@ def shelved(name: str, author: str, files: str, args: tuple[str, ...], shelf: Sh
 def name_from(path: Path) -> str:
     name = Path(os.path.abspath(path)).name
     if not path.is_dir():
-        endings = [
-            ending for ending in (*archives.SUFFIXES, *recipes.SUFFIXES) if name.lower().endswith(ending)
-        ]
+        endings = [ending for ending in SUFFIXES if name.lower().endswith(ending)]
         name = name[: len(name) - max(map(len, endings), default=0)]
     return tidy_name(name)
+
+
+def _only_archive(folder: Path) -> Path | None:
+    """Course sites put each student's upload in a folder of its own, perhaps with a report."""
+    match list(filter(_could_be_bot, _entries(_unwrapped(folder)))):
+        case [only] if only.name.lower().endswith(archives.SUFFIXES) and not only.is_symlink():
+            return only if only.is_file() else None
+    return None
+
+
+def _take_archive(archive: Path, name: str, shelf: Shelf, limits: SizeLimits, shown_as: str) -> Bot:
+    with tempfile.TemporaryDirectory(prefix="arena-") as unpacked:
+        with located(shown_as):
+            archives.unpack(archive, Path(unpacked), limits)
+        return _take_folder(Path(unpacked), name, shelf, limits, shown_as)
 
 
 def _take_folder(folder: Path, name: str, shelf: Shelf, limits: SizeLimits, shown_as: str) -> Bot:
@@ -114,18 +129,35 @@ def _take_folder(folder: Path, name: str, shelf: Shelf, limits: SizeLimits, show
         paths = bot_files(folder, ignore, limits, home=shelf.root)
         if manifest is None and len(paths) == 1 and paths[0].lower().endswith(archives.SUFFIXES):
             raise BadInput(f"it holds only the archive {quoted(paths[0])}. Submit that archive itself.")
+        if manifest is None and (deeper := [path for path in paths if is_manifest(Path(path).name)]):
+            raise BadInput(
+                f"it has no bot.toml at its top, but has {quoted(deeper[0])}. Give the folder of one bot, "
+                "or use `arena submit --each` for a folder of bots."
+            )
         recipe = _recipe(manifest, folder, paths)
     files = shelf.add({path: folder / path for path in paths})
     return Bot((manifest and manifest.name) or name, manifest.author if manifest else "", files, recipe)
 
 
 def _unwrapped(folder: Path) -> Path:
-    """Go down through folders that hold nothing but one folder."""
+    """Go down through folders that only wrap one folder, or that hold a report or the like beside it."""
     while True:
-        entries = [entry for entry in folder.iterdir() if not is_clutter(entry.name)]
-        if len(entries) != 1 or entries[0].is_symlink() or not entries[0].is_dir():
+        entries = _entries(folder)
+        inner = [entry for entry in entries if entry.is_dir() and not entry.is_symlink()]
+        beside = [entry for entry in entries if entry not in inner]
+        if len(inner) != 1 or any(map(_could_be_bot, beside)):
             return folder
-        folder = entries[0]
+        if beside and not find_manifest(inner[0]):
+            return folder
+        folder = inner[0]
+
+
+def _could_be_bot(entry: Path) -> bool:
+    return entry.is_dir() or is_manifest(entry.name) or entry.name.lower().endswith(SUFFIXES)
+
+
+def _entries(folder: Path) -> list[Path]:
+    return [entry for entry in folder.iterdir() if not is_clutter(entry.name)]
 
 
 def _recipe(manifest: Manifest | None, folder: Path, paths: list[str]) -> Recipe:

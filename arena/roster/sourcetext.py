@@ -1,5 +1,6 @@
 """Making source files that were saved on Windows fit for a Unix toolchain. Only a build's copy changes."""
 
+import codecs
 import re
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from arena.settings import decode_text
 
 _SIZE_LIMIT = 4 * 1024 * 1024
 _ALSO_TEXT = (".h", ".hpp", ".cjs", ".mod", ".pm")
+# Python and Ruby obey a comment in the first two lines that names the file's encoding.
+_DECLARATION = re.compile(rb"(?:.*\n)?[ \t]*#.*coding[:=]")
 
 
 def mend(path: Path) -> None:
@@ -23,8 +26,9 @@ def mend(path: Path) -> None:
     try:
         mended = text.encode()
     except UnicodeEncodeError:
-        declares_encoding = re.search(rb"coding[:=]", data[:200])
-        mended = data if declares_encoding else data.decode("cp1252", "replace").encode()
-    mended = mended.replace(b"\r\n", b"\n")
+        unmarked = data.removeprefix(codecs.BOM_UTF8)
+        is_declared = path.suffix.lower() in (".py", ".rb") and _DECLARATION.match(unmarked)
+        mended = unmarked if is_declared else unmarked.decode("cp1252", "replace").encode()
+    mended = mended.replace(b"\r\n", b"\n").rstrip(b"\x1a")
     if mended != data:
         path.write_bytes(mended)

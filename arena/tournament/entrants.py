@@ -51,8 +51,12 @@ def _find(home: Home, given: str, folder: Path, deadline: datetime | None) -> Bo
     name, _, version = (part.strip() for part in text.partition("@"))
     if listing := roster.find(home, name):
         return submitted(home, _version(listing, version.lower(), deadline))
-    if "/" in text or Path(text).suffix:
-        return sources.take_path(folder / text, home.shelf)
+    if sources.is_git_url(text):
+        raise BadInput(
+            "a git URL cannot play as it is. Enter it with `arena submit`, and give its name here."
+        )
+    if "/" in text or "\\" in text or text.lower().endswith(sources.SUFFIXES):
+        return sources.take_path(folder / os.path.expanduser(text.replace("\\", "/")), home.shelf)
     known = [*BUILT_IN, *(bot.name for bot in roster.every(home))]
     raise BadInput(f"unknown bot {quoted(given)}: it is no path and no bot's name. {suggestion(name, known)}")
 

@@ -1,12 +1,13 @@
 """The tournament file, as it is written."""
 
 import os
+import re
 from collections.abc import Mapping
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
 from arena.bundled import DATA
 from arena.errors import BadInput
@@ -36,11 +37,19 @@ def _deadline(given: object) -> datetime:
         if isinstance(given, str):
             text = given.strip()
             given = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
-        if isinstance(given, date):
+        # Near the ends of the calendar, a time cannot be moved to another zone.
+        if isinstance(given, date) and 1970 < given.year < 9999:
             return (given if isinstance(given, datetime) else datetime.combine(given, time.max)).astimezone()
     except (ValueError, OverflowError):
         pass
     raise BadInput(f"{quoted(given)} is no date and time. Write it as 2027-03-01T23:59:00+01:00.")
+
+
+def _bot(text: str) -> str:
+    # In "double quotes", TOML reads the \t of "bots\tom" as a tab.
+    if re.search("[\x00-\x1f]", text):
+        raise BadInput(f"{quoted(text)} holds a control character. Write paths with /, not with \\.")
+    return text
 
 
 Name = Annotated[str, AfterValidator(checked_name)]
@@ -83,9 +92,9 @@ class DivisionTable(Amount):
 
 
 class Entry(Settings):
-    bot: Annotated[str, Field(min_length=1, pattern="^[^\\x00]*$")]
+    bot: Annotated[str, Field(min_length=1), AfterValidator(_bot)]
     name: Name | None = None
-    args: Annotated[tuple[str, ...], BeforeValidator(split_words)] = ()
+    args: Annotated[tuple[str, ...], PlainValidator(split_words)] = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -101,9 +110,12 @@ class TournamentFile(Amount):
     seed: Annotated[str, Field(min_length=1)] | None = None
     division: Several[DivisionTable] = Field(default_factory=list)
 
-    belongs_elsewhere: ClassVar = _IN_LIMITS | dict.fromkeys(
-        ("game", "seats", "rules"), "It belongs under [[division]]."
-    )
+    belongs_elsewhere: ClassVar = _IN_LIMITS | {
+        **dict.fromkeys(
+            ("game", "games", "seats"), "Each game has its own [[division]], with game and seats."
+        ),
+        "rules": "Write rules = { … } under [[division]], or begin the table with [division.rules].",
+    }
 
 
 def bundled_names() -> list[str]:

@@ -1,5 +1,6 @@
 """A tournament with every default filled in and every bot on the shelf."""
 
+import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -20,7 +21,7 @@ from arena.settings import validate
 from arena.store import roster, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import Demand, Kind
-from arena.text import listed, one_line, quoted
+from arena.text import counted, listed, one_line, quoted
 from arena.tournament.entrants import every_submitted, find_bot
 from arena.tournament.file import DivisionTable, Entry, TournamentFile, find_file, read_file
 
@@ -47,9 +48,21 @@ def plan_file(home: Home, given: str, *, name: str | None = None, changes: Mappi
     """The plan of a tournament file, given as a path or a bundled name, with some top-level keys changed."""
     path = find_file(given)
     settings = read_file(path).model_copy(update=changes)
+    if "deals" in changes:
+        _override_deals(settings)
     if name is not None:
         settings.name = checked_name(name)
     return make_plan(home, settings, folder=path.parent, shown_as=one_line(str(path)))
+
+
+def _override_deals(settings: TournamentFile) -> None:
+    """Deals that a flag gives count for every division, whatever the file says."""
+    for table in settings.division:
+        table.deals = None
+    if settings.deals != "auto":
+        settings.max_minutes = None
+        for amount in (settings, *settings.division):
+            amount.margin = amount.max_deals = None
 
 
 def make_plan(home: Home, settings: TournamentFile, *, folder: Path = Path(), shown_as: str = "") -> Plan:
@@ -70,6 +83,11 @@ def make_plan(home: Home, settings: TournamentFile, *, folder: Path = Path(), sh
         plan.bots, late = every_submitted(home, settings.deadline)
         if late:
             plan.notes.append(f"Left out, with no version by the deadline: {listed(late)}.")
+        if late and len(plan.bots) < 2:
+            raise BadInput(
+                f"{shown_as}, deadline: {counted(len(late), 'bot')} came after it, which leaves too few. "
+                "What counts is when `arena submit` ran. Move the deadline, or remove it."
+            )
     for number, entry in enumerate(settings.bots or [], 1):
         with located(shown_as and f"{shown_as}, bots {number}"):
             plan.bots.append(_entrant(home, plan, entry, folder, settings))
@@ -117,6 +135,8 @@ def _entrant(home: Home, plan: Plan, entry: Entry, folder: Path, settings: Tourn
             bot = sources.shelved(bot.name, bot.author, files, (), home.shelf)
     elif roster.find(home, entry.bot) and (folder / entry.bot).exists():
         plan.notes.append(f"{entry.bot} is both a path and a submitted name; the path plays.")
+    elif settings.deadline and os.path.exists(folder / entry.bot):
+        plan.notes.append(f"{entry.bot} is a path, so it plays as it is now, whatever the deadline.")
     return replace(bot, args=entry.args)
 
 

@@ -1,5 +1,6 @@
 """Entering a bot: accept its files at once, and examine them afterwards."""
 
+import os
 from collections.abc import Iterator, Sequence
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -11,6 +12,7 @@ from arena.match.record import Division
 from arena.process.cores import core_count
 from arena.roster.bot import Bot
 from arena.roster.files import SizeLimits, is_clutter
+from arena.roster.manifest import find_manifest
 from arena.roster.names import checked_author, checked_bot_name, name_key
 from arena.roster.sources import name_from, take_path
 from arena.roster.workshop import Workshop
@@ -54,10 +56,13 @@ def hand_ins(home: Home, folder: Path) -> list[Path]:
     """The entries of a class's folder, without hidden files and what file managers leave."""
     if not folder.is_dir():
         raise BadInput(
-            f"{one_line(str(folder))} is not a folder. --each takes a folder with one entry per bot."
+            f"{one_line(str(folder))} is not a folder. --each takes a folder with one entry per bot; "
+            "unpack an archive of hand-ins first."
         )
+    if find_manifest(folder):
+        raise BadInput(f"{one_line(str(folder))} has a bot.toml, so it is one bot. Leave out --each.")
     entries = [entry for entry in folder.iterdir() if not is_clutter(entry.name) and entry.name[0] != "."]
-    entries = sorted(entry for entry in entries if entry.resolve() != home.path.resolve())
+    entries = sorted(entry for entry in entries if os.path.realpath(entry) != os.path.realpath(home.path))
     if not entries:
         raise BadInput(f"{one_line(str(folder))} is empty. Put one file, folder or archive per bot in it.")
     return entries
@@ -84,7 +89,7 @@ def submit_each(
                 bot = take_path(entry, own.shelf, sizes, shown_as=entry.name)
                 submission = accept(own, bot, name=name, author=author)
             except BadInput as error:
-                return str(error)
+                return str(error).removeprefix(f"{one_line(entry.name)}: ")
             return examine(own, workshop, submission, divisions)
 
     # Daemon threads, so that Ctrl-C does not wait for a build. Keepers end what is running.
