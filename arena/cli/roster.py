@@ -61,6 +61,8 @@ def submit(
       arena submit --each ./hand-ins
     """
     sizes = SizeLimits(max_mb, max_files)
+    if not source:
+        raise BadInput('SOURCE is empty. Give a path or a git URL, or "." for this folder.')
     if each and (name or server):
         raise BadInput(
             "--each names every bot after its entry, and stores here. Leave out --name and --server."
