@@ -1,0 +1,69 @@
+"""Source files that were saved on Windows build and run."""
+
+import subprocess
+
+import pytest
+
+from arena.process.launcher import Sandbox
+from arena.roster.sources import take_path
+from arena.roster.sourcetext import mend
+from arena.roster.workshop import Workshop
+from tests import needs
+from tests.roster.packing import folder
+from tests.saved_forms import FORMS
+
+PROGRAMS = {
+    "python": ("py", '#!/usr/bin/env python3\nprint("Zoë")\n'),
+    "javascript": ("js", '#!/usr/bin/env node\nconsole.log("Zoë");\n'),
+    "c": ("c", '#include <stdio.h>\nint main(void) { puts("Zoë"); }\n'),
+    "cpp": ("cpp", '#include <cstdio>\nint main() { std::puts("Zoë"); }\n'),
+    "java": (
+        "java",
+        'public class Bot {\npublic static void main(String[] a) { System.out.println("Zoë"); }}\n',
+    ),
+    "rust": ("rs", 'fn main() {\nprintln!("Zoë"); }\n'),
+    "go": ("go", 'package main\nfunc main() { println("Zoë") }\n'),
+    "ruby": ("rb", '#!/usr/bin/ruby\nputs "Zoë"\n'),
+    "perl": ("pl", '#!/usr/bin/perl\nprint "Zoë\\n";\n'),
+    "shell": ("sh", "#!/bin/sh\nif true; then\necho Zoë\nfi\n"),
+}
+
+
+def mended(tmp_path, name, data):
+    (tmp_path / name).write_bytes(data)
+    mend(tmp_path / name)
+    return (tmp_path / name).read_bytes()
+
+
+@pytest.mark.parametrize("language", PROGRAMS)
+def test_every_form_becomes_the_clean_source(tmp_path, language):
+    suffix, text = PROGRAMS[language]
+    assert {mended(tmp_path, f"bot.{suffix}", save(text)) for save in FORMS.values()} == {text.encode()}
+
+
+@pytest.mark.parametrize("language", PROGRAMS)
+def test_a_source_in_utf_16_with_crlf_runs(tmp_path, language):
+    needs.toolchain(language)
+    suffix, text = PROGRAMS[language]
+    workshop = Workshop(tmp_path / "home", Sandbox("none"))
+    bot = take_path(folder(tmp_path / "mine", {f"My Bot.{suffix}": FORMS["UTF-16"](text)}), workshop.shelf)
+    workshop.build(bot)
+    job = workshop.job(bot, 512)
+    argv = [word for word in job.argv if "tmpdir" not in word]
+    done = subprocess.run(argv, cwd=job.folder, env=job.env, capture_output=True, check=True)
+    assert (done.stdout or done.stderr).decode() == "Zoë\n"
+
+
+def test_a_script_needs_no_ending(tmp_path):
+    assert mended(tmp_path, "start", b"#!/bin/sh\r\n") == b"#!/bin/sh\n"
+
+
+def test_only_a_real_declaration_keeps_a_code_page(tmp_path):
+    declared = "# coding: cp1251\nname = 'Зоя'\n".encode("cp1251")
+    assert mended(tmp_path, "a.py", declared) == declared
+    assert mended(tmp_path, "a.py", "f(encoding='é')".encode("cp1252")) == "f(encoding='é')".encode()
+
+
+@pytest.mark.parametrize(("name", "data"), [("model.txt", b"\xe9\r\n"), ("app", b"#!/bin/sh\r\nPK\0\0")])
+def test_data_stays_as_it_is(tmp_path, name, data):
+    assert mended(tmp_path, name, data) == data
