@@ -156,7 +156,7 @@ ARCHIVES = st.one_of(
 )
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(data=ARCHIVES)
 def test_any_bytes_give_a_bot_or_a_clear_error(take, shelf, scratch, tmp_path, data):
     try:

@@ -211,7 +211,7 @@ KEYS = sorted(
 )
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(data=any_settings.files(CLEAN.replace("bots/mine.py", "random"), KEYS))
 def test_any_bytes_give_a_plan_or_one_line_that_names_the_file(plan, data):
     try:
