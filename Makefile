@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
+# pip compiles no editable package, and bots may not write bytecode.
+COMPILE := $(BIN)/python -m compileall -q arena
 
 .PHONY: demo install test lint bench lock
 
@@ -35,8 +37,10 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml requirements.lock | $(BIN)/pip
 	$(INSTALL) --editable .
+	@$(COMPILE)
 	@touch $@
 
 .venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
 	$(INSTALL) --editable '.[dev]'
+	@$(COMPILE)
 	@touch $@ .venv/installed

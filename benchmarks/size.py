@@ -136,9 +136,7 @@ def main() -> None:
         print(tabulate(rows, ["", "one size", "ten times that"], tablefmt="pipe", disable_numparse=True))
         print(f"\nA two-seat Down Under match takes {bytes_per_match(folder / 'bytes'):.0f} bytes.")
         starting, leg = leg_costs(folder / "legs")
-        print(
-            f"Starting and ending two C bots takes {starting * 1e3:.1f} ms, and a leg of one deal {leg * 1e3:.1f} ms."
-        )
+        print(f"Starting two C bots takes {starting * 1e3:.1f} ms, and a leg of one deal {leg * 1e3:.1f} ms.")
         print(f"`arena --help`: {measure(folder, '--help')}")
 
 

@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -13,13 +13,14 @@ from arena.cli.console import Console
 from arena.errors import BadInput, located
 from arena.games import get_game
 from arena.games.catalogue import BUILT_IN
+from arena.games.game import share_rules
 from arena.rating.sequential import DEFAULT_MARGIN
 from arena.roster.manifest import split_words
 from arena.roster.names import checked_name
 from arena.settings import validate
 from arena.store.home import Home
 from arena.store.tournaments import Demand
-from arena.text import as_key, counted, listed, quoted, suggestion
+from arena.text import counted, listed
 from arena.tournament.duel import DuelResult, run_duel, told_apart
 from arena.tournament.entrants import find_bot_or_entrant
 from arena.tournament.file import MOST_DEALS, DivisionTable, bundled_names, read_deals
@@ -94,7 +95,8 @@ def run(
         if file is not None:
             plan = plan_file(home, file, name=name, changes=amount)
         else:
-            divisions = _divisions(games, seats, options.read_rules(rules))
+            shared = share_rules([*map(get_game, games)] or BUILT_IN, options.read_rules(rules))
+            divisions = [{"game": game, "seats": seats, "rules": own} for game, own in shared.items()]
             settings = {"name": name, "bots": list(bots) or None, "seed": seed, "division": divisions}
             plan = plan_flags(home, {**settings, **amount, "limits": options.given(limits)})
         if dry_run:
@@ -121,24 +123,6 @@ def _home(dry_run: bool) -> Iterator[Home]:
         else:
             with tempfile.TemporaryDirectory() as folder, Home(folder) as stand_in:
                 yield stand_in
-
-
-def _divisions(names: Sequence[str], seats: int | None, rules: dict[str, str]) -> list[dict[str, object]]:
-    """Each game takes the rules that it has."""
-    games = list(dict.fromkeys(map(get_game, names))) or BUILT_IN
-    has = {game.name: {as_key(option.name) for option in game.options} for game in games}
-    known = set().union(*has.values())
-    for key in rules:
-        if as_key(key) not in known:
-            raise BadInput(f"--rule: unknown rule {quoted(key)}. {suggestion(key, sorted(known))}")
-    return [
-        {
-            "game": game,
-            "seats": seats,
-            "rules": {key: value for key, value in rules.items() if as_key(key) in own},
-        }
-        for game, own in has.items()
-    ]
 
 
 def _print_preview(home: Home, plan: Plan) -> None:

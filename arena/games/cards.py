@@ -37,6 +37,8 @@ class Piles:
         return self.stock.pop()
 
     def take_several(self, count: int, events: list[Event]) -> list[str]:
+        if count == 1 and self.stock:
+            return [self.stock.pop()]
         cards: list[str] = []
         while len(cards) < count and (card := self.take(events)):
             cards.append(card)

@@ -46,10 +46,13 @@ class DownUnder:
     def legal_moves(self) -> list[Move]:
         if self.to_move is None:
             return []
-        cards = dict.fromkeys(self.hands[self.to_move])
-        if self.doubled:
-            cards.pop("x2", None)
-        return list(cards)
+        moves = []
+        for card in self.hands[self.to_move]:
+            if card not in moves:
+                moves.append(card)
+        if self.doubled and "x2" in moves:
+            moves.remove("x2")
+        return moves
 
     def play(self, move: Move) -> list[Event]:
         seat = self.to_move

@@ -130,6 +130,16 @@ class Game:
         return self.adjust_rules(seats, defaults | chosen, chosen)
 
 
+def share_rules(games: Sequence[Game], given: Mapping[str, object]) -> dict[str, dict[str, object]]:
+    """By game, those of these rules that it has. Raises BadInput for one that none has."""
+    has = {game.name: {as_key(option.name) for option in game.options} for game in games}
+    known = sorted(set().union(*has.values()))
+    for name in given:
+        if as_key(name) not in known:
+            raise BadInput(f"unknown rule {quoted(name)}. {suggestion(name, known)}")
+    return {game: {name: given[name] for name in given if as_key(name) in own} for game, own in has.items()}
+
+
 def places_by(scores: Sequence[Any]) -> list[int]:
     """Places for scores where more is better."""
     best_first = sorted(scores, reverse=True)

@@ -175,7 +175,7 @@ class _Books:
         ]
         table = self._tables.get((line.division, *sorted(labels)))
         if table is None or len(line.bots) != len(line.versions):
-            raise WrongRecord("the header has no such table")
+            raise WrongRecord("no table seats these bots with these versions")
         terms, slot = table.division.terms, (line.deal_number, line.rotation)
         if (line.game, line.rules) != (terms.game, terms.rules):
             raise WrongRecord("its game or rules are not its division's")

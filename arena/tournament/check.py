@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from arena.errors import BadInput, SetupError
 from arena.games import game_names, get_game
+from arena.games.game import share_rules
 from arena.games.keys import derive, key_from_seed
 from arena.match.leg import seated
 from arena.match.record import Division, Fault
@@ -72,9 +73,10 @@ def trial_divisions(
 ) -> list[Division]:
     """Each game at a small and a large table and with house rules, unless seats or rules are given."""
     divisions = []
-    for game in map(get_game, games or game_names()):
+    for game_name, own in share_rules([*map(get_game, games or game_names())], rules).items():
+        game = get_game(game_name)
         house = _HOUSE_RULES.get(game.name, {})
-        tables = [("", seats or game.min_seats, rules)]
+        tables = [("", seats or game.min_seats, own)]
         if seats is None and not rules:
             tables += [("-house", min(game.min_seats + 1, game.max_seats), house)] if house else []
             tables += [("", min(6, game.max_seats), {})] if min(6, game.max_seats) > game.min_seats else []

@@ -1,0 +1,60 @@
+"""Tournaments in process, with real workers and bots."""
+
+import shutil
+from pathlib import Path
+
+from arena.report.export import match_json
+from arena.store import matches, tournaments
+from arena.store.home import Home
+from arena.tournament.listener import Listener
+from arena.tournament.plan import plan_flags
+from arena.tournament.run import run_tournament
+from arena.tournament.workers import Where, open_pool
+
+TESTS = Path(__file__).parent
+MISBEHAVING = TESTS / "misbehaving_bot.py"
+
+
+class Notes(Listener):
+    def __init__(self):
+        self.said = []
+
+    def note(self, text):
+        self.said.append(text)
+
+    def refused(self, name, divisions, greeted):
+        self.said.append(f"{name}: {greeted.reason}")
+
+    def __contains__(self, text):
+        return any(text in note for note in self.said)
+
+
+def misbehaving(name, *flags):
+    return {"name": name, "bot": str(MISBEHAVING), "args": list(map(str, flags))}
+
+
+def copy_of_greedy(folder):
+    return shutil.copytree(TESTS.parent / "bots" / "greedy", folder)
+
+
+def play(path, *, workers=2, sandbox="none", cluster=None, listener=None, stop=None, **settings):
+    """Run a tournament named `t`, and return what it said."""
+    listener = Notes() if listener is None else listener
+    with Home(path) as home:
+        plan = plan_flags(home, {"name": "t", "deals": 3, "division": {"game": "down-under"}, **settings})
+        with open_pool(home, Where(sandbox, workers=workers, cluster=cluster), plan.bots, listener) as pool:
+            run_tournament(home, plan, pool, listener, stop=stop)
+    return listener
+
+
+def stored(path, name="t", *, ids=False):
+    """Its matches as `export` gives them. Ids follow the order of arrival, so they are left out."""
+    with Home(path, create=False) as home:
+        tournament = tournaments.find(home, name)
+        found = [match_json(match) for match in matches.of_tournament(home, tournament)] if tournament else []
+    return found if ids else [{**match, "id": None} for match in found]
+
+
+def match_count(path):
+    with Home(path, create=False) as home:
+        return sum(tournaments.match_count(home, each) for each in tournaments.every(home))

@@ -1,0 +1,63 @@
+"""The commands and examples in the README and the manual work as they are written."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from arena.tournament.file import read_file
+from tests.cli_helper import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "protocol" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
+
+
+def run_blocks(arena, page):
+    # `make` and `pip` are the business of test_install.py.
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    script = "\n".join(line for line in lines if not line.startswith(("make ", "pip ")))
+    env = {**arena.env, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(
+        ["bash", "-e", "-c", script], cwd=arena.folder, env=env, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_tutorial(arena):
+    output = run_blocks(arena, "docs/tutorial.md")
+    assert "Submitted mine" in output
+    assert "mine-new is not stronger than mine-old: it is weaker" in output
+
+
+def test_the_readme(arena):
+    assert "overall" in run_blocks(arena, "README.md")
+
+
+def test_the_python_example(arena):
+    (example,) = blocks("docs/scripting.md", "python")
+    subprocess.run([sys.executable, "-c", example], cwd=arena.folder, env=arena.env, check=True)
+    assert arena.boards("trial")["overall"]["matches"] == 40
+
+
+def test_the_example_tournament_file(arena):
+    settings = read_file(arena.write("t.toml", blocks("docs/tournaments.md", "toml")[0]))
+    assert [division.limits.move_ms for division in settings.division] == [None, 200]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_every_link_leads_somewhere(page):
+    for target, _, anchor in re.findall(r"\]\(([^):#]*)(#([^)]*))?\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ]

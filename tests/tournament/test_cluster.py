@@ -1,0 +1,90 @@
+"""A real Dask scheduler and worker processes on loopback, with separate folders."""
+
+import os
+import socket
+
+import pytest
+
+from tests import needs
+from tests.dask_cluster import DaskCluster, eventually
+from tests.playing import TESTS, match_count, play, stored
+
+INSTANT = TESTS.parent / "benchmarks" / "instant.c"
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    (tmp_path / "dask").mkdir()
+    with DaskCluster(tmp_path / "dask") as running:
+        yield running
+
+
+def test_workers_may_come_late_and_be_killed_and_the_matches_are_a_local_run_s(arena, cluster, tmp_path):
+    needs.toolchain("c")
+    bots = ["greedy", "random", str(INSTANT)]
+    arena.write("t.toml", f'bots = {bots}\nseed = 9\ndeals = 150\n[[division]]\ngame = "down-under"')
+    with arena.start("run", "t.toml", "--cluster", cluster.address) as run:
+        assert any("Waiting for a worker" in line for line in run.stderr)
+        first = cluster.add_worker()
+        eventually(lambda: match_count(arena.home))
+        first.kill()
+        assert any("Waiting for a worker" in line for line in run.stderr)
+        assert match_count(arena.home) < 900
+        cluster.add_worker()
+        cluster.add_worker()
+        errors = run.stderr.read()
+    assert run.returncode == 0, errors
+
+    play(tmp_path / "local", bots=bots, seed=9, deals=150)
+    assert stored(arena.home) == stored(tmp_path / "local")
+    assert not (arena.home / "builds").exists()
+    builders = [path.relative_to(cluster.folder).parts[0] for path in cluster.folder.rglob("bot.out")]
+    assert len(set(builders)) == len(builders) >= 2
+    assert not list(cluster.folder.rglob("arena.db"))
+
+
+def test_a_worker_that_is_unfit_is_named_and_no_bot_is_blamed(arena, cluster, tmp_path):
+    needs.toolchain("c")
+    other = arena.write("other/arena/__init__.py", '__version__ = "0.1"').parent.parent
+    command = [
+        "run",
+        "--bot",
+        "greedy",
+        "--bot",
+        INSTANT,
+        "--game",
+        "down-under",
+        "--deals",
+        5,
+        "--name",
+        "t",
+    ]
+    command += ["--cluster", cluster.address]
+
+    old = cluster.add_worker(PYTHONPATH=str(other))
+    assert "it has arena 0.1" in arena.error(*command)
+    old.kill()
+    cluster.add_worker(PATH=str(tmp_path / "empty"))
+    assert "cc is not installed" in arena.error(*command)
+    assert {row["status"] for row in arena.boards("t")["down-under"]["rows"]} == {"unrated"}
+
+    cluster.add_worker()
+    cluster.wait_for_workers(3)
+    arena(*command)
+    assert [match["faults"] for match in stored(arena.home)] == [[]] * 10
+    duel = arena("duel", "greedy", "random", "--game", "down-under", "--cluster", cluster.address)
+    assert "greedy is stronger" in duel.stdout
+
+
+def test_a_scheduler_that_cannot_be_reached_is_a_clear_error(arena):
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        message = arena.error("run", "demo", "--cluster", f"tcp://127.0.0.1:{bound.getsockname()[1]}")
+    assert "no Dask scheduler can be reached" in message
+
+
+def test_only_a_cluster_needs_dask(arena):
+    hidden = arena.write("hidden/distributed.py", "raise ImportError").parent
+    arena.env["PYTHONPATH"] = os.fspath(hidden)
+    assert '".[cluster]"' in arena.error("run", "demo", "--cluster", "tcp://127.0.0.1:1")
+    arena("run", "--bot", "greedy", "--bot", "random", "--deals", 1)
