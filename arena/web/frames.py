@@ -23,6 +23,7 @@ def frames_of(game: Game, names: Sequence[str], steps: Sequence[Step], record: R
     faults = {fault.seat: fault for fault in record.faults}
     is_drawn = game.name in DRAWN_GAMES
     table: dict[str, Any] = {"forfeited": []}
+    gone: set[int] = set()
     frames = []
     index = 0
     for step in steps:
@@ -31,13 +32,15 @@ def frames_of(game: Game, names: Sequence[str], steps: Sequence[Step], record: R
             if step.seat is None:
                 frame = _heading(None, "start", "Start")
             elif part:
-                frame = _heading(None, f"round={events[0]['round']}", f"Round {events[0]['round']}")
+                frame = _heading(None, f"round={events[0]['round']}", "New round")
             elif step.move is None:
                 fault = faults[step.seat]
                 frame = _heading(step.seat, f"forfeit={step.seat}", "Forfeit")
-                frame["fault"] = one_line(f"{fault.kind}: {fault.message}")
+                frame |= {"kind": fault.kind, "fault": one_line(f"{fault.kind}: {fault.message}")}
+                gone.add(step.seat)
             else:
-                frame = _heading(step.seat, f"move={index}", f"Move {index}")
+                title = f"Move {index}{', by a stand-in' if step.seat in gone else ''}"
+                frame = _heading(step.seat, f"move={index}", title)
                 frame |= {"number": index, "note": one_line(notes.get(index, ""))}
                 index += 1
             frame |= _words(game, names, events, frame["seat"], None if part else step.move)

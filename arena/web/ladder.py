@@ -77,7 +77,6 @@ class Ladder:
     @contextmanager
     def running(self) -> Iterator[None]:
         """Check and play in the background for the length of the block."""
-        name = self.terms.plan.name
         with Home(self._home_path) as home, ExitStack() as stack:
             try:
                 # Between runs the tournament's own lock is free, so that the organiser can close it.
@@ -86,8 +85,8 @@ class Ladder:
                 raise BadInput(
                     f"a ladder is already running in {home.path}. Stop it, or choose another --home."
                 ) from None
-            with home.running(name), home.writing():
-                enrol(home, self.terms.plan)
+            if not _is_closed(home, self.terms.plan):
+                _enrol(home, self.terms.plan)
             self._seen = self._circumstances(home)
             player = threading.Thread(target=self._keep_playing, name="ladder")
             player.start()
@@ -106,7 +105,7 @@ class Ladder:
     def why_shut(self, home: Home) -> str:
         """Why an upload would never play, or "" while the ladder is open."""
         plan, deadline, _ = self.terms
-        if (tournament := tournaments.find(home, plan.name)) and tournament.closed_at:
+        if _is_closed(home, plan):
             return f"{plan.name} is closed, and takes no more bots."
         if deadline and datetime.now(UTC) > deadline:
             return f"the deadline of {plan.name} passed on {deadline:%Y-%m-%d at %H:%M %z}."
@@ -176,13 +175,13 @@ class Ladder:
         with Home(self._home_path) as home:
             self.terms = self._read(home)
             plan = self.terms.plan
-            if (stored := tournaments.find(home, plan.name)) and stored.closed_at:
+            if _is_closed(home, plan):
+                self._listener.note(f"{plan.name} is closed. For a new season, change name in its file.")
                 return True
             if not any(
                 sum(bot.plays(terms.game) for bot in plan.bots) >= terms.seats for terms, *_ in plan.demands
             ):
-                with home.running(plan.name), home.writing():
-                    enrol(home, plan)
+                _enrol(home, plan)
                 self._listener.note(f"{plan.name} waits for enough bots to fill a table.")
                 return True
             if self._where.build_network:
@@ -212,3 +211,14 @@ class Ladder:
             cause = str(error) if isinstance(error, ArenaError | OSError) else traceback.format_exc()
             self._listener.note(f"The ladder is held up, and will try again: {cause}")
             return False
+
+
+def _is_closed(home: Home, plan: Plan) -> bool:
+    stored = tournaments.find(home, plan.name)
+    return bool(stored and stored.closed_at)
+
+
+def _enrol(home: Home, plan: Plan) -> None:
+    """Put the tournament and its entrants on the site, ahead of any match."""
+    with home.running(plan.name), home.writing():
+        enrol(home, plan)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
+from starlette.concurrency import run_in_threadpool
 
 from arena.errors import BadInput
 from arena.report.boards import as_json
@@ -33,11 +34,20 @@ def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
     router = APIRouter()
     snapshots = Snapshots(home_path)
 
-    def get(path: str) -> Callable[[Callable[..., Response]], object]:
+    def get(path: str) -> Callable[[Callable[..., object]], object]:
         return router.api_route(path, methods=["GET", "HEAD"])
 
     def open_home() -> Home:
         return Home(home_path, create=False)
+
+    async def cached(
+        request: Request, name: str, media_type: str, render: Callable[[Snapshot], str]
+    ) -> Response:
+        snapshot = snapshots.at_hand(name)
+        # Handing a request to a thread triples its cost, from 0.3 to 0.9 ms, so a cached body skips that.
+        body = snapshot.rendered.get(media_type) if snapshot else None
+        body = body or await run_in_threadpool(lambda: snapshots.get(name).once(media_type, render))
+        return _answer(request, body, media_type)
 
     @get("/")
     def index(request: Request) -> Response:
@@ -47,12 +57,12 @@ def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
         return _answer(request, pages.index_page(Links(0), latest, known[_WITH_LEADERS:]), _HTML)
 
     @get("/tournaments/{name}")
-    def tournament(request: Request, name: str) -> Response:
+    async def tournament(request: Request, name: str) -> Response:
         def render(snapshot: Snapshot) -> str:
             with open_home() as home:
                 return pages.tournament_page(Links(1), snapshot, samples.to_watch(home, snapshot))
 
-        return _answer(request, snapshots.get(name).once(_HTML, render), _HTML)
+        return await cached(request, name, _HTML, render)
 
     @get("/tournaments/{name}/bots/{bot_name}")
     def bot(
@@ -95,9 +105,8 @@ def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
         return _answer(request, json.dumps(found), _JSON)
 
     @get("/api/tournaments/{name}/leaderboard")
-    def leaderboard_json(request: Request, name: str) -> Response:
-        body = snapshots.get(name).once(_JSON, lambda snapshot: json.dumps(as_json(snapshot.boards)))
-        return _answer(request, body, _JSON)
+    async def leaderboard_json(request: Request, name: str) -> Response:
+        return await cached(request, name, _JSON, lambda snapshot: json.dumps(as_json(snapshot.boards)))
 
     @get("/api/matches/{match_id}")
     def one_match_json(request: Request, match_id: int) -> Response:

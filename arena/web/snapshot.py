@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
@@ -48,16 +48,16 @@ class Snapshot:
     entrants: dict[int, Entrant]
     tables: dict[str, DivisionTables]
     """By division's name."""
-    _rendered: dict[str, bytes] = field(default_factory=dict)
+    rendered: dict[str, bytes] = field(default_factory=dict)
     _rendering: threading.Lock = field(default_factory=threading.Lock)
 
     def once(self, key: str, render: Callable[["Snapshot"], str]) -> bytes:
         """What `render` makes of it, made once however many requests ask at the same time."""
-        if key not in self._rendered:
+        if key not in self.rendered:
             with self._rendering:
-                if key not in self._rendered:
-                    self._rendered[key] = render(self).encode()
-        return self._rendered[key]
+                if key not in self.rendered:
+                    self.rendered[key] = render(self).encode()
+        return self.rendered[key]
 
     @property
     def shown(self) -> list[Rated]:
@@ -106,13 +106,17 @@ class Snapshots:
 
     def __init__(self, home_path: Path) -> None:
         self._home_path = home_path
-        self._slot = lru_cache(_KEPT_TOURNAMENTS)(self._new_slot)
-        self._finding = threading.Lock()
+        self._slots: dict[str, _Slot] = {}
+        self._adding = threading.Lock()
+
+    def at_hand(self, name: str) -> Snapshot | None:
+        """What `get` would give, if that takes no work and no waiting."""
+        slot = self._slots.get(name_key(name))
+        return slot.snapshot if slot and (monotonic() < slot.good_until or slot.lock.locked()) else None
 
     def get(self, name: str) -> Snapshot:
         """Raises Refusal unless a public tournament has this name."""
-        with self._finding:
-            slot = self._slot(name_key(name))
+        slot = self._slots.get(name_key(name)) or self._add_slot(name)
         if monotonic() >= slot.good_until and slot.lock.acquire(blocking=slot.snapshot is None):
             try:
                 if monotonic() >= slot.good_until:
@@ -122,11 +126,14 @@ class Snapshots:
         assert slot.snapshot
         return slot.snapshot
 
-    def _new_slot(self, key: str) -> _Slot:
+    def _add_slot(self, name: str) -> _Slot:
         # An unknown name gets no slot, or a run of them would push the real ones out.
         with Home(self._home_path, create=False) as home:
-            _find(home, key)
-        return _Slot()
+            _find(home, name)
+        with self._adding:
+            if len(self._slots) >= _KEPT_TOURNAMENTS:
+                del self._slots[min(self._slots, key=lambda key: self._slots[key].good_until)]
+            return self._slots.setdefault(name_key(name), _Slot())
 
     def _renew(self, slot: _Slot, name: str) -> None:
         began = monotonic()

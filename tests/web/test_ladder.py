@@ -65,6 +65,16 @@ def test_a_ladder_loses_nothing_to_a_kill_and_follows_versions_and_its_file(tmp_
         assert server.process.wait(PATIENCE) == 0
 
 
+def test_a_closed_ladder_still_starts_so_that_its_site_stays_up(tmp_path):
+    file, said = Arena(tmp_path).write("club.toml", LADDER), []
+    with Home(tmp_path / "home") as home:
+        tournaments.mark_closed(
+            home, tournaments.create(home, "club", "round-robin", b"", seed_is_chosen=False)
+        )
+    with Ladder(tmp_path / "home", str(file), Where("none"), said.append).running():
+        assert eventually(lambda: "club is closed" in said[-1])
+
+
 def test_past_the_deadline_a_ladder_takes_nothing(tmp_path):
     file = Arena(tmp_path).write("club.toml", f"deadline = 2020-01-01\n{LADDER}")
     ladder = Ladder(tmp_path / "home", str(file), Where("none"), print)

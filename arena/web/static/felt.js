@@ -34,7 +34,7 @@ const drawFelt = (() => {
       card(name) {
         const sign = { reverse: "⇄", x2: "×2", "-10": "−10" }[name] ?? name;
         const colour = isNaN(name) ? "purple" : name <= 0 ? "blue" : name > 10 ? "red" : "";
-        return card(colour, sign, sign, name);
+        return card(sign.length > 2 ? `${colour} long` : colour, sign, sign, name);
       },
       dial(table) {
         const costly = table.total > 77 || (table.total !== 0 && table.total % 11 === 0);
@@ -66,7 +66,7 @@ const drawFelt = (() => {
     const game = GAMES[match.game];
     const { table } = frame;
     const cards = table.hands[seat].map((name) => (viewer === null || viewer === seat ? game.card(name) : back()));
-    if (frame.seat === seat && table.drew) cards.slice(-table.drew).forEach((new_) => new_.classList.add("fresh"));
+    if (frame.seat === seat && table.drew) cards.slice(-table.drew).forEach((drawn) => drawn.classList.add("fresh"));
 
     const plate = element("div", "plate", element("b", "", match.bots[seat]), game.holdings(table, seat, match.rules));
     plate.title = `Seat ${seat}: ${match.bots[seat]}`;

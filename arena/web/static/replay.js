@@ -15,12 +15,12 @@
   const address = () => `#${frames[at].anchor}${viewer() === null ? "" : `&seat=${viewer()}`}`;
 
   function words(frame) {
-    // A note may give away its writer's cards.
-    const showsNote = frame.note && (viewer() === null || viewer() === frame.seat);
+    // A note or a fault's message may give away the seat's cards.
+    const isOpen = viewer() === null || viewer() === frame.seat;
     return [
       frame.seen[viewer()] ?? frame.said,
-      showsNote && element("span", "note", frame.note),
-      frame.fault && element("span", "fault", frame.fault),
+      isOpen && frame.note && element("span", "note", frame.note),
+      frame.fault && element("span", "fault", isOpen ? frame.fault : frame.kind),
       frame.result && element("span", "result", frame.result),
     ];
   }
@@ -109,7 +109,7 @@
 
   for (const [id, act] of Object.entries(BUTTONS)) byId(id).addEventListener("click", act);
   document.addEventListener("keydown", (event) => {
-    const taken = event.altKey || event.ctrlKey || event.metaKey || (event.key === " " && event.target.matches("select"));
+    const taken = event.altKey || event.ctrlKey || event.metaKey || (event.key === " " && event.target.matches("select, button"));
     if (taken || !Object.hasOwn(KEYS, event.key)) return;
     event.preventDefault();
     KEYS[event.key]();
