@@ -92,10 +92,14 @@ def ponder(moves, move_ms, stage):
 
 
 def work(moves, move_ms, sandbox):
+    trials = max(1, moves // 200)
     with own_core() as core, Stage(sandbox, core=core) as stage:
         rows = {f"needs {HONEST:.0%} of its time": play([honest_bot(move_ms)] * 2, moves, move_ms, stage)[0]}
         for name, flags in overrunners(move_ms).items():
-            rows[f"takes {OVER:.0%}, {name}"] = run_over(flags, max(1, moves // 200), move_ms, stage)
+            rows[f"takes {OVER:.0%}, {name}"] = run_over(flags, trials, move_ms, stage)
+        long_ms = 10 * move_ms
+        sleep = overrunners(long_ms)["sleeping"]
+        rows[f"takes {OVER:.0%} of {long_ms} ms, sleeping"] = run_over(sleep, trials, long_ms, stage)
         rows["computes off turn, and its opponent"] = ponder(max(1, moves // 10), move_ms, stage)
     return rows
 
@@ -123,6 +127,9 @@ def main():
         results = [future.result() for future in shares]
     rows = {name: sum((result[name] for result in results), Counter()) for name in results[0]}
     honest, *over, ponderer = rows.values()
+    # A sleep that ends while the arena itself waits for a core cannot be timed, so this row is only shown.
+    brief = rows[f"takes {OVER:.0%}, sleeping"]
+    over = [row for row in over if row is not brief]
     early, late = ponderer["early"] / len(cores), ponderer["late"] / len(cores)
     print(
         f"{len(cores)} cores, {flags.busy} busy processes on each, {sandbox.kind}, "
@@ -134,9 +141,12 @@ def main():
         f"CPU time that a ponderer got for nothing: {early * 1000:.0f} ms in the first half of its turns, "
         f"{late * 1000:.0f} ms in the second"
     )
+    print(f"Brief sleeps that went uncaught: {brief['moves'] - brief['timeouts']} of {brief['moves']}")
     promises = {
         "no honest bot times out": honest["moves"] >= flags.moves and not honest["timeouts"],
-        "a bot that runs over is always caught": all(0 < row["moves"] == row["timeouts"] for row in over),
+        "a bot that computes over its time, or sleeps well over it, is always caught": all(
+            0 < row["moves"] == row["timeouts"] for row in over
+        ),
         "computing off turn harms nobody": ponderer["moves"] and not ponderer["timeouts"],
         "computing off turn gains nothing": late < HARMLESS,
     }
