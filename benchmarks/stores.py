@@ -8,7 +8,6 @@ from arena.games.keys import seating
 from arena.match.record import Record
 from arena.store import recording
 from arena.store.home import Home
-from arena.store.matches import deal_of
 from arena.store.packing import Packed, pack
 from arena.tournament.enrol import enrol
 from arena.tournament.plan import plan_file
@@ -37,7 +36,7 @@ def filled_home(path: Path, matches: int, *, bots: int = 5) -> Path:
         plan = plan_file(home, str(file))
         tournament, _ = enrol(home, plan)
         (want,) = wanted(home, tournament, plan.max_tables_per_bot)
-        samples = [_real_match(deal_of(b"", want.division.terms, [], number), rng) for number in range(100)]
+        samples = [_real_match(bytes([number]), rng) for number in range(100)]
         with home.writing():
             for table in want.tables:
                 for start in range(0, deals, _BATCH):

@@ -46,10 +46,7 @@ class DownUnder:
     def legal_moves(self) -> list[Move]:
         if self.to_move is None:
             return []
-        moves = []
-        for card in self.hands[self.to_move]:
-            if card not in moves:
-                moves.append(card)
+        moves = [*dict.fromkeys(self.hands[self.to_move])]
         if self.doubled and "x2" in moves:
             moves.remove("x2")
         return moves

@@ -7,6 +7,7 @@ import signal
 import termios
 from collections.abc import Mapping
 from contextlib import suppress
+from os import read, write
 from time import monotonic
 
 from arena.errors import SetupError
@@ -38,6 +39,9 @@ class Stage:
         """A descriptor that becomes readable when the work is no longer wanted."""
         self.programs: list[Program] = []
         self._next_look = 0.0
+        self._cancel_poll = select.poll()
+        if cancel is not None:
+            self._cancel_poll.register(cancel, select.POLLIN)
 
     def __enter__(self) -> "Stage":
         return self
@@ -49,6 +53,9 @@ class Stage:
     def watch(self, on_turn: "Program | None" = None) -> None:
         """Now and then, look for programs that compute while it is not their turn."""
         if monotonic() >= self._next_look:
+            # Quick replies are read without a poll, which would have seen this.
+            if self._cancel_poll.poll(0):
+                raise Cancelled
             for program in self.programs:
                 if program is not on_turn:
                     program.look()
@@ -84,21 +91,28 @@ class Program:
         """
         if not self._plain:
             return self._exchange_with_care(data, limit)
-        # The fast path: three system calls, for a whole reply that comes at once. docs/performance.md
-        # has what it earns.
+        # The fast path, which docs/performance.md measures. On a shared core the write hands over to the
+        # bot, so its reply is nearly always there without a poll.
+        sent, chunk = 0, b""
         began = monotonic()
         try:
-            sent = os.write(self._stdin, data)
+            sent = write(self._stdin, data)
+            chunk = read(self._stdout, _SMALL_CHUNK)
         except OSError:
-            sent = 0
-        if sent == len(data) and self._poll.poll(_QUICK_MS) == self._only_output:
-            chunk = os.read(self._stdout, _SMALL_CHUNK)
-            spent = monotonic() - began
-            if spent < QUICK and spent < limit and chunk.find(10) == len(chunk) - 1 and chunk[0] == 123:
-                self.spent = spent
-                self._account.quick_turns += spent
-                return chunk
-            self._lines.feed(chunk)
+            if sent == len(data) and self._poll.poll(_QUICK_MS) == self._only_output:
+                chunk = read(self._stdout, _SMALL_CHUNK)
+        spent = monotonic() - began
+        if (
+            spent < QUICK
+            and spent < limit
+            and sent == len(data)
+            and chunk.find(10) == len(chunk) - 1 > 0
+            and chunk[0] == 123
+        ):
+            self.spent = spent
+            self._account.quick_turns += spent
+            return chunk
+        self._lines.feed(chunk)
         return self._wait(data[sent:], began, limit)
 
     def look(self) -> None:
@@ -124,7 +138,7 @@ class Program:
         if self._paused:
             self._signal(signal.SIGCONT)
         with suppress(OSError):
-            os.write(self._stdin, data[: data.rfind(b"\n", 0, _CHUNK) + 1])
+            write(self._stdin, data[: data.rfind(b"\n", 0, _CHUNK) + 1])
         self._kept.close_input()
         self._kept.allow_exit()
 
@@ -191,7 +205,7 @@ class Program:
     def _send(self, data: bytes) -> bytes:
         """Write what fits, and return the rest."""
         try:
-            return data[os.write(self._stdin, data) :]
+            return data[write(self._stdin, data) :]
         except BlockingIOError:
             return data
         except BrokenPipeError:
@@ -211,7 +225,7 @@ class Program:
         if self._kept.stderr in ready and not self._read_log():
             self._poll.unregister(self._kept.stderr)
         if self._stdout in ready:
-            if chunk := os.read(self._stdout, _CHUNK):
+            if chunk := read(self._stdout, _CHUNK):
                 self._lines.feed(chunk)
                 return
             self._kept.allow_exit()
@@ -232,7 +246,7 @@ class Program:
     def _read_log(self) -> bool:
         """Take in one pipeful. Return False once standard error is closed."""
         try:
-            chunk = os.read(self._kept.stderr, _CHUNK)
+            chunk = read(self._kept.stderr, _CHUNK)
         except OSError:
             return True
         self._log = (self._log + chunk)[-LOG_LIMIT:]

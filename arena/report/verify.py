@@ -21,7 +21,7 @@ from arena.report.boards import Rated, rate, tournament_boards
 from arena.report.results import Competitor, Results
 from arena.roster.names import name_key
 from arena.store.home import Home
-from arena.store.matches import deal_of
+from arena.store.matches import deals_at
 from arena.store.tournaments import Tournament
 from arena.text import listed, one_line, quoted
 
@@ -183,7 +183,7 @@ class _Books:
             raise WrongRecord(f"it is doubled: match {table.seen.get(slot, line.id)} is already in the file")
         if line.deal_number >= table.listed.deals or line.rotation >= terms.seats or slot in table.unplayed:
             raise WrongRecord("the header does not list this deal and rotation as played")
-        deal = deal_of(self._seed, terms, labels, line.deal_number)
+        deal = deals_at(self._seed, terms, labels)(line.deal_number)
         order = seating(deal, terms.seats, line.rotation)
         if labels != [table.labels[member] for member in order]:
             names = (self._header.entrants[table.members[member]].name for member in order)

@@ -1,6 +1,7 @@
 """Reading matches back."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
@@ -31,7 +32,7 @@ class Match(NamedTuple):
     @property
     def deal(self) -> bytes:
         labels = [entrant.label for entrant in self.entrants]
-        return self.own_deal or deal_of(self.tournament.seed, self.division, labels, self.deal_number)
+        return self.own_deal or deals_at(self.tournament.seed, self.division, labels)(self.deal_number)
 
 
 class Forfeits(NamedTuple):
@@ -43,9 +44,9 @@ class Forfeits(NamedTuple):
     first_match: int
 
 
-def deal_of(seed: bytes, division: Division, labels: Collection[str], number: int) -> bytes:
-    """The deal of this number at the table of the entrants with these labels."""
-    return deal_key(seed, name_key(division.name), ",".join(sorted(labels)), number)
+def deals_at(seed: bytes, division: Division, labels: Collection[str]) -> Callable[[int], bytes]:
+    """By number, the deals at the table of the entrants with these labels."""
+    return partial(deal_key, seed, name_key(division.name), ",".join(sorted(labels)))
 
 
 _SELECT = """

@@ -55,7 +55,7 @@ class Findings(Struct):
     version: str
     build_output: str = ""
     problem: str = ""
-    """Why it could not be built or started, beginning with `build` or `crash`."""
+    """Why it could not be built, started or checked."""
     trials: list[Trial] = field(default_factory=list)
     stored_as: str = ""
 

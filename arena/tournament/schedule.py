@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from arena.roster.bot import Bot
 from arena.store import tables
 from arena.store.home import Home
-from arena.store.matches import deal_of
+from arena.store.matches import deals_at
 from arena.store.tables import Table
 from arena.store.tournaments import StoredDivision, Tournament
 from arena.tournament.tasks import Leg, LegResult
@@ -69,7 +69,8 @@ class Schedule:
                 self._ready.appendleft((table_id, rotation, numbers[size:]))
                 numbers = numbers[:size]
             labels = [self._labels[entrant] for entrant in table.entrants]
-            deals = [(number, deal_of(self._seed, division.terms, labels, number)) for number in numbers]
+            deal = deals_at(self._seed, division.terms, labels)
+            deals = [(number, deal(number)) for number in numbers]
             bots = tuple(self._bots[entrant] for entrant in table.entrants)
             seconds = 2 * self._pace.seconds_per_leg(division.id, table)
             return Leg(table_id, rotation, deals, division.terms, bots, seconds, division.max_forfeits)
@@ -132,7 +133,7 @@ class Pace:
     def seconds_per_leg(self, division_id: int, table: Table) -> float:
         """Longer for bots that are slow to start, so that starting stays a small part."""
         start, _ = self._guess(division_id, table)
-        return min(_LONGEST_SECONDS, max(LEG_SECONDS, 25 * start))
+        return min(_LONGEST_SECONDS, max(LEG_SECONDS, 50 * start))
 
     def deals_per_leg(self, division_id: int, table: Table) -> int:
         """One, until the pace of each of its entrants is known."""

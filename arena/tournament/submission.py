@@ -41,7 +41,7 @@ def examine(
         bot = submitted(home, submission)
         findings = check_bot(home, workshop, bot, divisions or trial_divisions(), keep=False)
     except BadInput as error:
-        findings = Findings(submission.name, submission.version, problem=f"build: {str(error).rstrip('.')}")
+        findings = Findings(submission.name, submission.version, problem=str(error))
     roster.conclude(home, submission, passed=findings.passed, report=msgspec.json.encode(findings).decode())
     return findings
 

@@ -62,7 +62,7 @@ def play(home, name, names, divisions, *, deals=3, kind="round-robin", rotations
                 for rotation in rotations or range(terms.seats):
                     leg = []
                     for number in range(table.solid, deals):
-                        deal = matches.deal_of(tournament.seed, terms, labels, number)
+                        deal = matches.deals_at(tournament.seed, terms, labels)(number)
                         order = seating(deal, terms.seats, rotation)
                         players = [Player(seated[each].name) for each in order]
                         leg.append(pack(number, order, play_match(terms.load_game(), terms, deal, players)))

@@ -1,0 +1,84 @@
+"""A small home and an audit file from each released store format.
+
+`python -m tests.release.homes` writes those of the present format. It never replaces released ones.
+"""
+
+import json
+import shutil
+import tempfile
+import zipfile
+from pathlib import Path
+
+from arena.store.schema import MIGRATIONS
+from tests.cli_helper import Arena
+
+HERE = Path(__file__).parent
+
+SPRING = """
+bots = ["greedy", "random", "mine"]
+deals = 4
+
+[limits]
+max_forfeits = 0
+
+[[division]]
+game = "down-under"
+
+[[division]]
+name = "eights-party"
+game = "crazy-eights"
+seats = 3
+rules = { twos_draw_two = true }
+"""
+
+# It knows its check by the move time, and otherwise forfeits now and then.
+BOT = """
+import json, sys
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "hello":
+        is_check = message["limits"]["move_ms"] == 999
+        print(json.dumps({"ready": True}), flush=True)
+    elif message["type"] == "turn":
+        print("a line of the log", file=sys.stderr)
+        move = "resign" if message["view"].get("total") == 33 and not is_check else message["legal"][CHOICE]
+        print(json.dumps({"id": message["id"], "move": move, "note": "à propos"}), flush=True)
+"""
+
+
+def folder_of(number):
+    return HERE / f"format-{number}"
+
+
+def restore(number, home):
+    with zipfile.ZipFile(folder_of(number) / "home.zip") as archive:
+        archive.extractall(home)
+    return json.loads((folder_of(number) / "expected.json").read_text())
+
+
+def write(arena, folder):
+    arena.write("spring.toml", SPRING)
+    for choice in ("0", "-1"):
+        source = arena.write("source/mine.py", BOT.replace("CHOICE", choice))
+        arena("submit", source, "--author", "An Author", "--move-ms", 999)
+        arena("run", "spring.toml")
+    arena("run", "spring.toml", "--name", "winter", "--deals", 2)
+    arena("close", "winter", "--out", "audit.jsonl")
+    arena("play", "crazy-eights", "mine", "random")
+    expected = {
+        "token": arena("token", "add", "An Author").stdout.strip(),
+        "bots": json.loads(arena("bots", "--format", "json").stdout),
+        "boards": arena.boards("spring", "--all-versions"),
+        "export": arena.export("spring"),
+    }
+    assert any(match["faults"] for match in expected["export"])
+    folder.mkdir()
+    (folder / "expected.json").write_text(json.dumps(expected, separators=(",", ":")) + "\n")
+    shutil.copy(arena.folder / "audit.jsonl", folder)
+    shutil.rmtree(arena.home / "builds")
+    shutil.make_archive(folder / "home", "zip", arena.home)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        write(Arena(name), folder_of(len(MIGRATIONS)))

@@ -1,0 +1,54 @@
+"""What a release offered stays, and what it stored opens whole."""
+
+import json
+
+import pytest
+
+from arena.store import tokens
+from arena.store.home import Home
+from arena.store.schema import MIGRATIONS
+from tests.release.homes import SPRING, folder_of, restore
+from tests.release.promises import PROMISED, offered
+
+every_format = pytest.mark.parametrize("number", range(1, len(MIGRATIONS) + 1))
+
+
+def test_no_command_flag_route_key_or_public_name_has_gone(arena):
+    now, promised = offered(arena), set(PROMISED.read_text().splitlines())
+    assert promised - now == set()
+    assert now - promised == set(), "pin what is new: python -m tests.release.promises"
+
+
+def within(old, new):
+    """Whether `new` has all of `old`. It may have more keys."""
+    if isinstance(old, dict):
+        return all(key in new and within(value, new[key]) for key, value in old.items())
+    if isinstance(old, list):
+        return len(old) == len(new) and all(map(within, old, new))
+    return new == (pytest.approx(old, abs=1e-4) if isinstance(old, float) else old)
+
+
+@every_format
+def test_a_released_home_opens_rates_replays_verifies_and_resumes(arena, number):
+    expected = restore(number, arena.home)
+    assert within(expected["export"], arena.export("spring", "--events"))
+    assert within(expected["boards"], arena.boards("spring", "--all-versions"))
+    assert within(expected["bots"], json.loads(arena("bots", "--format", "json").stdout))
+    assert len(expected["bots"][0]["versions"]) == 2
+    with Home(arena.home) as home:
+        assert tokens.author_of(home, expected["token"]) == "An Author"
+
+    forfeit = next(match for match in expected["export"] if match["faults"])
+    assert 'illegal: it played "resign"' in arena("replay", forfeit["id"]).stdout
+    assert "a line of the log" in arena("replay", forfeit["id"], "--log").stdout
+    assert "No move differs" in arena("rerun", forfeit["id"]).stdout
+
+    arena.write("spring.toml", SPRING)
+    assert "Played 9 matches" in arena("run", "spring.toml", "--deals", 5).stderr
+    assert f"{len(expected['export']) + 9} matches verified" in arena("verify", "spring").stdout
+    assert "closed for good" in arena.error("run", "spring.toml", "--name", "winter")
+
+
+@every_format
+def test_a_released_audit_file_verifies(arena, number):
+    assert "winter: 18 matches verified" in arena("verify", folder_of(number) / "audit.jsonl").stdout
