@@ -18,8 +18,8 @@ from arena.text import printable, quoted, suggestion
 COMMANDS = {
     "Run tournaments": {
         "run": ("run", "Play what a tournament is missing, and print its leaderboard."),
-        "duel": ("run", "Find out whether one bot is stronger than another."),
-        "leaderboard": ("results", "Show ratings, and how sure they are."),
+        "duel": ("duel", "Find out whether one bot is stronger than another."),
+        "leaderboard": ("leaderboard", "Show ratings, and how sure they are."),
         "tournaments": ("results", "List what is stored."),
         "export": ("results", "Print one line of JSON per match."),
         "close": ("audit", "End a tournament, and write its audit file."),
@@ -29,10 +29,10 @@ COMMANDS = {
         "new": ("author", "Make a working starter bot."),
         "check": ("author", "Build a bot, play short matches, and explain every fault."),
         "rules": ("author", "Show a game's rules and options."),
-        "play": ("watch", "Play one match, told move by move."),
+        "play": ("play", "Play one match, told move by move."),
         "matches": ("watch", "Find a match."),
         "replay": ("watch", "Tell a stored match again."),
-        "rerun": ("watch", "Play a stored match's deal again, and name the first move that differs."),
+        "rerun": ("play", "Play a stored match's deal again, and name the first move that differs."),
         "doctor": ("doctor", "Show the toolchains and sandboxes of this machine."),
     },
     "Take entries": {

@@ -11,8 +11,8 @@ from arena.cli.console import Console, note
 from arena.errors import BadInput
 from arena.games import game_names, get_game
 from arena.process.toolchains import LANGUAGES, find_toolchain
+from arena.report.columns import table
 from arena.report.findings import findings_text
-from arena.report.formats import table
 from arena.report.rules import rules_markdown
 from arena.roster.starters import KITS, copy_kit
 from arena.text import listed, one_line

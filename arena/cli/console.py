@@ -9,10 +9,11 @@ import click
 
 from arena.text import listed, printable
 from arena.tournament.listener import Listener
-from arena.tournament.tasks import Greeted
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+    from arena.tournament.tasks import Greeted
 
 _PLAIN_EVERY_SECONDS = 10
 
@@ -43,7 +44,7 @@ class Console(Listener):
         else:
             note(text)
 
-    def refused(self, name: str, divisions: list[str], greeted: Greeted) -> None:
+    def refused(self, name: str, divisions: list[str], greeted: "Greeted") -> None:
         from arena.report.findings import refusal_text
 
         self.note(refusal_text(name, listed(divisions), greeted))

@@ -11,7 +11,7 @@ from arena.process import toolchains, tree
 from arena.process.cores import core_count
 from arena.process.launcher import Sandbox
 from arena.process.sandbox import KINDS, NO_SECRECY, choose_sandbox, probe
-from arena.report.formats import table
+from arena.report.columns import table
 from arena.store.schema import MIGRATIONS
 from arena.text import counted
 

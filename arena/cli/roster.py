@@ -9,8 +9,8 @@ from arena.cli import options
 from arena.cli.console import Console, note
 from arena.errors import BadInput
 from arena.match.record import Division
+from arena.report.columns import table
 from arena.report.findings import findings_text, problem_lines
-from arena.report.formats import table
 from arena.roster import sources
 from arena.roster.files import SizeLimits
 from arena.store import roster

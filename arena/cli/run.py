@@ -1,10 +1,8 @@
-"""`run` and `duel`."""
+"""`run`."""
 
-import json
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 import click
 
@@ -14,17 +12,10 @@ from arena.errors import BadInput, located
 from arena.games import get_game
 from arena.games.catalogue import BUILT_IN
 from arena.games.game import share_rules
-from arena.rating.sequential import DEFAULT_MARGIN
-from arena.roster.manifest import split_words
-from arena.roster.names import checked_name
-from arena.settings import validate
 from arena.store.home import Home
-from arena.store.tournaments import Demand
 from arena.text import counted, listed
-from arena.tournament.duel import DuelResult, run_duel, told_apart
-from arena.tournament.entrants import find_bot_or_entrant
-from arena.tournament.file import MOST_DEALS, DivisionTable, bundled_names, read_deals
-from arena.tournament.plan import Plan, make_division, name_for, plan_file, plan_flags
+from arena.tournament.file import bundled_names, read_deals
+from arena.tournament.plan import Plan, plan_file, plan_flags
 from arena.tournament.run import preview, run_tournament
 from arena.tournament.workers import Where, open_pool
 
@@ -106,7 +97,7 @@ def run(
         with Console() as console, open_pool(home, where, plan.bots, console) as pool:
             tournament = run_tournament(home, plan, pool, console)
 
-        # Imported late, so that play begins without waiting for scipy.
+        # Imported late, so that play begins without waiting for numpy.
         from arena.report.boards import tournament_boards
         from arena.report.formats import render
 
@@ -126,7 +117,7 @@ def _home(dry_run: bool) -> Iterator[Home]:
 
 
 def _print_preview(home: Home, plan: Plan) -> None:
-    from arena.report.formats import table
+    from arena.report.columns import table
 
     wants = preview(home, plan)
     rows = [
@@ -145,100 +136,4 @@ def _print_preview(home: Home, plan: Plan) -> None:
     click.echo(table(rows, headers, right=headers[2:]))
     click.echo(
         "\n".join([*plan.notes, f"A run would play {counted(sum(want.missing for want in wants), 'match')}."])
-    )
-
-
-@click.command()
-@click.argument("new")
-@click.argument("old")
-@click.option("--game", required=True, metavar="GAME")
-@click.option(
-    "--margin",
-    type=click.FloatRange(0, 0.5, min_open=True, max_open=True),
-    metavar="M",
-    default=DEFAULT_MARGIN,
-    show_default=True,
-    help="The smallest gain in score that matters.",
-)
-@click.option(
-    "--max-deals", type=click.IntRange(1, MOST_DEALS), metavar="N", default=20_000, show_default=True
-)
-@click.option("--new-args", default="", metavar="ARGS", help="Arguments for NEW.")
-@click.option("--old-args", default="", metavar="ARGS", help="Arguments for OLD.")
-@click.option("--format", "form", type=options.choice(["table", "json"]), default="table")
-@click.option("--name", help="The name to store it under.")
-@click.option("--seats", type=click.IntRange(2, 2), default=2, metavar="2", help="A duel has two seats.")
-@options.terms_options
-@options.forfeits_option
-@options.worker_options
-@options.sandbox_options
-@options.home_option
-def duel(
-    new: str,
-    old: str,
-    game: str,
-    margin: float,
-    max_deals: int,
-    new_args: str,
-    old_args: str,
-    form: str,
-    name: str | None,
-    seats: int,
-    rules: tuple[str, ...],
-    seed: str | None,
-    workers: int | None,
-    cluster: str | None,
-    sandbox: str,
-    build_network: bool,
-    **limits: int | None,
-) -> None:
-    """Find out whether NEW is stronger than OLD, and stop as soon as that is known.
-
-    The exit code is 0 only for "stronger". The same command goes on with a duel that was interrupted.
-
-    \b
-    Examples:
-      arena duel ./mine greedy --game down-under
-      arena duel search search --new-args "--playouts 800" --game crazy-eights
-    """
-    if margin != margin:
-        raise BadInput("--margin must be a number between 0 and 0.5.")
-    table = {
-        "game": game,
-        "seats": seats,
-        "rules": options.read_rules(rules),
-        "limits": options.given(limits),
-    }
-    terms, max_forfeits = make_division(validate(table, DivisionTable, shown_as=""))
-    with options.open_home() as home:
-        pair = [find_bot_or_entrant(home, bot) for bot in (new, old)]
-        with located("--new-args or --old-args"):
-            pair = [
-                replace(b, args=b.args + split_words(a))
-                for b, a in zip(pair, (new_args, old_args), strict=True)
-            ]
-        plan = Plan("", told_apart(*pair), [Demand(terms, max_deals, max_forfeits)], kind="duel", seed=seed)
-        plan.name = checked_name(name) if name else name_for(plan, "duel-", details=[b.version for b in pair])
-        where = Where(sandbox, build_network, workers, cluster)
-        with Console() as console, open_pool(home, where, plan.bots, console) as pool:
-            result = run_duel(home, plan, pool, console, margin=margin)
-    names = [bot.name for bot in plan.bots]
-    click.echo(
-        json.dumps(result._asdict()) if form == "json" else _verdict(result, names[0], names[1], margin)
-    )
-    click.get_current_context().exit(0 if result.verdict == "stronger" else 1)
-
-
-def _verdict(result: DuelResult, new: str, old: str, margin: float) -> str:
-    low, high = result.interval
-    meaning = {
-        "stronger": f"{new} is stronger than {old}.",
-        "not-stronger": f"{new} is not stronger than {old}: "
-        + ("it is weaker." if high < 0.5 else f"it does not reach a score of {0.5 + margin:.1%}."),
-        "undecided": f"It is undecided whether {new} is stronger than {old}. Raise --max-deals to go on.",
-    }
-    return (
-        f"{meaning[result.verdict]}\n"
-        f"{new} scored {result.score:.1%} (95% interval: {low:.1%} to {high:.1%}) "
-        f"in {counted(result.matches, 'match')}."
     )

@@ -127,7 +127,7 @@ def list_tokens() -> None:
     Example:
       arena token list
     """
-    from arena.report.formats import table
+    from arena.report.columns import table
 
     with options.open_home(create=False) as home:
         known = tokens.every(home)

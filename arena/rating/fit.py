@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import log_ndtr
 
+from arena.rating.normal import log_cdf
 from arena.rating.ratings import (
     PRIOR_MU,
     PRIOR_SIGMA,
@@ -63,7 +63,7 @@ def fit_with_evidence(count: int, tables: Sequence[Table]) -> tuple[Ratings, Flo
 
 def v_and_w(z: Floats) -> tuple[Floats, Floats]:
     """The slope of log Φ and its curvature, negated: TrueSkill's `v_win` and `w_win`, finite at any gap."""
-    v = np.exp(-z * z / 2 - log_ndtr(z)) / math.sqrt(math.tau)
+    v = np.exp(-z * z / 2 - log_cdf(z)) / math.sqrt(math.tau)
     return v, v * (v + z)
 
 
@@ -129,7 +129,7 @@ def _posterior_mode(won: Floats) -> Floats:
 
 
 def _log_posterior(mu: Floats, won: Floats) -> float:
-    likelihood = np.sum(won * log_ndtr(np.subtract.outer(mu, mu) / SCALE))
+    likelihood = np.sum(won * log_cdf(np.subtract.outer(mu, mu) / SCALE))
     return float(likelihood - np.sum((mu - PRIOR_MU) ** 2) / (2 * PRIOR_SIGMA**2))
 
 

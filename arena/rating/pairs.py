@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 import numpy as np
-from scipy.special import chdtrc, ndtr
 
+from arena.rating.normal import cdf
 from arena.rating.ratings import SCALE, Ratings
 from arena.rating.score import Score, Shares
 from arena.rating.tally import Table, Tally
@@ -84,8 +84,14 @@ def _model_is_rejected(ratings: Ratings, pairs: dict[tuple[int, int], Shares]) -
     a, b = np.array(list(pairs)).T
     scores = np.array([shares.mean for shares in pairs.values()])
     variances = np.array([shares.padded(1)[1] / shares.deals for shares in pairs.values()])
-    misses = scores - ndtr((ratings.mu[a] - ratings.mu[b]) / SCALE)
-    return bool(chdtrc(freedom, np.sum(misses**2 / variances)) < 0.05)
+    misses = scores - cdf((ratings.mu[a] - ratings.mu[b]) / SCALE)
+    statistic = np.sum(misses**2 / variances)
+    # The 5% point always lies beyond this, so most boards need no scipy.
+    if statistic < freedom + 1.64 * (2 * freedom) ** 0.5:
+        return False
+    from scipy.special import chdtrc
+
+    return bool(chdtrc(freedom, statistic) < 0.05)
 
 
 def _way_back(start: int, beaten: dict[int, list[int]]) -> list[int]:

@@ -4,9 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import NormalDist
 from typing import Literal
-
-from scipy.special import ndtri
 
 from arena.rating.fit import fit_with_evidence
 from arena.rating.ratings import BETA, SCALE, Ratings
@@ -78,7 +77,7 @@ def _status(ratings: Ratings, a: int, b: int, margin: float) -> Status:
     gap, reach = ratings.mu[a] - ratings.mu[b], _reach(ratings.gap_sigma[a, b])
     if gap > reach:
         return "separated"
-    return "level" if gap + reach < SCALE * ndtri(0.5 + margin) else "open"
+    return "level" if gap + reach < SCALE * NormalDist().inv_cdf(0.5 + margin) else "open"
 
 
 def _reach(sigma: float) -> float:

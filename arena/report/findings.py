@@ -1,6 +1,6 @@
 """What a check or a greeting found, in words."""
 
-from arena.report.formats import table
+from arena.report.columns import table
 from arena.report.story import explain_fault
 from arena.text import one_line, printable
 from arena.tournament.check import Findings

@@ -7,33 +7,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import astuple, fields
 
-from tabulate import tabulate
-
 from arena.report import remarks
 from arena.report.boards import Rated, Row, as_json
+from arena.report.columns import as_markdown, table
 from arena.report.results import house_rules
 from arena.text import counted, one_line
 
 FORMATS = ("table", "json", "csv", "markdown")
-
-
-def table(
-    rows: Sequence[Sequence[object]],
-    headers: Sequence[str],
-    *,
-    right: Sequence[str] = (),
-    markdown: bool = False,
-) -> str:
-    """Rows of anyone's text in columns. Those named in `right` are aligned right."""
-    escape = _markdown if markdown else one_line
-    text = tabulate(
-        [[escape(str(cell)) for cell in row] for row in rows],
-        [escape(header) for header in headers],
-        tablefmt="pipe" if markdown else "plain",
-        colalign=["right" if header in right else "left" for header in headers] if rows else None,
-        disable_numparse=True,
-    )
-    return "\n".join(line.rstrip() for line in text.split("\n"))
 
 
 def render(
@@ -97,7 +77,7 @@ def _section(rated: Rated, markdown: bool, head_to_head: bool, seat_worth: bool,
         for row, label in zip(rows, labels, strict=True)
     ]
     headers = ["rank", "bot", *["author"] * authors, "rating", "won", "forfeits"]
-    escape = _markdown if markdown else one_line
+    escape = as_markdown if markdown else one_line
     blocks = [f"## {escape(heading(rated))}" if markdown else escape(heading(rated))]
     blocks.append(table(cells, headers, right=headers[-3:], markdown=markdown))
 
@@ -146,10 +126,6 @@ def _pairs(rated: Rated) -> list[dict[str, object]]:
         for other, score in zip(names, line, strict=True)
         if score
     ]
-
-
-def _markdown(text: str) -> str:
-    return re.sub(r"[\\`*\[\]<>|&~$@]|(?<!\w)_|_(?!\w)|(?<=\w):(?=//)", r"\\\g<0>", one_line(text))
 
 
 def _csv(boards: Sequence[Rated]) -> str:

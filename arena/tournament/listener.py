@@ -1,6 +1,9 @@
 """How a run tells its user what is going on."""
 
-from arena.tournament.tasks import Greeted
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from arena.tournament.tasks import Greeted
 
 
 class Listener:
@@ -9,7 +12,7 @@ class Listener:
     def note(self, text: str) -> None:
         """Something that the user should know, as a sentence."""
 
-    def refused(self, name: str, divisions: list[str], greeted: Greeted) -> None:
+    def refused(self, name: str, divisions: list[str], greeted: "Greeted") -> None:
         """An entrant failed to build or to start."""
 
     def progress(self, done: float, total: float, label: str) -> None:

@@ -138,5 +138,5 @@ def test_a_kit_in_every_language_plays_a_tournament_with_no_fault(arena):
         arena("new", language, "--lang", language)
     assert "exists already" in arena.error("new", "python")
     bots = [word for language in KITS for word in ("--bot", language)]
-    arena("run", *bots, "--seats", len(KITS), "--deals", 1, "--name", "t")
-    assert [(match["faults"], len(match["bots"])) for match in arena.export("t")] == [([], 6)] * 12
+    arena("run", *bots, "--seats", len(KITS), "--game", "crazy-eights", "--deals", 1, "--name", "t")
+    assert [(match["faults"], len(match["bots"])) for match in arena.export("t")] == [([], 6)] * 6

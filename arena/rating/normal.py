@@ -1,0 +1,20 @@
+"""The normal distribution. scipy has it too, but is slower to import than most boards are to rate."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+_erfc = np.vectorize(math.erfc, otypes=[np.float64])
+_FAR = -30.0
+
+
+def cdf(z: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.asarray(_erfc(-z / math.sqrt(2)) / 2, dtype=np.float64)
+
+
+def log_cdf(z: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Finite for any z. Far to the left, where the cdf underflows, it is the asymptotic series."""
+    far = np.minimum(z, _FAR)
+    tail = -(far**2) / 2 - np.log(-far * math.sqrt(math.tau)) + np.log1p(-(far**-2) + 3 * far**-4)
+    return np.where(z < _FAR, tail, np.log(cdf(np.maximum(z, _FAR))))
