@@ -21,7 +21,7 @@ lint: .venv/installed-dev
 	for bot in bots/*/bot.py; do $(BIN)/mypy $$bot || exit 1; done
 	$(BIN)/lint-imports
 
-# Run it on a quiet machine. It needs Linux and a C compiler, and takes about ten minutes.
+# Run it on a quiet machine. It needs Linux and a C compiler, and takes about a quarter of an hour.
 bench: .venv/installed-dev
 	for name in speed size cluster clock web; do $(BIN)/python -m benchmarks.$$name || exit 1; echo; done
 

@@ -24,13 +24,13 @@ from arena.tournament.workers import Where, open_pool
 
 HERE = Path(__file__).parent
 
-# The bot, the game, the workers, and about eight seconds of deals.
+# The bot, the game, the workers, and several seconds of deals.
 CASES = [
-    ("instant.c", "down-under", 1, 4000),
-    ("instant.c", "down-under", 2, 8000),
-    ("instant.c", "crazy-eights", 1, 6000),
-    ("instant.py", "down-under", 1, 1500),
-    ("instant.py", "crazy-eights", 1, 3000),
+    ("instant.c", "down-under", 1, 3000),
+    ("instant.c", "down-under", 2, 6000),
+    ("instant.c", "crazy-eights", 1, 3000),
+    ("instant.py", "down-under", 1, 800),
+    ("instant.py", "crazy-eights", 1, 1500),
 ]
 
 

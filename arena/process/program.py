@@ -91,7 +91,7 @@ class Program:
         """
         if not self._plain:
             return self._exchange_with_care(data, limit)
-        # The fast path, which docs/performance.md measures. On a shared core the write hands over to the
+        # The fast path, which benchmarks/speed.py measures. On a shared core the write hands over to the
         # bot, so its reply is nearly always there without a poll.
         sent, chunk = 0, b""
         began = monotonic()

@@ -13,7 +13,7 @@ from benchmarks.calibration.figures import Figure, mean, ratio, show
 
 GAMES = ("down-under", "crazy-eights")
 PAIRS = (("careful", "greedy"), ("greedy", "random"))
-DEALS = 4000
+DEALS = 1500
 
 
 def scores(game: str, bot: str, opponent: str, deals: int, seed: int) -> Floats:
