@@ -4,17 +4,10 @@ import json
 import os
 import subprocess
 import sys
-import time
+
+from tests.cli_helper import eventually
 
 DASK = [sys.executable, "-m", "dask"]
-
-
-def eventually(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-    return result
 
 
 class DaskCluster:

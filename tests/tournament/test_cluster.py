@@ -6,7 +6,8 @@ import socket
 import pytest
 
 from tests import needs
-from tests.dask_cluster import DaskCluster, eventually
+from tests.cli_helper import eventually
+from tests.dask_cluster import DaskCluster
 from tests.playing import TESTS, match_count, play, stored
 
 INSTANT = TESTS.parent / "benchmarks" / "instant.c"

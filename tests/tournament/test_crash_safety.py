@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import arena as api
-from tests.dask_cluster import eventually
+from tests.cli_helper import eventually
 from tests.playing import match_count, stored
 
 FILE = """

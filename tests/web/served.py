@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-import time
 import urllib.error
 import urllib.request
 from email.message import Message
@@ -12,7 +11,7 @@ from typing import NamedTuple
 
 from arena.store import tokens
 from arena.store.home import Home
-from tests.cli_helper import COMMAND
+from tests.cli_helper import COMMAND, eventually
 
 PATIENCE = 90
 
@@ -47,15 +46,6 @@ class Answer(NamedTuple):
     @property
     def json(self):
         return json.loads(self.text)
-
-
-def eventually(find):
-    """The first true value that `find` gives."""
-    deadline = time.monotonic() + PATIENCE
-    while not (found := find()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-    return found
 
 
 class Server:
