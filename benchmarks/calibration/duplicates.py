@@ -54,9 +54,8 @@ def report(rng: np.random.Generator, effort: float) -> None:
         for bot, opponent in PAIRS:
             points = scores(game, bot, opponent, deals, seed=int(rng.integers(2**31)))
             score = mean(points.mean(axis=1).tolist())
-            rows.append(
-                [game, f"{bot} against {opponent}", score.percent(), matches_needed(points).percent()]
-            )
+            needed = matches_needed(points).percent() if np.ptp(points) else "no luck to remove"
+            rows.append([game, f"{bot} against {opponent}", score.percent(), needed])
     show(
         f"Duplicate deals: the matches needed, as a share of what fresh deals need ({deals:,} deals a row).",
         ["game", "bots", "score", "matches needed"],
