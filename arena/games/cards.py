@@ -54,7 +54,8 @@ def deal_round(
     for size in sizes:
         hands.append(cards[:size])
         del cards[:size]
-    return hands, Piles(deal, round, cards[::-1], [])
+    cards.reverse()
+    return hands, Piles(deal, round, cards, [])
 
 
 def conceal(events: Sequence[Event], seat: int) -> list[Event]:

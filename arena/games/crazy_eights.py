@@ -72,7 +72,11 @@ class CrazyEights:
             return [*answers, "draw"]
         playable = PLAYABLE[self.top[0] + self.suit]
         if not self.has_drawn:
-            moves = [move for card in dict.fromkeys(hand) if card in playable for move in _MOVES[card]]
+            moves: list[Move] = []
+            for card in hand:
+                # From six seats on, a hand can hold a card twice.
+                if card in playable and _MOVES[card][0] not in moves:
+                    moves += _MOVES[card]
             return moves or ["draw"]
         if self.drawn not in playable:
             return ["pass"]
@@ -103,7 +107,7 @@ class CrazyEights:
             "direction": self.direction,
             "owed": self.owed,
             "drawn": self.drawn if seat == self.to_move else "",
-            "hand_sizes": [len(hand) for hand in self.hands],
+            "hand_sizes": list(map(len, self.hands)),
             "stock": len(self.piles.stock),
             "scores": self.scores.copy(),
         }

@@ -46,7 +46,11 @@ class DownUnder:
     def legal_moves(self) -> list[Move]:
         if self.to_move is None:
             return []
-        moves = [*dict.fromkeys(self.hands[self.to_move])]
+        # For five cards, this loop is quicker than a dict.
+        moves = []
+        for card in self.hands[self.to_move]:
+            if card not in moves:
+                moves.append(card)
         if self.doubled and "x2" in moves:
             moves.remove("x2")
         return moves
@@ -55,7 +59,8 @@ class DownUnder:
         seat = self.to_move
         if seat is None or move not in self.hands[seat] or (self.doubled and move == "x2"):
             raise illegal(move, self.legal_moves())
-        self.hands[seat].remove(move)
+        hand = self.hands[seat]
+        hand.remove(move)
         self.piles.discards.append(move)
         value = VALUES[move]
         total = self.total = self.total + value
@@ -75,8 +80,8 @@ class DownUnder:
             self.to_play = 1
         else:
             if not self.out[seat]:
-                cards = self.piles.take_several(HAND_SIZE - len(self.hands[seat]), events)
-                self.hands[seat] += cards
+                cards = self.piles.take_several(HAND_SIZE - len(hand), events)
+                hand += cards
                 events.append({"event": "draw", "seat": seat, "cards": cards})
             self.to_move = self._next_in_play(seat, self.direction)
             self.doubled = move == "x2"

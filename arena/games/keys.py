@@ -5,6 +5,7 @@ in docs/rules.md defines them, and test vectors pin them.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from hashlib import shake_256
 from struct import unpack
 from typing import TypeVar
@@ -19,9 +20,9 @@ def derive(key: bytes, label: str, size: int = 32) -> bytes:
 
 def ordered(items: Sequence[T], key: bytes, label: str) -> list[T]:
     """Give each item the next eight bytes as a big-endian number, and sort by it."""
-    count = len(items)
-    ranks = unpack(f">{count}Q", derive(key, label, 8 * count))
-    return [items[index] for index in sorted(range(count), key=ranks.__getitem__)]
+    ranks = iter(unpack("8s" * len(items), derive(key, label, 8 * len(items))))
+    # Bytes of one length sort as their numbers do, and `sorted` asks for each item's key once, in order.
+    return sorted(items, key=partial(next, ranks))
 
 
 def shuffled(cards: Sequence[T], deal: bytes, round: int = 1, reshuffle: int = 0) -> list[T]:
