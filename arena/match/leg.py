@@ -78,7 +78,7 @@ def play_leg(
         starved = True
     except Cancelled:
         pass
-    starting = sum(player.start_seconds for player in players)
+    starting = sum(player.launch_seconds for player in players)
     return LegOutcome(matches, starting, max(0.0, ended - began - starting), starved)
 
 

@@ -1,6 +1,7 @@
 """A bot in a seat: the protocol, spoken to one process after another."""
 
 from collections.abc import Sequence
+from time import monotonic
 
 from arena.games import Event, Move, View
 from arena.match.record import Division, Fault, Note, Record
@@ -19,6 +20,9 @@ class BotPlayer:
 
     def __init__(self, job: Job, division: Division, stage: Stage, *, timed: bool = False) -> None:
         self.start_seconds = 0.0
+        """What the clock charged for its last start."""
+        self.launch_seconds = 0.0
+        """The wall time of its last start, the arena's share included."""
         self.move_seconds: list[float] | None = [] if timed else None
         self._job = job
         self._division = division
@@ -81,6 +85,7 @@ class BotPlayer:
             self._program = None
 
     def _start(self) -> None:
+        began = monotonic()
         self._program = Program(self._job, self._stage)
         self._finished = self._record, self._seat
         self._unsent, self._turns = b"", 0
@@ -94,6 +99,7 @@ class BotPlayer:
         except Failure as failure:
             raise self._forfeit(failure, hello, starting=True) from None
         self.start_seconds = self._program.spent
+        self.launch_seconds = monotonic() - began
 
     def _keep_log(self, record: Record, seat: int) -> None:
         if self._program and (log := self._program.take_log()):

@@ -27,6 +27,7 @@ _CHUNK = 64 * 1024
 _SMALL_CHUNK = 448
 # A timer can wake a paused program. One that goes on like that for this long would starve its opponents.
 _DEBT_LIMIT = 0.25
+_BRACE, _LINE_END = b"{\n"
 
 
 class Stage:
@@ -106,8 +107,8 @@ class Program:
             spent < QUICK
             and spent < limit
             and sent == len(data)
-            and chunk.find(10) == len(chunk) - 1 > 0
-            and chunk[0] == 123
+            and chunk.find(_LINE_END) == len(chunk) - 1 > 0
+            and chunk[0] == _BRACE
         ):
             self.spent = spent
             self._account.quick_turns += spent

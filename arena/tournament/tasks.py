@@ -81,7 +81,7 @@ def perform(task: Task, workshop: Workshop, cancel: int | None = None) -> Result
                 f"{bot.name} was ready before, and now cannot be built or started: {error}."
             ) from None
     with own_core() as core, Stage(workshop.sandbox, core=core, cancel=cancel) as stage:
-        played, *figures, starved = play_leg(
+        outcome = play_leg(
             task.division,
             jobs,
             stage,
@@ -90,8 +90,9 @@ def perform(task: Task, workshop: Workshop, cancel: int | None = None) -> Result
             seconds=task.seconds,
             max_forfeits=task.max_forfeits,
         )
+    matches = [pack(*match) for match in outcome.matches]
     return LegResult(
-        [pack(*match) for match in played], figures[0], figures[1], starved, workshop.sandbox.kind
+        matches, outcome.start_seconds, outcome.play_seconds, outcome.starved, workshop.sandbox.kind
     )
 
 
