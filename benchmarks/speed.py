@@ -9,6 +9,7 @@ import os
 import statistics
 import subprocess
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from time import monotonic, process_time
 from typing import NamedTuple
@@ -24,13 +25,25 @@ from arena.tournament.workers import Where, open_pool
 
 HERE = Path(__file__).parent
 
-# The bot, the game, the workers, and several seconds of deals.
+
+class Case(NamedTuple):
+    bot: str
+    game: str
+    deals: int
+    """Enough for about ten seconds."""
+    workers: int = 1
+    arenas: int = 1
+    """How many run at once, each with its own home and workers."""
+
+
 CASES = [
-    ("instant.c", "down-under", 1, 3000),
-    ("instant.c", "down-under", 2, 6000),
-    ("instant.c", "crazy-eights", 1, 3000),
-    ("instant.py", "down-under", 1, 800),
-    ("instant.py", "crazy-eights", 1, 1500),
+    Case("instant.c", "down-under", 5000),
+    Case("instant.c", "down-under", 10000, workers=2),
+    Case("instant.c", "down-under", 5000, arenas=2),
+    Case("instant.c", "down-under", 5000, workers=2, arenas=2),
+    Case("instant.c", "crazy-eights", 8000),
+    Case("instant.py", "down-under", 2000),
+    Case("instant.py", "crazy-eights", 3500),
 ]
 
 
@@ -67,40 +80,50 @@ def timed_run(folder: Path, bot: str, game: str, deals: int, where: Where) -> Ti
     )
 
 
+def measure(folder: Path, case: Case, sandbox: str) -> Timing:
+    """With several arenas, all their moves over the time of the slowest."""
+    where = Where(sandbox, workers=case.workers)
+    with ProcessPoolExecutor(case.arenas) as pool:
+        runs = [
+            pool.submit(timed_run, folder, case.bot, case.game, case.deals, where) for _ in range(case.arenas)
+        ]
+        moves, played, cost = min(run.result() for run in runs)
+    return Timing(case.arenas * moves, case.arenas * played, cost)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--cases", type=int, default=len(CASES), help="run only the first so many")
     parser.add_argument("--sandbox", default="auto")
     arguments = parser.parse_args()
-    runs: dict[tuple[str, str, int, int], list[tuple[float, Timing]]] = {}
+    runs: dict[Case, list[tuple[float, Timing]]] = {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         before = floor(folder)
         for case in CASES[: arguments.cases] * arguments.repeats:
-            bot, game, workers, deals = case
-            timing = timed_run(folder, bot, game, deals, Where(arguments.sandbox, workers=workers))
+            timing = measure(folder, case, arguments.sandbox)
             after = floor(folder)
             runs.setdefault(case, []).append(((before + after) / 2, timing))
             before = after
-    rows = []
-    for (bot, game, workers, _), measured in runs.items():
+    rows, ratio = [], {}
+    for case, measured in runs.items():
         ratios = sorted(timing.moves_a_second / base for base, timing in measured)
-        median = Timing(*map(statistics.median, zip(*(timing for _, timing in measured), strict=True)))
+        ratio[case] = statistics.median(ratios)
         rows.append(
-            [
-                bot,
-                game,
-                workers,
-                f"{statistics.median(base for base, _ in measured):,.0f}",
-                f"{median.moves_a_second:,.0f}",
-                f"{statistics.median(ratios):.3f} ({ratios[0]:.3f} to {ratios[-1]:.3f})",
-                f"{median.matches_a_second:,.0f}",
-                f"{median.coordinator_seconds_per_match * 1e6:.0f}",
-            ]
+            {
+                "bots": case.bot,
+                "game": case.game,
+                "arenas × workers": f"{case.arenas} × {case.workers}",
+                "floor": f"{statistics.median(base for base, _ in measured):,.0f}",
+                "moves/s": f"{statistics.median(timing.moves_a_second for _, timing in measured):,.0f}",
+                "ratio": f"{ratio[case]:.3f} ({ratios[0]:.3f} to {ratios[-1]:.3f})",
+                "matches/s": f"{statistics.median(timing.matches_a_second for _, timing in measured):,.0f}",
+            }
         )
-    headers = ["bots", "game", "workers", "floor", "moves/s", "ratio", "matches/s", "coordinator µs/match"]
-    print(tabulate(rows, headers, tablefmt="pipe", disable_numparse=True))
+    print(tabulate(rows, "keys", tablefmt="pipe", disable_numparse=True))
+    if CASES[1] in ratio:
+        print(f"Two workers give {ratio[CASES[1]] / ratio[CASES[0]]:.2f} times one.")
 
 
 if __name__ == "__main__":
