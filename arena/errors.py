@@ -1,5 +1,6 @@
 """What can go wrong. Every message says where, what, and what to do."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -35,3 +36,8 @@ def located(place: str) -> Iterator[None]:
         yield
     except BadInput as error:
         raise BadInput(f"{place}: {error}" if place else str(error)) from None
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """Whether a write met the end of the disk, of a quota or of `ulimit -f`, which is no input's fault."""
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

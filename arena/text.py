@@ -1,5 +1,6 @@
 """Wording shared by every message, and the one place where strangers' text is made safe to print."""
 
+import codecs
 import re
 from collections.abc import Iterable
 
@@ -21,6 +22,17 @@ def one_line(text: str) -> str:
 def decoded(data: bytes) -> str:
     """Read a program's output, with escapes for bytes that are not UTF-8."""
     return data.decode("utf-8", "backslashreplace")
+
+
+def decode_text(data: bytes) -> str:
+    """Text in UTF-8, UTF-16 or UTF-32, without its byte-order mark. Other bytes become lone surrogates."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return data.decode("utf-32", "replace")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    if b"\0" in data[:2]:
+        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
+    return data.decode("utf-8", "surrogateescape").lstrip("\ufeff")
 
 
 def quoted(value: object, limit: int = 80) -> str:

@@ -3,8 +3,9 @@
 import pytest
 
 from arena.errors import BadInput
-from arena.settings import SIZE_LIMIT, Settings, Several, Whole, parse_settings, read_settings
+from arena.settings import Settings, Several, Whole, parse_settings, read_settings
 from arena.text import one_line, suggestion
+from arena.toml import SIZE_LIMIT
 from tests.saved_forms import FORMS
 
 

@@ -11,7 +11,7 @@ import click
 
 from arena import __version__
 from arena.cli.options import home_option
-from arena.errors import ArenaError
+from arena.errors import ArenaError, is_disk_full
 from arena.text import printable, quoted, suggestion
 
 # By heading: each command, its module, and its line in the help. A module is imported only when it runs.
@@ -82,8 +82,7 @@ class _Arena(click.Group):
         except OSError as error:
             if error.errno == errno.EPIPE:
                 raise
-            is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-            way_on = "The disk is full: make room" if is_full else "Mend that"
+            way_on = "The disk is full: make room" if is_disk_full(error) else "Mend that"
             place = f"{error.filename}: " if error.filename else ""
             raise _failure(
                 f"{place}{error.strerror or error}. {way_on}, and run the command again.", 2

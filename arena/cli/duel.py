@@ -1,6 +1,7 @@
 """`duel`."""
 
 import json
+import math
 from dataclasses import replace
 
 import click
@@ -11,13 +12,12 @@ from arena.errors import BadInput, located
 from arena.rating.sequential import DEFAULT_MARGIN
 from arena.roster.manifest import split_words
 from arena.roster.names import checked_name
-from arena.settings import validate
 from arena.store.tournaments import Demand
 from arena.text import counted
 from arena.tournament.duel import DuelResult, run_duel, told_apart
 from arena.tournament.entrants import find_bot_or_entrant
-from arena.tournament.file import MOST_DEALS, DivisionTable
-from arena.tournament.plan import Plan, make_division, name_for
+from arena.tournament.file import MOST_DEALS
+from arena.tournament.plan import Plan, division_from_flags, name_for
 from arena.tournament.workers import Where, open_pool
 
 
@@ -43,7 +43,7 @@ from arena.tournament.workers import Where, open_pool
 @click.option("--seats", type=click.IntRange(2, 2), default=2, metavar="2", help="A duel has two seats.")
 @options.terms_options
 @options.forfeits_option
-@options.worker_options
+@options.pool_options
 @options.sandbox_options
 @options.home_option
 def duel(
@@ -74,15 +74,9 @@ def duel(
       arena duel ./mine greedy --game down-under
       arena duel search search --new-args "--playouts 800" --game crazy-eights
     """
-    if margin != margin:
+    if math.isnan(margin):
         raise BadInput("--margin must be a number between 0 and 0.5.")
-    table = {
-        "game": game,
-        "seats": seats,
-        "rules": options.read_rules(rules),
-        "limits": options.given(limits),
-    }
-    terms, max_forfeits = make_division(validate(table, DivisionTable, shown_as=""))
+    terms, max_forfeits = division_from_flags(game, seats, options.read_rules(rules), limits)
     with options.open_home() as home:
         pair = [find_bot_or_entrant(home, bot) for bot in (new, old)]
         with located("--new-args or --old-args"):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from arena.errors import BadInput
+from arena.games.simulation import LIMITS
 from arena.text import quoted
 
 if TYPE_CHECKING:
@@ -16,10 +17,10 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 _LIMITS = {
-    "start_ms": (1, "The time for a bot to start.  [default: 10000]"),
-    "move_ms": (1, "The time for each move.  [default: 1000]"),
-    "bank_ms": (0, "The time per match for moves that run over.  [default: 2000]"),
-    "memory_mb": (1, "The memory for each bot.  [default: 512]"),
+    "start_ms": (1, "The time for a bot to start."),
+    "move_ms": (1, "The time for each move."),
+    "bank_ms": (0, "The time per match for moves that run over."),
+    "memory_mb": (1, "The memory for each bot."),
 }
 
 
@@ -41,6 +42,11 @@ def choice(words: Iterable[str]) -> "click.Choice[str]":
     return click.Choice(list(words), case_sensitive=False)
 
 
+def number(flag: str, default: int, text: str, *, least: int = 1) -> Callable[[F], F]:
+    kind = click.IntRange(min=least, max=10**9)
+    return click.option(flag, type=kind, metavar="N", default=default, help=f"{text}  [default: {default}]")
+
+
 home_option = _together(
     click.option(
         "--home",
@@ -60,13 +66,16 @@ sandbox_options = _together(
     ),
     click.option("--build-network", is_flag=True, help="Let builds use the network."),
 )
-worker_options = _together(
+workers_option = _together(
     click.option(
         "--workers",
         type=click.IntRange(min=1),
         metavar="N",
         help="Worker processes.  [default: one per core]",
-    ),
+    )
+)
+pool_options = _together(
+    workers_option,
     click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster at this address."),
 )
 seats_option = _together(click.option("--seats", type=int, help="Bots at each table."))
@@ -80,7 +89,12 @@ forfeits_option = _together(
 )
 limit_options = _together(
     *(
-        click.option(f"--{name.replace('_', '-')}", type=click.IntRange(min=least), metavar="N", help=text)
+        click.option(
+            f"--{name.replace('_', '-')}",
+            type=click.IntRange(min=least),
+            metavar="N",
+            help=f"{text}  [default: {LIMITS[name]}]",
+        )
         for name, (least, text) in _LIMITS.items()
     )
 )

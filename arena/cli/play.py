@@ -12,13 +12,13 @@ from arena.cli.watch import check_seat, match_argument, name_seats
 from arena.errors import BadInput
 from arena.games.keys import key_from_seed
 from arena.report import story
+from arena.report.difference import first_difference
 from arena.roster.names import HUMAN, name_key
-from arena.settings import validate
 from arena.store import matches as stored
 from arena.tournament.entrants import entered, find_bot_or_entrant, has_strangers, numbered
 from arena.tournament.exhibition import PERSON, play_one, store_exhibition
-from arena.tournament.file import DivisionTable, read_limits
-from arena.tournament.plan import make_division
+from arena.tournament.file import read_limits
+from arena.tournament.plan import division_from_flags
 from arena.tournament.workers import Where, open_workshop
 
 
@@ -48,10 +48,7 @@ def play(
     """
     if seats is not None and seats < len(bots):
         raise BadInput(f"--seats is {seats}, and {len(bots)} bots are named. Leave --seats out.")
-    settings = {"game": game, "seats": seats or len(bots), "rules": options.read_rules(rules)}
-    division, _ = make_division(
-        validate({**settings, "limits": options.given(limits)}, DivisionTable, shown_as="")
-    )
+    division, _ = division_from_flags(game, seats or len(bots), options.read_rules(rules), limits)
     bots += bots[-1:] * (division.seats - len(bots))
     people = [seat for seat, bot in enumerate(bots) if name_key(bot) == HUMAN]
     if len(people) > 1:
@@ -115,9 +112,6 @@ def rerun(
         shown = play_one(workshop, division, match.deal, bots)
         name, (new_id,) = store_exhibition(home, "rerun", [shown], workshop.sandbox.kind)
     names = [each.name for each in bots]
-    click.echo(
-        "\n".join(
-            [story.first_difference(match, shown.record, names), *story.result_lines(names, shown.record)]
-        )
-    )
+    click.echo(first_difference(match, shown.record, names))
+    click.echo("\n".join(story.result_lines(names, shown.record)))
     note(f"Stored as {name}: {options.program()} replay {new_id}")

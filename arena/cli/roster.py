@@ -1,18 +1,19 @@
 """`submit`, `bots` and `retire`."""
 
 import json
+import os
 from pathlib import Path
 
 import click
 
 from arena.cli import options
 from arena.cli.console import Console, note
-from arena.errors import BadInput
+from arena.errors import BadInput, CheckFailed
 from arena.match.record import Division
 from arena.report.columns import table
 from arena.report.findings import findings_text, problem_lines
-from arena.roster import sources
 from arena.roster.files import SizeLimits
+from arena.roster.sources import take_source
 from arena.store import roster
 from arena.store.home import Home
 from arena.text import counted, listed, one_line, printable
@@ -31,10 +32,8 @@ from arena.tournament.workers import Where, open_workshop
     "--server", metavar="URL", help="Upload it to this `arena serve`, with the token in ARENA_TOKEN."
 )
 @click.option("--game", "games", multiple=True, metavar="GAME", help="Check it in this game only.")
-@click.option(
-    "--max-mb", type=click.IntRange(min=1), metavar="N", default=200, show_default=True, help="Unpacked."
-)
-@click.option("--max-files", type=click.IntRange(min=1), metavar="N", default=10_000, show_default=True)
+@options.number("--max-mb", SizeLimits.megabytes, "The size of a bot once it is unpacked.")
+@options.number("--max-files", SizeLimits.files, "Its number of files.")
 @options.limit_options
 @options.sandbox_options
 @options.home_option
@@ -68,11 +67,9 @@ def submit(
             "--each names every bot after its entry, and stores here. Leave out --name and --server."
         )
     if server:
-        from arena.cli.remote import submit_to_server
-
         if author:
             raise BadInput("on a server, the author is the token's. Leave out --author.")
-        submit_to_server(server, source, name, sizes)
+        _upload(server, source, name, sizes)
         return
     divisions, where = trial_divisions(games, limits=read_limits(limits)), Where(sandbox, build_network)
     with options.open_home() as home:
@@ -81,6 +78,18 @@ def submit(
         else:
             passed = _submit_one(home, source, name, author, sizes, divisions, where)
     click.get_current_context().exit(0 if passed else 1)
+
+
+def _upload(server: str, source: str, name: str | None, sizes: SizeLimits) -> None:
+    from arena.web.client import upload
+
+    checked = upload(server, os.environ.get("ARENA_TOKEN", ""), source, name=name, limits=sizes, note=note)
+    if not checked.passed:
+        click.echo(checked.output)
+        raise CheckFailed(
+            f"{checked.label} did not pass its check, and does not play. Mend it, and submit it again."
+        )
+    click.echo(f"{checked.label} passed its check and plays on the ladder: {checked.site}")
 
 
 def _submit_one(
@@ -92,10 +101,7 @@ def _submit_one(
     divisions: list[Division],
     where: Where,
 ) -> bool:
-    if sources.is_git_url(source):
-        bot = sources.take_repository(source, home.shelf, sizes)
-    else:
-        bot = sources.take_path(Path(source), home.shelf, sizes)
+    bot = take_source(source, home.shelf, sizes)
     workshop = open_workshop(home, where, Console(), strangers=False)
     submission = accept(home, bot, name=name, author=author, is_strangers=False)
     before = roster.get(home, submission.name).current()

@@ -32,7 +32,7 @@ from arena.tournament.workers import Where, open_pool
 @options.terms_options
 @options.forfeits_option
 @click.option("--dry-run", is_flag=True, help="Say what would be played, and store nothing.")
-@options.worker_options
+@options.pool_options
 @options.sandbox_options
 @options.home_option
 def run(

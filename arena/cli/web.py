@@ -1,9 +1,7 @@
 """`serve`, `report` and `token`."""
 
-from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -14,23 +12,18 @@ from arena.store import tokens, tournaments
 from arena.text import counted, one_line
 
 
-def _number(flag: str, default: int | None, text: str, *, least: int = 1) -> Callable[[Any], Any]:
-    kind = click.IntRange(min=least, max=10**9)
-    return click.option(flag, type=kind, metavar="N", default=default, help=text)
-
-
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0: any free one."
 )
 @click.option("--ladder", "file", metavar="FILE", help="Take uploads, and keep this tournament played.")
-@_number("--max-bots", 1, "Bots per author.  [default: 1]")
-@_number("--upload-every", 60, "Seconds between an author's uploads.  [default: 60]", least=0)
-@_number("--max-upload-mb", 10, "The size of an upload.  [default: 10]")
-@_number("--max-mb", 200, "Its size once unpacked.  [default: 200]")
-@_number("--max-files", 10_000, "Its number of files.  [default: 10000]")
-@_number("--workers", None, "Worker processes.  [default: one per core]")
+@options.number("--max-bots", 1, "Bots per author.")
+@options.number("--upload-every", 60, "Seconds between an author's uploads.", least=0)
+@options.number("--max-upload-mb", 10, "The size of an upload.")
+@options.number("--max-mb", SizeLimits.megabytes, "Its size once unpacked.")
+@options.number("--max-files", SizeLimits.files, "Its number of files.")
+@options.workers_option
 @options.sandbox_options
 @options.home_option
 def serve(
@@ -76,7 +69,7 @@ def serve(
 @click.command()
 @click.argument("tournament")
 @click.argument("folder", type=click.Path(path_type=Path))
-@_number("--replays", 200, "The most matches that get a replay.  [default: 200]", least=0)
+@options.number("--replays", 200, "The most matches that get a replay.", least=0)
 @options.home_option
 def report(tournament: str, folder: Path, replays: int) -> None:
     """Write a tournament's pages as a static site, which works from the folder or on any static host.

@@ -9,7 +9,7 @@ from arena.games.catalogue import get_game
 from arena.games.game import Event, Message, Move, State, illegal
 from arena.games.keys import bot_seed, key_from_seed
 
-# Players are told the arena's default limits, so that they think as long here as there. None is enforced.
+# These are the arena's defaults. Players here are told them, so that they think as long; none is enforced.
 LIMITS = {"start_ms": 10_000, "move_ms": 1000, "bank_ms": 2000, "memory_mb": 512}
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 
 from arena.games import Event, Move, Rules, View
+from arena.games.simulation import LIMITS
 
 PROTOCOL = 1
 LINE_LIMIT = 64 * 1024
@@ -13,10 +14,10 @@ NOTE_LIMIT = 200
 
 
 class Limits(msgspec.Struct, frozen=True):
-    start_ms: int = 10_000
-    move_ms: int = 1_000
-    bank_ms: int = 2_000
-    memory_mb: int = 512
+    start_ms: int = LIMITS["start_ms"]
+    move_ms: int = LIMITS["move_ms"]
+    bank_ms: int = LIMITS["bank_ms"]
+    memory_mb: int = LIMITS["memory_mb"]
 
 
 class Hello(msgspec.Struct, tag="hello"):

@@ -15,11 +15,8 @@ from arena.rating.ratings import (
     Indexes,
     Ratings,
     gap_variances,
-    overall,
 )
 from arena.rating.tally import Table
-
-__all__ = ["Ratings", "fit", "fit_with_evidence", "overall", "v_and_w"]
 
 IMAGINED_DEALS = 3
 """How many deals' worth of the model's own spread is added to the spread that was seen."""

@@ -11,8 +11,6 @@ from arena.rating.ratings import SCALE, Ratings
 from arena.rating.score import Score, Shares
 from arena.rating.tally import Table, Tally
 
-__all__ = ["Score", "circle", "head_to_head", "seat_worth"]
-
 
 def head_to_head(count: int, tables: Sequence[Table]) -> dict[tuple[int, int], Score]:
     """How often a finished ahead of b, under both (a, b) and (b, a), for entrants below `count` that met."""

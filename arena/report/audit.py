@@ -104,11 +104,10 @@ def _division(home: Home, division: StoredDivision, entrants: dict[int, Entrant]
 
 def missing_matches(home: Home, tournament: Tournament) -> int:
     """How many matches the last run wanted and did not play. A duel wants no more than it has."""
-    current = {each.id for each in tournaments.entrants(home, tournament).values() if each.is_current}
     missing = 0
     for division in tournaments.divisions(home, tournament):
         if division.is_current and tournament.kind != "duel":
-            field = current - tournaments.disqualified(home, division.id).keys()
+            field = tournaments.in_play(home, division.id)
             wanted = (
                 table for table in tables.of_division(home, division.id) if field.issuperset(table.entrants)
             )

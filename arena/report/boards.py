@@ -10,11 +10,14 @@ from arena.rating.ratings import Ratings, overall
 from arena.rating.tally import Table
 from arena.report import results
 from arena.report.results import Competitor, Results
+from arena.roster.names import name_key
 from arena.store.home import Home
 from arena.store.tournaments import Tournament
 from arena.text import listed, quoted
 
 METHODS = ("batch", "classic")
+
+_NO_DEAL = "no deal has all its rotations yet"
 
 
 @dataclass(frozen=True)
@@ -108,15 +111,7 @@ def _division_board(division: Results, method: str) -> Rated:
     elif index:
         ratings = fit(len(index), tables)
     entries = [
-        _Entry(
-            each,
-            index.get(i),
-            played[i],
-            wins[i],
-            each.forfeits.total(),
-            each.reason,
-            "no deal has all its rotations yet",
-        )
+        _Entry(each, index.get(i), played[i], wins[i], each.forfeits.total(), each.reason, _NO_DEAL)
         for i, each in enumerate(division.competitors)
     ]
     terms = division.division
@@ -128,7 +123,7 @@ def _overall_board(boards: Sequence[Rated], everyone: Sequence[Competitor]) -> R
     # A division that nobody has played yet would leave everybody unrated.
     parts = [(each, {c.key: i for i, c in enumerate(each.field)}) for each in boards if each.ratings]
     everyone = sorted(everyone, key=lambda competitor: competitor.key)
-    rows = [{(row.bot.casefold(), row.version): row for row in each.board.rows} for each in boards]
+    rows = [{(name_key(row.bot), row.version): row for row in each.board.rows} for each in boards]
     field: list[Competitor] = []
     entries = []
     for competitor in everyone:
@@ -136,18 +131,12 @@ def _overall_board(boards: Sequence[Rated], everyone: Sequence[Competitor]) -> R
         reason = next((row.reason for row in own if row.status == "disqualified"), None)
         missed = [each.board.name for each, index in parts if competitor.key not in index]
         is_rated = bool(parts) and not missed and not reason
-        counts = (sum(getattr(row, name) for row in own) for name in ("matches", "wins", "forfeits"))
-        why = f"it has no rating in {listed(missed)}" if missed else "no deal has all its rotations yet"
+        matches, wins, forfeits = (
+            sum(getattr(row, key) for row in own) for key in ("matches", "wins", "forfeits")
+        )
+        why = f"it has no rating in {listed(missed)}" if missed else _NO_DEAL
         entries.append(
-            _Entry(
-                competitor,
-                len(field) if is_rated else None,
-                next(counts),
-                next(counts),
-                next(counts),
-                reason,
-                why,
-            )
+            _Entry(competitor, len(field) if is_rated else None, matches, wins, forfeits, reason, why)
         )
         field += [competitor] if is_rated else []
     chosen = [(each.ratings, [index[c.key] for c in field]) for each, index in parts if each.ratings]

@@ -81,16 +81,8 @@ def _section(rated: Rated, markdown: bool, head_to_head: bool, seat_worth: bool,
     blocks = [f"## {escape(heading(rated))}" if markdown else escape(heading(rated))]
     blocks.append(table(cells, headers, right=headers[-3:], markdown=markdown))
 
-    said = remarks.remarks(rated)
-    for row, label in zip(rows, labels, strict=True):
-        if (
-            row.reason
-            and (row.status == "unrated") == (rated.results is None)
-            and rated.board.matches + (row.status != "unrated")
-        ):
-            said.append(remarks.Remark(f"{label} is {row.status}: {row.reason}"))
     lines = []
-    for text, command in said:
+    for text, command in [*remarks.remarks(rated), *remarks.without_rating(rated)]:
         call = f"`{program} {command}`" if markdown else f"{program} {command}"
         lines.append("- " * markdown + escape(text) + (f": {one_line(call)}" if command else ""))
     blocks += ["\n".join(lines)] if lines else []

@@ -59,6 +59,14 @@ def remarks(rated: Rated) -> list[Remark]:
     return found
 
 
+def without_rating(rated: Rated) -> Iterator[Remark]:
+    """A disqualification is explained under its division, and any other reason under the overall board."""
+    is_overall = rated.results is None
+    for row, label in zip(rated.board.rows, labels(rated.board.rows).values(), strict=True):
+        if (row.status == "unrated" and rated.board.matches) if is_overall else row.status == "disqualified":
+            yield Remark(f"{label} is {row.status}: {row.reason}")
+
+
 def _some(found: list[Remark], what: str) -> list[Remark]:
     more = len(found) - _MOST_OF_A_KIND
     return found if more < 2 else [*found[:_MOST_OF_A_KIND], Remark(f"{more} more {what}")]

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from msgspec.structs import replace
+
 from arena.errors import ArenaError
 from arena.games import get_game
 from arena.match.record import Division
@@ -85,14 +87,7 @@ def across_tournaments(home: Home, *, all_versions: bool = False) -> tuple[list[
                     groups.setdefault(_title(division.terms), []).append((tournament, division, entrants))
     results = []
     for name, parts in groups.items():
-        terms = parts[0][1].terms
-        results.append(
-            _gather(
-                home,
-                Division(name, terms.game, terms.seats, terms.rules, terms.limits, terms.revision),
-                parts,
-            )
-        )
+        results.append(_gather(home, replace(parts[0][1].terms, name=name), parts))
         results[-1].margin = None
     return results, list(everyone.values())
 
@@ -146,9 +141,9 @@ def _gather(
         competitors[member].reason = None
     rated_ids = {table.id for _, table in seated}
     for entrant in {e.id: e for _, _, entrants in parts for e in entrants if e.label in position}.values():
-        for table_id, *forfeits in matches.forfeits(home, entrant.id):
+        for table_id, kind, number, first_match in matches.forfeits(home, entrant.id):
             if table_id in rated_ids or table_id in blamed.get(entrant.id, ()):
-                competitors[position[entrant.label]].add_forfeits(*forfeits)  # type: ignore[arg-type]
+                competitors[position[entrant.label]].add_forfeits(kind, number, first_match)
     return Results(
         terms,
         [competitors[index] for index in range(len(labels))],

@@ -1,4 +1,8 @@
-"""Checking an audit file with nothing but the rules."""
+"""Checking an audit file with nothing but the rules.
+
+Boards are made here from the matches alone, and not as `results` makes them from the store's tallies, so that
+each way checks the other.
+"""
 
 import codecs
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,6 @@
 """Unpacking a stranger's zip or tar archive, in bounded time and space."""
 
 import bz2
-import errno
 import gzip
 import io
 import lzma
@@ -16,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from arena.errors import BadInput
+from arena.errors import BadInput, is_disk_full
 from arena.roster.files import DEPTH_LIMIT, SizeLimits, is_clutter, is_environment
 from arena.text import one_line, quoted
 
@@ -64,7 +63,7 @@ def unpack(archive: Path, target: Path, limits: SizeLimits) -> None:
             raise
         except Exception as error:
             # The archive libraries raise a dozen kinds of error on damaged input.
-            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            if is_disk_full(error):
                 raise
             cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
             raise BadInput(

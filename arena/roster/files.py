@@ -35,6 +35,13 @@ def is_clutter(name: str) -> bool:
     return name.lower() in _CLUTTER or name.startswith("._") or name.endswith(":Zone.Identifier")
 
 
+def is_vacant(folder: Path) -> bool:
+    """Whether a folder can be made or filled here with nothing overwritten."""
+    return not folder.exists() or (
+        folder.is_dir() and all(is_clutter(each.name) for each in folder.iterdir())
+    )
+
+
 def is_environment(folder: Path) -> bool:
     """Whether this is a Python virtual environment, which works only where it was made."""
     return (folder / "pyvenv.cfg").exists()

@@ -6,8 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from arena.errors import BadInput
 from arena.roster.bot import Recipe
-from arena.settings import decode_text
-from arena.text import listed, one_line
+from arena.text import decode_text, listed, one_line
 
 _INTERPRETERS = {".py": "python3", ".js": "node", ".mjs": "node", ".rb": "ruby", ".pl": "perl", ".sh": "bash"}
 _CPP = (".cpp", ".cc", ".cxx")

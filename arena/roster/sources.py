@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from arena.bundled import DATA
-from arena.errors import BadInput, SetupError, located
+from arena.errors import BadInput, SetupError, is_disk_full, located
 from arena.roster import archives, recipes
 from arena.roster.bot import Bot, Recipe
 from arena.roster.files import SizeLimits, bot_files, is_clutter
@@ -24,6 +24,13 @@ _CLONE_SECONDS = 300
 
 def is_git_url(source: str) -> bool:
     return bool(re.match(r"(git\+)?(https?|ssh|git|file)://|\w[\w.-]*@\w[\w.-]*:", source))
+
+
+def take_source(source: str, shelf: Shelf, limits: SizeLimits) -> Bot:
+    """Copy a git URL's or a path's bot onto the shelf."""
+    if is_git_url(source):
+        return take_repository(source, shelf, limits)
+    return take_path(Path(os.path.expanduser(source)), shelf, limits)
 
 
 def take_path(path: Path, shelf: Shelf, limits: SizeLimits = DEFAULT_LIMITS, *, shown_as: str = "") -> Bot:
@@ -52,7 +59,7 @@ def take_path(path: Path, shelf: Shelf, limits: SizeLimits = DEFAULT_LIMITS, *, 
             recipe = recipes.guess_recipe(path.parent, [path.name])
         return Bot(name_from(path), "", shelf.add({path.name: path}), recipe)
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG):
+        if is_disk_full(error) or error.errno == errno.EROFS:
             raise
         place = one_line(str(error.filename or shown_as))
         raise BadInput(f"{place}: it cannot be read: {error.strerror}. Mend that, and try again.") from None

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from arena.roster.recipes import SUFFIXES
-from arena.settings import decode_text
+from arena.text import decode_text
 
 _SIZE_LIMIT = 4 * 1024 * 1024
 _ALSO_TEXT = (".h", ".hpp", ".cjs", ".mod", ".pm")

@@ -5,18 +5,15 @@ from pathlib import Path
 
 from arena.bundled import DATA
 from arena.errors import BadInput
+from arena.roster.files import is_vacant
 
 KITS = ("python", "javascript", "cpp", "java", "rust", "go")
 
 
 def copy_kit(language: str, folder: Path) -> list[str]:
     """Fill a new or empty folder with a working bot, and return the names of its files."""
-    from arena.roster.files import is_clutter
-
     files = sorted(path for path in (DATA / "bots" / "starters" / language).iterdir() if path.is_file())
-    if folder.exists() and (
-        not folder.is_dir() or not all(is_clutter(path.name) for path in folder.iterdir())
-    ):
+    if not is_vacant(folder):
         raise BadInput(f"{folder} exists already, and nothing was overwritten. Name a new or empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
     for file in files:

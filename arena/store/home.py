@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 
-from arena.errors import BadInput, StoreError
+from arena.errors import BadInput, StoreError, is_disk_full
 from arena.roster.names import name_key
 from arena.roster.shelf import Shelf
 from arena.store import schema
@@ -117,7 +117,7 @@ class Home:
     def _explained(self, error: Exception) -> StoreError:
         cause = error.strerror if isinstance(error, OSError) else str(error)
         name = getattr(error, "sqlite_errorname", "")
-        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or "space" in str(cause):
+        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or is_disk_full(error):
             way_on = "The disk may be full. What was stored is safe: make room and run the command again."
         elif name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
             way_on = "It is damaged or is no arena store. Restore a backup, or choose another --home."

@@ -1,7 +1,7 @@
 """The tables of a division, and how far each has come."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.rating.tally import Tally
 from arena.store.home import Home
@@ -28,12 +28,15 @@ _SELECT = "SELECT id, entrants, wanted, solid, played, tally FROM tables"
 
 def of_division(home: Home, division_id: int) -> list[Table]:
     rows = home.db.execute(f"{_SELECT} WHERE division_id = ? ORDER BY id", (division_id,))
-    return [Table(row[0], tuple(map(int, row[1].split(","))), *row[2:]) for row in rows]
+    return [_table(*row) for row in rows]
 
 
 def by_id(home: Home, table_id: int) -> Table:
-    row = home.db.execute(f"{_SELECT} WHERE id = ?", (table_id,)).fetchone()
-    return Table(row[0], tuple(map(int, row[1].split(","))), *row[2:])
+    return _table(*home.db.execute(f"{_SELECT} WHERE id = ?", (table_id,)).fetchone())
+
+
+def _table(table_id: int, entrants: str, *rest: Any) -> Table:
+    return Table(table_id, tuple(map(int, entrants.split(","))), *rest)
 
 
 def add(home: Home, division_id: int, tables: Iterable[Sequence[int]]) -> None:

@@ -206,6 +206,14 @@ def disqualified(home: Home, division_id: int) -> dict[int, str]:
     return dict(home.db.execute(query, (division_id,)))
 
 
+def in_play(home: Home, division_id: int) -> set[int]:
+    """The ids of the current entrants that are not disqualified from this division."""
+    query = "SELECT e.id FROM entrants e JOIN divisions d USING (tournament_id) WHERE d.id = ? AND is_current"
+    return {each for (each,) in home.db.execute(query, (division_id,))} - disqualified(
+        home, division_id
+    ).keys()
+
+
 def disqualify_until_next_run(home: Home, division_id: int, entrant_id: int, reason: str) -> None:
     home.db.execute(
         "INSERT INTO standings (division_id, entrant_id, reason, until_next_run) VALUES (?, ?, ?, 1)"

@@ -19,6 +19,7 @@ from arena.settings import Settings, Several, Whole, read_settings, validate
 from arena.text import one_line, quoted, suggestion
 
 MOST_DEALS = 10**12
+DEFAULT_TABLES_PER_BOT = 200
 _DAY_MS = 86_400_000
 
 
@@ -104,7 +105,7 @@ class Entry(Settings):
 
 class TournamentFile(Amount):
     bots: Several[Entry] | None = None
-    max_tables_per_bot: Annotated[Whole, Field(ge=2, le=10**6)] = 200
+    max_tables_per_bot: Annotated[Whole, Field(ge=2, le=10**6)] = DEFAULT_TABLES_PER_BOT
     max_minutes: Annotated[float, Field(gt=0)] | None = None
     deadline: Annotated[datetime, BeforeValidator(_deadline)] | None = None
     seed: Annotated[str, Field(min_length=1)] | None = None

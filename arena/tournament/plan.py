@@ -23,7 +23,14 @@ from arena.store.home import Home
 from arena.store.tournaments import Demand, Kind
 from arena.text import counted, listed, one_line, quoted
 from arena.tournament.entrants import every_submitted, find_bot
-from arena.tournament.file import DivisionTable, Entry, TournamentFile, find_file, read_file
+from arena.tournament.file import (
+    DEFAULT_TABLES_PER_BOT,
+    DivisionTable,
+    Entry,
+    TournamentFile,
+    find_file,
+    read_file,
+)
 
 DEFAULT_DEALS = 100
 DEFAULT_MAX_FORFEITS = 5
@@ -37,11 +44,17 @@ class Plan:
     kind: Kind = "round-robin"
     seed: str | None = None
     """None stands for a secret one."""
-    max_tables_per_bot: int = 200
+    max_tables_per_bot: int = DEFAULT_TABLES_PER_BOT
     max_minutes: float | None = None
     built_in: dict[str, str] = field(default_factory=dict)
     """By entrant's name, the built-in bot that it is."""
     notes: list[str] = field(default_factory=list)
+
+    def fills_a_table(self) -> bool:
+        """Whether some division has enough bots, if none is disqualified."""
+        return any(
+            sum(bot.plays(terms.game) for bot in self.bots) >= terms.seats for terms, *_ in self.demands
+        )
 
 
 def plan_file(home: Home, given: str, *, name: str | None = None, changes: Mapping[str, object] = {}) -> Plan:
@@ -96,20 +109,26 @@ def make_plan(home: Home, settings: TournamentFile, *, folder: Path = Path(), sh
     return plan
 
 
-def make_division(table: DivisionTable, outer: Mapping[str, int] = {}) -> tuple[Division, int]:
+def _division(table: DivisionTable, outer: Mapping[str, int]) -> tuple[Division, int]:
     """The division's terms and its `max_forfeits`, with `outer` for the limits that it does not set."""
     game = get_game(table.game)
     seats = game.min_seats if table.seats is None else table.seats
     limits = {**outer, **table.limits.model_dump(exclude_none=True)}
     max_forfeits = limits.pop("max_forfeits", DEFAULT_MAX_FORFEITS)
     rules = game.rules(seats, table.rules)
-    return Division(
-        table.name or game.name, game.name, seats, rules, Limits(**limits), game.revision
-    ), max_forfeits
+    terms = Division(table.name or game.name, game.name, seats, rules, Limits(**limits), game.revision)
+    return terms, max_forfeits
+
+
+def division_from_flags(
+    game: str, seats: int, rules: Mapping[str, str], limits: Mapping[str, int | None]
+) -> tuple[Division, int]:
+    settings = {"game": game, "seats": seats, "rules": rules, "limits": limits}
+    return _division(validate(settings, DivisionTable, shown_as=""), {})
 
 
 def _demand(settings: TournamentFile, table: DivisionTable, earlier: list[Demand]) -> Demand:
-    terms, max_forfeits = make_division(table, settings.limits.model_dump(exclude_none=True))
+    terms, max_forfeits = _division(table, settings.limits.model_dump(exclude_none=True))
     if name_key(terms.name) in ("overall", *(name_key(demand.terms.name) for demand in earlier)):
         raise BadInput(f'another board is named {quoted(terms.name)}. Give this division its own name = "…".')
     deals = table.deals or settings.deals or DEFAULT_DEALS

@@ -1,9 +1,6 @@
 """Playing the matches that a tournament is missing."""
 
-import signal
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from time import monotonic
 
 from arena.errors import BadInput
@@ -12,13 +9,13 @@ from arena.store.home import Home
 from arena.store.tournaments import StoredDivision, Tournament
 from arena.text import counted
 from arena.tournament.enrol import enrol
+from arena.tournament.greeting import greet
+from arena.tournament.interrupts import deferring_interrupts
 from arena.tournament.listener import Listener
 from arena.tournament.plan import Plan
 from arena.tournament.schedule import Pace, Schedule
-from arena.tournament.tasks import Greeted, Greeting, Leg, LegResult, Pool, Result, Task
+from arena.tournament.tasks import TICK_SECONDS, Greeted, Greeting, Leg, LegResult, Pool, Result, Task
 from arena.tournament.wanted import Want, wanted
-
-_TICK = 0.1
 
 
 class Goal:
@@ -54,7 +51,7 @@ def run_tournament(
     goal: Goal | None = None,
 ) -> Tournament:
     """Play what is missing. Setting `stop` ends it within a second, and so does Ctrl-C, which is raised."""
-    with home.running(plan.name), _deferring_interrupts(stop or threading.Event()) as stopping:
+    with home.running(plan.name), deferring_interrupts(stop or threading.Event()) as stopping:
         run = _Run(home, plan, pool, listener or Listener(), stopping, goal or Goal())
         run.play()
     return tournaments.by_id(home, run.tournament.id)
@@ -64,14 +61,8 @@ class _Run:
     def __init__(
         self, home: Home, plan: Plan, pool: Pool, listener: Listener, stop: threading.Event, goal: Goal
     ) -> None:
-        self.home, self.plan, self.pool, self.listener, self.stop, self.goal = (
-            home,
-            plan,
-            pool,
-            listener,
-            stop,
-            goal,
-        )
+        self.home, self.plan, self.pool = home, plan, pool
+        self.listener, self.stop, self.goal = listener, stop, goal
         with home.writing():
             self.tournament, self.bots = enrol(home, plan)
             self.wants = wanted(home, self.tournament, plan.max_tables_per_bot)
@@ -140,30 +131,15 @@ class _Run:
             }
             if (want.division.id, entrant) not in self.greeted
         ]
-        total, done = len(waiting), 0
         refused: dict[tuple[int, str], tuple[list[str], Greeted]] = {}
-        while done < total and not self.stop.is_set():
-            self.listener.progress(done, total, "building and greeting")
-            while waiting and self.pool.room() > 0:
-                self.pool.submit(waiting.pop())
-            for task, result in self.pool.collect(_TICK):
-                assert isinstance(task, Greeting)
-                if not isinstance(result, Greeted):
-                    waiting.append(task)
-                    continue
-                self.greeted.add((task.division_id, task.entrant_id))
-                # A build that failed would fail for the bot's other divisions too.
-                is_build = result.reason.startswith("build")
-                alike = [task, *(each for each in waiting if is_build and each.entrant_id == task.entrant_id)]
-                waiting = [each for each in waiting if each not in alike[1:]]
-                done += len(alike)
-                for each in alike if result.reason else ():
-                    tournaments.disqualify_until_next_run(
-                        self.home, each.division_id, each.entrant_id, result.reason
-                    )
-                    refused.setdefault((each.entrant_id, result.reason), ([], result))[0].append(
-                        each.division.name
-                    )
+        for task, result in greet(waiting, self.pool, self.listener, self.stop):
+            self.greeted.add((task.division_id, task.entrant_id))
+            if result.reason:
+                tournaments.disqualify_until_next_run(
+                    self.home, task.division_id, task.entrant_id, result.reason
+                )
+                divisions, _ = refused.setdefault((task.entrant_id, result.reason), ([], result))
+                divisions.append(task.division.name)
         for (entrant, _), (divisions, result) in sorted(refused.items()):
             self.listener.refused(self.bots[entrant].name, sorted(divisions), result)
         return not refused
@@ -187,7 +163,7 @@ class _Run:
                 return schedule.abandoned
             if monotonic() > self.deadline:
                 self.total -= schedule.drop(lambda division, _: self._is_out_of_time(division))
-            ended = self.pool.collect(_TICK)
+            ended = self.pool.collect(TICK_SECONDS)
             in_flight -= len(ended)
             for task, result in ended:
                 assert isinstance(task, Leg)
@@ -222,8 +198,7 @@ class _Run:
 
 
 def _require_a_table(plan: Plan, wants: list[Want]) -> None:
-    """Raise BadInput if the plan has too few bots for every division, even with none disqualified."""
-    if not any(sum(bot.plays(terms.game) for bot in plan.bots) >= terms.seats for terms, *_ in plan.demands):
+    if not plan.fills_a_table():
         way_on = "List more bots, or enter them with `arena submit`."
         raise BadInput(" ".join([f"too few bots: {_shortage(wants[0])}.", *plan.notes, way_on]))
 
@@ -231,25 +206,3 @@ def _require_a_table(plan: Plan, wants: list[Want]) -> None:
 def _shortage(want: Want) -> str:
     terms = want.division.terms
     return f"{terms.name} has {terms.seats} seats, and {counted(len(want.field), 'bot')} can play it"
-
-
-@contextmanager
-def _deferring_interrupts(stop: threading.Event) -> Iterator[threading.Event]:
-    """Turn Ctrl-C into `stop` for the block, so that it never lands between playing and storing."""
-    if threading.current_thread() is not threading.main_thread():
-        yield stop
-        return
-    caught = []
-
-    def catch(number: int, frame: object) -> None:
-        caught.append(number)
-        stop.set()
-
-    before = {number: signal.signal(number, catch) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield stop
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-    if caught:
-        raise KeyboardInterrupt

@@ -13,6 +13,9 @@ from arena.roster.commands import MissingProgram
 from arena.roster.workshop import BuildFailed, Workshop
 from arena.store.packing import Packed, pack
 
+TICK_SECONDS = 0.1
+"""How long the coordinator waits for results before it shows progress and looks for Ctrl-C."""
+
 
 class Greeting(NamedTuple):
     division_id: int

@@ -30,8 +30,7 @@ def wanted(home: Home, tournament: Tournament, max_tables_per_bot: int) -> list[
         entrants = tournaments.entrants(home, tournament)
         wants = []
         for division in (each for each in tournaments.divisions(home, tournament) if each.is_current):
-            out = tournaments.disqualified(home, division.id)
-            present = [each for each in entrants.values() if each.is_current and each.id not in out]
+            present = [entrants[each] for each in tournaments.in_play(home, division.id)]
             field = sorted(
                 (each for each in present if each.plays(division.terms.game)), key=lambda e: e.label
             )

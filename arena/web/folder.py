@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena.errors import BadInput
 from arena.report.boards import as_json
-from arena.roster.files import is_clutter
+from arena.roster.files import is_vacant
 from arena.store import matches
 from arena.store.home import Home
 from arena.store.tournaments import Tournament
@@ -36,9 +36,7 @@ def _claim(folder: Path) -> None:
     if (folder / _MARK).exists():
         for stale in [*folder.glob("bots/*.html"), *folder.glob("matches/*.html")]:
             stale.unlink()
-    elif folder.is_file() or (
-        folder.is_dir() and not all(is_clutter(each.name) for each in folder.iterdir())
-    ):
+    elif not is_vacant(folder):
         raise BadInput(
             f"{one_line(str(folder))} is in use, and is no earlier report. Name a new or empty folder."
         )

@@ -178,9 +178,7 @@ class Ladder:
             if _is_closed(home, plan):
                 self._listener.note(f"{plan.name} is closed. For a new season, change name in its file.")
                 return True
-            if not any(
-                sum(bot.plays(terms.game) for bot in plan.bots) >= terms.seats for terms, *_ in plan.demands
-            ):
+            if not plan.fills_a_table():
                 _enrol(home, plan)
                 self._listener.note(f"{plan.name} waits for enough bots to fill a table.")
                 return True

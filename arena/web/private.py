@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from arena.match.record import Fault
+from arena.report.story import explain_fault
 from arena.roster.names import name_key
 from arena.store import matches, site, tables, tournaments
 from arena.store.home import Home
@@ -64,16 +64,10 @@ def _in_words(findings: Findings) -> Iterator[str]:
     yield findings.build_output.rstrip()
     for trial in findings.trials:
         if trial.fault:
-            yield f"{trial.division.name}: {_explained(trial.fault)}"
+            yield f"{trial.division.name}: " + "\n".join(explain_fault(trial.fault))
         else:
             played = counted(trial.matches, "match")
             yield f"{trial.division.name}: {played} without a fault; slowest move {trial.slowest_ms:,.0f} ms"
-
-
-def _explained(fault: Fault) -> str:
-    parts = {"sent": fault.sent, "received": fault.received, "log": fault.log.rstrip(), "hint": fault.hint}
-    details = [f"  {label}: {text}" for label, text in parts.items() if text]
-    return "\n".join([f"{fault.kind}: {fault.message}", *details])
 
 
 def _entrants(home: Home, listing: Listing) -> Iterator[tuple[Tournament, Entrant]]:

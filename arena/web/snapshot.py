@@ -83,10 +83,9 @@ class Snapshot:
 def take_snapshot(home: Home, tournament: Tournament) -> Snapshot:
     with home.reading():
         entrants = tournaments.entrants(home, tournament)
-        current = {entrant.id for entrant in entrants.values() if entrant.is_current}
         by_division = {}
         for division in (each for each in tournaments.divisions(home, tournament) if each.is_current):
-            playing = current - tournaments.disqualified(home, division.id).keys()
+            playing = tournaments.in_play(home, division.id)
             every = tables.of_division(home, division.id)
             rated = [table for table in every if playing.issuperset(table.entrants)]
             by_division[division.terms.name] = DivisionTables(every, rated)

@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO
@@ -30,10 +30,10 @@ _FILE_NAME_BYTES = 200
 class Allowance:
     """What each author gets."""
 
-    bots: int = 1
-    seconds_between: int = 60
-    upload_mb: int = 10
-    unpacked: SizeLimits = field(default_factory=SizeLimits)
+    bots: int
+    seconds_between: int
+    upload_mb: int
+    unpacked: SizeLimits
 
 
 def owns(author: str, listing: Listing) -> bool:

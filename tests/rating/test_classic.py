@@ -2,7 +2,7 @@ import pytest
 import trueskill
 
 from arena.rating.classic import classic
-from arena.rating.fit import overall
+from arena.rating.ratings import overall
 
 
 def test_classic_is_the_packages_rating_without_drift():

@@ -1,26 +1,24 @@
-"""`arena submit --server`: send a bot to a club's ladder, and wait for its check."""
+"""The author's side of an upload: send a bot to a ladder, and wait for its check."""
 
 import io
 import json
-import os
 import secrets
 import tempfile
 import time
 import urllib.error
 import urllib.request
 import zipfile
+from collections.abc import Callable
 from http.client import HTTPException
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 
-import click
-
-from arena.errors import BadInput, CheckFailed, SetupError
+from arena.errors import BadInput, SetupError
 from arena.roster.files import SizeLimits
 from arena.roster.names import checked_bot_name
 from arena.roster.shelf import Shelf
-from arena.roster.sources import is_git_url, take_path, take_repository
+from arena.roster.sources import take_source
 from arena.text import one_line, printable, quoted
 
 _ANSWER_SECONDS = 120
@@ -32,9 +30,19 @@ class _Unreachable(SetupError):
     """No answer came, or only a proxy's."""
 
 
-def submit_to_server(url: str, source: str, name: str | None, limits: SizeLimits) -> None:
-    """Upload `source`, and print how its check went. Raises CheckFailed if it did not pass."""
-    server = _Server(url, os.environ.get("ARENA_TOKEN", "").strip())
+class Checked(NamedTuple):
+    label: str
+    """The bot's name and version."""
+    passed: bool
+    output: str
+    site: str
+
+
+def upload(
+    url: str, token: str, source: str, *, name: str | None, limits: SizeLimits, note: Callable[[str], None]
+) -> Checked:
+    """Send `source`, and return once the server has checked it."""
+    server = _Server(url, token.strip(), note)
     # A server hangs up on an upload that it refuses early, and its reason would be lost with the connection.
     rights = server.ask("me", "max_mb")
     found_name, archive = _packed(source, limits)
@@ -51,16 +59,13 @@ def submit_to_server(url: str, source: str, name: str | None, limits: SizeLimits
 
     accepted = server.ask("bots", "submission", _form(name, archive))
     label = one_line(f"{accepted['name']}@{accepted['version']}")
-    click.echo(f"Uploaded {label}. Waiting for its check, which goes on if you press Ctrl-C.", err=True)
+    note(f"Uploaded {label}. Waiting for its check, which goes on if you press Ctrl-C.")
     checked = _await_check(server, name, accepted["submission"])
-    if checked["status"] != "passed":
-        click.echo(printable(checked["output"]))
-        raise CheckFailed(f"{label} did not pass its check, and does not play. Mend it, and submit it again.")
-    click.echo(f"{label} passed its check and plays on the ladder: {server.url}/")
+    return Checked(label, checked["status"] == "passed", printable(checked["output"]), f"{server.url}/")
 
 
 class _Server:
-    def __init__(self, url: str, token: str) -> None:
+    def __init__(self, url: str, token: str, note: Callable[[str], None]) -> None:
         self.url = url.strip().rstrip("/")
         try:
             address = urlsplit(self.url)
@@ -76,7 +81,7 @@ class _Server:
                 "--server needs your token in ARENA_TOKEN. The organiser makes one with `arena token add`."
             )
         if address.scheme == "http" and address.hostname not in ("127.0.0.1", "localhost", "::1"):
-            click.echo("Over http://, others on the network can read your token. Prefer https://.", err=True)
+            note("Over http://, others on the network can read your token. Prefer https://.")
         self._token = token
 
     def ask(self, path: str, expected: str, form: tuple[str, bytes] | None = None) -> dict[str, Any]:
@@ -126,10 +131,7 @@ def _packed(source: str, limits: SizeLimits) -> tuple[str, bytes]:
     buffer = io.BytesIO()
     with tempfile.TemporaryDirectory(prefix="arena-") as folder:
         shelf = Shelf(Path(folder))
-        if is_git_url(source):
-            bot = take_repository(source, shelf, limits)
-        else:
-            bot = take_path(Path(source).expanduser(), shelf, limits)
+        bot = take_source(source, shelf, limits)
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
             for path in shelf.paths(bot.files):
                 archive.write(shelf.folder(bot.files) / path, path)

@@ -1,0 +1,30 @@
+"""Building and starting each entrant once, before its first match."""
+
+import threading
+from collections.abc import Iterator, Sequence
+
+from arena.tournament.listener import Listener
+from arena.tournament.tasks import TICK_SECONDS, Greeted, Greeting, Pool
+
+
+def greet(
+    greetings: Sequence[Greeting], pool: Pool, listener: Listener, stop: threading.Event
+) -> Iterator[tuple[Greeting, Greeted]]:
+    """Each greeting with its result, as they arrive, until all have one or `stop` is set."""
+    waiting, done = list(greetings), 0
+    while done < len(greetings) and not stop.is_set():
+        listener.progress(done, len(greetings), "building and greeting")
+        while waiting and pool.room() > 0:
+            pool.submit(waiting.pop())
+        for task, result in pool.collect(TICK_SECONDS):
+            assert isinstance(task, Greeting)
+            if not isinstance(result, Greeted):
+                waiting.append(task)
+                continue
+            settled = [task]
+            if result.reason.startswith("build"):
+                # The build would fail for the bot's other divisions too.
+                settled += [each for each in waiting if each.entrant_id == task.entrant_id]
+                waiting = [each for each in waiting if each.entrant_id != task.entrant_id]
+            done += len(settled)
+            yield from ((each, result) for each in settled)
