@@ -24,7 +24,7 @@ from arena.tournament.workers import Where, open_pool
 @click.command()
 @click.argument("new")
 @click.argument("old")
-@click.option("--game", required=True, metavar="GAME")
+@click.option("--game", required=True, metavar="GAME", help="Such as down-under.")
 @click.option(
     "--margin",
     type=click.FloatRange(0, 0.5, min_open=True, max_open=True),
@@ -34,13 +34,13 @@ from arena.tournament.workers import Where, open_pool
     help="The smallest gain in score that matters.",
 )
 @click.option(
-    "--max-deals", type=click.IntRange(1, MOST_DEALS), metavar="N", default=20_000, show_default=True
+    "--max-deals", type=options.Whole(1, MOST_DEALS), default=20_000, show_default=True, help="Give up here."
 )
 @click.option("--new-args", default="", metavar="ARGS", help="Arguments for NEW.")
 @click.option("--old-args", default="", metavar="ARGS", help="Arguments for OLD.")
 @click.option("--format", "form", type=options.choice(["table", "json"]), default="table")
 @click.option("--name", help="The name to store it under.")
-@click.option("--seats", type=click.IntRange(2, 2), default=2, metavar="2", help="A duel has two seats.")
+@click.option("--seats", type=options.Whole(2, 2), default=2, metavar="2", help="A duel has two seats.")
 @options.terms_options
 @options.forfeits_option
 @options.pool_options

@@ -24,6 +24,18 @@ _LIMITS = {
 }
 
 
+class Whole(click.ParamType):  # type: ignore[type-arg]  # click 8.2 takes no subscript
+    """A whole number within bounds. Unlike click's own range, it keeps them out of the help."""
+
+    name = "n"
+
+    def __init__(self, least: int, most: int = 10**9) -> None:
+        self._range = click.IntRange(least, most)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return self._range.convert(value, param, ctx)
+
+
 def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     def decorate(command: F) -> F:
         for decorator in reversed(decorators):
@@ -43,8 +55,7 @@ def choice(words: Iterable[str]) -> "click.Choice[str]":
 
 
 def number(flag: str, default: int, text: str, *, least: int = 1) -> Callable[[F], F]:
-    kind = click.IntRange(min=least, max=10**9)
-    return click.option(flag, type=kind, metavar="N", default=default, help=f"{text}  [default: {default}]")
+    return click.option(flag, type=Whole(least), default=default, help=f"{text}  [default: {default}]")
 
 
 home_option = _together(
@@ -69,8 +80,7 @@ sandbox_options = _together(
 workers_option = _together(
     click.option(
         "--workers",
-        type=click.IntRange(min=1),
-        metavar="N",
+        type=Whole(1),
         help="Worker processes.  [default: one per core]",
     )
 )
@@ -78,12 +88,11 @@ pool_options = _together(
     workers_option,
     click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster at this address."),
 )
-seats_option = _together(click.option("--seats", type=int, help="Bots at each table."))
+seats_option = _together(click.option("--seats", type=int, metavar="N", help="Bots at each table."))
 forfeits_option = _together(
     click.option(
         "--max-forfeits",
-        type=click.IntRange(min=0),
-        metavar="N",
+        type=Whole(0),
         help="So many in a row disqualify a bot; 0: never.  [default: 5]",
     )
 )
@@ -91,8 +100,7 @@ limit_options = _together(
     *(
         click.option(
             f"--{name.replace('_', '-')}",
-            type=click.IntRange(min=least),
-            metavar="N",
+            type=Whole(least),
             help=f"{text}  [default: {LIMITS[name]}]",
         )
         for name, (least, text) in _LIMITS.items()

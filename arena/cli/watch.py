@@ -26,8 +26,7 @@ match_argument = click.argument("match_id", metavar="MATCH", type=int)
 @click.option("--faults", is_flag=True, help="Only those with a fault; with --bot, a fault of its own.")
 @click.option(
     "--limit",
-    type=click.IntRange(0, 10**9),
-    metavar="N",
+    type=options.Whole(0),
     default=1000,
     show_default=True,
     help="0: no limit.",

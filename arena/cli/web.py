@@ -15,7 +15,7 @@ from arena.text import counted, one_line
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0: any free one."
+    "--port", type=options.Whole(0, 65535), default=8000, show_default=True, help="0: any free one."
 )
 @click.option("--ladder", "file", metavar="FILE", help="Take uploads, and keep this tournament played.")
 @options.number("--max-bots", 1, "Bots per author.")
