@@ -63,7 +63,12 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
     import difflib
 
     choices = {as_key(name): name for name in known}
-    if nearest := difflib.get_close_matches(as_key(wrong[:100]), choices, n=1):
+    key = as_key(wrong[:100])
+    # Part of a long name, such as a student's number, is nearer to it than any other name is.
+    holding = [choice for choice in choices if len(key) > 3 and key in choice]
+    nearest = difflib.get_close_matches(key, choices, n=1, cutoff=0.9)
+    nearest = nearest or difflib.get_close_matches(key, holding, n=1, cutoff=0)
+    if nearest := nearest or difflib.get_close_matches(key, choices, n=1):
         return f"Did you mean {quoted(choices[nearest[0]])}?"
     names = list(choices.values())
     if len(names) > 12:

@@ -36,6 +36,15 @@ def test_the_tutorial(arena):
     assert "mine-new is not stronger than mine-old: it is weaker" in output
 
 
+def test_the_page_on_grading(arena):
+    arena.write("class.toml", blocks("docs/class.md", "toml")[0].replace("deals = 40", "deals = 2"))
+    arena.write("hand-ins/ada.py", (ROOT / "bots" / "random" / "bot.py").read_text())
+    arena.write("hand-ins/bo.pdf", "%PDF")
+    assert "some failed" in run_blocks(arena, "docs/class.md")
+    assert len((arena.folder / "grades.csv").read_text().splitlines()) == 5
+    assert (arena.folder / "site" / "bots" / "ada.html").exists()
+
+
 def test_the_readme(arena):
     assert "overall" in run_blocks(arena, "README.md")
 

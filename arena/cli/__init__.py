@@ -36,7 +36,7 @@ COMMANDS = {
         "doctor": ("doctor", "Show the toolchains and sandboxes of this machine."),
     },
     "Take entries": {
-        "submit": ("roster", "Enter a bot, or a new version of one."),
+        "submit": ("submit", "Enter a bot, or a new version of one."),
         "bots": ("roster", "List the submitted bots."),
         "retire": ("roster", "Take a bot out of future runs."),
         "serve": ("web", "Serve the leaderboards and replays, and run a ladder."),
@@ -77,7 +77,9 @@ class _Arena(click.Group):
         except ArenaError as error:
             raise _failure(str(error), error.exit_code) from None
         except (KeyboardInterrupt, click.Abort):
-            click.echo("\nInterrupted. What was finished is stored; run the same command to go on.", err=True)
+            resumes = ctx.invoked_subcommand in ("run", "duel", "submit", "serve")
+            way_on = " What was finished is stored; run the same command to go on." if resumes else ""
+            click.echo(f"\nInterrupted.{way_on}", err=True)
             ctx.exit(130)
         except OSError as error:
             if error.errno == errno.EPIPE:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from arena.cli import options
+from arena.cli import completion, options
 from arena.cli.console import note
 from arena.errors import BadInput
 from arena.report import audit
@@ -17,7 +17,7 @@ from arena.text import counted, one_line, quoted
 
 
 @click.command()
-@click.argument("tournament")
+@click.argument("tournament", shell_complete=completion.tournaments)
 @click.option("--out", required=True, type=click.Path(path_type=Path), metavar="FILE", help="The audit file.")
 @click.option("--force", is_flag=True, help="Close it although matches are missing.")
 @options.home_option
@@ -38,7 +38,7 @@ def close(tournament: str, out: Path, force: bool) -> None:
 
 
 @click.command()
-@click.argument("source", metavar="TOURNAMENT|FILE")
+@click.argument("source", metavar="TOURNAMENT|FILE", shell_complete=completion.tournaments)
 @options.home_option
 def verify(source: str) -> None:
     """Check every match of an audit file or a stored tournament. The exit code is 1 if one is wrong.

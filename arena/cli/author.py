@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from arena.cli import options
+from arena.cli import completion, options
 from arena.cli.console import Console, note
 from arena.errors import BadInput
 from arena.games import game_names, get_game
@@ -17,8 +17,9 @@ from arena.report.rules import rules_markdown
 from arena.roster.starters import KITS, copy_kit
 from arena.text import listed, one_line
 from arena.tournament.check import check_bot, trial_divisions
-from arena.tournament.entrants import every_submitted, find_bot, has_strangers
+from arena.tournament.entrants import every_submitted, has_strangers
 from arena.tournament.file import read_limits
+from arena.tournament.submission import bot_to_check
 from arena.tournament.workers import Where, open_workshop
 
 
@@ -45,9 +46,9 @@ def new(folder: Path, language: str) -> None:
 
 
 @click.command()
-@click.argument("bots", metavar="BOT...", nargs=-1)
+@click.argument("bots", metavar="BOT...", nargs=-1, shell_complete=completion.bots)
 @click.option("--all", "everyone", is_flag=True, help="Check every submitted bot.")
-@click.option("--game", "games", multiple=True, metavar="GAME", help="[default: every game that it plays]")
+@options.games_option("[default: every game that it plays]")
 @options.seats_option
 @options.terms_options
 @options.sandbox_options
@@ -76,7 +77,7 @@ def check(
     )
     passed = True
     with options.open_home() as home:
-        found = [find_bot(home, bot) for bot in bots] + (every_submitted(home)[0] if everyone else [])
+        found = [bot_to_check(home, bot) for bot in bots] + (every_submitted(home)[0] if everyone else [])
         if not found:
             raise BadInput("no bot is submitted yet. Enter one with `arena submit`.")
         workshop = open_workshop(
@@ -92,7 +93,7 @@ def check(
 
 
 @click.command()
-@click.argument("game", required=False)
+@click.argument("game", required=False, shell_complete=completion.games)
 @options.home_option
 def rules(game: str | None) -> None:
     """Show a game's rules and options, or list the games.

@@ -2,18 +2,23 @@
 
 import json
 import math
+import shlex
 from dataclasses import replace
 
 import click
 
-from arena.cli import options
+from arena.cli import completion, options
 from arena.cli.console import Console
 from arena.errors import BadInput, located
 from arena.rating.sequential import DEFAULT_MARGIN
+from arena.report import results
+from arena.report.remarks import forfeit_remark
+from arena.roster.bot import Bot
 from arena.roster.manifest import split_words
 from arena.roster.names import checked_name
+from arena.store import tournaments
 from arena.store.tournaments import Demand
-from arena.text import counted
+from arena.text import counted, one_line
 from arena.tournament.duel import DuelResult, run_duel, told_apart
 from arena.tournament.entrants import find_bot_or_entrant
 from arena.tournament.file import MOST_DEALS
@@ -22,9 +27,11 @@ from arena.tournament.workers import Where, open_pool
 
 
 @click.command()
-@click.argument("new")
-@click.argument("old")
-@click.option("--game", required=True, metavar="GAME", help="Such as down-under.")
+@click.argument("new", shell_complete=completion.bots)
+@click.argument("old", shell_complete=completion.bots)
+@click.option(
+    "--game", required=True, metavar="GAME", help="Such as down-under.", shell_complete=completion.games
+)
 @click.option(
     "--margin",
     type=click.FloatRange(0, 0.5, min_open=True, max_open=True),
@@ -89,14 +96,20 @@ def duel(
         where = Where(sandbox, build_network, workers, cluster)
         with Console() as console, open_pool(home, where, plan.bots, console) as pool:
             result = run_duel(home, plan, pool, console, margin=margin)
-    names = [bot.name for bot in plan.bots]
-    click.echo(
-        json.dumps(result._asdict()) if form == "json" else _verdict(result, names[0], names[1], margin)
-    )
+        divisions, _ = results.of_tournament(home, tournaments.get(home, plan.name))
+    if form == "json":
+        click.echo(json.dumps(result._asdict()))
+    else:
+        click.echo(_verdict(result, plan.bots, margin))
+    for text, command in (
+        forfeit_remark(each, each.name) for each in divisions[0].competitors if each.forfeits
+    ):
+        click.echo(f"{text}: {options.program()} {command}", err=form == "json")
     click.get_current_context().exit(0 if result.verdict == "stronger" else 1)
 
 
-def _verdict(result: DuelResult, new: str, old: str, margin: float) -> str:
+def _verdict(result: DuelResult, bots: list[Bot], margin: float) -> str:
+    new, old = (bot.name for bot in bots)
     low, high = result.interval
     meaning = {
         "stronger": f"{new} is stronger than {old}.",
@@ -104,8 +117,11 @@ def _verdict(result: DuelResult, new: str, old: str, margin: float) -> str:
         + ("it is weaker." if high < 0.5 else f"it does not reach a score of {0.5 + margin:.1%}."),
         "undecided": f"It is undecided whether {new} is stronger than {old}. Raise --max-deals to go on.",
     }
-    return (
-        f"{meaning[result.verdict]}\n"
+    lines = [
+        meaning[result.verdict],
         f"{new} scored {result.score:.1%} (95% interval: {low:.1%} to {high:.1%}) "
-        f"in {counted(result.matches, 'match')}."
+        f"in the first {counted(result.matches, 'match')}.",
+    ]
+    return "\n".join(
+        lines + [one_line(f"{bot.name} ran with {shlex.join(bot.args)}") for bot in bots if bot.args]
     )

@@ -31,7 +31,7 @@ class Human:
                 click.echo(one_line(line.strip()))
             if move := by_text.get(":".join(line.casefold().split())) or by_text.get(line.strip().casefold()):
                 return move
-            click.echo(one_line(f"That is not a legal move. Type {listed(legal, 'or')}."))
+            click.echo(one_line(f"That is not a legal move. Type {listed(legal, 'or')}; Ctrl-C leaves."))
 
     def finish(self, places: Sequence[int], events: Sequence[Event]) -> None:
         pass

@@ -2,20 +2,25 @@
 
 import click
 
-from arena.cli import options
+from arena.cli import completion, options
 from arena.cli.console import note
 from arena.errors import BadInput
-from arena.report.boards import METHODS, all_boards, tournament_boards
+from arena.report.boards import METHODS, all_boards, board_named, tournament_boards
 from arena.report.formats import FORMATS, render
+from arena.report.roster import absentees, with_absentees
 from arena.store import tournaments as stored
+from arena.text import counted
+from arena.tournament.wanted import missing_matches
 
 
 @click.command()
-@click.argument("tournament", required=False)
+@click.argument("tournament", required=False, shell_complete=completion.tournaments)
 @click.option("--all", "across", is_flag=True, help="Rate across tournaments, by game, rules and seats.")
 @click.option("--format", "form", type=options.choice(FORMATS), default="table")
 @click.option("--method", type=options.choice(METHODS), default="batch", help="classic rates match by match.")
 @click.option("--all-versions", is_flag=True, help="Rate older versions too.")
+@click.option("--all-bots", is_flag=True, help="Add each submitted bot that did not play, with the reason.")
+@click.option("--board", metavar="NAME", help='Show only this division\'s board, or "overall".')
 @click.option("--head-to-head", is_flag=True, help="Show each pair's score.")
 @click.option("--seat-worth", is_flag=True, help="Show how much each seat is worth.")
 @options.home_option
@@ -25,6 +30,8 @@ def leaderboard(
     form: str,
     method: str,
     all_versions: bool,
+    all_bots: bool,
+    board: str | None,
     head_to_head: bool,
     seat_worth: bool,
 ) -> None:
@@ -33,7 +40,7 @@ def leaderboard(
     \b
     Examples:
       arena leaderboard demo --head-to-head
-      arena leaderboard --format csv > grades.csv
+      arena leaderboard --all-bots --board overall --format csv > grades.csv
     """
     if across and tournament:
         raise BadInput("--all rates every tournament. Leave out either the name or --all.")
@@ -45,7 +52,15 @@ def leaderboard(
             boards = all_boards(home, method=method, all_versions=all_versions)
         else:
             boards = tournament_boards(home, found, method=method, all_versions=all_versions)
-    if form == "table" and not (across or tournament):
-        note(f"Tournament {found.name}\n")
+        if form == "table" and not (across or tournament):
+            note(f"Tournament {found.name}\n")
+        if not across and (missing := missing_matches(home, found)):
+            note(f"{found.name} is missing {counted(missing, 'match')}, so these ratings are not final.")
+        if all_bots:
+            boards = with_absentees(home, boards)
+        elif form == "csv" and (absent := absentees(home, boards)):
+            note(f"{counted(len(absent), 'submitted bot')} did not play. --all-bots adds a row for each.")
+    if board is not None:
+        boards = [board_named(boards, board)]
     text = render(boards, form, head_to_head=head_to_head, seat_worth=seat_worth, program=options.program())
     click.echo(text.encode() if form == "csv" else text)

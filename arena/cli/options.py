@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from arena.cli import completion
 from arena.errors import BadInput
 from arena.games.simulation import LIMITS
-from arena.text import quoted
+from arena.text import one_line, quoted
 
 if TYPE_CHECKING:
     from arena.store.home import Home
@@ -29,7 +30,7 @@ class Whole(click.ParamType):  # type: ignore[type-arg]  # click 8.2 takes no su
 
     name = "n"
 
-    def __init__(self, least: int, most: int = 10**9) -> None:
+    def __init__(self, least: int, most: int | None = None) -> None:
         self._range = click.IntRange(least, most)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
@@ -55,7 +56,13 @@ def choice(words: Iterable[str]) -> "click.Choice[str]":
 
 
 def number(flag: str, default: int, text: str, *, least: int = 1) -> Callable[[F], F]:
-    return click.option(flag, type=Whole(least), default=default, help=f"{text}  [default: {default}]")
+    return click.option(flag, type=Whole(least, 10**9), default=default, help=f"{text}  [default: {default}]")
+
+
+def games_option(text: str) -> Callable[[F], F]:
+    return click.option(
+        "--game", "games", multiple=True, metavar="GAME", shell_complete=completion.games, help=text
+    )
 
 
 home_option = _together(
@@ -119,7 +126,10 @@ def open_home(*, create: bool = True) -> "Home":
     """The home that `--home` names, before or after the command."""
     from arena.store.home import Home
 
-    return Home(click.get_current_context().meta.get("arena.home"), create=create)
+    home = Home(click.get_current_context().meta.get("arena.home"), create=create)
+    if home.is_new:
+        click.echo(f"Made a new home in {one_line(str(home.path))}.", err=True)
+    return home
 
 
 def program() -> str:

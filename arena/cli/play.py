@@ -5,7 +5,7 @@ import secrets
 import click
 from msgspec.structs import asdict, replace
 
-from arena.cli import options
+from arena.cli import completion, options
 from arena.cli.console import Console, note
 from arena.cli.human import Human
 from arena.cli.watch import check_seat, match_argument, name_seats
@@ -23,8 +23,8 @@ from arena.tournament.workers import Where, open_workshop
 
 
 @click.command()
-@click.argument("game")
-@click.argument("bots", metavar="BOT BOT...", nargs=-1, required=True)
+@click.argument("game", shell_complete=completion.games)
+@click.argument("bots", metavar="BOT BOT...", nargs=-1, required=True, shell_complete=completion.bots)
 @click.option("--seats", type=int, help="With more seats than bots, the last bot takes the rest.")
 @options.terms_options
 @options.sandbox_options
@@ -77,7 +77,7 @@ def play(
 @click.command()
 @match_argument
 @click.option("--seat", type=int, help="The seat that --bot takes.")
-@click.option("--bot", help="Another bot or version for that seat.")
+@click.option("--bot", help="Another bot or version for that seat.", shell_complete=completion.bots)
 @options.limit_options
 @options.sandbox_options
 @options.home_option

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from arena.cli import options
+from arena.cli import completion, options
 from arena.cli.console import note
 from arena.report.columns import table
 from arena.report.export import export_lines
@@ -56,7 +56,7 @@ def tournaments(form: str) -> None:
 
 
 @click.command()
-@click.argument("tournament")
+@click.argument("tournament", shell_complete=completion.tournaments)
 @click.option("--events", is_flag=True, help="Add every event, with all cards shown.")
 @options.home_option
 def export(tournament: str, events: bool) -> None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import click
 
-from arena.cli import options
+from arena.cli import completion, options
 from arena.cli.console import Console
 from arena.errors import BadInput, located
 from arena.games import get_game
@@ -21,12 +21,17 @@ from arena.tournament.workers import Where, open_pool
 
 
 @click.command()
-@click.argument("file", required=False)
+@click.argument("file", required=False, shell_complete=completion.paths)
 @click.option("--name", help="The name to store it under.  [default: the file's]")
 @click.option(
-    "--bot", "bots", multiple=True, metavar="BOT", help="A path, a submitted name or a built-in name."
+    "--bot",
+    "bots",
+    multiple=True,
+    metavar="BOT",
+    help="A path, a submitted name or a built-in name.",
+    shell_complete=completion.bots,
 )
-@click.option("--game", "games", multiple=True, metavar="GAME", help="[default: both built-in games]")
+@options.games_option("[default: both built-in games]")
 @click.option("--deals", metavar="N|auto", help="Deals per table.  [default: 100]")
 @options.seats_option
 @options.terms_options
@@ -132,7 +137,8 @@ def _print_preview(home: Home, plan: Plan) -> None:
         for want in wants
     ]
     headers = ["division", "game", "seats", "bots", "tables", "deals", "matches", "to play"]
-    click.echo(f"{plan.name}: {listed(f'{bot.name}@{bot.version}' for bot in plan.bots)}")
+    labels = [f"{bot.name}@{bot.version}" for bot in plan.bots]
+    click.echo(f"{plan.name}: {listed(labels) if len(labels) <= 12 else counted(len(labels), 'bot')}")
     click.echo(table(rows, headers, right=headers[2:]))
     click.echo(
         "\n".join([*plan.notes, f"A run would play {counted(sum(want.missing for want in wants), 'match')}."])

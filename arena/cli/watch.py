@@ -4,7 +4,7 @@ from itertools import islice
 
 import click
 
-from arena.cli import options
+from arena.cli import completion, options
 from arena.cli.console import note
 from arena.errors import BadInput
 from arena.match.retell import input_of
@@ -12,7 +12,8 @@ from arena.report import story
 from arena.report.columns import table
 from arena.roster.names import name_key
 from arena.store import matches as stored
-from arena.store import tournaments
+from arena.store import roster, tournaments
+from arena.store.home import Home
 from arena.store.matches import Match
 from arena.text import decoded, printable, quoted, suggestion
 
@@ -20,20 +21,24 @@ match_argument = click.argument("match_id", metavar="MATCH", type=int)
 
 
 @click.command()
-@click.argument("tournament")
-@click.option("--bot", help="Only this entrant's matches; NAME@VERSION for an older version.")
+@click.argument("tournament", required=False, shell_complete=completion.tournaments)
+@click.option(
+    "--bot",
+    help="Only this entrant's matches; NAME@VERSION for an older version.",
+    shell_complete=completion.bots,
+)
 @click.option("--lost", is_flag=True, help="Only those in which that bot was not first.")
 @click.option("--faults", is_flag=True, help="Only those with a fault; with --bot, a fault of its own.")
 @click.option(
     "--limit",
-    type=options.Whole(0),
+    type=options.Whole(0, 10**9),
     default=1000,
     show_default=True,
     help="0: no limit.",
 )
 @options.home_option
-def matches(tournament: str, bot: str | None, lost: bool, faults: bool, limit: int) -> None:
-    """Find a match, for `replay` or `rerun`.
+def matches(tournament: str | None, bot: str | None, lost: bool, faults: bool, limit: int) -> None:
+    """Find a match, for `replay` or `rerun`. The default TOURNAMENT is the one that ran last.
 
     \b
     Example:
@@ -43,7 +48,7 @@ def matches(tournament: str, bot: str | None, lost: bool, faults: bool, limit: i
         raise BadInput("--lost needs --bot, to say whose losses.")
     with options.open_home(create=False) as home, home.reading():
         found = tournaments.get(home, tournament)
-        ids = None if bot is None else _entrant_ids(tournaments.entrants(home, found), bot)
+        ids = None if bot is None else _entrant_ids(home, tournaments.entrants(home, found), bot)
 
         def fits(match: Match) -> bool:
             seats = [seat for seat, entrant in enumerate(match.entrants) if ids is None or entrant.id in ids]
@@ -60,11 +65,15 @@ def matches(tournament: str, bot: str | None, lost: bool, faults: bool, limit: i
         note("There are more: raise --limit." if rows else "No match fits.")
 
 
-def _entrant_ids(entrants: dict[int, tournaments.Entrant], given: str) -> set[int]:
+def _entrant_ids(home: Home, entrants: dict[int, tournaments.Entrant], given: str) -> set[int]:
     name, _, version = name_key(given).partition("@")
     named = [
         each for each in entrants.values() if name_key(each.name) == name and each.version.startswith(version)
     ]
+    if not named and not version and (listing := roster.find(home, name)):
+        from arena.report.roster import why_absent
+
+        raise BadInput(f"{listing.name} did not play in this tournament: {why_absent(home, listing)}.")
     if not named:
         known = (f"{each.name}@{each.version}" if version else each.name for each in entrants.values())
         raise BadInput(f"this tournament has no entrant {quoted(given)}. {suggestion(given, known)}")

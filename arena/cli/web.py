@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from arena.cli import options
+from arena.cli import completion, options
 from arena.cli.console import note
 from arena.roster.files import SizeLimits
 from arena.store import tokens, tournaments
@@ -17,7 +17,13 @@ from arena.text import counted, one_line
 @click.option(
     "--port", type=options.Whole(0, 65535), default=8000, show_default=True, help="0: any free one."
 )
-@click.option("--ladder", "file", metavar="FILE", help="Take uploads, and keep this tournament played.")
+@click.option(
+    "--ladder",
+    "file",
+    metavar="FILE",
+    help="Take uploads, and keep this tournament played.",
+    shell_complete=completion.paths,
+)
 @options.number("--max-bots", 1, "Bots per author.")
 @options.number("--upload-every", 60, "Seconds between an author's uploads.", least=0)
 @options.number("--max-upload-mb", 10, "The size of an upload.")
@@ -67,7 +73,7 @@ def serve(
 
 
 @click.command()
-@click.argument("tournament")
+@click.argument("tournament", shell_complete=completion.tournaments)
 @click.argument("folder", type=click.Path(path_type=Path))
 @options.number("--replays", 200, "The most matches that get a replay.", least=0)
 @options.home_option

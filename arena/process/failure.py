@@ -12,6 +12,19 @@ _OUT_OF_MEMORY = re.compile(
     re.IGNORECASE,
 )
 _NO_NEWLINE = "End each reply with a newline, and then flush."
+_BY_LOG = {
+    rb"Read-only file system|Permission denied": (
+        "A bot may read its own folder, and write only to the folder that TMPDIR names."
+    ),
+    rb"ModuleNotFoundError": (
+        "It runs on the python3 that is on the PATH where arena runs. Activate an environment that has "
+        "the module, or put the module in the bot's folder."
+    ),
+    rb"No such file or directory|FileNotFound|NoSuchFile": (
+        "A sandbox hides your files from a bot. Put what it needs in its folder, and use a relative path."
+    ),
+    rb"\S": "The end of its log may say why.",
+}
 
 
 class Failure(Exception):
@@ -36,8 +49,8 @@ def timed_out(clock: TurnClock, received: bytes, *, unread: bool = False, late: 
         hint = "Read every line of standard input as it comes, and answer only what was read."
     else:
         hint = (
-            "It was idle. Flush standard output after each reply (in Python, print(..., flush=True)), "
-            "and read input line by line."
+            "It was idle: asleep, waiting for input, or with its reply in a buffer. Flush standard output "
+            "after each reply (in Python, print(..., flush=True)), and read input line by line."
         )
     return Failure("timeout", message, hint, received)
 
@@ -53,10 +66,8 @@ def ended(ending: Ending, received: bytes, log: bytes) -> Failure:
         hint = _NO_NEWLINE
     elif ending.status == 0:
         hint = "Keep reading until standard input ends: one process plays many matches."
-    elif re.search(rb"Read-only file system|Permission denied", log[-1024:]):
-        hint = "A bot may read its own folder, and write only to the folder that TMPDIR names."
     else:
-        hint = "The end of its log may say why." if log.strip() else ""
+        hint = next((hint for sign, hint in _BY_LOG.items() if re.search(sign, log[-1024:])), "")
     return Failure("crash", f"it {how}", hint, received)
 
 

@@ -17,6 +17,7 @@ from arena.store import tables, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import Entrant, StoredDivision, Tournament
 from arena.text import counted
+from arena.tournament.wanted import missing_matches
 
 AUDIT_FORMAT = 1
 
@@ -100,19 +101,6 @@ def _division(home: Home, division: StoredDivision, entrants: dict[int, Entrant]
         (index[entrant], reason) for entrant, reason in tournaments.disqualified(home, division.id).items()
     ]
     return AuditDivision(division.terms, division.is_current, out, listed)
-
-
-def missing_matches(home: Home, tournament: Tournament) -> int:
-    """How many matches the last run wanted and did not play. A duel wants no more than it has."""
-    missing = 0
-    for division in tournaments.divisions(home, tournament):
-        if division.is_current and tournament.kind != "duel":
-            field = tournaments.in_play(home, division.id)
-            wanted = (
-                table for table in tables.of_division(home, division.id) if field.issuperset(table.entrants)
-            )
-            missing += sum(tables.missing(home, table) for table in wanted)
-    return missing
 
 
 def close(home: Home, tournament: Tournament, out: Path, *, force: bool = False) -> str:

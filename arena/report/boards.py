@@ -13,7 +13,7 @@ from arena.report.results import Competitor, Results
 from arena.roster.names import name_key
 from arena.store.home import Home
 from arena.store.tournaments import Tournament
-from arena.text import listed, quoted
+from arena.text import as_key, listed, quoted, suggestion
 
 METHODS = ("batch", "classic")
 
@@ -85,6 +85,13 @@ def rate(
         raise BadInput(f"unknown method {quoted(method)}. Choose {listed(METHODS, 'or')}.")
     boards = [_division_board(division, method) for division in divisions]
     return [*boards, _overall_board(boards, everyone)]
+
+
+def board_named(boards: Sequence[Rated], name: str) -> Rated:
+    for rated in boards:
+        if as_key(rated.board.name) == as_key(name):
+            return rated
+    raise BadInput(f"unknown board {quoted(name)}. {suggestion(name, (each.board.name for each in boards))}")
 
 
 def as_json(boards: Sequence[Rated]) -> dict[str, Any]:

@@ -1,5 +1,8 @@
-"""Anyone's text in columns, for a terminal or as Markdown."""
+"""Anyone's text in columns, for a terminal, as Markdown or for a spreadsheet."""
 
+import csv
+import io
+import json
 import re
 from collections.abc import Sequence
 
@@ -29,3 +32,20 @@ def table(
 
 def as_markdown(text: str) -> str:
     return re.sub(r"[\\`*\[\]<>|&~$@]|(?<!\w)_|_(?!\w)|(?<=\w):(?=//)", r"\\\g<0>", one_line(text))
+
+
+def as_csv(rows: Sequence[Sequence[object]], headers: Sequence[str]) -> str:
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows([headers, *(map(_cell, row) for row in rows)])
+    text = out.getvalue().rstrip("\n")
+    # Without a byte-order mark, Excel reads UTF-8 in the local code page.
+    return text if text.isascii() else f"\ufeff{text}"
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, tuple):
+        return json.dumps(value)
+    if isinstance(value, str):
+        # A leading apostrophe keeps a formula text. Some spreadsheets begin a cell at a semicolon too.
+        return re.sub(r'(^|;)(?=[\s"]*[-=+@\uff1d\uff0b\uff0d\uff20])', r"\1'", one_line(value))
+    return value

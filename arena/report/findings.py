@@ -2,7 +2,7 @@
 
 from arena.report.columns import table
 from arena.report.story import explain_fault
-from arena.text import one_line, printable
+from arena.text import counted, one_line, printable
 from arena.tournament.check import Findings
 from arena.tournament.tasks import Greeted
 
@@ -12,19 +12,19 @@ def findings_text(findings: Findings, *, program: str = "arena") -> str:
     if findings.trials:
         rows = [
             [
-                trial.division.game + " with house rules" * trial.division.name.endswith("-house"),
+                trial.division.game + ", house rules" * trial.division.name.endswith("-house"),
                 trial.division.seats,
-                trial.matches,
                 f"{trial.start_ms:,.0f} ms",
                 f"{trial.mean_ms:,.2f} ms",
                 f"{trial.slowest_ms:,.1f} ms",
-                f"{trial.division.limits.move_ms:,} ms",
                 trial.fault.kind if trial.fault else "ok",
             ]
             for trial in findings.trials
         ]
-        headers = ["game", "seats", "matches", "start", "mean move", "slowest", "limit", "result"]
+        headers = ["game", "seats", "start", "mean move", "slowest", "result"]
         lines.append(table(rows, headers, right=headers[1:-1]))
+        played = counted(sum(trial.matches for trial in findings.trials), "match")
+        lines.append(f"{played}, with a limit of {findings.trials[0].division.limits.move_ms:,} ms a move")
     if any(trial.slowest_ms > trial.division.limits.move_ms for trial in findings.trials):
         lines.append("Some moves ran over the limit and drew on the bank. A longer match could time out.")
     return "\n".join([*lines, *problem_lines(findings, program=program)])

@@ -1,15 +1,12 @@
 """Leaderboards as text: a table for a terminal, Markdown, CSV and JSON."""
 
-import csv
-import io
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import astuple, fields
 
 from arena.report import remarks
 from arena.report.boards import Rated, Row, as_json
-from arena.report.columns import as_markdown, table
+from arena.report.columns import as_csv, as_markdown, table
 from arena.report.results import house_rules
 from arena.text import counted, one_line
 
@@ -27,10 +24,10 @@ def render(
     """`program` is how the remarks' commands begin."""
     if form == "json":
         data = as_json(boards)
-        for board, rated in zip(data["boards"][:-1], boards, strict=False):
-            if head_to_head:
+        for board, rated in zip(data["boards"], boards, strict=True):
+            if head_to_head and rated.results:
                 board["head_to_head"] = _pairs(rated)
-            if seat_worth:
+            if seat_worth and rated.results:
                 board["seat_worth"] = [score._asdict() for score in remarks.seat_worth(rated)]
         return json.dumps(data, indent=2)
     if form == "csv":
@@ -38,7 +35,10 @@ def render(
     markdown = form == "markdown"
     # With one division, the overall board would repeat it.
     shown = boards[:1] if len(boards) == 2 else boards
-    return "\n\n".join(_section(rated, markdown, head_to_head, seat_worth, program) for rated in shown)
+    return "\n\n".join(
+        _section(rated, markdown, head_to_head, seat_worth, program, is_last=rated is shown[-1])
+        for rated in shown
+    )
 
 
 def heading(rated: Rated) -> str:
@@ -62,7 +62,9 @@ def rating_text(row: Row) -> str:
     return f"{row.mu:.1f} ± {row.interval[1] - row.mu:.1f}"
 
 
-def _section(rated: Rated, markdown: bool, head_to_head: bool, seat_worth: bool, program: str) -> str:
+def _section(
+    rated: Rated, markdown: bool, head_to_head: bool, seat_worth: bool, program: str, *, is_last: bool
+) -> str:
     rows, labels = rated.board.rows, list(remarks.labels(rated.board.rows).values())
     authors = any(row.author not in ("", "arena") for row in rows)
     cells = [
@@ -82,7 +84,7 @@ def _section(rated: Rated, markdown: bool, head_to_head: bool, seat_worth: bool,
     blocks.append(table(cells, headers, right=headers[-3:], markdown=markdown))
 
     lines = []
-    for text, command in [*remarks.remarks(rated), *remarks.without_rating(rated)]:
+    for text, command in [*remarks.remarks(rated), *remarks.without_rating(rated, is_last=is_last)]:
         call = f"`{program} {command}`" if markdown else f"{program} {command}"
         lines.append("- " * markdown + escape(text) + (f": {one_line(call)}" if command else ""))
     blocks += ["\n".join(lines)] if lines else []
@@ -121,22 +123,5 @@ def _pairs(rated: Rated) -> list[dict[str, object]]:
 
 
 def _csv(boards: Sequence[Rated]) -> str:
-    out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(["board", *(column.name for column in fields(Row))])
-    for rated in boards:
-        writer.writerows(
-            [_cell(value) for value in (rated.board.name, *astuple(row))] for row in rated.board.rows
-        )
-    text = out.getvalue().rstrip("\n")
-    # Without a byte-order mark, Excel reads UTF-8 in the local code page.
-    return text if text.isascii() else f"\ufeff{text}"
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, tuple):
-        return json.dumps(value)
-    if isinstance(value, str):
-        # A leading apostrophe keeps a formula text. Some spreadsheets begin a cell at a semicolon too.
-        return re.sub(r'(^|;)(?=[\s"]*[-=+@\uff1d\uff0b\uff0d\uff20])', r"\1'", one_line(value))
-    return value
+    rows = [(rated.board.name, *astuple(row)) for rated in boards for row in rated.board.rows]
+    return as_csv(rows, ["board", *(column.name for column in fields(Row))])

@@ -54,16 +54,18 @@ def remarks(rated: Rated) -> list[Remark]:
     if rated.results:
         names = labels(rated.board.rows)
         found += [*_extremes(rated), *_circle(rated), *_settlement(rated, rated.results)]
-        forfeits = [_forfeits(each, names[each.key]) for each in rated.results.competitors if each.forfeits]
+        forfeits = [
+            forfeit_remark(each, names[each.key]) for each in rated.results.competitors if each.forfeits
+        ]
         found += _some(forfeits, "bots forfeited matches")
     return found
 
 
-def without_rating(rated: Rated) -> Iterator[Remark]:
-    """A disqualification is explained under its division, and any other reason under the overall board."""
-    is_overall = rated.results is None
+def without_rating(rated: Rated, *, is_last: bool) -> Iterator[Remark]:
+    """A disqualification is explained under its division, and any other reason under the last board shown."""
     for row, label in zip(rated.board.rows, labels(rated.board.rows).values(), strict=True):
-        if (row.status == "unrated" and rated.board.matches) if is_overall else row.status == "disqualified":
+        is_due = {"disqualified": rated.results is not None, "unrated": is_last and rated.board.matches > 0}
+        if is_due.get(row.status):
             yield Remark(f"{label} is {row.status}: {row.reason}")
 
 
@@ -128,7 +130,7 @@ def _settlement(rated: Rated, results: Results) -> Iterator[Remark]:
             yield Remark(f"{heading}{' at max_deals' * spent}: {'; '.join(named)}")
 
 
-def _forfeits(competitor: Competitor, label: str) -> Remark:
+def forfeit_remark(competitor: Competitor, label: str) -> Remark:
     kinds = ", ".join(kind for kind, _ in competitor.forfeits.most_common())
     text = f"{label} forfeited {counted(competitor.forfeits.total(), 'match')} ({kinds})"
     return Remark(text, f"replay {competitor.first_forfeit}")

@@ -1,6 +1,7 @@
 """A match in words."""
 
 import json
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 
 from arena.games import Event, Move, State
@@ -139,7 +140,10 @@ def tell(match: Match, viewer: int | None = None) -> str:
     lines = [
         f"match {match.id} · {match.tournament.name} · {describe(match.division)} · "
         f"deal {match.deal_number}, rotation {match.rotation}",
-        *(f"seat {seat}: {each.name}@{each.version}" for seat, each in enumerate(match.entrants)),
+        *(
+            one_line(f"seat {seat}: {each.name}@{each.version} {shlex.join(each.args)}".rstrip())
+            for seat, each in enumerate(match.entrants)
+        ),
     ]
     narrator = Narrator(match.division, names, lines.append, viewer=viewer, record=match.record)
     check_record(match.division, match.deal, match.record, narrator)

@@ -1,6 +1,7 @@
 """From a recipe's command to the job that runs it: the real program, its environment and what it may read."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -98,6 +99,8 @@ def _program(word: str, folder: Path, sandboxed: bool) -> str:
         return word
     if (folder / word).is_file():
         return os.path.join(".", word.removeprefix("./"))
+    if re.search(r"venv/bin/", word):
+        raise MissingProgram("a virtual environment is no part of a bot. Activate it, and run python3")
     if "/" in word:
         raise MissingProgram(f"the bot's folder has no file {quoted(word)}. Check run and build in bot.toml")
     if found := shutil.which(word):

@@ -23,7 +23,11 @@ def tidy_name(text: str, fallback: str = "bot") -> str:
         letter if letter in "-_." or unicodedata.category(letter)[0] in "LMN" else " "
         for letter in unicodedata.normalize("NFC", text)
     )
-    return re.sub(r"-* [ -]*", "-", kept.strip()).lstrip("-.")[:NAME_LIMIT] or fallback
+    name = re.sub(r"-* [ -]*", "-", kept.strip()).lstrip("-.")
+    if len(name) > NAME_LIMIT:
+        # The end is where a student's number or a version stands.
+        name = f"{name[: NAME_LIMIT - 21]}-{name[-20:]}"
+    return name or fallback
 
 
 def checked_name(text: str) -> str:

@@ -2,34 +2,60 @@
 
 import re
 import sys
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 from arena.errors import BadInput
 from arena.roster.bot import Recipe
-from arena.text import decode_text, listed, one_line
+from arena.text import decode_text, listed, one_line, quoted
 
 _INTERPRETERS = {".py": "python3", ".js": "node", ".mjs": "node", ".rb": "ruby", ".pl": "perl", ".sh": "bash"}
 _CPP = (".cpp", ".cc", ".cxx")
 SUFFIXES = (*_INTERPRETERS, ".c", *_CPP, ".java", ".rs", ".go")
 
 _PROGRAM = "./bot.out"
+_ADD_MANIFEST = 'Add a bot.toml with a line such as run = "python3 bot.py".'
+_INSTEAD = {
+    (".ipynb",): "Export the notebook as a .py file.",
+    (".rar", ".7z"): "Pack it as zip or tar.",
+    (".zip", ".tar", ".gz", ".tgz"): "Give one archive by itself.",
+    (".class", ".exe", ".pyc", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".html"): "Give the source code.",
+}
 
 
-def guess_recipe(folder: Path, paths: list[str]) -> Recipe:
+def is_source(path: str) -> bool:
+    return _suffix(path) in SUFFIXES
+
+
+def without_txt(path: str) -> str:
+    """The path of a source file without the ending that Notepad adds unasked."""
+    return path[:-4] if _suffix(path) == ".txt" and is_source(path[:-4]) else path
+
+
+def guess_recipe(files: Mapping[str, Path]) -> Recipe:
     """The recipe for these files, from the one source file or the one `main.*` or `bot.*`."""
-    sources = [path for path in paths if _suffix(path) in SUFFIXES]
-    named = [path for path in sources if PurePosixPath(path).stem.lower() in ("main", "bot")]
-    for candidates in (sources, [path for path in named if "/" not in path], named):
-        if len(candidates) == 1:
-            return _recipe(folder, candidates[0], sources)
-    way_on = 'Add a bot.toml with a line such as run = "python3 bot.py".'
+    sources = list(filter(is_source, files))
     if not sources:
-        raise BadInput(f"it has no bot.toml and no source file ({' '.join(SUFFIXES)}). {way_on}")
+        raise BadInput(_without_source(list(files)))
+    named = [path for path in sources if PurePosixPath(path).stem.lower() in ("main", "bot")]
+    untested = [path for path in sources if not re.search(r"(^|/)tests?[_/]|_test\.\w+$", path)]
+    for candidates in (sources, [path for path in named if "/" not in path], named, untested):
+        if len(candidates) == 1:
+            return _recipe(candidates[0], files[candidates[0]], sources)
     some = listed(one_line(path) for path in (named or sources)[:4])
-    raise BadInput(f"it has no bot.toml, and any of {some} could be the bot. {way_on}")
+    raise BadInput(f"it has no bot.toml, and any of {some} could be the bot. {_ADD_MANIFEST}")
 
 
-def _recipe(folder: Path, main: str, sources: list[str]) -> Recipe:
+def _without_source(paths: list[str]) -> str:
+    if not paths:
+        return "it holds no file. Put the bot's source code in it."
+    found = listed([*map(quoted, paths[:3]), *[f"{len(paths) - 3} more"] * (len(paths) > 3)])
+    ways_on = (way for endings, way in _INSTEAD.items() if any(_suffix(path) in endings for path in paths))
+    other = f"For a program that is not {listed(SUFFIXES, 'or')}, put it in a folder with a bot.toml."
+    return f"it has no source file, only {found}. {next(ways_on, other)}"
+
+
+def _recipe(main: str, place: Path, sources: list[str]) -> Recipe:
     suffix, here = _suffix(main), PurePosixPath(main)
     # "./" keeps a file's name from being read as a flag.
     family = [f"./{path}" for path in sources if _suffix(path) in (_CPP if suffix in _CPP else [suffix])]
@@ -42,7 +68,7 @@ def _recipe(folder: Path, main: str, sources: list[str]) -> Recipe:
         build = ("rustc", "-O", "--edition=2021", "--crate-name=bot", "-o", _PROGRAM, f"./{main}")
         return Recipe((_PROGRAM,), build)
 
-    with (folder / main).open("rb") as file:
+    with place.open("rb") as file:
         text = decode_text(file.read(1024 * 1024))
     proper = str(here.with_name(_proper_name(here.stem, suffix, text)))
     rename = (main, proper) if proper != main and proper not in sources else None

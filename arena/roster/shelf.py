@@ -28,6 +28,10 @@ class Shelf:
             )
         return _paths(self.folder(files))
 
+    def places(self, files: str) -> dict[str, Path]:
+        """By relative path, where each of a version's files is."""
+        return {path: self.folder(files) / path for path in self.paths(files)}
+
     def add(self, sources: Mapping[str, Path]) -> str:
         """Keep a copy of these files under these relative paths, and return their hash."""
         if self.has(known := _digest(sources)):
@@ -40,7 +44,7 @@ class Shelf:
 
     def bundle(self, files: str) -> dict[str, bytes]:
         """A version's files, to send to another machine."""
-        return {path: (self.folder(files) / path).read_bytes() for path in self.paths(files)}
+        return {path: place.read_bytes() for path, place in self.places(files).items()}
 
     def add_bundle(self, bundle: Mapping[str, bytes]) -> str:
         with self._staging() as staging:

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from arena.bundled import DATA
@@ -49,15 +50,11 @@ def take_path(path: Path, shelf: Shelf, limits: SizeLimits = DEFAULT_LIMITS, *, 
             return take_path(path.parent, shelf, limits)
         if path.name.lower().endswith(archives.SUFFIXES):
             return _take_archive(path, name_from(path), shelf, limits, shown_as)
-        if path.suffix.lower() not in recipes.SUFFIXES:
-            raise BadInput(
-                f"{shown_as}: this is neither a source file ({' '.join(recipes.SUFFIXES)}) nor a zip or tar "
-                "archive. For any other program, put it in a folder with a bot.toml."
-            )
+        files = {recipes.without_txt(path.name): path}
         with located(shown_as):
+            recipe = recipes.guess_recipe(files)
             limits.check(path.stat().st_size, 1)
-            recipe = recipes.guess_recipe(path.parent, [path.name])
-        return Bot(name_from(path), "", shelf.add({path.name: path}), recipe)
+        return Bot(name_from(path), "", shelf.add(files), recipe)
     except OSError as error:
         if is_disk_full(error) or error.errno == errno.EROFS:
             raise
@@ -100,16 +97,18 @@ def built_in(name: str, shelf: Shelf) -> Bot:
 
 def shelved(name: str, author: str, files: str, args: tuple[str, ...], shelf: Shelf) -> Bot:
     """A bot whose files are on the shelf already."""
-    paths, folder = shelf.paths(files), shelf.folder(files)
-    return Bot(name, author, files, _recipe(read_manifest(folder, shown_as=name), folder, paths), args)
+    places = shelf.places(files)
+    return Bot(name, author, files, _recipe(read_manifest(shelf.folder(files), shown_as=name), places), args)
 
 
 def name_from(path: Path) -> str:
     name = Path(os.path.abspath(path)).name
     if not path.is_dir():
+        name = recipes.without_txt(name)
         endings = [ending for ending in SUFFIXES if name.lower().endswith(ending)]
         name = name[: len(name) - max(map(len, endings), default=0)]
-    return tidy_name(name)
+    # Moodle puts this after every student's name and number.
+    return tidy_name(re.sub(r"_assignsubmission_file_?$", "", name))
 
 
 def _only_archive(folder: Path) -> Path | None:
@@ -141,8 +140,11 @@ def _take_folder(folder: Path, name: str, shelf: Shelf, limits: SizeLimits, show
                 f"it has no bot.toml at its top, but has {quoted(deeper[0])}. Give the folder of one bot, "
                 "or use `arena submit --each` for a folder of bots."
             )
-        recipe = _recipe(manifest, folder, paths)
-    files = shelf.add({path: folder / path for path in paths})
+        places = {path: folder / path for path in paths}
+        if manifest is None and not any(map(recipes.is_source, paths)):
+            places = {recipes.without_txt(path): place for path, place in places.items()}
+        recipe = _recipe(manifest, places)
+    files = shelf.add(places)
     return Bot((manifest and manifest.name) or name, manifest.author if manifest else "", files, recipe)
 
 
@@ -167,9 +169,9 @@ def _entries(folder: Path) -> list[Path]:
     return [entry for entry in folder.iterdir() if not is_clutter(entry.name)]
 
 
-def _recipe(manifest: Manifest | None, folder: Path, paths: list[str]) -> Recipe:
+def _recipe(manifest: Manifest | None, places: Mapping[str, Path]) -> Recipe:
     if manifest is None:
-        return recipes.guess_recipe(folder, paths)
+        return recipes.guess_recipe(places)
     return Recipe(manifest.run, manifest.build, None if manifest.games is None else tuple(manifest.games))
 
 

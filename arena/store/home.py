@@ -18,9 +18,9 @@ from arena.store import schema
 _BUSY_SECONDS = 60
 
 
-def now() -> str:
-    """The time as the store writes it. Such texts sort by time."""
-    return datetime.now(UTC).isoformat(timespec="microseconds")
+def timestamp(time: datetime | None = None) -> str:
+    """A time, or the present one, as the store writes it. Such texts sort by time."""
+    return (time or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds")
 
 
 class Home:
@@ -40,7 +40,8 @@ class Home:
                 # The home holds secret seeds.
                 self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
                 (self.path / ".gitignore").write_text("*\n")
-            if create and not file.exists():
+            self.is_new = create and not file.exists()
+            if self.is_new:
                 file.touch(mode=0o600)
             if file.with_name("arena.db-wal").exists():
                 # Closing a connection that can write would fold a newer release's log into its file.
@@ -88,7 +89,7 @@ class Home:
             except BlockingIOError:
                 raise BadInput(
                     f"the tournament {tournament} is already running in another process. "
-                    f"Wait for it to end; `arena leaderboard {tournament}` works meanwhile."
+                    f"Wait until it has nothing to play; `arena leaderboard {tournament}` works meanwhile."
                 ) from None
             yield
 

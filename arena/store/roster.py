@@ -1,12 +1,12 @@
 """Submitted bots and their versions."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from arena.errors import BadInput
 from arena.roster.bot import version_of
 from arena.roster.names import name_key
-from arena.store.home import Home, now
+from arena.store.home import Home, timestamp
 from arena.text import quoted, suggestion
 
 Status = Literal["pending", "passed", "failed"]
@@ -17,12 +17,13 @@ class Submission(NamedTuple):
     name: str
     author: str
     files: str
+    """Empty for a hand-in that could not be taken."""
     submitted_at: str
     status: Status
 
     @property
     def version(self) -> str:
-        return version_of(self.files)
+        return version_of(self.files) if self.files else ""
 
 
 class Listing(NamedTuple):
@@ -36,13 +37,18 @@ class Listing(NamedTuple):
 
     def current(self, deadline: datetime | None = None) -> Submission | None:
         """The last version that passed its check, of those submitted by the deadline."""
-        by = deadline.astimezone(UTC).isoformat(timespec="microseconds") if deadline else None
+        by = timestamp(deadline) if deadline else None
         passed = [each for each in self.submissions if each.status == "passed"]
         return next((each for each in reversed(passed) if by is None or each.submitted_at <= by), None)
 
     @property
     def versions(self) -> list[str]:
-        return list(dict.fromkeys(each.version for each in self.submissions))
+        return list(dict.fromkeys(each.version for each in self.submissions if each.files))
+
+    @property
+    def status(self) -> str:
+        """It is "ok" if it has a version that plays, and otherwise "retired", "pending" or "failed"."""
+        return "retired" if self.is_retired else "ok" if self.current() else self.submissions[-1].status
 
 
 def every(home: Home) -> list[Listing]:
@@ -78,7 +84,9 @@ def _listings(home: Home, condition: str, values: tuple[str, ...]) -> list[Listi
     return list(listings.values())
 
 
-def add(home: Home, name: str, author: str, files: str, *, is_strangers: bool) -> Submission:
+def add(
+    home: Home, name: str, author: str, files: str, *, is_strangers: bool, at: datetime | None = None
+) -> Submission:
     """Add a version that waits for its check. A bot keeps its author unless another is given."""
     with home.writing():
         home.db.execute(
@@ -89,7 +97,7 @@ def add(home: Home, name: str, author: str, files: str, *, is_strangers: bool) -
         home.db.execute(
             "INSERT INTO submissions (bot_id, files, submitted_at, is_strangers, status)"
             " SELECT id, ?, ?, ?, 'pending' FROM bots WHERE name_key = ?",
-            (files, now(), is_strangers, name_key(name)),
+            (files, timestamp(at), is_strangers, name_key(name)),
         )
         return get(home, name).submissions[-1]
 

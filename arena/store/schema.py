@@ -100,7 +100,7 @@ CREATE TABLE bots (
 CREATE TABLE submissions (
     id INTEGER PRIMARY KEY,
     bot_id INTEGER NOT NULL REFERENCES bots,
-    files TEXT NOT NULL,
+    files TEXT NOT NULL,                -- empty for a hand-in that could not be taken
     submitted_at TEXT NOT NULL,
     is_strangers INTEGER NOT NULL,      -- an upload or a hand-in: it needs a sandbox
     status TEXT NOT NULL,               -- pending, passed or failed

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from arena.errors import BadInput
 from arena.roster.names import checked_author, name_key
-from arena.store.home import Home, now
+from arena.store.home import Home, timestamp
 from arena.text import quoted, suggestion
 
 
@@ -25,7 +25,7 @@ def add(home: Home, author: str) -> str:
     secret = f"arena_{secrets.token_urlsafe(32)}"
     with home.writing():
         query = "INSERT INTO tokens (author, digest, created_at) VALUES (?, ?, ?)"
-        home.db.execute(query, (author, _digest(secret), now()))
+        home.db.execute(query, (author, _digest(secret), timestamp()))
     return secret
 
 
@@ -57,7 +57,7 @@ def revoke(home: Home, which: str) -> list[Token]:
             raise BadInput(f"no token has the author or the number {quoted(which, 16)}. {way_on}")
         valid = [token for token in named if not token.revoked_at]
         home.db.executemany(
-            "UPDATE tokens SET revoked_at = ? WHERE id = ?", [(now(), each.id) for each in valid]
+            "UPDATE tokens SET revoked_at = ? WHERE id = ?", [(timestamp(), each.id) for each in valid]
         )
     return valid
 

@@ -11,7 +11,7 @@ from arena.errors import BadInput
 from arena.match.record import Division
 from arena.roster.bot import Bot
 from arena.roster.names import name_key
-from arena.store.home import Home, now
+from arena.store.home import Home, timestamp
 from arena.text import quoted, suggestion
 
 Kind = Literal["round-robin", "duel", "exhibition"]
@@ -109,7 +109,7 @@ def create(home: Home, name: str, kind: Kind, seed: bytes, *, seed_is_chosen: bo
     cursor = home.db.execute(
         "INSERT INTO tournaments (name, name_key, kind, seed, seed_is_chosen, created_at, ran_at)"
         " VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (name, name_key(name), kind, seed, seed_is_chosen, now(), now()),
+        (name, name_key(name), kind, seed, seed_is_chosen, timestamp(), timestamp()),
     )
     return by_id(home, cursor.lastrowid or 0)
 
@@ -128,7 +128,7 @@ def discard_if_empty(home: Home, tournament: Tournament) -> bool:
 
 
 def mark_run(home: Home, tournament: Tournament) -> None:
-    home.db.execute("UPDATE tournaments SET ran_at = ? WHERE id = ?", (now(), tournament.id))
+    home.db.execute("UPDATE tournaments SET ran_at = ? WHERE id = ?", (timestamp(), tournament.id))
 
 
 def add_sandbox(home: Home, tournament: Tournament, kind: str) -> None:
@@ -138,7 +138,7 @@ def add_sandbox(home: Home, tournament: Tournament, kind: str) -> None:
 
 def mark_closed(home: Home, tournament: Tournament) -> None:
     query = "UPDATE tournaments SET closed_at = ? WHERE id = ? AND closed_at IS NULL"
-    home.db.execute(query, (now(), tournament.id))
+    home.db.execute(query, (timestamp(), tournament.id))
 
 
 def divisions(home: Home, tournament: Tournament) -> list[StoredDivision]:

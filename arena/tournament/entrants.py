@@ -67,9 +67,8 @@ def _version(listing: roster.Listing, version: str, deadline: datetime | None) -
         if len(found) == 1:
             return found.popitem()[1]
         problem = "several versions that begin with" if found else "no version"
-        raise BadInput(
-            f"{listing.name} has {problem} {quoted(version)}. It has {listed(listing.versions[-8:])}."
-        )
+        known = listed(listing.versions[-8:]) or "none"
+        raise BadInput(f"{listing.name} has {problem} {quoted(version)}. It has {known}.")
     if listing.is_retired:
         raise BadInput(
             f"{listing.name} is retired. Submit it again, or name a version: {listing.name}@VERSION."
@@ -81,8 +80,7 @@ def _version(listing: roster.Listing, version: str, deadline: datetime | None) -
             f"{listing.name} was submitted after the deadline. Move the deadline, or leave it out."
         )
     raise BadInput(
-        f"no version of {listing.name} has passed its check. "
-        f"`arena check {listing.name}@{listing.versions[-1]}` says why."
+        f"no version of {listing.name} has passed its check. `arena check {listing.name}` says why."
     )
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
@@ -20,6 +20,8 @@ from arena.text import one_line, quoted, suggestion
 
 MOST_DEALS = 10**12
 DEFAULT_TABLES_PER_BOT = 200
+EVERYONE = "*"
+"""Among the bots, this stands for every submitted one."""
 _DAY_MS = 86_400_000
 
 
@@ -32,7 +34,7 @@ def read_deals(given: object) -> int | str:
     raise BadInput(f'{quoted(given)} is no number of deals. Write a whole number from 1 up, or "auto".')
 
 
-def _deadline(given: object) -> datetime:
+def read_time(given: object) -> datetime:
     """A time without an offset is this machine's, and a day alone lasts until its end."""
     try:
         if isinstance(given, str):
@@ -102,12 +104,20 @@ class Entry(Settings):
     def _from_text(cls, given: object) -> object:
         return given if isinstance(given, dict) else {"bot": given}
 
+    @model_validator(mode="after")
+    def _everyone_stands_alone(self) -> Self:
+        if self.bot == EVERYONE and (self.name or self.args):
+            raise BadInput(
+                '"*" stands for every submitted bot, and takes no name or args. Write it by itself.'
+            )
+        return self
+
 
 class TournamentFile(Amount):
     bots: Several[Entry] | None = None
     max_tables_per_bot: Annotated[Whole, Field(ge=2, le=10**6)] = DEFAULT_TABLES_PER_BOT
     max_minutes: Annotated[float, Field(gt=0)] | None = None
-    deadline: Annotated[datetime, BeforeValidator(_deadline)] | None = None
+    deadline: Annotated[datetime, BeforeValidator(read_time)] | None = None
     seed: Annotated[str, Field(min_length=1)] | None = None
     division: Several[DivisionTable] = Field(default_factory=list)
 

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 
@@ -25,6 +26,7 @@ from arena.text import counted, listed, one_line, quoted
 from arena.tournament.entrants import every_submitted, find_bot
 from arena.tournament.file import (
     DEFAULT_TABLES_PER_BOT,
+    EVERYONE,
     DivisionTable,
     Entry,
     TournamentFile,
@@ -92,20 +94,16 @@ def make_plan(home: Home, settings: TournamentFile, *, folder: Path = Path(), sh
         if unused and all(demand.margin is None for demand in plan.demands):
             raise BadInput(f'"{unused[0]}" has no effect without deals = "auto". Set that, or remove it.')
 
-    if settings.bots is None:
-        plan.bots, late = every_submitted(home, settings.deadline)
-        if late:
-            plan.notes.append(f"Left out, with no version by the deadline: {listed(late)}.")
-        if late and len(plan.bots) < 2:
-            raise BadInput(
-                f"{shown_as}, deadline: {counted(len(late), 'bot')} came after it, which leaves too few. "
-                "What counts is when `arena submit` ran. Move the deadline, or remove it."
-            )
+    entries = [entry for entry in settings.bots or [] if entry.bot != EVERYONE]
     for number, entry in enumerate(settings.bots or [], 1):
-        with located(shown_as and f"{shown_as}, bots {number}"):
-            plan.bots.append(_entrant(home, plan, entry, folder, settings))
+        if entry.bot != EVERYONE:
+            with located(shown_as and f"{shown_as}, bots {number}"):
+                plan.bots.append(_entrant(home, plan, entry, folder, settings))
     with located(shown_as and f"{shown_as}, bots"):
-        _tell_apart(plan, settings.bots or [])
+        _tell_apart(plan, entries)
+    if entries != settings.bots:
+        with located(shown_as and f"{shown_as}, deadline"):
+            _add_submitted(home, plan, settings.deadline)
     return plan
 
 
@@ -140,6 +138,20 @@ def _demand(settings: TournamentFile, table: DivisionTable, earlier: list[Demand
 
     most = table.max_deals or settings.max_deals or DEFAULT_MAX_DEALS
     return Demand(terms, most, max_forfeits, table.margin or settings.margin or DEFAULT_MARGIN)
+
+
+def _add_submitted(home: Home, plan: Plan, deadline: datetime | None) -> None:
+    """Enter every submitted bot whose name no entrant has yet."""
+    taken = {name_key(bot.name) for bot in plan.bots}
+    bots, late = every_submitted(home, deadline)
+    plan.bots += [bot for bot in bots if name_key(bot.name) not in taken]
+    if late := [name for name in late if name_key(name) not in taken]:
+        plan.notes.append(f"Left out, with no version by the deadline: {listed(late)}.")
+        if len(plan.bots) < 2 or not bots:
+            raise BadInput(
+                f"{counted(len(late), 'bot')} came after it, which leaves too few. What counts is when "
+                "`arena submit` ran. Submit them with --submitted-at, or move the deadline."
+            )
 
 
 def _entrant(home: Home, plan: Plan, entry: Entry, folder: Path, settings: TournamentFile) -> Bot:

@@ -41,6 +41,19 @@ def wanted(home: Home, tournament: Tournament, max_tables_per_bot: int) -> list[
         return wants
 
 
+def missing_matches(home: Home, tournament: Tournament) -> int:
+    """How many matches the last run wanted and did not play. A duel wants no more than it has."""
+    missing = 0
+    for division in tournaments.divisions(home, tournament):
+        if division.is_current and tournament.kind != "duel":
+            field = tournaments.in_play(home, division.id)
+            playing = (
+                table for table in tables.of_division(home, division.id) if field.issuperset(table.entrants)
+            )
+            missing += sum(tables.missing(home, table) for table in playing)
+    return missing
+
+
 def _lay_tables(
     home: Home,
     division: StoredDivision,

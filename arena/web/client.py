@@ -133,8 +133,8 @@ def _packed(source: str, limits: SizeLimits) -> tuple[str, bytes]:
         shelf = Shelf(Path(folder))
         bot = take_source(source, shelf, limits)
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-            for path in shelf.paths(bot.files):
-                archive.write(shelf.folder(bot.files) / path, path)
+            for path, place in shelf.places(bot.files).items():
+                archive.write(place, path)
     return bot.name, buffer.getvalue()
 
 

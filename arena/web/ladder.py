@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError, BadInput
-from arena.report.findings import refusal_text
+from arena.report.findings import refusal_text, summary
 from arena.roster.names import name_key
 from arena.roster.workshop import BuildFailed, Workshop
 from arena.store import roster, tournaments
@@ -22,7 +22,7 @@ from arena.store.home import Home
 from arena.text import listed, one_line
 from arena.tournament.enrol import enrol
 from arena.tournament.entrants import every_submitted
-from arena.tournament.file import find_file, read_file
+from arena.tournament.file import EVERYONE, find_file, read_file
 from arena.tournament.listener import Listener
 from arena.tournament.local import LocalPool
 from arena.tournament.plan import Plan, make_plan
@@ -118,7 +118,7 @@ class Ladder:
                 f'{shown_as}: a ladder cannot have a "seed", because an uploaded bot could guess it and know '
                 "every card. Remove that line, and the ladder makes a secret one."
             )
-        settings.bots = settings.bots or []
+        settings.bots = [entry for entry in settings.bots or [] if entry.bot != EVERYONE]
         plan = make_plan(home, settings, folder=self._path.parent, shown_as=shown_as)
         named = {name_key(bot.name) for bot in plan.bots}
         submitted, _ = every_submitted(home, settings.deadline)
@@ -152,8 +152,9 @@ class Ladder:
         with Home(self._home_path) as home:
             divisions = [demand.terms for demand in self.terms.plan.demands]
             findings = examine(home, self._workshop(), submission, divisions)
-            verdict = "passed" if findings.passed else "failed"
-            self._listener.note(f"{submission.name}@{submission.version} {verdict} its check.")
+            verdict = "passed its check" if findings.passed else f"failed its check: {summary(findings)}"
+            by = f", by {one_line(submission.author)}," if submission.author else ""
+            self._listener.note(f"{submission.name}@{submission.version}{by} {verdict}.")
             self._replan_if_changed(home)
         return True
 

@@ -24,6 +24,7 @@ from arena.web.ladder import Ladder
 from arena.web.refusal import Refusal
 
 _FILE_NAME_BYTES = 200
+_FAILED_NAMES = 3
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class Uploads:
                 bot = take_path(path, shelf, self.allowance.unpacked, shown_as=path.name)
                 with self._deciding:
                     self._require_right(home, author, name or bot.name)
-                    home.shelf.add({each: shelf.folder(bot.files) / each for each in shelf.paths(bot.files)})
+                    home.shelf.add(shelf.places(bot.files))
                     submission = accept(home, bot, name=name or None, author=author)
         except BadInput as error:
             raise Refusal(400, str(error)) from None
@@ -94,7 +95,9 @@ class Uploads:
         if key in self.ladder.terms.house_names or (listing and not owns(author, listing)):
             raise Refusal(403, f"the name {quoted(name)} belongs to another author. Choose another.")
         own = bots_of(home, author)
-        active = [each.name for each in own if not each.is_retired]
+        # A name that has only failed takes no place, unless there are enough of them to hoard names.
+        failed = [each.name for each in own if each.status == "failed" and name_key(each.name) != key]
+        active = [each.name for each in own if each.status in ("ok", "pending")] + failed[_FAILED_NAMES:]
         if key not in map(name_key, active) and len(active) >= self.allowance.bots:
             raise Refusal(
                 403,

@@ -66,7 +66,7 @@ def test_the_real_command_gives_one_message_and_no_traceback(played):
         ("play down-under random", "seats"),
         ("submit mien.py", 'Did you mean "mine.py"?'),
         ("submit ''", "empty"),
-        ("submit cup.toml", "neither a source file"),
+        ("submit cup.toml", "no source file"),
         ("submit out.zip", "leads out of the archive"),
         ("submit typo", 'Did you mean "run"?'),
         ("submit mine.py --name Greedy", "reserved"),

@@ -68,6 +68,28 @@ def test_the_input_reproduces_the_crash_and_the_log_shows_it(lost):
     assert r"thinking \x1b[2J" in log
 
 
+def test_a_duel_names_forfeits_and_arguments(lost):
+    flags = ["--game", "down-under", "--seed", 1, "--max-forfeits", 0, "--max-deals", 15, "--home", "duels"]
+    text = lost("duel", "bots/mine.py", "greedy", "--new-args", "--depth 2", *flags, code=1).stdout
+    assert "mine ran with --depth 2" in text
+    hint = re.search(r"mine forfeited \d+ match\w* \(crash\): arena (.*)", text)[1]
+    assert re.search(r"seat \d: mine@\w+ --depth 2", lost(*shlex.split(hint)).stdout)
+
+
+def test_the_python_kit_can_be_stepped_through_in_the_debugger(lost):
+    lost("new", "kit")
+    saved = lost.write("input.txt", lost(*lost.hint, "--seat", lost.seat, "--input").stdout)
+    done = subprocess.run(
+        [sys.executable, "-m", "pdb", "bot.py"],
+        input="import strategy\nbreak strategy.choose\ncontinue\np 'seat', turn.seat\nquit\ny\n",
+        cwd=lost.folder / "kit",
+        env={**lost.env, "BOT_INPUT": str(saved)},
+        capture_output=True,
+        text=True,
+    )
+    assert f"('seat', {lost.seat})" in done.stdout + done.stderr
+
+
 def test_matches_finds_losses_and_faults(lost):
     def ids(*flags):
         return {int(line.split()[0]) for line in lost("matches", "t", *flags).stdout.splitlines()[1:]}
@@ -117,8 +139,10 @@ def test_a_human_plays_from_the_keyboard_and_sees_only_their_own_cards(arena):
 
 def test_check_tries_several_tables_and_house_rules(arena):
     done = arena("check", "search", "--game", "crazy-eights")
-    assert len(re.findall(r"ms +1,000 ms +ok", done.stdout)) == 3
-    assert "with house rules" in done.stdout
+    assert len(re.findall(r"ms +ok", done.stdout)) == 3
+    assert "house rules" in done.stdout
+    assert "with a limit of 1,000 ms a move" in done.stdout
+    assert max(map(len, done.stdout.splitlines())) <= 80
     assert {len(match["bots"]) for match in arena.export("check-search-1")} == {2, 3, 6}
 
 
@@ -130,6 +154,17 @@ def test_check_explains_a_fault_and_fails(arena):
     assert re.search(r'sent +\{"type":"turn"', text)
     assert re.search(r'received +\{"id": 1, "move": 7\}', text)
     assert 'send "7", not 7' in text
+
+
+@pytest.mark.parametrize(
+    ("code", "hint"),
+    [
+        ("import no_such_module", "Activate an environment"),
+        ("open('/no/weights.npy')", "use a relative path"),
+    ],
+)
+def test_check_says_how_a_bot_gets_its_packages_and_data(arena, code, hint):
+    assert hint in arena("check", arena.write("mine.py", code), code=1).stdout
 
 
 def test_a_kit_in_every_language_plays_a_tournament_with_no_fault(arena):

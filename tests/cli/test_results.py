@@ -3,14 +3,10 @@
 import csv
 import json
 import re
-import subprocess
-import sys
 from hashlib import sha256
 
-import click
 import pytest
 
-from arena.cli import COMMANDS, main
 from arena.tournament.file import bundled_names
 from tests.cli_helper import ROOT, Arena
 from tests.playing import match_count
@@ -55,6 +51,13 @@ def test_the_export_adds_up_to_the_board(demo):
         ]
         assert (len(places), places.count(1)) == (row["matches"], row["wins"])
     assert all(line["events"][0]["event"] == "deal" and "?" not in str(line["events"]) for line in lines)
+
+
+def test_one_board_can_be_chosen(demo):
+    chosen = demo.boards("--board", "Crazy Eights", "--head-to-head")
+    assert list(chosen) == ["crazy-eights"]
+    assert len(chosen["crazy-eights"]["head_to_head"]) == 6
+    assert 'Did you mean "overall"' in demo.error("leaderboard", "--board", "overal")
 
 
 def test_tournaments_lists_the_matches_and_the_sandbox(demo):
@@ -147,22 +150,3 @@ def test_rules_and_doctor_say_what_there_is(arena):
     report = arena("doctor", env={**arena.env, "PATH": ""}).stdout
     assert re.search(r"go +missing +on Debian: apt install golang-go", report)
     assert re.search(r"bubblewrap +does not work +\w+", report)
-
-
-@pytest.mark.parametrize("name", [name for group in COMMANDS.values() for name in group])
-def test_every_command_s_help_has_an_example(name):
-    assert f"arena {name}" in main.get_command(click.Context(main), name).help.partition("Example")[2]
-
-
-def test_help_imports_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", "-m", "arena", "--help"]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
-    assert "click" in imported
-    assert not imported & {"numpy", "scipy", "pydantic", "msgspec", "rich", "fastapi", "sqlite3", "tabulate"}
-
-
-def test_version_and_shell_completion(arena):
-    assert re.fullmatch(r"arena \d+\.\d+\.\d+\n", arena("--version").stdout)
-    env = {**arena.env, "_ARENA_COMPLETE": "bash_complete", "COMP_WORDS": "arena lead", "COMP_CWORD": "1"}
-    assert arena(env=env).stdout.strip() == "plain,leaderboard"

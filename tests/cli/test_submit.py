@@ -1,5 +1,6 @@
 """`submit`, `bots` and `retire`, and submitted bots in a tournament."""
 
+import csv
 import json
 from datetime import UTC, datetime
 
@@ -105,3 +106,62 @@ def test_mixed_hand_ins_go_in_with_one_command(arena):
     assert "Submitted 4 of 8 hand-ins. Passed over: ada.py, broken.c, greedy.py and notes.txt." in output
     assert "no_such_name" in output
     assert list(listed(arena)) == ["ada", "upload", "wrapped", "Zoë-M"]
+
+
+def test_a_class_handed_in_again_is_checked_only_where_it_changed(arena):
+    files = {
+        "Ada L_4711_assignsubmission_file/bot.py": player(0),
+        "bo_20270001_a.py": player(1),
+        "bo_20270001_b.py": player(2),
+        "cy.py": player(0),
+        "di/bot.py": player(0),
+    }
+    command = ("submit", "--each", folder(arena.folder / "class", files), *QUICK)
+    notes = arena(*command).stderr
+    assert "Made a new home" in notes
+    assert "Ada-L_4711 and di have the same files." in notes
+    assert "bo_20270001_a and bo_20270001_b may be one student's." in notes
+
+    before = listed(arena)
+    arena("retire", "bo_20270001_a")
+    arena.write("class/cy.py", player(3))
+    (arena.folder / "class/di/bot.py").rename(arena.folder / "class/di/bot.rar")
+    again = arena(*command, code=1)
+    assert "Made a new home" not in again.stderr
+    assert "one student's" not in again.stderr
+    assert "bo_20270001_a is unchanged, and stays retired" in again.stdout
+    assert f"which replaces {before['cy']['version']}" in again.stdout
+    assert f"Version {before['di']['version']} stays current." in again.stdout
+    assert "Submitted 4 of 5 hand-ins (0 new, 1 changed, 3 unchanged)." in again.stdout
+    after = listed(arena)
+    assert list(after) == ["Ada-L_4711", "bo_20270001_b", "cy", "di"]
+    assert after["di"]["versions"] == before["di"]["versions"]
+    assert "Pack it as zip or tar" in after["di"]["reason"]
+
+
+def test_the_grades_account_for_every_hand_in(arena):
+    files = {"ada.py": player(0), "bo.py": "1 / 0", "cy/essay.pdf": "%PDF"}
+    on_time = ("--submitted-at", "2020-03-01 12:00")
+    arena("submit", "--each", folder(arena.folder / "class", files), *on_time, *QUICK, code=1)
+    arena("submit", arena.write("di.py", player(1)), *QUICK)
+    arena.write("class.toml", f'bots = ["*", "random"]\ndeadline = 2020-03-01\n{TERMS}')
+    arena("run", "class.toml", "--sandbox", "none")
+
+    def grades():
+        text = arena("leaderboard", "--all-bots", "--board", "Overall", "--format", "csv").stdout
+        return {row["bot"]: row["reason"] or row["status"] for row in csv.DictReader(text.splitlines())}
+
+    found = grades()
+    assert found.keys() == {"ada", "bo", "cy", "di", "random"}
+    assert found["ada"] == "ok"
+    assert found["bo"] == "it failed its check: crash: it exited with code 1"
+    assert 'only "essay.pdf". Give the source code.' in found["cy"]
+    assert "was late" in found["di"]
+    assert "3 submitted bots did not play" in arena("leaderboard", "--format", "csv").stderr
+    assert "bo did not play in this tournament: it failed its check" in arena.error("matches", "--bot", "bo")
+    assert "ZeroDivisionError" in arena("check", "bo", *QUICK, code=1).stdout
+    assert "essay.pdf" in arena("check", "cy", code=1).stderr
+
+    arena("submit", "di.py", *on_time, *QUICK)
+    arena("run", "class.toml", "--sandbox", "none")
+    assert grades()["di"] == "ok"

@@ -119,7 +119,7 @@ def test_a_long_list_of_members_is_refused_before_it_is_parsed(refusal):
         (lambda: b"", "cannot be unpacked"),
         (lambda: zipped(BOT)[:-30], "cannot be unpacked"),
         (lambda: tarred(BOT, "gz")[:-60], "cannot be unpacked"),
-        (lambda: zipped({}), "no source file"),
+        (lambda: zipped({}), "holds no file"),
         (lambda: zipped({"inner.zip": zipped(BOT)}), "only the archive"),
         (lambda: zipped(BOT, zipfile.ZIP_BZIP2), "unusual compression"),
         (lambda: tarred({"pipe": ""}, type=tarfile.FIFOTYPE), "device or a pipe"),

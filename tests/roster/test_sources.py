@@ -70,7 +70,11 @@ def test_pipes_and_dead_links_are_left_out(take, shelf, tmp_path):
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ({}, "no source file"),
+        ({}, "holds no file"),
+        ({"bot.rar": ""}, 'only "bot.rar". Pack it as zip'),
+        ({"bot.ipynb": "", "essay.pdf": ""}, "Export the notebook"),
+        ({"a.zip": "", "b.zip": ""}, "one archive by itself"),
+        ({"bot.hs": ""}, "folder with a bot.toml"),
         ({"a.py": "", "b.py": ""}, "any of a.py and b.py"),
         ({"main.py": "", "bot.js": "", "c.py": ""}, "any of bot.js and main.py"),
         ({"bot.py": "", "out": Link("..")}, "link out"),
@@ -94,6 +98,13 @@ def test_a_folder_has_the_limits_of_an_archive(tmp_path, shelf):
     assert take_path(path, shelf, SizeLimits(2, 3)).name == "mine"
 
 
+def test_a_source_file_with_notepads_ending_is_the_clean_file(take, tmp_path, shelf):
+    clean = take({"mine.py": "1"})
+    assert take({"mine.py.txt": "1"}, "a/mine") == clean
+    assert take_path(tmp_path / "a/mine/mine.py.txt", shelf) == clean
+    assert "old.py.txt" in shelf.paths(take({"mine.py": "1", "old.py.txt": "0"}, "b").files)
+
+
 def test_a_folder_with_an_archive_and_no_code_is_that_archive(take):
     assert take({"upload.zip": zipped({"bot.py": "1"}), "report.pdf": ""}, "a/mine") == take({"bot.py": "1"})
 
@@ -104,6 +115,7 @@ def test_a_folder_with_an_archive_and_no_code_is_that_archive(take):
         ({"any.rb": "", "notes.txt": ""}, "ruby ./any.rb"),
         ({"main.py": "", "helper.py": "", "lib/main.py": ""}, "python3 ./main.py"),
         ({"README": "", "src/Bot.PY": "", "src/helper.py": ""}, "python3 ./src/Bot.py"),
+        ({"player.py": "", "test_player.py": "", "tests/more.py": ""}, "python3 ./player.py"),
         ({"json.py": ""}, "python3 ./json_bot.py"),
         ({"a.js": 'import fs from "fs";'}, "node ./a.mjs"),
         ({"-v.sh": ""}, "bash ./-v.sh"),
@@ -125,6 +137,8 @@ def test_a_recipe_is_guessed_without_a_manifest(take, files, run):
         ("李雷.go", "李雷"),
         ("--.c", "bot"),
         ("v1.2.js", "v1.2"),
+        ("Ada L_4711_assignsubmission_file_.py", "Ada-L_4711"),
+        ("a" * 70 + "_20270001.py", "a" * 43 + "-" + "a" * 11 + "_20270001"),
     ],
 )
 def test_a_file_gives_its_name_tidied(tmp_path, shelf, file, name):

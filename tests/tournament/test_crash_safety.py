@@ -97,6 +97,7 @@ def test_ctrl_c_keeps_the_matches_and_meanwhile_a_second_run_is_refused(arena):
     assert "run the same command to go on" in errors
     assert match_count(arena.home) >= before
     eventually(lambda: all(map(is_gone, left)))
+    assert "ratings are not final" in arena("leaderboard", "--format", "csv").stderr
     assert "missing" in arena.error("close", "t", "--out", "audit")
     arena("close", "t", "--out", "audit", "--force")
     assert "It is incomplete" in arena("verify", "audit").stdout

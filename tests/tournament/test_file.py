@@ -193,6 +193,15 @@ def test_a_deadline_enters_the_last_version_before_it(plan, enter):
         plan(f"deadline = 2001-01-01{DIVISION}")
 
 
+def test_a_star_enters_every_submitted_bot_that_is_not_named(plan, enter):
+    old, _, bo = enter("ada", "1"), enter("ada", "2"), enter("bo", "3")
+    found = plan(f'bots = ["*", "ada@{old.version}", "greedy"]{DIVISION}')
+    assert [bot.name for bot in found.bots] == ["ada", "greedy", "bo"]
+    assert (found.bots[0].version, found.bots[2].version) == (old.version, bo.version)
+    with pytest.raises(BadInput, match="takes no name or args"):
+        plan(f'bots = [{{ bot = "*", args = "-v" }}]{DIVISION}')
+
+
 def test_two_versions_of_a_bot_play_under_their_own_names(plan, enter):
     old, new = enter("a.b", "1"), enter("a.b", "2")
     found = plan(f'bots = ["A.B@{old.version[:6].upper()}", "a.b"]{DIVISION}')

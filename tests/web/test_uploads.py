@@ -11,7 +11,7 @@ import pytest
 from arena.store import roster, tokens
 from arena.store.home import Home
 from tests.cli_helper import Arena
-from tests.web.served import BOT, PATIENCE, eventually
+from tests.web.served import BOT, LADDER, PATIENCE, Server, eventually
 
 
 def zipped(files):
@@ -44,6 +44,17 @@ def test_an_upload_belongs_to_the_tokens_author_and_plays_by_itself(ladder):
     assert [ladder.ask("api/bots/adder", token).status for token in ("", other)] == [401, 403]
 
 
+def test_names_that_never_passed_take_no_place_until_they_are_hoarded(arena):
+    flags = ["--ladder", arena.write("club.toml", LADDER), "--upload-every", 0, "--sandbox", "none"]
+    with Server(arena.home, *flags) as server:
+        token = server.token("Ada")
+        for name in ("a", "b", "c", "d"):
+            assert server.upload(token, name, "1 / 0").status == 202
+            assert server.checked(token, name)["status"] == "failed"
+        assert [server.upload(token, name).status for name in ("e", "a", "b")] == [403, 202, 403]
+        assert "by Ada, failed its check: crash" in server.log.read_text()
+
+
 def test_a_missing_wrong_or_revoked_token_is_refused(ladder):
     revoked = ladder.token("Revoked")
     with Home(ladder.home) as home:
@@ -56,7 +67,7 @@ def test_a_missing_wrong_or_revoked_token_is_refused(ladder):
     [
         ("greedy", BOT, "bot.py", "reserved"),
         ("<b>", BOT, "bot.py", "not a valid name"),
-        ("bad", "text", "notes.txt", "neither a source file"),
+        ("bad", "text", "notes.txt", "no source file"),
         ("bad", BOT, "..", "cannot be used"),
         ("bad", 'run = "true"', "bot.toml", "alone is no bot"),
         ("bad", "no archive", "bot.zip", "cannot be unpacked"),

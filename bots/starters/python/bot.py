@@ -1,7 +1,9 @@
 """Talks to the arena, and asks strategy.py for each move."""
 
 import json
+import os
 import sys
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -18,7 +20,9 @@ def main() -> None:
     events: list[dict[str, Any]] = []
     random = Random()
 
-    for line in sys.stdin.buffer:
+    # A debugger needs standard input for itself, so the lines may come from a file.
+    saved = os.environ.get("BOT_INPUT")
+    for line in Path(saved).read_bytes().splitlines() if saved else sys.stdin.buffer:
         if not line.strip():
             continue
         message = json.loads(line)

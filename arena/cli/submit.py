@@ -1,0 +1,165 @@
+"""`submit`."""
+
+import os
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from arena.cli import completion, options
+from arena.cli.console import Console, note
+from arena.errors import BadInput, CheckFailed, located
+from arena.report.findings import findings_text, problem_lines
+from arena.roster.files import SizeLimits
+from arena.roster.sources import take_source
+from arena.store import roster
+from arena.store.home import Home
+from arena.text import counted, listed, one_line
+from arena.tournament.check import trial_divisions
+from arena.tournament.file import read_limits, read_time
+from arena.tournament.hand_ins import HandIn, Intake, entries_of, lookalikes, submit_each
+from arena.tournament.submission import accept, examine
+from arena.tournament.workers import Where, open_workshop
+
+_MOST_LINES = 20
+_MOST_NAMED = 10
+
+
+@click.command()
+@click.argument("source", shell_complete=completion.paths)
+@click.option("--name", help="[default: its bot.toml's, or else the file's or folder's]")
+@click.option("--author", help="[default: its bot.toml's]")
+@click.option("--each", is_flag=True, help="SOURCE is a folder of hand-ins, and each entry is a bot.")
+@click.option(
+    "--server", metavar="URL", help="Upload it to this `arena serve`, with the token in ARENA_TOKEN."
+)
+@click.option(
+    "--submitted-at", metavar="TIME", help="When it counts as submitted, for a deadline.  [default: now]"
+)
+@options.games_option("Check it in this game only.")
+@options.number("--max-mb", SizeLimits.megabytes, "The size of a bot once it is unpacked.")
+@options.number("--max-files", SizeLimits.files, "Its number of files.")
+@options.limit_options
+@options.sandbox_options
+@options.home_option
+def submit(
+    source: str,
+    name: str | None,
+    author: str | None,
+    each: bool,
+    server: str | None,
+    submitted_at: str | None,
+    games: tuple[str, ...],
+    max_mb: int,
+    max_files: int,
+    sandbox: str,
+    build_network: bool,
+    **limits: int | None,
+) -> None:
+    """Enter a bot, or a new version of one. The exit code is 1 if it fails its check.
+
+    SOURCE is a source file, a folder, a zip or tar archive, or a git URL (URL#BRANCH for a branch or tag).
+
+    \b
+    Examples:
+      arena submit ./mine --author Ada
+      arena submit --each ./hand-ins
+    """
+    sizes = SizeLimits(max_mb, max_files)
+    if not source:
+        raise BadInput('SOURCE is empty. Give a path or a git URL, or "." for this folder.')
+    if each and (name or server):
+        raise BadInput(
+            "--each names every bot after its entry, and stores here. Leave out --name and --server."
+        )
+    if server:
+        if author or submitted_at:
+            raise BadInput(
+                "a server sets the author and the time itself. Leave out --author and --submitted-at."
+            )
+        _upload(server, source, name, sizes)
+        return
+    with located("--submitted-at"):
+        at = None if submitted_at is None else read_time(submitted_at)
+    intake = Intake(trial_divisions(games, limits=read_limits(limits)), sizes, author, at)
+    where = Where(sandbox, build_network)
+    with options.open_home() as home:
+        if each:
+            passed = _submit_each(home, Path(source), intake, where)
+        else:
+            passed = _submit_one(home, source, name, intake, where)
+    click.get_current_context().exit(0 if passed else 1)
+
+
+def _upload(server: str, source: str, name: str | None, sizes: SizeLimits) -> None:
+    from arena.web.client import upload
+
+    checked = upload(server, os.environ.get("ARENA_TOKEN", ""), source, name=name, limits=sizes, note=note)
+    if not checked.passed:
+        click.echo(checked.output)
+        raise CheckFailed(
+            f"{checked.label} did not pass its check. Any earlier version plays on. Mend it, and try again."
+        )
+    click.echo(f"{checked.label} passed its check and plays on the ladder: {checked.site}")
+
+
+def _submit_one(home: Home, source: str, name: str | None, intake: Intake, where: Where) -> bool:
+    bot = take_source(source, home.shelf, intake.sizes)
+    workshop = open_workshop(home, where, Console(), strangers=False)
+    submission = accept(home, bot, name=name, author=intake.author, is_strangers=False, at=intake.at)
+    before = roster.get(home, submission.name).current()
+    findings = examine(home, workshop, submission, intake.divisions)
+    click.echo(findings_text(findings, program=options.program()))
+    bot_name, version = submission.name, submission.version
+    if not findings.passed:
+        click.echo(
+            f"Version {before.version} of {bot_name} stays current."
+            if before
+            else f"{bot_name} is not entered."
+        )
+    elif before is None:
+        click.echo(f"Submitted {bot_name}, version {version}.")
+    elif before.version == version:
+        click.echo(f"{bot_name} is unchanged: version {version} stays current.")
+    else:
+        click.echo(f"Added a new version of {bot_name}: {version} replaces {before.version}.")
+    return findings.passed
+
+
+def _submit_each(home: Home, folder: Path, intake: Intake, where: Where) -> bool:
+    entries, hand_ins = entries_of(home, folder), []
+    workshop = open_workshop(home, where, Console(), strangers=True)
+    for hand_in in submit_each(home, workshop, entries, intake):
+        hand_ins.append(hand_in)
+        click.echo(f"{one_line(hand_in.entry.name)}: " + "\n    ".join(_lines(hand_in)))
+    for sentence in lookalikes(hand_ins):
+        note(sentence)
+    times = Counter(each.outcome for each in hand_ins)
+    summary = f"Submitted {len(entries) - times['failed']} of {counted(len(entries), 'hand-in')}"
+    if times["changed"] or times["unchanged"]:
+        summary += f" ({times['new']} new, {times['changed']} changed, {times['unchanged']} unchanged)"
+    if times["failed"] > _MOST_NAMED:
+        summary += f". `{options.program()} bots --all` lists why the others failed"
+    elif times["failed"]:
+        summary += (
+            f". Passed over: {listed(one_line(h.entry.name) for h in hand_ins if h.outcome == 'failed')}"
+        )
+    click.echo(f"{summary}.")
+    return not times["failed"]
+
+
+def _lines(hand_in: HandIn) -> list[str]:
+    _, outcome, findings, before = hand_in
+    current = before.current() if before and not before.is_retired else None
+    if outcome == "unchanged":
+        return [f"{findings.name} is unchanged" + ("" if current else ", and stays retired")]
+    if outcome != "failed":
+        replaced = (
+            f", which replaces {current.version}" if current and current.version != findings.version else ""
+        )
+        back = "; it is no longer retired" if before and before.is_retired else ""
+        return [f"submitted as {findings.name}, version {findings.version}{replaced}{back}"]
+    lines = "\n".join(problem_lines(findings, program=options.program())).split("\n")
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES:] = [f"… `{options.program()} check {findings.name}@{findings.version}` shows all"]
+    return ["FAILED", *lines, *([f"Version {current.version} stays current."] if current else [])]

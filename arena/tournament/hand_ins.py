@@ -1,0 +1,125 @@
+"""Entering a whole class from a folder with one entry per bot."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from arena.errors import BadInput
+from arena.match.record import Division
+from arena.process.cores import core_count
+from arena.roster.bot import Bot
+from arena.roster.files import SizeLimits, is_clutter
+from arena.roster.manifest import find_manifest
+from arena.roster.names import checked_bot_name, name_key
+from arena.roster.sources import name_from, take_path
+from arena.roster.workshop import Workshop
+from arena.store import roster
+from arena.store.home import Home, timestamp
+from arena.text import listed, one_line
+from arena.tournament.check import Findings
+from arena.tournament.submission import accept, examine, refuse
+
+# A number that more entries share is the course's or a date, and not a student's.
+_MOST_PER_STUDENT = 3
+
+
+class Intake(NamedTuple):
+    """How bots are taken in."""
+
+    divisions: Sequence[Division]
+    sizes: SizeLimits
+    author: str | None = None
+    at: datetime | None = None
+    """When they count as submitted, if not now."""
+
+
+class HandIn(NamedTuple):
+    entry: Path
+    outcome: Literal["new", "changed", "unchanged", "failed"]
+    findings: Findings
+    before: roster.Listing | None = None
+    """What was submitted under its name until now."""
+
+
+def entries_of(home: Home, folder: Path) -> list[Path]:
+    """The entries of a class's folder, without hidden files and what file managers leave."""
+    if not folder.is_dir():
+        raise BadInput(
+            f"{one_line(str(folder))} is not a folder. --each takes a folder with one entry per bot; "
+            "unpack an archive of hand-ins first."
+        )
+    if find_manifest(folder):
+        raise BadInput(f"{one_line(str(folder))} has a bot.toml, so it is one bot. Leave out --each.")
+    entries = [entry for entry in folder.iterdir() if not is_clutter(entry.name) and entry.name[0] != "."]
+    entries = sorted(entry for entry in entries if os.path.realpath(entry) != os.path.realpath(home.path))
+    if not entries:
+        raise BadInput(f"{one_line(str(folder))} is empty. Put one file, folder or archive per bot in it.")
+    return entries
+
+
+def submit_each(home: Home, workshop: Workshop, entries: Sequence[Path], intake: Intake) -> Iterator[HandIn]:
+    """Enter each hand-in under its entry's name, several at a time."""
+    first = {name_key(name_from(entry)): entry for entry in reversed(entries)}
+
+    def submit(entry: Path) -> HandIn:
+        name = name_from(entry)
+        try:
+            if (other := first[name_key(name)]) != entry:
+                raise BadInput(
+                    f"{one_line(other.name)} has the name {name} too. Rename or remove one of them."
+                )
+            checked_bot_name(name)
+        except BadInput as error:
+            return HandIn(entry, "failed", Findings(name, "", problem=str(error)))
+        with Home(home.path) as own:
+            return _submit(own, workshop, entry, name, intake)
+
+    # Daemon threads, so that Ctrl-C does not wait for a build. Keepers end what is running.
+    with ThreadPool(core_count()) as threads:
+        yield from threads.imap(submit, entries)
+
+
+def _submit(home: Home, workshop: Workshop, entry: Path, name: str, intake: Intake) -> HandIn:
+    before = roster.find(home, name)
+    try:
+        bot = take_path(entry, home.shelf, intake.sizes, shown_as=entry.name)
+    except BadInput as error:
+        problem = str(error).removeprefix(f"{one_line(entry.name)}: ")
+        refuse(home, name, intake.author or "", problem, at=intake.at)
+        return HandIn(entry, "failed", Findings(name, "", problem=problem), before)
+    if before and _is_unchanged(before.submissions[-1], bot, intake):
+        return HandIn(entry, "unchanged", Findings(before.name, bot.version), before)
+    submission = accept(home, bot, name=name, author=intake.author, at=intake.at)
+    findings = examine(home, workshop, submission, intake.divisions)
+    passed: Literal["new", "changed"] = "changed" if before and before.current() else "new"
+    return HandIn(entry, passed if findings.passed else "failed", findings, before)
+
+
+def _is_unchanged(last: roster.Submission, bot: Bot, intake: Intake) -> bool:
+    return (
+        last.status == "passed"
+        and last.files == bot.files
+        and last.submitted_at <= timestamp(intake.at)
+        and intake.author in (None, last.author)
+    )
+
+
+def lookalikes(hand_ins: Sequence[HandIn]) -> Iterator[str]:
+    """Sentences about those that play and may be copies, or may be one student's."""
+    by_version, by_mark = defaultdict(list), defaultdict(list)
+    for entry, outcome, findings, before in hand_ins:
+        if outcome != "failed" and not (outcome == "unchanged" and before and before.is_retired):
+            by_version[findings.version].append(findings.name)
+            # A second download of one name gets a number in brackets.
+            stem = re.sub(r" ?\(\d+\)$", "", entry.name if entry.is_dir() else entry.stem)
+            for mark in dict.fromkeys([stem, *re.findall(r"\d{5,}", entry.name)]):
+                by_mark[mark].append(findings.name)
+    yield from (f"{listed(names)} have the same files." for names in by_version.values() if len(names) > 1)
+    for names in dict.fromkeys(map(tuple, by_mark.values())):
+        if 1 < len(names) <= _MOST_PER_STUDENT < len(hand_ins):
+            yield f"{listed(names)} may be one student's. `arena retire NAME` leaves one out."
