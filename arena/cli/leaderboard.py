@@ -5,9 +5,9 @@ import click
 from arena.cli import completion, options
 from arena.cli.console import note
 from arena.errors import BadInput
+from arena.report.absentees import absentees, with_absentees
 from arena.report.boards import METHODS, all_boards, board_named, tournament_boards
 from arena.report.formats import FORMATS, render
-from arena.report.roster import absentees, with_absentees
 from arena.store import tournaments as stored
 from arena.text import counted
 from arena.tournament.wanted import missing_matches

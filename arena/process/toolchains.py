@@ -29,7 +29,7 @@ class Language(NamedTuple):
 
 _RUBY_HOME = 'puts RbConfig::CONFIG["prefix"]'
 LANGUAGES = {
-    "python": Language(("python3", "python"), (".py",), "python3"),
+    "python": Language(("python3", "python", "py"), (".py",), "python3"),
     "javascript": Language(
         ("node", "npm", "npx"),
         (".js", ".mjs", ".cjs"),
@@ -129,7 +129,7 @@ def _python(executable: str, prefix: str, base_prefix: str, user_site: str | Non
     if user_site and os.path.isdir(user_site):
         readable.append(user_site)
         env["PYTHONPATH"] = user_site
-    return Toolchain({"python3": executable, "python": executable}, tuple(readable), env)
+    return Toolchain(dict.fromkeys(LANGUAGES["python"].programs, executable), tuple(readable), env)
 
 
 def _parts(prefix: str) -> tuple[str, ...]:

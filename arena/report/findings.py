@@ -48,8 +48,11 @@ def problem_lines(findings: Findings, *, program: str = "arena") -> list[str]:
 
 def summary(findings: Findings) -> str:
     """The first thing that is wrong, on one line."""
-    faults = (f"{trial.fault.kind}: {trial.fault.message}" for trial in findings.trials if trial.fault)
-    return one_line(findings.problem or next(faults, ""))
+    fault = next((trial.fault for trial in findings.trials if trial.fault), None)
+    if fault is None:
+        return one_line(findings.problem)
+    last_words = fault.log.strip().rpartition("\n")[2][:200] if fault.kind == "crash" else ""
+    return one_line(f"{fault.kind}: {fault.message}" + (f" ({last_words})" if last_words else ""))
 
 
 def refusal_text(name: str, divisions: str, greeted: Greeted) -> str:

@@ -82,8 +82,7 @@ def _program(word: str, folder: Path, sandboxed: bool) -> str:
     if word == OWN_PYTHON:
         return own_python().programs["python"]
     if language := language_of(word):
-        programs = find_toolchain(language).programs
-        if found := programs.get(word) or (programs.get("python3") if language == "python" else None):
+        if found := find_toolchain(language).programs.get(word):
             return found
         raise MissingProgram(
             f"{word} is not installed, or does not run. Its Debian package is {LANGUAGES[language].package}",

@@ -54,6 +54,13 @@ def test_a_source_in_utf_16_with_crlf_runs(tmp_path, language):
     assert (done.stdout or done.stderr).decode() == "Zoë\n"
 
 
+@pytest.mark.parametrize("python", ["python", "py"])
+def test_windows_names_for_python_run_python3(tmp_path, python):
+    workshop = Workshop(tmp_path / "home", Sandbox("none"))
+    bot = take_path(folder(tmp_path / "mine", {"bot.toml": f'run = "{python} bot.py"'}), workshop.shelf)
+    assert workshop.job(bot, 512).argv == [needs.toolchain("python").programs["python3"], "bot.py"]
+
+
 def test_a_script_needs_no_ending(tmp_path):
     assert mended(tmp_path, "start", b"#!/bin/sh\r\n") == b"#!/bin/sh\n"
 
