@@ -53,7 +53,7 @@ class Arena:
     def error(self, *arguments, **options):
         """The one message of a command that must refuse its input."""
         done = self(*arguments, code=2, **options)
-        assert done.stderr.count("Error: ") == 1, done.stderr
+        assert f"\n{done.stderr}".count("\nError: ") == 1, done.stderr
         return done.stderr.partition("Error: ")[2].strip()
 
     def write(self, name, content):
