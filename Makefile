@@ -23,7 +23,7 @@ lint: .venv/installed-dev
 
 # Run it on a quiet machine. It needs Linux and a C compiler, and takes about a quarter of an hour.
 bench: .venv/installed-dev
-	for name in speed size cluster clock web; do $(BIN)/python -m benchmarks.$$name || exit 1; echo; done
+	for name in speed steps size cluster clock web; do $(BIN)/python -m benchmarks.$$name || exit 1; echo; done
 
 # Needs uv, which resolves for every supported Python and platform at once.
 lock:

@@ -5,8 +5,11 @@ import socket
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 
 from arena.process import launcher, tree
+
+MOST_PER_CORE = 4
 
 
 def core_count() -> int:
@@ -20,7 +23,7 @@ def core_count() -> int:
 
 @contextmanager
 def own_core() -> Iterator[int | None]:
-    """Pin this thread to a core that no other arena worker holds, or give None if there is none.
+    """Pin this thread to a core that the fewest arena workers hold, or give None if all are crowded.
 
     The claim is a name in the abstract socket namespace, which every user shares and the kernel frees.
     """
@@ -32,7 +35,8 @@ def own_core() -> Iterator[int | None]:
     # The core that the kernel has just woken this thread on is its best guess at an idle one.
     current = [int(core) for core in tree.stat_fields("/proc/thread-self")[36:37] if int(core) in allowed]
     with socket.socket(socket.AF_UNIX) as claim:
-        core = next((core for core in [*current, *sorted(allowed)] if _claim(claim, core)), None)
+        shares = product(range(MOST_PER_CORE), [*current, *sorted(allowed)])
+        core = next((core for share, core in shares if _claim(claim, core, share)), None)
         try:
             if core is not None:
                 os.sched_setaffinity(0, {core})
@@ -41,9 +45,9 @@ def own_core() -> Iterator[int | None]:
             os.sched_setaffinity(0, allowed)
 
 
-def _claim(claim: socket.socket, core: int) -> bool:
+def _claim(claim: socket.socket, core: int, share: int) -> bool:
     try:
-        claim.bind(f"\0card-arena/core/{core}")
+        claim.bind(f"\0card-arena/core/{core}/{share}")
     except OSError:
         return False
     return True
