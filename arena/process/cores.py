@@ -5,11 +5,8 @@ import socket
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import product
 
 from arena.process import launcher, tree
-
-MOST_PER_CORE = 4
 
 
 def core_count() -> int:
@@ -23,7 +20,7 @@ def core_count() -> int:
 
 @contextmanager
 def own_core() -> Iterator[int | None]:
-    """Pin this thread to a core that the fewest arena workers hold, or give None if all are crowded.
+    """Pin this thread to a core that no other arena worker holds, or give None if there is none.
 
     The claim is a name in the abstract socket namespace, which every user shares and the kernel frees.
     """
@@ -35,8 +32,7 @@ def own_core() -> Iterator[int | None]:
     # The core that the kernel has just woken this thread on is its best guess at an idle one.
     current = [int(core) for core in tree.stat_fields("/proc/thread-self")[36:37] if int(core) in allowed]
     with socket.socket(socket.AF_UNIX) as claim:
-        shares = product(range(MOST_PER_CORE), [*current, *sorted(allowed)])
-        core = next((core for share, core in shares if _claim(claim, core, share)), None)
+        core = next((core for core in [*current, *sorted(allowed)] if _claim(claim, core)), None)
         try:
             if core is not None:
                 os.sched_setaffinity(0, {core})
@@ -45,9 +41,9 @@ def own_core() -> Iterator[int | None]:
             os.sched_setaffinity(0, allowed)
 
 
-def _claim(claim: socket.socket, core: int, share: int) -> bool:
+def _claim(claim: socket.socket, core: int) -> bool:
     try:
-        claim.bind(f"\0card-arena/core/{core}/{share}")
+        claim.bind(f"\0card-arena/core/{core}")
     except OSError:
         return False
     return True

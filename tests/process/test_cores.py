@@ -1,24 +1,20 @@
 import os
 import sys
-from contextlib import ExitStack
 
-from arena.process.cores import MOST_PER_CORE, core_count, own_core
+from arena.process.cores import core_count, own_core
 from arena.process.program import Program, Stage
 from tests import needs
-from tests.cli_helper import eventually
 from tests.match.tables import bot
 
 
-def test_a_core_is_shared_by_only_a_few_and_the_thread_is_freed_afterwards():
+def test_a_claimed_core_is_not_given_twice_and_the_thread_is_freed_afterwards():
     needs.linux()
     allowed = os.sched_getaffinity(0)
-    with ExitStack() as stack:
-        # Other arenas on this machine may hold every core for a while.
-        core = eventually(lambda: {stack.enter_context(own_core())} - {None})
-        assert os.sched_getaffinity(0) == core
-        more = [stack.enter_context(own_core()) for _ in range(MOST_PER_CORE)]
-        assert None in more
-        assert set(more) <= {None, *core}
+    # Another arena on this machine may hold every core.
+    with own_core() as core:
+        assert os.sched_getaffinity(0) == (allowed if core is None else {core})
+        with own_core() as second:
+            assert core is None or second is None
     assert os.sched_getaffinity(0) == allowed
     assert 1 <= core_count() <= len(allowed)
 
