@@ -77,9 +77,9 @@ def many_deals(folder: Path, deals: int) -> Figures:
         yield "first match stored after", f"{monotonic() - began:.2f} s"
         peaks = []
         for _ in range(2):
-            sleep(6)
+            sleep(15)
             peaks.append(_peak_megabytes(process.pid))
-        yield "memory after 6 s and 12 s", f"{peaks[0]} MB, {peaks[1]} MB"
+        yield "memory after 15 s and 30 s", f"{peaks[0]} MB, {peaks[1]} MB"
         began = monotonic()
         process.send_signal(signal.SIGINT)
     yield "Ctrl-C takes", f"{monotonic() - began:.2f} s"

@@ -93,7 +93,7 @@ def measure(folder: Path, case: Case, sandbox: str) -> Timing:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--cases", type=int, default=len(CASES), help="run only the first so many")
     parser.add_argument("--sandbox", default="auto")
     arguments = parser.parse_args()
