@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 
@@ -11,8 +12,9 @@ DASK = [sys.executable, "-m", "dask"]
 
 
 class DaskCluster:
-    def __init__(self, folder):
+    def __init__(self, folder, shared_flags=()):
         self.folder = folder
+        self.shared_flags = shared_flags
         self.workers = []
         file = folder / "scheduler.json"
         flags = ["--host", "127.0.0.1", "--port", "0", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -25,13 +27,14 @@ class DaskCluster:
 
     def __exit__(self, *_):
         for process in [*self.workers, self.scheduler]:
-            process.kill()
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
             process.wait()
 
-    def add_worker(self, **env):
+    def add_worker(self, nanny="--no-nanny", **env):
         folder = self.folder / f"worker-{len(self.workers)}"
         folder.mkdir()
-        flags = ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--local-directory", folder]
+        flags = ["--host", "127.0.0.1", "--nthreads", "1", nanny, "--local-directory", folder]
         flags += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         self.workers.append(self._start("worker", [self.address, *flags], folder, env))
         return self.workers[-1]
@@ -41,5 +44,7 @@ class DaskCluster:
 
     def _start(self, role, flags, folder, env):
         with (folder / f"{role}.log").open("w") as log:
-            command = [*DASK, role, *map(str, flags)]
-            return subprocess.Popen(command, cwd=folder, env=os.environ | env, stdout=log, stderr=log)
+            command = [*DASK, role, *map(str, [*flags, *self.shared_flags])]
+            return subprocess.Popen(
+                command, cwd=folder, env=os.environ | env, stdout=log, stderr=log, process_group=0
+            )

@@ -1,6 +1,5 @@
 """Workers on a Dask cluster. docs/cluster.md lists what this relies on in Dask."""
 
-import logging
 import pickle
 import queue
 import threading
@@ -15,11 +14,11 @@ from arena import __version__
 from arena.errors import SetupError
 from arena.roster.shelf import Shelf
 from arena.text import one_line
+from arena.tournament.dask_client import CONNECT_SECONDS, connect
 from arena.tournament.listener import Listener
 from arena.tournament.remote import Needs, Terms, Unfit
 from arena.tournament.tasks import Result, Task
 
-_CONNECT_SECONDS = 10
 _ROLL_CALL_SECONDS = 0.5
 # With a second task waiting at each thread, no worker idles while a result travels.
 _TASKS_PER_THREAD = 2
@@ -52,7 +51,7 @@ class ClusterPool:
         self._shelf = shelf
         self._terms = terms
         self._listener = listener
-        self._client = _connect(address)
+        self._client = connect(address.strip())
         self._threads: dict[str, int] = {}
         self._unfit: dict[str, str] = {}
         self._flying: dict[Any, tuple[Task, str]] = {}
@@ -142,7 +141,7 @@ class ClusterPool:
     def _roll_call(self) -> list[tuple[Task, Result | None]]:
         """See who has joined and who has gone. Return the tasks of those that have gone."""
         try:
-            present = self._client.sync(self._client.scheduler.ncores, callback_timeout=_CONNECT_SECONDS)
+            present = self._client.sync(self._client.scheduler.ncores, callback_timeout=CONNECT_SECONDS)
         except Exception as error:
             raise self._gone() from error
         self._next_roll_call = monotonic() + _ROLL_CALL_SECONDS
@@ -167,22 +166,3 @@ class ClusterPool:
             f"the Dask scheduler at {self._address} no longer answers. What was played is stored: "
             "start the scheduler and run again."
         )
-
-
-def _connect(address: str) -> Any:
-    try:
-        import distributed
-    except ImportError:
-        raise SetupError(
-            'a cluster needs Dask, which is not installed. In the checkout of arena: pip install ".[cluster]"'
-        ) from None
-    # Dask logs tracebacks for what the messages here explain.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
-    try:
-        return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-    except Exception as error:
-        raise SetupError(
-            f"no Dask scheduler can be reached at {one_line(address)} ({one_line(str(error)[:200])}). "
-            "Start one with `dask scheduler`, and give its address as tcp://HOST:8786."
-        ) from error

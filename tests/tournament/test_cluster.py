@@ -2,6 +2,7 @@
 
 import os
 import socket
+import subprocess
 
 import pytest
 
@@ -82,6 +83,30 @@ def test_a_scheduler_that_cannot_be_reached_is_a_clear_error(arena):
         bound.bind(("127.0.0.1", 0))
         message = arena.error("run", "demo", "--cluster", f"tcp://127.0.0.1:{bound.getsockname()[1]}")
     assert "no Dask scheduler can be reached" in message
+
+
+@pytest.mark.parametrize("address", ["http://127.0.0.1:1", "127.0.0.1", "tcp://127.0.0.1:x"])
+def test_a_malformed_address_is_a_clear_error(arena, address):
+    assert "is not the address of a Dask scheduler" in arena.error("run", "demo", "--cluster", address)
+
+
+def test_tls_and_a_nanny_work_as_the_manual_says(arena, tmp_path):
+    needs.program("openssl")
+    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
+    openssl = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test"]
+    subprocess.run([*openssl, "-out", cert, "-keyout", key], check=True, capture_output=True)
+    with DaskCluster(tmp_path, ["--tls-ca-file", cert, "--tls-cert", cert, "--tls-key", key]) as cluster:
+        assert cluster.address.startswith("tls://")
+        cluster.add_worker("--nanny")
+        command = ["run", "--bot", "greedy", "--bot", "random", "--game", "down-under", "--deals", 1]
+        command += ["--name", "t", "--cluster", f" {cluster.address}"]
+        assert "needs certificates, and none is set" in arena.error(*command)
+        for name, file in {"CA_FILE": cert, "CLIENT__CERT": cert, "CLIENT__KEY": "absent.pem"}.items():
+            arena.env[f"DASK_DISTRIBUTED__COMM__TLS__{name}"] = str(file)
+        assert "they cannot be read" in arena.error(*command)
+        arena.env["DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY"] = str(key)
+        arena(*command)
+    assert [match["faults"] for match in stored(arena.home)] == [[], []]
 
 
 def test_only_a_cluster_needs_dask(arena):
