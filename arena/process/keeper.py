@@ -73,7 +73,7 @@ def _keep(control: socket.socket, pipes: list[int]) -> None:
             os.close(pipe)
         control.sendall(b"%d %d\n" % (os.getpid(), child))
         ending = _watch(job, kind, child, scratch, control)
-    except OSError as error:
+    except Exception as error:
         ending = Ending(None, trouble=str(error))
     finally:
         if child:

@@ -67,8 +67,7 @@ def _usage(job: Job) -> tuple[list[int], int, int]:
 
 def _proportional_size(pid: int) -> int:
     return _size(tree.read(f"/proc/{pid}/smaps_rollup"), b"Pss") or sum(
-        _size(tree.read(f"/proc/{pid}/task/{thread}/status"), b"VmRSS")
-        for thread in _listing(f"/proc/{pid}/task")[-1:]
+        _size(tree.read(f"{thread}/status"), b"VmRSS") for thread in tree.listing(f"/proc/{pid}/task")[-1:]
     )
 
 
@@ -89,20 +88,13 @@ def _size(text: bytes, field: bytes) -> int:
     return int(found[1]) * 1024 if found else 0
 
 
-def _listing(folder: str) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except OSError:
-        return []
-
-
 def _unlinked_bytes(pids: list[int]) -> int:
     """The space of files that were deleted and are still open."""
     sizes = {}
     for pid in pids:
-        for descriptor in _listing(f"/proc/{pid}/fd"):
+        for descriptor in tree.listing(f"/proc/{pid}/fd"):
             with suppress(OSError):
-                found = os.stat(f"/proc/{pid}/fd/{descriptor}")
+                found = os.stat(descriptor)
                 if found.st_nlink == 0:
                     sizes[found.st_dev, found.st_ino] = found.st_size
     return sum(sizes.values())

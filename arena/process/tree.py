@@ -25,17 +25,22 @@ def read(path: str) -> bytes:
         os.close(file)
 
 
+def listing(folder: str) -> list[str]:
+    """The paths in a folder of /proc, or none if its process has gone, even while they were being read."""
+    try:
+        return [f"{folder}/{name}" for name in os.listdir(folder)]
+    except OSError:
+        return []
+
+
 def descendants(root: int) -> Iterator[tuple[int, list[str]]]:
     """Each process below `root`, parents first, with the /proc folders of its threads."""
     waiting = _children([f"/proc/{root}/task/{root}"])
     while waiting:
         pid = waiting.pop()
-        try:
-            threads = [f"/proc/{pid}/task/{thread}" for thread in os.listdir(f"/proc/{pid}/task")]
-        except OSError:
-            continue
-        yield pid, threads
-        waiting += _children(threads)
+        if threads := listing(f"/proc/{pid}/task"):
+            yield pid, threads
+            waiting += _children(threads)
 
 
 def stat_fields(folder: str) -> list[bytes]:

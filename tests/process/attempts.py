@@ -49,6 +49,12 @@ def new_user_namespace():
         raise OSError
 
 
+def hide_memory():
+    # Some builds of Python have no os.memfd_create.
+    if ctypes.CDLL(None).memfd_create(b"hidden", 0) < 0:
+        raise OSError
+
+
 def hold_capabilities():
     with open("/proc/self/status") as status:
         if "CapEff:\t0000000000000000" in status.read():
@@ -107,7 +113,7 @@ ATTEMPTS = {
     "read a process's command": lambda: os.open(f"/proc/{other}/cmdline", os.O_RDONLY),
     "limit a process": lambda: resource.prlimit(other, resource.RLIMIT_NOFILE, (99, 99)),
     "see the user's environment": lambda: os.environ["ARENA_TEST_SECRET"],
-    "hide memory in a file": lambda: os.memfd_create("hidden"),
+    "hide memory in a file": hide_memory,
     "hold capabilities": hold_capabilities,
     "make a user namespace": new_user_namespace,
 }
