@@ -8,16 +8,14 @@ import pytest
 
 from arena.process.launcher import Sandbox
 from arena.process.sandbox import probe
-from arena.process.toolchains import LANGUAGES, Toolchain, find_toolchain
+from arena.process.toolchains import LANGUAGES, Toolchain, find_toolchain, is_installed
 
 
 def toolchain(language: str) -> Toolchain:
     """`language` is a key of LANGUAGES, such as "cpp" or "javascript"."""
-    found = find_toolchain(language)
-    wanted = {"java": ["java", "javac"]}.get(language, LANGUAGES[language].programs[:1])
-    if any(name not in found.programs for name in wanted):
+    if not is_installed(language):
         pytest.skip(f"needs the {language} toolchain (Debian: {LANGUAGES[language].package})")
-    return found
+    return find_toolchain(language)
 
 
 def sandbox(kind: str) -> Sandbox:

@@ -31,8 +31,7 @@ def doctor() -> None:
     )
     rows = []
     for name, language in toolchains.LANGUAGES.items():
-        programs = toolchains.find_toolchain(name).programs
-        if programs and (name != "java" or "javac" in programs):
+        if toolchains.is_installed(name):
             rows.append([name, "installed", toolchains.version_of(name)[:70]])
         else:
             rows.append([name, "missing", f"on Debian: apt install {language.package}"])

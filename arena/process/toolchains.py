@@ -25,6 +25,8 @@ class Language(NamedTuple):
     where: tuple[str, ...] = ()
     """Arguments that make the first program print the folder of its installation."""
     version: str = "--version"
+    required: tuple[str, ...] = ()
+    """The programs that no other can stand in for."""
 
 
 _RUBY_HOME = 'puts RbConfig::CONFIG["prefix"]'
@@ -35,6 +37,7 @@ LANGUAGES = {
         (".js", ".mjs", ".cjs"),
         "nodejs",
         ("-p", "path.join(process.execPath, '../..')"),
+        required=("node",),
     ),
     "c": Language(("cc", "gcc", "clang"), (".c",), "gcc"),
     "cpp": Language(("c++", "g++", "clang++"), (".cpp", ".cc", ".cxx"), "g++"),
@@ -43,8 +46,9 @@ LANGUAGES = {
         (".java", ".jar"),
         "default-jdk-headless",
         ("-XshowSettings:properties", "-version"),
+        required=("java", "javac"),
     ),
-    "rust": Language(("rustc", "cargo"), (".rs",), "rustc", ("--print", "sysroot")),
+    "rust": Language(("rustc", "cargo"), (".rs",), "rustc", ("--print", "sysroot"), required=("rustc",)),
     "go": Language(("go",), (".go",), "golang-go", ("env", "GOROOT"), version="version"),
     "ruby": Language(("ruby",), (".rb",), "ruby", ("-e", _RUBY_HOME)),
     "perl": Language(("perl",), (".pl",), "perl", ("-MConfig", "-e", "print $Config{prefix}")),
@@ -76,6 +80,11 @@ def language_of(program: str) -> str | None:
 def find_toolchain(name: str) -> Toolchain:
     """What the PATH has of this language. It has no programs if the language is not installed."""
     return _find(name, os.environ.get("PATH", os.defpath))
+
+
+def is_installed(name: str) -> bool:
+    programs = find_toolchain(name).programs
+    return bool(programs) and all(program in programs for program in LANGUAGES[name].required)
 
 
 @cache

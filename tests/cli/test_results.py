@@ -147,6 +147,9 @@ def test_rules_and_doctor_say_what_there_is(arena):
     assert "queen of spades" in text
     assert "uling" in text
     assert "## Down Under" not in text
-    report = arena("doctor", env={**arena.env, "PATH": ""}).stdout
+    npm = arena.write("bin/npm", "#!/bin/sh\necho " + str(arena.home.parent))
+    npm.chmod(0o755)
+    report = arena("doctor", env={**arena.env, "PATH": str(npm.parent)}).stdout
+    assert re.search(r"javascript +missing", report)
     assert re.search(r"go +missing +on Debian: apt install golang-go", report)
     assert re.search(r"bubblewrap +does not work +\w+", report)
