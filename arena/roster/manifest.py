@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, PlainValidator
 from arena.errors import BadInput
 from arena.games import get_game
 from arena.roster.files import ignore_rules
-from arena.roster.names import checked_author, checked_name
+from arena.roster.names import checked_author, checked_name, tidy_name
 from arena.settings import Settings, Several, read_settings
 from arena.text import quoted
 
@@ -54,6 +54,11 @@ def _run_command(given: object) -> tuple[str, ...]:
     return words
 
 
+def _name(name: str) -> str:
+    """People write a title here, and a hand-in must not fail for a name that `--each` does not even use."""
+    return checked_name(tidy_name(name[:1000], fallback=name))
+
+
 def _pattern(pattern: str) -> str:
     # Each wildcard multiplies the time that a match can take.
     if len(re.findall(r"\*+", pattern)) > 3 or len(pattern) > 200:
@@ -64,7 +69,7 @@ def _pattern(pattern: str) -> str:
 
 
 class Manifest(Settings):
-    name: Annotated[str, AfterValidator(checked_name)] | None = None
+    name: Annotated[str, AfterValidator(_name)] | None = None
     author: Annotated[str, AfterValidator(checked_author)] = ""
     run: Annotated[tuple[str, ...], PlainValidator(_run_command)]
     build: Annotated[tuple[str, ...], PlainValidator(_command)] = ()

@@ -65,6 +65,10 @@ def test_it_means_the_same_however_it_is_typed(read, clean, typed):
     assert read(CLEAN.replace(clean, typed)) == MEANING
 
 
+def test_a_title_is_tidied_into_a_name(read):
+    assert read(CLEAN.replace("mine", "Card Shark (v2)!"))[0] == "Card-Shark-v2"
+
+
 def test_only_run_is_required(read):
     assert read('run = "x"') == ("work", "", Recipe(("x",)), ["bot.c", "training/a"])
 
@@ -74,7 +78,7 @@ def test_only_run_is_required(read):
     [
         ('biuld = "x"', 'unknown key "biuld". Did you mean "build"?'),
         ("[bot]", "under no [header]"),
-        ('name = "my bot"', 'name: "my bot" is not a valid name'),
+        ('name = "???"', 'name: "???" is not a valid name'),
         (f'author = "{"a" * 101}"', "at most 100 characters"),
         ('build = "make && make install"', "build: no shell runs"),
         ('build = "cc \'a"', "no closing quotation"),
