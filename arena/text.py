@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # Control characters drive terminals, direction marks reorder what is around them, and lone surrogates
 # cannot be encoded.
@@ -74,3 +74,8 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
     if len(names) > 12:
         return f"The choices include {listed(names[:12])}."
     return f"Choose from {listed(names)}." if names else "There are none."
+
+
+def some_of(names: Sequence[str], most: int = 10) -> str:
+    """Like `listed`, with a count in place of the names past `most`."""
+    return listed([*names[:most], f"{len(names) - most} more"] if len(names) > most else names)

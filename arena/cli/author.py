@@ -77,7 +77,9 @@ def check(
     )
     passed = True
     with options.open_home() as home:
-        found = [bot_to_check(home, bot) for bot in bots] + (every_submitted(home)[0] if everyone else [])
+        found = [bot_to_check(home, bot, note) for bot in bots] + (
+            every_submitted(home)[0] if everyone else []
+        )
         if not found:
             raise BadInput("no bot is submitted yet. Enter one with `arena submit`.")
         workshop = open_workshop(

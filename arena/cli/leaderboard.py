@@ -5,7 +5,7 @@ import click
 from arena.cli import completion, options
 from arena.cli.console import note
 from arena.errors import BadInput
-from arena.report.absentees import absentees, with_absentees
+from arena.report.absentees import absentees, reasons_to_run_again, with_absentees
 from arena.report.boards import METHODS, all_boards, board_named, tournament_boards
 from arena.report.formats import FORMATS, render
 from arena.store import tournaments as stored
@@ -56,6 +56,9 @@ def leaderboard(
             note(f"Tournament {found.name}\n")
         if not across and (missing := missing_matches(home, found)):
             note(f"{found.name} is missing {counted(missing, 'match')}, so these ratings are not final.")
+        if all_bots and not (across or found.closed_at):
+            for sentence in reasons_to_run_again(home, boards):
+                note(sentence)
         if all_bots:
             boards = with_absentees(home, boards)
         elif form == "csv" and (absent := absentees(home, boards)):

@@ -13,8 +13,8 @@ from arena.report.findings import findings_text, problem_lines
 from arena.roster.files import SizeLimits
 from arena.roster.sources import take_source
 from arena.store import roster
-from arena.store.home import Home
-from arena.text import counted, listed, one_line
+from arena.store.home import Home, timestamp
+from arena.text import counted, listed, one_line, some_of
 from arena.tournament.check import trial_divisions
 from arena.tournament.file import read_limits, read_time
 from arena.tournament.hand_ins import HandIn, Intake, entries_of, lookalikes, submit_each
@@ -123,6 +123,8 @@ def _submit_one(home: Home, source: str, name: str | None, intake: Intake, where
         click.echo(f"{bot_name} is unchanged: version {version} stays current.")
     else:
         click.echo(f"Added a new version of {bot_name}: {version} replaces {before.version}.")
+    if intake.at:
+        click.echo(f"Version {version} counts as submitted at {submission.when}.")
     return findings.passed
 
 
@@ -134,6 +136,14 @@ def _submit_each(home: Home, folder: Path, intake: Intake, where: Where) -> bool
         click.echo(f"{one_line(hand_in.entry.name)}: " + "\n    ".join(_lines(hand_in)))
     for sentence in lookalikes(hand_ins):
         note(sentence)
+    later = [
+        each.kept.name for each in hand_ins if each.kept and each.kept.submitted_at > timestamp(intake.at)
+    ]
+    if intake.at and later:
+        note(
+            f"Stored before with a later time, which stays: {some_of(later)}. "
+            "To change a time, submit that hand-in by itself with --submitted-at."
+        )
     times = Counter(each.outcome for each in hand_ins)
     summary = f"Submitted {len(entries) - times['failed']} of {counted(len(entries), 'hand-in')}"
     if times["changed"] or times["unchanged"]:
@@ -149,9 +159,11 @@ def _submit_each(home: Home, folder: Path, intake: Intake, where: Where) -> bool
 
 
 def _lines(hand_in: HandIn) -> list[str]:
-    _, outcome, findings, before = hand_in
+    _, outcome, findings, before, _ = hand_in
     current = before.current() if before and not before.is_retired else None
     if outcome == "unchanged":
+        if current and current.version != findings.version:
+            return [f"{findings.name} is unchanged, and its later version {current.version} stays current"]
         return [f"{findings.name} is unchanged" + ("" if current else ", and stays retired")]
     if outcome != "failed":
         replaced = (
@@ -162,4 +174,5 @@ def _lines(hand_in: HandIn) -> list[str]:
     lines = "\n".join(problem_lines(findings, program=options.program())).split("\n")
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [f"… `{options.program()} check {findings.name}@{findings.version}` shows all"]
-    return ["FAILED", *lines, *([f"Version {current.version} stays current."] if current else [])]
+    head = f"FAILED as {findings.name}@{findings.version}" if findings.version else "FAILED"
+    return [head, *lines, *([f"Version {current.version} stays current."] if current else [])]

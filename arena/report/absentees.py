@@ -1,6 +1,6 @@
 """Submitted bots that are on no board, and rows that account for them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from arena.report.boards import Rated, Row
@@ -8,12 +8,29 @@ from arena.roster.names import name_key
 from arena.store import roster
 from arena.store.home import Home
 from arena.store.roster import Listing
+from arena.text import some_of
 
 
 def absentees(home: Home, boards: Sequence[Rated]) -> list[Listing]:
     """The submitted bots that are no entrants."""
     entrants = {name_key(row.bot) for row in boards[-1].board.rows}
     return [listing for listing in roster.every(home) if name_key(listing.name) not in entrants]
+
+
+def reasons_to_run_again(home: Home, boards: Sequence[Rated]) -> Iterator[str]:
+    """Sentences about submitted bots that the boards do not show as they now stand."""
+    played = {(name_key(row.bot), row.version) for row in boards[-1].board.rows}
+    unplayed, retired = [], []
+    for listing in roster.every(home):
+        versions = {version for version in listing.versions if (name_key(listing.name), version) in played}
+        if listing.is_retired:
+            retired += [listing.name] * bool(versions)
+        elif (current := listing.current()) and current.version not in versions:
+            unplayed.append(listing.name)
+    if unplayed:
+        yield f"The last version of {some_of(unplayed)} did not play. Unless it came late, run again."
+    if retired:
+        yield f"Retired since the last run: {some_of(retired)}. Run again to leave them out."
 
 
 def with_absentees(home: Home, boards: Sequence[Rated]) -> list[Rated]:

@@ -31,7 +31,6 @@ def why_absent(home: Home, listing: Listing) -> str:
     if listing.is_retired:
         return "it is retired"
     if current := listing.current():
-        when = current.submitted_at[:16].replace("T", " ")
-        return f"it was submitted at {when} UTC, and was late or not entered"
+        return f"it was submitted at {current.when}, and was late or has not been entered in a run"
     failure = last_failure(home, listing)
     return f"it failed its check: {failure}" if failure else "its check has not ended"

@@ -25,6 +25,11 @@ class Submission(NamedTuple):
     def version(self) -> str:
         return version_of(self.files) if self.files else ""
 
+    @property
+    def when(self) -> str:
+        """Its time, for people."""
+        return f"{self.submitted_at[:16].replace('T', ' ')} UTC"
+
 
 class Listing(NamedTuple):
     """A submitted bot."""
@@ -87,19 +92,32 @@ def _listings(home: Home, condition: str, values: tuple[str, ...]) -> list[Listi
 def add(
     home: Home, name: str, author: str, files: str, *, is_strangers: bool, at: datetime | None = None
 ) -> Submission:
-    """Add a version that waits for its check. A bot keeps its author unless another is given."""
+    """Add a version that waits for its check. A bot keeps its author unless another is given.
+
+    A time that is given also corrects that of the same files' earlier submissions.
+    """
     with home.writing():
         home.db.execute(
             "INSERT INTO bots (name, name_key, author) VALUES (?, ?, ?) ON CONFLICT (name_key) DO UPDATE"
             " SET author = coalesce(nullif(excluded.author, ''), author)",
             (name, name_key(name), author),
         )
+        if at and files:
+            home.db.execute(
+                "UPDATE submissions SET submitted_at = ?"
+                " WHERE files = ? AND bot_id = (SELECT id FROM bots WHERE name_key = ?)",
+                (timestamp(at), files, name_key(name)),
+            )
         home.db.execute(
             "INSERT INTO submissions (bot_id, files, submitted_at, is_strangers, status)"
             " SELECT id, ?, ?, ?, 'pending' FROM bots WHERE name_key = ?",
             (files, timestamp(at), is_strangers, name_key(name)),
         )
         return get(home, name).submissions[-1]
+
+
+def set_author(home: Home, name: str, author: str) -> None:
+    home.db.execute("UPDATE bots SET author = ? WHERE name_key = ?", (author, name_key(name)))
 
 
 def conclude(home: Home, submission: Submission, *, passed: bool, report: str) -> None:

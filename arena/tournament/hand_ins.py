@@ -12,14 +12,13 @@ from typing import Literal, NamedTuple
 from arena.errors import BadInput
 from arena.match.record import Division
 from arena.process.cores import core_count
-from arena.roster.bot import Bot
 from arena.roster.files import SizeLimits, is_clutter
 from arena.roster.manifest import find_manifest
-from arena.roster.names import checked_bot_name, name_key
+from arena.roster.names import checked_author, checked_bot_name, name_key
 from arena.roster.sources import name_from, take_path
 from arena.roster.workshop import Workshop
 from arena.store import roster
-from arena.store.home import Home, timestamp
+from arena.store.home import Home
 from arena.text import listed, one_line
 from arena.tournament.check import Findings
 from arena.tournament.submission import accept, examine, refuse
@@ -44,6 +43,8 @@ class HandIn(NamedTuple):
     findings: Findings
     before: roster.Listing | None = None
     """What was submitted under its name until now."""
+    kept: roster.Submission | None = None
+    """The earlier submission that an unchanged one stands on."""
 
 
 def entries_of(home: Home, folder: Path) -> list[Path]:
@@ -92,27 +93,23 @@ def _submit(home: Home, workshop: Workshop, entry: Path, name: str, intake: Inta
         problem = str(error).removeprefix(f"{one_line(entry.name)}: ")
         refuse(home, name, intake.author or "", problem, at=intake.at)
         return HandIn(entry, "failed", Findings(name, "", problem=problem), before)
-    if before and _is_unchanged(before.submissions[-1], bot, intake):
-        return HandIn(entry, "unchanged", Findings(before.name, bot.version), before)
-    submission = accept(home, bot, name=name, author=intake.author, at=intake.at)
+    # Extensions and late work are submitted singly, and taking the folder again must not undo them.
+    same = [each for each in before.submissions if each.files == bot.files] if before else []
+    if any(each.status == "passed" for each in same):
+        if intake.author:
+            roster.set_author(home, name, checked_author(intake.author))
+        return HandIn(entry, "unchanged", Findings(same[0].name, bot.version), before, same[-1])
+    at = datetime.fromisoformat(same[-1].submitted_at) if same else intake.at
+    submission = accept(home, bot, name=name, author=intake.author, at=at)
     findings = examine(home, workshop, submission, intake.divisions)
     passed: Literal["new", "changed"] = "changed" if before and before.current() else "new"
     return HandIn(entry, passed if findings.passed else "failed", findings, before)
 
 
-def _is_unchanged(last: roster.Submission, bot: Bot, intake: Intake) -> bool:
-    return (
-        last.status == "passed"
-        and last.files == bot.files
-        and last.submitted_at <= timestamp(intake.at)
-        and intake.author in (None, last.author)
-    )
-
-
 def lookalikes(hand_ins: Sequence[HandIn]) -> Iterator[str]:
     """Sentences about those that play and may be copies, or may be one student's."""
     by_version, by_mark = defaultdict(list), defaultdict(list)
-    for entry, outcome, findings, before in hand_ins:
+    for entry, outcome, findings, before, _ in hand_ins:
         if outcome != "failed" and not (outcome == "unchanged" and before and before.is_retired):
             by_version[findings.version].append(findings.name)
             # A second download of one name gets a number in brackets.

@@ -1,7 +1,7 @@
 """Entering a bot: accept its files at once, and examine them afterwards."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
 import msgspec
@@ -63,12 +63,17 @@ def findings_of(home: Home, submission: Submission) -> Findings | None:
     return msgspec.json.decode(report, type=Findings) if report else None
 
 
-def bot_to_check(home: Home, given: str) -> Bot:
+def bot_to_check(home: Home, given: str, note: Callable[[str], None]) -> Bot:
     """Like `find_bot`, but the name of a bot that has never passed stands for its latest version."""
     listing = roster.find(home, given)
-    if listing is None or listing.current() or os.path.exists(given):
+    if listing is None or os.path.exists(given):
         return find_bot(home, given)
-    last = listing.submissions[-1]
+    last, current = listing.submissions[-1], listing.current()
     if not last.files and (findings := findings_of(home, last)):
-        raise CheckFailed(f"{listing.name} could not be taken: {findings.problem}")
-    return submitted(home, last)
+        problem = f"{listing.name} could not be taken: {findings.problem}"
+        if not current:
+            raise CheckFailed(problem)
+        note(f"This checks the current version. The last hand-in of {problem}")
+    elif current and last.status == "failed" and last.version != current.version:
+        note(f"This checks the current version. A later one failed: arena check {last.name}@{last.version}")
+    return find_bot(home, given) if current else submitted(home, last)

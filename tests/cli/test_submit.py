@@ -63,10 +63,11 @@ def test_a_bot_goes_through_versions_a_deadline_and_retirement(arena):
     assert "Added a new version of ada" in submit(player(1), "ADA")
     failure = submit("raise SystemExit('out of order')", "ada", code=1)
     ada = listed(arena)["ada"]
-    first, second, _ = ada["versions"]
+    first, second, failed = ada["versions"]
     assert "out of order" in failure
     assert f"Version {second} of ada stays current" in failure
     assert (ada["author"], ada["version"]) == ("Ada", second)
+    assert f"A later one failed: arena check ada@{failed}" in arena("check", "ada", *QUICK).stderr
 
     run(f'bots = ["ada", "random"]\ndeadline = {deadline}')
     run(f'bots = ["ada", "random", {{ name = "deep", bot = "ada@{first[:6]}", args = "--depth 3" }}]')
@@ -141,8 +142,10 @@ def test_a_class_handed_in_again_is_checked_only_where_it_changed(arena):
 
 def test_the_grades_account_for_every_hand_in(arena):
     files = {"ada.py": player(0), "bo.py": "1 / 0", "cy/essay.pdf": "%PDF"}
+    files |= {"ed.py": player(3), "flo.py": player(4)}
     on_time = ("--submitted-at", "2020-03-01 12:00")
-    arena("submit", "--each", folder(arena.folder / "class", files), *on_time, *QUICK, code=1)
+    take_all = ("submit", "--each", folder(arena.folder / "class", files), *on_time, *QUICK)
+    arena(*take_all, code=1)
     arena("submit", arena.write("di.py", player(1)), *QUICK)
     arena.write("class.toml", f'bots = ["*", "random"]\ndeadline = 2020-03-01\n{TERMS}')
     arena("run", "class.toml", "--sandbox", "none")
@@ -152,7 +155,7 @@ def test_the_grades_account_for_every_hand_in(arena):
         return {row["bot"]: row["reason"] or row["status"] for row in csv.DictReader(text.splitlines())}
 
     found = grades()
-    assert found.keys() == {"ada", "bo", "cy", "di", "random"}
+    assert found.keys() == {"ada", "bo", "cy", "di", "ed", "flo", "random"}
     assert found["ada"] == "ok"
     assert found["bo"].startswith("it failed its check: crash: it exited with code 1 (ZeroDivisionError")
     assert 'only "essay.pdf". Give the source code.' in found["cy"]
@@ -162,6 +165,22 @@ def test_the_grades_account_for_every_hand_in(arena):
     assert "ZeroDivisionError" in arena("check", "bo", *QUICK, code=1).stdout
     assert "essay.pdf" in arena("check", "cy", code=1).stderr
 
+    # An extension for ada's second version and for di, while ed's hand-in turns out to have been late.
+    arena("submit", arena.write("ada.py", player(2)), *on_time, *QUICK)
     arena("submit", "di.py", *on_time, *QUICK)
+    late = arena("submit", "class/ed.py", "--submitted-at", "2020-03-02T09:00Z", *QUICK).stdout
+    assert "counts as submitted at 2020-03-02 09:00 UTC" in late
+    extended = listed(arena)["ada"]["version"]
+    again = arena(*take_all, code=1)
+    assert f"ada is unchanged, and its later version {extended} stays current" in again.stdout
+    assert "a later time, which stays: ed." in again.stderr
+    arena("retire", "flo")
+    notes = arena("leaderboard", "--all-bots").stderr
+    assert "The last version of ada and di did not play" in notes
+    assert "Retired since the last run: flo." in notes
+
     arena("run", "class.toml", "--sandbox", "none")
-    assert grades()["di"] == "ok"
+    found = grades()
+    assert (found["di"], found["flo"]) == ("ok", "it is retired")
+    assert "2020-03-02 09:00 UTC, and was late" in found["ed"]
+    assert extended in {row["version"] for row in arena.boards()["overall"]["rows"]}
