@@ -24,6 +24,7 @@ _STRING_OR_COMMENT = re.compile(
     )
 )
 _HEADER = re.compile(r"^[ \t]*+\[\[?[A-Za-z][\w .-]*+\]", re.MULTILINE)
+_TIME_WITHOUT_SECONDS = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(?![:\d])")
 # Web pages and word processors put these where a space, or nothing, was typed.
 _ODD_SPACES = str.maketrans("\u00a0\u2009\u202f\u3000", "    ", "\u200b\ufeff")
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
@@ -42,12 +43,9 @@ def parse_toml(data: bytes, *, shown_as: str) -> dict[str, Any]:
 
 
 def _tidied(text: str, shown_as: str) -> str:
-    """The same lines without comments, with plain spaces and with table headers in lower case."""
+    """The same lines without comments, with plain spaces, whole times and headers in lower case."""
     pieces = _STRING_OR_COMMENT.split(text)
-    # A header is folded here, because [[Division]] and [[division]] must join one list in their order.
-    pieces[::2] = [
-        _HEADER.sub(lambda found: found[0].lower(), code.translate(_ODD_SPACES)) for code in pieces[::2]
-    ]
+    pieces[::2] = map(_tidied_code, pieces[::2])
     pieces[1::2] = ["" if piece[0] == "#" else piece for piece in pieces[1::2]]
     text = "".join(pieces)
     if found := _NOT_UTF8.search(text):
@@ -58,6 +56,12 @@ def _tidied(text: str, shown_as: str) -> str:
     pieces[1::2] = ["\n" * piece.count("\n") for piece in pieces[1::2]]
     _check_nesting("".join(pieces), shown_as)
     return text
+
+
+def _tidied_code(code: str) -> str:
+    code = _TIME_WITHOUT_SECONDS.sub(r"\g<0>:00", code.translate(_ODD_SPACES))
+    # A header is folded here, because [[Division]] and [[division]] must join one list in their order.
+    return _HEADER.sub(lambda found: found[0].lower(), code)
 
 
 def _check_nesting(code: str, shown_as: str) -> None:

@@ -11,6 +11,7 @@ from arena.errors import BadInput
 from arena.games import get_game
 from arena.roster.files import ignore_rules
 from arena.roster.names import checked_author, checked_name, tidy_name
+from arena.roster.spelling import with_slashes
 from arena.settings import Settings, Several, read_settings
 from arena.text import quoted
 
@@ -41,7 +42,10 @@ def split_words(given: object) -> tuple[str, ...]:
 
 
 def _command(given: object) -> tuple[str, ...]:
-    words = split_words(given)
+    words = split_words(with_slashes(given) if isinstance(given, str) else given)
+    # In "double quotes", TOML reads the \b of "src\bot.py" as a backspace.
+    if odd := next((word for word in words if re.search("[\b\f\r]", word)), ""):
+        raise BadInput(f"{quoted(odd)} holds a control character. Write paths with /, not with \\.")
     if isinstance(given, str) and (shell_word := next((word for word in words if word in _SHELL_WORDS), "")):
         raise BadInput(f'no shell runs this command, so {quoted(shell_word)} would not work. Use sh -c "…".')
     return (words[0].strip(), *words[1:]) if words else ()

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from arena.errors import BadInput
 from arena.roster.bot import Recipe
-from arena.text import decode_text, listed, one_line, quoted
+from arena.text import decode_text, listed, one_line, quoted, some_of
 
 _INTERPRETERS = {".py": "python3", ".js": "node", ".mjs": "node", ".rb": "ruby", ".pl": "perl", ".sh": "bash"}
 _CPP = (".cpp", ".cc", ".cxx")
@@ -28,7 +28,8 @@ def is_source(path: str) -> bool:
 
 
 def without_txt(path: str) -> str:
-    """The path of a source file without the ending that Notepad adds unasked."""
+    """The path of a source file without the ending that Notepad adds unasked, or a stray space."""
+    path = path.rstrip(" ") if is_source(path.rstrip(" ")) else path
     return path[:-4] if _suffix(path) == ".txt" and is_source(path[:-4]) else path
 
 
@@ -49,7 +50,7 @@ def guess_recipe(files: Mapping[str, Path]) -> Recipe:
 def _without_source(paths: list[str]) -> str:
     if not paths:
         return "it holds no file. Put the bot's source code in it."
-    found = listed([*map(quoted, paths[:3]), *[f"{len(paths) - 3} more"] * (len(paths) > 3)])
+    found = some_of(list(map(quoted, paths)), 3)
     ways_on = (way for endings, way in _INSTEAD.items() if any(_suffix(path) in endings for path in paths))
     other = f"For a program that is not {listed(SUFFIXES, 'or')}, put it in a folder with a bot.toml."
     return f"it has no source file, only {found}. {next(ways_on, other)}"

@@ -16,6 +16,7 @@ from arena.roster.files import SizeLimits, bot_files, is_clutter
 from arena.roster.manifest import Manifest, find_manifest, is_manifest, read_manifest
 from arena.roster.names import name_key, tidy_name
 from arena.roster.shelf import Shelf
+from arena.roster.spelling import respelled
 from arena.text import decoded, one_line, quoted, suggestion
 
 DEFAULT_LIMITS = SizeLimits()
@@ -172,7 +173,8 @@ def _entries(folder: Path) -> list[Path]:
 def _recipe(manifest: Manifest | None, places: Mapping[str, Path]) -> Recipe:
     if manifest is None:
         return recipes.guess_recipe(places)
-    return Recipe(manifest.run, manifest.build, None if manifest.games is None else tuple(manifest.games))
+    games = None if manifest.games is None else tuple(manifest.games)
+    return Recipe(respelled(manifest.run, places), respelled(manifest.build, places), games)
 
 
 def _nearby(path: Path) -> str:

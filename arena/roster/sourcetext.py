@@ -9,6 +9,7 @@ from arena.text import decode_text
 
 _SIZE_LIMIT = 4 * 1024 * 1024
 _ALSO_TEXT = (".h", ".hpp", ".cjs", ".mod", ".pm")
+_BUILD_FILES = ("makefile", "package.json")
 # Python and Ruby obey a comment in the first two lines that names the file's encoding.
 _DECLARATION = re.compile(rb"(?:.*\n)?[ \t]*#.*coding[:=]")
 
@@ -19,7 +20,7 @@ def mend(path: Path) -> None:
         return
     data = path.read_bytes()
     text = decode_text(data)
-    is_source = path.suffix.lower() in (*SUFFIXES, *_ALSO_TEXT) or path.name.lower() == "makefile"
+    is_source = path.suffix.lower() in (*SUFFIXES, *_ALSO_TEXT) or path.name.lower() in _BUILD_FILES
     # A script with an archive at its end, such as a zipapp, is no text.
     if not (is_source or text.startswith("#!")) or "\0" in text:
         return

@@ -42,7 +42,7 @@ def upload(
     url: str, token: str, source: str, *, name: str | None, limits: SizeLimits, note: Callable[[str], None]
 ) -> Checked:
     """Send `source`, and return once the server has checked it."""
-    server = _Server(url, token.strip(), note)
+    server = _Server(url, token.lstrip("\ufeff").strip(), note)
     # A server hangs up on an upload that it refuses early, and its reason would be lost with the connection.
     rights = server.ask("me", "max_mb")
     found_name, archive = _packed(source, limits)

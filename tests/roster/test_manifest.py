@@ -82,6 +82,7 @@ def test_only_run_is_required(read):
         (f'author = "{"a" * 101}"', "at most 100 characters"),
         ('build = "make && make install"', "build: no shell runs"),
         ('build = "cc \'a"', "no closing quotation"),
+        (r'build = "cc src\bot.c"', "Write paths with /"),
         ("build = true", "neither a string nor a list"),
         ('build = "a\\u0000"', "NUL"),
         ('games = ["downunda"]', 'Did you mean "down-under"?'),

@@ -102,6 +102,8 @@ def test_a_source_file_with_notepads_ending_is_the_clean_file(take, tmp_path, sh
     clean = take({"mine.py": "1"})
     assert take({"mine.py.txt": "1"}, "a/mine") == clean
     assert take_path(tmp_path / "a/mine/mine.py.txt", shelf) == clean
+    assert take({"mine.py ": "1"}, "c/mine") == clean
+    assert take_path(tmp_path / "c/mine/mine.py ", shelf) == clean
     assert "old.py.txt" in shelf.paths(take({"mine.py": "1", "old.py.txt": "0"}, "b").files)
 
 

@@ -7,6 +7,7 @@ import pytest
 from arena.process.launcher import Sandbox
 from arena.roster.sources import take_path
 from arena.roster.sourcetext import mend
+from arena.roster.spelling import respelled, with_slashes
 from arena.roster.workshop import Workshop
 from tests import needs
 from tests.roster.packing import folder
@@ -54,11 +55,34 @@ def test_a_source_in_utf_16_with_crlf_runs(tmp_path, language):
     assert (done.stdout or done.stderr).decode() == "Zoë\n"
 
 
-@pytest.mark.parametrize("python", ["python", "py"])
-def test_windows_names_for_python_run_python3(tmp_path, python):
+@pytest.mark.parametrize(
+    "run",
+    [
+        '"python src/bot.py"',
+        '"py -3 src/bot.py"',
+        '"py -3.11 src/bot.py"',
+        '"Python.exe SRC/Bot.py"',
+        r"'python src\bot.py'",
+        r"""'python "src\bot.py"'""",
+        r"[' python ', 'src\bot.py ']",
+    ],
+)
+def test_a_command_typed_on_windows_runs(tmp_path, run):
     workshop = Workshop(tmp_path / "home", Sandbox("none"))
-    bot = take_path(folder(tmp_path / "mine", {"bot.toml": f'run = "{python} bot.py"'}), workshop.shelf)
-    assert workshop.job(bot, 512).argv == [needs.toolchain("python").programs["python3"], "bot.py"]
+    bot = take_path(folder(tmp_path / "mine", {"bot.toml": f"run = {run}", "src/bot.py": ""}), workshop.shelf)
+    assert workshop.job(bot, 512).argv == [needs.toolchain("python").programs["python3"], "src/bot.py"]
+
+
+def test_a_command_that_is_right_as_it_stands_is_kept():
+    command = ("cc", "-o", "Bot", "./bot.c", "Bot.c", " -DX ")
+    assert respelled(command, ["bot", "bot.c", "Bot.c"]) == command
+    assert (
+        with_slashes(r"""sh -c 'printf "a\n"' "\t" a\ b .\c""") == r"""sh -c 'printf "a\n"' "\t" a\ b ./c"""
+    )
+
+
+def test_node_s_package_file_is_mended(tmp_path):
+    assert mended(tmp_path, "package.json", "{}\r\n".encode("utf-16")) == b"{}\n"
 
 
 def test_a_script_needs_no_ending(tmp_path):

@@ -169,6 +169,8 @@ def test_every_bundled_tournament_has_a_plan(home, name):
         ("2027-03-01T23:59:00+01:00", datetime(2027, 3, 1, 22, 59, tzinfo=UTC)),
         ('"2027-03-01 22:59Z"', datetime(2027, 3, 1, 22, 59, tzinfo=UTC)),
         ("2027-03-01T12:00:00", datetime(2027, 3, 1, 12).astimezone()),
+        ("2027-03-01T23:59", datetime(2027, 3, 1, 23, 59).astimezone()),
+        ("2027-03-01 23:59+01:00", datetime.fromisoformat("2027-03-01T22:59:00Z")),
         ("2027-03-01", datetime(2027, 3, 1, 23, 59, 59, 999_999).astimezone()),
     ],
 )

@@ -122,7 +122,7 @@ def test_submit_packs_a_folder_and_waits_for_its_check(ladder, tmp_path):
     arena.write("café/bot.toml", 'run = "python3 bot.py"\nignore = ["training/"]')
     arena.write("café/training/data", bytes(3 * 2**20))
     assert "ARENA_TOKEN" in arena.error("submit", "café", "--server", ladder.url)
-    arena.env["ARENA_TOKEN"] = ladder.token("Remote")
+    arena.env["ARENA_TOKEN"] = f"\ufeff{ladder.token('Remote')}\r"
     assert "passed its check" in arena("submit", "café", "--server", ladder.url).stdout
     assert not arena.home.exists()
 
