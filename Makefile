@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 # pip compiles no editable package, and bots may not write bytecode.
 COMPILE := $(BIN)/python -m compileall -q arena
 
-.PHONY: demo install test lint bench lock
+.PHONY: demo install test test-edges lint bench lock
 
 demo: .venv/installed
 	$(BIN)/arena run demo
@@ -12,7 +12,10 @@ demo: .venv/installed
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 4 --dist worksteal
+	$(BIN)/pytest --numprocesses 4 --dist worksteal -m "not edge"
+
+test-edges: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m edge
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

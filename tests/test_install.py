@@ -5,7 +5,11 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from tests.cli_helper import ROOT
+
+pytestmark = pytest.mark.edge
 
 
 def test_a_wheel_built_from_the_sdist_carries_its_data_and_plays(arena, tmp_path):

@@ -16,6 +16,8 @@ import pytest
 from tests import needs
 from tests.match.tables import TESTS
 
+pytestmark = pytest.mark.edge
+
 NOBODY = 65534
 SYSTEM_PYTHON = "/usr/bin/python3"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
