@@ -77,9 +77,9 @@ def check(
     )
     passed = True
     with options.open_home() as home:
-        found = [bot_to_check(home, bot, note) for bot in bots] + (
-            every_submitted(home)[0] if everyone else []
-        )
+        found = [bot_to_check(home, bot, note) for bot in bots]
+        if everyone:
+            found += every_submitted(home)[0]
         if not found:
             raise BadInput("no bot is submitted yet. Enter one with `arena submit`.")
         workshop = open_workshop(

@@ -10,6 +10,7 @@ from arena.cli.console import note
 from arena.report.columns import table
 from arena.report.export import export_lines
 from arena.store import tournaments as stored
+from arena.store.home import to_the_minute
 
 
 @click.command()
@@ -46,7 +47,7 @@ def tournaments(form: str) -> None:
                 *(each[key] for key in ("name", "kind", "bots")),
                 f"{each['matches']:,}",
                 each["sandbox"],
-                str(each["last_run"])[:16].replace("T", " "),
+                to_the_minute(str(each["last_run"])),
                 "closed" if each["closed"] else "open",
             ]
             for each in found

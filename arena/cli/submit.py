@@ -136,14 +136,13 @@ def _submit_each(home: Home, folder: Path, intake: Intake, where: Where) -> bool
         click.echo(f"{one_line(hand_in.entry.name)}: " + "\n    ".join(_lines(hand_in)))
     for sentence in lookalikes(hand_ins):
         note(sentence)
-    later = [
-        each.kept.name for each in hand_ins if each.kept and each.kept.submitted_at > timestamp(intake.at)
-    ]
-    if intake.at and later:
-        note(
-            f"Stored before with a later time, which stays: {some_of(later)}. "
-            "To change a time, submit that hand-in by itself with --submitted-at."
-        )
+    if intake.at:
+        given = timestamp(intake.at)
+        if later := [each.kept.name for each in hand_ins if each.kept and each.kept.submitted_at > given]:
+            note(
+                f"Stored before with a later time, which stays: {some_of(later)}. "
+                "To change a time, submit that hand-in by itself with --submitted-at."
+            )
     times = Counter(each.outcome for each in hand_ins)
     summary = f"Submitted {len(entries) - times['failed']} of {counted(len(entries), 'hand-in')}"
     if times["changed"] or times["unchanged"]:

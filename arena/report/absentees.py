@@ -24,7 +24,8 @@ def reasons_to_run_again(home: Home, boards: Sequence[Rated]) -> Iterator[str]:
     for listing in roster.every(home):
         versions = {version for version in listing.versions if (name_key(listing.name), version) in played}
         if listing.is_retired:
-            retired += [listing.name] * bool(versions)
+            if versions:
+                retired.append(listing.name)
         elif (current := listing.current()) and current.version not in versions:
             unplayed.append(listing.name)
     if unplayed:

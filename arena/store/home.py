@@ -23,6 +23,11 @@ def timestamp(time: datetime | None = None) -> str:
     return (time or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds")
 
 
+def to_the_minute(stamp: str) -> str:
+    """A `timestamp` for people."""
+    return stamp[:16].replace("T", " ")
+
+
 class Home:
     """One connection to a home, for one thread. Use it in a `with` block.
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from arena.errors import BadInput
 from arena.roster.bot import version_of
 from arena.roster.names import name_key
-from arena.store.home import Home, timestamp
+from arena.store.home import Home, timestamp, to_the_minute
 from arena.text import quoted, suggestion
 
 Status = Literal["pending", "passed", "failed"]
@@ -28,7 +28,7 @@ class Submission(NamedTuple):
     @property
     def when(self) -> str:
         """Its time, for people."""
-        return f"{self.submitted_at[:16].replace('T', ' ')} UTC"
+        return f"{to_the_minute(self.submitted_at)} UTC"
 
 
 class Listing(NamedTuple):

@@ -157,7 +157,10 @@ def test_the_grades_account_for_every_hand_in(arena):
     found = grades()
     assert found.keys() == {"ada", "bo", "cy", "di", "ed", "flo", "random"}
     assert found["ada"] == "ok"
-    assert found["bo"].startswith("it failed its check: crash: it exited with code 1 (ZeroDivisionError")
+    assert (
+        found["bo"]
+        == "it failed its check: crash: it exited with code 1 (ZeroDivisionError: division by zero)"
+    )
     assert 'only "essay.pdf". Give the source code.' in found["cy"]
     assert "was late" in found["di"]
     assert "3 submitted bots did not play" in arena("leaderboard", "--format", "csv").stderr
