@@ -12,10 +12,12 @@ import click
 
 import arena
 import arena.games
+from arena.bundled import DATA
 from arena.cli import main
 from arena.protocol.schemas import MODELS
 from arena.roster.manifest import Manifest
-from arena.tournament.file import DivisionTable, Entry, LimitsTable, TournamentFile
+from arena.roster.names import BUILT_IN
+from arena.tournament.file import DivisionTable, Entry, LimitsTable, TournamentFile, bundled_names
 from arena.web.bot_routes import bot_routes
 from arena.web.public_routes import public_routes
 from tests.cli_helper import Arena
@@ -27,6 +29,8 @@ PROMISED = Path(__file__).with_name("promised.txt")
 
 def commands(command, path="arena"):
     yield f"command {path}"
+    for index, argument in enumerate(each for each in command.params if isinstance(each, click.Argument)):
+        yield f"argument {path} {index}{' and more' if argument.nargs < 0 else ''}"
     for parameter in command.params:
         for flag in parameter.opts if isinstance(parameter, click.Option) else ():
             yield f"flag {path} {flag}"
@@ -68,6 +72,12 @@ def file_keys():
             yield from (f"protocol {name} {event} {key}".replace("  ", " ") for key in part["properties"])
 
 
+def shipped_names():
+    yield from (f"bot {name}" for name in BUILT_IN)
+    yield from (f"tournament {name}" for name in bundled_names())
+    yield from (f"schema {path.name}" for path in (DATA / "protocol" / "schemas").iterdir())
+
+
 def keys(value, path):
     if isinstance(value, dict):
         for key, item in value.items():
@@ -87,6 +97,8 @@ def json_keys(run):
         ["duel", "greedy", "random", "--game", "down-under"],
     ):
         yield from keys(json.loads(run(*command, *as_json).stdout), f"json {command[0]} ")
+    columns = run("leaderboard", "spring", "--format", "csv").stdout.splitlines()[0].split(",")
+    yield from (f"csv leaderboard {index}: {column}" for index, column in enumerate(columns))
     yield from keys(run.export("spring", "--events"), "json export ")
     run("close", "spring", "--out", "audit.jsonl")
     yield from keys(json.loads((run.folder / "audit.jsonl").read_text().splitlines()[0]), "json audit ")
@@ -106,7 +118,14 @@ def web(run, token):
 
 def offered(run):
     token = restore(1, run.home)["token"]
-    return {*commands(main), *python_names(), *file_keys(), *json_keys(run), *web(run, token)}
+    return {
+        *commands(main),
+        *python_names(),
+        *file_keys(),
+        *shipped_names(),
+        *json_keys(run),
+        *web(run, token),
+    }
 
 
 if __name__ == "__main__":

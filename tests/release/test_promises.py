@@ -7,6 +7,7 @@ import pytest
 from arena.store import tokens
 from arena.store.home import Home
 from arena.store.schema import MIGRATIONS
+from tests.release import digests
 from tests.release.homes import SPRING, folder_of, restore
 from tests.release.promises import PROMISED, offered
 
@@ -17,6 +18,12 @@ def test_no_command_flag_route_key_or_public_name_has_gone(arena):
     now, promised = offered(arena), set(PROMISED.read_text().splitlines())
     assert promised - now == set()
     assert now - promised == set(), "pin what is new: python -m tests.release.promises"
+
+
+@pytest.mark.parametrize("case", digests.CASES)
+def test_a_seed_gives_the_matches_and_messages_that_it_gave_when_released(arena, case):
+    pinned = json.loads(digests.DIGESTS.read_text())[case]
+    assert {"refereed": digests.refereed(arena, case), "simulated": digests.simulated(case)} == pinned
 
 
 def within(old, new):
