@@ -1,4 +1,4 @@
-"""Where the files that ship with the arena are: bots, starter kits, tournament files and the rules."""
+"""Where the files that ship with the arena are: bots, starter kits, tournament files and the protocol."""
 
 from pathlib import Path
 

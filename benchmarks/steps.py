@@ -10,7 +10,7 @@ from unittest.mock import patch
 from tabulate import tabulate
 
 from arena.games import get_game
-from arena.games.down_under import DownUnder
+from arena.games.down_under.rules import DownUnder
 from arena.match import player
 from arena.match.leg import play_leg
 from arena.match.record import Division

@@ -1,11 +1,17 @@
-"""Running the real command line."""
+"""Running the command line: in this process, or in one of its own where that is what is tested."""
 
 import json
 import os
 import subprocess
 import sys
 import time
+from contextlib import chdir
 from pathlib import Path
+from unittest.mock import patch
+
+from click.testing import CliRunner
+
+from arena.cli import main
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-m", "arena"]
@@ -28,12 +34,21 @@ class Arena:
         self.home = self.folder / ".arena"
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
 
-    def __call__(self, *arguments, code=0, **options):
-        """Run a command to its end, and check its exit code."""
-        options = {"cwd": self.folder, "env": self.env, "timeout": 240, **options}
-        done = subprocess.run(
-            [*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", **options
-        )
+    def __call__(self, *arguments, code=0, input=None, process=False, **options):
+        """Run a command to its end, and check its exit code.
+
+        It gets a process of its own with `process`, with options for `subprocess`, or with a PYTHONPATH.
+        """
+        words = list(map(str, arguments))
+        if process or options or self.env.get("PYTHONPATH") != os.environ.get("PYTHONPATH"):
+            options = {"cwd": self.folder, "env": self.env, "timeout": 240, **options}
+            done = subprocess.run(
+                [*COMMAND, *words], input=input, capture_output=True, encoding="utf-8", **options
+            )
+        else:
+            with chdir(self.folder), patch.dict(os.environ, self.env, clear=True):
+                result = CliRunner().invoke(main, words, input, catch_exceptions=False, prog_name="arena")
+            done = subprocess.CompletedProcess(words, result.exit_code, result.stdout, result.stderr)
         assert done.returncode == code, (
             f"exit code {done.returncode}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
         )

@@ -46,7 +46,19 @@ def test_the_page_on_grading(arena):
 
 
 def test_the_readme(arena):
-    assert "overall" in run_blocks(arena, "README.md")
+    output = run_blocks(arena, "README.md")
+    assert re.search(r"^mine@\w+: passed$", output, re.MULTILINE)
+    boards = arena.boards()
+    assert {name: board["matches"] for name, board in boards.items()} == {
+        "down-under": 40,
+        "crazy-eights": 40,
+        "overall": 80,
+    }
+    assert {(row["bot"], row["forfeits"]) for row in boards["overall"]["rows"]} == {
+        ("mine", 0),
+        ("greedy", 0),
+    }
+    assert "overall · 80 matches" in output
 
 
 def test_the_python_example(arena):

@@ -8,12 +8,12 @@ import click
 
 from arena.cli import completion, options
 from arena.cli.console import Console, note
-from arena.errors import BadInput
+from arena.errors import BadInput, SetupError
 from arena.games import game_names, get_game
+from arena.games.narration import rules_markdown
 from arena.process.toolchains import LANGUAGES, find_toolchain
 from arena.report.columns import table
 from arena.report.findings import findings_text
-from arena.report.rules import rules_markdown
 from arena.roster.starters import KITS, copy_kit
 from arena.text import listed, one_line
 from arena.tournament.check import check_bot, trial_divisions
@@ -107,7 +107,12 @@ def rules(game: str | None) -> None:
     if game is not None:
         click.echo(rules_markdown(get_game(game)))
         return
-    for each in map(get_game, game_names()):
+    for name in game_names():
+        try:
+            each = get_game(name)
+        except SetupError as error:
+            click.echo(one_line(f"{name} · {error}") + "\n")
+            continue
         click.echo(f"{each.name} · {each.min_seats} to {each.max_seats} seats\n{each.summary}")
         rows = [[option.name, json.dumps(option.default), option.meaning] for option in each.options]
         click.echo(table(rows, ["option", "default", "meaning"]) + "\n" if rows else "")

@@ -10,6 +10,7 @@ import click
 from arena.cli import completion, options
 from arena.cli.console import Console
 from arena.errors import BadInput, located
+from arena.games.catalogue import BUILT_IN
 from arena.rating.sequential import DEFAULT_MARGIN
 from arena.report import results
 from arena.report.remarks import forfeit_remark
@@ -30,7 +31,11 @@ from arena.tournament.workers import Where, open_pool
 @click.argument("new", shell_complete=completion.bots)
 @click.argument("old", shell_complete=completion.bots)
 @click.option(
-    "--game", required=True, metavar="GAME", help="Such as down-under.", shell_complete=completion.games
+    "--game",
+    required=True,
+    metavar="GAME",
+    help=f"Such as {BUILT_IN[0].name}.",
+    shell_complete=completion.games,
 )
 @click.option(
     "--margin",

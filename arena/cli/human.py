@@ -6,7 +6,10 @@ from collections.abc import Sequence
 import click
 
 from arena.errors import BadInput
-from arena.games import Event, Move, View
+from arena.games import Game, Move
+from arena.games.game import parts_of
+from arena.games.narration import view_text
+from arena.games.stepping import SteppedMatch
 from arena.match.record import Record
 from arena.text import listed, one_line
 
@@ -14,14 +17,16 @@ from arena.text import listed, one_line
 class Human:
     """The narrator has told them what happened, so they are shown only their view. They have no clock."""
 
-    def begin(self, seat: int, seed: int, record: Record) -> None:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+
+    def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
+        self._seat = seat
         click.echo(f"You are in seat {seat}. Type a move and Enter; Ctrl-C leaves.")
 
-    def choose(self, legal: Sequence[Move], view: View, events: Sequence[Event]) -> Move:
-        shown = {key: value for key, value in view.items() if value not in ("", False) or key == "total"}
-        parts = [f"{key.replace('_', ' ')} {_words(value)}" for key, value in shown.items()]
-        click.echo(one_line(f"      {' · '.join(parts)}"))
-        by_text = {move.casefold(): move for move in legal}
+    def choose(self, match: SteppedMatch) -> Move:
+        legal = match.legal
+        click.echo(one_line(f"      {view_text(self._game, match.state.view(self._seat))}"))
         while True:
             click.echo(one_line(f"Your move ({', '.join(legal)}): "), nl=False)
             line = sys.stdin.readline()
@@ -29,15 +34,11 @@ class Human:
                 raise BadInput("the input ended before the match did, and nothing was stored. Play it again.")
             if not sys.stdin.isatty():
                 click.echo(one_line(line.strip()))
-            if move := by_text.get(":".join(line.casefold().split())) or by_text.get(line.strip().casefold()):
-                return move
+            if line.strip() in legal:
+                return line.strip()
+            if alike := [move for move in legal if parts_of(move) == parts_of(line)]:
+                return alike[0]
             click.echo(one_line(f"That is not a legal move. Type {listed(legal, 'or')}; Ctrl-C leaves."))
 
-    def finish(self, places: Sequence[int], events: Sequence[Event]) -> None:
+    def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
         pass
-
-
-def _words(value: object) -> str:
-    if isinstance(value, list):
-        return " ".join(map(_words, value))
-    return ("yes" if value else "no") if isinstance(value, bool) else str(value)

@@ -9,7 +9,7 @@ import click
 
 from arena.cli import completion
 from arena.errors import BadInput
-from arena.games.simulation import LIMITS
+from arena.games.stepping import DEFAULT_LIMITS
 from arena.text import one_line, quoted
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ limit_options = _together(
         click.option(
             f"--{name.replace('_', '-')}",
             type=Whole(least),
-            help=f"{text}  [default: {LIMITS[name]}]",
+            help=f"{text}  [default: {DEFAULT_LIMITS[name]}]",
         )
         for name, (least, text) in _LIMITS.items()
     )

@@ -65,7 +65,9 @@ def play(
             home, Where(sandbox, build_network), Console(), strangers=has_strangers(home, seated)
         )
         narrator = story.Narrator(division, names, click.echo, viewer=people[0]) if people else None
-        shown = play_one(workshop, division, deal, seated, people=[Human()], watcher=narrator)
+        shown = play_one(
+            workshop, division, deal, seated, people=[Human(division.load_game())], watcher=narrator
+        )
         name, (match_id,) = store_exhibition(home, "play", [shown], workshop.sandbox.kind)
         if people:
             click.echo("\n".join(["", *story.result_lines(names, shown.record)]))

@@ -1,12 +1,15 @@
 """The rules of the games, with no I/O, no clock and no bots. It needs only the standard library."""
 
 from arena.games.catalogue import game_names, get_game
-from arena.games.game import Event, Game, Message, Move, Option, Rules, Seen, State, View
+from arena.games.game import Event, Game, Message, Move, Option, Rules, Scene, Seen, State, View
 from arena.games.keys import shuffled
 from arena.games.observer import Observer
+from arena.games.picture import CardPicture, DialPicture, Picture, SeatPicture
 from arena.games.simulation import Outcome, new_match, simulate
 
 __all__ = [
+    "CardPicture",
+    "DialPicture",
     "Event",
     "Game",
     "Message",
@@ -14,7 +17,10 @@ __all__ = [
     "Observer",
     "Option",
     "Outcome",
+    "Picture",
     "Rules",
+    "Scene",
+    "SeatPicture",
     "Seen",
     "State",
     "View",

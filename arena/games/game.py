@@ -1,11 +1,13 @@
 """The vocabulary that every game shares."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any, Protocol, TypeAlias
 
 from arena.errors import BadInput
+from arena.games.picture import Picture
 from arena.text import as_key, listed, quoted, suggestion
 
 Move: TypeAlias = str
@@ -53,6 +55,21 @@ class Seen:
     view: View
     events: Sequence[Event]
     """From the start of the match, as this seat was shown them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scene:
+    """One moment of a replay, with every card shown."""
+
+    rules: Rules
+    views: Sequence[View]
+    """By seat."""
+    events: Sequence[Event]
+    """From the start of the match up to this moment."""
+    latest: Sequence[Event]
+    """The last of `events`: those since the scene before."""
+    ends_round: bool = False
+    """Whether the same move went on to a `deal`. No view shows such a moment, so `views` precede `latest`."""
 
 
 Sampler: TypeAlias = Callable[[Seen], Callable[[Random], State]]
@@ -111,6 +128,19 @@ class Game:
     """For options that depend on others: from the seats, all values and those given, the values to use."""
     sampler: Sampler | None = None
     """For `Observer`: from what a seat has seen, a function that draws states which agree with it."""
+    narrate: Callable[[Event, Sequence[str]], str | None] | None = None
+    """An event in words, given the bots' names by seat. Without words, the event is shown as it is."""
+    narrate_view: Callable[[View], str] | None = None
+    """A view on one line, for a person who plays."""
+    draw: Callable[[Scene], Picture] | None = None
+    """The table, for the replay page."""
+    rules_text: str = ""
+    """The full rules, in Markdown, with `##` headings."""
+    view_type: type | None = None
+    event_types: tuple[type, ...] = ()
+    """With `view_type`, TypedDicts from which the game's JSON Schema follows."""
+    check_rules: Mapping[str, object] = field(default_factory=dict, hash=False)
+    """House rules under which `arena check` also tries a bot."""
 
     def rules(self, seats: int, given: Mapping[str, object] | None = None) -> Rules:
         """Every option with its value. Raises BadInput for seats or options that the game lacks."""
@@ -130,6 +160,11 @@ class Game:
         return self.adjust_rules(seats, defaults | chosen, chosen)
 
 
+def check_seats(game: Game) -> int:
+    """The table at which `check_rules` are tried. Three seats show what two cannot, such as a direction."""
+    return min(game.min_seats + 1, game.max_seats)
+
+
 def share_rules(games: Sequence[Game], given: Mapping[str, object]) -> dict[str, dict[str, object]]:
     """By game, those of these rules that it has. Raises BadInput for one that none has."""
     has = {game.name: {as_key(option.name) for option in game.options} for game in games}
@@ -144,6 +179,11 @@ def places_by(scores: Sequence[Any]) -> list[int]:
     """Places for scores where more is better."""
     best_first = sorted(scores, reverse=True)
     return [best_first.index(score) + 1 for score in scores]
+
+
+def parts_of(move: str) -> list[str]:
+    """A move as people mean it, whatever its case and whatever stands between its words."""
+    return re.split(r"(?<=\w)\W+(?=\w)", move.strip().casefold())
 
 
 def illegal(move: object, legal: Sequence[Move]) -> BadInput:

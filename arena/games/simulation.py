@@ -6,11 +6,9 @@ from random import SystemRandom
 
 from arena.errors import located
 from arena.games.catalogue import get_game
-from arena.games.game import Event, Message, Move, State, illegal
-from arena.games.keys import bot_seed, key_from_seed
-
-# These are the arena's defaults. Players here are told them, so that they think as long; none is enforced.
-LIMITS = {"start_ms": 10_000, "move_ms": 1000, "bank_ms": 2000, "memory_mb": 512}
+from arena.games.game import Message, Move, State, illegal
+from arena.games.keys import key_from_seed
+from arena.games.stepping import DEFAULT_LIMITS, SteppedMatch, hello_message
 
 
 @dataclass(frozen=True)
@@ -44,40 +42,28 @@ def simulate(
 
     It answers a `turn` with a move; its other answers are ignored. An illegal move raises ValueError.
     """
-    found, seats, deal = get_game(game), len(players), _deal(seed)
+    found, seats = get_game(game), len(players)
     chosen = found.rules(seats, rules)
-    state = found.start(deal, seats, chosen)
-    hello = {"type": "hello", "protocol": 1, "game": found.name, "seats": seats}
-    for seat, player in enumerate(players):
-        player(hello | {"rules": chosen.copy(), "limits": LIMITS.copy()})
-        player({"type": "start", "seat": seat, "seed": bot_seed(deal, seat)})
+    match = SteppedMatch(found, _deal(seed), seats, chosen)
+    for number, player in enumerate(players):
+        # Players are told the arena's default limits, so that they think as long. None is enforced.
+        player(hello_message(found.name, seats, chosen, DEFAULT_LIMITS))
+        player(match.start_message(number))
 
-    events = list(state.opening)
-    moves = []
-    told, turns = [0] * seats, [0] * seats
+    turns, time_ms = [0] * seats, DEFAULT_LIMITS["move_ms"] + DEFAULT_LIMITS["bank_ms"]
+    match.begin()
+    while (seat := match.seat) is not None:
+        turns[seat] += 1
+        move = players[seat](match.turn_message(seat, turns[seat], time_ms))
+        if move is None or move not in match.legal:
+            with located(f"seat {seat}"):
+                raise illegal(move, match.legal)
+        match.play(move)
 
-    def news(seat: int) -> list[Event]:
-        start, told[seat] = told[seat], len(events)
-        return found.conceal(events[start:], seat)
-
-    while (mover := state.to_move) is not None:
-        legal = state.legal_moves()
-        move = legal[0]
-        if len(legal) > 1:
-            turns[mover] += 1
-            turn = {"type": "turn", "id": turns[mover], "time_ms": LIMITS["move_ms"] + LIMITS["bank_ms"]}
-            turn |= {"legal": list(legal), "view": state.view(mover), "events": news(mover)}
-            answer = players[mover](turn)
-            if answer is None or answer not in legal:
-                with located(f"seat {mover}"):
-                    raise illegal(answer, legal)
-            move = answer
-        moves.append(move)
-        events += state.play(move)
-
-    for seat, player in enumerate(players):
-        player({"type": "end", "places": list(state.places()), "events": news(seat)})
-    return Outcome(list(state.places()), moves)
+    places = list(match.state.places())
+    for number, player in enumerate(players):
+        player(match.end_message(number, places))
+    return Outcome(places, match.moves)
 
 
 def _deal(seed: int | str | bytes | None) -> bytes:

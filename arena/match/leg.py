@@ -86,7 +86,7 @@ def greet(division: Division, job: Job, stage: Stage) -> Fault | None:
     """Start a bot and say hello. Return its fault, if it has one."""
     with seated([job], division, stage) as (player,):
         try:
-            player.begin(0, 0, Record())
+            player.sit(0, Record())
         except Forfeit as failed:
             return failed.fault
         player.close()

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from time import monotonic
 
-from arena.games import Event, Move, View
+from arena.games import Move
+from arena.games.game import parts_of
+from arena.games.stepping import SteppedMatch
 from arena.match.record import Division, Fault, Note, Record
 from arena.match.referee import Forfeit
 from arena.process.failure import Failure
 from arena.process.job import Job
 from arena.process.program import LOG_LIMIT, Program, Stage
-from arena.protocol.wire import NOTE_LIMIT, End, Reply, Start, Turn, encode, is_ready, read_reply, to_line
+from arena.protocol.wire import NOTE_LIMIT, Reply, encode, is_ready, read_reply, to_line
 from arena.text import decoded, listed, quoted
 
 _QUOTE_LIMIT = 4096
@@ -32,7 +34,12 @@ class BotPlayer:
         self._unsent = b""
         self._turns = 0
 
-    def begin(self, seat: int, seed: int, record: Record) -> None:
+    def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
+        self.sit(seat, record)
+        self._unsent += to_line(match.start_message(seat))
+
+    def sit(self, seat: int, record: Record) -> None:
+        """Have a process ready that has answered hello. Raises Forfeit."""
         self._seat = seat
         self._record = record
         self._time_ms = self._move_ms + self._division.limits.bank_ms
@@ -42,13 +49,12 @@ class BotPlayer:
             self.close()
         if self._program is None:
             self._start()
-        self._unsent += to_line(Start(seat, seed))
 
-    def choose(self, legal: Sequence[Move], view: View, events: Sequence[Event]) -> Move:
-        program = self._program
+    def choose(self, match: SteppedMatch) -> Move:
+        program, legal = self._program, match.legal
         assert program is not None
         self._turns = turn = self._turns + 1
-        line = encode(Turn(turn, self._time_ms, legal, view, events)) + b"\n"
+        line = encode(match.turn_message(self._seat, turn, self._time_ms)) + b"\n"
         try:
             answer = program.exchange(self._unsent + line, self._time_ms / 1000)
             reply = read_reply(answer)
@@ -66,9 +72,9 @@ class BotPlayer:
             self.move_seconds.append(program.spent)
         return reply.move
 
-    def finish(self, places: Sequence[int], events: Sequence[Event]) -> None:
+    def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
         # It travels with the next turn, which saves a write and a wake-up.
-        self._unsent += to_line(End(places, events))
+        self._unsent += to_line(match.end_message(self._seat, places))
         self._finished = self._record, self._seat
         self._keep_log(self._record, self._seat)
 
@@ -130,10 +136,8 @@ def _bad_reply(line: bytes, reply: Reply | None, turn: int, legal: Sequence[Move
     if reply.id != turn:
         hint = "Answer each turn exactly once, with the id that it carries."
         return Failure("malformed", f"the reply has the id {reply.id}, and the turn has {turn}", hint, line)
-    alike = [
-        move for move in legal if reply.move.strip().casefold() in (move.casefold(), move[:-2].casefold())
-    ]
-    if alike and reply.move.strip():
+    given = parts_of(reply.move)
+    if alike := [move for move in legal if parts_of(move)[: len(given)] == given]:
         hint = f"Send a move exactly as legal has it, such as {quoted(alike[0])}."
     else:
         hint = "Choose from legal, not from the hand."

@@ -1,10 +1,12 @@
 """What a match is played under, and what is left of it."""
 
 from msgspec import Struct, field
+from msgspec.structs import asdict
 
 from arena.errors import SetupError
 from arena.games import Game, Move, Rules, get_game
-from arena.protocol.wire import PROTOCOL, FaultKind, Hello, Limits, to_line
+from arena.games.stepping import hello_message
+from arena.protocol.wire import FaultKind, Limits, to_line
 
 
 class Division(Struct, frozen=True):
@@ -27,7 +29,7 @@ class Division(Struct, frozen=True):
         return game
 
     def hello(self) -> bytes:
-        return to_line(Hello(PROTOCOL, self.game, self.seats, self.rules, self.limits))
+        return to_line(hello_message(self.game, self.seats, self.rules, asdict(self.limits)))
 
 
 class Note(Struct, frozen=True):

@@ -1,11 +1,12 @@
 """One match, from the first cards to the places. Live play, replays and audits all go through here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
-from arena.games import Event, Game, Move, State, View
+from arena.games import Game, Move
 from arena.games.game import places_by
-from arena.games.keys import bot_seed, stand_in_move
+from arena.games.keys import stand_in_move
+from arena.games.stepping import SteppedMatch, Watcher
 from arena.match.record import Division, Fault, Record
 
 
@@ -19,70 +20,52 @@ class Forfeit(Exception):
 class Player(Protocol):
     """Whoever sits in a seat. `begin` and `choose` may raise Forfeit."""
 
-    def begin(self, seat: int, seed: int, record: Record) -> None: ...
-    def choose(self, legal: Sequence[Move], view: View, events: Sequence[Event]) -> Move: ...
-    def finish(self, places: Sequence[int], events: Sequence[Event]) -> None: ...
-
-
-# Called after the opening, each forfeit and each move, with the seat, the move, the events and the state.
-Watcher = Callable[[int | None, Move | None, Sequence[Event], State], None]
+    def begin(self, match: SteppedMatch, seat: int, record: Record) -> None: ...
+    def choose(self, match: SteppedMatch) -> Move: ...
+    def finish(self, match: SteppedMatch, places: Sequence[int]) -> None: ...
 
 
 def play_match(
     game: Game, division: Division, deal: bytes, players: Sequence[Player], watcher: Watcher | None = None
 ) -> Record:
     """Referee one match between these players, given by seat."""
-    record = Record()
-    state = game.start(deal, division.seats, division.rules)
-    events = list(state.opening)
-    told = [0] * division.seats
+    match = SteppedMatch(game, deal, division.seats, division.rules, watcher)
+    record = Record(match.moves)
     present: list[Player | None] = list(players)
-    if watcher:
-        watcher(None, None, state.opening, state)
 
     def forfeit(fault: Fault) -> None:
         record.faults.append(fault)
         present[fault.seat] = None
-        events.append({"event": "forfeit", "seat": fault.seat})
-        if watcher:
-            watcher(fault.seat, None, events[-1:], state)
+        match.announce_forfeit(fault.seat)
+
+    def is_contested() -> bool:
+        return len(record.faults) < division.seats - 1
 
     for number, newcomer in enumerate(players):
         try:
-            newcomer.begin(number, bot_seed(deal, number), record)
+            newcomer.begin(match, number, record)
         except Forfeit as failed:
             forfeit(failed.fault)
 
-    moves, conceal, asked = record.moves, game.conceal, 0
-    contested = len(record.faults) < division.seats - 1
-    while contested and (seat := state.to_move) is not None:
-        legal = state.legal_moves()
-        player = present[seat]
-        if len(legal) == 1:
-            move = legal[0]
-        elif player is None:
-            move = stand_in_move(deal, len(moves), legal)
+    if is_contested():
+        match.begin()
+    while (seat := match.seat) is not None:
+        if (player := present[seat]) is None:
+            move = stand_in_move(deal, len(match.moves), match.legal)
         else:
-            news = conceal(events[told[seat] :], seat)
-            told[seat] = len(events)
-            asked += 1
+            record.asked += 1
             try:
-                move = player.choose(legal, state.view(seat), news)
+                move = player.choose(match)
             except Forfeit as failed:
                 forfeit(failed.fault)
-                contested = len(record.faults) < division.seats - 1
-                continue
-        moves.append(move)
-        happened = state.play(move)
-        events.extend(happened)
-        if watcher:
-            watcher(seat, move, happened, state)
+                if is_contested():
+                    continue
+                break
+        match.play(move)
 
-    record.asked = asked
-    record.places = _places(state.places(), record.faults)
-    for seat, player in enumerate(present):
-        if player is not None:
-            player.finish(record.places, conceal(events[told[seat] :], seat))
+    record.places = _places(match.state.places(), record.faults)
+    for player in filter(None, present):
+        player.finish(match, record.places)
     return record
 
 

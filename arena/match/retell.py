@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arena.errors import CheckFailed
-from arena.games import Event, Move, State, View
+from arena.games import Event, Message, Move, State, View
+from arena.games.stepping import SteppedMatch, Watcher
 from arena.match.record import Division, Record
-from arena.match.referee import Forfeit, Watcher, play_match
-from arena.protocol.wire import End, Start, Turn, to_line
+from arena.match.referee import Forfeit, play_match
+from arena.protocol.wire import to_line
 from arena.text import quoted
 
 
@@ -28,7 +29,7 @@ class Step(NamedTuple):
 
 def check_record(
     division: Division, deal: bytes, record: Record, watcher: Watcher | None = None
-) -> list[list[Start | Turn | End]]:
+) -> list[list[Message]]:
     """Raise WrongRecord unless the record is what the referee gives. Return each seat's messages."""
     players = [_Script(division, record) for _ in range(division.seats)]
     again = play_match(division.load_game(), division, deal, players, watcher)
@@ -82,32 +83,32 @@ class _Script:
     """A player that does what a record says."""
 
     def __init__(self, division: Division, record: Record) -> None:
-        self.messages: list[Start | Turn | End] = []
+        self.messages: list[Message] = []
         self._given = record
         self._limits = division.limits
         self._bank_ms = division.limits.bank_ms
         self._banks = dict(record.banks)
 
-    def begin(self, seat: int, seed: int, record: Record) -> None:
-        self._made = record.moves
+    def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
+        self._seat = seat
         self._fault = next((fault for fault in self._given.faults if fault.seat == seat), None)
         if self._fault and self._fault.starting and self._fault.move == 0:
             raise Forfeit(self._fault)
-        self.messages.append(Start(seat, seed))
+        self.messages.append(match.start_message(seat))
 
-    def choose(self, legal: Sequence[Move], view: View, events: Sequence[Event]) -> Move:
-        index, given = len(self._made), self._given.moves
+    def choose(self, match: SteppedMatch) -> Move:
+        index, given = len(match.moves), self._given.moves
         time_ms = self._limits.move_ms + self._bank_ms
-        self.messages.append(Turn(len(self.messages), time_ms, legal, view, events))
+        self.messages.append(match.turn_message(self._seat, len(self.messages), time_ms))
         if self._fault and self._fault.move == index and not self._fault.starting:
             raise Forfeit(self._fault)
-        if index >= len(given) or given[index] not in legal:
-            _check_moves(self._made, given)
+        if index >= len(given) or given[index] not in match.legal:
+            _check_moves(match.moves, given)
             if index >= len(given):
                 raise WrongRecord(f"the moves stop at {index}, before the match is over")
             raise WrongRecord(f"move {index}, {quoted(given[index])}, is illegal")
         self._bank_ms = self._banks.get(index, self._bank_ms)
         return given[index]
 
-    def finish(self, places: Sequence[int], events: Sequence[Event]) -> None:
-        self.messages.append(End(places, events))
+    def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
+        self.messages.append(match.end_message(self._seat, places))

@@ -1,49 +1,21 @@
 """Messages as bytes, for the per-move loop. A test holds these structs to the models in `messages`."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
 
-from arena.games import Event, Move, Rules, View
-from arena.games.simulation import LIMITS
+from arena.games import Message, Move
+from arena.games.stepping import DEFAULT_LIMITS
 
-PROTOCOL = 1
 LINE_LIMIT = 64 * 1024
 NOTE_LIMIT = 200
 
 
 class Limits(msgspec.Struct, frozen=True):
-    start_ms: int = LIMITS["start_ms"]
-    move_ms: int = LIMITS["move_ms"]
-    bank_ms: int = LIMITS["bank_ms"]
-    memory_mb: int = LIMITS["memory_mb"]
-
-
-class Hello(msgspec.Struct, tag="hello"):
-    protocol: int
-    game: str
-    seats: int
-    rules: Rules
-    limits: Limits
-
-
-class Start(msgspec.Struct, tag="start"):
-    seat: int
-    seed: int
-
-
-class Turn(msgspec.Struct, tag="turn", gc=False):
-    id: int
-    time_ms: int
-    legal: Sequence[Move]
-    view: View
-    events: Sequence[Event]
-
-
-class End(msgspec.Struct, tag="end"):
-    places: Sequence[int]
-    events: Sequence[Event]
+    start_ms: int = DEFAULT_LIMITS["start_ms"]
+    move_ms: int = DEFAULT_LIMITS["move_ms"]
+    bank_ms: int = DEFAULT_LIMITS["bank_ms"]
+    memory_mb: int = DEFAULT_LIMITS["memory_mb"]
 
 
 class Ready(msgspec.Struct):
@@ -63,7 +35,7 @@ _decode_ready = msgspec.json.Decoder(Ready).decode
 _decode_reply = msgspec.json.Decoder(Reply).decode
 
 
-def to_line(message: Hello | Start | Turn | End) -> bytes:
+def to_line(message: Message) -> bytes:
     return encode(message) + b"\n"
 
 

@@ -1,51 +1,17 @@
 """A match in words."""
 
-import json
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 
 from arena.games import Event, Move, State
+from arena.games.narration import event_text, split_at_deal
 from arena.match.record import Division, Fault, Record
 from arena.match.retell import check_record
 from arena.report.results import house_rules
 from arena.store.matches import Match
-from arena.text import counted, one_line, printable
+from arena.text import one_line, printable
 
-SUIT_NAMES = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
 _LOG_LINES = 12
-
-
-def sentence(event: Event, names: Sequence[str]) -> str:
-    """One event. Those of a game that is not built in are shown as they are."""
-    match event:
-        case {"event": "deal", "round": int(number), "first": int(first)}:
-            top = f"; the top card is {event['top']}" if "top" in event else ""
-            return f"round {number}: {names[first]} is first{top}"
-        case {"event": "reshuffle"}:
-            return "the discards are shuffled into a new stock"
-        case {"event": "score", "scores": list(scores)} if len(scores) == len(names):
-            return "points: " + ", ".join(
-                f"{name} {score}" for name, score in zip(names, scores, strict=True)
-            )
-        case {"seat": int(seat)} if 0 <= seat < len(names) and (deed := _deed(event)):
-            return f"{names[seat]} {deed}"
-    return json.dumps(event, ensure_ascii=False)
-
-
-def _deed(event: Event) -> str:
-    match event:
-        case {"event": "play", "card": card, "total": total}:
-            return f"plays {card} for a total of {total}"
-        case {"event": "play", "card": str(card), "suit": suit} if suit in SUIT_NAMES:
-            return f"plays {card}" + (f" and names {SUIT_NAMES[suit]}" if card[0] == "8" else "")
-        case {"event": "draw", "cards": list(cards)}:
-            shown = counted(len(cards), "card") if "?" in cards else " ".join(map(str, cards))
-            return f"draws {shown or 'nothing'}"
-        case {"event": "chip", "chips": chips}:
-            return f"pays a chip ({chips} left)"
-    return {"out": "is out", "pass": "passes", "skip": "is skipped", "forfeit": "forfeits"}.get(
-        event["event"], ""
-    )
 
 
 def explain_fault(fault: Fault) -> list[str]:
@@ -84,7 +50,7 @@ class Narrator:
         viewer: int | None = None,
         record: Record | None = None,
     ) -> None:
-        self._conceal = division.load_game().conceal
+        self._game = division.load_game()
         self._names = names
         self._say = say
         self._viewer = viewer
@@ -95,26 +61,25 @@ class Narrator:
         self._hand: object = None
 
     def __call__(self, seat: int | None, move: Move | None, events: Sequence[Event], state: State) -> None:
-        events = events if self._viewer is None else self._conceal(events, self._viewer)
-        deals = [index for index, event in enumerate(events) if event.get("event") == "deal"]
-        before_deal = events[: deals[0]] if deals else events
+        events = events if self._viewer is None else self._game.conceal(events, self._viewer)
+        before_deal, from_deal = split_at_deal(events)
         if seat is not None and move is not None:
             self._tell_move(seat, move, before_deal)
         else:
             for event in before_deal:
-                self._say(one_line(f"      {sentence(event, self._names)}"))
+                self._say(one_line(f"      {event_text(self._game, event, self._names)}"))
         if seat is not None and move is None:
             self._gone.add(seat)
             if seat in self._faults and self._viewer in (None, seat):
                 for line in explain_fault(self._faults[seat]):
                     self._say(f"      {line}")
-        for event in events[len(before_deal) :]:
+        for event in from_deal:
             self._tell_opening(event)
         self._hand = None if state.to_move is None else state.view(state.to_move).get("hand")
 
     def _tell_move(self, seat: int, move: Move, events: Sequence[Event]) -> None:
         name = self._names[seat]
-        told = [sentence(event, self._names) for event in events] or [f"{name} moves {move}"]
+        told = [event_text(self._game, event, self._names) for event in events] or [f"{name} moves {move}"]
         line = ", ".join([told[0], *(part.removeprefix(f"{name} ") for part in told[1:])])
         line += " (a stand-in's move)" if seat in self._gone else ""
         if self._viewer in (None, seat):
@@ -126,11 +91,14 @@ class Narrator:
         self._index += 1
 
     def _tell_opening(self, event: Event) -> None:
-        is_deal = event.get("event") == "deal"
-        if is_deal:
-            self._say("")
-        self._say(one_line("      " * (not is_deal) + sentence(event, self._names)))
-        for name, hand in zip(self._names, event.get("hands", ()) if is_deal else (), strict=False):
+        text = one_line(event_text(self._game, event, self._names))
+        if event.get("event") != "deal":
+            self._say(f"      {text}")
+            return
+        self._say("")
+        self._say(text)
+        hands = event.get("hands")
+        for name, hand in zip(self._names, hands if isinstance(hands, list) else (), strict=False):
             if isinstance(hand, list) and hand and "?" not in hand:
                 self._say(one_line(f"      {name} holds {' '.join(map(str, hand))}"))
 

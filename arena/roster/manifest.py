@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar
 from pydantic import AfterValidator, Field, PlainValidator
 
 from arena.errors import BadInput
-from arena.games import get_game
+from arena.games.catalogue import installed_name
 from arena.roster.files import ignore_rules
 from arena.roster.names import checked_author, checked_name, tidy_name
 from arena.roster.spelling import with_slashes
@@ -77,9 +77,7 @@ class Manifest(Settings):
     author: Annotated[str, AfterValidator(checked_author)] = ""
     run: Annotated[tuple[str, ...], PlainValidator(_run_command)]
     build: Annotated[tuple[str, ...], PlainValidator(_command)] = ()
-    games: Several[Annotated[str, AfterValidator(lambda name: get_game(name).name)]] | None = Field(
-        default=None, min_length=1
-    )
+    games: Several[Annotated[str, AfterValidator(installed_name)]] | None = Field(default=None, min_length=1)
     ignore: Several[Annotated[str, AfterValidator(_pattern)]] = Field(default=[], max_length=100)
 
     belongs_elsewhere: ClassVar = {

@@ -6,8 +6,9 @@ from time import monotonic
 from msgspec import Struct, field
 
 from arena.errors import BadInput, SetupError
-from arena.games import game_names, get_game
-from arena.games.game import share_rules
+from arena.games import get_game
+from arena.games.catalogue import working_games
+from arena.games.game import check_seats, share_rules
 from arena.games.keys import derive, key_from_seed
 from arena.match.leg import seated
 from arena.match.record import Division, Fault
@@ -23,15 +24,6 @@ from arena.store.home import Home
 from arena.tournament.entrants import numbered
 from arena.tournament.exhibition import OVERLOADED, Shown, ready_job, store_exhibition
 
-_HOUSE_RULES: dict[str, dict[str, object]] = {
-    "down-under": {"deck": "lobo", "repeats_cost": True},
-    "crazy-eights": {
-        **dict.fromkeys(
-            ("twos_draw_two", "jacks_skip", "aces_reverse", "draw_until_playable", "points"), True
-        ),
-        "target": 40,
-    },
-}
 _MATCHES = 6
 # A slow bot plays fewer matches, and at least one.
 _SECONDS = 1.0
@@ -73,12 +65,12 @@ def trial_divisions(
 ) -> list[Division]:
     """Each game at a small and a large table and with house rules, unless seats or rules are given."""
     divisions = []
-    for game_name, own in share_rules([*map(get_game, games or game_names())], rules).items():
+    for game_name, own in share_rules([*map(get_game, games)] or working_games(), rules).items():
         game = get_game(game_name)
-        house = _HOUSE_RULES.get(game.name, {})
+        house = dict(game.check_rules)
         tables = [("", seats or game.min_seats, own)]
         if seats is None and not rules:
-            tables += [("-house", min(game.min_seats + 1, game.max_seats), house)] if house else []
+            tables += [("-house", check_seats(game), house)] if house else []
             tables += [("", min(6, game.max_seats), {})] if min(6, game.max_seats) > game.min_seats else []
         for suffix, size, given in tables:
             name, settled = f"{game.name}-{size}{suffix}", game.rules(size, given)
@@ -99,6 +91,8 @@ def check_bot(
     findings = Findings(bot.name, bot.version)
     divisions = [division for division in divisions if bot.plays(division.game)]
     if not divisions:
+        for name in bot.recipe.games or ():
+            get_game(name)  # One that does not load is the cause, and is named.
         raise BadInput(f"{bot.name} plays none of these games. Check `games` in its bot.toml.")
     try:
         findings.build_output = workshop.build(bot)

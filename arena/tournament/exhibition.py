@@ -7,9 +7,10 @@ from itertools import count
 from typing import NamedTuple
 
 from arena.errors import BadInput, SetupError
+from arena.games.stepping import Watcher
 from arena.match.leg import seated
 from arena.match.record import Division, Record
-from arena.match.referee import Player, Watcher, play_match
+from arena.match.referee import Player, play_match
 from arena.process.clock import Starved
 from arena.process.job import Job
 from arena.process.program import Stage

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from arena.errors import BadInput, located
-from arena.games import get_game
+from arena.games import catalogue, get_game
 from arena.match.record import Division
 from arena.protocol.wire import Limits
 from arena.rating.sequential import DEFAULT_MARGIN
@@ -83,7 +83,8 @@ def _override_deals(settings: TournamentFile) -> None:
 def make_plan(home: Home, settings: TournamentFile, *, folder: Path = Path(), shown_as: str = "") -> Plan:
     """Without `shown_as`, the settings came from flags, and errors name no file."""
     if not settings.division:
-        raise BadInput(f'{shown_as}: it has no division. Add [[division]], and below it game = "down-under".')
+        example = f'game = "{catalogue.BUILT_IN[0].name}"'
+        raise BadInput(f"{shown_as}: it has no division. Add [[division]], and below it {example}.")
     plan = Plan(settings.name or "", [], [], seed=settings.seed, max_minutes=settings.max_minutes)
     plan.max_tables_per_bot = settings.max_tables_per_bot
     for number, table in enumerate(settings.division, 1):

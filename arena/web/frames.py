@@ -1,124 +1,162 @@
 """A match as the frames that the replay viewer steps through. The viewer itself knows no rules."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
-from arena.games import Event, Game, Move
-from arena.match.record import Record
-from arena.match.retell import Step
-from arena.report.story import result_lines, sentence
+from arena.games import CardPicture, DialPicture, Event, Game, Picture, Scene, View
+from arena.games.narration import event_text, split_at_deal
+from arena.match.record import Division, Record
+from arena.match.retell import Step, steps_of
+from arena.report.story import result_lines
 from arena.text import one_line
 
-DRAWN_GAMES = ("down-under", "crazy-eights")
-"""The games that static/felt.js has cards for. Any other is shown as a list of events."""
 
-_PILE_DEPTH = 3
+@dataclass
+class SeatFrame:
+    hand: list[int]
+    just_drawn: int
+    text: str
+    chips: tuple[int, int] | None
+    is_out: bool
 
-Frame = dict[str, Any]
+
+@dataclass
+class TableFrame:
+    """A Picture in which each card is an index into the replay's `cards`, which keeps the page small."""
+
+    seats: list[SeatFrame]
+    pile: list[int]
+    just_played: bool
+    stock: int | None
+    dial: DialPicture | None
+    status: str
+    to_move: int | None
+    forfeited: list[int]
 
 
-def frames_of(game: Game, names: Sequence[str], steps: Sequence[Step], record: Record) -> list[Frame]:
-    """One frame for each deal of a round, each move and each forfeit."""
-    notes = {note.move: note.text for note in record.notes}
-    faults = {fault.seat: fault for fault in record.faults}
-    is_drawn = game.name in DRAWN_GAMES
-    table: dict[str, Any] = {"forfeited": []}
-    gone: set[int] = set()
-    frames = []
-    index = 0
-    for step in steps:
-        parts = _split_at_deal(step.events) if is_drawn and step.move else [step.events]
-        for part, events in enumerate(parts):
-            if step.seat is None:
-                frame = _heading(None, "start", "Start")
-            elif part:
-                frame = _heading(None, f"round={events[0]['round']}", "New round")
-            elif step.move is None:
-                fault = faults[step.seat]
-                frame = _heading(step.seat, f"forfeit={step.seat}", "Forfeit")
-                frame |= {"kind": fault.kind, "fault": one_line(f"{fault.kind}: {fault.message}")}
-                gone.add(step.seat)
-            else:
-                title = f"Move {index}{', by a stand-in' if step.seat in gone else ''}"
-                frame = _heading(step.seat, f"move={index}", title)
-                frame |= {"number": index, "note": one_line(notes.get(index, ""))}
-                index += 1
-            frame |= _words(game, names, events, frame["seat"], None if part else step.move)
-            if is_drawn:
-                table = _after_events(table, events, step.seat)
-                table |= _from_views(step) if events is parts[-1] else {"to_move": None}
-                frame["table"] = table
-            frames.append(frame)
-    if is_drawn:
+@dataclass
+class Frame:
+    """The start, a move, a forfeit, or the deal of a later round."""
+
+    seat: int | None
+    anchor: str
+    title: str
+    said: str = ""
+    """With every card shown."""
+    seen: dict[int, str] = field(default_factory=dict)
+    """By seat, for those that saw less."""
+    number: int | None = None
+    note: str = ""
+    kind: str = ""
+    """Of the fault."""
+    fault: str = ""
+    result: str = ""
+    table: TableFrame | None = None
+
+
+@dataclass
+class Replay:
+    bots: Sequence[str]
+    places: list[int]
+    frames: list[Frame]
+    cards: list[CardPicture]
+
+
+def replay_of(division: Division, deal: bytes, record: Record, names: Sequence[str]) -> Replay:
+    film = _Film(division, record, names)
+    for step in steps_of(division, deal, record):
+        film.add(step)
+    last = film.frames[-1]
+    last.result = " · ".join(result_lines(names, record))
+    if last.table:
         # A forfeit can end a match that the rules would go on with.
-        table["to_move"] = None
-    frames[-1]["result"] = " · ".join(result_lines(names, record))
-    return frames
+        last.table.to_move = None
+    return Replay(names, record.places, film.frames, list(film.cards))
 
 
-def _heading(seat: int | None, anchor: str, title: str) -> Frame:
-    return {"seat": seat, "anchor": anchor, "title": title}
+class _Film:
+    def __init__(self, division: Division, record: Record, names: Sequence[str]) -> None:
+        self.frames: list[Frame] = []
+        self.cards: dict[CardPicture, int] = {}
+        self._game = division.load_game()
+        self._rules = division.rules
+        self._names = names
+        self._notes = {note.move: note.text for note in record.notes}
+        self._faults = {fault.seat: fault for fault in record.faults}
+        self._events: list[Event] = []
+        self._views: Sequence[View] = ()
+        self._forfeited: list[int] = []
+        self._moves = 0
+        self._round = 1
+
+    def add(self, step: Step) -> None:
+        frame, events = self._heading(step), step.events
+        # A round's last card and the next round's deal come in one move, and each needs a picture.
+        if self._game.draw and step.move is not None and (parts := split_at_deal(events))[1]:
+            self._add_frame(frame, parts[0], None)
+            self._round += 1
+            frame, events = Frame(None, f"round={self._round}", "New round"), parts[1]
+        self._add_frame(frame, events, step)
+
+    def _heading(self, step: Step) -> Frame:
+        if step.seat is None:
+            return Frame(None, "start", "Start")
+        if step.move is None:
+            self._forfeited.append(step.seat)
+            fault = self._faults[step.seat]
+            message = one_line(f"{fault.kind}: {fault.message}")
+            return Frame(step.seat, f"forfeit={step.seat}", "Forfeit", kind=fault.kind, fault=message)
+        number, self._moves = self._moves, self._moves + 1
+        title = f"Move {number}, by a stand-in" if step.seat in self._forfeited else f"Move {number}"
+        note = one_line(self._notes.get(number, ""))
+        return Frame(step.seat, f"move={number}", title, number=number, note=note)
+
+    def _add_frame(self, frame: Frame, events: Sequence[Event], after: Step | None) -> None:
+        """`after` has the views that follow the events. At the end of a round there are none."""
+        mover = "" if frame.seat is None else self._names[frame.seat]
+        frame.said = _caption(self._game, self._names, events, mover)
+        for seat in range(len(self._names)):
+            seen = _caption(self._game, self._names, self._game.conceal(events, seat), mover)
+            if seen != frame.said:
+                frame.seen[seat] = seen
+        self._events += events
+        self._views = after.views if after else self._views
+        if self._game.draw:
+            frame.table = self._table(self._game.draw, events, after)
+        self.frames.append(frame)
+
+    def _table(
+        self, draw: Callable[[Scene], Picture], latest: Sequence[Event], after: Step | None
+    ) -> TableFrame:
+        picture = draw(
+            Scene(
+                rules=self._rules, views=self._views, events=self._events, latest=latest, ends_round=not after
+            )
+        )
+        seats = [
+            SeatFrame(self._numbers(seat.hand), seat.just_drawn, seat.text, seat.chips, seat.is_out)
+            for seat in picture.seats
+        ]
+        return TableFrame(
+            seats=seats,
+            pile=self._numbers(picture.pile),
+            just_played=picture.just_played,
+            stock=picture.stock,
+            dial=picture.dial,
+            status=picture.status,
+            to_move=after.to_move if after else None,
+            forfeited=self._forfeited.copy(),
+        )
+
+    def _numbers(self, cards: Sequence[CardPicture]) -> list[int]:
+        return [self.cards.setdefault(card, len(self.cards)) for card in cards]
 
 
-def _split_at_deal(events: Sequence[Event]) -> list[Sequence[Event]]:
-    """A round's last card and the next round's deal come in one move, and each needs a picture."""
-    for index, event in enumerate(events):
-        if event["event"] == "deal":
-            return [events[:index], events[index:]]
-    return [events]
-
-
-def _words(
-    game: Game, names: Sequence[str], events: Sequence[Event], seat: int | None, move: Move | None
-) -> Frame:
-    """What is said with every card shown, and what is seen from each seat for which that differs."""
-    subject = "" if seat is None else f"{names[seat]} "
-
-    def tell(shown: Sequence[Event]) -> str:
-        first, *rest = [sentence(event, names) for event in shown] or [f"{subject}moves" if move else ""]
-        # The mover is named once, unless the list is of a plug-in's events, which do not name it at all.
-        first = first if first.startswith(subject) else f"{subject.rstrip()}: {first}"
-        return one_line(", ".join([first, *(part.removeprefix(subject) for part in rest)]))
-
-    said = tell(events)
-    seen = {viewer: tell(game.conceal(events, viewer)) for viewer in range(len(names))}
-    return {"said": said, "seen": {viewer: text for viewer, text in seen.items() if text != said}}
-
-
-def _from_views(step: Step) -> dict[str, Any]:
-    public = {
-        key: value for key, value in step.views[0].items() if key not in ("hand", "hand_sizes", "drawn")
-    }
-    return public | {"hands": [view["hand"] for view in step.views], "to_move": step.to_move}
-
-
-def _after_events(before: dict[str, Any], events: Sequence[Event], seat: int | None) -> dict[str, Any]:
-    """What views lack, such as the pile, and the end of a round, which no view ever shows."""
-    table: dict[str, Any] = before | {"played": False, "drew": 0}
-
-    def for_seat(key: str, value: object) -> list[object]:
-        return [value if other == seat else old for other, old in enumerate(table[key])]
-
-    for event in events:
-        match event["event"]:
-            case "deal":
-                table |= {"round": event["round"], "pile": [event["top"]] if "top" in event else []}
-            case "play":
-                hand = list(table["hands"][seat])
-                hand.remove(event["card"])
-                table |= {key: event[key] for key in ("total", "suit") if key in event}
-                table["pile"] = [*table["pile"], event["card"]][-_PILE_DEPTH:]
-                table |= {"hands": for_seat("hands", hand), "played": True, "doubled": False, "owed": 0}
-            case "draw":
-                table["drew"] = len(event["cards"])
-            case "reshuffle":
-                table["pile"] = table["pile"][-1:]
-            case "chip":
-                table["chips"] = for_seat("chips", event["chips"])
-            case "out":
-                table["out"] = for_seat("out", True)
-            case "score":
-                table["scores"] = event["scores"]
-            case "forfeit":
-                table["forfeited"] = [*table["forfeited"], seat]
-    return table
+def _caption(game: Game, names: Sequence[str], events: Sequence[Event], mover: str) -> str:
+    """The events on one line that begins with the mover, if there is one, and names it only there."""
+    told = [event_text(game, event, names) for event in events]
+    if not mover:
+        return one_line(", ".join(told))
+    first, *rest = told or [f"{mover} moves"]
+    first = first if first.startswith(f"{mover} ") else f"{mover}: {first}"
+    return one_line(", ".join([first, *(part.removeprefix(f"{mover} ") for part in rest)]))

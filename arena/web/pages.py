@@ -12,18 +12,18 @@ from markupsafe import Markup
 
 from arena.errors import SetupError
 from arena.games import game_names, get_game
+from arena.games.catalogue import BUILT_IN
+from arena.games.narration import rules_markdown
 from arena.match.record import Fault
-from arena.match.retell import steps_of
 from arena.report import formats, remarks, story
 from arena.report.boards import Rated
-from arena.report.rules import rules_markdown
 from arena.store import matches, site
 from arena.store.home import Home
 from arena.store.matches import Match
 from arena.store.tournaments import Entrant, Tournament
 from arena.text import counted, one_line
 from arena.web import plots
-from arena.web.frames import DRAWN_GAMES, frames_of
+from arena.web.frames import replay_of
 from arena.web.links import Links
 from arena.web.samples import Offer
 from arena.web.snapshot import Snapshot
@@ -96,28 +96,13 @@ def bot_page(
 
 def match_page(links: Links, home: Home, match: Match) -> str:
     """The caller has made sure that the match may be shown."""
-    division, names = match.division, [entrant.name for entrant in match.entrants]
-    frames = frames_of(
-        division.load_game(), names, steps_of(division, match.deal, match.record), match.record
-    )
-    replay = {
-        "game": division.game,
-        "rules": division.rules,
-        "bots": names,
-        "places": match.record.places,
-        "frames": frames,
-    }
+    names = [entrant.name for entrant in match.entrants]
+    replay = replay_of(match.division, match.deal, match.record, names)
     others = [
         each.id for each in site.rotations(home, match.table_id, match.deal_number) if each.id != match.id
     ]
-    return _render(
-        "match.html",
-        links,
-        match=match,
-        replay=replay,
-        rotations=others,
-        is_drawn=division.game in DRAWN_GAMES,
-    )
+    is_drawn = replay.frames[0].table is not None
+    return _render("match.html", links, match=match, replay=replay, rotations=others, is_drawn=is_drawn)
 
 
 def rules_page(links: Links) -> str:
@@ -176,9 +161,10 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "default": vars}
     environment.globals |= {
         "policy": POLICY,
+        "first_game": BUILT_IN[0].name,
         "zip": zip,
         "counted": counted,
         "describe": story.describe,

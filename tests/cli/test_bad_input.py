@@ -3,9 +3,7 @@
 import shlex
 
 import pytest
-from click.testing import CliRunner
 
-from arena.cli import main
 from tests.cli_helper import Arena
 from tests.roster.packing import zipped
 
@@ -31,7 +29,10 @@ def played(tmp_path_factory):
 
 def test_the_real_command_gives_one_message_and_no_traceback(played):
     arena, _ = played
-    assert arena.error("run", "typo.toml") == 'typo.toml: unknown key "deels". Did you mean "deals"?'
+    assert (
+        arena.error("run", "typo.toml", process=True)
+        == 'typo.toml: unknown key "deels". Did you mean "deals"?'
+    )
 
 
 @pytest.mark.parametrize(
@@ -53,7 +54,7 @@ def test_the_real_command_gives_one_message_and_no_traceback(played):
         ("run --bot ./mien.py --bot random", 'Did you mean "mine.py"?'),
         ("run --bot '' --bot random", "empty"),
         ("run --bot typo --bot random", "typo/bot.toml"),
-        ("run --bot random --sandbox none --workers 1", "2"),
+        ("run --bot random --sandbox none --workers 1", "has 2 seats, and 1 bot can play it"),
         ("run --bot random --bot greedy --game poker", "unknown game"),
         ("run --bot random --bot greedy --rule points", "KEY=VALUE"),
         ("run --bot random --bot greedy --rule pionts=true", 'Did you mean "points"?'),
@@ -91,12 +92,8 @@ def test_the_real_command_gives_one_message_and_no_traceback(played):
         ("new typo --lang python", "typo"),
     ],
 )
-def test_bad_input_is_refused_and_nothing_is_lost(played, monkeypatch, command, part):
+def test_bad_input_is_refused_and_nothing_is_lost(played, command, part):
     arena, matches = played
-    monkeypatch.chdir(arena.folder)
-    # A command sets the second variable, and the runner puts back those that it is given.
-    runner = CliRunner(env={"ARENA_HOME": None, "OPENBLAS_NUM_THREADS": "1"})
-    done = runner.invoke(main, shlex.split(command), catch_exceptions=False)
-    assert (done.exit_code, done.output.count("Error: ")) == (2, 1), done.output
-    assert part in done.output.partition("Error: ")[2]
-    assert len(runner.invoke(main, ["export", "cup"]).output.splitlines()) == len(matches) == 2
+    assert part in arena.error(*shlex.split(command))
+    assert len(matches) == 2
+    assert arena.export("cup") == matches

@@ -145,7 +145,8 @@ def test_rules_and_doctor_say_what_there_is(arena):
     assert "twos_draw_two" in arena("rules").stdout
     text = arena("rules", "Crazy Eights").stdout
     assert "queen of spades" in text
-    assert "uling" in text
+    assert "7. **Ruling.** The winner is placed first" in text
+    assert "All of these are **rulings**" in text
     assert "## Down Under" not in text
     npm = arena.write("bin/npm", "#!/bin/sh\necho " + str(arena.home.parent))
     npm.chmod(0o755)

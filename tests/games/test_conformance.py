@@ -1,6 +1,5 @@
-"""What every game must do, the plug-in included."""
+"""Our games pass the shipped suite, and keep their cards as only a look inside a state can show."""
 
-import json
 from collections import Counter
 from copy import deepcopy
 from random import Random
@@ -11,6 +10,7 @@ from hypothesis import strategies as st
 
 from arena.games import get_game, new_match
 from arena.games.game import MOVE_LIMIT
+from arena.games.testing import check_game
 from tests.games.matches import policies, setups
 
 pytestmark = [
@@ -20,13 +20,25 @@ pytestmark = [
 some_matches = settings(max_examples=20)
 
 
+def test_the_game_passes_the_shipped_suite(name):
+    check_game(get_game(name))
+
+
+def test_an_illegal_move_is_named(name):
+    with pytest.raises(ValueError, match="not a legal move"):
+        new_match(name).play("")
+
+
 def steps(name, data):
     """One match, as its state with the latest events: at the opening and after each move."""
     setup, policy = data.draw(setups(name)), data.draw(policies)
     state, rng = new_match(name, **setup), Random(setup["seed"])
     yield state, state.opening
-    while state.to_move is not None:
+    for _ in range(MOVE_LIMIT):
+        if state.to_move is None:
+            return
         yield state, state.play(policy(state.legal_moves(), rng))
+    assert state.to_move is None
 
 
 def stock_of(state):
@@ -42,19 +54,6 @@ def test_cards_are_conserved(name, data):
         discards = state.piles.discards if hasattr(state, "piles") else played
         counts.append(sorted(card for pile in (*state.hands, stock_of(state), discards) for card in pile))
     assert all(cards == counts[0] for cards in counts)
-
-
-@some_matches
-@given(data=st.data())
-def test_a_match_offers_distinct_moves_until_it_ends_with_places(name, data):
-    for number, (state, _) in enumerate(steps(name, data)):
-        legal = state.legal_moves()
-        assert number <= MOVE_LIMIT
-        assert len(set(legal)) == len(legal)
-        assert bool(legal) == (state.to_move is not None)
-    places = state.places()
-    assert len(places) == len(state.hands)
-    assert all(place == 1 + sum(other < place for other in places) for place in places)
 
 
 @some_matches
@@ -93,57 +92,3 @@ def test_events_show_a_seat_its_own_cards_and_those_face_up_and_no_other(name, d
                 shown = Counter(word for word in words_in(seen) if word in deck)
                 assert shown == Counter(card for card in known if card in deck)
                 assert len(words_in(seen)) == len(words_in(event))
-
-
-@some_matches
-@given(data=st.data())
-def test_the_same_deal_and_moves_give_the_same_match_in_json_values(name, data):
-    setup, policy = data.draw(setups(name)), data.draw(policies)
-    state, rng = new_match(name, **setup), Random(0)
-    again = new_match(name, **setup)
-    # The first telling is kept as text and the second as it was returned, so a list that the state
-    # goes on changing shows as a difference.
-    texts, values = [json.dumps(state.opening)], [again.opening]
-    while (seat := state.to_move) is not None:
-        move = policy(state.legal_moves(), rng)
-        texts += [json.dumps(state.view(seat)), json.dumps(state.play(move))]
-        values += [again.view(seat), again.play(move)]
-        get_game(name).conceal(values[-1], 0)
-    assert [json.loads(text) for text in texts] == values
-    assert state.places() == again.places()
-
-
-@some_matches
-@given(data=st.data())
-def test_an_illegal_move_raises_and_changes_nothing(name, data):
-    for state, _ in steps(name, data):
-        seat = state.to_move or 0
-        before = state.to_move, state.legal_moves(), state.view(seat)
-        for move in {"", "draw", "pass", state.hands[seat - 1][0] if state.hands[seat - 1] else ""} - {
-            *before[1]
-        }:
-            with pytest.raises(ValueError, match="not a legal move"):
-                state.play(move)
-        assert (state.to_move, state.legal_moves(), state.view(seat)) == before
-
-
-@some_matches
-@given(data=st.data())
-def test_a_deep_copy_plays_on_alike_and_apart(name, data):
-    state, rng = new_match(name, **data.draw(setups(name))), Random(0)
-    while (seat := state.to_move) is not None:
-        move, view, places = rng.choice(state.legal_moves()), state.view(seat), state.places()
-        events = deepcopy(state).play(move)
-        assert (state.view(seat), state.places()) == (view, places)
-        assert state.play(move) == events
-
-
-def test_conceal_passes_on_events_that_it_does_not_know(name):
-    events = [{"event": "forfeit", "seat": 1}]
-    assert get_game(name).conceal(events, 0) == events
-
-
-def test_the_rules_of_a_hello_are_welcome_back(name):
-    game = get_game(name)
-    for seats in range(game.min_seats, game.max_seats + 1):
-        assert game.rules(seats, game.rules(seats)) == game.rules(seats)

@@ -4,7 +4,7 @@ import pytest
 
 from arena.errors import BadInput
 from arena.games import get_game, new_match, shuffled
-from arena.games.crazy_eights import DECK
+from arena.games.crazy_eights.rules import DECK
 from arena.games.game import MOVE_LIMIT
 from tests.games.positions import crazy_eights, hand, kinds, play, turned_up
 

@@ -3,7 +3,8 @@ import sys
 from pathlib import Path
 
 import arena.games
-from arena.games import get_game, new_match, simulate
+from arena.games import new_match, simulate
+from arena.games.catalogue import BUILT_IN
 from arena.games.keys import bot_seed, key_from_seed, seating
 from tests.bots.piped import piped
 
@@ -30,9 +31,11 @@ def test_the_manual_names_the_whole_api():
 
 
 def test_the_rules_name_every_option_and_fit_a_terminal():
-    options = [*get_game("down-under").options, *get_game("crazy-eights").options]
-    assert [option.name for option in options if f"- `{option.name}` (default" not in RULES] == []
-    assert [line for line in RULES.splitlines() if len(line) > 100] == []
+    for game in BUILT_IN:
+        assert [
+            each.name for each in game.options if f"- `{each.name}` (default" not in game.rules_text
+        ] == []
+        assert [line for line in game.rules_text.splitlines() if len(line) > 100] == []
 
 
 def test_the_worked_example_of_the_rules_is_right():

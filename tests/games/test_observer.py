@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.errors import BadInput
-from arena.games import Observer, get_game, hidden, new_match, simulate
+from arena.games import Observer, get_game, new_match, simulate
+from arena.games.cards import hidden
 from tests.games.matches import at_random, policies, setups, stalling
 from tests.games.undoing import could_have_happened
 

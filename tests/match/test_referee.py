@@ -10,7 +10,6 @@ from arena.match.leg import greet, seated
 from arena.match.referee import play_match
 from arena.match.retell import check_record, events_of, input_of, steps_of
 from arena.process.program import Program, Stage
-from arena.protocol.wire import Turn
 from tests.match.tables import NO_SANDBOX, bot, deal, division, leg
 
 GAMES = ["down-under", "crazy-eights"]
@@ -114,7 +113,7 @@ def test_steps_hold_the_opening_every_move_and_every_forfeit():
     assert (opening.seat, opening.events[0]["event"], len(opening.views)) == (None, "deal", 3)
     assert [step.move for step in steps if step.move] == record.moves
     assert [step.seat for step in steps if not step.move] == [1]
-    turns = [told for seat in check_record(table, deal(0), record) for told in seat if type(told) is Turn]
+    turns = [told for seat in check_record(table, deal(0), record) for told in seat if told["type"] == "turn"]
     assert len(turns) == record.asked
 
 

@@ -12,6 +12,7 @@ import click
 
 import arena
 import arena.games
+import arena.games.testing
 from arena.bundled import DATA
 from arena.cli import main
 from arena.protocol.schemas import MODELS
@@ -42,7 +43,7 @@ def commands(command, path="arena"):
 
 
 def python_names():
-    for module in (arena, arena.games):
+    for module in (arena, arena.games, arena.games.testing):
         for name in module.__all__:
             value, path = getattr(module, name), f"python {module.__name__}.{name}"
             yield path

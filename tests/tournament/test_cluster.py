@@ -100,12 +100,13 @@ def test_tls_and_a_nanny_work_as_the_manual_says(arena, tmp_path):
         cluster.add_worker("--nanny")
         command = ["run", "--bot", "greedy", "--bot", "random", "--game", "down-under", "--deals", 1]
         command += ["--name", "t", "--cluster", f" {cluster.address}"]
-        assert "needs certificates, and none is set" in arena.error(*command)
+        # Dask reads its settings when it is imported.
+        assert "needs certificates, and none is set" in arena.error(*command, process=True)
         for name, file in {"CA_FILE": cert, "CLIENT__CERT": cert, "CLIENT__KEY": "absent.pem"}.items():
             arena.env[f"DASK_DISTRIBUTED__COMM__TLS__{name}"] = str(file)
-        assert "they cannot be read" in arena.error(*command)
+        assert "they cannot be read" in arena.error(*command, process=True)
         arena.env["DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY"] = str(key)
-        arena(*command)
+        arena(*command, process=True)
     assert [match["faults"] for match in stored(arena.home)] == [[], []]
 
 

@@ -25,19 +25,19 @@ class Player:
     def __init__(self, name):
         self.name = name
 
-    def begin(self, seat, seed, record):
+    def begin(self, match, seat, record):
         self.seat, self.record = seat, record
 
-    def choose(self, legal, view, events):
+    def choose(self, match):
         index = len(self.record.moves)
         if self.name == "noter":
             self.record.notes.append(Note(index, self.seat, MARKUP))
             self.record.logs[self.seat] = SECRET_LOG
         if self.name == "clumsy" and self.seat == 1:
             raise Forfeit(Fault(index, self.seat, "illegal", f"it played {MARKUP}", log=SECRET_LOG))
-        return legal[0]
+        return match.legal[0]
 
-    def finish(self, places, events):
+    def finish(self, match, places):
         pass
 
 

@@ -4,8 +4,7 @@ import pytest
 
 from arena.games.keys import key_from_seed
 from arena.match.referee import play_match
-from arena.match.retell import steps_of
-from arena.web.frames import frames_of
+from arena.web.frames import replay_of
 from arena.web.plots import axis_for, shade
 from tests.web.played import Player, division
 
@@ -13,7 +12,7 @@ from tests.web.played import Player, division
 def replay(terms, names):
     deal = key_from_seed("frames")
     record = play_match(terms.load_game(), terms, deal, [Player(name) for name in names])
-    return record, frames_of(terms.load_game(), names, steps_of(terms, deal, record), record)
+    return record, replay_of(terms, deal, record, names)
 
 
 @pytest.mark.parametrize(
@@ -25,36 +24,43 @@ def replay(terms, names):
     ],
 )
 def test_each_move_has_one_frame_with_its_card_on_the_pile(terms):
-    record, frames = replay(terms, [f"bot{seat}" for seat in range(terms.seats)])
-    moves = [frame for frame in frames if "number" in frame]
-    assert [frame["anchor"] for frame in moves] == [f"move={index}" for index in range(len(record.moves))]
+    record, told = replay(terms, [f"bot{seat}" for seat in range(terms.seats)])
+    moves = [frame for frame in told.frames if frame.number is not None]
+    assert [frame.anchor for frame in moves] == [f"move={index}" for index in range(len(record.moves))]
     for move, frame in zip(record.moves, moves, strict=True):
-        assert move in ("draw", "pass") or frame["table"]["pile"][-1] == move.partition(":")[0]
-    assert len({frame["anchor"] for frame in frames}) == len(frames)
+        assert move in ("draw", "pass") or name_of(told.cards[frame.table.pile[-1]]) == move.partition(":")[0]
+    assert len({frame.anchor for frame in told.frames}) == len(told.frames)
+
+
+def name_of(card):
+    """From "10 of hearts" to "TH"."""
+    rank, _, suit = card.label.partition(" of ")
+    return rank.replace("10", "T") + suit[0].upper() if suit else rank
 
 
 def test_the_card_that_ends_a_round_is_shown_before_the_next_deal():
-    _, frames = replay(division("down-under"), ["one", "two"])
-    index = [frame["anchor"] for frame in frames].index("round=2")
-    before, last, dealt = (frame["table"] for frame in frames[index - 2 : index + 1])
-    assert last["total"] > 77
-    assert sum(last["chips"]) == sum(before["chips"]) - 1
-    assert sum(map(len, last["hands"])) == sum(map(len, before["hands"])) - 1
-    assert (dealt["total"], dealt["pile"], dealt["round"]) == (0, [], 2)
+    frames = replay(division("down-under"), ["one", "two"])[1].frames
+    index = [frame.anchor for frame in frames].index("round=2")
+    before, last, dealt = (frame.table for frame in frames[index - 2 : index + 1])
+    assert (int(last.dial.face) > 77, last.dial.look) == (True, "alarm")
+    assert sum(seat.chips[0] for seat in last.seats) == sum(seat.chips[0] for seat in before.seats) - 1
+    assert sum(len(seat.hand) for seat in last.seats) == sum(len(seat.hand) for seat in before.seats) - 1
+    assert (dealt.dial.face, dealt.pile, dealt.status) == ("0", [], "round 2 · ↻ clockwise")
 
 
 def test_only_the_seat_that_draws_is_told_the_card():
-    _, frames = replay(division("down-under"), ["one", "two"])
-    assert frames[1]["said"].endswith(f"draws {frames[1]['table']['hands'][0][-1]}")
-    assert list(frames[1]["seen"]) == [1]
-    assert frames[1]["seen"][1].endswith("draws 1 card")
+    _, told = replay(division("down-under"), ["one", "two"])
+    frame = told.frames[1]
+    assert frame.said.endswith(f"draws {told.cards[frame.table.seats[0].hand[-1]].label}")
+    assert list(frame.seen) == [1]
+    assert frame.seen[1].endswith("draws 1 card")
 
 
 def test_a_forfeit_has_a_frame_and_can_end_the_match():
-    _, frames = replay(division("down-under"), ["one", "clumsy"])
-    assert frames[-1]["anchor"] == "forfeit=1"
-    assert frames[-1]["fault"].startswith("illegal: ")
-    assert (frames[-1]["table"]["forfeited"], frames[-1]["table"]["to_move"]) == ([1], None)
+    last = replay(division("down-under"), ["one", "clumsy"])[1].frames[-1]
+    assert last.anchor == "forfeit=1"
+    assert last.fault.startswith("illegal: ")
+    assert (last.table.forfeited, last.table.to_move) == ([1], None)
 
 
 @pytest.mark.parametrize("values", [[], [25.0], [24.9, 25.1], [-31.5, 80.2]])

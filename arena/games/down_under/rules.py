@@ -1,6 +1,6 @@
 """Down Under: add a card to a running total, and avoid multiples of 11 and anything over 77."""
 
-from arena.games.cards import deal_round
+from arena.games.cards.piles import deal_round
 from arena.games.game import MOVE_LIMIT, Event, Move, Option, Rules, View, illegal, places_by
 
 HAND_SIZE = 5

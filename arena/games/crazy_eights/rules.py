@@ -1,7 +1,7 @@
 """Crazy Eights in which the queen of spades draws five."""
 
 from arena.errors import BadInput
-from arena.games.cards import deal_round
+from arena.games.cards.piles import deal_round
 from arena.games.game import MOVE_LIMIT, Event, Move, Option, Rules, View, illegal, places_by
 
 RANKS = "A23456789TJQK"

@@ -14,7 +14,7 @@ from itertools import pairwise
 from random import Random
 
 from arena.errors import BadInput
-from arena.games.auction import Claim, assign, members
+from arena.games.cards.card_matching import Claim, assign, members
 
 # With several pools a played card may have come from more than one, and samples vary over this many
 # explanations. A very long round gets fewer, since each takes time in proportion to its cards.

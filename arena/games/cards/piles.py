@@ -1,4 +1,4 @@
-"""What both card games do alike: dealing, drawing, and hiding the cards of other seats."""
+"""Dealing, drawing, and hiding the cards of other seats."""
 
 from collections.abc import Sequence
 

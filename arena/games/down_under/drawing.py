@@ -1,0 +1,43 @@
+"""A table of Down Under."""
+
+from functools import cache
+
+from arena.games.cards.drawing import card_table, hands_of
+from arena.games.down_under.rules import CHIPS, HIGHEST_TOTAL, VALUES
+from arena.games.game import Scene
+from arena.games.picture import CardPicture, DialPicture, Picture, SeatPicture
+
+_SIGNS = {"reverse": "⇄", "x2": "×2", "-10": "−10"}
+
+
+def draw(scene: Scene) -> Picture:
+    view = scene.views[0]
+    total, chips, out = view["total"], list(view["chips"]), list(view["out"])
+    for event in scene.latest:
+        match event["event"]:
+            case "play":
+                total = event["total"]
+            case "chip":
+                chips[event["seat"]] = event["chips"]
+            case "out":
+                out[event["seat"]] = True
+    seats = [
+        SeatPicture(hand=[*map(_card, hand)], text="out", is_out=True)
+        if out[seat]
+        else SeatPicture(hand=[*map(_card, hand)], chips=(chips[seat], CHIPS))
+        for seat, hand in enumerate(hands_of(scene))
+    ]
+    is_costly = total > HIGHEST_TOTAL or (total != 0 and total % 11 == 0)
+    dial = DialPicture(face=str(total), caption="total", look="alarm" if is_costly else "plain")
+    demand = f"{view['to_play']} to play" if view["doubled"] and not scene.ends_round else ""
+    return card_table(scene, _card, seats, dial, demand)
+
+
+@cache
+def _card(name: str) -> CardPicture:
+    sign = _SIGNS.get(name, name)
+    if name in ("reverse", "x2"):
+        return CardPicture(face=sign, corner=sign, label=name, colour="purple")
+    if VALUES[name] <= 0:
+        return CardPicture(face=sign, corner=sign, label=name, colour="blue")
+    return CardPicture(face=sign, corner=sign, label=name, colour="red" if VALUES[name] > 10 else "black")

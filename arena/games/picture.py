@@ -1,0 +1,49 @@
+"""What a game's `draw` gives. The replay page lays it out, and hides what its viewer may not see."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class CardPicture:
+    face: str
+    """In its middle: up to three characters."""
+    corner: str
+    """On one line or two."""
+    label: str
+    """For a screen reader."""
+    colour: Literal["black", "red", "blue", "purple"] = "black"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeatPicture:
+    hand: Sequence[CardPicture]
+    just_drawn: int = 0
+    """So many cards at the end of the hand have just come from the stock."""
+    text: str = ""
+    """Beside the bot's name, for all to see."""
+    chips: tuple[int, int] | None = None
+    """Those that it has, and those that it began with."""
+    is_out: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class DialPicture:
+    """The one value that play turns on."""
+
+    face: str
+    caption: str
+    look: Literal["plain", "alarm", "black", "red"] = "plain"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Picture:
+    seats: Sequence[SeatPicture]
+    pile: Sequence[CardPicture] = ()
+    """The top card last."""
+    just_played: bool = False
+    """Whether the top card has just come from the mover's hand."""
+    stock: int | None = None
+    dial: DialPicture | None = None
+    status: str = ""
