@@ -6,14 +6,31 @@ from typing import TYPE_CHECKING
 from arena.errors import ArenaError, BadInput
 
 if TYPE_CHECKING:
-    from arena.api import leaderboard, run
+    from arena.api import duel, leaderboard, run, submit
+    from arena.intake.submission import SubmitResult
     from arena.report.boards import Board, Row
+    from arena.tournament.duel import DuelResult
 
 __version__ = "1.0.0"
-__all__ = ["ArenaError", "BadInput", "Board", "Row", "leaderboard", "run"]
+__all__ = [
+    "ArenaError",
+    "BadInput",
+    "Board",
+    "DuelResult",
+    "Row",
+    "SubmitResult",
+    "duel",
+    "leaderboard",
+    "run",
+    "submit",
+]
 
 # These bring in numpy and pydantic, which neither a worker nor `arena --help` should wait for.
 _LAZY = {
+    "duel": "arena.api",
+    "submit": "arena.api",
+    "DuelResult": "arena.tournament.duel",
+    "SubmitResult": "arena.intake.submission",
     "leaderboard": "arena.api",
     "run": "arena.api",
     "Board": "arena.report.boards",

@@ -1,15 +1,23 @@
-"""Running tournaments and reading their boards from Python."""
+"""The Python API. It prints nothing, and raises ArenaError with the message that the command line gives."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from datetime import datetime
 
+from arena.intake.check import trial_divisions
+from arena.intake.submission import SubmitOptions, SubmitResult, submit_one
+from arena.rating.sequential import DEFAULT_MARGIN
 from arena.report.boards import Board, tournament_boards
+from arena.roster.files import SizeLimits
 from arena.store import tournaments
 from arena.store.home import Home
-from arena.tournament.listener import Listener
-from arena.tournament.plan import plan_file, plan_flags
+from arena.store.tournaments import DivisionPlan
+from arena.tournament.duel import DEFAULT_MAX_DEALS, Duellist, DuelResult, run_duel
+from arena.tournament.file import read_limits, read_time
+from arena.tournament.plan import division_from_flags, plan_file, plan_flags
 from arena.tournament.run import run_tournament
-from arena.tournament.workers import Where, open_pool
+from arena.workers.listener import Listener
+from arena.workers.pools import RunOptions, open_pool
 
 
 def run(
@@ -25,14 +33,17 @@ def run(
     """Play what a tournament is missing, and return its boards, the overall one last.
 
     `tournament` is a file, a bundled name such as "demo", or a mapping with the keys of a tournament file.
-    It prints nothing, and raises ArenaError with the message that the command line would give.
     """
     with Home(home) as store:
         if isinstance(tournament, Mapping):
-            plan = plan_flags(store, {**tournament, **({} if name is None else {"name": name})})
+            plan = plan_flags(
+                store, {**tournament, **({} if name is None else {"name": name})}, copy_to=store.sources
+            )
         else:
-            plan = plan_file(store, os.fspath(tournament), name=name)
-        with open_pool(store, Where(sandbox, build_network, workers, cluster), plan.bots, Listener()) as pool:
+            plan = plan_file(store, os.fspath(tournament), copy_to=store.sources, name=name)
+        with open_pool(
+            store, RunOptions(sandbox, build_network, workers, cluster), plan.bots, Listener()
+        ) as pool:
             played = run_tournament(store, plan, pool)
         return [rated.board for rated in tournament_boards(store, played)]
 
@@ -50,3 +61,66 @@ def leaderboard(
         return [
             rated.board for rated in tournament_boards(store, found, method=method, all_versions=all_versions)
         ]
+
+
+def duel(
+    new: str | os.PathLike[str],
+    old: str | os.PathLike[str],
+    game: str,
+    *,
+    margin: float = DEFAULT_MARGIN,
+    max_deals: int = DEFAULT_MAX_DEALS,
+    new_args: str | Sequence[str] = (),
+    old_args: str | Sequence[str] = (),
+    rules: Mapping[str, object] | None = None,
+    limits: Mapping[str, int] | None = None,
+    seed: int | str | None = None,
+    name: str | None = None,
+    home: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    sandbox: str = "auto",
+    build_network: bool = False,
+    cluster: str | None = None,
+) -> DuelResult:
+    """Find out whether `new` is stronger than `old`. `limits` has the keys of a file's [limits]."""
+    terms, max_forfeits = division_from_flags(game, 2, rules or {}, limits or {})
+    with Home(home) as store:
+        return run_duel(
+            store,
+            Duellist(os.fspath(new), new_args),
+            Duellist(os.fspath(old), old_args),
+            DivisionPlan(terms, max_deals, max_forfeits),
+            RunOptions(sandbox, build_network, workers, cluster),
+            Listener(),
+            margin=margin,
+            name=name,
+            seed=None if seed is None else str(seed),
+        ).result
+
+
+def submit(
+    source: str | os.PathLike[str],
+    *,
+    name: str | None = None,
+    author: str | None = None,
+    submitted_at: datetime | str | None = None,
+    games: str | Sequence[str] = (),
+    limits: Mapping[str, int] | None = None,
+    max_mb: int = SizeLimits.megabytes,
+    max_files: int = SizeLimits.files,
+    home: str | os.PathLike[str] | None = None,
+    sandbox: str = "auto",
+    build_network: bool = False,
+) -> SubmitResult:
+    """Enter a bot from a path or a git URL. A failed check is a result; files that are no bot raise."""
+    options = SubmitOptions(
+        trial_divisions([games] if isinstance(games, str) else games, limits=read_limits(limits or {})),
+        SizeLimits(max_mb, max_files),
+        author,
+        None if submitted_at is None else read_time(submitted_at),
+    )
+    with Home(home) as store:
+        submission, findings, _ = submit_one(
+            store, os.fspath(source), name, options, RunOptions(sandbox, build_network), Listener()
+        )
+    return SubmitResult(submission.name, submission.version, findings.passed, findings.summary or None)

@@ -1,7 +1,8 @@
 """Checking the keys and values of a settings file, with errors that name the key and the way on."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
@@ -77,9 +78,9 @@ def parse_settings(data: bytes, model: type[S], *, shown_as: str) -> S:
     return validate(parse_toml(data, shown_as=shown_as), model, shown_as=shown_as)
 
 
-def validate(tables: dict[str, Any], model: type[S], *, shown_as: str) -> S:
+def validate(tables: Mapping[str, object], model: type[S], *, shown_as: str) -> S:
     try:
-        return model.model_validate(tables)
+        return model.model_validate(dict(tables))
     except ValidationError as error:
         raise BadInput(_value_message(error.errors()[0], shown_as)) from None
 

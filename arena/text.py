@@ -1,6 +1,6 @@
 """Wording shared by every message, and the one place where strangers' text is made safe to print."""
 
-import codecs
+import json
 import re
 from collections.abc import Iterable, Sequence
 
@@ -26,13 +26,9 @@ def decoded(data: bytes) -> str:
 
 def decode_text(data: bytes) -> str:
     """Text in UTF-8, UTF-16 or UTF-32, without its byte-order mark. Other bytes become lone surrogates."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", "replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
-    return data.decode("utf-8", "surrogateescape").lstrip("\ufeff")
+    # This goes by the mark or the zero bytes alone. Detectors that weigh the letters misread short UTF-8.
+    encoding = json.detect_encoding(data)
+    return data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
 
 
 def quoted(value: object, limit: int = 80) -> str:

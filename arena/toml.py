@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from typing import Any
 
 from arena.errors import BadInput
 from arena.text import decode_text, one_line, quoted
@@ -30,7 +29,7 @@ _ODD_SPACES = str.maketrans("\u00a0\u2009\u202f\u3000", "    ", "\u200b\ufeff")
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 
-def parse_toml(data: bytes, *, shown_as: str) -> dict[str, Any]:
+def parse_toml(data: bytes, *, shown_as: str) -> dict[str, object]:
     if len(data) > SIZE_LIMIT:
         raise BadInput(f"{shown_as}: it is larger than 1 MiB. Is this the right file?")
     text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")

@@ -21,7 +21,7 @@ from arena.match.referee import play_match
 from arena.process.clock import Starved
 from arena.process.cores import own_core
 from arena.process.failure import Failure
-from arena.process.launcher import Kept
+from arena.process.launcher import Child
 from arena.process.program import Program, Stage
 from arena.process.sandbox import choose_sandbox
 from tests.match.tables import NO_SANDBOX, bot, deal, division
@@ -120,7 +120,7 @@ def main():
     with ExitStack() as stack:
         # Their keepers end them, however this process ends.
         for core in [*cores] * flags.busy:
-            stack.enter_context(closing(Kept(spinner, NO_SANDBOX, core)))
+            stack.enter_context(closing(Child(spinner, NO_SANDBOX, core)))
         pool = stack.enter_context(ProcessPoolExecutor(len(cores), get_context("spawn")))
         share = -(-flags.moves // len(cores))
         shares = [pool.submit(work, share, flags.move_ms, sandbox) for _ in cores]

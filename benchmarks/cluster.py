@@ -5,9 +5,9 @@ from pathlib import Path
 
 import psutil
 
-from arena.tournament.workers import Where
+from arena.workers.pools import RunOptions
 from benchmarks.speed import floor, timed_run
-from tests.dask_cluster import DaskCluster
+from tests.workers.dask_cluster import DaskCluster
 
 DEALS = 8000
 
@@ -19,7 +19,7 @@ def main() -> None:
         cluster.wait_for_workers(2)
         scheduler = psutil.Process(cluster.scheduler.pid)
         before = sum(scheduler.cpu_times()[:2])
-        timing = timed_run(Path(name), "instant.c", "down-under", DEALS, Where(cluster=cluster.address))
+        timing = timed_run(Path(name), "instant.c", "down-under", DEALS, RunOptions(cluster=cluster.address))
         scheduling = (sum(scheduler.cpu_times()[:2]) - before) / (2 * DEALS)
         ratio = timing.moves_a_second / floor(Path(name))
     print(f"Two Dask workers: {timing.matches_a_second:,.0f} matches a second, {ratio:.2f} of the floor.")

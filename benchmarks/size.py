@@ -19,8 +19,8 @@ from arena.match.record import Division
 from arena.process.program import Stage
 from arena.process.sandbox import choose_sandbox
 from arena.protocol.wire import Limits
-from arena.roster.sources import take_path
-from arena.roster.workshop import Workshop
+from arena.roster.builder import Builder
+from arena.roster.taking import take_path
 from arena.store import tournaments
 from arena.store.home import Home
 from benchmarks.speed import HERE
@@ -100,12 +100,12 @@ def bytes_per_match(folder: Path) -> float:
 
 def leg_costs(folder: Path) -> tuple[float, float]:
     """The seconds to start two C bots, and those of a whole leg of one deal."""
-    workshop = Workshop(folder, choose_sandbox())
-    bot = take_path(HERE / "instant.c", workshop.shelf)
-    workshop.build(bot)
-    job = workshop.job(bot, 512)
+    builder = Builder(folder, choose_sandbox())
+    bot = take_path(HERE / "instant.c", builder.sources)
+    builder.build(bot)
+    job = builder.job(bot, 512)
     division = Division("leg", "down-under", 2, get_game("down-under").rules(2), Limits(), 1)
-    with Stage(workshop.sandbox) as stage:
+    with Stage(builder.sandbox) as stage:
         greet(division, job, stage)
         began = monotonic()
         for _ in range(50):

@@ -18,10 +18,10 @@ from tabulate import tabulate
 
 from arena.store import matches
 from arena.store.home import Home
-from arena.tournament.listener import Listener
 from arena.tournament.plan import plan_flags
 from arena.tournament.run import run_tournament
-from arena.tournament.workers import Where, open_pool
+from arena.workers.listener import Listener
+from arena.workers.pools import RunOptions, open_pool
 
 HERE = Path(__file__).parent
 
@@ -61,14 +61,16 @@ def floor(folder: Path) -> float:
     return float(subprocess.check_output([program], preexec_fn=lambda: os.sched_setaffinity(0, core)))
 
 
-def timed_run(folder: Path, bot: str, game: str, deals: int, where: Where) -> Timing:
+def timed_run(folder: Path, bot: str, game: str, deals: int, options: RunOptions) -> Timing:
     with Home(tempfile.mkdtemp(dir=folder)) as home:
         bots = [{"name": name, "bot": str(HERE / bot)} for name in "ab"]
         settings: dict[str, object] = {"bots": bots, "division": {"game": game}}
-        plan = plan_flags(home, {**settings, "name": "timed", "deals": deals})
-        with open_pool(home, where, plan.bots, Listener()) as pool:
+        plan = plan_flags(home, {**settings, "name": "timed", "deals": deals}, copy_to=home.sources)
+        with open_pool(home, options, plan.bots, Listener()) as pool:
             # This starts the workers and builds the bots.
-            run_tournament(home, plan_flags(home, {**settings, "name": "warm", "deals": 2}), pool)
+            run_tournament(
+                home, plan_flags(home, {**settings, "name": "warm", "deals": 2}, copy_to=home.sources), pool
+            )
             began, cpu = monotonic(), process_time()
             tournament = run_tournament(home, plan, pool)
             seconds, cpu = monotonic() - began, process_time() - cpu
@@ -82,10 +84,11 @@ def timed_run(folder: Path, bot: str, game: str, deals: int, where: Where) -> Ti
 
 def measure(folder: Path, case: Case, sandbox: str) -> Timing:
     """With several arenas, all their moves over the time of the slowest."""
-    where = Where(sandbox, workers=case.workers)
+    options = RunOptions(sandbox, workers=case.workers)
     with ProcessPoolExecutor(case.arenas) as pool:
         runs = [
-            pool.submit(timed_run, folder, case.bot, case.game, case.deals, where) for _ in range(case.arenas)
+            pool.submit(timed_run, folder, case.bot, case.game, case.deals, options)
+            for _ in range(case.arenas)
         ]
         moves, played, cost = min(run.result() for run in runs)
     return Timing(case.arenas * moves, case.arenas * played, cost)

@@ -18,8 +18,8 @@ from arena.process.cores import own_core
 from arena.process.program import Program, Stage
 from arena.process.sandbox import choose_sandbox
 from arena.protocol.wire import Limits
-from arena.roster.sources import take_path
-from arena.roster.workshop import Workshop
+from arena.roster.builder import Builder
+from arena.roster.taking import take_path
 from benchmarks.speed import HERE, floor
 
 STEPS = {
@@ -41,14 +41,14 @@ def timed(function: Callable[..., object], total: list[float]) -> Callable[..., 
     return call
 
 
-def microseconds_a_move(workshop: Workshop, totals: dict[str, list[float]]) -> dict[str, float]:
+def microseconds_a_move(builder: Builder, totals: dict[str, list[float]]) -> dict[str, float]:
     """By step, for the steps in `totals`, and for the whole leg."""
-    bot = take_path(HERE / "instant.c", workshop.shelf)
-    workshop.build(bot)
-    jobs = [workshop.job(bot, 512)] * 2
+    bot = take_path(HERE / "instant.c", builder.sources)
+    builder.build(bot)
+    jobs = [builder.job(bot, 512)] * 2
     division = Division("leg", "down-under", 2, get_game("down-under").rules(2), Limits(), 1)
     deals = [(number, b"%d" % number) for number in range(10_000)]
-    with own_core() as core, Stage(workshop.sandbox, core=core) as stage, ExitStack() as timers:
+    with own_core() as core, Stage(builder.sandbox, core=core) as stage, ExitStack() as timers:
         for step, total in totals.items():
             for owner, name in STEPS[step]:
                 timers.enter_context(patch.object(owner, name, timed(getattr(owner, name), total)))
@@ -60,10 +60,10 @@ def microseconds_a_move(workshop: Workshop, totals: dict[str, list[float]]) -> d
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        workshop = Workshop(Path(name), choose_sandbox())
-        plain = microseconds_a_move(workshop, {})["whole"]
+        builder = Builder(Path(name), choose_sandbox())
+        plain = microseconds_a_move(builder, {})["whole"]
         bare = 1e6 / floor(Path(name))
-        steps = microseconds_a_move(workshop, {step: [0.0] for step in STEPS})
+        steps = microseconds_a_move(builder, {step: [0.0] for step in STEPS})
     whole = steps.pop("whole")
     steps["the referee's loop, hiding cards, and these timers"] = whole - sum(steps.values())
     print(tabulate(steps.items(), ["step", "µs"], tablefmt="pipe", floatfmt=".1f"))

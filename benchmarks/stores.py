@@ -11,7 +11,7 @@ from arena.store.home import Home
 from arena.store.packing import Packed, pack
 from arena.tournament.enrol import enrol
 from arena.tournament.plan import plan_file
-from arena.tournament.wanted import wanted
+from arena.tournament.wanted import reschedule
 
 NAME = "big"
 _BATCH = 2000
@@ -33,9 +33,9 @@ def filled_home(path: Path, matches: int, *, bots: int = 5) -> Path:
     rng = random.Random(1)
     with Home(path) as home:
         file = tournament_file(path, bots=bots, deals=deals)
-        plan = plan_file(home, str(file))
+        plan = plan_file(home, str(file), copy_to=home.sources)
         tournament, _ = enrol(home, plan)
-        (want,) = wanted(home, tournament, plan.max_tables_per_bot)
+        (want,) = reschedule(home, tournament, plan.max_tables_per_bot)
         samples = [_real_match(bytes([number]), rng) for number in range(100)]
         with home.writing():
             for table in want.tables:

@@ -6,10 +6,10 @@ from pathlib import Path
 from arena.report.export import match_json
 from arena.store import matches, tournaments
 from arena.store.home import Home
-from arena.tournament.listener import Listener
 from arena.tournament.plan import plan_flags
 from arena.tournament.run import run_tournament
-from arena.tournament.workers import Where, open_pool
+from arena.workers.listener import Listener
+from arena.workers.pools import RunOptions, open_pool
 
 TESTS = Path(__file__).parent
 MISBEHAVING = TESTS / "misbehaving_bot.py"
@@ -41,8 +41,14 @@ def play(path, *, workers=2, sandbox="none", cluster=None, listener=None, stop=N
     """Run a tournament named `t`, and return what it said."""
     listener = Notes() if listener is None else listener
     with Home(path) as home:
-        plan = plan_flags(home, {"name": "t", "deals": 3, "division": {"game": "down-under"}, **settings})
-        with open_pool(home, Where(sandbox, workers=workers, cluster=cluster), plan.bots, listener) as pool:
+        plan = plan_flags(
+            home,
+            {"name": "t", "deals": 3, "division": {"game": "down-under"}, **settings},
+            copy_to=home.sources,
+        )
+        with open_pool(
+            home, RunOptions(sandbox, workers=workers, cluster=cluster), plan.bots, listener
+        ) as pool:
             run_tournament(home, plan, pool, listener, stop=stop)
     return listener
 

@@ -11,16 +11,17 @@ from arena.cli.console import Console, note
 from arena.errors import BadInput, SetupError
 from arena.games import game_names, get_game
 from arena.games.narration import rules_markdown
+from arena.intake.check import check_bot, trial_divisions
+from arena.intake.lookup import every_submitted
+from arena.intake.submission import bot_to_check
 from arena.process.toolchains import LANGUAGES, find_toolchain
 from arena.report.columns import table
 from arena.report.findings import findings_text
 from arena.roster.starters import KITS, copy_kit
+from arena.store.roster import has_strangers
 from arena.text import listed, one_line
-from arena.tournament.check import check_bot, trial_divisions
-from arena.tournament.entrants import every_submitted, has_strangers
 from arena.tournament.file import read_limits
-from arena.tournament.submission import bot_to_check
-from arena.tournament.workers import Where, open_workshop
+from arena.workers.pools import RunOptions, open_builder
 
 
 @click.command()
@@ -82,12 +83,14 @@ def check(
             found += every_submitted(home)[0]
         if not found:
             raise BadInput("no bot is submitted yet. Enter one with `arena submit`.")
-        workshop = open_workshop(
-            home, Where(sandbox, build_network), Console(), strangers=has_strangers(home, found)
+        builder = open_builder(
+            home, RunOptions(sandbox, build_network), Console(), strangers=has_strangers(home, found)
         )
         for number, bot in enumerate(found):
-            findings = check_bot(home, workshop, bot, divisions, seed=seed or "check")
-            click.echo("\n" * bool(number) + findings_text(findings, program=options.program()))
+            findings = check_bot(home, builder, bot, divisions, seed=seed or "check")
+            if number:
+                click.echo()
+            click.echo(findings_text(findings, program=options.program()))
             if findings.stored_as:
                 note(f"Stored as {findings.stored_as}.")
             passed &= findings.passed

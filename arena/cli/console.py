@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import click
 
 from arena.text import listed, printable
-from arena.tournament.listener import Listener
+from arena.workers.listener import Listener
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from arena.tournament.tasks import Greeted
+    from arena.workers.tasks import Greeted
 
 _PLAIN_EVERY_SECONDS = 10
 

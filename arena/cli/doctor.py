@@ -41,7 +41,9 @@ def doctor() -> None:
     for kind in KINDS:
         found = probe(kind)
         if isinstance(found, Sandbox):
-            details = ["auto takes this."] * (found == choose_sandbox()) + [NO_SECRECY] * (kind == "none")
+            details = ["auto takes this."] if found == choose_sandbox() else []
+            if kind == "none":
+                details.append(NO_SECRECY)
             rows.append([kind, "works", " ".join(details)])
         else:
             rows.append([kind, "does not work", found])

@@ -1,30 +1,24 @@
 """`duel`."""
 
 import json
-import math
 import shlex
-from dataclasses import replace
+from dataclasses import asdict
 
 import click
 
 from arena.cli import completion, options
 from arena.cli.console import Console
-from arena.errors import BadInput, located
 from arena.games.catalogue import BUILT_IN
 from arena.rating.sequential import DEFAULT_MARGIN
 from arena.report import results
 from arena.report.remarks import forfeit_remark
 from arena.roster.bot import Bot
-from arena.roster.manifest import split_words
-from arena.roster.names import checked_name
-from arena.store import tournaments
-from arena.store.tournaments import Demand
+from arena.store.tournaments import DivisionPlan
 from arena.text import counted, one_line
-from arena.tournament.duel import DuelResult, run_duel, told_apart
-from arena.tournament.entrants import find_bot_or_entrant
+from arena.tournament.duel import DEFAULT_MAX_DEALS, Duellist, DuelResult, run_duel
 from arena.tournament.file import MOST_DEALS
-from arena.tournament.plan import Plan, division_from_flags, name_for
-from arena.tournament.workers import Where, open_pool
+from arena.tournament.plan import division_from_flags
+from arena.workers.pools import RunOptions
 
 
 @click.command()
@@ -46,7 +40,11 @@ from arena.tournament.workers import Where, open_pool
     help="The smallest gain in score that matters.",
 )
 @click.option(
-    "--max-deals", type=options.Whole(1, MOST_DEALS), default=20_000, show_default=True, help="Give up here."
+    "--max-deals",
+    type=options.Whole(1, MOST_DEALS),
+    default=DEFAULT_MAX_DEALS,
+    show_default=True,
+    help="Give up here.",
 )
 @click.option("--new-args", default="", metavar="ARGS", help="Arguments for NEW.")
 @click.option("--old-args", default="", metavar="ARGS", help="Arguments for OLD.")
@@ -86,26 +84,21 @@ def duel(
       arena duel ./mine greedy --game down-under
       arena duel search search --new-args "--playouts 800" --game crazy-eights
     """
-    if math.isnan(margin):
-        raise BadInput("--margin must be a number between 0 and 0.5.")
     terms, max_forfeits = division_from_flags(game, seats, options.read_rules(rules), limits)
-    with options.open_home() as home:
-        pair = [find_bot_or_entrant(home, bot) for bot in (new, old)]
-        with located("--new-args or --old-args"):
-            pair = [
-                replace(b, args=b.args + split_words(a))
-                for b, a in zip(pair, (new_args, old_args), strict=True)
-            ]
-        plan = Plan("", told_apart(*pair), [Demand(terms, max_deals, max_forfeits)], kind="duel", seed=seed)
-        plan.name = checked_name(name) if name else name_for(plan, "duel-", details=[b.version for b in pair])
-        where = Where(sandbox, build_network, workers, cluster)
-        with Console() as console, open_pool(home, where, plan.bots, console) as pool:
-            result = run_duel(home, plan, pool, console, margin=margin)
-        divisions, _ = results.of_tournament(home, tournaments.get(home, plan.name))
-    if form == "json":
-        click.echo(json.dumps(result._asdict()))
-    else:
-        click.echo(_verdict(result, plan.bots, margin))
+    with options.open_home() as home, Console() as console:
+        result, tournament, bots = run_duel(
+            home,
+            Duellist(new, new_args),
+            Duellist(old, old_args),
+            DivisionPlan(terms, max_deals, max_forfeits),
+            RunOptions(sandbox, build_network, workers, cluster),
+            console,
+            margin=margin,
+            name=name,
+            seed=seed,
+        )
+        divisions, _ = results.of_tournament(home, tournament)
+    click.echo(json.dumps(asdict(result)) if form == "json" else _verdict(result, bots, margin))
     for text, command in (
         forfeit_remark(each, each.name) for each in divisions[0].competitors if each.forfeits
     ):

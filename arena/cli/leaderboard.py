@@ -5,9 +5,9 @@ import click
 from arena.cli import completion, options
 from arena.cli.console import note
 from arena.errors import BadInput
-from arena.report.absentees import absentees, reasons_to_run_again, with_absentees
 from arena.report.boards import METHODS, all_boards, board_named, tournament_boards
 from arena.report.formats import FORMATS, render
+from arena.report.unplayed_bots import reasons_to_run_again, unplayed_bots, with_unplayed_bots
 from arena.store import tournaments as stored
 from arena.text import counted
 from arena.tournament.wanted import missing_matches
@@ -60,8 +60,8 @@ def leaderboard(
             for sentence in reasons_to_run_again(home, boards):
                 note(sentence)
         if all_bots:
-            boards = with_absentees(home, boards)
-        elif form == "csv" and (absent := absentees(home, boards)):
+            boards = with_unplayed_bots(home, boards)
+        elif form == "csv" and (absent := unplayed_bots(home, boards)):
             note(f"{counted(len(absent), 'submitted bot')} did not play. --all-bots adds a row for each.")
     if board is not None:
         boards = [board_named(boards, board)]

@@ -1,25 +1,21 @@
 """`play` and `rerun`."""
 
-import secrets
+from collections.abc import Sequence
 
 import click
-from msgspec.structs import asdict, replace
 
 from arena.cli import completion, options
 from arena.cli.console import Console, note
 from arena.cli.human import Human
 from arena.cli.watch import check_seat, match_argument, name_seats
 from arena.errors import BadInput
-from arena.games.keys import key_from_seed
 from arena.report import story
 from arena.report.difference import first_difference
-from arena.roster.names import HUMAN, name_key
 from arena.store import matches as stored
-from arena.tournament.entrants import entered, find_bot_or_entrant, has_strangers, numbered
-from arena.tournament.exhibition import PERSON, play_one, store_exhibition
-from arena.tournament.file import read_limits
+from arena.store.matches import Match
+from arena.tournament import exhibition
 from arena.tournament.plan import division_from_flags
-from arena.tournament.workers import Where, open_workshop
+from arena.workers.pools import RunOptions
 
 
 @click.command()
@@ -49,31 +45,19 @@ def play(
     if seats is not None and seats < len(bots):
         raise BadInput(f"--seats is {seats}, and {len(bots)} bots are named. Leave --seats out.")
     division, _ = division_from_flags(game, seats or len(bots), options.read_rules(rules), limits)
-    bots += bots[-1:] * (division.seats - len(bots))
-    people = [seat for seat, bot in enumerate(bots) if name_key(bot) == HUMAN]
-    if len(people) > 1:
-        raise BadInput(
-            "only one seat can be human, or each would see the other's cards. Name bots for the rest."
-        )
-    deal = secrets.token_bytes(32) if seed is None else key_from_seed(seed)
+
+    def narrator(names: Sequence[str], seat: int) -> story.Narrator:
+        return story.Narrator(division, names, click.echo, viewer=seat)
+
+    person = exhibition.Person(Human(division.load_game()), narrator)
     with options.open_home() as home:
-        seated = numbered(
-            [PERSON if seat in people else find_bot_or_entrant(home, bot) for seat, bot in enumerate(bots)]
-        )
-        names = [bot.name for bot in seated]
-        workshop = open_workshop(
-            home, Where(sandbox, build_network), Console(), strangers=has_strangers(home, seated)
-        )
-        narrator = story.Narrator(division, names, click.echo, viewer=people[0]) if people else None
-        shown = play_one(
-            workshop, division, deal, seated, people=[Human(division.load_game())], watcher=narrator
-        )
-        name, (match_id,) = store_exhibition(home, "play", [shown], workshop.sandbox.kind)
-        if people:
-            click.echo("\n".join(["", *story.result_lines(names, shown.record)]))
-        else:
-            click.echo(story.tell(stored.get(home, match_id)))
-    note(f"Stored as {name}: {options.program()} replay {match_id}")
+        run_options = RunOptions(sandbox, build_network)
+        match = exhibition.play(home, division, bots, run_options, Console(), seed=seed, person=person)
+    if all(entrant.source_hash for entrant in match.entrants):
+        click.echo(story.tell(match))
+    else:
+        click.echo("\n".join(["", *story.result_lines(match.names, match.record)]))
+    _note_where(match)
 
 
 @click.command()
@@ -97,23 +81,13 @@ def rerun(
         check_seat(match, seat)
         if (seat is None) != (bot is None):
             raise BadInput(f"--seat and --bot go together. {name_seats(match)}")
-        for each, entrant in enumerate(match.entrants):
-            if not entrant.files and each != seat:
-                raise BadInput(f"a human played seat {each}. Put a bot there with --seat {each} --bot BOT.")
-        bots = [
-            find_bot_or_entrant(home, bot) if bot and each == seat else entered(home, entrant)
-            for each, entrant in enumerate(match.entrants)
-        ]
-        bots = numbered(bots)
-        division = replace(
-            match.division, limits=read_limits(asdict(match.division.limits) | options.given(limits))
-        )
-        workshop = open_workshop(
-            home, Where(sandbox, build_network), Console(), strangers=has_strangers(home, bots)
-        )
-        shown = play_one(workshop, division, match.deal, bots)
-        name, (new_id,) = store_exhibition(home, "rerun", [shown], workshop.sandbox.kind)
-    names = [each.name for each in bots]
-    click.echo(first_difference(match, shown.record, names))
-    click.echo("\n".join(story.result_lines(names, shown.record)))
-    note(f"Stored as {name}: {options.program()} replay {new_id}")
+        replaced = {} if seat is None or bot is None else {seat: bot}
+        run_options = RunOptions(sandbox, build_network)
+        again = exhibition.rerun(home, match, replaced, options.given(limits), run_options, Console())
+    click.echo(first_difference(match, again.record, again.names))
+    click.echo("\n".join(story.result_lines(again.names, again.record)))
+    _note_where(again)
+
+
+def _note_where(match: Match) -> None:
+    note(f"Stored as {match.tournament.name}: {options.program()} replay {match.id}")

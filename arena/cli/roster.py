@@ -1,14 +1,14 @@
 """`bots` and `retire`."""
 
 import json
-from typing import Any
+from dataclasses import asdict
 
 import click
 
 from arena.cli import completion, options
 from arena.cli.console import note
 from arena.report.columns import table
-from arena.report.roster import listing_json
+from arena.report.roster import ListedBot, listed_bot
 from arena.store import roster
 
 
@@ -27,15 +27,12 @@ def bots(form: str, everyone: bool) -> None:
     """
     with options.open_home(create=False) as home:
         listings = roster.every(home)
-        found = [listing_json(home, each) for each in listings if everyone or each.status == "ok"]
+        found = [listed_bot(home, each) for each in listings if everyone or each.status == "ok"]
     if form == "json":
-        click.echo(json.dumps(found, indent=2))
+        click.echo(json.dumps([*map(asdict, found)], indent=2))
         return
     if found:
-        rows = [
-            [bot["name"], bot["author"], bot["version"] or "–", len(bot["versions"]), _status(bot)]
-            for bot in found
-        ]
+        rows = [[bot.name, bot.author, bot.version or "–", len(bot.versions), _status(bot)] for bot in found]
         click.echo(table(rows, ["name", "author", "version", "versions", "status"], right=["versions"]))
     if len(found) < len(listings):
         note(f"{len(listings) - len(found)} more, retired or failed, are shown with --all.")
@@ -43,11 +40,13 @@ def bots(form: str, everyone: bool) -> None:
         note("No bot is submitted yet. Enter one with `arena submit`.")
 
 
-def _status(bot: dict[str, Any]) -> str:
-    if bot["reason"] is None:
-        return str(bot["status"])
+def _status(bot: ListedBot) -> str:
+    if bot.reason is None:
+        return bot.status
     return (
-        f"{'failed' if bot['status'] == 'failed' else bot['status'] + '; the latest failed'}: {bot['reason']}"
+        f"failed: {bot.reason}"
+        if bot.status == "failed"
+        else f"{bot.status}; the latest failed: {bot.reason}"
     )
 
 

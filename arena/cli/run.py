@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import click
 
@@ -12,12 +13,13 @@ from arena.errors import BadInput, located
 from arena.games import get_game
 from arena.games.catalogue import BUILT_IN
 from arena.games.game import share_rules
+from arena.roster.source_store import SourceStore
 from arena.store.home import Home
 from arena.text import counted, listed
 from arena.tournament.file import bundled_names, read_deals
 from arena.tournament.plan import Plan, plan_file, plan_flags
 from arena.tournament.run import preview, run_tournament
-from arena.tournament.workers import Where, open_pool
+from arena.workers.pools import RunOptions, open_pool
 
 
 @click.command()
@@ -87,19 +89,19 @@ def run(
             f"name a tournament file, a bundled one ({listed(bundled_names(), 'or')}), or bots with --bot."
         )
 
-    with _home(dry_run) as home:
+    with options.open_home(create=not dry_run) as home, _place_for_copies(home, dry_run) as copy_to:
         if file is not None:
-            plan = plan_file(home, file, name=name, changes=amount)
+            plan = plan_file(home, file, copy_to=copy_to, name=name, changes=amount)
         else:
             shared = share_rules([*map(get_game, games)] or BUILT_IN, options.read_rules(rules))
             divisions = [{"game": game, "seats": seats, "rules": own} for game, own in shared.items()]
             settings = {"name": name, "bots": list(bots) or None, "seed": seed, "division": divisions}
-            plan = plan_flags(home, {**settings, **amount, "limits": options.given(limits)})
+            plan = plan_flags(home, {**settings, **amount, "limits": options.given(limits)}, copy_to=copy_to)
         if dry_run:
             _print_preview(home, plan)
             return
-        where = Where(sandbox, build_network, workers, cluster)
-        with Console() as console, open_pool(home, where, plan.bots, console) as pool:
+        run_options = RunOptions(sandbox, build_network, workers, cluster)
+        with Console() as console, open_pool(home, run_options, plan.bots, console) as pool:
             tournament = run_tournament(home, plan, pool, console)
 
         # Imported late, so that play begins without waiting for numpy.
@@ -111,35 +113,41 @@ def run(
 
 
 @contextmanager
-def _home(dry_run: bool) -> Iterator[Home]:
-    """A dry run makes no home where there is none."""
-    with options.open_home(create=not dry_run) as home:
-        if home.path.exists():
-            yield home
-        else:
-            with tempfile.TemporaryDirectory() as folder, Home(folder) as stand_in:
-                yield stand_in
+def _place_for_copies(home: Home, dry_run: bool) -> Iterator[SourceStore]:
+    if dry_run:
+        with tempfile.TemporaryDirectory(prefix="arena-") as folder:
+            yield SourceStore(Path(folder), home=home.path)
+    else:
+        yield home.sources
 
 
 def _print_preview(home: Home, plan: Plan) -> None:
     from arena.report.columns import table
 
-    wants = preview(home, plan)
+    schedules = preview(home, plan)
     rows = [
         [
-            want.division.terms.name,
-            want.division.terms.game,
-            *(f"{number:,}" for number in (want.division.terms.seats, len(want.field), len(want.tables))),
-            "auto" if want.division.margin else f"{want.division.deals:,}",
-            f"{want.matches:,}",
-            f"{want.missing:,}",
+            schedule.division.terms.name,
+            schedule.division.terms.game,
+            *(
+                f"{number:,}"
+                for number in (schedule.division.terms.seats, len(schedule.field), len(schedule.tables))
+            ),
+            "auto" if schedule.division.margin else f"{schedule.division.deals:,}",
+            f"{schedule.matches:,}",
+            f"{schedule.missing:,}",
         ]
-        for want in wants
+        for schedule in schedules
     ]
     headers = ["division", "game", "seats", "bots", "tables", "deals", "matches", "to play"]
     labels = [f"{bot.name}@{bot.version}" for bot in plan.bots]
     click.echo(f"{plan.name}: {listed(labels) if len(labels) <= 12 else counted(len(labels), 'bot')}")
     click.echo(table(rows, headers, right=headers[2:]))
     click.echo(
-        "\n".join([*plan.notes, f"A run would play {counted(sum(want.missing for want in wants), 'match')}."])
+        "\n".join(
+            [
+                *plan.notes,
+                f"A run would play {counted(sum(schedule.missing for schedule in schedules), 'match')}.",
+            ]
+        )
     )

@@ -2,6 +2,8 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 
 import click
@@ -9,17 +11,15 @@ import click
 from arena.cli import completion, options
 from arena.cli.console import Console, note
 from arena.errors import BadInput, CheckFailed, located
+from arena.intake.check import trial_divisions
+from arena.intake.hand_ins import HandIn, lookalikes, submit_each
+from arena.intake.submission import SubmitOptions, Submitted, submit_one
 from arena.report.findings import findings_text, problem_lines
 from arena.roster.files import SizeLimits
-from arena.roster.sources import take_source
-from arena.store import roster
-from arena.store.home import Home, timestamp
+from arena.store.home import timestamp
 from arena.text import counted, listed, one_line, some_of
-from arena.tournament.check import trial_divisions
 from arena.tournament.file import read_limits, read_time
-from arena.tournament.hand_ins import HandIn, Intake, entries_of, lookalikes, submit_each
-from arena.tournament.submission import accept, examine
-from arena.tournament.workers import Where, open_workshop
+from arena.workers.pools import RunOptions
 
 _MOST_LINES = 20
 _MOST_NAMED = 10
@@ -81,18 +81,18 @@ def submit(
         return
     with located("--submitted-at"):
         at = None if submitted_at is None else read_time(submitted_at)
-    intake = Intake(trial_divisions(games, limits=read_limits(limits)), sizes, author, at)
-    where = Where(sandbox, build_network)
+    taking = SubmitOptions(trial_divisions(games, limits=read_limits(limits)), sizes, author, at)
+    run_options = RunOptions(sandbox, build_network)
     with options.open_home() as home:
         if each:
-            passed = _submit_each(home, Path(source), intake, where)
+            passed = _print_each(submit_each(home, Path(source), taking, run_options, Console()), at)
         else:
-            passed = _submit_one(home, source, name, intake, where)
+            passed = _print_one(submit_one(home, source, name, taking, run_options, Console()), at)
     click.get_current_context().exit(0 if passed else 1)
 
 
 def _upload(server: str, source: str, name: str | None, sizes: SizeLimits) -> None:
-    from arena.web.client import upload
+    from arena.intake.upload_client import upload
 
     checked = upload(server, os.environ.get("ARENA_TOKEN", ""), source, name=name, limits=sizes, note=note)
     if not checked.passed:
@@ -103,12 +103,8 @@ def _upload(server: str, source: str, name: str | None, sizes: SizeLimits) -> No
     click.echo(f"{checked.label} passed its check and plays on the ladder: {checked.site}")
 
 
-def _submit_one(home: Home, source: str, name: str | None, intake: Intake, where: Where) -> bool:
-    bot = take_source(source, home.shelf, intake.sizes)
-    workshop = open_workshop(home, where, Console(), strangers=False)
-    submission = accept(home, bot, name=name, author=intake.author, is_strangers=False, at=intake.at)
-    before = roster.get(home, submission.name).current()
-    findings = examine(home, workshop, submission, intake.divisions)
+def _print_one(submitted: Submitted, at: datetime | None) -> bool:
+    submission, findings, before = submitted
     click.echo(findings_text(findings, program=options.program()))
     bot_name, version = submission.name, submission.version
     if not findings.passed:
@@ -123,28 +119,27 @@ def _submit_one(home: Home, source: str, name: str | None, intake: Intake, where
         click.echo(f"{bot_name} is unchanged: version {version} stays current.")
     else:
         click.echo(f"Added a new version of {bot_name}: {version} replaces {before.version}.")
-    if intake.at:
+    if at:
         click.echo(f"Version {version} counts as submitted at {submission.when}.")
     return findings.passed
 
 
-def _submit_each(home: Home, folder: Path, intake: Intake, where: Where) -> bool:
-    entries, hand_ins = entries_of(home, folder), []
-    workshop = open_workshop(home, where, Console(), strangers=True)
-    for hand_in in submit_each(home, workshop, entries, intake):
+def _print_each(arriving: Iterable[HandIn], at: datetime | None) -> bool:
+    hand_ins = []
+    for hand_in in arriving:
         hand_ins.append(hand_in)
         click.echo(f"{one_line(hand_in.entry.name)}: " + "\n    ".join(_lines(hand_in)))
     for sentence in lookalikes(hand_ins):
         note(sentence)
-    if intake.at:
-        given = timestamp(intake.at)
+    if at:
+        given = timestamp(at)
         if later := [each.kept.name for each in hand_ins if each.kept and each.kept.submitted_at > given]:
             note(
                 f"Stored before with a later time, which stays: {some_of(later)}. "
                 "To change a time, submit that hand-in by itself with --submitted-at."
             )
     times = Counter(each.outcome for each in hand_ins)
-    summary = f"Submitted {len(entries) - times['failed']} of {counted(len(entries), 'hand-in')}"
+    summary = f"Submitted {len(hand_ins) - times['failed']} of {counted(len(hand_ins), 'hand-in')}"
     if times["changed"] or times["unchanged"]:
         summary += f" ({times['new']} new, {times['changed']} changed, {times['unchanged']} unchanged)"
     if times["failed"] > _MOST_NAMED:

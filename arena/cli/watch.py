@@ -81,7 +81,7 @@ def _entrant_ids(home: Home, entrants: dict[int, tournaments.Entrant], given: st
 
 
 def _row(match: Match) -> list[object]:
-    names = [entrant.name for entrant in match.entrants]
+    names = match.names
     places = ", ".join(f"{name} ({place})" for name, place in zip(names, match.record.places, strict=True))
     faults = ", ".join(f"{names[fault.seat]}: {fault.kind}" for fault in match.record.faults)
     return [match.id, match.division.name, match.deal_number, match.rotation, places, faults]

@@ -55,19 +55,21 @@ def serve(
       arena serve
       arena serve --ladder club.toml
     """
-    from arena.tournament.workers import Where
+    from arena.ladder.service import Ladder
+    from arena.ladder.uploads import Allowance, Uploads
     from arena.web import server
     from arena.web.app import make_app
-    from arena.web.ladder import Ladder
-    from arena.web.uploads import Allowance, Uploads
+    from arena.workers.pools import RunOptions
 
     with options.open_home(create=False) as home:
         home_path = home.path
     allowance = Allowance(max_bots, upload_every, max_upload_mb, SizeLimits(max_mb, max_files))
-    ladder = None if file is None else Ladder(home_path, file, Where(sandbox, build_network, workers), note)
+    ladder = (
+        None if file is None else Ladder(home_path, file, RunOptions(sandbox, build_network, workers), note)
+    )
     app = make_app(home_path, Uploads(ladder, allowance) if ladder else None, note)
     with server.listen(host, port) as listener, ladder.running() if ladder else nullcontext():
-        what = f"the ladder {ladder.terms.plan.name}" if ladder else f"{home_path}, read-only,"
+        what = f"the ladder {ladder.settings.plan.name}" if ladder else f"{home_path}, read-only,"
         note(f"Serving {what} at {server.address_of(listener)} until Ctrl-C.")
         server.serve_forever(app, listener)
 

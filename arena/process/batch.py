@@ -6,7 +6,7 @@ import time
 from typing import NamedTuple
 
 from arena.process.job import Ending, Job
-from arena.process.launcher import Cancelled, Kept, Sandbox
+from arena.process.launcher import Cancelled, Child, Sandbox
 from arena.text import decoded
 
 # A compiler's first errors are the ones that count, and a script's last words.
@@ -14,23 +14,23 @@ _KEPT_AT_EACH_END = 32 * 1024
 _SLICE = 0.25
 
 
-class Outcome(NamedTuple):
+class Finished(NamedTuple):
     ending: Ending
     output: str
 
 
-def run_to_end(job: Job, sandbox: Sandbox, *, seconds: float, cancel: int | None = None) -> Outcome:
+def run_to_end(job: Job, sandbox: Sandbox, *, seconds: float, cancel: int | None = None) -> Finished:
     """Run a job for at most `seconds`. Raises Cancelled as soon as the descriptor `cancel` is readable."""
-    kept = Kept(job, sandbox)
+    child = Child(job, sandbox)
     head, tail, size = b"", b"", 0
     try:
         poll = select.poll()
         # A program may close its output long before it ends. Its keeper's report is what counts.
-        report = kept.control.fileno()
-        awaited = {kept.stdout, kept.stderr, report}
+        report = child.control.fileno()
+        awaited = {child.stdout, child.stderr, report}
         for descriptor in awaited | ({cancel} if cancel is not None else set()):
             poll.register(descriptor, select.POLLIN)
-        kept.close_input()
+        child.close_input()
         left, looked = seconds, time.monotonic()
         while awaited and left > 0:
             for descriptor, _ in poll.poll(min(left, _SLICE) * 1000):
@@ -48,6 +48,6 @@ def run_to_end(job: Job, sandbox: Sandbox, *, seconds: float, cancel: int | None
             now = time.monotonic()
             left, looked = left - min(now - looked, 2 * _SLICE), now
         gap = f"\n[{size - len(head + tail):,} bytes left out]\n" if size > len(head + tail) else ""
-        return Outcome(kept.finish(), decoded(head + gap.encode() + tail))
+        return Finished(child.finish(), decoded(head + gap.encode() + tail))
     finally:
-        kept.close()
+        child.close()

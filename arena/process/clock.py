@@ -7,6 +7,7 @@ comes within QUICK is charged its wall time and nothing is read.
 
 from time import monotonic
 
+from arena.errors import SetupError
 from arena.process.meter import Meter, waited
 
 QUICK = 0.002
@@ -20,8 +21,11 @@ _FORGIVEN = 0.01
 _SUSPENDED = 0.025
 
 
-class Starved(Exception):
+class Starved(SetupError):
     """The machine gave a bot so little time that the turn cannot be judged."""
+
+    def __str__(self) -> str:
+        return "the machine is too busy to time a bot fairly. Try again when it is quieter."
 
 
 class Account:

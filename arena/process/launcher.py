@@ -69,7 +69,7 @@ _server = _Server()
 prepare = _server.ensure
 
 
-class Kept:
+class Child:
     """A running program's pipes, and the socket to its keeper."""
 
     def __init__(self, job: Job, sandbox: Sandbox, core: int | None = None) -> None:

@@ -14,7 +14,7 @@ from arena.errors import SetupError
 from arena.process.clock import QUICK, SLICE, Account, TurnClock
 from arena.process.failure import Failure, ended, timed_out
 from arena.process.job import Job
-from arena.process.launcher import Cancelled, Kept, Sandbox
+from arena.process.launcher import Cancelled, Child, Sandbox
 from arena.process.lines import BadLine, LineReader
 from arena.process.meter import Meter
 from arena.text import decoded, quoted
@@ -70,20 +70,20 @@ class Program:
         self.spent = 0.0
         """The seconds charged for the last exchange."""
         self._stage = stage
-        self._kept = kept = Kept(job, stage.sandbox, stage.core)
+        self._child = child = Child(job, stage.sandbox, stage.core)
         stage.programs.append(self)
-        self._stdin, self._stdout = kept.stdin, kept.stdout
-        self._account = Account(Meter(kept.keeper))
+        self._stdin, self._stdout = child.stdin, child.stdout
+        self._account = Account(Meter(child.keeper))
         self._lines = LineReader()
         self._log = b""
         self._paused = False
         self._plain = True  # neither paused nor holding output
         self._debt = 0.0
         self._poll = select.poll()
-        for descriptor in (kept.stdout, kept.stderr, stage.cancel):
+        for descriptor in (child.stdout, child.stderr, stage.cancel):
             if descriptor is not None:
                 self._poll.register(descriptor, select.POLLIN)
-        self._only_output = [(kept.stdout, select.POLLIN)]
+        self._only_output = [(child.stdout, select.POLLIN)]
 
     def exchange(self, data: bytes, limit: float) -> bytes:
         """Send `data` and return the next line, within `limit` seconds on the fair clock.
@@ -140,16 +140,16 @@ class Program:
             self._signal(signal.SIGCONT)
         with suppress(OSError):
             write(self._stdin, data[: data.rfind(b"\n", 0, _CHUNK) + 1])
-        self._kept.close_input()
-        self._kept.allow_exit()
+        self._child.close_input()
+        self._child.allow_exit()
 
     def close(self) -> None:
         """End the program and all that it started. Its log can still be taken."""
         if self in self._stage.programs:
             self._stage.programs.remove(self)
-            self._kept.finish()
+            self._child.finish()
             self._read_log()
-            self._kept.close()
+            self._child.close()
 
     def _exchange_with_care(self, data: bytes, limit: float) -> bytes:
         if self._debt > _DEBT_LIMIT:
@@ -185,7 +185,7 @@ class Program:
                 unsent = self._send(unsent)
                 if not unsent:
                     self._poll.unregister(self._stdin)
-            clock.needed_arena |= self._stdin in ready or self._kept.stderr in ready
+            clock.needed_arena |= self._stdin in ready or self._child.stderr in ready
             self._receive(ready)
             if b"\n" not in self._lines.pending:
                 if not clock.tick():
@@ -223,14 +223,14 @@ class Program:
     def _receive(self, ready: Mapping[int, int]) -> None:
         if self._stage.cancel in ready:
             raise Cancelled
-        if self._kept.stderr in ready and not self._read_log():
-            self._poll.unregister(self._kept.stderr)
+        if self._child.stderr in ready and not self._read_log():
+            self._poll.unregister(self._child.stderr)
         if self._stdout in ready:
             if chunk := read(self._stdout, _CHUNK):
                 self._lines.feed(chunk)
                 return
-            self._kept.allow_exit()
-            ending = self._kept.finish()
+            self._child.allow_exit()
+            ending = self._child.finish()
             if ending.trouble and self._stage.sandbox.kind != "none":
                 raise SetupError(f"a bot was stopped from outside: {ending.trouble}. Run again to go on.")
             self._read_log()
@@ -247,7 +247,7 @@ class Program:
     def _read_log(self) -> bool:
         """Take in one pipeful. Return False once standard error is closed."""
         try:
-            chunk = read(self._kept.stderr, _CHUNK)
+            chunk = read(self._child.stderr, _CHUNK)
         except OSError:
             return True
         self._log = (self._log + chunk)[-LOG_LIMIT:]
@@ -255,7 +255,7 @@ class Program:
 
     def _signal(self, number: int) -> None:
         with suppress(OSError):
-            os.killpg(self._kept.pid, number)
+            os.killpg(self._child.pid, number)
         if self._stage.sandbox.kind == "none":
             for pid in self._account.meter.pids:
                 with suppress(OSError):

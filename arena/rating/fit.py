@@ -16,18 +16,18 @@ from arena.rating.ratings import (
     Ratings,
     gap_variances,
 )
-from arena.rating.tally import Table
+from arena.rating.tally import TalliedTable
 
 IMAGINED_DEALS = 3
 """How many deals' worth of the model's own spread is added to the spread that was seen."""
 
 
-def fit(count: int, tables: Sequence[Table]) -> Ratings:
+def fit(count: int, tables: Sequence[TalliedTable]) -> Ratings:
     """Rate entrants 0 to `count` - 1. A table may appear more than once, or have no deals."""
     return fit_with_evidence(count, tables)[0]
 
 
-def fit_with_evidence(count: int, tables: Sequence[Table]) -> tuple[Ratings, Floats]:
+def fit_with_evidence(count: int, tables: Sequence[TalliedTable]) -> tuple[Ratings, Floats]:
     """The ratings, and for every two entrants how many evenly matched deals would tell as much of their gap.
 
     That counts what is known through other opponents, and discounts results that were a foregone conclusion.
@@ -67,7 +67,7 @@ def v_and_w(z: Floats) -> tuple[Floats, Floats]:
 class _Stack:
     """The tallies of tables with the same number of seats, as arrays with a row per table."""
 
-    def __init__(self, count: int, seats: int, tables: Sequence[Table]) -> None:
+    def __init__(self, count: int, seats: int, tables: Sequence[TalliedTable]) -> None:
         self.count, self.seats = count, seats
         self.entrants = np.array([entrants for entrants, _ in tables], dtype=np.intp)
         self.deals = np.array([[tally.deals] for _, tally in tables], dtype=float)

@@ -9,10 +9,10 @@ import numpy as np
 from arena.rating.normal import cdf
 from arena.rating.ratings import SCALE, Ratings
 from arena.rating.score import Score, Shares
-from arena.rating.tally import Table, Tally
+from arena.rating.tally import TalliedTable, Tally
 
 
-def head_to_head(count: int, tables: Sequence[Table]) -> dict[tuple[int, int], Score]:
+def head_to_head(count: int, tables: Sequence[TalliedTable]) -> dict[tuple[int, int], Score]:
     """How often a finished ahead of b, under both (a, b) and (b, a), for entrants below `count` that met."""
     scores = {}
     for (a, b), shares in _shares_by_pair(tables).items():
@@ -36,7 +36,7 @@ def seat_worth(tallies: Iterable[Tally]) -> list[Score]:
     return [shares.score() for shares in by_seat.values()]
 
 
-def circle(ratings: Ratings, tables: Sequence[Table]) -> list[int] | None:
+def circle(ratings: Ratings, tables: Sequence[TalliedTable]) -> list[int] | None:
     """Entrants of whom each clearly beats the next and the last beats the first, if luck cannot explain it.
 
     It is a shortest such circle, and starts with its best-rated member.
@@ -55,7 +55,7 @@ def circle(ratings: Ratings, tables: Sequence[Table]) -> list[int] | None:
     return min(filter(None, (_way_back(start, beaten) for start in best_first)), key=len, default=None)
 
 
-def _shares_by_pair(tables: Sequence[Table]) -> dict[tuple[int, int], Shares]:
+def _shares_by_pair(tables: Sequence[TalliedTable]) -> dict[tuple[int, int], Shares]:
     """The share of a against b, where a < b, over all the tables at which they met."""
     pairs: dict[tuple[int, int], Shares] = defaultdict(Shares)
     for entrants, tally in tables:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from arena.rating.fit import fit_with_evidence
 from arena.rating.ratings import BETA, SCALE, Ratings
-from arena.rating.tally import Table
+from arena.rating.tally import TalliedTable
 
 Status = Literal["separated", "level", "open"]
 
@@ -37,7 +37,7 @@ class Settlement:
     """The deals that each table should have after the next wave: what it has, if there is none."""
 
 
-def settle(count: int, tables: Sequence[Table], *, margin: float, max_deals: int) -> Settlement:
+def settle(count: int, tables: Sequence[TalliedTable], *, margin: float, max_deals: int) -> Settlement:
     """Judge the order and plan a wave, from the tallies alone. It may be asked any number of times.
 
     Neighbours are level when their expected score against each other is known to be within `margin` of a

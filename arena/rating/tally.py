@@ -21,7 +21,7 @@ from functools import cache, lru_cache
 from itertools import accumulate, combinations, combinations_with_replacement, pairwise
 from typing import NamedTuple, Self
 
-Match = tuple[bytes, bytes]
+Placing = tuple[bytes, bytes]
 """The seating and the places, both by seat. A seating holds indexes of the table's entrants."""
 
 _FORMATS = {1: "B", 2: "H", 4: "I", 8: "Q"}
@@ -54,7 +54,7 @@ class Tally:
         self._layout = _layout(seats)
         self._sums = [0] * self._layout.size
 
-    def add(self, deals: Iterable[Sequence[Match]]) -> None:
+    def add(self, deals: Iterable[Sequence[Placing]]) -> None:
         """Count these deals, each given as one match per rotation. If one is incomplete, none is counted."""
         sums = self._sums
         # Two-seat deals end in only a few ways, so counting equal ones first does nearly all of the work.
@@ -112,12 +112,12 @@ class Tally:
         return f"<Tally of {self.deals} deals at {self.seats} seats>"
 
 
-Table = tuple[Sequence[int], Tally]
+TalliedTable = tuple[Sequence[int], Tally]
 """A table's entrants, as indexes in the field and in the order that its seatings use, and its tally."""
 
 
 @lru_cache(maxsize=256)
-def _sums_of(seats: int, deal: tuple[Match, ...]) -> tuple[int, ...]:
+def _sums_of(seats: int, deal: tuple[Placing, ...]) -> tuple[int, ...]:
     """The sums of a tally that holds only this deal."""
     if len(deal) != seats:
         raise ValueError(f"a deal at {seats} seats has {seats} rotations, not {len(deal)}")

@@ -87,8 +87,8 @@ def _division(home: Home, division: StoredDivision, entrants: dict[int, Entrant]
     index = {entrant: position for position, entrant in enumerate(entrants)}
     listed = []
     for table in tables.of_division(home, division.id):
-        end = max(table.solid, tables.extent(home, table.id))
-        unsure = range(table.solid, end)
+        end = max(table.complete_deals, tables.extent(home, table.id))
+        unsure = range(table.complete_deals, end)
         stored = tables.stored(home, table.id, unsure)
         gaps = [
             (n, rotation)

@@ -1,13 +1,13 @@
 """Leaderboards as data."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from arena.errors import BadInput
 from arena.rating.fit import fit
 from arena.rating.ratings import Ratings, overall
-from arena.rating.tally import Table
+from arena.rating.tally import TalliedTable
 from arena.report import results
 from arena.report.results import Competitor, Results
 from arena.roster.names import name_key
@@ -58,7 +58,7 @@ class Rated(NamedTuple):
     field: list[Competitor]
     """Those who have a rating. `ratings` and `tables` number them in this order."""
     ratings: Ratings | None
-    tables: list[Table]
+    tables: list[TalliedTable]
 
 
 def tournament_boards(
@@ -94,9 +94,24 @@ def board_named(boards: Sequence[Rated], name: str) -> Rated:
     raise BadInput(f"unknown board {quoted(name)}. {suggestion(name, (each.board.name for each in boards))}")
 
 
-def as_json(boards: Sequence[Rated]) -> dict[str, Any]:
-    """What `leaderboard --format json` prints."""
-    return {"boards": [{k: v for k, v in asdict(each.board).items() if v is not None} for each in boards]}
+def unrated_row(
+    who: Competitor, status: str, reason: str, *, matches: int = 0, wins: int = 0, forfeits: int = 0
+) -> Row:
+    return Row(
+        rank=None,
+        rank_range=None,
+        bot=who.name,
+        author=who.author,
+        version=who.version,
+        mu=None,
+        sigma=None,
+        interval=None,
+        matches=matches,
+        wins=wins,
+        forfeits=forfeits,
+        status=status,
+        reason=reason,
+    )
 
 
 def _division_board(division: Results, method: str) -> Rated:
@@ -107,18 +122,20 @@ def _division_board(division: Results, method: str) -> Rated:
             played[member] += tally.matches
             wins[member] += won
     index = {member: i for i, member in enumerate(m for m, matches in enumerate(played) if matches)}
-    tables: list[Table] = [([index[member] for member in members], tally) for members, tally in counted]
+    tables: list[TalliedTable] = [
+        ([index[member] for member in members], tally) for members, tally in counted
+    ]
     ratings = None
     if index and method == "classic":
         from arena.rating.classic import classic
 
         ratings = classic(
-            len(index), (([index[m] for m in seats], places) for seats, places in division.outcomes())
+            len(index), (([index[m] for m in seats], places) for seats, places in division.matches_in_order())
         )
     elif index:
         ratings = fit(len(index), tables)
     entries = [
-        _Entry(each, index.get(i), played[i], wins[i], each.forfeits.total(), each.reason, _NO_DEAL)
+        _Standing(each, index.get(i), played[i], wins[i], each.forfeits.total(), each.reason, _NO_DEAL)
         for i, each in enumerate(division.competitors)
     ]
     terms = division.division
@@ -143,7 +160,7 @@ def _overall_board(boards: Sequence[Rated], everyone: Sequence[Competitor]) -> R
         )
         why = f"it has no rating in {listed(missed)}" if missed else _NO_DEAL
         entries.append(
-            _Entry(competitor, len(field) if is_rated else None, matches, wins, forfeits, reason, why)
+            _Standing(competitor, len(field) if is_rated else None, matches, wins, forfeits, reason, why)
         )
         field += [competitor] if is_rated else []
     chosen = [(each.ratings, [index[c.key] for c in field]) for each, index in parts if each.ratings]
@@ -152,7 +169,7 @@ def _overall_board(boards: Sequence[Rated], everyone: Sequence[Competitor]) -> R
     return Rated(board, None, field, ratings, [])
 
 
-class _Entry(NamedTuple):
+class _Standing(NamedTuple):
     competitor: Competitor
     rating_index: int | None
     matches: int
@@ -162,24 +179,31 @@ class _Entry(NamedTuple):
     why_unrated: str
 
 
-def _rows(entries: list[_Entry], ratings: Ratings | None) -> list[Row]:
-    def order(entry: _Entry) -> tuple[bool, float]:
+def _rows(entries: list[_Standing], ratings: Ratings | None) -> list[Row]:
+    def order(entry: _Standing) -> tuple[bool, float]:
         # Rounding keeps the last bits of the arithmetic from ordering bots that are exactly level.
         mu = round(ratings.mu[entry.rating_index], 6) if ratings and entry.rating_index is not None else -1e9
         return entry.disqualified is not None, -mu
 
-    rows = []
-    for rank, (who, i, matches, wins, forfeits, disqualified, why) in enumerate(
-        sorted(entries, key=order), 1
-    ):
-        names, counts = (who.name, who.author, who.version), (matches, wins, forfeits)
-        if ratings is None or i is None:
-            status = "disqualified" if disqualified else "unrated"
-            rows.append(Row(None, None, *names, None, None, None, *counts, status, disqualified or why))
-        else:
-            best, worst = ratings.rank_range[i].tolist()
-            mu, sigma, low, high = (
-                round(float(x), 6) for x in (ratings.mu[i], ratings.sigma[i], *ratings.interval[i])
-            )
-            rows.append(Row(rank, (best, worst), *names, mu, sigma, (low, high), *counts, "ok", None))
-    return rows
+    return [_row(rank, entry, ratings) for rank, entry in enumerate(sorted(entries, key=order), 1)]
+
+
+def _row(rank: int, standing: _Standing, ratings: Ratings | None) -> Row:
+    who, index, matches, wins, forfeits, disqualified, why_unrated = standing
+    status, reason = ("disqualified", disqualified) if disqualified else ("unrated", why_unrated)
+    row = unrated_row(who, status, reason, matches=matches, wins=wins, forfeits=forfeits)
+    if ratings is None or index is None:
+        return row
+    best, worst = ratings.rank_range[index].tolist()
+    figures = ratings.mu[index], ratings.sigma[index], *ratings.interval[index]
+    mu, sigma, low, high = (round(float(figure), 6) for figure in figures)
+    return replace(
+        row,
+        rank=rank,
+        rank_range=(best, worst),
+        mu=mu,
+        sigma=sigma,
+        interval=(low, high),
+        status="ok",
+        reason=None,
+    )

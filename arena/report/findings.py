@@ -1,10 +1,11 @@
 """What a check or a greeting found, in words."""
 
+from arena.intake.check import Findings
 from arena.report.columns import table
+from arena.report.results import house_rules
 from arena.report.story import explain_fault
 from arena.text import counted, one_line, printable
-from arena.tournament.check import Findings
-from arena.tournament.tasks import Greeted
+from arena.workers.tasks import Greeted
 
 
 def findings_text(findings: Findings, *, program: str = "arena") -> str:
@@ -12,7 +13,7 @@ def findings_text(findings: Findings, *, program: str = "arena") -> str:
     if findings.trials:
         rows = [
             [
-                trial.division.game + ", house rules" * trial.division.name.endswith("-house"),
+                f"{trial.division.game}, house rules" if house_rules(trial.division) else trial.division.game,
                 trial.division.seats,
                 f"{trial.start_ms:,.0f} ms",
                 f"{trial.mean_ms:,.2f} ms",
@@ -44,15 +45,6 @@ def problem_lines(findings: Findings, *, program: str = "arena") -> list[str]:
                 f"  see       {program} replay {trial.match_id}",
             ]
     return lines
-
-
-def summary(findings: Findings) -> str:
-    """The first thing that is wrong, on one line."""
-    fault = next((trial.fault for trial in findings.trials if trial.fault), None)
-    if fault is None:
-        return one_line(findings.problem)
-    last_words = fault.log.strip().rpartition("\n")[2][:200] if fault.kind == "crash" else ""
-    return one_line(f"{fault.kind}: {fault.message}" + (f" ({last_words})" if last_words else ""))
 
 
 def refusal_text(name: str, divisions: str, greeted: Greeted) -> str:

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import astuple, fields
+from dataclasses import asdict, astuple, fields
 
 from arena.report import remarks
-from arena.report.boards import Rated, Row, as_json
+from arena.report.boards import Rated, Row
 from arena.report.columns import as_csv, as_markdown, table
 from arena.report.results import house_rules
 from arena.text import counted, one_line
@@ -23,13 +23,7 @@ def render(
 ) -> str:
     """`program` is how the remarks' commands begin."""
     if form == "json":
-        data = as_json(boards)
-        for board, rated in zip(data["boards"], boards, strict=True):
-            if head_to_head and rated.results:
-                board["head_to_head"] = _pairs(rated)
-            if seat_worth and rated.results:
-                board["seat_worth"] = [score._asdict() for score in remarks.seat_worth(rated)]
-        return json.dumps(data, indent=2)
+        return boards_json(boards, head_to_head=head_to_head, seat_worth=seat_worth, indent=2)
     if form == "csv":
         return _csv(boards)
     markdown = form == "markdown"
@@ -39,6 +33,24 @@ def render(
         _section(rated, markdown, head_to_head, seat_worth, program, is_last=rated is shown[-1])
         for rated in shown
     )
+
+
+def boards_json(
+    boards: Sequence[Rated],
+    *,
+    head_to_head: bool = False,
+    seat_worth: bool = False,
+    indent: int | None = None,
+) -> str:
+    found = []
+    for rated in boards:
+        board = {key: value for key, value in asdict(rated.board).items() if value is not None}
+        if head_to_head and rated.results:
+            board["head_to_head"] = _pairs(rated)
+        if seat_worth and rated.results:
+            board["seat_worth"] = [score._asdict() for score in remarks.seat_worth(rated)]
+        found.append(board)
+    return json.dumps({"boards": found}, indent=indent)
 
 
 def heading(rated: Rated) -> str:
@@ -66,19 +78,16 @@ def _section(
     rated: Rated, markdown: bool, head_to_head: bool, seat_worth: bool, program: str, *, is_last: bool
 ) -> str:
     rows, labels = rated.board.rows, list(remarks.labels(rated.board.rows).values())
-    authors = any(row.author not in ("", "arena") for row in rows)
-    cells = [
-        [
-            rank_text(row),
-            label,
-            *[row.author] * authors,
-            rating_text(row),
-            _share(row.wins, row.matches),
-            row.forfeits,
-        ]
+    cells: list[list[object]] = [
+        [rank_text(row), label, rating_text(row), _share(row.wins, row.matches), row.forfeits]
         for row, label in zip(rows, labels, strict=True)
     ]
-    headers = ["rank", "bot", *["author"] * authors, "rating", "won", "forfeits"]
+    headers = ["rank", "bot", "rating", "won", "forfeits"]
+    if any(row.author not in ("", "arena") for row in rows):
+        headers.insert(2, "author")
+        for line, row in zip(cells, rows, strict=True):
+            line.insert(2, row.author)
+    bullet, gap = ("- ", "") if markdown else ("", "\n")
     escape = as_markdown if markdown else one_line
     blocks = [f"## {escape(heading(rated))}" if markdown else escape(heading(rated))]
     blocks.append(table(cells, headers, right=headers[-3:], markdown=markdown))
@@ -86,7 +95,7 @@ def _section(
     lines = []
     for text, command in [*remarks.remarks(rated), *remarks.without_rating(rated, is_last=is_last)]:
         call = f"`{program} {command}`" if markdown else f"{program} {command}"
-        lines.append("- " * markdown + escape(text) + (f": {one_line(call)}" if command else ""))
+        lines.append(bullet + escape(text) + (f": {one_line(call)}" if command else ""))
     blocks += ["\n".join(lines)] if lines else []
 
     if head_to_head and rated.tables:
@@ -95,16 +104,14 @@ def _section(
             [name, *(f"{s.score:.1%}" if s else "–" for s in line)]
             for name, line in zip(names, scores, strict=True)
         ]
-        blocks.append(
-            "\n" * (not markdown) + table(grid, ["ahead of →", *names], right=names, markdown=markdown)
-        )
+        blocks.append(gap + table(grid, ["ahead of →", *names], right=names, markdown=markdown))
     if seat_worth and rated.tables:
         worth = [
             [seat, f"{s.score:.1%}", f"{s.interval[0]:.1%} to {s.interval[1]:.1%}"]
             for seat, s in enumerate(remarks.seat_worth(rated))
         ]
         headers = ["seat", "ahead of another seat", "95% interval"]
-        blocks.append("\n" * (not markdown) + table(worth, headers, right=headers[1:], markdown=markdown))
+        blocks.append(gap + table(worth, headers, right=headers[1:], markdown=markdown))
     return ("\n\n" if markdown else "\n").join(blocks)
 
 

@@ -49,11 +49,12 @@ def seat_worth(rated: Rated) -> list[Score]:
     return pairs.seat_worth(tally for _, tally in rated.tables) if rated.tables else []
 
 
-def remarks(rated: Rated) -> list[Remark]:
+def remarks(rated: Rated, *, pairs_at: str = "--head-to-head") -> list[Remark]:
+    """`pairs_at` is where the reader finds each pair's score."""
     found = _some(list(_close_calls(rated)), "groups are too close to call")
     if rated.results:
         names = labels(rated.board.rows)
-        found += [*_extremes(rated), *_circle(rated), *_settlement(rated, rated.results)]
+        found += [*_extremes(rated), *_circle(rated, pairs_at), *_settlement(rated, rated.results)]
         forfeits = [
             forfeit_remark(each, names[each.key]) for each in rated.results.competitors if each.forfeits
         ]
@@ -108,11 +109,11 @@ def _extremes(rated: Rated) -> Iterator[Remark]:
                 yield Remark(f"{listed(names)} never {what}, so {ratings} may be far {side}")
 
 
-def _circle(rated: Rated) -> Iterator[Remark]:
+def _circle(rated: Rated, pairs_at: str) -> Iterator[Remark]:
     if rated.ratings and (cycle := pairs.circle(rated.ratings, rated.tables)):
         label = dict(ranked(rated))
         beats = (f"{label[a]} beats {label[b]}" for a, b in pairwise([*cycle, cycle[0]]))
-        yield Remark(f"the results are circular ({', '.join(beats)}), so read --head-to-head")
+        yield Remark(f"the results are circular ({', '.join(beats)}), so read {pairs_at}")
 
 
 def _settlement(rated: Rated, results: Results) -> Iterator[Remark]:
@@ -127,7 +128,8 @@ def _settlement(rated: Rated, results: Results) -> Iterator[Remark]:
         sign = ">" if status == "separated" else "and"
         if named := [f"{label[a]} {sign} {label[b]}" for a, b, state in found.pairs if state == status]:
             spent = status == "open" and found.wanted == [tally.deals for _, tally in rated.tables]
-            yield Remark(f"{heading}{' at max_deals' * spent}: {'; '.join(named)}")
+            limit = " at max_deals" if spent else ""
+            yield Remark(f"{heading}{limit}: {'; '.join(named)}")
 
 
 def forfeit_remark(competitor: Competitor, label: str) -> Remark:

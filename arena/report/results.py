@@ -10,14 +10,14 @@ from msgspec.structs import replace
 from arena.errors import ArenaError
 from arena.games import get_game
 from arena.match.record import Division
-from arena.rating.tally import Table
+from arena.rating.tally import TalliedTable
 from arena.roster.names import name_key
 from arena.store import matches, tables, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import Entrant, StoredDivision, Tournament
 
 # By seat, the competitors' indexes and their places.
-Outcome = tuple[Sequence[int], Sequence[int]]
+RatedMatch = tuple[Sequence[int], Sequence[int]]
 
 
 @dataclass
@@ -44,9 +44,9 @@ class Competitor:
 class Results:
     division: Division
     competitors: list[Competitor]
-    tables: list[Table]
+    tables: list[TalliedTable]
     """Only those that are rated."""
-    outcomes: Callable[[], Iterator[Outcome]] = lambda: iter(())
+    matches_in_order: Callable[[], Iterator[RatedMatch]] = lambda: iter(())
     """Every rated match, in the order of the schedule."""
     margin: float | None = None
     """Set for `deals = "auto"`, with `max_deals`."""
@@ -148,13 +148,13 @@ def _gather(
         terms,
         [competitors[index] for index in range(len(labels))],
         [(members, table.tally()) for members, table in seated],
-        partial(_outcomes, home, seated),
+        partial(_in_order, home, seated),
         parts[0][1].margin,
         parts[0][1].deals,
     )
 
 
-def _outcomes(home: Home, seated: list[tuple[tuple[int, ...], tables.Table]]) -> Iterator[Outcome]:
+def _in_order(home: Home, seated: list[tuple[tuple[int, ...], tables.Table]]) -> Iterator[RatedMatch]:
     ends = [(members, table.id, tables.extent(home, table.id)) for members, table in sorted(seated)]
     for number in range(max((end for _, _, end in ends), default=0)):
         for members, table_id, end in ends:

@@ -1,30 +1,41 @@
 """Submitted bots as data, and why one of them does not play."""
 
-from typing import Any
+from dataclasses import dataclass
 
-from arena.report.findings import summary
+from arena.intake.submission import findings_of
 from arena.store.home import Home
 from arena.store.roster import Listing
-from arena.tournament.submission import findings_of
 
 
-def listing_json(home: Home, listing: Listing) -> dict[str, Any]:
+@dataclass(frozen=True)
+class ListedBot:
+    """A row of `arena bots`, with the keys of its JSON."""
+
+    name: str
+    author: str
+    version: str | None
+    versions: list[str]
+    status: str
+    reason: str | None
+
+
+def listed_bot(home: Home, listing: Listing) -> ListedBot:
     current = listing.current()
-    return {
-        "name": listing.name,
-        "author": listing.author,
-        "version": current.version if current else None,
-        "versions": listing.versions,
-        "status": listing.status,
-        "reason": last_failure(home, listing),
-    }
+    return ListedBot(
+        name=listing.name,
+        author=listing.author,
+        version=current.version if current else None,
+        versions=listing.versions,
+        status=listing.status,
+        reason=last_failure(home, listing),
+    )
 
 
 def last_failure(home: Home, listing: Listing) -> str | None:
     """Why its latest submission failed, if it did."""
     last = listing.submissions[-1]
     findings = findings_of(home, last) if last.status == "failed" else None
-    return summary(findings) if findings else None
+    return findings.summary if findings else None
 
 
 def why_absent(home: Home, listing: Listing) -> str:

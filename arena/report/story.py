@@ -104,7 +104,7 @@ class Narrator:
 
 
 def tell(match: Match, viewer: int | None = None) -> str:
-    names = [entrant.name for entrant in match.entrants]
+    names = match.names
     lines = [
         f"match {match.id} · {match.tournament.name} · {describe(match.division)} · "
         f"deal {match.deal_number}, rotation {match.rotation}",

@@ -4,7 +4,7 @@ Boards are made here from the matches alone, and not as `results` makes them fro
 each way checks the other.
 """
 
-import codecs
+import json
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from itertools import product
@@ -19,13 +19,14 @@ from arena.games import Rules
 from arena.games.keys import seating
 from arena.match.record import Fault, Note, Record
 from arena.match.retell import WrongRecord, check_record
-from arena.rating.tally import Match, Tally
+from arena.rating.tally import Placing, Tally
 from arena.report.audit import AUDIT_FORMAT, AuditDivision, AuditTable, Count, Header, audit_lines
 from arena.report.boards import Rated, rate, tournament_boards
 from arena.report.results import Competitor, Results
 from arena.roster.names import name_key
 from arena.store.home import Home
 from arena.store.matches import deals_at
+from arena.store.tables import count_missing
 from arena.store.tournaments import Tournament
 from arena.text import listed, one_line, quoted
 
@@ -66,8 +67,8 @@ class _Version(Struct):
 def verify_file(path: Path) -> Verified:
     """Raises CheckFailed with the first match that is wrong, and BadInput for what is no audit file."""
     with path.open("rb") as file:
-        is_utf16 = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    with path.open(encoding="utf-16" if is_utf16 else "utf-8-sig", errors="replace") as text:
+        encoding = json.detect_encoding(file.read(4))
+    with path.open(encoding=encoding, errors="replace") as text:
         return verify_lines(iter(lambda: text.readline(LINE_LIMIT), ""), one_line(str(path)))
 
 
@@ -88,7 +89,7 @@ def verify_lines(lines: Iterable[str], shown_as: str) -> Verified:
     numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     header = _header(next(numbered, (1, ""))[1], shown_as)
     try:
-        books = _Books(header)
+        ledger = _Ledger(header)
     except WrongRecord as error:
         raise CheckFailed(f"{shown_as}, header: {error}.") from None
     for number, text in numbered:
@@ -97,12 +98,12 @@ def verify_lines(lines: Iterable[str], shown_as: str) -> Verified:
             line = _decode(text, _Line)
             slot = f"{one_line(line.division[:64])}, deal {line.deal_number}, rotation {line.rotation}"
             place += f", match {line.id} ({slot})"
-            books.enter(line)
+            ledger.enter(line)
         except WrongRecord as error:
             raise CheckFailed(f"{place}: {error}.") from None
-    if gap := next(books.missing(), None):
+    if gap := next(ledger.missing(), None):
         raise CheckFailed(f"{shown_as}: a match is missing: {gap}.")
-    return Verified(header.tournament, header.commitment, len(books.ids), books.unplayed(), books.boards())
+    return Verified(header.tournament, header.commitment, len(ledger.ids), ledger.unplayed(), ledger.boards())
 
 
 def _decode(text: str, shape: type[T]) -> T:
@@ -128,7 +129,7 @@ def _header(text: str, shown_as: str) -> Header:
         ) from None
 
 
-class _Table:
+class _LedgerTable:
     def __init__(self, division: AuditDivision, table: AuditTable, labels: list[str]) -> None:
         self.division = division
         self.listed = table
@@ -137,12 +138,12 @@ class _Table:
         self.unplayed = set(table.unplayed)
         self.seen: dict[tuple[int, int], int] = {}
         """By deal number and rotation, the match's id."""
-        self.open_deals: dict[int, dict[int, Match]] = {}
+        self.open_deals: dict[int, dict[int, Placing]] = {}
         self.tally = Tally(division.terms.seats)
         self.faults: list[tuple[int, str, int]] = []
 
 
-class _Books:
+class _Ledger:
     """What the header promises, and what the lines have delivered so far."""
 
     def __init__(self, header: Header) -> None:
@@ -156,7 +157,7 @@ class _Books:
             raise WrongRecord("an entrant is listed twice")
         if len({name_key(each.terms.name) for each in header.divisions}) < len(header.divisions):
             raise WrongRecord("a division is listed twice")
-        self._tables: dict[tuple[str, ...], _Table] = {}
+        self._tables: dict[tuple[str, ...], _LedgerTable] = {}
         for division in header.divisions:
             self._add_division(division)
 
@@ -169,8 +170,8 @@ class _Books:
                 table.entrants
             ) >= len(self._labels):
                 raise WrongRecord(f"a table of {name} does not have {terms.seats} of the entrants")
-            book = _Table(division, table, self._labels)
-            if self._tables.setdefault((terms.name, *book.labels), book) is not book:
+            entered = _LedgerTable(division, table, self._labels)
+            if self._tables.setdefault((terms.name, *entered.labels), entered) is not entered:
                 raise WrongRecord(f"a table of {name} is listed twice")
 
     def enter(self, line: _Line) -> None:
@@ -217,7 +218,7 @@ class _Books:
         if self._header.kind == "duel":
             return 0
         return sum(
-            max(table.listed.wanted, table.listed.deals) * len(table.members) - len(table.seen)
+            count_missing(len(table.members), table.listed.wanted, 0, (number for number, _ in table.seen))
             for table in self._tables.values()
             if table.division.current and self._is_rated(table)
         )
@@ -227,7 +228,7 @@ class _Books:
         everyone = [Competitor(each.name, each.author, each.version) for each in entrants if each.current]
         return rate([self._results(each) for each in self._header.divisions if each.current], everyone)
 
-    def _is_rated(self, table: _Table) -> bool:
+    def _is_rated(self, table: _LedgerTable) -> bool:
         out = dict(table.division.disqualified)
         return all(self._plays(member, table.division) and member not in out for member in table.members)
 

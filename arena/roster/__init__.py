@@ -1,1 +1,6 @@
-"""What a bot is: its name, manifest, files, version and build."""
+"""What a bot is, and its way from a path to a running process.
+
+fetching      a path, an archive or a git URL   ->  a folder or one file on this disk
+taking        that                              ->  a Bot: a recipe, and files in the source store
+builder       a Bot                             ->  the Job that runs its build
+"""

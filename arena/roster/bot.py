@@ -1,9 +1,12 @@
 """A bot's version: its files, how they are built and run, and its arguments."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
+
+from arena.roster.names import NAME_LIMIT, name_key
 
 OWN_PYTHON = "{python}"
 
@@ -22,20 +25,34 @@ class Recipe:
 class Bot:
     name: str
     author: str
-    files: str
-    """The hash of its files' paths and contents, under which the shelf keeps them."""
+    source_hash: str
+    """The hash of its files' paths and contents, under which the source store keeps them."""
     recipe: Recipe
     args: tuple[str, ...] = ()
 
     @cached_property
     def version(self) -> str:
-        return version_of(self.files, self.args)
+        return version_of(self.source_hash, self.args)
 
     def plays(self, game: str) -> bool:
         return self.recipe.games is None or game in self.recipe.games
 
 
-def version_of(files: str, args: tuple[str, ...] = ()) -> str:
-    digest = sha256(json.dumps([files, *args]).encode()).hexdigest()
+def version_of(source_hash: str, args: tuple[str, ...] = ()) -> str:
+    digest = sha256(json.dumps([source_hash, *args]).encode()).hexdigest()
     # It begins with a letter, or a spreadsheet would read some versions as numbers.
     return digest.lstrip("0123456789")[:12]
+
+
+def numbered(bots: Sequence[Bot]) -> list[Bot]:
+    """The same bots, with a number after each name that an earlier one has."""
+    taken: set[str] = set()
+    result = []
+    for bot in bots:
+        name, number = bot.name, 1
+        while name_key(name) in taken:
+            number += 1
+            name = f"{bot.name[: NAME_LIMIT - 4]}-{number}"
+        taken.add(name_key(name))
+        result.append(replace(bot, name=name))
+    return result

@@ -70,7 +70,7 @@ def bot_files(folder: Path, ignore: Sequence[str], limits: SizeLimits, *, home: 
             raise BadInput(f"{quoted(prefix)} is over {DEPTH_LIMIT} folders deep. Move it up, or ignore it.")
         for entry in place.iterdir():
             path, is_folder = prefix + entry.name, entry.is_dir()
-            if is_clutter(entry.name) or ignored.match_file(path + "/" * is_folder):
+            if is_clutter(entry.name) or ignored.match_file(f"{path}/" if is_folder else path):
                 continue
             real = Path(os.path.realpath(entry))
             if is_folder and (real == home or is_environment(entry)):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from arena.errors import BadInput, StoreError, is_disk_full
 from arena.roster.names import name_key
-from arena.roster.shelf import Shelf
+from arena.roster.source_store import SourceStore
 from arena.store import schema
 
 _BUSY_SECONDS = 60
@@ -36,7 +36,7 @@ class Home:
 
     def __init__(self, path: str | os.PathLike[str] | None = None, *, create: bool = True) -> None:
         self.path = Path(path or os.environ.get("ARENA_HOME") or ".arena").expanduser().absolute()
-        self.shelf = Shelf(self.path)
+        self.sources = SourceStore(self.path)
         file = self.path / "arena.db"
         with self._translating():
             if self.path.exists() and not self.path.is_dir():

@@ -30,12 +30,16 @@ class Match(NamedTuple):
     own_deal: bytes | None
 
     @property
+    def names(self) -> list[str]:
+        return [entrant.name for entrant in self.entrants]
+
+    @property
     def deal(self) -> bytes:
         labels = [entrant.label for entrant in self.entrants]
         return self.own_deal or deals_at(self.tournament.seed, self.division, labels)(self.deal_number)
 
 
-class Forfeits(NamedTuple):
+class ForfeitCount(NamedTuple):
     """An entrant's forfeits of one kind at one table."""
 
     table_id: int
@@ -113,6 +117,6 @@ def is_revealable(home: Home, match: Match) -> bool:
     return len(tables.stored(home, match.table_id, deal)) == match.division.seats
 
 
-def forfeits(home: Home, entrant_id: int) -> list[Forfeits]:
+def forfeits(home: Home, entrant_id: int) -> list[ForfeitCount]:
     query = "SELECT table_id, kind, count(*), min(match_id) FROM faults WHERE entrant_id = ? GROUP BY 1, 2"
-    return [Forfeits(*row) for row in home.db.execute(query, (entrant_id,))]
+    return [ForfeitCount(*row) for row in home.db.execute(query, (entrant_id,))]

@@ -85,19 +85,19 @@ def _count(home: Home, table: Table, numbers: list[int]) -> None:
     results = tables.results(home, table.id, range(numbers[0], numbers[-1] + 1))
     tally = table.tally()
     tally.add(results[number] for number in numbers if len(results[number]) == seats)
-    solid = table.solid
-    if solid in results:
+    complete = table.complete_deals
+    if complete in results:
         counts = home.db.execute(
             "SELECT deal_number, count(*) FROM matches WHERE table_id = ? AND deal_number >= ?"
             " GROUP BY deal_number ORDER BY deal_number",
-            (table.id, solid),
+            (table.id, complete),
         )
-        while next(counts, None) == (solid, seats):
-            solid += 1
+        while next(counts, None) == (complete, seats):
+            complete += 1
         counts.close()
     home.db.execute(
         "UPDATE tables SET solid = ?, played = played + ?, tally = ? WHERE id = ?",
-        (solid, len(numbers), tally.to_bytes(), table.id),
+        (complete, len(numbers), tally.to_bytes(), table.id),
     )
 
 

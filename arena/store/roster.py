@@ -1,10 +1,11 @@
 """Submitted bots and their versions."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal, NamedTuple
 
 from arena.errors import BadInput
-from arena.roster.bot import version_of
+from arena.roster.bot import Bot, version_of
 from arena.roster.names import name_key
 from arena.store.home import Home, timestamp, to_the_minute
 from arena.text import quoted, suggestion
@@ -16,14 +17,14 @@ class Submission(NamedTuple):
     id: int
     name: str
     author: str
-    files: str
+    source_hash: str
     """Empty for a hand-in that could not be taken."""
     submitted_at: str
     status: Status
 
     @property
     def version(self) -> str:
-        return version_of(self.files) if self.files else ""
+        return version_of(self.source_hash) if self.source_hash else ""
 
     @property
     def when(self) -> str:
@@ -48,7 +49,7 @@ class Listing(NamedTuple):
 
     @property
     def versions(self) -> list[str]:
-        return list(dict.fromkeys(each.version for each in self.submissions if each.files))
+        return list(dict.fromkeys(each.version for each in self.submissions if each.source_hash))
 
     @property
     def status(self) -> str:
@@ -90,7 +91,7 @@ def _listings(home: Home, condition: str, values: tuple[str, ...]) -> list[Listi
 
 
 def add(
-    home: Home, name: str, author: str, files: str, *, is_strangers: bool, at: datetime | None = None
+    home: Home, name: str, author: str, source_hash: str, *, is_strangers: bool, at: datetime | None = None
 ) -> Submission:
     """Add a version that waits for its check. A bot keeps its author unless another is given.
 
@@ -102,16 +103,16 @@ def add(
             " SET author = coalesce(nullif(excluded.author, ''), author)",
             (name, name_key(name), author),
         )
-        if at and files:
+        if at and source_hash:
             home.db.execute(
                 "UPDATE submissions SET submitted_at = ?"
                 " WHERE files = ? AND bot_id = (SELECT id FROM bots WHERE name_key = ?)",
-                (timestamp(at), files, name_key(name)),
+                (timestamp(at), source_hash, name_key(name)),
             )
         home.db.execute(
             "INSERT INTO submissions (bot_id, files, submitted_at, is_strangers, status)"
             " SELECT id, ?, ?, ?, 'pending' FROM bots WHERE name_key = ?",
-            (files, timestamp(at), is_strangers, name_key(name)),
+            (source_hash, timestamp(at), is_strangers, name_key(name)),
         )
         return get(home, name).submissions[-1]
 
@@ -137,8 +138,13 @@ def report(home: Home, submission: Submission) -> str | None:
     return found
 
 
-def strangers_files(home: Home) -> set[str]:
-    return {files for (files,) in home.db.execute("SELECT files FROM submissions WHERE is_strangers")}
+def strangers_hashes(home: Home) -> set[str]:
+    return {each for (each,) in home.db.execute("SELECT files FROM submissions WHERE is_strangers")}
+
+
+def has_strangers(home: Home, bots: Iterable[Bot]) -> bool:
+    """Whether one of these came as an upload or a hand-in, and so must not fall back to no sandbox."""
+    return not strangers_hashes(home).isdisjoint(bot.source_hash for bot in bots)
 
 
 def retire(home: Home, name: str) -> Listing:

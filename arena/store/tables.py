@@ -12,7 +12,7 @@ class Table(NamedTuple):
     entrants: tuple[int, ...]
     wanted: int
     """Deals."""
-    solid: int
+    complete_deals: int
     """Every deal below this number has all its rotations."""
     played: int
     """Matches."""
@@ -59,12 +59,15 @@ def stored(home: Home, table_id: int, deals: range) -> set[tuple[int, int]]:
 
 def missing(home: Home, table: Table) -> int:
     """How many of its wanted matches are not played."""
-    seats = len(table.entrants)
-    if table.solid >= table.wanted or table.played == table.solid * seats:
-        return max(0, table.wanted - table.solid) * seats
-    query = "SELECT count(*) FROM matches WHERE table_id = ? AND deal_number >= ? AND deal_number < ?"
-    played: int = home.db.execute(query, (table.id, table.solid, table.wanted)).fetchone()[0]
-    return (table.wanted - table.solid) * seats - played
+    seats, later = len(table.entrants), []
+    if table.played > table.complete_deals * seats:
+        later = [number for number, _ in stored(home, table.id, range(table.complete_deals, table.wanted))]
+    return count_missing(seats, table.wanted, table.complete_deals, later)
+
+
+def count_missing(seats: int, wanted: int, complete_deals: int, later: Iterable[int]) -> int:
+    """`later` has the deal number of each match beyond the complete deals. Unwanted deals lack nothing."""
+    return max(0, wanted - complete_deals) * seats - sum(number < wanted for number in later)
 
 
 def extent(home: Home, table_id: int) -> int:

@@ -33,7 +33,7 @@ class Tournament(NamedTuple):
         return sha256(self.seed).hexdigest()
 
 
-class Demand(NamedTuple):
+class DivisionPlan(NamedTuple):
     """A division, and how much of it is to be played."""
 
     terms: Division
@@ -57,7 +57,7 @@ class Entrant(NamedTuple):
     name: str
     version: str
     author: str
-    files: str
+    source_hash: str
     args: tuple[str, ...]
     games: tuple[str, ...] | None
     built_in: str
@@ -154,10 +154,10 @@ def divisions(home: Home, tournament: Tournament) -> list[StoredDivision]:
     ]
 
 
-def set_divisions(home: Home, tournament: Tournament, demands: Sequence[Demand]) -> None:
+def set_divisions(home: Home, tournament: Tournament, plans: Sequence[DivisionPlan]) -> None:
     """Make these the current divisions. The terms of one that is stored already stay as they are."""
     home.db.execute("UPDATE divisions SET position = NULL WHERE tournament_id = ?", (tournament.id,))
-    for position, (terms, deals, max_forfeits, margin) in enumerate(demands):
+    for position, (terms, deals, max_forfeits, margin) in enumerate(plans):
         encoded = msgspec.json.encode(terms).decode()
         home.db.execute(
             "INSERT INTO divisions (tournament_id, name_key, position, terms, deals, max_forfeits, margin)"
@@ -169,7 +169,10 @@ def set_divisions(home: Home, tournament: Tournament, demands: Sequence[Demand])
 
 def entrants(home: Home, tournament: Tournament) -> dict[int, Entrant]:
     """By id, with the versions that no longer play."""
-    query = f"SELECT {', '.join(Entrant._fields)} FROM entrants WHERE tournament_id = ? ORDER BY id"
+    query = (
+        "SELECT id, name, version, author, files, args, games, built_in, is_current FROM entrants"
+        " WHERE tournament_id = ? ORDER BY id"
+    )
     return {row[0]: _entrant(*row) for row in home.db.execute(query, (tournament.id,))}
 
 
@@ -187,7 +190,12 @@ def set_entrants(
     ids = []
     for bot in bots:
         identity = (tournament.id, name_key(bot.name), bot.version)
-        contents = (bot.files, json.dumps(bot.args), json.dumps(bot.recipe.games), built_in.get(bot.name, ""))
+        contents = (
+            bot.source_hash,
+            json.dumps(bot.args),
+            json.dumps(bot.recipe.games),
+            built_in.get(bot.name, ""),
+        )
         home.db.execute(
             "INSERT INTO entrants (tournament_id, name_key, version, name, author, files, args, games,"
             " built_in, is_current) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 1)"

@@ -1,1 +1,1 @@
-"""From a tournament file to stored matches: the plan, the schedule, and local and Dask workers."""
+"""From a tournament file to stored matches: the plan, the schedule and the run; duels and exhibitions."""

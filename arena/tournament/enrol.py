@@ -11,7 +11,7 @@ from arena.roster.bot import Bot
 from arena.roster.names import name_key
 from arena.store import tournaments
 from arena.store.home import Home
-from arena.store.tournaments import Demand, StoredDivision, Tournament
+from arena.store.tournaments import DivisionPlan, StoredDivision, Tournament
 from arena.tournament.plan import Plan
 
 _WAY_ON = "Change it back, or start a new tournament with --name."
@@ -31,7 +31,7 @@ def enrol(home: Home, plan: Plan) -> tuple[Tournament, dict[int, Bot]]:
         tournament = tournaments.create(
             home, plan.name, plan.kind, seed, seed_is_chosen=plan.seed is not None
         )
-    tournaments.set_divisions(home, tournament, plan.demands)
+    tournaments.set_divisions(home, tournament, plan.divisions)
     bots = sorted(plan.bots, key=lambda bot: name_key(bot.name))
     ids = tournaments.set_entrants(home, tournament, bots, plan.built_in)
     tournaments.readmit(home, tournament)
@@ -47,15 +47,15 @@ def _changes(home: Home, tournament: Tournament, plan: Plan) -> Iterator[str]:
     if plan.seed is not None and key_from_seed(plan.seed) != tournament.seed:
         yield 'was played with another "seed"'
     stored = {name_key(each.terms.name): each for each in tournaments.divisions(home, tournament)}
-    for demand in plan.demands:
-        if division := stored.get(name_key(demand.terms.name)):
-            before, after = _fixed_keys(division), _fixed_keys(demand)
+    for planned in plan.divisions:
+        if division := stored.get(name_key(planned.terms.name)):
+            before, after = _fixed_keys(division), _fixed_keys(planned)
             for key in (key for key in before if before[key] != after.get(key)):
                 old, new = (msgspec.json.encode(keys.get(key)).decode() for keys in (before, after))
                 yield f"played its division {division.terms.name} with {key} = {old}, and that is now {new}"
 
 
-def _fixed_keys(division: StoredDivision | Demand) -> dict[str, object]:
+def _fixed_keys(division: StoredDivision | DivisionPlan) -> dict[str, object]:
     terms = division.terms
     limits = {**msgspec.structs.asdict(terms.limits), "max_forfeits": division.max_forfeits}
     return {

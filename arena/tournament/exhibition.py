@@ -1,100 +1,117 @@
-"""Matches that are stored to be replayed and are never rated: those of `play`, `check` and `rerun`."""
+"""One match to be watched: a new one, or a stored match's deal played again."""
 
 import secrets
-from collections.abc import Sequence
-from contextlib import ExitStack
-from itertools import count
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from arena.errors import BadInput, SetupError
+from msgspec.structs import asdict, replace
+
+from arena.errors import BadInput
+from arena.games.keys import key_from_seed
 from arena.games.stepping import Watcher
+from arena.intake.lookup import entered, find_bot_or_entrant
 from arena.match.leg import seated
-from arena.match.record import Division, Record
+from arena.match.record import Division
 from arena.match.referee import Player, play_match
-from arena.process.clock import Starved
 from arena.process.job import Job
 from arena.process.program import Stage
-from arena.roster.bot import Bot, Recipe
-from arena.roster.commands import MissingProgram
-from arena.roster.names import HUMAN, NAME_LIMIT, name_key
-from arena.roster.workshop import BuildFailed, Workshop
-from arena.store import recording, tables, tournaments
+from arena.roster.bot import Bot, Recipe, numbered
+from arena.roster.builder import Builder, NotRunnable
+from arena.roster.names import HUMAN, name_key
+from arena.store import matches
+from arena.store.exhibitions import ExhibitionMatch, store_exhibition
 from arena.store.home import Home
-from arena.store.packing import pack
-from arena.store.tournaments import Demand
+from arena.store.matches import Match
+from arena.store.roster import has_strangers
+from arena.tournament.file import read_limits
+from arena.workers.listener import Listener
+from arena.workers.pools import RunOptions, open_builder
 
 # What the store holds for a person at the keyboard.
-PERSON = Bot(HUMAN, "", "", Recipe(()))
-OVERLOADED = "the machine is too busy to time a bot fairly. Try again when it is quieter."
+_PERSON = Bot(HUMAN, "", "", Recipe(()))
 
 
-class Shown(NamedTuple):
-    division: Division
-    deal: bytes
-    bots: Sequence[Bot]
-    """By seat, each with a name of its own."""
-    record: Record
+class Person(NamedTuple):
+    """Who takes the seat that is named "human"."""
+
+    player: Player
+    watcher: Callable[[Sequence[str], int], Watcher]
+    """From the names by seat and the person's own seat, what tells them the match."""
 
 
-def ready_job(workshop: Workshop, bot: Bot, division: Division) -> Job:
-    """Build a bot, and give the job that runs it. Raises BadInput with the compiler's words."""
-    if not bot.plays(division.game):
-        raise BadInput(f"{bot.name} does not play {division.game}. Add it to `games` in its bot.toml.")
-    try:
-        workshop.build(bot)
-        return workshop.job(bot, division.limits.memory_mb)
-    except BuildFailed as error:
-        raise BadInput(f"{bot.name} does not build: {error}.\n{error.output}".rstrip()) from None
-    except MissingProgram as error:
-        raise BadInput(f"{bot.name} cannot be started: {error}.") from None
+def play(
+    home: Home,
+    division: Division,
+    given: Sequence[str],
+    options: RunOptions,
+    listener: Listener,
+    *,
+    seed: str | None,
+    person: Person,
+) -> Match:
+    """Play and store one match. The bots sit in the order given, and the last takes the seats left over."""
+    given = [*given, *[given[-1]] * (division.seats - len(given))]
+    is_human = [name_key(each) == HUMAN for each in given]
+    if sum(is_human) > 1:
+        raise BadInput(
+            "only one seat can be human, or each would see the other's cards. Name bots for the rest."
+        )
+    bots = [_PERSON if name_key(each) == HUMAN else find_bot_or_entrant(home, each) for each in given]
+    deal = secrets.token_bytes(32) if seed is None else key_from_seed(seed)
+    return _exhibit(home, "play", division, deal, bots, options, listener, person if any(is_human) else None)
 
 
-def play_one(
-    workshop: Workshop,
+def rerun(
+    home: Home,
+    match: Match,
+    replaced: Mapping[int, str],
+    limits: Mapping[str, int],
+    options: RunOptions,
+    listener: Listener,
+) -> Match:
+    """Play and store the match's deal again, with other bots in some seats and some limits changed."""
+    for seat, entrant in enumerate(match.entrants):
+        if not entrant.source_hash and seat not in replaced:
+            raise BadInput(f"a human played seat {seat}. Put a bot there with --seat {seat} --bot BOT.")
+    bots = [
+        find_bot_or_entrant(home, replaced[seat]) if seat in replaced else entered(home, entrant)
+        for seat, entrant in enumerate(match.entrants)
+    ]
+    division = replace(match.division, limits=read_limits({**asdict(match.division.limits), **limits}))
+    return _exhibit(home, "rerun", division, match.deal, bots, options, listener)
+
+
+def _exhibit(
+    home: Home,
+    stem: str,
     division: Division,
     deal: bytes,
     bots: Sequence[Bot],
-    *,
-    people: Sequence[Player] = (),
-    watcher: Watcher | None = None,
-) -> Shown:
-    """Play one match with these bots by seat. Each one without files is the next of `people`."""
-    jobs = [ready_job(workshop, bot, division) for bot in bots if bot.files]
+    options: RunOptions,
+    listener: Listener,
+    person: Person | None = None,
+) -> Match:
+    bots = numbered(bots)
+    builder = open_builder(home, options, listener, strangers=has_strangers(home, bots))
+    jobs = [_job(builder, bot, division) for bot in bots if bot.source_hash]
+    with Stage(builder.sandbox) as stage, seated(jobs, division, stage) as programs:
+        players: list[Player] = list(programs)
+        watcher = None
+        if person:
+            seat = bots.index(_PERSON)
+            players.insert(seat, person.player)
+            watcher = person.watcher([bot.name for bot in bots], seat)
+        record = play_match(division.load_game(), division, deal, players, watcher)
+    played = ExhibitionMatch(division, deal, bots, record)
+    _, (match_id,) = store_exhibition(home, stem, [played], builder.sandbox.kind)
+    return matches.get(home, match_id)
+
+
+def _job(builder: Builder, bot: Bot, division: Division) -> Job:
+    if not bot.plays(division.game):
+        raise BadInput(f"{bot.name} does not play {division.game}. Add it to `games` in its bot.toml.")
     try:
-        with ExitStack() as stack:
-            programs = iter(
-                stack.enter_context(seated(jobs, division, stack.enter_context(Stage(workshop.sandbox))))
-            )
-            waiting = iter(people)
-            players = [next(programs) if bot.files else next(waiting) for bot in bots]
-            record = play_match(division.load_game(), division, deal, players, watcher)
-    except Starved:
-        raise SetupError(OVERLOADED) from None
-    return Shown(division, deal, bots, record)
-
-
-def store_exhibition(home: Home, stem: str, matches: Sequence[Shown], sandbox: str) -> tuple[str, list[int]]:
-    """Store matches under the first free name of `stem`-1, `stem`-2 and so on. Return it, and their ids."""
-    with home.writing():
-        taken = {name_key(each.name) for each in tournaments.every(home)}
-        name = next(name for n in count(1) if name_key(name := f"{stem[: NAME_LIMIT - 8]}-{n}") not in taken)
-        tournament = tournaments.create(
-            home, name, "exhibition", secrets.token_bytes(32), seed_is_chosen=False
-        )
-        tournaments.add_sandbox(home, tournament, sandbox)
-        divisions = {match.division.name: match.division for match in matches}
-        tournaments.set_divisions(home, tournament, [Demand(terms, 0) for terms in divisions.values()])
-        division_ids = {each.terms.name: each.id for each in tournaments.divisions(home, tournament)}
-        bots = {bot.name: bot for match in matches for bot in match.bots}
-        ids = dict(
-            zip(bots, tournaments.set_entrants(home, tournament, list(bots.values()), {}), strict=True)
-        )
-        match_ids = []
-        for match in matches:
-            division_id, by_seat = division_ids[match.division.name], [ids[bot.name] for bot in match.bots]
-            if not tables.of_division(home, division_id):
-                tables.add(home, division_id, [sorted(by_seat)])
-            (table,) = tables.of_division(home, division_id)
-            packed = pack(table.played, [table.entrants.index(each) for each in by_seat], match.record)
-            match_ids.append(recording.add_exhibition_match(home, table, match.deal, packed))
-        return name, match_ids
+        return builder.job(bot, division.limits.memory_mb)
+    except NotRunnable as error:
+        problem = "does not build" if error.kind == "build" else "cannot be started"
+        raise BadInput(f"{bot.name} {problem}: {error}.\n{error.output}".rstrip()) from None

@@ -158,4 +158,5 @@ def read_file(path: Path) -> TournamentFile:
 
 def read_limits(flags: Mapping[str, int | None]) -> Limits:
     """The limits that flags give, with the defaults for those that are None."""
-    return Limits(**validate(dict(flags), LimitsTable, shown_as="").model_dump(exclude_none=True))
+    table = validate(flags, LimitsTable, shown_as="")
+    return Limits(**table.model_dump(exclude_none=True, exclude={"max_forfeits"}))

@@ -3,8 +3,8 @@
 import threading
 from collections.abc import Iterator, Sequence
 
-from arena.tournament.listener import Listener
-from arena.tournament.tasks import TICK_SECONDS, Greeted, Greeting, Pool
+from arena.workers.listener import Listener
+from arena.workers.tasks import TICK_SECONDS, Greeted, Greeting, Pool
 
 
 def greet(
@@ -22,7 +22,7 @@ def greet(
                 waiting.append(task)
                 continue
             settled = [task]
-            if result.reason.startswith("build"):
+            if result.kind == "build":
                 # The build would fail for the bot's other divisions too.
                 settled += [each for each in waiting if each.entrant_id == task.entrant_id]
                 waiting = [each for each in waiting if each.entrant_id != task.entrant_id]

@@ -11,17 +11,17 @@ from arena.text import counted
 from arena.tournament.enrol import enrol
 from arena.tournament.greeting import greet
 from arena.tournament.interrupts import deferring_interrupts
-from arena.tournament.listener import Listener
 from arena.tournament.plan import Plan
-from arena.tournament.schedule import Pace, Schedule
-from arena.tournament.tasks import TICK_SECONDS, Greeted, Greeting, Leg, LegResult, Pool, Result, Task
-from arena.tournament.wanted import Want, wanted
+from arena.tournament.schedule import LegQueue, Pace
+from arena.tournament.wanted import DivisionSchedule, reschedule
+from arena.workers.listener import Listener
+from arena.workers.tasks import TICK_SECONDS, Greeted, Greeting, Leg, LegResult, Pool, Result, Task
 
 
 class Goal:
     """When a run has played enough. This one wants every match; a duel wants fewer."""
 
-    def is_reached(self, home: Home, wants: list[Want]) -> bool:
+    def is_reached(self, home: Home, schedules: list[DivisionSchedule]) -> bool:
         return False
 
     def largest_leg(self, done: int) -> int:
@@ -32,13 +32,13 @@ class Goal:
         return played, total, f"{played:,} of {counted(total, 'match')}"
 
 
-def preview(home: Home, plan: Plan) -> list[Want]:
+def preview(home: Home, plan: Plan) -> list[DivisionSchedule]:
     """What a run would play. Nothing is stored."""
     with home.writing(keep=False):
         tournament, _ = enrol(home, plan)
-        wants = wanted(home, tournament, plan.max_tables_per_bot)
-        _require_a_table(plan, wants)
-        return wants
+        schedules = reschedule(home, tournament, plan.max_tables_per_bot)
+        _require_a_table(plan, schedules)
+        return schedules
 
 
 def run_tournament(
@@ -65,8 +65,8 @@ class _Run:
         self.listener, self.stop, self.goal = listener, stop, goal
         with home.writing():
             self.tournament, self.bots = enrol(home, plan)
-            self.wants = wanted(home, self.tournament, plan.max_tables_per_bot)
-            _require_a_table(plan, self.wants)
+            self.schedules = reschedule(home, self.tournament, plan.max_tables_per_bot)
+            _require_a_table(plan, self.schedules)
         self.greeted: set[tuple[int, int]] = set()
         self.sandboxes: set[str] = set()
         self.pace = Pace()
@@ -76,12 +76,12 @@ class _Run:
     def play(self) -> None:
         self._announce()
         began, abandoned = monotonic(), 0
-        while not (abandoned or self._is_over()) and (open_wants := self._open_wants()):
-            if self._greet(open_wants) and not self.stop.is_set():
-                self.total = self.played + sum(want.missing for want in open_wants)
-                abandoned = self._play_wave(open_wants)
-            self.wants = wanted(self.home, self.tournament, self.plan.max_tables_per_bot)
-            if not self.total and not any(want.tables for want in self.wants):
+        while not (abandoned or self._is_over()) and (unfinished := self._unfinished()):
+            if self._greet(unfinished) and not self.stop.is_set():
+                self.total = self.played + sum(schedule.missing for schedule in unfinished)
+                abandoned = self._play_wave(unfinished)
+            self.schedules = reschedule(self.home, self.tournament, self.plan.max_tables_per_bot)
+            if not self.total and not any(schedule.tables for schedule in self.schedules):
                 tournaments.discard_if_empty(self.home, self.tournament)
                 raise BadInput(
                     "too few bots can be built and started to fill a table. Mend those named above."
@@ -89,13 +89,17 @@ class _Run:
         self._conclude(monotonic() - began, abandoned)
 
     def _is_over(self) -> bool:
-        return self.stop.is_set() or self.goal.is_reached(self.home, self.wants)
+        return self.stop.is_set() or self.goal.is_reached(self.home, self.schedules)
 
     def _is_out_of_time(self, division: StoredDivision) -> bool:
         return division.margin is not None and monotonic() > self.deadline
 
-    def _open_wants(self) -> list[Want]:
-        return [want for want in self.wants if want.missing and not self._is_out_of_time(want.division)]
+    def _unfinished(self) -> list[DivisionSchedule]:
+        return [
+            schedule
+            for schedule in self.schedules
+            if schedule.missing and not self._is_out_of_time(schedule.division)
+        ]
 
     def _announce(self) -> None:
         for note in self.plan.notes:
@@ -105,9 +109,9 @@ class _Run:
             self.listener.note(
                 "The seed is a chosen one, so a bot could guess the cards. Use it only to practise."
             )
-        for want in self.wants:
-            if not want.tables:
-                self.listener.note(f"No table plays: {_shortage(want)}.")
+        for schedule in self.schedules:
+            if not schedule.tables:
+                self.listener.note(f"No table plays: {_shortage(schedule)}.")
 
     def _conclude(self, seconds: float, abandoned: int) -> None:
         say = self.listener.note
@@ -117,24 +121,27 @@ class _Run:
             say("Nothing to play: every wanted match is stored.")
         if abandoned:
             say(f"The machine was too busy to judge {counted(abandoned, 'match')}. Run again later.")
-        for want in self.wants:
-            if want.missing and self._is_out_of_time(want.division):
-                say(f"{want.division.terms.name} stopped at max_minutes. Run again to go on.")
+        for schedule in self.schedules:
+            if schedule.missing and self._is_out_of_time(schedule.division):
+                say(f"{schedule.division.terms.name} stopped at max_minutes. Run again to go on.")
 
-    def _greet(self, wants: list[Want]) -> bool:
+    def _greet(self, schedules: list[DivisionSchedule]) -> bool:
         """Build and start everyone who has matches to play. Return whether all of them can."""
         waiting = [
-            Greeting(want.division.id, entrant, want.division.terms, (self.bots[entrant],))
-            for want in wants
+            Greeting(schedule.division.id, entrant, schedule.division.terms, (self.bots[entrant],))
+            for schedule in schedules
             for entrant in {
-                each for table in want.tables if table.solid < table.wanted for each in table.entrants
+                each
+                for table in schedule.tables
+                if table.complete_deals < table.wanted
+                for each in table.entrants
             }
-            if (want.division.id, entrant) not in self.greeted
+            if (schedule.division.id, entrant) not in self.greeted
         ]
         refused: dict[tuple[int, str], tuple[list[str], Greeted]] = {}
         for task, result in greet(waiting, self.pool, self.listener, self.stop):
             self.greeted.add((task.division_id, task.entrant_id))
-            if result.reason:
+            if result.kind:
                 tournaments.disqualify_until_next_run(
                     self.home, task.division_id, task.entrant_id, result.reason
                 )
@@ -144,46 +151,46 @@ class _Run:
             self.listener.refused(self.bots[entrant].name, sorted(divisions), result)
         return not refused
 
-    def _play_wave(self, wants: list[Want]) -> int:
-        """Play these wants, and return how many matches had to be left."""
-        schedule = Schedule(self.home, self.tournament, wants, self.bots, self.pace, self.goal.largest_leg)
+    def _play_wave(self, schedules: list[DivisionSchedule]) -> int:
+        """Play these schedules, and return how many matches had to be left."""
+        legs = LegQueue(self.home, self.tournament, schedules, self.bots, self.pace, self.goal.largest_leg)
         in_flight = 0
         ended: list[tuple[Task, Result | None]] = []
         while True:
             # Workers get their next legs before the last ones are stored, so that they never wait for SQLite.
-            while not self.stop.is_set() and self.pool.room() > 0 and (leg := schedule.next_leg()):
+            while not self.stop.is_set() and self.pool.room() > 0 and (leg := legs.next_leg()):
                 self.pool.submit(leg)
                 in_flight += 1
-            self._store(schedule, ended)
+            self._store(legs, ended)
             self.listener.progress(*self.goal.progress(self.played, max(self.total, self.played)))
             if self._is_over():
-                self._store(schedule, self.pool.recall())
+                self._store(legs, self.pool.recall())
                 return 0
             if not in_flight and self.pool.room() > 0:
-                return schedule.abandoned
+                return legs.abandoned
             if monotonic() > self.deadline:
-                self.total -= schedule.drop(lambda division, _: self._is_out_of_time(division))
+                self.total -= legs.drop(lambda division, _: self._is_out_of_time(division))
             ended = self.pool.collect(TICK_SECONDS)
             in_flight -= len(ended)
             for task, result in ended:
                 assert isinstance(task, Leg)
-                schedule.returned(task, result if isinstance(result, LegResult) else None)
+                legs.returned(task, result if isinstance(result, LegResult) else None)
 
-    def _store(self, schedule: Schedule, ended: list[tuple[Task, Result | None]]) -> None:
+    def _store(self, legs: LegQueue, ended: list[tuple[Task, Result | None]]) -> None:
         for leg, result in ended:
             if not (isinstance(leg, Leg) and isinstance(result, LegResult)):
                 continue
             if result.sandbox not in self.sandboxes:
                 self.sandboxes.add(result.sandbox)
                 tournaments.add_sandbox(self.home, self.tournament, result.sandbox)
-            division = schedule.division_of(leg)
+            division = legs.division_of(leg)
             out = recording.add_leg(self.home, division, leg.table_id, leg.rotation, result.matches)
             self.played += len(result.matches)
             for entrant, reason in out.items():
                 self.listener.note(
                     f"{self.bots[entrant].name} is disqualified from {leg.division.name} ({reason})."
                 )
-                self._drop_tables_of(schedule, division.id, entrant)
+                self._drop_tables_of(legs, division.id, entrant)
             if result.starved:
                 self.voided += 1
                 if self.voided == 1:
@@ -191,18 +198,18 @@ class _Run:
                         "The machine is overloaded. A match was voided, and will be played again."
                     )
 
-    def _drop_tables_of(self, schedule: Schedule, division_id: int, entrant: int) -> None:
-        self.total -= schedule.drop(
+    def _drop_tables_of(self, legs: LegQueue, division_id: int, entrant: int) -> None:
+        self.total -= legs.drop(
             lambda division, table: division.id == division_id and entrant in table.entrants
         )
 
 
-def _require_a_table(plan: Plan, wants: list[Want]) -> None:
+def _require_a_table(plan: Plan, schedules: list[DivisionSchedule]) -> None:
     if not plan.fills_a_table():
         way_on = "List more bots, or enter them with `arena submit`."
-        raise BadInput(" ".join([f"too few bots: {_shortage(wants[0])}.", *plan.notes, way_on]))
+        raise BadInput(" ".join([f"too few bots: {_shortage(schedules[0])}.", *plan.notes, way_on]))
 
 
-def _shortage(want: Want) -> str:
-    terms = want.division.terms
-    return f"{terms.name} has {terms.seats} seats, and {counted(len(want.field), 'bot')} can play it"
+def _shortage(schedule: DivisionSchedule) -> str:
+    terms = schedule.division.terms
+    return f"{terms.name} has {terms.seats} seats, and {counted(len(schedule.field), 'bot')} can play it"

@@ -10,8 +10,8 @@ from arena.store.home import Home
 from arena.store.matches import deals_at
 from arena.store.tables import Table
 from arena.store.tournaments import StoredDivision, Tournament
-from arena.tournament.tasks import Leg, LegResult
-from arena.tournament.wanted import Want
+from arena.tournament.wanted import DivisionSchedule
+from arena.workers.tasks import Leg, LegResult
 
 LEG_SECONDS = 1.0
 _LONGEST_SECONDS = 5.0
@@ -19,14 +19,14 @@ _MOST_DEALS = 5000
 _MOST_VOIDS = 5
 
 
-class Schedule:
+class LegQueue:
     """Its memory grows with the tables, never with the deals."""
 
     def __init__(
         self,
         home: Home,
         tournament: Tournament,
-        wants: Sequence[Want],
+        schedules: Sequence[DivisionSchedule],
         bots: dict[int, Bot],
         pace: "Pace",
         largest: Callable[[int], int] = lambda done: _MOST_DEALS,
@@ -38,15 +38,17 @@ class Schedule:
         self._bots = bots
         self._pace = pace
         self._largest = largest
-        self._labels = {entrant.id: entrant.label for want in wants for entrant in want.field}
+        self._labels = {entrant.id: entrant.label for schedule in schedules for entrant in schedule.field}
         self._tables = {
-            table.id: (want.division, table)
-            for want in wants
-            for table in want.tables
-            if table.solid < table.wanted
+            table.id: (schedule.division, table)
+            for schedule in schedules
+            for table in schedule.tables
+            if table.complete_deals < table.wanted
         }
         # The table that is furthest behind goes next, so a run that is cut short is balanced.
-        self._cursors = [(t.solid / t.wanted, t.id, t.solid) for _, t in self._tables.values()]
+        self._cursors = [
+            (t.complete_deals / t.wanted, t.id, t.complete_deals) for _, t in self._tables.values()
+        ]
         heapq.heapify(self._cursors)
         self._ready: deque[tuple[int, int, list[int]]] = deque()
         self._dropped: set[int] = set()

@@ -12,7 +12,7 @@ from arena.store.tournaments import Entrant, StoredDivision, Tournament
 from arena.tournament.selection import select_tables
 
 
-class Want(NamedTuple):
+class DivisionSchedule(NamedTuple):
     division: StoredDivision
     field: list[Entrant]
     """Those who play it: current, not sitting it out and not disqualified."""
@@ -24,34 +24,48 @@ class Want(NamedTuple):
         return sum(table.wanted for table in self.tables) * self.division.terms.seats
 
 
-def wanted(home: Home, tournament: Tournament, max_tables_per_bot: int) -> list[Want]:
-    """Store the tables and the deals that are now wanted, and say what is missing, by division."""
-    with home.writing():
+def schedules_of(home: Home, tournament: Tournament) -> list[DivisionSchedule]:
+    """By current division, the tables that are wanted as the store has them, and what they are missing."""
+    with home.reading():
         entrants = tournaments.entrants(home, tournament)
-        wants = []
-        for division in (each for each in tournaments.divisions(home, tournament) if each.is_current):
-            present = [entrants[each] for each in tournaments.in_play(home, division.id)]
-            field = sorted(
-                (each for each in present if each.plays(division.terms.game)), key=lambda e: e.label
+        schedules = []
+        for division in _current_divisions(home, tournament):
+            field = _field(home, division, entrants)
+            ids = {entrant.id for entrant in field}
+            laid = [
+                table for table in tables.of_division(home, division.id) if ids.issuperset(table.entrants)
+            ]
+            schedules.append(
+                DivisionSchedule(division, field, laid, sum(tables.missing(home, t) for t in laid))
             )
-            key = derive(tournament.seed, f"tables/{name_key(division.terms.name)}")
-            laid = _lay_tables(home, division, entrants, field, max_tables_per_bot, key)
-            laid = _with_wanted(home, laid, _deals(division, field, laid))
-            wants.append(Want(division, field, laid, sum(tables.missing(home, table) for table in laid)))
-        return wants
+        return schedules
 
 
 def missing_matches(home: Home, tournament: Tournament) -> int:
     """How many matches the last run wanted and did not play. A duel wants no more than it has."""
-    missing = 0
-    for division in tournaments.divisions(home, tournament):
-        if division.is_current and tournament.kind != "duel":
-            field = tournaments.in_play(home, division.id)
-            playing = (
-                table for table in tables.of_division(home, division.id) if field.issuperset(table.entrants)
-            )
-            missing += sum(tables.missing(home, table) for table in playing)
-    return missing
+    return 0 if tournament.kind == "duel" else sum(each.missing for each in schedules_of(home, tournament))
+
+
+def reschedule(home: Home, tournament: Tournament, max_tables_per_bot: int) -> list[DivisionSchedule]:
+    """Store the tables, and the deals at each, that are wanted now, and return the schedules that follow."""
+    with home.writing():
+        entrants = tournaments.entrants(home, tournament)
+        for division in _current_divisions(home, tournament):
+            field = _field(home, division, entrants)
+            key = derive(tournament.seed, f"tables/{name_key(division.terms.name)}")
+            laid = _lay_tables(home, division, entrants, field, max_tables_per_bot, key)
+            pairs = zip(laid, _deals(division, field, laid), strict=True)
+            tables.set_wanted(home, [(table.id, deals) for table, deals in pairs if table.wanted != deals])
+        return schedules_of(home, tournament)
+
+
+def _current_divisions(home: Home, tournament: Tournament) -> list[StoredDivision]:
+    return [each for each in tournaments.divisions(home, tournament) if each.is_current]
+
+
+def _field(home: Home, division: StoredDivision, entrants: dict[int, Entrant]) -> list[Entrant]:
+    present = [entrants[each] for each in tournaments.in_play(home, division.id)]
+    return sorted((each for each in present if each.plays(division.terms.game)), key=lambda each: each.label)
 
 
 def _lay_tables(
@@ -81,16 +95,10 @@ def _deals(division: StoredDivision, field: list[Entrant], laid: list[Table]) ->
         return [division.deals] * len(laid)
     planned = [min(table.wanted, division.deals) for table in laid]
     # A wave that was cut short is finished first, so that a resumed run decides as an unbroken one.
-    if any(table.solid < deals for table, deals in zip(laid, planned, strict=True)):
+    if any(table.complete_deals < deals for table, deals in zip(laid, planned, strict=True)):
         return planned
     from arena.rating.settle import settle
 
     index = {entrant.id: position for position, entrant in enumerate(field)}
     tallies = [([index[each] for each in table.entrants], table.tally()) for table in laid]
     return settle(len(field), tallies, margin=division.margin, max_deals=division.deals).wanted
-
-
-def _with_wanted(home: Home, laid: list[Table], deals: Sequence[int]) -> list[Table]:
-    pairs = list(zip(laid, deals, strict=True))
-    tables.set_wanted(home, [(table.id, number) for table, number in pairs if table.wanted != number])
-    return [table if table.wanted == number else table._replace(wanted=number) for table, number in pairs]

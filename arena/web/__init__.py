@@ -1,1 +1,1 @@
-"""The site: its pages, live or written to a folder, the JSON API, uploads and the ladder."""
+"""The site: its pages, live or written to a folder, and the JSON API."""

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from arena.errors import ArenaError
+from arena.ladder.uploads import NotAllowed, TooSoon, Uploads
 from arena.text import one_line
 from arena.web import pages
 from arena.web.bot_routes import bot_routes
@@ -19,7 +20,6 @@ from arena.web.guard import Guard
 from arena.web.links import Links
 from arena.web.public_routes import public_routes
 from arena.web.refusal import Refusal
-from arena.web.uploads import Uploads
 
 
 def make_app(home_path: Path, uploads: Uploads | None, log: Callable[[str], None]) -> ASGIApp:
@@ -35,7 +35,7 @@ def make_app(home_path: Path, uploads: Uploads | None, log: Callable[[str], None
             log(f"{one_line(request.scope['path'])}: {error}")
         return _response(request.scope["raw_path"], _as_refusal(error))
 
-    for kind in (Refusal, HTTPException, RequestValidationError, ArenaError, OSError):
+    for kind in (Refusal, NotAllowed, TooSoon, HTTPException, RequestValidationError, ArenaError, OSError):
         app.add_exception_handler(kind, answer)
     return Guard(app, uploads.allowance.upload_mb if uploads else 0)
 
@@ -44,6 +44,10 @@ def _as_refusal(error: Exception) -> Refusal:
     match error:
         case Refusal():
             return error
+        case NotAllowed():
+            return Refusal(403, str(error))
+        case TooSoon():
+            return Refusal(429, str(error), {"Retry-After": str(error.seconds)})
         case RequestValidationError() | HTTPException(status_code=404):
             return Refusal(404, "there is nothing at this address.")
         case HTTPException():

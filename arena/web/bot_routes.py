@@ -3,19 +3,21 @@
 import asyncio
 from pathlib import Path
 
+import msgspec
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 
+from arena.errors import BadInput
+from arena.ladder.uploads import Uploads, bots_of, owns
 from arena.store import roster, tokens
 from arena.store.home import Home
 from arena.store.roster import Submission
 from arena.text import quoted
 from arena.web.private import owners_view
 from arena.web.refusal import Refusal
-from arena.web.uploads import Uploads, bots_of, owns
 
 _UPLOAD_SECONDS = 300
 _PRIVATE = {"Cache-Control": "no-store"}
@@ -39,7 +41,10 @@ def bot_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
 
     def take(author: str, name: str, file: UploadFile) -> Submission:
         with Home(home_path) as home:
-            return open_uploads().take(home, author, name, file.filename or "", file.file)
+            try:
+                return open_uploads().take(home, author, name, file.filename or "", file.file)
+            except BadInput as error:
+                raise Refusal(400, str(error)) from None
 
     @router.post("/bots")
     async def upload(request: Request) -> JSONResponse:
@@ -89,7 +94,7 @@ def bot_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
                 raise Refusal(404, f"no bot {quoted(name)} is submitted. Check the name.")
             if not owns(author, listing):
                 raise Refusal(403, f"{listing.name} belongs to another author, and its output is private.")
-            return JSONResponse(owners_view(home, listing), headers=_PRIVATE)
+            return JSONResponse(msgspec.to_builtins(owners_view(home, listing)), headers=_PRIVATE)
 
     return router
 

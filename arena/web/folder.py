@@ -1,11 +1,10 @@
 """A tournament's pages as files, for a folder or any static host."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from arena.errors import BadInput
-from arena.report.boards import as_json
+from arena.report.formats import boards_json
 from arena.roster.files import is_vacant
 from arena.store import matches
 from arena.store.home import Home
@@ -13,7 +12,7 @@ from arena.store.tournaments import Tournament
 from arena.text import one_line
 from arena.web import pages, samples
 from arena.web.links import FolderLinks, bot_file
-from arena.web.samples import Offer
+from arena.web.samples import MatchLink
 from arena.web.snapshot import Snapshot, take_snapshot
 
 _MARK = ".arena-report"
@@ -44,22 +43,22 @@ def _claim(folder: Path) -> None:
     (folder / _MARK).write_text("`arena report` wrote this folder, and may replace its pages.\n")
 
 
-def _files(home: Home, snapshot: Snapshot, chosen: list[Offer]) -> Iterator[tuple[str, str]]:
-    ids = {offer.id for offer in chosen}
+def _files(home: Home, snapshot: Snapshot, chosen: list[MatchLink]) -> Iterator[tuple[str, str]]:
+    ids = {link.id for link in chosen}
     top, below = FolderLinks(0, ids), FolderLinks(1, ids)
     for asset in pages.STATIC.iterdir():
         yield f"static/{asset.name}", asset.read_text(encoding="utf-8")
     watch = {
-        division: [offer for offer in offers if offer.id in ids]
-        for division, offers in samples.to_watch(home, snapshot).items()
+        division: [link for link in links if link.id in ids]
+        for division, links in samples.to_watch(home, snapshot).items()
     }
     yield "index.html", pages.tournament_page(top, snapshot, watch)
-    yield "leaderboard.json", json.dumps(as_json(snapshot.boards), indent=2)
+    yield "leaderboard.json", boards_json(snapshot.boards, indent=2)
     yield "rules.html", pages.rules_page(top)
-    yield "enter.html", pages.enter_page(top, pages.Entry())
+    yield "enter.html", pages.enter_page(top, pages.Admission())
     for name in {entrant.name for entrant in snapshot.entrants.values()}:
         entrant = snapshot.versions_of(name)[0]
-        played = [offer for offer in chosen if entrant in offer.entrants]
+        played = [link for link in chosen if entrant in link.entrants]
         yield bot_file(name), pages.bot_page(below, home, snapshot, entrant, played)
-    for offer in chosen:
-        yield f"matches/{offer.id}.html", pages.match_page(below, home, matches.get(home, offer.id))
+    for link in chosen:
+        yield f"matches/{link.id}.html", pages.match_page(below, home, matches.get(home, link.id))

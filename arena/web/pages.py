@@ -14,6 +14,7 @@ from arena.errors import SetupError
 from arena.games import game_names, get_game
 from arena.games.catalogue import BUILT_IN
 from arena.games.narration import rules_markdown
+from arena.ladder.uploads import Allowance
 from arena.match.record import Fault
 from arena.report import formats, remarks, story
 from arena.report.boards import Rated
@@ -25,9 +26,8 @@ from arena.text import counted, one_line
 from arena.web import plots
 from arena.web.frames import replay_of
 from arena.web.links import Links
-from arena.web.samples import Offer
+from arena.web.samples import MatchLink
 from arena.web.snapshot import Snapshot
-from arena.web.uploads import Allowance
 
 STATIC = Path(__file__).with_name("static")
 POLICY = (
@@ -38,7 +38,7 @@ POLICY = (
 _MOST_FORFEITS = 10
 
 
-class Entry(NamedTuple):
+class Admission(NamedTuple):
     """How a bot gets in. The default is a site that takes no uploads."""
 
     ladder: str = ""
@@ -46,7 +46,7 @@ class Entry(NamedTuple):
     why_shut: str = ""
 
 
-class Forfeit(NamedTuple):
+class ForfeitRow(NamedTuple):
     match: Match
     fault: Fault
     is_revealable: bool
@@ -56,7 +56,7 @@ def index_page(links: Links, latest: Sequence[Snapshot], earlier: Sequence[Tourn
     return _render("index.html", links, "Tournaments", latest=latest, earlier=earlier)
 
 
-def tournament_page(links: Links, snapshot: Snapshot, watch: Mapping[str, Sequence[Offer]]) -> str:
+def tournament_page(links: Links, snapshot: Snapshot, watch: Mapping[str, Sequence[MatchLink]]) -> str:
     """`watch` has some matches of each division."""
     section = "" if links.is_live else "Leaderboard"
     return _render("tournament.html", links, section, snapshot=snapshot, watch=watch)
@@ -67,7 +67,7 @@ def bot_page(
     home: Home,
     snapshot: Snapshot,
     entrant: Entrant,
-    played: Sequence[Offer],
+    played: Sequence[MatchLink],
     *,
     page: int = 1,
     has_more: bool = False,
@@ -79,7 +79,7 @@ def bot_page(
     for match_id in site.latest_forfeits(home, entrant.id, _MOST_FORFEITS):
         match = matches.get(home, match_id)
         fault = next(each for each in match.record.faults if match.entrants[each.seat].id == entrant.id)
-        forfeits.append(Forfeit(match, fault, matches.is_revealable(home, match)))
+        forfeits.append(ForfeitRow(match, fault, matches.is_revealable(home, match)))
     return _render(
         "bot.html",
         links,
@@ -96,7 +96,7 @@ def bot_page(
 
 def match_page(links: Links, home: Home, match: Match) -> str:
     """The caller has made sure that the match may be shown."""
-    names = [entrant.name for entrant in match.entrants]
+    names = match.names
     replay = replay_of(match.division, match.deal, match.record, names)
     others = [
         each.id for each in site.rotations(home, match.table_id, match.deal_number) if each.id != match.id
@@ -109,7 +109,7 @@ def rules_page(links: Links) -> str:
     return _render("rules.html", links, "Rules", rules=_rules())
 
 
-def enter_page(links: Links, entry: Entry) -> str:
+def enter_page(links: Links, entry: Admission) -> str:
     return _render("enter.html", links, "Enter", entry=entry, is_open=entry.allowance and not entry.why_shut)
 
 
@@ -144,7 +144,7 @@ def _rules() -> Markup:
 
 def _remarks(rated: Rated) -> list[str]:
     # A remark's command needs the organiser's home, so a visitor gets only its words.
-    return [remark.text.replace("--head-to-head", "the heat map") for remark in remarks.remarks(rated)]
+    return [remark.text for remark in remarks.remarks(rated, pairs_at="the heat map")]
 
 
 def _render(template: str, links: Links, section: str = "", **values: object) -> str:

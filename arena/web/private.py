@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
-import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict
 
+from arena.intake.check import Findings
+from arena.intake.submission import findings_of
+from arena.match.record import Fault
 from arena.report.story import explain_fault
 from arena.roster.names import name_key
 from arena.store import matches, site, tables, tournaments
 from arena.store.home import Home
-from arena.store.roster import Listing, Submission
+from arena.store.roster import Listing, Status, Submission
 from arena.store.tournaments import Entrant, Tournament
 from arena.text import counted, printable
-from arena.tournament.check import Findings
-from arena.tournament.submission import findings_of
 from arena.web.snapshot import public_tournaments
 
 _MOST_VERSIONS = 20
@@ -23,40 +24,72 @@ _MOST_MATCHES = 10
 _LOG_TABLES = 20
 _LOG_DEALS = 50
 
-Json = dict[str, Any]
+
+class VersionReport(Struct):
+    submission: int
+    version: str
+    submitted_at: str
+    status: Status
+    problem: str
+    build_output: str
+    faults: list[Fault]
+    output: str
 
 
-def owners_view(home: Home, listing: Listing) -> Json:
+class FaultReport(Fault, frozen=True, kw_only=True):
+    match: int
+    tournament: str
+    version: str
+
+
+class LogReport(Struct):
+    match: int
+    tournament: str
+    version: str
+    log: str
+
+
+class OwnersView(Struct):
     """Each list has the latest first."""
+
+    name: str
+    author: str
+    version: str | None
+    status: Status
+    versions: list[VersionReport]
+    faults: list[FaultReport]
+    logs: list[LogReport]
+
+
+def owners_view(home: Home, listing: Listing) -> OwnersView:
     with home.reading():
-        versions = [_version(home, each) for each in listing.submissions[::-1][:_MOST_VERSIONS]]
         entered = list(_entrants(home, listing))
         faults = (fault for _, entrant in entered for fault in _faults(home, entrant))
         logs = (log for tournament, entrant in entered[:2] for log in _logs(home, tournament, entrant))
         current = listing.current()
-        return {
-            "name": listing.name,
-            "author": listing.author,
-            "version": current.version if current else None,
-            "status": versions[0]["status"],
-            "versions": versions,
-            "faults": list(islice(faults, _MOST_MATCHES)),
-            "logs": list(islice(logs, _MOST_MATCHES)),
-        }
+        return OwnersView(
+            name=listing.name,
+            author=listing.author,
+            version=current.version if current else None,
+            status=listing.submissions[-1].status,
+            versions=[_version(home, each) for each in listing.submissions[::-1][:_MOST_VERSIONS]],
+            faults=list(islice(faults, _MOST_MATCHES)),
+            logs=list(islice(logs, _MOST_MATCHES)),
+        )
 
 
-def _version(home: Home, submission: Submission) -> Json:
+def _version(home: Home, submission: Submission) -> VersionReport:
     findings = findings_of(home, submission) or Findings(submission.name, submission.version)
-    return {
-        "submission": submission.id,
-        "version": submission.version,
-        "submitted_at": submission.submitted_at,
-        "status": submission.status,
-        "problem": findings.problem,
-        "build_output": findings.build_output,
-        "faults": [msgspec.to_builtins(trial.fault) for trial in findings.trials if trial.fault],
-        "output": printable("\n".join(filter(None, _in_words(findings)))),
-    }
+    return VersionReport(
+        submission=submission.id,
+        version=submission.version,
+        submitted_at=submission.submitted_at,
+        status=submission.status,
+        problem=findings.problem,
+        build_output=findings.build_output,
+        faults=[trial.fault for trial in findings.trials if trial.fault],
+        output=printable("\n".join(filter(None, _in_words(findings)))),
+    )
 
 
 def _in_words(findings: Findings) -> Iterator[str]:
@@ -72,10 +105,10 @@ def _in_words(findings: Findings) -> Iterator[str]:
 
 def _entrants(home: Home, listing: Listing) -> Iterator[tuple[Tournament, Entrant]]:
     # The files decide, because a tournament file may give this name to somebody else's bot.
-    own = {(name_key(listing.name), each.files) for each in listing.submissions}
+    own = {(name_key(listing.name), each.source_hash) for each in listing.submissions}
     for tournament in public_tournaments(home):
         for entrant in reversed(tournaments.entrants(home, tournament).values()):
-            if (name_key(entrant.name), entrant.files) in own:
+            if (name_key(entrant.name), entrant.source_hash) in own:
                 yield tournament, entrant
 
 
@@ -84,15 +117,17 @@ def _may_see(home: Home, match: matches.Match, entrant: Entrant) -> bool:
     return matches.is_revealable(home, match) or site.is_out_for_good(home, match.table_id, entrant.id)
 
 
-def _faults(home: Home, entrant: Entrant) -> Iterator[Json]:
+def _faults(home: Home, entrant: Entrant) -> Iterator[FaultReport]:
     for match_id in site.latest_forfeits(home, entrant.id, _MOST_MATCHES):
         match = matches.get(home, match_id)
         for fault in match.record.faults:
             if match.entrants[fault.seat].id == entrant.id and _may_see(home, match, entrant):
-                yield _place(match, entrant) | msgspec.to_builtins(fault)
+                yield FaultReport(
+                    **asdict(fault), match=match.id, tournament=match.tournament.name, version=entrant.version
+                )
 
 
-def _logs(home: Home, tournament: Tournament, entrant: Entrant) -> Iterator[Json]:
+def _logs(home: Home, tournament: Tournament, entrant: Entrant) -> Iterator[LogReport]:
     own = [
         table
         for division in tournaments.divisions(home, tournament)
@@ -101,11 +136,7 @@ def _logs(home: Home, tournament: Tournament, entrant: Entrant) -> Iterator[Json
     ]
     found = []
     for table in sorted(own)[-_LOG_TABLES:]:
-        deals = range(table.solid - _LOG_DEALS, table.solid)
+        deals = range(table.complete_deals - _LOG_DEALS, table.complete_deals)
         found += site.logged(home, table.id, table.entrants.index(entrant.id), deals)
     for match_id, seat in sorted(found, reverse=True):
-        yield _place(matches.get(home, match_id), entrant) | {"log": matches.logs(home, match_id)[seat]}
-
-
-def _place(match: matches.Match, entrant: Entrant) -> Json:
-    return {"match": match.id, "tournament": match.tournament.name, "version": entrant.version}
+        yield LogReport(match_id, tournament.name, entrant.version, matches.logs(home, match_id)[seat])

@@ -11,8 +11,9 @@ from fastapi import APIRouter, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from arena.errors import BadInput
-from arena.report.boards import as_json
+from arena.ladder.uploads import Uploads
 from arena.report.export import match_json, to_json
+from arena.report.formats import boards_json
 from arena.store import matches, tournaments
 from arena.store.home import Home
 from arena.store.matches import Match
@@ -21,7 +22,6 @@ from arena.web import pages, samples
 from arena.web.links import Links
 from arena.web.refusal import Refusal
 from arena.web.snapshot import Snapshot, Snapshots, is_public, public_tournaments
-from arena.web.uploads import Uploads
 
 _HTML = "text/html; charset=utf-8"
 _JSON = "application/json"
@@ -74,8 +74,8 @@ def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
             raise Refusal(404, f"{quoted(bot_name)} has not played in {snapshot.tournament.name}.")
         deals = islice(samples.deals_of_bot(snapshot, versions[0]), (page - 1) * _DEALS_PER_PAGE, None)
         with open_home() as home:
-            found = samples.offers(home, snapshot, islice(deals, _DEALS_PER_PAGE))
-            played = [offer for rotations in found for offer in rotations]
+            found = samples.match_links(home, snapshot, islice(deals, _DEALS_PER_PAGE))
+            played = [link for rotations in found for link in rotations]
             has_more = page < _LAST_PAGE and any(deals)
             html = pages.bot_page(Links(3), home, snapshot, versions[0], played, page=page, has_more=has_more)
         return _answer(request, html, _HTML)
@@ -91,11 +91,11 @@ def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
 
     @get("/enter")
     def enter(request: Request) -> Response:
-        entry = pages.Entry()
+        entry = pages.Admission()
         if uploads:
             with open_home() as home:
                 ladder = uploads.ladder
-                entry = pages.Entry(ladder.terms.plan.name, uploads.allowance, ladder.why_shut(home))
+                entry = pages.Admission(ladder.settings.plan.name, uploads.allowance, ladder.why_shut(home))
         return _answer(request, pages.enter_page(Links(0), entry), _HTML)
 
     @get("/api/tournaments")
@@ -106,7 +106,7 @@ def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
 
     @get("/api/tournaments/{name}/leaderboard")
     async def leaderboard_json(request: Request, name: str) -> Response:
-        return await cached(request, name, _JSON, lambda snapshot: json.dumps(as_json(snapshot.boards)))
+        return await cached(request, name, _JSON, lambda snapshot: boards_json(snapshot.boards))
 
     @get("/api/matches/{match_id}")
     def one_match_json(request: Request, match_id: int) -> Response:

@@ -23,7 +23,7 @@ class Deal(NamedTuple):
     number: int
 
 
-class Offer(NamedTuple):
+class MatchLink(NamedTuple):
     """A match in a list."""
 
     id: int
@@ -33,22 +33,22 @@ class Offer(NamedTuple):
     places: list[int]
 
 
-def offers(home: Home, snapshot: Snapshot, deals: Iterable[Deal]) -> Iterator[list[Offer]]:
+def match_links(home: Home, snapshot: Snapshot, deals: Iterable[Deal]) -> Iterator[list[MatchLink]]:
     """The matches of each deal."""
     for division, table, number in deals:
         seated = [snapshot.entrants[each] for each in table.entrants]
         yield [
-            Offer(match_id, division, [seated[index] for index in seating], list(places))
+            MatchLink(match_id, division, [seated[index] for index in seating], list(places))
             for match_id, seating, places in site.rotations(home, table.id, number)
         ]
 
 
-def to_watch(home: Home, snapshot: Snapshot) -> dict[str, list[Offer]]:
+def to_watch(home: Home, snapshot: Snapshot) -> dict[str, list[MatchLink]]:
     """By division, a few matches to start with."""
     found = {}
     for division in snapshot.tables:
         deals = islice(_deals_of_division(snapshot, division), _TO_WATCH)
-        found[division] = [rotations[0] for rotations in offers(home, snapshot, deals)]
+        found[division] = [rotations[0] for rotations in match_links(home, snapshot, deals)]
     return found
 
 
@@ -74,17 +74,18 @@ def deals_of_bot(snapshot: Snapshot, entrant: Entrant) -> Iterator[Deal]:
     )
 
 
-def sample(home: Home, snapshot: Snapshot, most: int) -> list[Offer]:
+def sample(home: Home, snapshot: Snapshot, most: int) -> list[MatchLink]:
     """At most this many matches, spread over the divisions and tables, with some forfeits among them."""
     forfeited: list[Deal] = []
     for deal in _forfeited_deals(home, snapshot):
         if sum(len(each.table.entrants) for each in [*forfeited, deal]) * _FORFEITS_SHARE > most:
             break
-        forfeited += [deal] * (deal not in forfeited)
+        if deal not in forfeited:
+            forfeited.append(deal)
     spread = _in_turn(_deals_of_division(snapshot, division) for division in snapshot.tables)
     others = islice((deal for deal in spread if deal not in forfeited), most)
-    chosen: list[Offer] = []
-    for rotations in offers(home, snapshot, chain(forfeited, others)):
+    chosen: list[MatchLink] = []
+    for rotations in match_links(home, snapshot, chain(forfeited, others)):
         if len(chosen) + len(rotations) <= most:
             chosen += rotations
     return chosen
@@ -100,8 +101,12 @@ def _forfeited_deals(home: Home, snapshot: Snapshot) -> Iterator[Deal]:
 
 
 def _latest_first(division: str, tables: Sequence[Table]) -> Iterator[Deal]:
-    for back in range(1, max((table.solid for table in tables), default=0) + 1):
-        yield from (Deal(division, table, table.solid - back) for table in tables if table.solid >= back)
+    for back in range(1, max((table.complete_deals for table in tables), default=0) + 1):
+        yield from (
+            Deal(division, table, table.complete_deals - back)
+            for table in tables
+            if table.complete_deals >= back
+        )
 
 
 def _in_turn(sources: Iterable[Iterable[T]]) -> Iterator[T]:

@@ -17,6 +17,7 @@ from arena.store.home import Home
 from arena.store.tables import Table
 from arena.store.tournaments import Entrant, Tournament
 from arena.text import quoted
+from arena.tournament.wanted import missing_matches
 from arena.web.refusal import Refusal
 
 _KEPT_TOURNAMENTS = 32
@@ -48,6 +49,7 @@ class Snapshot:
     entrants: dict[int, Entrant]
     tables: dict[str, DivisionTables]
     """By division's name."""
+    missing: int
     rendered: dict[str, bytes] = field(default_factory=dict)
     _rendering: threading.Lock = field(default_factory=threading.Lock)
 
@@ -64,11 +66,6 @@ class Snapshot:
         """The overall board comes first, unless it would repeat the only division."""
         *divisions, overall = self.boards
         return divisions if len(divisions) == 1 else [overall, *divisions]
-
-    @cached_property
-    def missing(self) -> int:
-        rated = (table for division in self.tables.values() for table in division.rated)
-        return sum(max(0, table.wanted * len(table.entrants) - table.played) for table in rated)
 
     @cached_property
     def head_to_head(self) -> dict[str, tuple[list[str], list[list[Score | None]]]]:
@@ -89,7 +86,13 @@ def take_snapshot(home: Home, tournament: Tournament) -> Snapshot:
             every = tables.of_division(home, division.id)
             rated = [table for table in every if playing.issuperset(table.entrants)]
             by_division[division.terms.name] = DivisionTables(every, rated)
-        return Snapshot(tournament, tournament_boards(home, tournament), entrants, by_division)
+        return Snapshot(
+            tournament,
+            tournament_boards(home, tournament),
+            entrants,
+            by_division,
+            missing_matches(home, tournament),
+        )
 
 
 class _Slot:

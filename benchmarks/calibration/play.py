@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.rating.ratings import BETA, Floats
-from arena.rating.tally import Match, Table, Tally
+from arena.rating.tally import Placing, TalliedTable, Tally
 
 
 class Luck(NamedTuple):
@@ -29,7 +29,7 @@ CARDS = Luck(cards=0.6)
 STYLE = Luck(cards=0.2, style=0.3)
 
 
-def play(rng: np.random.Generator, strengths: Floats, deals: int, luck: Luck) -> list[list[Match]]:
+def play(rng: np.random.Generator, strengths: Floats, deals: int, luck: Luck) -> list[list[Placing]]:
     """Play deals in every rotation at the table of bots with these strengths."""
     seats = len(strengths)
     turned = np.add.outer(np.arange(seats), np.arange(seats)) % seats
@@ -47,12 +47,16 @@ def play(rng: np.random.Generator, strengths: Floats, deals: int, luck: Luck) ->
     return [list(zip(*deal, strict=True)) for deal in zip(seatings, results, strict=True)]
 
 
-def empty_tables(count: int, seats: int) -> list[Table]:
+def empty_tables(count: int, seats: int) -> list[TalliedTable]:
     return [(entrants, Tally(seats)) for entrants in combinations(range(count), seats)]
 
 
 def play_up_to(
-    rng: np.random.Generator, strengths: Floats, tables: Sequence[Table], wanted: Sequence[int], luck: Luck
+    rng: np.random.Generator,
+    strengths: Floats,
+    tables: Sequence[TalliedTable],
+    wanted: Sequence[int],
+    luck: Luck,
 ) -> None:
     """Bring each table to its wanted number of deals."""
     for (entrants, tally), deals in zip(tables, wanted, strict=True):
@@ -62,7 +66,7 @@ def play_up_to(
 
 def round_robin(
     rng: np.random.Generator, strengths: Floats, seats: int, deals: int, luck: Luck
-) -> list[Table]:
+) -> list[TalliedTable]:
     tables = empty_tables(len(strengths), seats)
     play_up_to(rng, strengths, tables, [deals] * len(tables), luck)
     return tables

@@ -21,7 +21,7 @@ some_matches = settings(max_examples=20)
 
 
 def test_the_game_passes_the_shipped_suite(name):
-    check_game(get_game(name))
+    check_game(get_game(name), matches=3)
 
 
 def test_an_illegal_move_is_named(name):

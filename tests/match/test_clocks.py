@@ -135,7 +135,7 @@ def test_a_bot_that_computes_off_turn_makes_no_opponent_on_its_core_time_out():
 
 def test_a_turn_that_the_machine_starves_is_void_and_no_fault():
     with busy_core(1) as core, started(bot("--compute", 1000), core=core) as (program,):
-        os.setpriority(os.PRIO_PROCESS, program._kept.pid, 19)
+        os.setpriority(os.PRIO_PROCESS, program._child.pid, 19)
         with pytest.raises(Starved):
             ask(program, limit=0.05)
 

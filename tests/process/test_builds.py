@@ -9,9 +9,8 @@ import pytest
 from arena.errors import SetupError
 from arena.process.keeper import remove_folder
 from arena.process.launcher import Cancelled
-from arena.roster.commands import MissingProgram
-from arena.roster.sources import take_path
-from arena.roster.workshop import BuildFailed, Workshop
+from arena.roster.builder import Builder, NotRunnable
+from arena.roster.taking import take_path
 from tests import needs
 from tests.match.tables import NO_SANDBOX, TESTS, duel
 
@@ -24,85 +23,85 @@ def take(tmp_path):
         (folder / "bot.py").write_bytes((TESTS / "misbehaving_bot.py").read_bytes())
         (folder / "make").write_text(script)
         (folder / "bot.toml").write_text(f'build = "/bin/sh make"\nrun = "{run}"\n')
-        workshop = Workshop(root, sandbox)
-        return workshop, take_path(folder, workshop.shelf)
+        builder = Builder(root, sandbox)
+        return builder, take_path(folder, builder.sources)
 
     return take
 
 
 def test_a_bot_is_built_once(take, tmp_path):
-    workshop, bot = take(f"echo built; echo once >> '{tmp_path}/count'")
-    assert [workshop.build(bot), Workshop(workshop.root, NO_SANDBOX).build(bot)] == ["built\n"] * 2
+    builder, bot = take(f"echo built; echo once >> '{tmp_path}/count'")
+    assert [builder.build(bot), Builder(builder.root, NO_SANDBOX).build(bot)] == ["built\n"] * 2
     assert (tmp_path / "count").read_text() == "once\n"
 
 
 def test_a_failed_build_gives_both_ends_of_its_output(take, any_sandbox):
-    workshop, bot = take("echo first; yes | head -c 1000000; echo last; exit 4", sandbox=any_sandbox)
-    with pytest.raises(BuildFailed, match="exited with code 4") as caught:
-        workshop.build(bot)
+    builder, bot = take("echo first; yes | head -c 1000000; echo last; exit 4", sandbox=any_sandbox)
+    with pytest.raises(NotRunnable, match="exited with code 4") as caught:
+        builder.build(bot)
     lines = caught.value.output.splitlines()
     assert (lines[0], lines[-1]) == ("first", "last")
     assert len(caught.value.output) < 70_000
 
 
 def test_a_build_that_hangs_is_ended(take, any_sandbox):
-    workshop, bot = take("sleep 60", sandbox=any_sandbox)
-    workshop.build_seconds = 0.2
-    with pytest.raises(BuildFailed, match=r"more than 0\.2 seconds"):
-        workshop.build(bot)
+    builder, bot = take("sleep 60", sandbox=any_sandbox)
+    builder.build_seconds = 0.2
+    with pytest.raises(NotRunnable, match=r"more than 0\.2 seconds"):
+        builder.build(bot)
 
 
 def test_a_build_that_sends_its_output_elsewhere_runs_to_its_end(take, any_sandbox):
-    workshop, bot = take("exec >log 2>&1; sleep 0.5; exit 7", sandbox=any_sandbox)
-    with pytest.raises(BuildFailed, match="exited with code 7"):
-        workshop.build(bot)
+    builder, bot = take("exec >log 2>&1; sleep 0.5; exit 7", sandbox=any_sandbox)
+    with pytest.raises(NotRunnable, match="exited with code 7"):
+        builder.build(bot)
 
 
 def test_a_home_that_bots_could_read_is_refused(take, tmp_path, monkeypatch):
-    monkeypatch.setattr("arena.roster.workshop.system_paths", lambda: [str(tmp_path)])
-    workshop, bot = take("true", sandbox=needs.sandbox("landlock"))
+    monkeypatch.setattr("arena.roster.builder.system_paths", lambda: [str(tmp_path)])
+    builder, bot = take("true", sandbox=needs.sandbox("landlock"))
     with pytest.raises(SetupError, match="inside a folder that bots may read"):
-        workshop.build(bot)
+        builder.build(bot)
 
 
 def test_a_build_can_be_cancelled(take):
-    workshop, bot = take("sleep 60")
+    builder, bot = take("sleep 60")
     reading, writing = os.pipe()
     os.close(writing)
     with pytest.raises(Cancelled):
-        workshop.build(bot, reading)
+        builder.build(bot, reading)
     os.close(reading)
 
 
 def test_a_relative_home_works(take, tmp_path, monkeypatch, any_sandbox):
     monkeypatch.chdir(tmp_path)
-    workshop, bot = take("true", root=Path("home"), sandbox=any_sandbox)
-    workshop.build(bot)
-    assert duel(workshop.job(bot, 512), sandbox=any_sandbox)[0].faults == []
+    builder, bot = take("true", root=Path("home"), sandbox=any_sandbox)
+    builder.build(bot)
+    assert duel(builder.job(bot, 512), sandbox=any_sandbox)[0].faults == []
 
 
 def test_a_build_may_leave_a_tree_deeper_than_pythons_stack(take):
     needs.linux()
-    workshop, bot = take(f"mkdir -p {'d/' * (sys.getrecursionlimit() + 100)} && echo made")
+    builder, bot = take(f"mkdir -p {'d/' * (sys.getrecursionlimit() + 100)} && echo made")
     try:
-        assert workshop.build(bot) == "made\n"
+        assert builder.build(bot) == "made\n"
     finally:
-        remove_folder(str(workshop.root))
+        remove_folder(str(builder.root))
 
 
 def test_what_a_build_links_to_keeps_its_mode(take, tmp_path):
     secret = tmp_path / "private" / "secret"
     secret.parent.mkdir(0o700)
     secret.touch(0o600)
-    workshop, bot = take(f"ln -s '{secret}' '{secret.parent}' .")
-    workshop.build(bot)
+    builder, bot = take(f"ln -s '{secret}' '{secret.parent}' .")
+    builder.build(bot)
     assert [path.stat().st_mode & 0o777 for path in (secret, secret.parent)] == [0o600, 0o700]
 
 
 def test_under_landlock_a_build_cannot_run_a_script_that_it_has_just_written(take):
-    workshop, bot = take("echo true > new; chmod +x new; ./new", sandbox=needs.sandbox("landlock"))
-    with pytest.raises(BuildFailed, match="code 126"):
-        workshop.build(bot)
+    builder, bot = take("echo true > new; chmod +x new; ./new", sandbox=needs.sandbox("landlock"))
+    with pytest.raises(NotRunnable, match="code 126"):
+        builder.build(bot)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +109,7 @@ def test_under_landlock_a_build_cannot_run_a_script_that_it_has_just_written(tak
     [("pyton bot.py", 'no program "pyton" on the PATH'), ("./bot", 'folder has no file "./bot"')],
 )
 def test_a_command_that_names_no_program_is_refused(take, run, words):
-    workshop, bot = take("true", run=run)
-    workshop.build(bot)
-    with pytest.raises(MissingProgram, match=words):
-        workshop.job(bot, 512)
+    builder, bot = take("true", run=run)
+    builder.build(bot)
+    with pytest.raises(NotRunnable, match=words):
+        builder.job(bot, 512)

@@ -6,8 +6,8 @@ import pytest
 
 from arena.bundled import DATA
 from arena.protocol.wire import Limits
-from arena.roster.sources import built_in, take_path
-from arena.roster.workshop import Workshop
+from arena.roster.builder import Builder
+from arena.roster.taking import built_in, take_path
 from tests import needs
 from tests.match.tables import NO_SANDBOX, bot, default_division, division, leg
 
@@ -70,10 +70,10 @@ def moves_of(job, sandbox):
 
 
 def built(path, sandbox, tmp_path):
-    workshop = Workshop(tmp_path / "l'arène à moi", sandbox)
-    taken = take_path(path, workshop.shelf)
-    workshop.build(taken)
-    return workshop.job(taken, Limits().memory_mb)
+    builder = Builder(tmp_path / "l'arène à moi", sandbox)
+    taken = take_path(path, builder.sources)
+    builder.build(taken)
+    return builder.job(taken, Limits().memory_mb)
 
 
 @cache
@@ -108,9 +108,9 @@ def test_a_single_source_file_plays(language, building_sandbox, tmp_path):
 
 
 def test_the_built_in_bots_play_and_may_import_the_rules(any_sandbox, tmp_path):
-    workshop = Workshop(tmp_path, any_sandbox)
-    bots = [built_in(name, workshop.shelf) for name in ("random", "greedy", "careful", "search")]
-    assert [workshop.build(taken) for taken in bots] == [""] * 4
-    jobs = [workshop.job(taken, Limits().memory_mb) for taken in bots]
+    builder = Builder(tmp_path, any_sandbox)
+    bots = [built_in(name, builder.sources) for name in ("random", "greedy", "careful", "search")]
+    assert [builder.build(taken) for taken in bots] == [""] * 4
+    jobs = [builder.job(taken, Limits().memory_mb) for taken in bots]
     (played,) = leg(division("crazy-eights", seats=4), jobs, sandbox=any_sandbox).matches
     assert played.record.faults == []

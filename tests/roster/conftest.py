@@ -2,12 +2,12 @@ import tempfile
 
 import pytest
 
-from arena.roster.shelf import Shelf
+from arena.roster.source_store import SourceStore
 
 
 @pytest.fixture
-def shelf(tmp_path):
-    return Shelf(tmp_path / "home")
+def sources(tmp_path):
+    return SourceStore(tmp_path / "home")
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from arena.errors import BadInput
 from arena.roster.files import SizeLimits
-from arena.roster.sources import take_path
+from arena.roster.taking import take_path
 from tests.roster.packing import Link, folder, tarred, zipped
 
 BOT = {"bot.toml": 'run = "./start"', "start": "#!/bin/sh\n", "lib/zoë.txt": "data"}
@@ -23,10 +23,10 @@ def under(prefix):
 
 
 @pytest.fixture
-def take(tmp_path, shelf, scratch):
+def take(tmp_path, sources, scratch):
     def take(data, name="mine.zip"):
         (tmp_path / name).write_bytes(data)
-        return take_path(tmp_path / name, shelf, SMALL)
+        return take_path(tmp_path / name, sources, SMALL)
 
     return take
 
@@ -56,8 +56,8 @@ def refusal(tmp_path, take, scratch):
     ],
     ids=["flat", "dot", "wrapped", "macOS", "report beside it", "backslashes", "environment"],
 )
-def test_an_archive_is_the_same_version_as_its_folder(take, shelf, tmp_path, pack, files):
-    assert take(pack(files)) == take_path(folder(tmp_path / "mine", BOT), shelf)
+def test_an_archive_is_the_same_version_as_its_folder(take, sources, tmp_path, pack, files):
+    assert take(pack(files)) == take_path(folder(tmp_path / "mine", BOT), sources)
 
 
 @pytest.mark.parametrize(
@@ -68,15 +68,15 @@ def test_a_tar_may_be_compressed(take, name, compression):
 
 
 @both_kinds
-def test_a_link_inside_becomes_a_copy(take, shelf, pack):
+def test_a_link_inside_becomes_a_copy(take, sources, pack):
     bot = take(pack(BOT | {"lib/again": Link("../start")}))
-    assert shelf.bundle(bot.files)["lib/again"] == b"#!/bin/sh\n"
+    assert sources.bundle(bot.source_hash)["lib/again"] == b"#!/bin/sh\n"
 
 
 @both_kinds
-def test_folders_do_not_count_as_files(take, shelf, pack):
+def test_folders_do_not_count_as_files(take, sources, pack):
     files = {f"mine/data/{number}": "" for number in range(19)} | {"mine/bot.py": "7" * 200_000}
-    assert len(shelf.paths(take(pack(files)).files)) == SMALL.files
+    assert len(sources.paths(take(pack(files)).source_hash)) == SMALL.files
 
 
 @both_kinds
@@ -158,9 +158,9 @@ ARCHIVES = st.one_of(
 
 @settings(max_examples=250)
 @given(data=ARCHIVES)
-def test_any_bytes_give_a_bot_or_a_clear_error(take, shelf, scratch, tmp_path, data):
+def test_any_bytes_give_a_bot_or_a_clear_error(take, sources, scratch, tmp_path, data):
     try:
-        outcome = shelf.has(take(data).files)
+        outcome = sources.has(take(data).source_hash)
     except BadInput as error:
         outcome = "mine.zip" in str(error) or str(error)
     assert outcome is True

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from arena.errors import BadInput
 from arena.roster.bot import Recipe
 from arena.roster.manifest import Manifest
-from arena.roster.sources import take_path
+from arena.roster.taking import take_path
 from tests import any_settings
 from tests.roster.packing import folder
 from tests.saved_forms import FORMS
@@ -23,10 +23,15 @@ ignore = ["training/"]
 
 
 @pytest.fixture
-def read(tmp_path, shelf):
+def read(tmp_path, sources):
     def read(content, name="bot.toml"):
-        bot = take_path(folder(tmp_path / "work", {name: content, "bot.c": "", "training/a": ""}), shelf)
-        return bot.name, bot.author, bot.recipe, [path for path in shelf.paths(bot.files) if path != name]
+        bot = take_path(folder(tmp_path / "work", {name: content, "bot.c": "", "training/a": ""}), sources)
+        return (
+            bot.name,
+            bot.author,
+            bot.recipe,
+            [path for path in sources.paths(bot.source_hash) if path != name],
+        )
 
     return read
 

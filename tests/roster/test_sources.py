@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from arena.errors import BadInput
 from arena.roster.files import SizeLimits
 from arena.roster.names import checked_bot_name, checked_name, name_key, tidy_name
-from arena.roster.sources import shelved, take_path, take_repository
+from arena.roster.taking import stored_bot, take_path, take_source
 from tests.roster.packing import Link, folder, repository, zipped
 
 
 @pytest.fixture
-def take(tmp_path, shelf):
-    return lambda files, name="mine": take_path(folder(tmp_path / name, files), shelf)
+def take(tmp_path, sources):
+    return lambda files, name="mine": take_path(folder(tmp_path / name, files), sources)
 
 
 def test_a_version_depends_on_paths_contents_and_arguments(take):
@@ -43,28 +43,30 @@ def test_clutter_is_no_part_of_a_version(take):
     assert take({"bot.py": ""} | dict.fromkeys(names, "x"), "a").version == take({"bot.py": ""}).version
 
 
-def test_a_home_inside_the_folder_is_no_part_of_it(tmp_path, shelf):
+def test_a_home_inside_the_folder_is_no_part_of_it(tmp_path, sources):
     folder(tmp_path, {"bot.py": ""})
-    assert take_path(tmp_path, shelf) == take_path(tmp_path, shelf)
+    assert take_path(tmp_path, sources) == take_path(tmp_path, sources)
 
 
-def test_the_shelf_keeps_a_copy(take, shelf, tmp_path):
+def test_the_shelf_keeps_a_copy(take, sources, tmp_path):
     bot = take({"bot.py": "old"})
     (tmp_path / "mine/bot.py").write_text("new")
-    assert shelf.bundle(bot.files) == {"bot.py": b"old"}
-    assert shelved("mine", "", bot.files, (), shelf) == bot
+    assert sources.bundle(bot.source_hash) == {"bot.py": b"old"}
+    assert stored_bot("mine", "", bot.source_hash, (), sources) == bot
 
 
-def test_ignore_works_as_in_git_and_spares_the_manifest(take, shelf):
+def test_ignore_works_as_in_git_and_spares_the_manifest(take, sources):
     manifest = 'run = "x"\nignore = ["*.toml", "*.log", "!keep.log", "/data", "out"]'
     files = dict.fromkeys(["a.log", "keep.log", "data/a", "lib/data", "lib/b.log"], "")
     bot = take(files | {"bot.toml": manifest, "out": Link("..")})
-    assert shelf.paths(bot.files) == ["bot.toml", "keep.log", "lib/data"]
+    assert sources.paths(bot.source_hash) == ["bot.toml", "keep.log", "lib/data"]
 
 
-def test_pipes_and_dead_links_are_left_out(take, shelf, tmp_path):
+def test_pipes_and_dead_links_are_left_out(take, sources, tmp_path):
     os.mkfifo(folder(tmp_path / "mine", {}) / "pipe")
-    assert shelf.paths(take({"bot.py": "", "dead": Link("gone"), "self": Link("self")}).files) == ["bot.py"]
+    assert sources.paths(take({"bot.py": "", "dead": Link("gone"), "self": Link("self")}).source_hash) == [
+        "bot.py"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -89,22 +91,22 @@ def test_an_unclear_folder_is_refused(take, files, cause):
         take(files)
 
 
-def test_a_folder_has_the_limits_of_an_archive(tmp_path, shelf):
+def test_a_folder_has_the_limits_of_an_archive(tmp_path, sources):
     path = folder(tmp_path / "mine", {"bot.py": "", "a/b": "", "a/c": bytes(2**20 + 1)})
     with pytest.raises(BadInput, match="--max-files"):
-        take_path(path, shelf, SizeLimits(files=2))
+        take_path(path, sources, SizeLimits(files=2))
     with pytest.raises(BadInput, match="--max-mb"):
-        take_path(path, shelf, SizeLimits(megabytes=1))
-    assert take_path(path, shelf, SizeLimits(2, 3)).name == "mine"
+        take_path(path, sources, SizeLimits(megabytes=1))
+    assert take_path(path, sources, SizeLimits(2, 3)).name == "mine"
 
 
-def test_a_source_file_with_notepads_ending_is_the_clean_file(take, tmp_path, shelf):
+def test_a_source_file_with_notepads_ending_is_the_clean_file(take, tmp_path, sources):
     clean = take({"mine.py": "1"})
     assert take({"mine.py.txt": "1"}, "a/mine") == clean
-    assert take_path(tmp_path / "a/mine/mine.py.txt", shelf) == clean
+    assert take_path(tmp_path / "a/mine/mine.py.txt", sources) == clean
     assert take({"mine.py ": "1"}, "c/mine") == clean
-    assert take_path(tmp_path / "c/mine/mine.py ", shelf) == clean
-    assert "old.py.txt" in shelf.paths(take({"mine.py": "1", "old.py.txt": "0"}, "b").files)
+    assert take_path(tmp_path / "c/mine/mine.py ", sources) == clean
+    assert "old.py.txt" in sources.paths(take({"mine.py": "1", "old.py.txt": "0"}, "b").source_hash)
 
 
 def test_a_folder_with_an_archive_and_no_code_is_that_archive(take):
@@ -143,8 +145,8 @@ def test_a_recipe_is_guessed_without_a_manifest(take, files, run):
         ("a" * 70 + "_20270001.py", "a" * 43 + "-" + "a" * 11 + "_20270001"),
     ],
 )
-def test_a_file_gives_its_name_tidied(tmp_path, shelf, file, name):
-    assert take_path(folder(tmp_path, {file: ""}) / file, shelf).name == name
+def test_a_file_gives_its_name_tidied(tmp_path, sources, file, name):
+    assert take_path(folder(tmp_path, {file: ""}) / file, sources).name == name
 
 
 @given(st.text())
@@ -162,17 +164,17 @@ def test_some_names_are_refused(name):
         checked_bot_name(name)
 
 
-def test_a_repository_gives_its_committed_files(take, tmp_path, shelf, scratch):
+def test_a_repository_gives_its_committed_files(take, tmp_path, sources, scratch):
     origin = tmp_path / "origin/mine.git"
     repository(origin, {"bot.py": "old"}, "first")
     url = repository(origin, {"bot.py": "new"})
     (origin / "bot.py").write_text("not committed")
-    assert take_repository(url, shelf) == take({"bot.py": "new"})
-    assert take_repository(f"git+{url}#first", shelf) == take({"bot.py": "old"})
+    assert take_source(url, sources) == take({"bot.py": "new"})
+    assert take_source(f"git+{url}#first", sources) == take({"bot.py": "old"})
     assert list(scratch.iterdir()) == []
 
 
-def test_a_bad_repository_is_refused(tmp_path, shelf, scratch):
+def test_a_bad_repository_is_refused(tmp_path, sources, scratch):
     url = repository(tmp_path / "origin", {"bot.py": "", "out": Link("..")})
     for address, cause in [
         (url, "link out"),
@@ -180,5 +182,5 @@ def test_a_bad_repository_is_refused(tmp_path, shelf, scratch):
         (f"{url}s", "could not clone"),
     ]:
         with pytest.raises(BadInput, match=cause):
-            take_repository(address, shelf)
+            take_source(address, sources)
     assert list(scratch.iterdir()) == []

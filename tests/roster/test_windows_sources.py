@@ -5,10 +5,10 @@ import subprocess
 import pytest
 
 from arena.process.launcher import Sandbox
-from arena.roster.sources import take_path
+from arena.roster.builder import Builder
 from arena.roster.sourcetext import mend
 from arena.roster.spelling import respelled, with_slashes
-from arena.roster.workshop import Workshop
+from arena.roster.taking import take_path
 from tests import needs
 from tests.roster.packing import folder
 from tests.saved_forms import FORMS
@@ -46,10 +46,10 @@ def test_every_form_becomes_the_clean_source(tmp_path, language):
 def test_a_source_in_utf_16_with_crlf_runs(tmp_path, language):
     needs.toolchain(language)
     suffix, text = PROGRAMS[language]
-    workshop = Workshop(tmp_path / "home", Sandbox("none"))
-    bot = take_path(folder(tmp_path / "mine", {f"My Bot.{suffix}": FORMS["UTF-16"](text)}), workshop.shelf)
-    workshop.build(bot)
-    job = workshop.job(bot, 512)
+    builder = Builder(tmp_path / "home", Sandbox("none"))
+    bot = take_path(folder(tmp_path / "mine", {f"My Bot.{suffix}": FORMS["UTF-16"](text)}), builder.sources)
+    builder.build(bot)
+    job = builder.job(bot, 512)
     argv = [word for word in job.argv if "tmpdir" not in word]
     done = subprocess.run(argv, cwd=job.folder, env=job.env, capture_output=True, check=True)
     assert (done.stdout or done.stderr).decode() == "Zoë\n"
@@ -68,9 +68,11 @@ def test_a_source_in_utf_16_with_crlf_runs(tmp_path, language):
     ],
 )
 def test_a_command_typed_on_windows_runs(tmp_path, run):
-    workshop = Workshop(tmp_path / "home", Sandbox("none"))
-    bot = take_path(folder(tmp_path / "mine", {"bot.toml": f"run = {run}", "src/bot.py": ""}), workshop.shelf)
-    assert workshop.job(bot, 512).argv == [needs.toolchain("python").programs["python3"], "src/bot.py"]
+    builder = Builder(tmp_path / "home", Sandbox("none"))
+    bot = take_path(
+        folder(tmp_path / "mine", {"bot.toml": f"run = {run}", "src/bot.py": ""}), builder.sources
+    )
+    assert builder.job(bot, 512).argv == [needs.toolchain("python").programs["python3"], "src/bot.py"]
 
 
 def test_a_command_that_is_right_as_it_stands_is_kept():

@@ -9,7 +9,7 @@ from arena.store.home import Home
 from arena.store.packing import pack
 from arena.tournament.enrol import enrol
 from arena.tournament.plan import plan_flags
-from arena.tournament.wanted import wanted
+from arena.tournament.wanted import reschedule
 
 FAULT = Fault(0, 0, "crash", "it exited with code 1", sent="{}", log="boom", hint="look")
 
@@ -24,7 +24,7 @@ class Book:
             "deals": 30,
             "division": {"game": "down-under"},
         }
-        (self.want,) = wanted(home, enrol(home, plan_flags(home, settings))[0], 200)
+        (self.want,) = reschedule(home, enrol(home, plan_flags(home, settings, copy_to=home.sources))[0], 200)
         self.home, self.id = home, self.want.tables[0].id
 
     def add(self, number, rotation=0, record=None):
@@ -57,7 +57,7 @@ def test_in_any_order_of_arrival_only_whole_deals_are_counted(book):
         expected = Tally(2)
         expected.add([[(b"\0\1", b"\1\2"), (b"\1\0", b"\1\2")]] * len(whole))
         assert book.table.tally() == expected
-        assert book.table.solid == min(set(range(31)) - set(whole))
+        assert book.table.complete_deals == min(set(range(31)) - set(whole))
         assert tables.missing(book.home, book.table) == 60 - count
 
 

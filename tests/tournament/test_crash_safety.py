@@ -73,7 +73,7 @@ def test_a_worker_that_dies_is_replaced(arena, unbroken):
     with arena.start("run", "t.toml", "--workers", 2) as run:
         eventually(lambda: match_count(arena.home))
         workers = [
-            each for each in psutil.Process(run.pid).children() if "tournament.worker" in str(each.cmdline())
+            each for each in psutil.Process(run.pid).children() if "workers.worker" in str(each.cmdline())
         ]
         for worker in workers:
             worker.kill()

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 
 from arena.errors import BadInput
-from arena.roster.sources import take_path
+from arena.intake.submission import accept
+from arena.roster.taking import take_path
 from arena.store import roster
 from arena.store.home import Home
 from arena.tournament.file import DivisionTable, Entry, LimitsTable, TournamentFile, bundled_names, read_file
 from arena.tournament.plan import plan_file
-from arena.tournament.submission import accept
 from tests import any_settings
 from tests.saved_forms import FORMS
 
@@ -45,7 +45,7 @@ def plan(home, tmp_path):
 
     def read(text, **options):
         (tmp_path / "spring.toml").write_bytes(text if isinstance(text, bytes) else text.encode())
-        return plan_file(home, str(tmp_path / "spring.toml"), **options)
+        return plan_file(home, str(tmp_path / "spring.toml"), **options, copy_to=home.sources)
 
     return read
 
@@ -54,7 +54,7 @@ def plan(home, tmp_path):
 def enter(home, tmp_path):
     def enter(name, code):
         (tmp_path / "upload.py").write_text(code)
-        submission = accept(home, take_path(tmp_path / "upload.py", home.shelf), name=name)
+        submission = accept(home, take_path(tmp_path / "upload.py", home.sources), name=name)
         roster.conclude(home, submission, passed=True, report="")
         return submission
 
@@ -63,7 +63,7 @@ def enter(home, tmp_path):
 
 def test_the_clean_file_gives_its_plan(plan):
     found = plan(CLEAN)
-    (demand,) = found.demands
+    (demand,) = found.divisions
     assert (found.name, found.seed, demand.deals) == ("spring", "42", 1000)
     assert [(bot.name, bot.args) for bot in found.bots] == [
         ("greedy", ()),
@@ -154,13 +154,13 @@ def test_arguments_keep_their_spaces(plan):
 
 def test_deals_from_a_flag_beat_every_division(plan):
     text = f'deals = "auto"\nmargin = 0.1\nmax_minutes = 5\n{DIVISION}deals = 7'
-    (demand,) = plan(text, changes={"deals": 3}).demands
+    (demand,) = plan(text, changes={"deals": 3}).divisions
     assert (demand.deals, demand.margin) == (3, None)
 
 
 @pytest.mark.parametrize("name", bundled_names())
 def test_every_bundled_tournament_has_a_plan(home, name):
-    assert plan_file(home, name).demands
+    assert plan_file(home, name, copy_to=home.sources).divisions
 
 
 @pytest.mark.parametrize(
@@ -233,4 +233,4 @@ def test_any_bytes_give_a_plan_or_one_line_that_names_the_file(plan, data):
         assert "spring.toml" in outcome
         assert "\n" not in outcome
     else:
-        assert outcome.demands
+        assert outcome.divisions

@@ -10,7 +10,7 @@ import pytest
 
 import arena
 from arena.errors import BadInput
-from arena.roster import sources
+from arena.roster import taking
 from tests.playing import TESTS, Notes, copy_of_greedy, misbehaving, play, stored
 
 THREE = ["random", "greedy", "careful"]
@@ -104,7 +104,7 @@ def test_a_tournament_keeps_the_built_in_versions_that_it_began_with(tmp_path, m
     play(tmp_path / "home", bots=["greedy", "random"])
     shutil.copytree(TESTS.parent / "bots", tmp_path / "upgrade" / "bots")
     (tmp_path / "upgrade" / "bots" / "greedy" / "news.txt").write_text("stronger")
-    monkeypatch.setattr(sources, "DATA", tmp_path / "upgrade")
+    monkeypatch.setattr(taking, "DATA", tmp_path / "upgrade")
     assert "Nothing to play" in play(tmp_path / "home", bots=["greedy", "random"])
     play(tmp_path / "home", bots=["greedy", "random"], name="new")
     versions = {rows(tmp_path / "home", tournament=name)["greedy"].version for name in ("t", "new")}

@@ -5,9 +5,9 @@ import pytest
 from arena.store.home import Home
 from arena.tournament.enrol import enrol
 from arena.tournament.plan import plan_flags
-from arena.tournament.schedule import Pace, Schedule
-from arena.tournament.tasks import LegResult
-from arena.tournament.wanted import wanted
+from arena.tournament.schedule import LegQueue, Pace
+from arena.tournament.wanted import reschedule
+from arena.workers.tasks import LegResult
 
 
 @pytest.fixture
@@ -18,8 +18,8 @@ def schedule_of(tmp_path):
             "deals": deals,
             "division": {"game": "down-under"},
         }
-        tournament, bots = enrol(home, plan_flags(home, settings))
-        return Schedule(home, tournament, wanted(home, tournament, 200), bots, Pace())
+        tournament, bots = enrol(home, plan_flags(home, settings, copy_to=home.sources))
+        return LegQueue(home, tournament, reschedule(home, tournament, 200), bots, Pace())
 
     with Home(tmp_path) as home:
         yield make

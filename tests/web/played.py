@@ -10,10 +10,10 @@ from arena.protocol.wire import Limits
 from arena.roster.bot import Bot, Recipe
 from arena.store import matches, recording
 from arena.store.packing import pack
-from arena.store.tournaments import Demand
+from arena.store.tournaments import DivisionPlan
 from arena.tournament.enrol import enrol
 from arena.tournament.plan import Plan
-from arena.tournament.wanted import wanted
+from arena.tournament.wanted import reschedule
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
 SECRET_LOG = "a secret in the log"
@@ -51,17 +51,19 @@ def bot(name):
 
 def play(home, name, names, divisions, *, deals=3, kind="round-robin", rotations=None):
     """Store the missing matches of these rotations, by default all. Return the tournament."""
-    plan = Plan(name, [*map(bot, names)], [Demand(terms, deals) for terms in divisions], kind, seed="web")
+    plan = Plan(
+        name, [*map(bot, names)], [DivisionPlan(terms, deals) for terms in divisions], kind, seed="web"
+    )
     with home.writing():
         tournament, bots = enrol(home, plan)
-        for want in wanted(home, tournament, 200):
+        for want in reschedule(home, tournament, 200):
             terms = want.division.terms
             for table in want.tables:
                 seated = [bots[each] for each in table.entrants]
                 labels = [f"{each.name.casefold()}@{each.version}" for each in seated]
                 for rotation in rotations or range(terms.seats):
                     leg = []
-                    for number in range(table.solid, deals):
+                    for number in range(table.complete_deals, deals):
                         deal = matches.deals_at(tournament.seed, terms, labels)(number)
                         order = seating(deal, terms.seats, rotation)
                         players = [Player(seated[each].name) for each in order]

@@ -3,10 +3,10 @@
 import pytest
 
 from arena.errors import BadInput
+from arena.ladder.service import Ladder
 from arena.store import roster, tournaments
 from arena.store.home import Home
-from arena.tournament.workers import Where
-from arena.web.ladder import Ladder
+from arena.workers.pools import RunOptions
 from tests import needs
 from tests.cli_helper import Arena
 from tests.web.served import BOT, LADDER, PATIENCE, Server, eventually
@@ -20,7 +20,7 @@ def test_a_file_with_a_seed_is_refused(tmp_path):
 
 def test_a_second_ladder_in_one_home_is_refused(ladder, tmp_path):
     file = Arena(tmp_path).write("other.toml", LADDER.replace("club", "other"))
-    second = Ladder(ladder.home, str(file), Where(), print)
+    second = Ladder(ladder.home, str(file), RunOptions(), print)
     with pytest.raises(BadInput, match="already running"), second.running():
         pass
 
@@ -71,12 +71,12 @@ def test_a_closed_ladder_still_starts_so_that_its_site_stays_up(tmp_path):
         tournaments.mark_closed(
             home, tournaments.create(home, "club", "round-robin", b"", seed_is_chosen=False)
         )
-    with Ladder(tmp_path / "home", str(file), Where("none"), said.append).running():
+    with Ladder(tmp_path / "home", str(file), RunOptions("none"), said.append).running():
         assert eventually(lambda: "club is closed" in said[-1])
 
 
 def test_past_the_deadline_a_ladder_takes_nothing(tmp_path):
     file = Arena(tmp_path).write("club.toml", f"deadline = 2020-01-01\n{LADDER}")
-    ladder = Ladder(tmp_path / "home", str(file), Where("none"), print)
+    ladder = Ladder(tmp_path / "home", str(file), RunOptions("none"), print)
     with Home(tmp_path / "home") as home:
         assert "deadline of club passed on 2020-01-01" in ladder.why_shut(home)

@@ -56,7 +56,7 @@ def test_a_deal_is_hidden_even_from_an_author_until_every_rotation_is_played(sit
     token = site.token("Clumsy's author")
     arguments = "halfway", ["plain", "clumsy"], [division("down-under")]
     with Home(site.home) as home:
-        roster.add(home, "clumsy", "Clumsy's author", bot("clumsy").files, is_strangers=True)
+        roster.add(home, "clumsy", "Clumsy's author", bot("clumsy").source_hash, is_strangers=True)
         play(home, *arguments, deals=8, rotations=[0])
     match = find_match("halfway", lambda match: match.record.faults)
     paths = f"matches/{match.id}", f"api/matches/{match.id}"

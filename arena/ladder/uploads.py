@@ -11,20 +11,29 @@ from pathlib import Path
 from typing import IO
 
 from arena.errors import BadInput
+from arena.intake.submission import accept
+from arena.ladder.service import Ladder
 from arena.roster.files import SizeLimits
 from arena.roster.names import checked_bot_name, name_key
-from arena.roster.shelf import Shelf
-from arena.roster.sources import take_path
+from arena.roster.source_store import SourceStore
+from arena.roster.taking import take_path
 from arena.store import roster
 from arena.store.home import Home
 from arena.store.roster import Listing, Submission
 from arena.text import counted, listed, quoted
-from arena.tournament.submission import accept
-from arena.web.ladder import Ladder
-from arena.web.refusal import Refusal
 
 _FILE_NAME_BYTES = 200
 _FAILED_NAMES = 3
+
+
+class NotAllowed(Exception):
+    """The author may not upload this. The message is for them."""
+
+
+class TooSoon(Exception):
+    def __init__(self, seconds: int) -> None:
+        super().__init__(f"your last upload was too recent. Try again in {counted(seconds, 'second')}.")
+        self.seconds = seconds
 
 
 @dataclass(frozen=True)
@@ -56,7 +65,7 @@ class Uploads:
 
     def require_open(self, home: Home) -> None:
         if reason := self.ladder.why_shut(home):
-            raise Refusal(403, reason)
+            raise NotAllowed(reason)
 
     def wait_seconds(self, own: list[Listing]) -> int:
         """Until the author of these bots may upload again. It follows from the store, so restarts keep it."""
@@ -67,24 +76,24 @@ class Uploads:
         return max(0, math.ceil(self.allowance.seconds_between - since))
 
     def take(self, home: Home, author: str, name: str, file_name: str, content: IO[bytes]) -> Submission:
-        """Store a pending version. Without a name, it has its manifest's or its file's. Raises Refusal."""
-        try:
-            if name:
-                self._require_right(home, author, name)
-            with tempfile.TemporaryDirectory(prefix="arena-") as folder:
-                path = Path(folder, "upload", _plain(file_name))
-                path.parent.mkdir()
-                with path.open("wb") as file:
-                    shutil.copyfileobj(content, file)
-                # A shelf of its own, so that a refused upload leaves nothing in the home.
-                shelf = Shelf(Path(folder))
-                bot = take_path(path, shelf, self.allowance.unpacked, shown_as=path.name)
-                with self._deciding:
-                    self._require_right(home, author, name or bot.name)
-                    home.shelf.add(shelf.places(bot.files))
-                    submission = accept(home, bot, name=name or None, author=author)
-        except BadInput as error:
-            raise Refusal(400, str(error)) from None
+        """Store a pending version. Without a name, it has its manifest's or its file's.
+
+        Raises NotAllowed, TooSoon, and BadInput for what is no bot.
+        """
+        if name:
+            self._require_right(home, author, name)
+        with tempfile.TemporaryDirectory(prefix="arena-") as folder:
+            path = Path(folder, "upload", _plain(file_name))
+            path.parent.mkdir()
+            with path.open("wb") as file:
+                shutil.copyfileobj(content, file)
+            # A source store of its own, so that a refused upload leaves nothing in the home.
+            sources = SourceStore(Path(folder))
+            bot = take_path(path, sources, self.allowance.unpacked, shown_as=path.name)
+            with self._deciding:
+                self._require_right(home, author, name or bot.name)
+                home.sources.add(sources.places(bot.source_hash))
+                submission = accept(home, bot, name=name or None, author=author)
         self.ladder.notice_upload()
         return submission
 
@@ -92,21 +101,19 @@ class Uploads:
         self.require_open(home)
         key = name_key(checked_bot_name(name))
         listing = roster.find(home, name)
-        if key in self.ladder.terms.house_names or (listing and not owns(author, listing)):
-            raise Refusal(403, f"the name {quoted(name)} belongs to another author. Choose another.")
+        if key in self.ladder.settings.house_names or (listing and not owns(author, listing)):
+            raise NotAllowed(f"the name {quoted(name)} belongs to another author. Choose another.")
         own = bots_of(home, author)
         # A name that has only failed takes no place, unless there are enough of them to hoard names.
         failed = [each.name for each in own if each.status == "failed" and name_key(each.name) != key]
         active = [each.name for each in own if each.status in ("ok", "pending")] + failed[_FAILED_NAMES:]
         if key not in map(name_key, active) and len(active) >= self.allowance.bots:
-            raise Refusal(
-                403,
+            raise NotAllowed(
                 f"an author may have {counted(self.allowance.bots, 'bot')} here, and you have "
                 f"{listed(active)}. Upload under that name, or ask the organiser to retire it.",
             )
         if seconds := self.wait_seconds(own):
-            message = f"your last upload was too recent. Try again in {counted(seconds, 'second')}."
-            raise Refusal(429, message, {"Retry-After": str(seconds)})
+            raise TooSoon(seconds)
 
 
 def _plain(file_name: str) -> str:

@@ -1,6 +1,6 @@
 """What a worker is asked to do, and doing it. A worker gets deals, and never the store or the seed."""
 
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from arena.errors import SetupError
 from arena.match.leg import greet, play_leg
@@ -8,9 +8,9 @@ from arena.match.record import Division, Fault
 from arena.process.clock import Starved
 from arena.process.cores import own_core
 from arena.process.program import Stage
+from arena.protocol.wire import FaultKind
 from arena.roster.bot import Bot
-from arena.roster.commands import MissingProgram
-from arena.roster.workshop import BuildFailed, Workshop
+from arena.roster.builder import Builder, NotRunnable
 from arena.store.packing import Packed, pack
 
 TICK_SECONDS = 0.1
@@ -37,11 +37,16 @@ class Leg(NamedTuple):
 
 
 class Greeted(NamedTuple):
-    reason: str = ""
-    """Why the bot cannot play, beginning with the kind of fault or `build`."""
+    kind: FaultKind | Literal["build"] | None = None
+    """What keeps the bot from playing, if anything does."""
+    message: str = ""
     output: str = ""
     fault: Fault | None = None
     lacks_toolchain: bool = False
+
+    @property
+    def reason(self) -> str:
+        return f"{self.kind}: {self.message}"
 
 
 class LegResult(NamedTuple):
@@ -71,19 +76,18 @@ class Pool(Protocol):
         """Stop all tasks at once, and return what they had finished. The pool takes no more."""
 
 
-def perform(task: Task, workshop: Workshop, cancel: int | None = None) -> Result:
+def perform(task: Task, builder: Builder, cancel: int | None = None) -> Result:
     if isinstance(task, Greeting):
-        return _greet(task, workshop, cancel)
+        return _greet(task, builder, cancel)
     jobs = []
     for bot in task.bots:
         try:
-            workshop.build(bot, cancel)
-            jobs.append(workshop.job(bot, task.division.limits.memory_mb))
-        except (BuildFailed, MissingProgram) as error:
+            jobs.append(builder.job(bot, task.division.limits.memory_mb, cancel))
+        except NotRunnable as error:
             raise SetupError(
                 f"{bot.name} was ready before, and now cannot be built or started: {error}."
             ) from None
-    with own_core() as core, Stage(workshop.sandbox, core=core, cancel=cancel) as stage:
+    with own_core() as core, Stage(builder.sandbox, core=core, cancel=cancel) as stage:
         outcome = play_leg(
             task.division,
             jobs,
@@ -95,22 +99,19 @@ def perform(task: Task, workshop: Workshop, cancel: int | None = None) -> Result
         )
     matches = [pack(*match) for match in outcome.matches]
     return LegResult(
-        matches, outcome.start_seconds, outcome.play_seconds, outcome.starved, workshop.sandbox.kind
+        matches, outcome.start_seconds, outcome.play_seconds, outcome.starved, builder.sandbox.kind
     )
 
 
-def _greet(task: Greeting, workshop: Workshop, cancel: int | None) -> Greeted:
+def _greet(task: Greeting, builder: Builder, cancel: int | None) -> Greeted:
     (bot,) = task.bots
     try:
-        workshop.build(bot, cancel)
-        job = workshop.job(bot, task.division.limits.memory_mb)
-        with Stage(workshop.sandbox, cancel=cancel) as stage:
+        job = builder.job(bot, task.division.limits.memory_mb, cancel)
+        with Stage(builder.sandbox, cancel=cancel) as stage:
             fault = greet(task.division, job, stage)
-    except BuildFailed as error:
-        return Greeted(f"build: {error}", error.output, lacks_toolchain=error.lacks_toolchain)
-    except MissingProgram as error:
-        return Greeted(f"crash: {error}", lacks_toolchain=error.is_toolchain)
+    except NotRunnable as error:
+        return Greeted(error.kind, str(error), error.output, lacks_toolchain=error.lacks_toolchain)
     except Starved:
         # That is no fault of the bot's, and its matches will judge it.
         return Greeted()
-    return Greeted(f"{fault.kind}: {fault.message}", fault=fault) if fault else Greeted()
+    return Greeted(fault.kind, fault.message, fault=fault) if fault else Greeted()

@@ -7,15 +7,15 @@ from multiprocessing.connection import Connection
 
 from arena.errors import ArenaError
 from arena.process.launcher import Cancelled
-from arena.roster.workshop import Workshop
-from arena.tournament.tasks import Result, perform
+from arena.roster.builder import Builder
+from arena.workers.tasks import Result, perform
 
 
 def serve() -> None:
     coordinator = Connection(os.dup(0))
     with suppress(EOFError, ConnectionError, Cancelled):
         root, sandbox, network = coordinator.recv()
-        workshop = Workshop(root, sandbox, network=network)
+        builder = Builder(root, sandbox, network=network)
         # Matches make many short-lived containers and no cycles, so frequent collections only cost time.
         gc.freeze()
         gc.set_threshold(50_000)
@@ -23,7 +23,7 @@ def serve() -> None:
         while task := coordinator.recv():
             outcome: Result | Exception
             try:
-                outcome = perform(task, workshop, cancel=coordinator.fileno())
+                outcome = perform(task, builder, cancel=coordinator.fileno())
             except (ArenaError, OSError) as error:
                 outcome = error
             coordinator.send(outcome)

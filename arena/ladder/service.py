@@ -14,29 +14,29 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError, BadInput
-from arena.report.findings import refusal_text, summary
+from arena.intake.lookup import every_submitted
+from arena.intake.submission import examine
+from arena.report.findings import refusal_text
+from arena.roster.builder import Builder, NotRunnable
 from arena.roster.names import name_key
-from arena.roster.workshop import BuildFailed, Workshop
 from arena.store import roster, tournaments
 from arena.store.home import Home
 from arena.text import listed, one_line
 from arena.tournament.enrol import enrol
-from arena.tournament.entrants import every_submitted
 from arena.tournament.file import EVERYONE, find_file, read_file
-from arena.tournament.listener import Listener
-from arena.tournament.local import LocalPool
 from arena.tournament.plan import Plan, make_plan
 from arena.tournament.run import run_tournament
-from arena.tournament.submission import examine
-from arena.tournament.tasks import Greeted
-from arena.tournament.wanted import wanted
-from arena.tournament.workers import Where, open_workshop
+from arena.tournament.wanted import missing_matches
+from arena.workers.listener import Listener
+from arena.workers.local import LocalPool
+from arena.workers.pools import RunOptions, open_builder
+from arena.workers.tasks import Greeted
 
 _LOOK_SECONDS = 2.0
 _RETRY_SECONDS = 10.0
 
 
-class Terms(NamedTuple):
+class LadderSettings(NamedTuple):
     """What the ladder's file says now."""
 
     plan: Plan
@@ -61,18 +61,18 @@ class _Log(Listener):
 class Ladder:
     """Making one checks its file, and raises BadInput if it cannot be a ladder's."""
 
-    def __init__(self, home_path: Path, file: str, where: Where, log: Callable[[str], None]) -> None:
+    def __init__(self, home_path: Path, file: str, options: RunOptions, log: Callable[[str], None]) -> None:
         self._home_path = home_path
         self._path = find_file(file)
-        self._where = where
+        self._options = options
         self._listener = _Log(log)
         self._uploaded = threading.Event()
         self._replan = threading.Event()
         self._stopping = threading.Event()
         self._seen: object = None
         with Home(home_path) as home:
-            self.terms = self._read(home)
-            self._sandbox = open_workshop(home, where, self._listener, strangers=True).sandbox
+            self.settings = self._read(home)
+            self._sandbox = open_builder(home, options, self._listener, strangers=True).sandbox
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -85,8 +85,8 @@ class Ladder:
                 raise BadInput(
                     f"a ladder is already running in {home.path}. Stop it, or choose another --home."
                 ) from None
-            if not _is_closed(home, self.terms.plan):
-                _enrol(home, self.terms.plan)
+            if not _is_closed(home, self.settings.plan):
+                _enrol(home, self.settings.plan)
             self._seen = self._circumstances(home)
             player = threading.Thread(target=self._keep_playing, name="ladder")
             player.start()
@@ -104,14 +104,14 @@ class Ladder:
 
     def why_shut(self, home: Home) -> str:
         """Why an upload would never play, or "" while the ladder is open."""
-        plan, deadline, _ = self.terms
+        plan, deadline, _ = self.settings
         if _is_closed(home, plan):
             return f"{plan.name} is closed, and takes no more bots."
         if deadline and datetime.now(UTC) > deadline:
             return f"the deadline of {plan.name} passed on {deadline:%Y-%m-%d at %H:%M %z}."
         return ""
 
-    def _read(self, home: Home) -> Terms:
+    def _read(self, home: Home) -> LadderSettings:
         settings, shown_as = read_file(self._path), one_line(str(self._path))
         if settings.seed is not None:
             raise BadInput(
@@ -119,12 +119,12 @@ class Ladder:
                 "every card. Remove that line, and the ladder makes a secret one."
             )
         settings.bots = [entry for entry in settings.bots or [] if entry.bot != EVERYONE]
-        plan = make_plan(home, settings, folder=self._path.parent, shown_as=shown_as)
+        plan = make_plan(home, settings, copy_to=home.sources, folder=self._path.parent, shown_as=shown_as)
         named = {name_key(bot.name) for bot in plan.bots}
         submitted, _ = every_submitted(home, settings.deadline)
         plan.bots += [bot for bot in submitted if name_key(bot.name) not in named]
         from_roster = {name_key(entry.bot) for entry in settings.bots if roster.find(home, entry.bot)}
-        return Terms(plan, settings.deadline, frozenset(named - from_roster))
+        return LadderSettings(plan, settings.deadline, frozenset(named - from_roster))
 
     def _circumstances(self, home: Home) -> object:
         """What a plan depends on. The organiser's `submit`, `retire` and edits count as much as uploads."""
@@ -150,9 +150,9 @@ class Ladder:
         if self._stopping.is_set():
             return False
         with Home(self._home_path) as home:
-            divisions = [demand.terms for demand in self.terms.plan.demands]
-            findings = examine(home, self._workshop(), submission, divisions)
-            verdict = "passed its check" if findings.passed else f"failed its check: {summary(findings)}"
+            divisions = [division.terms for division in self.settings.plan.divisions]
+            findings = examine(home, self._builder(), submission, divisions)
+            verdict = "passed its check" if findings.passed else f"failed its check: {findings.summary}"
             by = f", by {one_line(submission.author)}," if submission.author else ""
             self._listener.note(f"{submission.name}@{submission.version}{by} {verdict}.")
             self._replan_if_changed(home)
@@ -174,8 +174,8 @@ class Ladder:
     def _play_missing(self) -> bool:
         """Play until nothing is missing or the plan changes. Return whether that is all there is to do."""
         with Home(self._home_path) as home:
-            self.terms = self._read(home)
-            plan = self.terms.plan
+            self.settings = self._read(home)
+            plan = self.settings.plan
             if _is_closed(home, plan):
                 self._listener.note(f"{plan.name} is closed. For a new season, change name in its file.")
                 return True
@@ -183,24 +183,23 @@ class Ladder:
                 _enrol(home, plan)
                 self._listener.note(f"{plan.name} waits for enough bots to fill a table.")
                 return True
-            if self._where.build_network:
+            if self._options.build_network:
                 self._build_own(home, plan)
-            with LocalPool(self._workshop(), self._where.workers) as pool:
+            with LocalPool(self._builder(), self._options.workers) as pool:
                 tournament = run_tournament(home, plan, pool, self._listener, stop=self._replan)
             # An overloaded machine leaves matches missing. Only max_minutes is meant to.
-            wants = wanted(home, tournament, plan.max_tables_per_bot)
-            return plan.max_minutes is not None or not any(want.missing for want in wants)
+            return plan.max_minutes is not None or not missing_matches(home, tournament)
 
     def _build_own(self, home: Home, plan: Plan) -> None:
         """Build the organiser's own bots with the network, ahead of the workers, which have none."""
-        strangers = roster.strangers_files(home)
-        for bot in (each for each in plan.bots if each.files not in strangers):
+        strangers = roster.strangers_hashes(home)
+        for bot in (each for each in plan.bots if each.source_hash not in strangers):
             # The run builds it again, and reports the failure.
-            with suppress(BuildFailed):
-                Workshop(self._home_path, self._sandbox, network=True).build(bot)
+            with suppress(NotRunnable):
+                Builder(self._home_path, self._sandbox, network=True).build(bot)
 
-    def _workshop(self) -> Workshop:
-        return Workshop(self._home_path, self._sandbox, network=False)
+    def _builder(self) -> Builder:
+        return Builder(self._home_path, self._sandbox, network=False)
 
     def _attempt(self, work: Callable[[], bool]) -> bool:
         """A full disk or a half-edited file is reported and tried again, while the site stays up."""

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 from arena.errors import SetupError
 from arena.process.batch import run_to_end
@@ -16,7 +17,7 @@ from arena.process.launcher import Cancelled, Sandbox
 from arena.process.system import is_within, system_paths
 from arena.roster.bot import Bot
 from arena.roster.commands import MissingProgram, job_for
-from arena.roster.shelf import Shelf
+from arena.roster.source_store import SourceStore
 
 BUILD_SECONDS = 300
 _BUILD_MEMORY_MB = 4096
@@ -25,27 +26,37 @@ _BUILD_DISK_MB = 4096
 _NETWORK_SETTINGS = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "PIP_CERT", "PIP_INDEX_URL")
 
 
-class BuildFailed(Exception):
-    def __init__(self, message: str, output: str, *, lacks_toolchain: bool = False) -> None:
+class NotRunnable(Exception):
+    """A bot cannot be built, or its command cannot be started."""
+
+    def __init__(
+        self,
+        kind: Literal["build", "crash"],
+        message: str,
+        output: str = "",
+        *,
+        lacks_toolchain: bool = False,
+    ) -> None:
         super().__init__(message)
+        self.kind: Literal["build", "crash"] = kind
         self.output = output
         """The compiler's own words."""
         self.lacks_toolchain = lacks_toolchain
 
 
-class Workshop:
+class Builder:
     """The builds in one folder: a home's, or a cluster worker's."""
 
     def __init__(self, root: Path, sandbox: Sandbox, *, network: bool = False) -> None:
         self.root = root
         self.sandbox = sandbox
         self.network = network
-        self.shelf = Shelf(root)
+        self.sources = SourceStore(root)
         self.build_seconds: float = BUILD_SECONDS
         self._jobs: dict[tuple[str, int], Job] = {}
 
     def build(self, bot: Bot, cancel: int | None = None) -> str:
-        """Build the bot unless that is done, and return the build's output. Raises BuildFailed."""
+        """Build the bot unless that is done, and return the build's output. Raises NotRunnable."""
         folder = self._folder(bot)
         # This file appears last, so a build that was cut short is made again.
         done = folder.with_suffix(".log")
@@ -57,20 +68,26 @@ class Workshop:
                     partial.rename(done)
         return done.read_text(encoding="utf-8")
 
-    def job(self, bot: Bot, memory_mb: int) -> Job:
-        """The job that runs a bot which is built. Raises MissingProgram."""
+    def job(self, bot: Bot, memory_mb: int, cancel: int | None = None) -> Job:
+        """Build the bot unless that is done, and give the job that runs it. Raises NotRunnable."""
+        self.build(bot, cancel)
         key = bot.version, memory_mb
         if key not in self._jobs:
-            self._jobs[key] = self._job(bot, (*bot.recipe.run, *bot.args), memory_mb)
+            try:
+                self._jobs[key] = self._job(bot, (*bot.recipe.run, *bot.args), memory_mb)
+            except MissingProgram as error:
+                raise NotRunnable("crash", str(error), lacks_toolchain=error.is_toolchain) from None
         return self._jobs[key]
 
     def _folder(self, bot: Bot) -> Path:
         # The keeper that starts a job has another working folder.
-        return self.root.absolute() / "builds" / bot.files
+        return self.root.absolute() / "builds" / bot.source_hash
 
     def _job(self, bot: Bot, command: tuple[str, ...], memory_mb: int) -> Job:
         sandboxed = self.sandbox.kind != "none"
-        job = job_for(command, self._folder(bot), self.shelf.paths(bot.files), memory_mb, sandboxed=sandboxed)
+        job = job_for(
+            command, self._folder(bot), self.sources.paths(bot.source_hash), memory_mb, sandboxed=sandboxed
+        )
         shown = [os.path.realpath(path) for path in (*system_paths(), *job.readable)]
         if sandboxed and is_within(os.path.realpath(self.root), shown):
             raise SetupError(f"{self.root} is inside a folder that bots may read. Choose another --home.")
@@ -80,12 +97,12 @@ class Workshop:
         from arena.process.keeper import remove_folder
         from arena.roster.sourcetext import mend
 
-        paths = self.shelf.paths(bot.files)
+        paths = self.sources.paths(bot.source_hash)
         if folder.exists():
             remove_folder(str(folder))
         for path in paths:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(self.shelf.folder(bot.files) / path, folder / path)
+            shutil.copyfile(self.sources.folder(bot.source_hash) / path, folder / path)
             mend(folder / path)
         if bot.recipe.rename:
             (folder / bot.recipe.rename[0]).rename(folder / bot.recipe.rename[1])
@@ -94,7 +111,7 @@ class Workshop:
             return ""
         try:
             output = self._run_build(bot, cancel)
-        except BuildFailed:
+        except NotRunnable:
             remove_folder(str(folder))
             raise
         _make_runnable(folder)
@@ -104,7 +121,7 @@ class Workshop:
         try:
             job = self._job(bot, bot.recipe.build, _BUILD_MEMORY_MB)
         except MissingProgram as error:
-            raise BuildFailed(str(error), "", lacks_toolchain=error.is_toolchain) from None
+            raise NotRunnable("build", str(error), lacks_toolchain=error.is_toolchain) from None
         names = [name for upper in _NETWORK_SETTINGS for name in (upper, upper.lower())]
         env = job.env | {name: os.environ[name] for name in names if self.network and name in os.environ}
         job = job._replace(
@@ -116,11 +133,11 @@ class Workshop:
                 f"the build of {bot.name} was stopped from outside: {ending.trouble}. Try again."
             )
         if ending.excess:
-            raise BuildFailed(ending.excess, output)
+            raise NotRunnable("build", ending.excess, output)
         if ending.status is None:
-            raise BuildFailed(f"it took more than {self.build_seconds:g} seconds", output)
+            raise NotRunnable("build", f"it took more than {self.build_seconds:g} seconds", output)
         if ending.status:
-            raise BuildFailed(f"{bot.recipe.build[0]} {describe_ending(ending)}", output)
+            raise NotRunnable("build", f"{bot.recipe.build[0]} {describe_ending(ending)}", output)
         return output
 
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from arena.tournament.tasks import Greeted
+    from arena.workers.tasks import Greeted
 
 
 class Listener:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from arena.report.boards import Rated, Row
+from arena.report.boards import Rated, unrated_row
+from arena.report.results import Competitor
 from arena.roster.names import name_key
 from arena.store import roster
 from arena.store.home import Home
@@ -11,7 +12,7 @@ from arena.store.roster import Listing
 from arena.text import some_of
 
 
-def absentees(home: Home, boards: Sequence[Rated]) -> list[Listing]:
+def unplayed_bots(home: Home, boards: Sequence[Rated]) -> list[Listing]:
     """The submitted bots that are no entrants."""
     entrants = {name_key(row.bot) for row in boards[-1].board.rows}
     return [listing for listing in roster.every(home) if name_key(listing.name) not in entrants]
@@ -34,13 +35,13 @@ def reasons_to_run_again(home: Home, boards: Sequence[Rated]) -> Iterator[str]:
         yield f"Retired since the last run: {some_of(retired)}. Run again to leave them out."
 
 
-def with_absentees(home: Home, boards: Sequence[Rated]) -> list[Rated]:
+def with_unplayed_bots(home: Home, boards: Sequence[Rated]) -> list[Rated]:
     """The boards with an unrated row at the end of each for every submitted bot that is no entrant."""
     # It brings in pydantic, which a plain leaderboard does without.
     from arena.report.roster import why_absent
 
     rows = []
-    for listing in absentees(home, boards):
-        names = listing.name, listing.author, (listing.current() or listing.submissions[-1]).version
-        rows.append(Row(None, None, *names, None, None, None, 0, 0, 0, "unrated", why_absent(home, listing)))
+    for listing in unplayed_bots(home, boards):
+        who = Competitor(listing.name, listing.author, (listing.current() or listing.submissions[-1]).version)
+        rows.append(unrated_row(who, "unrated", why_absent(home, listing)))
     return [each._replace(board=replace(each.board, rows=each.board.rows + rows)) for each in boards]

@@ -10,10 +10,10 @@ from time import monotonic
 
 from arena.errors import SetupError
 from arena.process.cores import core_count
-from arena.roster.workshop import Workshop
-from arena.tournament.tasks import Result, Task
+from arena.roster.builder import Builder
+from arena.workers.tasks import Result, Task
 
-_SERVE = "import sys; sys.path[:] = sys.argv[1:]; from arena.tournament.worker import serve; serve()"
+_SERVE = "import sys; sys.path[:] = sys.argv[1:]; from arena.workers.worker import serve; serve()"
 _FILES_FOR_ONE_PROCESS = 64
 _RECALL_SECONDS = 0.6
 _MOST_DEATHS_IN_A_ROW = 10
@@ -22,9 +22,9 @@ _MOST_DEATHS_IN_A_ROW = 10
 class LocalPool:
     """Starts workers as tasks need them, and replaces those that die. Use it in a `with` block."""
 
-    def __init__(self, workshop: Workshop, workers: int | None = None) -> None:
+    def __init__(self, builder: Builder, workers: int | None = None) -> None:
         self.size = _affordable(workers or core_count())
-        self._workshop = workshop
+        self._builder = builder
         self._processes: dict[Connection, subprocess.Popen[bytes]] = {}
         self._busy: dict[Connection, Task] = {}
         self._deaths = 0
@@ -90,7 +90,7 @@ class LocalPool:
                 start_new_session=True,
             )
         with suppress(OSError):
-            worker.send((self._workshop.root, self._workshop.sandbox, self._workshop.network))
+            worker.send((self._builder.root, self._builder.sandbox, self._builder.network))
         return worker
 
     def _end(self, worker: Connection) -> None:

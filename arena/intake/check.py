@@ -1,28 +1,28 @@
 """Building a bot and playing it in short matches, to find its faults before a tournament does."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from random import Random
 from time import monotonic
 
 from msgspec import Struct, field
 
-from arena.errors import BadInput, SetupError
-from arena.games import get_game
+from arena.errors import BadInput
+from arena.games import Move, get_game
 from arena.games.catalogue import working_games
 from arena.games.game import check_seats, share_rules
 from arena.games.keys import derive, key_from_seed
+from arena.games.stepping import SteppedMatch
 from arena.match.leg import seated
-from arena.match.record import Division, Fault
-from arena.match.referee import play_match
-from arena.process.clock import Starved
+from arena.match.record import Division, Fault, Record
+from arena.match.referee import Player, play_match
 from arena.process.program import Stage
 from arena.protocol.wire import Limits
-from arena.roster.bot import Bot
-from arena.roster.commands import MissingProgram
-from arena.roster.sources import built_in
-from arena.roster.workshop import BuildFailed, Workshop
+from arena.roster.bot import Bot, numbered
+from arena.roster.builder import Builder, NotRunnable
+from arena.roster.taking import built_in
+from arena.store.exhibitions import ExhibitionMatch, store_exhibition
 from arena.store.home import Home
-from arena.tournament.entrants import numbered
-from arena.tournament.exhibition import OVERLOADED, Shown, ready_job, store_exhibition
+from arena.text import one_line
 
 _MATCHES = 6
 # A slow bot plays fewer matches, and at least one.
@@ -55,6 +55,15 @@ class Findings(Struct):
     def passed(self) -> bool:
         return not self.problem and not any(trial.fault for trial in self.trials)
 
+    @property
+    def summary(self) -> str:
+        """The first thing that is wrong, on one line."""
+        fault = next((trial.fault for trial in self.trials if trial.fault), None)
+        if fault is None:
+            return one_line(self.problem)
+        last_words = fault.log.strip().rpartition("\n")[2][:200] if fault.kind == "crash" else ""
+        return one_line(f"{fault.kind}: {fault.message}" + (f" ({last_words})" if last_words else ""))
+
 
 def trial_divisions(
     games: Sequence[str] = (),
@@ -80,7 +89,7 @@ def trial_divisions(
 
 def check_bot(
     home: Home,
-    workshop: Workshop,
+    builder: Builder,
     bot: Bot,
     divisions: Sequence[Division],
     *,
@@ -95,54 +104,61 @@ def check_bot(
             get_game(name)  # One that does not load is the cause, and is named.
         raise BadInput(f"{bot.name} plays none of these games. Check `games` in its bot.toml.")
     try:
-        findings.build_output = workshop.build(bot)
-        workshop.job(bot, divisions[0].limits.memory_mb)
-    except BuildFailed as error:
-        findings.problem, findings.build_output = f"build: {error}", error.output
-    except MissingProgram as error:
-        findings.problem = f"crash: {error}"
-    if findings.problem:
+        findings.build_output = builder.build(bot)
+        builder.job(bot, divisions[0].limits.memory_mb)
+    except NotRunnable as error:
+        findings.problem = f"{error.kind}: {error}"
+        findings.build_output = error.output or findings.build_output
         return findings
 
-    shown: list[Shown] = []
+    opponent = built_in("random", home.sources)
+    played: list[ExhibitionMatch] = []
     lasts = []
     for division in divisions:
         # One fault a game is enough to explain, and one that stops it starting is enough for all.
         faulty = [trial for trial in findings.trials if trial.fault]
         if not any(t.division.game == division.game or (t.fault and t.fault.starting) for t in faulty):
-            try:
-                findings.trials.append(_try(workshop, bot, division, key_from_seed(seed), shown))
-            except Starved:
-                raise SetupError(OVERLOADED) from None
-            lasts.append(len(shown) - 1)
+            bots = numbered([bot, *[opponent] * (division.seats - 1)])
+            findings.trials.append(_try(builder, bots, division, key_from_seed(seed), played))
+            lasts.append(len(played) - 1)
     if keep or not findings.passed:
-        findings.stored_as, ids = store_exhibition(home, f"check-{bot.name}", shown, workshop.sandbox.kind)
+        findings.stored_as, ids = store_exhibition(home, f"check-{bot.name}", played, builder.sandbox.kind)
         for trial, last in zip(findings.trials, lasts, strict=True):
             trial.match_id = ids[last]
     return findings
 
 
-def _try(workshop: Workshop, bot: Bot, division: Division, seed: bytes, shown: list[Shown]) -> Trial:
-    bots = numbered([bot, *[built_in("random", workshop.shelf)] * (division.seats - 1)])
-    jobs = [ready_job(workshop, each, division) for each in bots]
+class _RandomPlayer:
+    """Makes the moves of the built-in bot `random`. Its processes would be most of a check's cost."""
+
+    def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
+        self._rng = Random(match.start_message(seat)["seed"])
+
+    def choose(self, match: SteppedMatch) -> Move:
+        return self._rng.choice(match.legal)
+
+    def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
+        pass
+
+
+def _try(
+    builder: Builder, bots: Sequence[Bot], division: Division, seed: bytes, played: list[ExhibitionMatch]
+) -> Trial:
+    """Try the first of `bots` against the others, which are `random`, and add the matches to `played`."""
+    job = builder.job(bots[0], division.limits.memory_mb)
     fault, matches = None, 0
-    with Stage(workshop.sandbox) as stage, seated(jobs, division, stage, timed=True) as players:
+    with Stage(builder.sandbox) as stage, seated([job], division, stage, timed=True) as (checked,):
+        players: list[Player] = [checked, *(_RandomPlayer() for _ in bots[1:])]
         for number in _match_numbers():
             deal = derive(seed, f"check/{division.name}/{number}")
             order = [(seat - number) % division.seats for seat in range(division.seats)]
             record = play_match(division.load_game(), division, deal, [players[each] for each in order])
-            shown.append(Shown(division, deal, [bots[each] for each in order], record))
+            played.append(ExhibitionMatch(division, deal, [bots[each] for each in order], record))
             matches += 1
-            if fault := next((each for each in record.faults if order[each.seat] == 0), None):
+            if fault := next(iter(record.faults), None):
                 break
-            if record.faults:
-                raise BadInput(
-                    f"even random cannot play under these limits: {record.faults[0].message}. Raise them."
-                )
-    times = [1000 * seconds for seconds in players[0].move_seconds or [0.0]]
-    return Trial(
-        division, matches, 1000 * players[0].start_seconds, sum(times) / len(times), max(times), fault
-    )
+    times = [1000 * seconds for seconds in checked.move_seconds or [0.0]]
+    return Trial(division, matches, 1000 * checked.start_seconds, sum(times) / len(times), max(times), fault)
 
 
 def _match_numbers() -> Iterator[int]:

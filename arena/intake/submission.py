@@ -2,20 +2,71 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 import msgspec
 
 from arena.errors import BadInput, CheckFailed
+from arena.intake.check import Findings, check_bot, trial_divisions
+from arena.intake.lookup import find_bot, submitted
 from arena.match.record import Division
 from arena.roster.bot import Bot
+from arena.roster.builder import Builder
+from arena.roster.files import SizeLimits
 from arena.roster.names import checked_author, checked_bot_name
-from arena.roster.workshop import Workshop
+from arena.roster.taking import take_source
 from arena.store import roster
 from arena.store.home import Home
 from arena.store.roster import Submission
-from arena.tournament.check import Findings, check_bot, trial_divisions
-from arena.tournament.entrants import find_bot, submitted
+from arena.workers.listener import Listener
+from arena.workers.pools import RunOptions, open_builder
+
+
+class SubmitOptions(NamedTuple):
+    """How bots are taken in."""
+
+    divisions: Sequence[Division]
+    sizes: SizeLimits
+    author: str | None = None
+    at: datetime | None = None
+    """When they count as submitted, if not now."""
+
+
+@dataclass(frozen=True)
+class SubmitResult:
+    """A version that was submitted. If it did not pass its check, `reason` says why."""
+
+    name: str
+    version: str
+    passed: bool
+    reason: str | None
+
+
+class Submitted(NamedTuple):
+    submission: Submission
+    findings: Findings
+    before: Submission | None
+    """The version that was current until then."""
+
+
+def submit_one(
+    home: Home,
+    source: str,
+    name: str | None,
+    options: SubmitOptions,
+    run_options: RunOptions,
+    listener: Listener,
+) -> Submitted:
+    """Take and check a path or a git URL, as the user's own code."""
+    if not source:
+        raise BadInput('SOURCE is empty. Give a path or a git URL, or "." for this folder.')
+    bot = take_source(source, home.sources, options.sizes)
+    builder = open_builder(home, run_options, listener, strangers=False)
+    submission = accept(home, bot, name=name, author=options.author, is_strangers=False, at=options.at)
+    before = roster.get(home, submission.name).current()
+    return Submitted(submission, examine(home, builder, submission, options.divisions), before)
 
 
 def accept(
@@ -27,19 +78,19 @@ def accept(
     is_strangers: bool = True,
     at: datetime | None = None,
 ) -> Submission:
-    """Store a version that is on the shelf as pending. It plays once `examine` has passed it."""
+    """Store a version that is in the source store as pending. It plays once `examine` has passed it."""
     name = checked_bot_name(bot.name if name is None else name)
     author = checked_author(bot.author if author is None else author)
-    return roster.add(home, name, author, bot.files, is_strangers=is_strangers, at=at)
+    return roster.add(home, name, author, bot.source_hash, is_strangers=is_strangers, at=at)
 
 
 def examine(
-    home: Home, workshop: Workshop, submission: Submission, divisions: Sequence[Division] = ()
+    home: Home, builder: Builder, submission: Submission, divisions: Sequence[Division] = ()
 ) -> Findings:
     """Build and check a version, and store what was found. If it passes, it becomes the current one."""
     try:
         bot = submitted(home, submission)
-        findings = check_bot(home, workshop, bot, divisions or trial_divisions(), keep=False)
+        findings = check_bot(home, builder, bot, divisions or trial_divisions(), keep=False)
     except BadInput as error:
         findings = Findings(submission.name, submission.version, problem=str(error))
     _conclude(home, submission, findings)
@@ -67,13 +118,13 @@ def bot_to_check(home: Home, given: str, note: Callable[[str], None]) -> Bot:
     """Like `find_bot`, but the name of a bot that has never passed stands for its latest version."""
     listing = roster.find(home, given)
     if listing is None or os.path.exists(given):
-        return find_bot(home, given)
+        return find_bot(home, given, copy_to=home.sources)
     last, current = listing.submissions[-1], listing.current()
-    if not last.files and (findings := findings_of(home, last)):
+    if not last.source_hash and (findings := findings_of(home, last)):
         problem = f"{listing.name} could not be taken: {findings.problem}"
         if not current:
             raise CheckFailed(problem)
         note(f"This checks the current version. The last hand-in of {problem}")
     elif current and last.status == "failed" and last.version != current.version:
         note(f"This checks the current version. A later one failed: arena check {last.name}@{last.version}")
-    return find_bot(home, given) if current else submitted(home, last)
+    return find_bot(home, given, copy_to=home.sources) if current else submitted(home, last)

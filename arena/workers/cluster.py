@@ -12,12 +12,12 @@ from typing import Any
 
 from arena import __version__
 from arena.errors import SetupError
-from arena.roster.shelf import Shelf
+from arena.roster.source_store import SourceStore
 from arena.text import one_line
-from arena.tournament.dask_client import CONNECT_SECONDS, connect
-from arena.tournament.listener import Listener
-from arena.tournament.remote import Needs, Terms, Unfit
-from arena.tournament.tasks import Result, Task
+from arena.workers.dask_client import CONNECT_SECONDS, connect
+from arena.workers.listener import Listener
+from arena.workers.remote import Needs, Unfit, WorkerOptions
+from arena.workers.tasks import Result, Task
 
 _ROLL_CALL_SECONDS = 0.5
 # With a second task waiting at each thread, no worker idles while a result travels.
@@ -33,7 +33,7 @@ def _entry_point() -> Callable[[str, bytes], bytes | str]:
 
             if arena.__version__ != version:
                 return f"it has arena {arena.__version__}, and this is {version}. Install the same version"
-            from arena.tournament.remote import handle
+            from arena.workers.remote import handle
         except (ImportError, AttributeError):
             return f"it has no arena. Install version {version} there"
         from distributed import get_worker
@@ -46,10 +46,12 @@ def _entry_point() -> Callable[[str, bytes], bytes | str]:
 class ClusterPool:
     """Gives each task to one named worker, so that what is in flight is bounded and known."""
 
-    def __init__(self, address: str, shelf: Shelf, terms: Terms, listener: Listener) -> None:
+    def __init__(
+        self, address: str, sources: SourceStore, options: WorkerOptions, listener: Listener
+    ) -> None:
         self._address = one_line(address)
-        self._shelf = shelf
-        self._terms = terms
+        self._sources = sources
+        self._options = options
         self._listener = listener
         self._client = connect(address.strip())
         self._threads: dict[str, int] = {}
@@ -91,8 +93,8 @@ class ClusterPool:
         self._next_roll_call = float("inf")
         return self.collect(0)
 
-    def _send(self, task: Task, worker: str, files: list[str]) -> None:
-        payload = pickle.dumps((self._terms, task, [self._shelf.bundle(each) for each in files]))
+    def _send(self, task: Task, worker: str, source_hashes: list[str]) -> None:
+        payload = pickle.dumps((self._options, task, [self._sources.bundle(each) for each in source_hashes]))
         try:
             with warnings.catch_warnings(action="ignore"):  # that a bot's files make a large task
                 future = self._client.submit(
@@ -121,7 +123,7 @@ class ClusterPool:
         future.release()
         outcome = pickle.loads(answer) if isinstance(answer, bytes) else answer
         if isinstance(outcome, Needs):
-            self._send(task, worker, outcome.files)
+            self._send(task, worker, outcome.source_hashes)
             return []
         if isinstance(outcome, CancelledError | KilledWorker | OSError):
             return [(task, None)]

@@ -11,26 +11,28 @@ from pathlib import Path
 from arena.errors import StoreError
 
 
-class Shelf:
-    def __init__(self, root: Path) -> None:
+class SourceStore:
+    def __init__(self, root: Path, *, home: Path | None = None) -> None:
         self.root = root
+        self.home = home or root
+        """The folder that is no part of a bot, even where it lies inside one."""
 
-    def folder(self, files: str) -> Path:
-        return self.root / "sources" / files
+    def folder(self, source_hash: str) -> Path:
+        return self.root / "sources" / source_hash
 
-    def has(self, files: str) -> bool:
-        return self.folder(files).is_dir()
+    def has(self, source_hash: str) -> bool:
+        return self.folder(source_hash).is_dir()
 
-    def paths(self, files: str) -> list[str]:
-        if not self.has(files):
+    def paths(self, source_hash: str) -> list[str]:
+        if not self.has(source_hash):
             raise StoreError(
-                f"{self.folder(files)} is gone. Restore it from a backup, or submit the bot again."
+                f"{self.folder(source_hash)} is gone. Restore it from a backup, or submit the bot again."
             )
-        return _paths(self.folder(files))
+        return _paths(self.folder(source_hash))
 
-    def places(self, files: str) -> dict[str, Path]:
+    def places(self, source_hash: str) -> dict[str, Path]:
         """By relative path, where each of a version's files is."""
-        return {path: self.folder(files) / path for path in self.paths(files)}
+        return {path: self.folder(source_hash) / path for path in self.paths(source_hash)}
 
     def add(self, sources: Mapping[str, Path]) -> str:
         """Keep a copy of these files under these relative paths, and return their hash."""
@@ -42,9 +44,9 @@ class Shelf:
                 shutil.copyfile(source, staging / path)
             return self._keep(staging)
 
-    def bundle(self, files: str) -> dict[str, bytes]:
+    def bundle(self, source_hash: str) -> dict[str, bytes]:
         """A version's files, to send to another machine."""
-        return {path: place.read_bytes() for path, place in self.places(files).items()}
+        return {path: place.read_bytes() for path, place in self.places(source_hash).items()}
 
     def add_bundle(self, bundle: Mapping[str, bytes]) -> str:
         with self._staging() as staging:
@@ -65,16 +67,16 @@ class Shelf:
     def _keep(self, staging: Path) -> str:
         # The copy is hashed again, because the original may have been edited meanwhile.
         copies = {path: staging / path for path in _paths(staging)}
-        files = _digest(copies)
+        source_hash = _digest(copies)
         for copy in copies.values():
             with copy.open("rb") as file:
                 os.fsync(file.fileno())
         try:
-            staging.rename(self.folder(files))
+            staging.rename(self.folder(source_hash))
         except OSError:
-            if not self.has(files):
+            if not self.has(source_hash):
                 raise
-        return files
+        return source_hash
 
 
 def _paths(folder: Path) -> list[str]:

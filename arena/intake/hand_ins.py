@@ -10,31 +10,23 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from arena.errors import BadInput
-from arena.match.record import Division
+from arena.intake.check import Findings
+from arena.intake.submission import SubmitOptions, accept, examine, refuse
 from arena.process.cores import core_count
-from arena.roster.files import SizeLimits, is_clutter
+from arena.roster.builder import Builder
+from arena.roster.fetching import name_from
+from arena.roster.files import is_clutter
 from arena.roster.manifest import find_manifest
 from arena.roster.names import checked_author, checked_bot_name, name_key
-from arena.roster.sources import name_from, take_path
-from arena.roster.workshop import Workshop
+from arena.roster.taking import take_path
 from arena.store import roster
 from arena.store.home import Home
 from arena.text import listed, one_line
-from arena.tournament.check import Findings
-from arena.tournament.submission import accept, examine, refuse
+from arena.workers.listener import Listener
+from arena.workers.pools import RunOptions, open_builder
 
 # A number that more entries share is the course's or a date, and not a student's.
 _MOST_PER_STUDENT = 3
-
-
-class Intake(NamedTuple):
-    """How bots are taken in."""
-
-    divisions: Sequence[Division]
-    sizes: SizeLimits
-    author: str | None = None
-    at: datetime | None = None
-    """When they count as submitted, if not now."""
 
 
 class HandIn(NamedTuple):
@@ -47,7 +39,7 @@ class HandIn(NamedTuple):
     """The earlier submission that an unchanged one stands on."""
 
 
-def entries_of(home: Home, folder: Path) -> list[Path]:
+def _entries_of(home: Home, folder: Path) -> list[Path]:
     """The entries of a class's folder, without hidden files and what file managers leave."""
     if not folder.is_dir():
         raise BadInput(
@@ -63,8 +55,12 @@ def entries_of(home: Home, folder: Path) -> list[Path]:
     return entries
 
 
-def submit_each(home: Home, workshop: Workshop, entries: Sequence[Path], intake: Intake) -> Iterator[HandIn]:
-    """Enter each hand-in under its entry's name, several at a time."""
+def submit_each(
+    home: Home, folder: Path, options: SubmitOptions, run_options: RunOptions, listener: Listener
+) -> Iterator[HandIn]:
+    """Enter each hand-in under its entry's name, several at a time. They are strangers' code."""
+    entries = _entries_of(home, folder)
+    builder = open_builder(home, run_options, listener, strangers=True)
     first = {name_key(name_from(entry)): entry for entry in reversed(entries)}
 
     def submit(entry: Path) -> HandIn:
@@ -78,30 +74,30 @@ def submit_each(home: Home, workshop: Workshop, entries: Sequence[Path], intake:
         except BadInput as error:
             return HandIn(entry, "failed", Findings(name, "", problem=str(error)))
         with Home(home.path) as own:
-            return _submit(own, workshop, entry, name, intake)
+            return _submit(own, builder, entry, name, options)
 
     # Daemon threads, so that Ctrl-C does not wait for a build. Keepers end what is running.
     with ThreadPool(core_count()) as threads:
         yield from threads.imap(submit, entries)
 
 
-def _submit(home: Home, workshop: Workshop, entry: Path, name: str, intake: Intake) -> HandIn:
+def _submit(home: Home, builder: Builder, entry: Path, name: str, options: SubmitOptions) -> HandIn:
     before = roster.find(home, name)
     try:
-        bot = take_path(entry, home.shelf, intake.sizes, shown_as=entry.name)
+        bot = take_path(entry, home.sources, options.sizes, shown_as=entry.name)
     except BadInput as error:
         problem = str(error).removeprefix(f"{one_line(entry.name)}: ")
-        refuse(home, name, intake.author or "", problem, at=intake.at)
+        refuse(home, name, options.author or "", problem, at=options.at)
         return HandIn(entry, "failed", Findings(name, "", problem=problem), before)
     # Extensions and late work are submitted singly, and taking the folder again must not undo them.
-    same = [each for each in before.submissions if each.files == bot.files] if before else []
+    same = [each for each in before.submissions if each.source_hash == bot.source_hash] if before else []
     if any(each.status == "passed" for each in same):
-        if intake.author:
-            roster.set_author(home, name, checked_author(intake.author))
+        if options.author:
+            roster.set_author(home, name, checked_author(options.author))
         return HandIn(entry, "unchanged", Findings(same[0].name, bot.version), before, same[-1])
-    at = datetime.fromisoformat(same[-1].submitted_at) if same else intake.at
-    submission = accept(home, bot, name=name, author=intake.author, at=at)
-    findings = examine(home, workshop, submission, intake.divisions)
+    at = datetime.fromisoformat(same[-1].submitted_at) if same else options.at
+    submission = accept(home, bot, name=name, author=options.author, at=at)
+    findings = examine(home, builder, submission, options.divisions)
     passed: Literal["new", "changed"] = "changed" if before and before.current() else "new"
     return HandIn(entry, passed if findings.passed else "failed", findings, before)
 

@@ -8,8 +8,8 @@ import pytest
 
 from tests import needs
 from tests.cli_helper import eventually
-from tests.dask_cluster import DaskCluster
 from tests.playing import TESTS, match_count, play, stored
+from tests.workers.dask_cluster import DaskCluster
 
 INSTANT = TESTS.parent / "benchmarks" / "instant.c"
 

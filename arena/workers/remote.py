@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from arena.errors import ArenaError
 from arena.process.sandbox import choose_sandbox
-from arena.roster.workshop import Workshop
-from arena.tournament.local import LocalPool
-from arena.tournament.tasks import Greeted, Result, Task
+from arena.roster.builder import Builder
+from arena.workers.local import LocalPool
+from arena.workers.tasks import Greeted, Result, Task
 
 
-class Terms(NamedTuple):
+class WorkerOptions(NamedTuple):
     """How the workers of a run are to treat its bots."""
 
     sandbox: str
@@ -26,7 +26,7 @@ class Terms(NamedTuple):
 class Needs(NamedTuple):
     """The hashes of versions that this worker does not have yet."""
 
-    files: list[str]
+    source_hashes: list[str]
 
 
 class Unfit(NamedTuple):
@@ -46,23 +46,23 @@ def handle(payload: bytes, folder: str) -> bytes:
 
 
 def _handle(
-    root: Path, terms: Terms, task: Task, bundles: list[dict[str, bytes]]
+    root: Path, options: WorkerOptions, task: Task, bundles: list[dict[str, bytes]]
 ) -> Result | Needs | Unfit | None:
-    workshop = Workshop(
-        root, choose_sandbox(terms.sandbox, strangers=terms.strangers), network=terms.build_network
+    builder = Builder(
+        root, choose_sandbox(options.sandbox, strangers=options.strangers), network=options.build_network
     )
     for bundle in bundles:
-        workshop.shelf.add_bundle(bundle)
-    if lacking := sorted({bot.files for bot in task.bots if not workshop.shelf.has(bot.files)}):
+        builder.sources.add_bundle(bundle)
+    if lacking := sorted({bot.source_hash for bot in task.bots if not builder.sources.has(bot.source_hash)}):
         return Needs(lacking)
     pools = vars(_threads).setdefault("pools", {})
-    if (root, terms) not in pools:
-        pools[root, terms] = LocalPool(workshop, 1)
-    pool: LocalPool = pools[root, terms]
+    if (root, options) not in pools:
+        pools[root, options] = LocalPool(builder, 1)
+    pool: LocalPool = pools[root, options]
     pool.submit(task)
     while not (ended := pool.collect(60)):
         pass
     result = ended[0][1]
     if isinstance(result, Greeted) and result.lacks_toolchain:
-        return Unfit(f"for {task.bots[0].name}, {result.reason.partition(': ')[2]}")
+        return Unfit(f"for {task.bots[0].name}, {result.message}")
     return result

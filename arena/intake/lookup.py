@@ -1,15 +1,15 @@
 """From what a user writes for a bot to the version that plays."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from arena.errors import BadInput, located
-from arena.roster import sources
+from arena.roster import fetching, taking
 from arena.roster.bot import Bot
-from arena.roster.names import BUILT_IN, HUMAN, NAME_LIMIT, is_reserved, name_key
+from arena.roster.names import BUILT_IN, HUMAN, is_reserved, name_key
+from arena.roster.source_store import SourceStore
 from arena.store import roster, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import Entrant
@@ -20,15 +20,19 @@ def find_bot(
     home: Home,
     given: str,
     *,
+    copy_to: SourceStore,
     folder: Path = Path(),
     deadline: datetime | None = None,
     name: str | None = None,
 ) -> Bot:
-    """A built-in name, a path from `folder`, or a submitted `name` or `name@version`, in that order."""
-    bot = _find(home, given, folder, deadline)
+    """A built-in name, a path from `folder`, or a submitted `name` or `name@version`, in that order.
+
+    The files of the first two are copied to `copy_to`, so that later edits do no harm.
+    """
+    bot = _find(home, given, copy_to, folder, deadline)
     bot = replace(bot, name=name or bot.name)
     key = name_key(bot.name)
-    if key == HUMAN or (is_reserved(key) and bot.files != sources.built_in(key, home.shelf).files):
+    if key == HUMAN or (is_reserved(key) and bot.source_hash != taking.built_in(key, copy_to).source_hash):
         raise BadInput(
             f"{one_line(given)}: the name {quoted(bot.name)} is reserved. Rename the file or folder, "
             "or give it another name in bot.toml."
@@ -36,10 +40,10 @@ def find_bot(
     return bot
 
 
-def _find(home: Home, given: str, folder: Path, deadline: datetime | None) -> Bot:
+def _find(home: Home, given: str, copy_to: SourceStore, folder: Path, deadline: datetime | None) -> Bot:
     text = given.strip()
     if name_key(text) in BUILT_IN:
-        return sources.built_in(text, home.shelf)
+        return taking.built_in(text, copy_to)
     if name_key(text) == HUMAN:
         raise BadInput("human can take a seat only in `arena play`. Name a bot.")
     if not text:
@@ -47,16 +51,16 @@ def _find(home: Home, given: str, folder: Path, deadline: datetime | None) -> Bo
     # A file written on Windows has backslashes in its paths.
     for path in (folder / os.path.expanduser(form) for form in (given, text.replace("\\", "/"))):
         if os.path.exists(path):
-            return sources.take_path(path, home.shelf, shown_as=given)
+            return taking.take_path(path, copy_to, shown_as=given)
     name, _, version = (part.strip() for part in text.partition("@"))
     if listing := roster.find(home, name):
         return submitted(home, _version(listing, version.lower(), deadline))
-    if sources.is_git_url(text):
+    if fetching.is_git_url(text):
         raise BadInput(
             "a git URL cannot play as it is. Enter it with `arena submit`, and give its name here."
         )
-    if "/" in text or "\\" in text or text.lower().endswith(sources.SUFFIXES):
-        return sources.take_path(folder / os.path.expanduser(text.replace("\\", "/")), home.shelf)
+    if "/" in text or "\\" in text or text.lower().endswith(fetching.SUFFIXES):
+        return taking.take_path(folder / os.path.expanduser(text.replace("\\", "/")), copy_to)
     known = [*BUILT_IN, *(bot.name for bot in roster.every(home))]
     raise BadInput(f"unknown bot {quoted(given)}: it is no path and no bot's name. {suggestion(name, known)}")
 
@@ -86,7 +90,7 @@ def _version(listing: roster.Listing, version: str, deadline: datetime | None) -
 
 def submitted(home: Home, submission: roster.Submission) -> Bot:
     with located(f"the submitted bot {submission.name}"):
-        return sources.shelved(submission.name, submission.author, submission.files, (), home.shelf)
+        return taking.stored_bot(submission.name, submission.author, submission.source_hash, (), home.sources)
 
 
 def find_bot_or_entrant(home: Home, given: str) -> Bot:
@@ -96,18 +100,13 @@ def find_bot_or_entrant(home: Home, given: str) -> Bot:
         for tournament in reversed(tournaments.every(home)):
             for entrant in tournaments.entrants(home, tournament).values():
                 fits = entrant.version.startswith(version) if version else entrant.is_current
-                if fits and entrant.files and name_key(entrant.name) == name:
+                if fits and entrant.source_hash and name_key(entrant.name) == name:
                     return entered(home, entrant)
-    return find_bot(home, given)
+    return find_bot(home, given, copy_to=home.sources)
 
 
 def entered(home: Home, entrant: Entrant) -> Bot:
-    return sources.shelved(entrant.name, entrant.author, entrant.files, entrant.args, home.shelf)
-
-
-def has_strangers(home: Home, bots: Sequence[Bot]) -> bool:
-    """Whether one of these came as an upload or a hand-in, and so must not fall back to no sandbox."""
-    return not roster.strangers_files(home).isdisjoint(bot.files for bot in bots)
+    return taking.stored_bot(entrant.name, entrant.author, entrant.source_hash, entrant.args, home.sources)
 
 
 def every_submitted(home: Home, deadline: datetime | None = None) -> tuple[list[Bot], list[str]]:
@@ -115,17 +114,3 @@ def every_submitted(home: Home, deadline: datetime | None = None) -> tuple[list[
     active = [listing for listing in roster.every(home) if not listing.is_retired and listing.current()]
     bots = [submitted(home, current) for listing in active if (current := listing.current(deadline))]
     return bots, [listing.name for listing in active if not listing.current(deadline)]
-
-
-def numbered(bots: Sequence[Bot]) -> list[Bot]:
-    """The same bots, with a number after each name that an earlier one has."""
-    taken: set[str] = set()
-    result = []
-    for bot in bots:
-        name, number = bot.name, 1
-        while name_key(name) in taken:
-            number += 1
-            name = f"{bot.name[: NAME_LIMIT - 4]}-{number}"
-        taken.add(name_key(name))
-        result.append(replace(bot, name=name))
-    return result

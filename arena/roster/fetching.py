@@ -1,0 +1,126 @@
+"""From a path, an archive or a git URL to the folder, or the one file, that holds a bot."""
+
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.errors import BadInput, SetupError, located
+from arena.roster import archives, recipes
+from arena.roster.files import SizeLimits, is_clutter
+from arena.roster.manifest import find_manifest, is_manifest
+from arena.roster.names import tidy_name
+from arena.text import decoded, one_line, suggestion
+
+SUFFIXES = (*archives.SUFFIXES, *recipes.SUFFIXES)
+_CLONE_SECONDS = 300
+
+
+class Fetched(NamedTuple):
+    place: Path
+    """It may be gone once the block that fetched it ends."""
+    name: str
+    shown_as: str
+
+
+def is_git_url(source: str) -> bool:
+    return bool(re.match(r"(git\+)?(https?|ssh|git|file)://|\w[\w.-]*@\w[\w.-]*:", source))
+
+
+@contextmanager
+def fetch_path(path: Path, limits: SizeLimits, shown_as: str = "") -> Iterator[Fetched]:
+    if is_manifest(path.name) and path.is_file():
+        path, shown_as = path.parent, ""
+    name, shown_as = name_from(path), one_line(shown_as or str(path)).rstrip("/") or "/"
+    if path.is_dir() and (archive := _only_archive(path)):
+        path, shown_as = archive, f"{shown_as}/{one_line(archive.name)}"
+    if path.is_dir():
+        yield Fetched(_unwrapped(path), name, shown_as)
+    elif not path.is_file():
+        raise BadInput(f"{shown_as}: there is no such file or folder. {_nearby(path)}")
+    elif path.name.lower().endswith(archives.SUFFIXES):
+        with tempfile.TemporaryDirectory(prefix="arena-") as unpacked:
+            with located(shown_as):
+                archives.unpack(path, Path(unpacked), limits)
+            yield Fetched(_unwrapped(Path(unpacked)), name, shown_as)
+    else:
+        yield Fetched(path, name, shown_as)
+
+
+@contextmanager
+def fetch_repository(url: str) -> Iterator[Fetched]:
+    """Clone the default branch, or the branch or tag after a `#`."""
+    address, _, branch = url.removeprefix("git+").partition("#")
+    name = tidy_name(re.split("[/:]", address.rstrip("/").removesuffix(".git").rstrip("/"))[-1])
+    shown_as = one_line(re.sub(r"//[^/]*@", "//", url))
+    with tempfile.TemporaryDirectory(prefix="arena-") as folder:
+        command = ["git", "clone", "--quiet", "--depth=1", *([f"--branch={branch}"] if branch else [])]
+        try:
+            done = subprocess.run(
+                [*command, "--", address, folder],
+                env={**os.environ, "GIT_TERMINAL_PROMPT": "0"},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_CLONE_SECONDS,
+            )
+        except FileNotFoundError:
+            raise SetupError("git is not installed. Install it, or submit the bot as an archive.") from None
+        except subprocess.TimeoutExpired:
+            raise BadInput(
+                f"{shown_as}: cloning took over five minutes. Submit an archive instead."
+            ) from None
+        if done.returncode:
+            cause = one_line(decoded(done.stderr).strip().partition("\n")[0])
+            raise BadInput(
+                f"{shown_as}: git could not clone it ({cause}). Check the address and your access."
+            )
+        yield Fetched(_unwrapped(Path(folder)), name, shown_as)
+
+
+def name_from(path: Path) -> str:
+    name = Path(os.path.abspath(path)).name
+    if not path.is_dir():
+        name = recipes.without_txt(name)
+        endings = [ending for ending in SUFFIXES if name.lower().endswith(ending)]
+        name = name[: len(name) - max(map(len, endings), default=0)]
+    # Moodle puts this after every student's name and number.
+    return tidy_name(re.sub(r"_assignsubmission_file_?$", "", name))
+
+
+def _only_archive(folder: Path) -> Path | None:
+    """Course sites put each student's upload in a folder of its own, perhaps with a report."""
+    match list(filter(_could_be_bot, _entries(_unwrapped(folder)))):
+        case [only] if only.name.lower().endswith(archives.SUFFIXES) and not only.is_symlink():
+            return only if only.is_file() else None
+    return None
+
+
+def _unwrapped(folder: Path) -> Path:
+    """Go down through folders that only wrap one folder, or that hold a report or the like beside it."""
+    while True:
+        entries = _entries(folder)
+        inner = [entry for entry in entries if entry.is_dir() and not entry.is_symlink()]
+        beside = [entry for entry in entries if entry not in inner]
+        if len(inner) != 1 or any(map(_could_be_bot, beside)):
+            return folder
+        if beside and not find_manifest(inner[0]):
+            return folder
+        folder = inner[0]
+
+
+def _could_be_bot(entry: Path) -> bool:
+    return entry.is_dir() or is_manifest(entry.name) or entry.name.lower().endswith(SUFFIXES)
+
+
+def _entries(folder: Path) -> list[Path]:
+    return [entry for entry in folder.iterdir() if not is_clutter(entry.name)]
+
+
+def _nearby(path: Path) -> str:
+    names = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
+    guess = suggestion(path.name, names)
+    return guess if guess.endswith("?") else "Check the path."

@@ -1,0 +1,1 @@
+"""Where legs are played: the tasks, worker processes on this machine, and a Dask cluster."""

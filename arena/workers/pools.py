@@ -1,0 +1,47 @@
+"""Choosing where and in which sandbox bots run."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from arena.process.sandbox import NO_SECRECY, choose_sandbox
+from arena.roster.bot import Bot
+from arena.roster.builder import Builder
+from arena.store.home import Home
+from arena.store.roster import has_strangers
+from arena.text import counted
+from arena.workers.listener import Listener
+from arena.workers.local import LocalPool
+from arena.workers.tasks import Pool
+
+
+class RunOptions(NamedTuple):
+    """Where bots are built and run. No result depends on it."""
+
+    sandbox: str = "auto"
+    build_network: bool = False
+    workers: int | None = None
+    cluster: str | None = None
+
+
+def open_builder(home: Home, options: RunOptions, listener: Listener, *, strangers: bool) -> Builder:
+    sandbox = choose_sandbox(options.sandbox, strangers=strangers)
+    listener.note(f"Sandbox: {sandbox.kind}. {NO_SECRECY if sandbox.kind == 'none' else ''}".rstrip())
+    return Builder(home.path, sandbox, network=options.build_network)
+
+
+@contextmanager
+def open_pool(home: Home, options: RunOptions, bots: Sequence[Bot], listener: Listener) -> Iterator[Pool]:
+    strangers = has_strangers(home, bots)
+    if options.cluster:
+        from arena.workers.cluster import ClusterPool
+        from arena.workers.remote import WorkerOptions
+
+        theirs = WorkerOptions(options.sandbox, strangers, options.build_network)
+        with ClusterPool(options.cluster, home.sources, theirs, listener) as cluster:
+            yield cluster
+    else:
+        with LocalPool(open_builder(home, options, listener, strangers=strangers), options.workers) as pool:
+            if pool.size < (options.workers or 0):
+                listener.note(f"The limit on open files allows only {counted(pool.size, 'worker')}.")
+            yield pool
