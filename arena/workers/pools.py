@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from arena.errors import BadInput
 from arena.process.sandbox import NO_SECRECY, choose_sandbox
 from arena.roster.bot import Bot
 from arena.roster.builder import Builder
@@ -32,6 +33,8 @@ def open_builder(home: Home, options: RunOptions, listener: Listener, *, strange
 
 @contextmanager
 def open_pool(home: Home, options: RunOptions, bots: Sequence[Bot], listener: Listener) -> Iterator[Pool]:
+    if (options.workers or 0) < 0:
+        raise BadInput(f"workers must be 1 or more, not {options.workers}.")
     strangers = has_strangers(home, bots)
     if options.cluster:
         from arena.workers.cluster import ClusterPool

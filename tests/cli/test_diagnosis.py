@@ -137,6 +137,17 @@ def test_a_human_plays_from_the_keyboard_and_sees_only_their_own_cards(arena):
     assert "input ended" in arena.error("play", "down-under", "human", "greedy", input="")
 
 
+def test_a_human_may_type_a_move_with_a_space_and_in_any_case(arena):
+    words = [f"{rank}{suit}" for rank in "a2345679tjqk" for suit in "cdhs"] + [
+        f"8{suit} h" for suit in "cdhs"
+    ]
+    arena("play", "crazy-eights", "human", "greedy", "--seed", 2, input="\n".join([*words, ""]) * 60)
+    (match,) = arena.export("play-1", "--events")
+    assert {"seat": 0, "suit": "H"}.items() <= next(
+        event for event in match["events"] if event.get("seat") == 0 and event.get("card", "").startswith("8")
+    ).items()
+
+
 def test_check_tries_several_tables_and_house_rules(arena):
     done = arena("check", "search", "--game", "crazy-eights")
     assert len(re.findall(r"ms +ok", done.stdout)) == 3
@@ -144,6 +155,8 @@ def test_check_tries_several_tables_and_house_rules(arena):
     assert "with a limit of 1,000 ms a move" in done.stdout
     assert max(map(len, done.stdout.splitlines())) <= 80
     assert {len(match["bots"]) for match in arena.export("check-search-1")} == {2, 3, 6}
+    # The check makes the moves of `random` without starting it.
+    assert "No move differs" in arena("rerun", arena.export("check-search-1")[-1]["id"]).stdout
 
 
 def test_check_explains_a_fault_and_fails(arena):

@@ -83,6 +83,9 @@ def test_a_dry_run_of_each_bundled_file_stores_nothing(arena, name):
 
 def test_a_dry_run_counts_only_what_is_missing(demo):
     assert "A run would play 12 matches" in demo("run", "demo", "--deals", 21, "--dry-run").stdout
+    before = sorted(demo.home.rglob("sources/*"))
+    demo("run", "--bot", demo.write("new.py", ""), "--bot", "search", "--dry-run")
+    assert sorted(demo.home.rglob("sources/*")) == before
     assert (match_count(demo.home), demo.boards()["overall"]["matches"]) == (240, 240)
 
 
