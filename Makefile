@@ -12,7 +12,7 @@ demo: .venv/installed
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 4 --dist worksteal -m "not edge"
+	$(BIN)/pytest --numprocesses 3 --dist worksteal -m "not edge"
 
 test-edges: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m edge

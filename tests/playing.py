@@ -37,7 +37,7 @@ def copy_of_greedy(folder):
     return shutil.copytree(TESTS.parent / "bots" / "greedy", folder)
 
 
-def play(path, *, workers=2, sandbox="none", cluster=None, listener=None, stop=None, **settings):
+def play(path, *, workers=1, sandbox="none", cluster=None, listener=None, stop=None, **settings):
     """Run a tournament named `t`, and return what it said."""
     listener = Notes() if listener is None else listener
     with Home(path) as home:

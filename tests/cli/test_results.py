@@ -11,6 +11,8 @@ from arena.tournament.file import bundled_names
 from tests.cli_helper import ROOT, Arena
 from tests.playing import match_count
 
+QUICK = ("--sandbox", "none", "--workers", 1)
+
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
@@ -66,7 +68,7 @@ def test_tournaments_lists_the_matches_and_the_sandbox(demo):
 
 
 def test_all_rates_across_tournaments_and_counts_a_deal_once(arena):
-    flags = ["run", "--bot", "greedy", "--bot", "random", "--game", "down-under", "--deals"]
+    flags = ["run", "--bot", "greedy", "--bot", "random", "--game", "down-under", *QUICK, "--deals"]
     arena(*flags, 2, "--seed", 1, "--name", "a")
     arena(*flags, 3, "--seed", 1, "--name", "same-deals")
     arena(*flags, 4, "--name", "b")
@@ -97,7 +99,7 @@ def test_the_home_is_the_flag_s_or_else_the_variable_s(demo, arena):
 
 
 def test_the_seed_shows_only_in_the_audit_file_and_closing_is_for_good(arena):
-    command = ["run", "--bot", "greedy", "--bot", "random", "--deals", 2, "--name", "t"]
+    command = ["run", "--bot", "greedy", "--bot", "random", "--deals", 2, "--name", "t", *QUICK]
     shown = [arena(*command), arena("export", "t", "--events"), arena("verify", "t"), arena("replay", 1)]
     shown.append(arena("tournaments", "--format", "json"))
     arena.write("taken", "precious")
@@ -116,7 +118,7 @@ def test_the_seed_shows_only_in_the_audit_file_and_closing_is_for_good(arena):
 
 
 def test_a_duel_gates_on_its_verdict_and_resumes(arena):
-    flags = ["--game", "down-under", "--seed", 1, "--format", "json"]
+    flags = ["--game", "down-under", "--seed", 1, "--format", "json", "--sandbox", "none"]
     result = json.loads(arena("duel", "greedy", "random", *flags).stdout)
     assert (result["verdict"], result["matches"]) == ("stronger", 100)
     assert result["interval"][0] <= result["score"] <= result["interval"][1]
@@ -132,7 +134,7 @@ def test_a_duel_gates_on_its_verdict_and_resumes(arena):
 
 def test_a_game_from_another_package_plays_rates_and_replays(arena):
     arena.env["PYTHONPATH"] = str(ROOT / "tests" / "games" / "plugin")
-    flags = ["--game", "high-card", "--rule", "low_wins=true", "--deals", 3, "--name", "t"]
+    flags = ["--game", "high-card", "--rule", "low_wins=true", "--deals", 3, "--name", "t", *QUICK]
     assert (
         "high-card · 2 seats · low_wins=true · 6 matches"
         in arena("run", "--bot", "random", "--bot", "greedy", *flags).stdout

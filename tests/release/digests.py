@@ -46,7 +46,7 @@ def refereed(arena, case):
         "[division.rules]",
         *(f"{name} = {json.dumps(value)}" for name, value in rules.items()),
     ]
-    arena("run", arena.write(f"{case}.toml", "\n".join(settings)), "--sandbox", "none")
+    arena("run", arena.write(f"{case}.toml", "\n".join(settings)), "--sandbox", "none", "--workers", 1)
     matches = arena.export(case, "--events")
     sent = arena("replay", matches[0]["id"], "--seat", 0, "--input").stdout
     # Ids follow the order in which the workers finish.

@@ -27,12 +27,12 @@ DEALS = 30
 def unbroken(tmp_path_factory):
     folder = tmp_path_factory.mktemp("unbroken")
     (folder / "t.toml").write_text(FILE % DEALS)
-    boards = api.run(folder / "t.toml", home=folder / "home")
+    boards = api.run(folder / "t.toml", home=folder / "home", sandbox="none")
     return stored(folder / "home"), boards
 
 
 def assert_resumes(arena, unbroken):
-    arena("run", "t.toml")
+    arena("run", "t.toml", "--sandbox", "none")
     assert (stored(arena.home), api.leaderboard(home=arena.home)) == unbroken
 
 
@@ -70,7 +70,7 @@ def test_a_run_that_is_killed_at_many_moments_loses_and_doubles_nothing(arena, u
 
 def test_a_worker_that_dies_is_replaced(arena, unbroken):
     arena.write("t.toml", FILE % DEALS)
-    with arena.start("run", "t.toml", "--workers", 2) as run:
+    with arena.start("run", "t.toml", "--workers", 2, "--sandbox", "none") as run:
         eventually(lambda: match_count(arena.home))
         workers = [
             each for each in psutil.Process(run.pid).children() if "workers.worker" in str(each.cmdline())
@@ -122,6 +122,8 @@ def test_many_workers_and_few_open_files_is_no_crash(arena):
         "t.toml",
         "--workers",
         500,
+        "--sandbox",
+        "none",
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 70)),
     )
     assert "allows only 38 workers" in done.stderr

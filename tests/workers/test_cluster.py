@@ -114,4 +114,4 @@ def test_only_a_cluster_needs_dask(arena):
     hidden = arena.write("hidden/distributed.py", "raise ImportError").parent
     arena.env["PYTHONPATH"] = os.fspath(hidden)
     assert '".[cluster]"' in arena.error("run", "demo", "--cluster", "tcp://127.0.0.1:1")
-    arena("run", "--bot", "greedy", "--bot", "random", "--deals", 1)
+    arena("run", "--bot", "greedy", "--bot", "random", "--deals", 1, "--game", "down-under", "--workers", 1)
