@@ -20,8 +20,8 @@ def derive(key: bytes, label: str, size: int = 32) -> bytes:
 
 def ordered(items: Sequence[T], key: bytes, label: str) -> list[T]:
     """Give each item the next eight bytes as a big-endian number, and sort by it."""
-    ranks = iter(unpack("8s" * len(items), derive(key, label, 8 * len(items))))
-    # Bytes of one length sort as their numbers do, and `sorted` asks for each item's key once, in order.
+    ranks = iter(unpack(f">{len(items)}Q", derive(key, label, 8 * len(items))))
+    # `sorted` asks for each item's key once, in order.
     return sorted(items, key=partial(next, ranks))
 
 

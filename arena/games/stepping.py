@@ -70,18 +70,14 @@ class SteppedMatch:
         return {"type": "start", "seat": seat, "seed": bot_seed(self._deal, seat)}
 
     def turn_message(self, seat: int, number: int, time_ms: int) -> Message:
-        events, told = self._events, self._told
-        news = self._conceal(events[told[seat] :], seat)
-        told[seat] = len(events)
-        return {
-            "type": "turn",
-            "id": number,
-            "time_ms": time_ms,
-            "legal": [*self.legal],
-            "view": self.state.view(seat),
-            "events": news,
-        }
+        choice = {"legal": list(self.legal), "view": self.state.view(seat), "events": self.news(seat)}
+        return {"type": "turn", "id": number, "time_ms": time_ms, **choice}
 
     def end_message(self, seat: int, places: Sequence[int]) -> Message:
-        news = self._conceal(self._events[self._told[seat] :], seat)
-        return {"type": "end", "places": list(places), "events": news}
+        return {"type": "end", "places": list(places), "events": self.news(seat)}
+
+    def news(self, seat: int) -> list[Event]:
+        """What has happened since the seat was last told, as it may see it."""
+        news = self._events[self._told[seat] :]
+        self._told[seat] += len(news)
+        return self._conceal(news, seat)

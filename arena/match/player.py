@@ -11,7 +11,7 @@ from arena.match.referee import Forfeit
 from arena.process.failure import Failure
 from arena.process.job import Job
 from arena.process.program import LOG_LIMIT, Program, Stage
-from arena.protocol.wire import NOTE_LIMIT, Reply, encode, is_ready, read_reply, to_line
+from arena.protocol.wire import NOTE_LIMIT, Reply, Turn, encode, is_ready, read_reply, to_line
 from arena.text import decoded, listed, quoted
 
 _QUOTE_LIMIT = 4096
@@ -30,6 +30,7 @@ class BotPlayer:
         self._division = division
         self._stage = stage
         self._move_ms = division.limits.move_ms
+        self._free_seconds = self._move_ms / 1000
         self._program: Program | None = None
         self._unsent = b""
         self._turns = 0
@@ -54,7 +55,10 @@ class BotPlayer:
         program, legal = self._program, match.legal
         assert program is not None
         self._turns = turn = self._turns + 1
-        line = encode(match.turn_message(self._seat, turn, self._time_ms)) + b"\n"
+        line = (
+            encode(Turn(turn, self._time_ms, legal, match.state.view(self._seat), match.news(self._seat)))
+            + b"\n"
+        )
         try:
             answer = program.exchange(self._unsent + line, self._time_ms / 1000)
             reply = read_reply(answer)
@@ -63,7 +67,7 @@ class BotPlayer:
         except Failure as failure:
             raise self._forfeit(failure, line) from None
         self._unsent = b""
-        if program.spent * 1000 > self._move_ms:
+        if program.spent > self._free_seconds:
             self._time_ms = max(self._move_ms, self._time_ms + self._move_ms - round(program.spent * 1000))
             self._record.banks.append((len(self._record.moves), self._time_ms - self._move_ms))
         if reply.note:

@@ -47,13 +47,14 @@ def play_match(
         except Forfeit as failed:
             forfeit(failed.fault)
 
+    asked = 0
     if is_contested():
         match.begin()
     while (seat := match.seat) is not None:
         if (player := present[seat]) is None:
             move = stand_in_move(deal, len(match.moves), match.legal)
         else:
-            record.asked += 1
+            asked += 1
             try:
                 move = player.choose(match)
             except Forfeit as failed:
@@ -63,6 +64,7 @@ def play_match(
                 break
         match.play(move)
 
+    record.asked = asked
     record.places = _places(match.state.places(), record.faults)
     for player in filter(None, present):
         player.finish(match, record.places)

@@ -1,10 +1,11 @@
 """Messages as bytes, for the per-move loop. A test holds these structs to the models in `messages`."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
 
-from arena.games import Message, Move
+from arena.games import Event, Message, Move, View
 from arena.games.stepping import DEFAULT_LIMITS
 
 LINE_LIMIT = 64 * 1024
@@ -16,6 +17,16 @@ class Limits(msgspec.Struct, frozen=True):
     move_ms: int = DEFAULT_LIMITS["move_ms"]
     bank_ms: int = DEFAULT_LIMITS["bank_ms"]
     memory_mb: int = DEFAULT_LIMITS["memory_mb"]
+
+
+class Turn(msgspec.Struct, tag="turn", gc=False):
+    """`SteppedMatch.turn_message` for live play, where the dict would add 4% to a move's instructions."""
+
+    id: int
+    time_ms: int
+    legal: Sequence[Move]
+    view: View
+    events: Sequence[Event]
 
 
 class Ready(msgspec.Struct):

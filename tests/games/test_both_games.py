@@ -35,7 +35,7 @@ def test_a_hand_keeps_its_cards_in_the_order_they_came():
 
 def test_legal_holds_each_distinct_move_once_in_the_order_of_the_hand():
     assert down_under("9 0 9 2 0", "2").legal_moves() == ["9", "0", "2"]
-    assert crazy_eights("KS 3S KS", "2C", top="5S").legal_moves() == ["KS", "3S"]
+    assert crazy_eights("KS 3S KS", *["2C"] * 5, top="5S").legal_moves() == ["KS", "3S"]
 
 
 def test_an_eights_suits_come_as_cdhs():

@@ -72,7 +72,7 @@ def test_a_number_that_json_lacks_is_named(number):
     assert "NaN" in explain_reply(line)[1]
 
 
-@pytest.mark.parametrize("name", ["Limits", "Ready", "Reply"])
+@pytest.mark.parametrize("name", ["Limits", "Turn", "Ready", "Reply"])
 def test_a_struct_has_the_fields_of_its_model(name):
     fields = [field for field in getattr(messages, name).model_fields if field != "type"]
     assert list(getattr(wire, name).__struct_fields__) == fields

@@ -74,9 +74,11 @@ class CrazyEights:
         if not self.has_drawn:
             moves: list[Move] = []
             for card in hand:
-                # From six seats on, a hand can hold a card twice.
-                if card in playable and _MOVES[card][0] not in moves:
+                if card in playable:
                     moves += _MOVES[card]
+            if self.deck is not DECK:
+                # With two decks, a hand can hold a card twice.
+                moves = list(dict.fromkeys(moves))
             return moves or ["draw"]
         if self.drawn not in playable:
             return ["pass"]
@@ -107,7 +109,7 @@ class CrazyEights:
             "direction": self.direction,
             "owed": self.owed,
             "drawn": self.drawn if seat == self.to_move else "",
-            "hand_sizes": list(map(len, self.hands)),
+            "hand_sizes": [*map(len, self.hands)],
             "stock": len(self.piles.stock),
             "scores": self.scores.copy(),
         }

@@ -57,9 +57,8 @@ class DownUnder:
 
     def play(self, move: Move) -> list[Event]:
         seat = self.to_move
-        if seat is None or move not in self.hands[seat] or (self.doubled and move == "x2"):
+        if seat is None or move not in (hand := self.hands[seat]) or (self.doubled and move == "x2"):
             raise illegal(move, self.legal_moves())
-        hand = self.hands[seat]
         hand.remove(move)
         self.piles.discards.append(move)
         value = VALUES[move]
@@ -83,7 +82,8 @@ class DownUnder:
                 cards = self.piles.take_several(HAND_SIZE - len(hand), events)
                 hand += cards
                 events.append({"event": "draw", "seat": seat, "cards": cards})
-            self.to_move = self._next_in_play(seat, self.direction)
+            seat = (seat + self.direction) % self.seats
+            self.to_move = self._next_in_play(seat, self.direction) if self.out[seat] else seat
             self.doubled = move == "x2"
             self.to_play = 2 if self.doubled else 1
 
