@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
+from arena.errors import BadInput
 from arena.intake.check import trial_divisions
 from arena.intake.submission import SubmitOptions, SubmitResult, submit_one
 from arena.rating.sequential import DEFAULT_MARGIN
@@ -83,6 +84,7 @@ def duel(
     cluster: str | None = None,
 ) -> DuelResult:
     """Find out whether `new` is stronger than `old`. `limits` has the keys of a file's [limits]."""
+    _require_whole(max_deals=max_deals)
     terms, max_forfeits = division_from_flags(game, 2, rules or {}, limits or {})
     with Home(home) as store:
         return run_duel(
@@ -113,6 +115,7 @@ def submit(
     build_network: bool = False,
 ) -> SubmitResult:
     """Enter a bot from a path or a git URL. A failed check is a result; files that are no bot raise."""
+    _require_whole(max_mb=max_mb, max_files=max_files)
     options = SubmitOptions(
         trial_divisions([games] if isinstance(games, str) else games, limits=read_limits(limits or {})),
         SizeLimits(max_mb, max_files),
@@ -120,7 +123,13 @@ def submit(
         None if submitted_at is None else read_time(submitted_at),
     )
     with Home(home) as store:
-        submission, findings, _ = submit_one(
+        submission, findings, *_ = submit_one(
             store, os.fspath(source), name, options, RunOptions(sandbox, build_network), Listener()
         )
     return SubmitResult(submission.name, submission.version, findings.passed, findings.summary or None)
+
+
+def _require_whole(**numbers: object) -> None:
+    for name, number in numbers.items():
+        if not isinstance(number, int) or number < 1:
+            raise BadInput(f"{name} must be a whole number from 1 up, not {number!r}.")

@@ -23,6 +23,10 @@ class SetupError(ArenaError):
     """This machine, or a cluster, lacks something. It is never a bot's fault."""
 
 
+class MissingToolchain(SetupError):
+    """A bot's language is not installed."""
+
+
 class CheckFailed(ArenaError):
     """A bot or an audit was examined and did not pass."""
 
@@ -41,3 +45,9 @@ def located(place: str) -> Iterator[None]:
 def is_disk_full(error: BaseException) -> bool:
     """Whether a write met the end of the disk, of a quota or of `ulimit -f`, which is no input's fault."""
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def is_machines_fault(error: BaseException) -> bool:
+    """Whether reading or copying a file failed for a cause that another file would have met too."""
+    lacks = (errno.EROFS, errno.EIO, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
+    return is_disk_full(error) or (isinstance(error, OSError) and error.errno in lacks)

@@ -28,7 +28,8 @@ def decode_text(data: bytes) -> str:
     """Text in UTF-8, UTF-16 or UTF-32, without its byte-order mark. Other bytes become lone surrogates."""
     # This goes by the mark or the zero bytes alone. Detectors that weigh the letters misread short UTF-8.
     encoding = json.detect_encoding(data)
-    return data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
+    text = data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
+    return text.lstrip("\ufeff")
 
 
 def quoted(value: object, limit: int = 80) -> str:

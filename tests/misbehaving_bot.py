@@ -40,6 +40,8 @@ Time:
   --slow-start MS    sleeps before it answers hello, whatever --at says
   --sleep MS         sleeps
   --compute MS       uses this much CPU time: in each of --threads N, or with --in-child in a child
+  --tick N           first starts N threads that wake every 5 ms and do nothing
+  --pass-on          never replies, and runs one new thread after another
   --ponder           starts a thread that computes for a minute, on turn or off. Each reply's note is the CPU
                      time that the process has used, in seconds. With --in-child, a child computes instead
   --wake-itself      computes for a minute, and has a timer send it SIGCONT whenever it is paused (Linux)
@@ -69,7 +71,7 @@ WAIT_SECONDS = 60
 MB = 1024 * 1024
 
 SWITCHES = """no-flush debug-text long-line nested bad-byte illegal twice crlf pieces log-bad-byte echo
-    close-output quit deaf linger in-child ponder wake-itself relay unlinked"""
+    close-output quit deaf linger in-child ponder wake-itself pass-on relay unlinked"""
 TEXTS = ("say", "note", "log", "tag")
 # Each number, with the most that it may be.
 NUMBERS = {
@@ -82,6 +84,7 @@ NUMBERS = {
     "sleep": 60_000,
     "compute": 60_000,
     "threads": 8,
+    "tick": 40,
     "children": 100,
     "allocate": 1024,
     "fill": 256,
@@ -127,6 +130,19 @@ def compute(seconds):
     block, end = bytes(16 * 1024), time.thread_time() + seconds
     while time.thread_time() < end:
         hashlib.sha256(block)
+
+
+def tick():
+    for _ in range(WAIT_SECONDS * 200):
+        time.sleep(0.005 - time.monotonic() % 0.005)
+
+
+def pass_on():
+    end = time.monotonic() + WAIT_SECONDS
+    while time.monotonic() < end:
+        thread = threading.Thread(target=time.sleep, args=[0.0001])
+        thread.start()
+        thread.join()
 
 
 def detach():
@@ -183,6 +199,10 @@ def take_resources(flags):
     if flags.wake_itself:
         signal.signal(signal.SIGCONT, lambda *_: None)
         threading.Thread(target=keep_waking, daemon=True).start()
+    for _ in range(flags.tick or 0):
+        threading.Thread(target=tick, daemon=True).start()
+    if flags.pass_on:
+        pass_on()
     if flags.relay:
         fork(relay)
     if flags.ponder and flags.in_child:

@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
 
@@ -45,3 +47,22 @@ def linux() -> None:
 def root() -> None:
     if os.geteuid() != 0:
         pytest.skip("needs root")
+
+
+@contextmanager
+def small_disk(folder, size="1m"):
+    """A file system of its own in a new folder."""
+    root()
+    folder.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={size}", "tmpfs", folder]).returncode:
+        pytest.skip("needs the right to mount a tmpfs")
+    try:
+        yield folder
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def other_python() -> str:
+    if not (path := os.environ.get("ARENA_TEST_OTHER_PYTHON")):
+        pytest.skip("needs ARENA_TEST_OTHER_PYTHON: another minor version of Python, with the same Dask")
+    return path

@@ -9,6 +9,7 @@ def _crlf(text):
 
 FORMS = {
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
+    "two byte-order marks": lambda text: f"\ufeff{text}".encode("utf-8-sig"),
     "CRLF": lambda text: _crlf(text).encode(),
     "UTF-16": lambda text: codecs.BOM_UTF16_LE + _crlf(text).encode("utf-16-le"),
     "UTF-16 big-endian": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),

@@ -24,6 +24,7 @@ COMMANDS = {
         "export": ("results", "Print one line of JSON per match."),
         "close": ("audit", "End a tournament, and write its audit file."),
         "verify": ("audit", "Check every match of an audit file or a tournament."),
+        "backup": ("backup", "Copy the home, safely, while it is in use."),
     },
     "Write a bot": {
         "new": ("author", "Make a working starter bot."),

@@ -64,4 +64,10 @@ def verify(source: str) -> None:
     )
     if verified.unplayed:
         lines.append(f"It is incomplete: it wanted {counted(verified.unplayed, 'more match')}.")
-    click.echo("\n".join([*lines, "", render(verified.boards)]))
+    click.echo(
+        "\n".join([*lines, "", render(verified.boards, program=options.program(), refer=_with_version)])
+    )
+
+
+def _with_version(name: str, version: str) -> str:
+    return f"{name}@{version[:7]}"

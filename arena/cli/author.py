@@ -8,18 +8,18 @@ import click
 
 from arena.cli import completion, options
 from arena.cli.console import Console, note
-from arena.errors import BadInput, SetupError
+from arena.errors import BadInput, MissingToolchain, SetupError
 from arena.games import game_names, get_game
 from arena.games.narration import rules_markdown
 from arena.intake.check import check_bot, trial_divisions
 from arena.intake.lookup import every_submitted
 from arena.intake.submission import bot_to_check
-from arena.process.toolchains import LANGUAGES, find_toolchain
+from arena.process.toolchains import LANGUAGES, is_installed
 from arena.report.columns import table
 from arena.report.findings import findings_text
 from arena.roster.starters import KITS, copy_kit
 from arena.store.roster import has_strangers
-from arena.text import listed, one_line
+from arena.text import listed, one_line, some_of
 from arena.tournament.file import read_limits
 from arena.workers.pools import RunOptions, open_builder
 
@@ -39,9 +39,9 @@ def new(folder: Path, language: str) -> None:
     path = one_line(shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}"))
     click.echo(f"Made a {language} bot. Its strategy is in {one_line(str(folder / strategy))}. Next:")
     click.echo(f"  arena check {path}\n  arena run --bot {path} --bot greedy --bot random")
-    if not find_toolchain(language).programs:
+    if not is_installed(language):
         note(
-            f"This machine has no {LANGUAGES[language].programs[0]} yet. "
+            f"This machine has no whole toolchain for {language} yet. "
             f"Its Debian package is {LANGUAGES[language].package}."
         )
 
@@ -76,24 +76,34 @@ def check(
     divisions = trial_divisions(
         games, seats=seats, rules=options.read_rules(rules), limits=read_limits(limits)
     )
-    passed = True
+    passed, resting, unchecked = True, [], []
     with options.open_home() as home:
         found = [bot_to_check(home, bot, note) for bot in bots]
         if everyone:
-            found += every_submitted(home)[0]
-        if not found:
+            submitted = every_submitted(home)[0]
+            playing = [bot for bot in submitted if any(bot.plays(each.game) for each in divisions)]
+            if resting := [bot.name for bot in submitted if bot not in playing]:
+                note(f"Not checked, since they sit out these games: {some_of(resting)}.")
+            found += playing
+        if not (found or resting):
             raise BadInput("no bot is submitted yet. Enter one with `arena submit`.")
         builder = open_builder(
             home, RunOptions(sandbox, build_network), Console(), strangers=has_strangers(home, found)
         )
         for number, bot in enumerate(found):
-            findings = check_bot(home, builder, bot, divisions, seed=seed or "check")
+            try:
+                findings = check_bot(home, builder, bot, divisions, seed=seed or "check")
+            except MissingToolchain as error:
+                unchecked.append(str(error))
+                continue
             if number:
                 click.echo()
             click.echo(findings_text(findings, program=options.program()))
             if findings.stored_as:
                 note(f"Stored as {findings.stored_as}.")
             passed &= findings.passed
+    if unchecked:
+        raise SetupError("\n".join(unchecked))
     click.get_current_context().exit(0 if passed else 1)
 
 

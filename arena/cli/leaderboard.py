@@ -7,6 +7,7 @@ from arena.cli.console import note
 from arena.errors import BadInput
 from arena.report.boards import METHODS, all_boards, board_named, tournament_boards
 from arena.report.formats import FORMATS, render
+from arena.report.remarks import caveats
 from arena.report.unplayed_bots import reasons_to_run_again, unplayed_bots, with_unplayed_bots
 from arena.store import tournaments as stored
 from arena.text import counted
@@ -52,8 +53,8 @@ def leaderboard(
             boards = all_boards(home, method=method, all_versions=all_versions)
         else:
             boards = tournament_boards(home, found, method=method, all_versions=all_versions)
-        if form == "table" and not (across or tournament):
-            note(f"Tournament {found.name}\n")
+        if not (across or tournament):
+            note(f"Tournament {found.name}\n" if form == "table" else f"Tournament {found.name}")
         if not across and (missing := missing_matches(home, found)):
             note(f"{found.name} is missing {counted(missing, 'match')}, so these ratings are not final.")
         if all_bots and not (across or found.closed_at):
@@ -63,7 +64,18 @@ def leaderboard(
             boards = with_unplayed_bots(home, boards)
         elif form == "csv" and (absent := unplayed_bots(home, boards)):
             note(f"{counted(len(absent), 'submitted bot')} did not play. --all-bots adds a row for each.")
-    if board is not None:
-        boards = [board_named(boards, board)]
-    text = render(boards, form, head_to_head=head_to_head, seat_worth=seat_worth, program=options.program())
+        if form in ("json", "csv") or board is not None:
+            for rated in boards:
+                for caveat in caveats(rated):
+                    note(f"{rated.board.name}: {caveat}.")
+        if board is not None:
+            boards = [board_named(boards, board)]
+        text = render(
+            boards,
+            form,
+            head_to_head=head_to_head,
+            seat_worth=seat_worth,
+            program=options.program(),
+            refer=options.refer_in(home),
+        )
     click.echo(text.encode() if form == "csv" else text)

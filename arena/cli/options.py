@@ -100,7 +100,7 @@ forfeits_option = _together(
     click.option(
         "--max-forfeits",
         type=Whole(0),
-        help="So many in a row disqualify a bot; 0: never.  [default: 5]",
+        help="So many in a row at a table disqualify; 0: never.  [default: 5]",
     )
 )
 limit_options = _together(
@@ -129,13 +129,37 @@ def open_home(*, create: bool = True) -> "Home":
     home = Home(click.get_current_context().meta.get("arena.home"), create=create)
     if home.is_new:
         click.echo(f"Made a new home in {one_line(str(home.path))}.", err=True)
+    if create:
+        warn_if_exposed(home.path)
     return home
+
+
+def warn_if_exposed(path: Path) -> None:
+    from arena.store.home import is_exposed
+
+    if is_exposed(path):
+        click.echo(
+            f"Warning: other users can read the secret seeds in {one_line(str(path))}. Run chmod 700 on it. "
+            "Where that has no effect, as under WSL's /mnt/c, move it into your Linux home folder.",
+            err=True,
+        )
 
 
 def program() -> str:
     """How a command that is offered to the user begins, so that it finds the same home."""
     home = click.get_current_context().meta.get("arena.home")
     return f"arena --home {shlex.quote(str(home))}" if home else "arena"
+
+
+def refer_in(home: "Home") -> Callable[[str, str], str]:
+    """For a board's hints. Most boards have none, and do without the import."""
+
+    def refer(name: str, version: str) -> str:
+        from arena.intake.lookup import reference
+
+        return reference(home, name, version)
+
+    return refer
 
 
 def given(flags: Mapping[str, object]) -> dict[str, Any]:

@@ -109,7 +109,11 @@ def run(
         from arena.report.formats import render
 
         click.echo(err=True)
-        click.echo(render(tournament_boards(home, tournament), program=options.program()))
+        click.echo(
+            render(
+                tournament_boards(home, tournament), program=options.program(), refer=options.refer_in(home)
+            )
+        )
 
 
 @contextmanager

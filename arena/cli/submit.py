@@ -10,13 +10,14 @@ import click
 
 from arena.cli import completion, options
 from arena.cli.console import Console, note
-from arena.errors import BadInput, CheckFailed, located
+from arena.errors import BadInput, CheckFailed, SetupError, located
 from arena.intake.check import trial_divisions
 from arena.intake.hand_ins import HandIn, lookalikes, submit_each
 from arena.intake.submission import SubmitOptions, Submitted, submit_one
 from arena.report.findings import findings_text, problem_lines
 from arena.roster.files import SizeLimits
 from arena.store.home import timestamp
+from arena.store.roster import Submission
 from arena.text import counted, listed, one_line, some_of
 from arena.tournament.file import read_limits, read_time
 from arena.workers.pools import RunOptions
@@ -104,7 +105,7 @@ def _upload(server: str, source: str, name: str | None, sizes: SizeLimits) -> No
 
 
 def _print_one(submitted: Submitted, at: datetime | None) -> bool:
-    submission, findings, before = submitted
+    submission, findings, before, after = submitted
     click.echo(findings_text(findings, program=options.program()))
     bot_name, version = submission.name, submission.version
     if not findings.passed:
@@ -113,6 +114,8 @@ def _print_one(submitted: Submitted, at: datetime | None) -> bool:
             if before
             else f"{bot_name} is not entered."
         )
+    elif after and after.version != version:
+        click.echo(f"Stored {bot_name}, version {version}. {_stays(after)}")
     elif before is None:
         click.echo(f"Submitted {bot_name}, version {version}.")
     elif before.version == version:
@@ -122,6 +125,10 @@ def _print_one(submitted: Submitted, at: datetime | None) -> bool:
     if at:
         click.echo(f"Version {version} counts as submitted at {submission.when}.")
     return findings.passed
+
+
+def _stays(later: Submission) -> str:
+    return f"Version {later.version} counts as submitted later, at {later.when}, and is the current one."
 
 
 def _print_each(arriving: Iterable[HandIn], at: datetime | None) -> bool:
@@ -139,7 +146,8 @@ def _print_each(arriving: Iterable[HandIn], at: datetime | None) -> bool:
                 "To change a time, submit that hand-in by itself with --submitted-at."
             )
     times = Counter(each.outcome for each in hand_ins)
-    summary = f"Submitted {len(hand_ins) - times['failed']} of {counted(len(hand_ins), 'hand-in')}"
+    taken = times["new"] + times["changed"] + times["unchanged"]
+    summary = f"Submitted {taken} of {counted(len(hand_ins), 'hand-in')}"
     if times["changed"] or times["unchanged"]:
         summary += f" ({times['new']} new, {times['changed']} changed, {times['unchanged']} unchanged)"
     if times["failed"] > _MOST_NAMED:
@@ -149,16 +157,22 @@ def _print_each(arriving: Iterable[HandIn], at: datetime | None) -> bool:
             f". Passed over: {listed(one_line(h.entry.name) for h in hand_ins if h.outcome == 'failed')}"
         )
     click.echo(f"{summary}.")
+    if waiting := [each.findings.name for each in hand_ins if each.outcome == "waiting"]:
+        raise SetupError(f"this machine could not check {some_of(waiting)}. Mend that, and try again.")
     return not times["failed"]
 
 
 def _lines(hand_in: HandIn) -> list[str]:
-    _, outcome, findings, before, _ = hand_in
+    _, outcome, findings, before, _, after = hand_in
     current = before.current() if before and not before.is_retired else None
     if outcome == "unchanged":
         if current and current.version != findings.version:
             return [f"{findings.name} is unchanged, and its later version {current.version} stays current"]
         return [f"{findings.name} is unchanged" + ("" if current else ", and stays retired")]
+    if outcome == "waiting":
+        return ["WAITING", findings.problem]
+    if outcome != "failed" and after and after.version != findings.version:
+        return [f"stored as {findings.name}, version {findings.version}", _stays(after)]
     if outcome != "failed":
         replaced = (
             f", which replaces {current.version}" if current and current.version != findings.version else ""

@@ -48,6 +48,8 @@ def matches(tournament: str | None, bot: str | None, lost: bool, faults: bool, l
         raise BadInput("--lost needs --bot, to say whose losses.")
     with options.open_home(create=False) as home, home.reading():
         found = tournaments.get(home, tournament)
+        if tournament is None:
+            note(f"Tournament {found.name}")
         ids = None if bot is None else _entrant_ids(home, tournaments.entrants(home, found), bot)
 
         def fits(match: Match) -> bool:

@@ -1,9 +1,11 @@
-"""Whether a value is JSON, and whether it has the shape that a TypedDict gives it."""
+"""Whether a value is JSON, and whether it has the shape that a TypedDict or a dataclass gives it."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import is_dataclass
 from functools import cache
 from types import UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any, Literal, NotRequired, Union, get_args, get_origin, get_type_hints
 
 _fields = cache(get_type_hints)
 
@@ -18,21 +20,42 @@ def is_json(value: object) -> bool:
     )
 
 
+def is_typed_dict(shape: object) -> bool:
+    """Those of typing_extensions too, which `typing.is_typeddict` does not know."""
+    return hasattr(shape, "__required_keys__")
+
+
 def fits(value: object, shape: Any) -> bool:
-    """For JSON values. A kind of annotation that is not known here lets every value through."""
+    """A kind of annotation that is not known here lets every value through."""
     origin, arguments = get_origin(shape), get_args(shape)
-    if is_typeddict(shape):
+    if is_typed_dict(shape):
         fields = _fields(shape)
+        # Where annotations are strings, `__required_keys__` has not seen NotRequired.
+        optional = {
+            key
+            for key, hint in _fields(shape, include_extras=True).items()
+            if get_origin(hint) is NotRequired
+        }
         return (
             isinstance(value, dict)
-            and shape.__required_keys__ <= value.keys() <= fields.keys()
+            and shape.__required_keys__ - optional <= value.keys() <= fields.keys()
             and all(fits(item, fields[key]) for key, item in value.items())
         )
     if origin is Literal:
         return value in arguments
     if origin in (Union, UnionType):
         return any(fits(value, choice) for choice in arguments)
-    if origin is list:
+    if is_dataclass(shape) and isinstance(shape, type):
+        return isinstance(value, shape) and all(
+            fits(getattr(value, key), kind) for key, kind in _fields(shape).items()
+        )
+    if origin is tuple and ... not in arguments:
+        return (
+            isinstance(value, list | tuple)
+            and len(value) == len(arguments)
+            and all(map(fits, value, arguments))
+        )
+    if origin in (list, Sequence):
         return isinstance(value, list | tuple) and all(fits(item, arguments[0]) for item in value)
     if origin is dict:
         return isinstance(value, dict) and all(fits(item, arguments[1]) for item in value.values())

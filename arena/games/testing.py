@@ -7,11 +7,11 @@ from copy import deepcopy
 from random import Random
 
 from arena.errors import BadInput
-from arena.games.game import Event, Game, Move, Rules, Scene, Seen, State, View, check_seats
+from arena.games.game import Event, Game, Move, Option, Rules, Scene, Seen, State, View, check_seats
 from arena.games.keys import key_from_seed
 from arena.games.narration import split_at_deal
 from arena.games.picture import Picture
-from arena.games.shapes import fits, is_json
+from arena.games.shapes import fits, is_json, is_typed_dict
 
 __all__ = ["check_game"]
 
@@ -28,6 +28,9 @@ def check_game(game: Game, *, matches: int = 6) -> None:
     with _blaming(str(getattr(game, "name", game))):
         _require(isinstance(game, Game), "it is not a Game")
         _require(2 <= game.min_seats <= game.max_seats, "min_seats must be from 2 up to max_seats")
+        _require(isinstance(game.rules_text, str), "rules_text must be text")
+        shapes = [*game.event_types, *filter(None, [game.view_type])]
+        _require(all(map(is_typed_dict, shapes)), "view_type and event_types must be TypedDicts")
         _check_options(game)
     for seats in range(game.min_seats, game.max_seats + 1):
         for number in range(matches):
@@ -80,19 +83,30 @@ def _rules(game: Game, seats: int, number: int, rng: Random) -> Rules:
     if number == 1:
         given = game.check_rules
     elif number > 1:
-        given = {
-            option.name: rng.choice(option.choices or (True, False))
-            for option in game.options
-            if option.choices or isinstance(option.default, bool)
-        }
+        given = {option.name: rng.choice(_values(option)) for option in game.options}
     try:
         rules = game.rules(seats, given)
     except BadInput:
-        # A game may refuse options that do not go together.
-        rules = game.rules(seats)
-    _require(rules.keys() >= {option.name for option in game.options}, "adjust_rules drops an option")
+        # A game may refuse options that do not go together. Its numbers then stay as they are.
+        rules = _without_numbers(game, seats, given)
+    _require(rules.keys() == {each.name for each in game.options}, "adjust_rules adds or drops an option")
     _require(game.rules(seats, rules) == rules, "adjust_rules changes the rules that it gave")
     return rules
+
+
+def _without_numbers(game: Game, seats: int, given: Mapping[str, object]) -> Rules:
+    try:
+        return game.rules(seats, {name: value for name, value in given.items() if type(value) is not int})
+    except BadInput:
+        return game.rules(seats)
+
+
+def _values(option: Option) -> Sequence[object]:
+    if isinstance(option.default, bool):
+        return True, False
+    if isinstance(option.default, int):
+        return option.default, option.default + 1
+    return option.choices or [option.default]
 
 
 class _CheckedMatch:
@@ -102,6 +116,7 @@ class _CheckedMatch:
         self._seats = range(seats)
         self._names = [f"bot{seat}" for seat in self._seats]
         self._rules = rules
+        self._rules_before = rules.copy()
         self._deal = key_from_seed(seed)
         self._rng = Random(seed)
         self._events: list[Event] = []
@@ -121,12 +136,13 @@ class _CheckedMatch:
             story.append(self._take(state, state.play(move), move))
             _require(by_copy in (None, story[-1]), "a deep copy of the state plays the same move differently")
         self._refuse_illegal_moves(state)
+        _require(self._rules == self._rules_before, "the game changes its rules, which other matches share")
         for value, text in self._returned:
             _require(json.dumps(value) == text, f"the state changes {text} after it has returned it. Copy it")
         self._play_again(story)
 
     def _start(self) -> State:
-        return self._game.start(self._deal, len(self._seats), self._rules.copy())
+        return self._game.start(self._deal, len(self._seats), self._rules)
 
     def _is_close_look(self) -> bool:
         return len(self.moves) < _CLOSE_LOOKS or len(self.moves) % _CLOSE_LOOKS == 0
@@ -193,9 +209,10 @@ class _CheckedMatch:
         text = json.dumps([*events])
         for seat in self._seats:
             forfeit = {"event": "forfeit", "seat": seat - 1 if seat else 1}
-            shown = list(self._game.conceal([*events, forfeit.copy()], seat))
+            shown = self._game.conceal([*events, forfeit.copy()], seat)
+            _require(isinstance(shown, list | tuple), f"conceal must give a list, not {shown!r}")
             _require(json.dumps([*events]) == text, "conceal changes events in place")
-            _require(shown[-1:] == [forfeit], "conceal does not pass on an unknown event, such as forfeit")
+            _require([*shown[-1:]] == [forfeit], "conceal does not pass on an unknown event, such as forfeit")
             for event in shown[:-1]:
                 if not any(event is each for each in events):
                     self._check_event(event, "a concealed event")
@@ -210,10 +227,11 @@ class _CheckedMatch:
                 rules=self._rules, views=views, events=self._events, latest=latest, ends_round=ends_round
             )
             picture = self._game.draw(scene)
-            _require(
-                isinstance(picture, Picture) and len(picture.seats) == len(self._seats),
-                "draw must give a Picture with a SeatPicture for each seat",
-            )
+            if self._is_close_look() or ends_round:
+                _require(
+                    fits(picture, Picture) and len(picture.seats) == len(self._seats),
+                    "draw must give a Picture with a SeatPicture for each seat, as the manual has them",
+                )
 
     def _look_closely(self, state: State, move: Move) -> str:
         """Return what a copy of the state makes of the move."""
@@ -243,7 +261,9 @@ class _CheckedMatch:
         if self._game.sampler and seat is not None and len(legal) > 1:
             view, events = state.view(seat), self._seen[seat].copy()
             seen = Seen(seats=len(self._seats), rules=self._rules, seat=seat, view=view, events=events)
-            sample = self._game.sampler(seen)(self._rng)
+            draw = self._game.sampler(seen)
+            sample = draw(self._rng)
+            _require(draw(self._rng) is not sample, "the sampler gives the same State twice. Make a new one")
             _require(
                 (sample.to_move, sample.view(seat), sorted(sample.legal_moves()))
                 == (seat, view, sorted(legal)),

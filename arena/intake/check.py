@@ -6,7 +6,7 @@ from time import monotonic
 
 from msgspec import Struct, field
 
-from arena.errors import BadInput
+from arena.errors import BadInput, MissingToolchain
 from arena.games import Move, get_game
 from arena.games.catalogue import working_games
 from arena.games.game import check_seats, share_rules
@@ -25,8 +25,10 @@ from arena.store.home import Home
 from arena.text import one_line
 
 _MATCHES = 6
-# A slow bot plays fewer matches, and at least one.
+# A slow bot plays fewer matches.
 _SECONDS = 1.0
+TRIAL_SECONDS = 10
+"""A legal bot can take many minutes over one match. After this long at a table, the match is left."""
 
 
 class Trial(Struct):
@@ -40,6 +42,7 @@ class Trial(Struct):
     fault: Fault | None = None
     match_id: int | None = None
     """Of the last match, which is the one with the fault."""
+    is_cut_short: bool = False
 
 
 class Findings(Struct):
@@ -107,6 +110,10 @@ def check_bot(
         findings.build_output = builder.build(bot)
         builder.job(bot, divisions[0].limits.memory_mb)
     except NotRunnable as error:
+        if error.lacks_toolchain:
+            raise MissingToolchain(
+                f"{bot.name} cannot be checked on this machine: {error}. Install it."
+            ) from None
         findings.problem = f"{error.kind}: {error}"
         findings.build_output = error.output or findings.build_output
         return findings
@@ -120,12 +127,16 @@ def check_bot(
         if not any(t.division.game == division.game or (t.fault and t.fault.starting) for t in faulty):
             bots = numbered([bot, *[opponent] * (division.seats - 1)])
             findings.trials.append(_try(builder, bots, division, key_from_seed(seed), played))
-            lasts.append(len(played) - 1)
-    if keep or not findings.passed:
+            lasts.append(len(played) - 1 if findings.trials[-1].matches else None)
+    if played and (keep or not findings.passed):
         findings.stored_as, ids = store_exhibition(home, f"check-{bot.name}", played, builder.sandbox.kind)
         for trial, last in zip(findings.trials, lasts, strict=True):
-            trial.match_id = ids[last]
+            trial.match_id = None if last is None else ids[last]
     return findings
+
+
+class _TimeIsUp(Exception):
+    pass
 
 
 class _RandomPlayer:
@@ -146,19 +157,42 @@ def _try(
 ) -> Trial:
     """Try the first of `bots` against the others, which are `random`, and add the matches to `played`."""
     job = builder.job(bots[0], division.limits.memory_mb)
-    fault, matches = None, 0
+    fault, matches, is_cut_short = None, 0, False
+    deadline = None
+
+    def watch(seat: int | None, move: Move | None, *_: object) -> None:
+        nonlocal deadline
+        if move is not None:
+            deadline = deadline or monotonic() + TRIAL_SECONDS
+            if monotonic() > deadline and checked.is_playing:
+                raise _TimeIsUp
+
     with Stage(builder.sandbox) as stage, seated([job], division, stage, timed=True) as (checked,):
         players: list[Player] = [checked, *(_RandomPlayer() for _ in bots[1:])]
         for number in _match_numbers():
             deal = derive(seed, f"check/{division.name}/{number}")
             order = [(seat - number) % division.seats for seat in range(division.seats)]
-            record = play_match(division.load_game(), division, deal, [players[each] for each in order])
+            try:
+                record = play_match(
+                    division.load_game(), division, deal, [players[each] for each in order], watch
+                )
+            except _TimeIsUp:
+                is_cut_short = True
+                break
             played.append(ExhibitionMatch(division, deal, [bots[each] for each in order], record))
             matches += 1
             if fault := next(iter(record.faults), None):
                 break
     times = [1000 * seconds for seconds in checked.move_seconds or [0.0]]
-    return Trial(division, matches, 1000 * checked.start_seconds, sum(times) / len(times), max(times), fault)
+    return Trial(
+        division,
+        matches,
+        1000 * checked.start_seconds,
+        sum(times) / len(times),
+        max(times),
+        fault,
+        is_cut_short=is_cut_short,
+    )
 
 
 def _match_numbers() -> Iterator[int]:

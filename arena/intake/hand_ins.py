@@ -9,7 +9,7 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from arena.errors import BadInput
+from arena.errors import BadInput, MissingToolchain
 from arena.intake.check import Findings
 from arena.intake.submission import SubmitOptions, accept, examine, refuse
 from arena.process.cores import core_count
@@ -31,12 +31,14 @@ _MOST_PER_STUDENT = 3
 
 class HandIn(NamedTuple):
     entry: Path
-    outcome: Literal["new", "changed", "unchanged", "failed"]
+    outcome: Literal["new", "changed", "unchanged", "failed", "waiting"]
     findings: Findings
     before: roster.Listing | None = None
     """What was submitted under its name until now."""
     kept: roster.Submission | None = None
     """The earlier submission that an unchanged one stands on."""
+    after: roster.Submission | None = None
+    """The version that is current now."""
 
 
 def _entries_of(home: Home, folder: Path) -> list[Path]:
@@ -97,16 +99,28 @@ def _submit(home: Home, builder: Builder, entry: Path, name: str, options: Submi
         return HandIn(entry, "unchanged", Findings(same[0].name, bot.version), before, same[-1])
     at = datetime.fromisoformat(same[-1].submitted_at) if same else options.at
     submission = accept(home, bot, name=name, author=options.author, at=at)
-    findings = examine(home, builder, submission, options.divisions)
+    try:
+        findings = examine(home, builder, submission, options.divisions)
+    except MissingToolchain as error:
+        # One language must not hold up the class. Any other lack would meet every hand-in, and stops them.
+        return HandIn(entry, "waiting", Findings(name, bot.version, problem=str(error)), before)
     passed: Literal["new", "changed"] = "changed" if before and before.current() else "new"
-    return HandIn(entry, passed if findings.passed else "failed", findings, before)
+    return HandIn(
+        entry,
+        passed if findings.passed else "failed",
+        findings,
+        before,
+        after=roster.get(home, name).current(),
+    )
 
 
 def lookalikes(hand_ins: Sequence[HandIn]) -> Iterator[str]:
     """Sentences about those that play and may be copies, or may be one student's."""
     by_version, by_mark = defaultdict(list), defaultdict(list)
-    for entry, outcome, findings, before, _ in hand_ins:
-        if outcome != "failed" and not (outcome == "unchanged" and before and before.is_retired):
+    for entry, outcome, findings, before, *_ in hand_ins:
+        if outcome not in ("failed", "waiting") and not (
+            outcome == "unchanged" and before and before.is_retired
+        ):
             by_version[findings.version].append(findings.name)
             # A second download of one name gets a number in brackets.
             stem = re.sub(r" ?\(\d+\)$", "", entry.name if entry.is_dir() else entry.stem)

@@ -25,14 +25,21 @@ def find_bot(
     deadline: datetime | None = None,
     name: str | None = None,
 ) -> Bot:
-    """A built-in name, a path from `folder`, or a submitted `name` or `name@version`, in that order.
+    """A built-in name, a path from `folder`, a submitted `name`, or any `name@version`, in that order.
 
     The files of the first two are copied to `copy_to`, so that later edits do no harm.
     """
     bot = _find(home, given, copy_to, folder, deadline)
     bot = replace(bot, name=name or bot.name)
     key = name_key(bot.name)
-    if key == HUMAN or (is_reserved(key) and bot.source_hash != taking.built_in(key, copy_to).source_hash):
+    is_from_a_board = (
+        name is None and given.strip().casefold().startswith(f"{key}@") and not (folder / given).exists()
+    )
+    if key == HUMAN or (
+        is_reserved(key)
+        and not is_from_a_board
+        and bot.source_hash != taking.built_in(key, copy_to).source_hash
+    ):
         raise BadInput(
             f"{one_line(given)}: the name {quoted(bot.name)} is reserved. Rename the file or folder, "
             "or give it another name in bot.toml."
@@ -53,7 +60,14 @@ def _find(home: Home, given: str, copy_to: SourceStore, folder: Path, deadline: 
         if os.path.exists(path):
             return taking.take_path(path, copy_to, shown_as=given)
     name, _, version = (part.strip() for part in text.partition("@"))
-    if listing := roster.find(home, name):
+    listing = roster.find(home, name)
+    if (
+        version
+        and not (listing and any(each.startswith(version.lower()) for each in listing.versions))
+        and (entrant := _entrant_named(home, name, version.lower()))
+    ):
+        return entered(home, entrant)
+    if listing:
         return submitted(home, _version(listing, version.lower(), deadline))
     if fetching.is_git_url(text):
         raise BadInput(
@@ -95,14 +109,42 @@ def submitted(home: Home, submission: roster.Submission) -> Bot:
 
 def find_bot_or_entrant(home: Home, given: str) -> Bot:
     """Like `find_bot`, and failing that a name on a leaderboard, so that a board's hints always work."""
-    name, _, version = name_key(given).partition("@")
-    if not (name in BUILT_IN or roster.find(home, name) or os.path.lexists(given)):
-        for tournament in reversed(tournaments.every(home)):
-            for entrant in tournaments.entrants(home, tournament).values():
-                fits = entrant.version.startswith(version) if version else entrant.is_current
-                if fits and entrant.source_hash and name_key(entrant.name) == name:
-                    return entered(home, entrant)
+    name = name_key(given).removesuffix("@")
+    is_known = name in BUILT_IN or roster.find(home, name) or os.path.lexists(given)
+    if not is_known and (entrant := _entrant_named(home, name, "")):
+        return entered(home, entrant)
     return find_bot(home, given, copy_to=home.sources)
+
+
+def _entrant_named(home: Home, name: str, version: str) -> Entrant | None:
+    """Without a version, the one that plays in the latest tournament that has the name."""
+    found = [
+        entrant
+        for tournament in reversed(tournaments.every(home))
+        for entrant in tournaments.entrants(home, tournament).values()
+        if entrant.source_hash and name_key(entrant.name) == name_key(name)
+        if (entrant.version.startswith(version) if version else entrant.is_current)
+    ]
+    if version and len(versions := list(dict.fromkeys(each.version for each in found))) > 1:
+        raise BadInput(
+            f"{name} has several versions that begin with {quoted(version)}: {listed(versions[:8])}."
+        )
+    return next(iter(found), None)
+
+
+def reference(home: Home, name: str, version: str) -> str:
+    """The shortest words for which `find_bot_or_entrant` gives this version, and is sure to."""
+    if name_key(name) in BUILT_IN:
+        meant: str | None = taking.built_in_version(name)
+    elif os.path.lexists(name):
+        meant = None
+    elif listing := roster.find(home, name):
+        current = listing.current()
+        meant = current.version if current and not listing.is_retired else None
+    else:
+        entrant = _entrant_named(home, name, "")
+        meant = entrant.version if entrant else None
+    return name if meant == version else f"{name}@{version[:7]}"
 
 
 def entered(home: Home, entrant: Entrant) -> Bot:

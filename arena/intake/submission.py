@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
 import msgspec
 
-from arena.errors import BadInput, CheckFailed
+from arena.errors import ArenaError, BadInput, CheckFailed, MissingToolchain, StoreError
 from arena.intake.check import Findings, check_bot, trial_divisions
 from arena.intake.lookup import find_bot, submitted
 from arena.match.record import Division
@@ -18,6 +19,7 @@ from arena.roster.files import SizeLimits
 from arena.roster.names import checked_author, checked_bot_name
 from arena.roster.taking import take_source
 from arena.store import roster
+from arena.store.damage import unreadable_as
 from arena.store.home import Home
 from arena.store.roster import Submission
 from arena.workers.listener import Listener
@@ -48,7 +50,8 @@ class Submitted(NamedTuple):
     submission: Submission
     findings: Findings
     before: Submission | None
-    """The version that was current until then."""
+    after: Submission | None
+    """The version that was current until then, and the one that is now."""
 
 
 def submit_one(
@@ -59,14 +62,16 @@ def submit_one(
     run_options: RunOptions,
     listener: Listener,
 ) -> Submitted:
-    """Take and check a path or a git URL, as the user's own code."""
+    """Take and check a path or a git URL. It is the user's own, unless the home holds strangers' code."""
     if not source:
         raise BadInput('SOURCE is empty. Give a path or a git URL, or "." for this folder.')
+    is_strangers = bool(roster.strangers_hashes(home))
     bot = take_source(source, home.sources, options.sizes)
-    builder = open_builder(home, run_options, listener, strangers=False)
-    submission = accept(home, bot, name=name, author=options.author, is_strangers=False, at=options.at)
+    builder = open_builder(home, run_options, listener, strangers=is_strangers)
+    submission = accept(home, bot, name=name, author=options.author, is_strangers=is_strangers, at=options.at)
     before = roster.get(home, submission.name).current()
-    return Submitted(submission, examine(home, builder, submission, options.divisions), before)
+    findings = examine(home, builder, submission, options.divisions)
+    return Submitted(submission, findings, before, roster.get(home, submission.name).current())
 
 
 def accept(
@@ -87,12 +92,22 @@ def accept(
 def examine(
     home: Home, builder: Builder, submission: Submission, divisions: Sequence[Division] = ()
 ) -> Findings:
-    """Build and check a version, and store what was found. If it passes, it becomes the current one."""
+    """Build and check a version, and store what was found. If it passes, it becomes the current one.
+
+    Where the machine is at fault, the error is raised and the version stays pending.
+    """
     try:
         bot = submitted(home, submission)
         findings = check_bot(home, builder, bot, divisions or trial_divisions(), keep=False)
     except BadInput as error:
         findings = Findings(submission.name, submission.version, problem=str(error))
+    except (ArenaError, OSError) as error:
+        # The version stays pending. Its author reads the report, so it names no path of this machine.
+        cause = str(error) if isinstance(error, MissingToolchain) else "the machine could not check it yet."
+        held = Findings(submission.name, submission.version, problem=cause)
+        with suppress(StoreError), home.writing():
+            roster.hold_up(home, submission, msgspec.json.encode(held).decode())
+        raise
     _conclude(home, submission, findings)
     return findings
 
@@ -109,9 +124,10 @@ def _conclude(home: Home, submission: Submission, findings: Findings) -> None:
 
 
 def findings_of(home: Home, submission: Submission) -> Findings | None:
-    """What its check found, once it has had one."""
+    """What its check found, once it has had one, or why it is held up."""
     report = roster.report(home, submission)
-    return msgspec.json.decode(report, type=Findings) if report else None
+    with unreadable_as(home.path, f"the check of {submission.name}"):
+        return msgspec.json.decode(report, type=Findings) if report else None
 
 
 def bot_to_check(home: Home, given: str, note: Callable[[str], None]) -> Bot:

@@ -55,6 +55,7 @@ class _Version(Struct):
     submission: int
     status: str
     output: str
+    problem: str = ""
 
 
 class _Versions(Struct):
@@ -91,7 +92,7 @@ def upload(
         accepted = server.send(name, archive)
         label = one_line(f"{accepted.name}@{accepted.version}")
         note(f"Uploaded {label}. Waiting for its check, which goes on if you press Ctrl-C.")
-        checked = _await_check(server, name, accepted.submission)
+        checked = _await_check(server, name, accepted.submission, note)
     return Checked(label, checked.status == "passed", printable(checked.output), f"{url}/")
 
 
@@ -183,8 +184,8 @@ def _packed(source: str, limits: SizeLimits) -> tuple[str, bytes]:
     return bot.name, buffer.getvalue()
 
 
-def _await_check(server: _Server, name: str, submission: int) -> _Version:
-    heard = time.monotonic()
+def _await_check(server: _Server, name: str, submission: int, note: Callable[[str], None]) -> _Version:
+    heard, problem = time.monotonic(), ""
     while True:
         try:
             uploads = server.ask(f"bots/{quote(name)}", _Versions).versions
@@ -201,4 +202,9 @@ def _await_check(server: _Server, name: str, submission: int) -> _Version:
                 raise SetupError(f"{server.url} no longer lists this upload. Submit it again.")
             if ours.status != "pending":
                 return ours
+            if ours.problem != problem:
+                problem = ours.problem
+                note(
+                    one_line(f"The check is held up, and will be tried again. Tell the organiser: {problem}")
+                )
         time.sleep(_POLL_SECONDS)

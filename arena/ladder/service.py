@@ -1,4 +1,4 @@
-"""A tournament that keeps itself up to date: one thread checks uploads, and another plays what is missing.
+"""A tournament that keeps itself up to date: one thread starts checks, and another plays what is missing.
 
 The store is its only queue. A pending version and a missing match are both found by looking, so a ladder
 that was killed goes on where it stopped.
@@ -16,6 +16,8 @@ from typing import NamedTuple
 from arena.errors import ArenaError, BadInput
 from arena.intake.lookup import every_submitted
 from arena.intake.submission import examine
+from arena.ladder.checks import RETRY_SECONDS, Checks
+from arena.process.toolchains import forget_toolchains
 from arena.report.findings import refusal_text
 from arena.roster.builder import Builder, NotRunnable
 from arena.roster.names import name_key
@@ -24,6 +26,7 @@ from arena.store.home import Home
 from arena.text import listed, one_line
 from arena.tournament.enrol import enrol
 from arena.tournament.file import EVERYONE, find_file, read_file
+from arena.tournament.pace import Pace
 from arena.tournament.plan import Plan, make_plan
 from arena.tournament.run import run_tournament
 from arena.tournament.wanted import missing_matches
@@ -32,8 +35,7 @@ from arena.workers.local import LocalPool
 from arena.workers.pools import RunOptions, open_builder
 from arena.workers.tasks import Greeted
 
-_LOOK_SECONDS = 2.0
-_RETRY_SECONDS = 10.0
+_LOOK_SECONDS = 0.5
 
 
 class LadderSettings(NamedTuple):
@@ -66,10 +68,12 @@ class Ladder:
         self._path = find_file(file)
         self._options = options
         self._listener = _Log(log)
-        self._uploaded = threading.Event()
+        self._news = threading.Event()
         self._replan = threading.Event()
         self._stopping = threading.Event()
         self._seen: object = None
+        self._pace = Pace()
+        """It outlasts a run, so that a slow bot is known to be slow when an upload begins the next."""
         with Home(home_path) as home:
             self.settings = self._read(home)
             self._sandbox = open_builder(home, options, self._listener, strangers=True).sandbox
@@ -78,29 +82,24 @@ class Ladder:
     def running(self) -> Iterator[None]:
         """Check and play in the background for the length of the block."""
         with Home(self._home_path) as home, ExitStack() as stack:
-            try:
-                # Between runs the tournament's own lock is free, so that the organiser can close it.
-                stack.enter_context(home.running("/ladder"))
-            except BadInput:
-                raise BadInput(
-                    f"a ladder is already running in {home.path}. Stop it, or choose another --home."
-                ) from None
+            # Between runs the tournament's own lock is free, so that the organiser can close it.
+            refusal = f"a ladder is already running in {home.path}. Stop it, or choose another --home."
+            stack.enter_context(home.running("/ladder", refusal=refusal))
             if not _is_closed(home, self.settings.plan):
                 _enrol(home, self.settings.plan)
             self._seen = self._circumstances(home)
             player = threading.Thread(target=self._keep_playing, name="ladder")
             player.start()
-            # A build cannot be hurried, so nobody waits for it. Its version stays pending.
-            threading.Thread(target=self._keep_checking, name="checks", daemon=True).start()
+            threading.Thread(target=self._keep_watching, name="watch", daemon=True).start()
             try:
                 yield
             finally:
-                for event in (self._stopping, self._replan, self._uploaded):
+                for event in (self._stopping, self._replan, self._news):
                     event.set()
                 player.join()
 
     def notice_upload(self) -> None:
-        self._uploaded.set()
+        self._news.set()
 
     def why_shut(self, home: Home) -> str:
         """Why an upload would never play, or "" while the ladder is open."""
@@ -120,6 +119,7 @@ class Ladder:
             )
         settings.bots = [entry for entry in settings.bots or [] if entry.bot != EVERYONE]
         plan = make_plan(home, settings, copy_to=home.sources, folder=self._path.parent, shown_as=shown_as)
+        plan.admits = "uploads"
         named = {name_key(bot.name) for bot in plan.bots}
         submitted, _ = every_submitted(home, settings.deadline)
         plan.bots += [bot for bot in submitted if name_key(bot.name) not in named]
@@ -131,31 +131,28 @@ class Ladder:
         current = [listing.current() for listing in roster.every(home) if not listing.is_retired]
         return list(filter(None, current)), self._path.exists() and self._path.stat().st_mtime_ns
 
-    def _keep_checking(self) -> None:
-        while not self._stopping.is_set():
-            self._uploaded.clear()
-            is_done = self._attempt(self._check_pending)
-            self._uploaded.wait(_LOOK_SECONDS if is_done else _RETRY_SECONDS)
+    def _keep_watching(self) -> None:
+        """Nothing here waits for a bot, so the organiser's changes are seen at once."""
+        checks = Checks(lambda submission: self._attempt(partial(self._check, submission)), self._news.set)
 
-    def _check_pending(self) -> bool:
-        with Home(self._home_path) as home:
-            self._replan_if_changed(home)
-            uploads = [each for listing in roster.every(home) for each in listing.submissions]
-        pending = sorted(each for each in uploads if each.status == "pending")
-        # One version that cannot be judged must not hold up those behind it.
-        outcomes = [self._attempt(partial(self._check, each)) for each in pending]
-        return all(outcomes)
+        def look() -> bool:
+            with Home(self._home_path) as home:
+                self._replan_if_changed(home)
+                checks.start(partial(roster.pending, home))
+            return True
+
+        while not self._stopping.is_set():
+            self._news.clear()
+            self._news.wait(_LOOK_SECONDS if self._attempt(look) else RETRY_SECONDS)
 
     def _check(self, submission: roster.Submission) -> bool:
-        if self._stopping.is_set():
-            return False
+        forget_toolchains()
         with Home(self._home_path) as home:
             divisions = [division.terms for division in self.settings.plan.divisions]
             findings = examine(home, self._builder(), submission, divisions)
-            verdict = "passed its check" if findings.passed else f"failed its check: {findings.summary}"
-            by = f", by {one_line(submission.author)}," if submission.author else ""
-            self._listener.note(f"{submission.name}@{submission.version}{by} {verdict}.")
-            self._replan_if_changed(home)
+        verdict = "passed its check" if findings.passed else f"failed its check: {findings.summary}"
+        by = f", by {one_line(submission.author)}," if submission.author else ""
+        self._listener.note(f"{submission.name}@{submission.version}{by} {verdict}.")
         return True
 
     def _replan_if_changed(self, home: Home) -> None:
@@ -169,7 +166,7 @@ class Ladder:
             if self._stopping.is_set():
                 return
             is_done = self._attempt(self._play_missing)
-            self._replan.wait(None if is_done else _RETRY_SECONDS)
+            self._replan.wait(None if is_done else RETRY_SECONDS)
 
     def _play_missing(self) -> bool:
         """Play until nothing is missing or the plan changes. Return whether that is all there is to do."""
@@ -186,7 +183,9 @@ class Ladder:
             if self._options.build_network:
                 self._build_own(home, plan)
             with LocalPool(self._builder(), self._options.workers) as pool:
-                tournament = run_tournament(home, plan, pool, self._listener, stop=self._replan)
+                tournament = run_tournament(
+                    home, plan, pool, self._listener, stop=self._replan, pace=self._pace
+                )
             # An overloaded machine leaves matches missing. Only max_minutes is meant to.
             return plan.max_minutes is not None or not missing_matches(home, tournament)
 

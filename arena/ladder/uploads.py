@@ -93,7 +93,10 @@ class Uploads:
             with self._deciding:
                 self._require_right(home, author, name or bot.name)
                 home.sources.add(sources.places(bot.source_hash))
-                submission = accept(home, bot, name=name or None, author=author)
+                with home.writing():
+                    submission = accept(home, bot, name=name or None, author=author)
+                    # What is accepted must be in time, and `close` must either see it or shut it out.
+                    self.require_open(home)
         self.ladder.notice_upload()
         return submission
 

@@ -27,7 +27,10 @@ class LegOutcome(NamedTuple):
     """Those of the first deals. The rest were not played."""
     start_seconds: float
     play_seconds: float
-    starved: bool
+    turn_seconds: list[float]
+    """By entrant, its own part of `play_seconds`."""
+    starved: int | None
+    """At whose turn the next match was voided, if it was."""
 
 
 @contextmanager
@@ -59,8 +62,7 @@ def play_leg(
     game = division.load_game()
     matches: list[Played] = []
     streaks = [0] * len(jobs)
-    starved = False
-    began = ended = monotonic()
+    began = monotonic()
     try:
         # A leg holds one rotation: a process that saw a deal from two seats would know its opponent's cards.
         with seated(jobs, division, stage) as players:
@@ -70,16 +72,16 @@ def play_leg(
                 matches.append(Played(number, order, record))
                 failed = [order[fault.seat] for fault in record.faults]
                 streaks = [streak + 1 if entrant in failed else 0 for entrant, streak in enumerate(streaks)]
-                ended = monotonic()
-                if ended - began > seconds or 0 < max_forfeits <= max(streaks):
+                if monotonic() - began > seconds or 0 < max_forfeits <= max(streaks):
                     break
                 stage.watch()
-    except Starved:
-        starved = True
-    except Cancelled:
-        pass
+            ended = monotonic()
+    except (Starved, Cancelled):
+        ended = monotonic()
+    starved = next((entrant for entrant, player in enumerate(players) if player.was_starved), None)
     starting = sum(player.launch_seconds for player in players)
-    return LegOutcome(matches, starting, max(0.0, ended - began - starting), starved)
+    playing = max(0.0, ended - began - starting)
+    return LegOutcome(matches, starting, playing, [player.turn_seconds for player in players], starved)
 
 
 def greet(division: Division, job: Job, stage: Stage) -> Fault | None:

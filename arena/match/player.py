@@ -8,6 +8,7 @@ from arena.games.game import parts_of
 from arena.games.stepping import SteppedMatch
 from arena.match.record import Division, Fault, Note, Record
 from arena.match.referee import Forfeit
+from arena.process.clock import Starved
 from arena.process.failure import Failure
 from arena.process.job import Job
 from arena.process.program import LOG_LIMIT, Program, Stage
@@ -26,6 +27,9 @@ class BotPlayer:
         self.launch_seconds = 0.0
         """The wall time of its last start, the arena's share included."""
         self.move_seconds: list[float] | None = [] if timed else None
+        self.turn_seconds = 0.0
+        """The wall time of the slow turns of its processes that have ended."""
+        self.was_starved = False
         self._job = job
         self._division = division
         self._stage = stage
@@ -34,6 +38,11 @@ class BotPlayer:
         self._program: Program | None = None
         self._unsent = b""
         self._turns = 0
+
+    @property
+    def is_playing(self) -> bool:
+        """Whether it has a process, which it has not after a fault."""
+        return self._program is not None
 
     def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
         self.sit(seat, record)
@@ -66,6 +75,9 @@ class BotPlayer:
                 raise _bad_reply(answer, reply, turn, legal)
         except Failure as failure:
             raise self._forfeit(failure, line) from None
+        except Starved:
+            self.was_starved = True
+            raise
         self._unsent = b""
         if program.spent > self._free_seconds:
             self._time_ms = max(self._move_ms, self._time_ms + self._move_ms - round(program.spent * 1000))
@@ -91,6 +103,7 @@ class BotPlayer:
         """End the process. Its last words are kept with the last match that it finished."""
         if self._program:
             self._program.close()
+            self.turn_seconds += self._program.slow_seconds
             self._keep_log(*self._finished)
             self._program = None
 
@@ -108,6 +121,10 @@ class BotPlayer:
                 raise Failure("malformed", *explain_ready(answer), answer)
         except Failure as failure:
             raise self._forfeit(failure, hello, starting=True) from None
+        except Starved:
+            self.was_starved = True
+            raise
+        self._program.slow_seconds = 0.0
         self.start_seconds = self._program.spent
         self.launch_seconds = monotonic() - began
 
@@ -116,8 +133,10 @@ class BotPlayer:
             record.logs[seat] = (record.logs.get(seat, "") + decoded(log))[-LOG_LIMIT:]
 
     def _forfeit(self, failure: Failure, sent: bytes, *, starting: bool = False) -> Forfeit:
-        self._finished = self._record, self._seat
+        self._finished, program = (self._record, self._seat), self._program
         self.close()
+        if program:
+            program.require_sound_machine(self._record.logs.get(self._seat, ""))
         fault = Fault(
             move=len(self._record.moves),
             seat=self._seat,

@@ -5,8 +5,10 @@ import select
 import time
 from typing import NamedTuple
 
+from arena.process.clock import STARVED, Starved
 from arena.process.job import Ending, Job
 from arena.process.launcher import Cancelled, Child, Sandbox
+from arena.process.meter import Meter
 from arena.text import decoded
 
 # A compiler's first errors are the ones that count, and a script's last words.
@@ -19,8 +21,32 @@ class Finished(NamedTuple):
     output: str
 
 
+class _Clock:
+    def __init__(self, keeper: int, seconds: float) -> None:
+        self._meter = Meter(keeper)
+        self._left = seconds
+        self._patience = STARVED * seconds
+        self._looked = time.monotonic()
+
+    def left(self) -> float:
+        """Raises Starved once the machine has kept the program waiting nearly all of a long time."""
+        if (gap := time.monotonic() - self._looked) > _SLICE / 2:
+            cpu, waiting = self._meter.cpu, self._meter.waiting
+            self._meter.read()
+            # A longer gap means that the arena was suspended.
+            self._looked, gap = self._looked + gap, min(gap, 2 * _SLICE)
+            self._left -= max(gap - (self._meter.waiting - waiting), min(gap, self._meter.cpu - cpu))
+            self._patience -= gap
+            if self._patience < 0:
+                raise Starved
+        return self._left
+
+
 def run_to_end(job: Job, sandbox: Sandbox, *, seconds: float, cancel: int | None = None) -> Finished:
-    """Run a job for at most `seconds`. Raises Cancelled as soon as the descriptor `cancel` is readable."""
+    """Run a job for at most `seconds`, less its waits for a core.
+
+    Raises Cancelled as soon as the descriptor `cancel` is readable.
+    """
     child = Child(job, sandbox)
     head, tail, size = b"", b"", 0
     try:
@@ -31,9 +57,9 @@ def run_to_end(job: Job, sandbox: Sandbox, *, seconds: float, cancel: int | None
         for descriptor in awaited | ({cancel} if cancel is not None else set()):
             poll.register(descriptor, select.POLLIN)
         child.close_input()
-        left, looked = seconds, time.monotonic()
-        while awaited and left > 0:
-            for descriptor, _ in poll.poll(min(left, _SLICE) * 1000):
+        clock = _Clock(child.keeper, seconds)
+        while awaited and clock.left() > 0:
+            for descriptor, _ in poll.poll(min(seconds, _SLICE) * 1000):
                 if descriptor == cancel:
                     raise Cancelled
                 if descriptor != report and (chunk := os.read(descriptor, 65536)):
@@ -44,9 +70,6 @@ def run_to_end(job: Job, sandbox: Sandbox, *, seconds: float, cancel: int | None
                 else:
                     poll.unregister(descriptor)
                     awaited.remove(descriptor)
-            # A longer gap means that the arena was suspended.
-            now = time.monotonic()
-            left, looked = left - min(now - looked, 2 * _SLICE), now
         gap = f"\n[{size - len(head + tail):,} bytes left out]\n" if size > len(head + tail) else ""
         return Finished(child.finish(), decoded(head + gap.encode() + tail))
     finally:

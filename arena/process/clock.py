@@ -5,6 +5,7 @@ time of the bot's whole tree. Reading those figures costs as much as several fas
 comes within QUICK is charged its wall time and nothing is read.
 """
 
+from collections import defaultdict
 from time import monotonic
 
 from arena.errors import SetupError
@@ -12,7 +13,10 @@ from arena.process.meter import Meter, waited
 
 QUICK = 0.002
 SLICE = 0.05
+# A turn that has lasted this many times its limit is void if the bot has had next to no time on a core,
+# and at the second figure it ends either way. A void match is a second chance, so it must be rare.
 STARVED = 10
+LONGEST = 50
 
 # Off-turn computing beyond this gets a bot paused between its turns. A hundredth of all time is forgiven.
 _OFF_TURN_ALLOWANCE = 0.02
@@ -69,6 +73,8 @@ class TurnClock:
         self._ticked = began
         self._own_wait: float | None = None
         self._patience = min(QUICK, limit)
+        self._held: defaultdict[str, float] = defaultdict(float)
+        """By thread, for how long it was seen to want a core while the bot's time seemed to be up."""
 
     @property
     def charged(self) -> float:
@@ -92,20 +98,33 @@ class TurnClock:
         """There is no reply yet. Return whether there is time left for one."""
         if self.patience() > 0:
             return True
+        before = self.wall
         self._advance(answered=False)
         if self.cpu > self.limit:
             return False
-        if self.charged >= self.limit and not self._account.meter.is_runnable():
-            # It may have run and replied since the reading, so its last wait is read again.
-            self._advance(answered=False)
-            if self.charged >= self.limit:
-                return False
-        if self.wall > STARVED * self.limit:
+        if self.charged >= self.limit:
+            runnable = self._account.meter.runnable()
+            for thread in runnable:
+                self._held[thread] += self.wall - before
+            if not runnable:
+                # It may have run and replied since the reading, so its last wait is read again.
+                self._advance(answered=False)
+                if self.charged >= self.limit:
+                    return False
+        if self.wall > STARVED * self.limit and self._is_starved():
             raise Starved
+        if self.wall > LONGEST * self.limit:
+            return False
         # While the bot waits for a core, reading its clock every millisecond would only make it wait longer.
         used = self.charged if self.charged < self.limit else self.cpu
         self._patience = min(SLICE, max(self.limit - used, 0.001))
         return True
+
+    def _is_starved(self) -> bool:
+        """One thread must have done the waiting: a bot could pass that from one new thread to the next."""
+        waits = self._account.meter.waits_in_turn()
+        longest = max((wait + self._held[thread] for thread, wait in waits.items()), default=0.0)
+        return longest > self.wall / 2 and self.cpu < self.wall / LONGEST
 
     def _advance(self, *, answered: bool) -> None:
         meter, now = self._account.meter, monotonic()
@@ -113,6 +132,7 @@ class TurnClock:
         if self._own_wait is None:
             # With no baseline, nobody knows who waited for what, and the bot gets the benefit.
             self.cpu += self._account.read(on_turn=gap)
+            meter.begin_turn()
             self.wall = min(gap, self._patience)
         else:
             before = meter.waiting
@@ -125,6 +145,8 @@ class TurnClock:
                     self.wall += min(until_woken, self._patience * 0.99)
                 else:
                     self.wall += until_woken if self.needed_arena else gap
+        # Threads that wait side by side do not add up to more time than has passed.
+        self.waiting = min(self.waiting, self.wall)
         self._ticked, self._own_wait, self.needed_arena = now, own_wait, False
 
     def describe(self) -> str:

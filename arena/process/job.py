@@ -1,5 +1,6 @@
 """What to run, and what it may touch."""
 
+import os
 from typing import NamedTuple
 
 # In an argument, this stands for the scratch folder, whose path only the keeper knows.
@@ -20,6 +21,10 @@ class Job(NamedTuple):
     is_build: bool = False
     network: bool = False
 
+    def written_in(self, temporary: str) -> list[str]:
+        """The folders that hold what it writes, given the one that holds its scratch folder."""
+        return [temporary, os.path.dirname(self.folder)] if self.is_build else [temporary]
+
     def command(self, scratch: str) -> tuple[list[str], dict[str, str]]:
         """The arguments and the environment, for the scratch folder as the program sees it."""
         argv = [word.replace(SCRATCH, scratch) for word in self.argv]
@@ -34,4 +39,6 @@ class Ending(NamedTuple):
     excess: str = ""
     """The limit that it went over."""
     trouble: str = ""
-    """What went wrong on the machine's side."""
+    """What went wrong with its keeper."""
+    shortage: str = ""
+    """What the machine lacked as the program ended, and the way on."""

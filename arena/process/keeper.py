@@ -18,6 +18,8 @@ from typing import NoReturn
 from arena.process import bubblewrap, landlock, libc, limits, tree
 from arena.process.job import Ending, Job
 from arena.process.meter import Meter
+from arena.process.removal import remove_folder
+from arena.process.shortage import find_shortage, memory_kills
 
 POLL_SECONDS = 0.05 if tree.HAS_PROC else 0.25
 GRACE_SECONDS = 0.25
@@ -29,6 +31,7 @@ def serve() -> None:
     requests = socket.socket(fileno=0)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while descriptors := socket.recv_fds(requests, 1, 4)[1]:
+        requests.send(b"+")
         if os.fork() == 0:
             try:
                 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -37,16 +40,6 @@ def serve() -> None:
                 os._exit(0)
         for descriptor in descriptors:
             os.close(descriptor)
-
-
-def remove_folder(path: str) -> None:
-    """Remove what a stranger's program wrote, however deep and whatever its modes."""
-    try:
-        os.rmdir(path)
-    except OSError:
-        script = 'chmod -R u+rwx "$0" 2>/dev/null; rm -rf "$0"'
-        child = os.posix_spawn("/bin/sh", ["sh", "-c", script, path], {"PATH": os.defpath})
-        os.waitpid(child, 0)
 
 
 def _keep(control: socket.socket, pipes: list[int]) -> None:
@@ -63,6 +56,7 @@ def _keep(control: socket.socket, pipes: list[int]) -> None:
         os.mkdir(scratch, 0o700)
         if _LINUX:
             libc.prctl(libc.SET_CHILD_SUBREAPER, 1)
+        kills = memory_kills()
         child = os.fork()
         if child == 0:
             _become(job, kind, setting, core, scratch, pipes)
@@ -73,6 +67,9 @@ def _keep(control: socket.socket, pipes: list[int]) -> None:
             os.close(pipe)
         control.sendall(b"%d %d\n" % (os.getpid(), child))
         ending = _watch(job, kind, child, scratch, control)
+        if ending.status != 0:
+            shortage = find_shortage(job.written_in(temporary), kills if ending.status else None)
+            ending = ending._replace(shortage=shortage)
     except Exception as error:
         ending = Ending(None, trouble=str(error))
     finally:
@@ -117,6 +114,7 @@ class _Grace:
         self._began = time.monotonic()
         self._meter = Meter(os.getpid())
         self._meter.read()
+        self._meter.begin_turn()
         self._cpu = self._meter.cpu
 
     def is_over(self) -> bool:
@@ -124,7 +122,7 @@ class _Grace:
         if passed < GRACE_SECONDS:
             return False
         self._meter.read()
-        is_held_up = self._meter.is_runnable() and self._meter.cpu - self._cpu < GRACE_SECONDS
+        is_held_up = bool(self._meter.runnable()) and self._meter.cpu - self._cpu < GRACE_SECONDS
         return not is_held_up or passed > 10 * GRACE_SECONDS
 
 

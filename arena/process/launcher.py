@@ -32,7 +32,7 @@ class _Server:
     """The one process, started on first use, that forks this process's keepers."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         atexit.register(self._stop)
 
@@ -54,6 +54,13 @@ class _Server:
                     )
                 self._running = server, ours
             return self._running[1]
+
+    def hand_over(self, descriptors: list[int]) -> None:
+        """Return once they have arrived: macOS loses descriptors that are closed while still in transit."""
+        with self._lock:
+            requests = self.ensure()
+            socket.send_fds(requests, [b"+"], descriptors)
+            requests.recv(1)
 
     def _stop(self) -> None:
         if self._running:
@@ -82,7 +89,7 @@ class Child:
             pairs.append(os.pipe()[::-1])
             pairs.append(os.pipe())
             pairs.append(os.pipe())
-            socket.send_fds(_server.ensure(), [b"+"], [theirs for _, theirs in pairs])
+            _server.hand_over([theirs for _, theirs in pairs])
         except OSError as error:
             for ours, _ in pairs:
                 os.close(ours)

@@ -1,11 +1,23 @@
 """How long a program's processes have run, and how long the machine has kept them waiting for a core."""
 
 import os
+import re
 import time
+from typing import NamedTuple
 
 from arena.process import tree
 
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
+# A turn may pass through a thread a few times on its way, each time briefly. A thread that goes to sleep
+# more often than that, and hardly runs in between, only ticks: the turn does not wait for it.
+_HAND_OVERS = 3
+_WORK_PER_WAKING = 0.000_25
+
+
+class _Thread(NamedTuple):
+    ran: float = 0.0
+    waited: float = 0.0
+    sleeps: int = 0
 
 
 class Meter:
@@ -16,19 +28,24 @@ class Meter:
         self.waiting = 0.0
         self.pids: list[int] = []
         self._keeper = keeper
-        self._waits: dict[str, float] = {}
+        self._threads: dict[str, _Thread] = {}
+        self._at_turn: dict[str, _Thread] = {}
         self._lost = 0.0
         self._missed = 0.0
 
+    def begin_turn(self) -> None:
+        """Judge each thread by what it does from the last reading on."""
+        self._at_turn = self._threads
+
     def read(self) -> None:
         cpu = _reaped_cpu(self._keeper)
-        waits = {}
+        before, self._threads = self._threads, {}
         self.pids = []
         for pid, threads in tree.descendants(self._keeper):
             self.pids.append(pid)
             cpu += _reaped_cpu(pid) + _own_cpu(pid)
             for thread in threads:
-                waits[thread] = waited(thread)
+                self._threads[thread] = _read_thread(thread, before.get(thread))
         # A child that is reaped in the middle of a reading is missed once. What is missed twice went with a
         # child that nobody waited for, and must not become credit. Reaped time is rounded down to ticks.
         missed = max(0.0, self.cpu - cpu - self._lost - 2 * _TICK)
@@ -37,15 +54,35 @@ class Meter:
         self._missed = missed - gone
         ran = max(0.0, cpu + self._lost - self.cpu)
         self.cpu += ran
-        added = [more for thread, wait in waits.items() if (more := wait - self._waits.get(thread, 0)) > 0]
-        self._waits = waits
-        if added:
+        waits = (self._threads[each].waited - before.get(each, _Thread()).waited for each in self._working())
+        if added := [wait for wait in waits if wait > 0]:
             # Threads also wait for each other, and that is not the machine's doing.
             self.waiting += max(*added, sum(added) - (len(added) - 1) * ran)
 
-    def is_runnable(self) -> bool:
-        """Whether a thread wants a core. The kernel reports a wait only once it is over."""
-        return any(tree.stat_fields(thread)[:1] == [b"R"] for thread in self._waits)
+    def runnable(self) -> list[str]:
+        """The threads at work that want a core. The kernel reports a wait only once it is over."""
+        return [thread for thread in self._working() if tree.stat_fields(thread)[:1] == [b"R"]]
+
+    def waits_in_turn(self) -> dict[str, float]:
+        return {thread: self._in_turn(thread).waited for thread in self._working()}
+
+    def _in_turn(self, thread: str) -> _Thread:
+        now, then = self._threads[thread], self._at_turn.get(thread, _Thread())
+        return _Thread(now.ran - then.ran, now.waited - then.waited, now.sleeps - then.sleeps)
+
+    def _working(self) -> list[str]:
+        def is_working(done: _Thread) -> bool:
+            return done.sleeps <= _HAND_OVERS or done.ran >= _WORK_PER_WAKING * done.sleeps
+
+        return [thread for thread in self._threads if is_working(self._in_turn(thread))]
+
+
+def _read_thread(thread: str, before: _Thread | None) -> _Thread:
+    ran, wait = [int(field) / 1e9 for field in tree.read(f"{thread}/schedstat").split()[:2]] or (0.0, 0.0)
+    if before and (ran, wait) == before[:2]:
+        return before
+    sleeps = re.search(rb"\nvoluntary_ctxt_switches:\s+(\d+)", tree.read(f"{thread}/status"))
+    return _Thread(ran, wait, int(sleeps[1]) if sleeps else 0)
 
 
 def waited(thread: str) -> float:

@@ -11,6 +11,7 @@ from os import read, write
 from time import monotonic
 
 from arena.errors import SetupError
+from arena.process.blame import require_sound_machine
 from arena.process.clock import QUICK, SLICE, Account, TurnClock
 from arena.process.failure import Failure, ended, timed_out
 from arena.process.job import Job
@@ -69,6 +70,9 @@ class Program:
     def __init__(self, job: Job, stage: Stage) -> None:
         self.spent = 0.0
         """The seconds charged for the last exchange."""
+        self.slow_seconds = 0.0
+        """The wall time of its exchanges that were not answered at once."""
+        self._job = job
         self._stage = stage
         self._child = child = Child(job, stage.sandbox, stage.core)
         stage.programs.append(self)
@@ -151,6 +155,10 @@ class Program:
             self._read_log()
             self._child.close()
 
+    def require_sound_machine(self, log: str) -> None:
+        """After a failure and `close`: raise SetupError if the machine may have caused it."""
+        require_sound_machine(self._job, self._stage.sandbox, self._child.finish(), log)
+
     def _exchange_with_care(self, data: bytes, limit: float) -> bytes:
         if self._debt > _DEBT_LIMIT:
             hint = "Compute only between a turn and its reply."
@@ -169,6 +177,12 @@ class Program:
         return self._wait(self._send(data), began, limit)
 
     def _wait(self, unsent: bytes, began: float, limit: float) -> bytes:
+        try:
+            return self._await_line(unsent, began, limit)
+        finally:
+            self.slow_seconds += monotonic() - began
+
+    def _await_line(self, unsent: bytes, began: float, limit: float) -> bytes:
         clock = TurnClock(self._account, began, limit, self._debt)
         self._debt = 0.0
         if unsent:

@@ -27,6 +27,8 @@ class Language(NamedTuple):
     version: str = "--version"
     required: tuple[str, ...] = ()
     """The programs that no other can stand in for."""
+    sought_above: tuple[str, ...] = ()
+    """What its builds look for in every folder above their own."""
 
 
 _RUBY_HOME = 'puts RbConfig::CONFIG["prefix"]'
@@ -48,8 +50,22 @@ LANGUAGES = {
         ("-XshowSettings:properties", "-version"),
         required=("java", "javac"),
     ),
-    "rust": Language(("rustc", "cargo"), (".rs",), "rustc", ("--print", "sysroot"), required=("rustc",)),
-    "go": Language(("go",), (".go",), "golang-go", ("env", "GOROOT"), version="version"),
+    "rust": Language(
+        ("rustc", "cargo"),
+        (".rs",),
+        "rustc",
+        ("--print", "sysroot"),
+        required=("rustc",),
+        sought_above=(".cargo/config.toml", ".cargo/config", "Cargo.toml", ".git"),
+    ),
+    "go": Language(
+        ("go",),
+        (".go",),
+        "golang-go",
+        ("env", "GOROOT"),
+        version="version",
+        sought_above=("go.mod", "go.work", ".git"),
+    ),
     "ruby": Language(("ruby",), (".rb",), "ruby", ("-e", _RUBY_HOME)),
     "perl": Language(("perl",), (".pl",), "perl", ("-MConfig", "-e", "print $Config{prefix}")),
     "shell": Language(("bash", "sh"), (".sh",), "bash"),
@@ -72,6 +88,15 @@ class Toolchain(NamedTuple):
     readable: tuple[str, ...] = ()
     env: Mapping[str, str] = {}
 
+    def identity(self) -> list[tuple[str, int, int]]:
+        """What changes when another version is installed, and costs no process to find out."""
+        real = sorted({os.path.realpath(place) for place in self.programs.values()})
+        return [
+            (path, os.path.getsize(path), int(os.path.getmtime(path)))
+            for path in real
+            if os.path.exists(path)
+        ]
+
 
 def language_of(program: str) -> str | None:
     return next((name for name, language in LANGUAGES.items() if program in language.programs), None)
@@ -80,6 +105,11 @@ def language_of(program: str) -> str | None:
 def find_toolchain(name: str) -> Toolchain:
     """What the PATH has of this language. It has no programs if the language is not installed."""
     return _find(name, os.environ.get("PATH", os.defpath))
+
+
+def forget_toolchains() -> None:
+    """Look again next time. A ladder outlives the installing of a language, or of another version."""
+    _find.cache_clear()
 
 
 def is_installed(name: str) -> bool:

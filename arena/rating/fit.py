@@ -41,8 +41,8 @@ def fit_with_evidence(count: int, tables: Sequence[TalliedTable]) -> tuple[Ratin
     mu = _posterior_mode(won)
 
     v, w = v_and_w(np.subtract.outer(mu, mu) / SCALE)
-    hessian = _hessian(won, w)
-    inverse = np.linalg.inv(hessian).astype(float)
+    curvature = hessian(won, w)
+    inverse = np.linalg.inv(curvature).astype(float)
     # Between equals w is 2/π, and a deal has `seats` rotations that each tell `seats / 2` pairs' worth.
     per_deal = max(by_seats, default=2) ** 2 / (math.pi * SCALE**2)
     evidence = 1 / (per_deal * (gap_variances(inverse) + np.eye(count)))
@@ -52,7 +52,7 @@ def fit_with_evidence(count: int, tables: Sequence[TalliedTable]) -> tuple[Ratin
     for stack in stacks:
         spread += stack.seen_spread(v) + stack.imagined_spread(w, doubt)
     # Only differences are known. The weights keep one barely known entrant from blurring all the others.
-    centring = np.eye(count) - hessian.diagonal() / hessian.trace()
+    centring = np.eye(count) - curvature.diagonal() / curvature.trace()
     response = centring @ inverse
     # Rounding lets equal results give equal ratings, whatever noise the solver leaves.
     return Ratings.from_results(mu.round(9), response @ spread @ response.T, won), evidence
@@ -115,7 +115,7 @@ def _posterior_mode(won: Floats) -> Floats:
         v, w = v_and_w(np.subtract.outer(mu, mu) / SCALE)
         pull = won * v / SCALE
         gradient = (pull - pull.T).sum(axis=1) - (mu - PRIOR_MU) / PRIOR_SIGMA**2
-        step: Floats = np.linalg.solve(_hessian(won, w), gradient).astype(float)
+        step: Floats = np.linalg.solve(hessian(won, w), gradient).astype(float)
         if np.all(np.abs(step) < 1e-6):
             return mu + step
         # A full step can overshoot where results are lopsided. The allowance is for rounding.
@@ -130,7 +130,7 @@ def _log_posterior(mu: Floats, won: Floats) -> float:
     return float(likelihood - np.sum((mu - PRIOR_MU) ** 2) / (2 * PRIOR_SIGMA**2))
 
 
-def _hessian(won: Floats, w: Floats) -> Floats:
+def hessian(won: Floats, w: Floats) -> Floats:
     """The curvature of the log posterior, negated."""
     return _laplacian(won * w) / SCALE**2 + _prior_precision(len(won))
 

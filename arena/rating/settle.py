@@ -8,6 +8,7 @@ from statistics import NormalDist
 from typing import Literal
 
 from arena.rating.fit import fit_with_evidence
+from arena.rating.forecast import Forecast
 from arena.rating.ratings import BETA, SCALE, Ratings
 from arena.rating.tally import TalliedTable
 
@@ -21,6 +22,9 @@ DEFAULT_MAX_DEALS = 10_000
 
 _GROWTH = 0.5
 """A wave adds this share to what is known of an open gap. More would mean fewer waves but more overshoot."""
+
+_LUCK = 2.0
+"""Other tables play for a pair if they would settle it with this many standard errors of luck."""
 
 _ERROR_RATE = 0.05
 _TYPICAL_GAP = BETA / 3
@@ -57,24 +61,45 @@ def settle(count: int, tables: Sequence[TalliedTable], *, margin: float, max_dea
         return Settlement(order, pairs, wanted)
 
     with_room = {index for index, deals in enumerate(have) if deals < max_deals}
+    forecast = None
     for a, b, status in pairs:
         if status != "open" or not ratings.linked[a, b]:
             continue
         shared = tables_of[a] & tables_of[b]
-        chosen = shared & with_room or (tables_of[a] | tables_of[b]) & with_room
-        if not chosen and not shared:
-            # They are compared only through others, so the doubt that is left lies at those others' tables.
-            chosen = {index for index in with_room if ratings.linked[a, tables[index][0][0]]}
+        if not (chosen := shared & with_room):
+            others = (tables_of[a] | tables_of[b]) & with_room
+            if not others and not shared:
+                # They are compared only through others, so the doubt that is left lies at those tables.
+                others = {index for index in with_room if ratings.linked[a, tables[index][0][0]]}
+            if others:
+                forecast = forecast or Forecast(ratings.mu, tables)
+                chosen = _worth_playing(ratings, forecast, a, b, others, margin=margin, max_deals=max_deals)
         for index in chosen:
             more = math.ceil(_GROWTH * max(have[index], evidence[a, b] / len(chosen)))
             wanted[index] = max(wanted[index], min(have[index] + more, max_deals))
     return Settlement(order, pairs, wanted)
 
 
+def _worth_playing(
+    ratings: Ratings, forecast: Forecast, a: int, b: int, others: set[int], *, margin: float, max_deals: int
+) -> set[int]:
+    """Those of the tables that tell of a's gap to b, or none if all their deals could not settle it."""
+    share, useful = forecast.after_filling(a, b, others, max_deals)
+    gap, sigma = ratings.mu[a] - ratings.mu[b], ratings.gap_sigma[a, b]
+    # What is learnt moves the gap as well: by about this much, either way.
+    shift = sigma * math.sqrt(max(0.0, 1 - share))
+    ends = (gap + _LUCK * shift, max(0.0, gap - _LUCK * shift))
+    return useful if any(_judge(end, sigma * math.sqrt(share), margin) != "open" for end in ends) else set()
+
+
 def _status(ratings: Ratings, a: int, b: int, margin: float) -> Status:
     if not ratings.linked[a, b]:
         return "open"
-    gap, reach = ratings.mu[a] - ratings.mu[b], _reach(ratings.gap_sigma[a, b])
+    return _judge(ratings.mu[a] - ratings.mu[b], ratings.gap_sigma[a, b], margin)
+
+
+def _judge(gap: float, sigma: float, margin: float) -> Status:
+    reach = _reach(sigma)
     if gap > reach:
         return "separated"
     return "level" if gap + reach < SCALE * NormalDist().inv_cdf(0.5 + margin) else "open"

@@ -90,6 +90,17 @@ class Tally:
     def seat_squares(self) -> list[int]:
         return self._sums[self._layout.seat_squares]
 
+    def is_possible(self) -> bool:
+        """Whether no sum is more than this many deals can give."""
+        sums, layout, most = self._sums, self._layout, 2 * self.seats
+        return (
+            max(sums[layout.wins]) <= self.matches <= sum(sums[layout.wins])
+            and max(sums[layout.pair_points]) <= most * sums[0]
+            and max(sums[layout.pair_products]) <= most**2 * sums[0]
+            and sum(sums[layout.seat_points]) == self.seats * (self.seats - 1) * self.matches
+            and max(sums[layout.seat_squares]) <= (most * self.seats) ** 2 * sums[0]
+        )
+
     def to_bytes(self) -> bytes:
         largest = max(self._sums)
         width = next(width for width in _FORMATS if largest < 256**width)

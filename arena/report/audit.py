@@ -16,7 +16,8 @@ from arena.report.export import export_lines, to_json
 from arena.store import tables, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import Entrant, StoredDivision, Tournament
-from arena.text import counted
+from arena.text import counted, some_of
+from arena.tournament.outstanding import outstanding
 from arena.tournament.wanted import missing_matches
 
 AUDIT_FORMAT = 1
@@ -110,11 +111,9 @@ def close(home: Home, tournament: Tournament, out: Path, *, force: bool = False)
     """
     with home.running(tournament.name):
         tournament = tournaments.by_id(home, tournament.id)
-        if not (force or tournament.closed_at) and (missing := missing_matches(home, tournament)):
-            raise BadInput(
-                f"{tournament.name} is missing {counted(missing, 'match')}. "
-                "Run it again to play them, or close it as it is with --force."
-            )
+        is_checked = not (force or tournament.closed_at)
+        if is_checked:
+            _require_finished(home, tournament)
         if out.is_dir() or not out.parent.is_dir():
             raise BadInput(
                 f"{out} cannot be written: it is a folder, or its folder is missing. Name a new file."
@@ -132,8 +131,25 @@ def close(home: Home, tournament: Tournament, out: Path, *, force: bool = False)
                     f"{out} exists already, and nothing was closed or overwritten. Name a new file."
                 )
             # The seed must never be out while matches can still be added.
-            tournaments.mark_closed(home, tournament)
+            with home.writing():
+                if is_checked:
+                    # An upload may have been accepted while the file was written.
+                    _require_finished(home, tournament)
+                tournaments.mark_closed(home, tournament)
             partial.replace(out)
         finally:
             partial.unlink(missing_ok=True)
     return digest.hexdigest()
+
+
+def _require_finished(home: Home, tournament: Tournament) -> None:
+    if missing := missing_matches(home, tournament):
+        raise BadInput(
+            f"{tournament.name} is missing {counted(missing, 'match')}. "
+            "Run it again to play them, or close it as it is with --force."
+        )
+    if owed := list(outstanding(home, tournament)):
+        raise BadInput(
+            f"closing {tournament.name} would drop what came in time: {some_of(owed)}. "
+            "Close it once that has played, or as it is with --force."
+        )

@@ -1,5 +1,6 @@
 """Leaderboards as data."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -185,7 +186,9 @@ def _rows(entries: list[_Standing], ratings: Ratings | None) -> list[Row]:
         mu = round(ratings.mu[entry.rating_index], 6) if ratings and entry.rating_index is not None else -1e9
         return entry.disqualified is not None, -mu
 
-    return [_row(rank, entry, ratings) for rank, entry in enumerate(sorted(entries, key=order), 1)]
+    # Bots whose results are level share the better rank: their names, or who came first, decide nothing.
+    keys = sorted(map(order, entries))
+    return [_row(bisect_left(keys, order(each)) + 1, each, ratings) for each in sorted(entries, key=order)]
 
 
 def _row(rank: int, standing: _Standing, ratings: Ratings | None) -> Row:

@@ -1,6 +1,6 @@
 """What a check or a greeting found, in words."""
 
-from arena.intake.check import Findings
+from arena.intake.check import TRIAL_SECONDS, Findings
 from arena.report.columns import table
 from arena.report.results import house_rules
 from arena.report.story import explain_fault
@@ -26,6 +26,8 @@ def findings_text(findings: Findings, *, program: str = "arena") -> str:
         lines.append(table(rows, headers, right=headers[1:-1]))
         played = counted(sum(trial.matches for trial in findings.trials), "match")
         lines.append(f"{played}, with a limit of {findings.trials[0].division.limits.move_ms:,} ms a move")
+    if any(trial.is_cut_short for trial in findings.trials):
+        lines.append(f"It is slow, so a match was left unfinished after {TRIAL_SECONDS} s at a table.")
     if any(trial.slowest_ms > trial.division.limits.move_ms for trial in findings.trials):
         lines.append("Some moves ran over the limit and drew on the bank. A longer match could time out.")
     return "\n".join([*lines, *problem_lines(findings, program=program)])

@@ -20,6 +20,7 @@ def render(
     head_to_head: bool = False,
     seat_worth: bool = False,
     program: str = "arena",
+    refer: remarks.Refer | None = None,
 ) -> str:
     """`program` is how the remarks' commands begin."""
     if form == "json":
@@ -30,7 +31,7 @@ def render(
     # With one division, the overall board would repeat it.
     shown = boards[:1] if len(boards) == 2 else boards
     return "\n\n".join(
-        _section(rated, markdown, head_to_head, seat_worth, program, is_last=rated is shown[-1])
+        _section(rated, markdown, head_to_head, seat_worth, program, refer, is_last=rated is shown[-1])
         for rated in shown
     )
 
@@ -75,7 +76,14 @@ def rating_text(row: Row) -> str:
 
 
 def _section(
-    rated: Rated, markdown: bool, head_to_head: bool, seat_worth: bool, program: str, *, is_last: bool
+    rated: Rated,
+    markdown: bool,
+    head_to_head: bool,
+    seat_worth: bool,
+    program: str,
+    refer: remarks.Refer | None,
+    *,
+    is_last: bool,
 ) -> str:
     rows, labels = rated.board.rows, list(remarks.labels(rated.board.rows).values())
     cells: list[list[object]] = [
@@ -93,7 +101,10 @@ def _section(
     blocks.append(table(cells, headers, right=headers[-3:], markdown=markdown))
 
     lines = []
-    for text, command in [*remarks.remarks(rated), *remarks.without_rating(rated, is_last=is_last)]:
+    for text, command in [
+        *remarks.remarks(rated, refer=refer),
+        *remarks.without_rating(rated, is_last=is_last),
+    ]:
         call = f"`{program} {command}`" if markdown else f"{program} {command}"
         lines.append(bullet + escape(text) + (f": {one_line(call)}" if command else ""))
     blocks += ["\n".join(lines)] if lines else []

@@ -2,18 +2,22 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from arena.games.stepping import DEFAULT_LIMITS
 from arena.rating import pairs
 from arena.rating.score import Score
 from arena.report.boards import Rated, Row
 from arena.report.results import Competitor, Results, house_rules
 from arena.roster.names import name_key
-from arena.text import counted, listed
+from arena.text import counted, listed, some_of
 
 _MOST_OF_A_KIND = 8
+
+Refer = Callable[[str, str], str]
+"""From a bot's name and version, the words that a command finds it by."""
 
 
 class Remark(NamedTuple):
@@ -49,9 +53,9 @@ def seat_worth(rated: Rated) -> list[Score]:
     return pairs.seat_worth(tally for _, tally in rated.tables) if rated.tables else []
 
 
-def remarks(rated: Rated, *, pairs_at: str = "--head-to-head") -> list[Remark]:
-    """`pairs_at` is where the reader finds each pair's score."""
-    found = _some(list(_close_calls(rated)), "groups are too close to call")
+def remarks(rated: Rated, *, pairs_at: str = "--head-to-head", refer: Refer | None = None) -> list[Remark]:
+    """`pairs_at` is where the reader finds each pair's score. Without `refer`, no duel is offered."""
+    found = _some(list(_close_calls(rated, refer)), "groups are too close to call")
     if rated.results:
         names = labels(rated.board.rows)
         found += [*_extremes(rated), *_circle(rated, pairs_at), *_settlement(rated, rated.results)]
@@ -59,7 +63,23 @@ def remarks(rated: Rated, *, pairs_at: str = "--head-to-head") -> list[Remark]:
             forfeit_remark(each, names[each.key]) for each in rated.results.competitors if each.forfeits
         ]
         found += _some(forfeits, "bots forfeited matches")
-    return found
+    return [*found, *map(Remark, caveats(rated))]
+
+
+def caveats(rated: Rated) -> Iterator[str]:
+    """What whoever reads only the board's numbers must be told all the same."""
+    if rated.results:
+        names = labels(rated.board.rows)
+        if turns := [
+            f"{each.given_up:,} at {names[each.key]}'s turn"
+            for each in rated.results.competitors
+            if each.given_up
+        ]:
+            total = counted(sum(each.given_up for each in rated.results.competitors), "match")
+            yield f"{total} given up on a busy machine, {some_of(turns)}; the next run tries again"
+        if rated.results.mixed_limits:
+            limits = "; ".join(rated.results.mixed_limits)
+            yield f"these matches were played under different limits ({limits})"
 
 
 def without_rating(rated: Rated, *, is_last: bool) -> Iterator[Remark]:
@@ -75,7 +95,7 @@ def _some(found: list[Remark], what: str) -> list[Remark]:
     return found if more < 2 else [*found[:_MOST_OF_A_KIND], Remark(f"{more} more {what}")]
 
 
-def _close_calls(rated: Rated) -> Iterator[Remark]:
+def _close_calls(rated: Rated, refer: Refer | None) -> Iterator[Remark]:
     """Runs of neighbours in which the first is not clearly ahead of any other."""
     order, ratings = ranked(rated), rated.ratings
     start = 0
@@ -86,16 +106,22 @@ def _close_calls(rated: Rated) -> Iterator[Remark]:
         group = [label for _, label in order[start : end + 1]]
         if len(group) > 1:
             who = listed(group) if len(group) < 6 else f"the {len(group)} bots from {group[0]} to {group[-1]}"
-            yield Remark(f"{who} are too close to call", _duel(rated.results, *group[:2]))
+            pair = [rated.field[index] for index, _ in order[start : start + 2]]
+            yield Remark(f"{who} are too close to call", _duel(rated.results, pair, refer))
         start = max(end, start + 1)
 
 
-def _duel(results: Results | None, first: str, second: str) -> str:
-    if results is None or results.division.seats != 2:
+def _duel(results: Results | None, pair: Sequence[Competitor], refer: Refer | None) -> str:
+    if results is None or refer is None or results.division.seats != 2:
         return ""
-    rules = [word for rule in house_rules(results.division) for word in ("--rule", rule)]
+    words = ["--game", results.division.game]
+    for rule in house_rules(results.division):
+        words += ["--rule", rule]
+    for name, usual in DEFAULT_LIMITS.items():
+        if (value := getattr(results.division.limits, name)) != usual and not results.mixed_limits:
+            words += [f"--{name.replace('_', '-')}", str(value)]
     # Names hold nothing that a shell minds.
-    return f"duel {first} {second} {shlex.join(['--game', results.division.game, *rules])}"
+    return f"duel {' '.join(refer(each.name, each.version) for each in pair)} {shlex.join(words)}"
 
 
 def _extremes(rated: Rated) -> Iterator[Remark]:

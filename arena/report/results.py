@@ -10,11 +10,13 @@ from msgspec.structs import replace
 from arena.errors import ArenaError
 from arena.games import get_game
 from arena.match.record import Division
+from arena.protocol.wire import Limits
 from arena.rating.tally import TalliedTable
 from arena.roster.names import name_key
 from arena.store import matches, tables, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import Entrant, StoredDivision, Tournament
+from arena.text import listed
 
 # By seat, the competitors' indexes and their places.
 RatedMatch = tuple[Sequence[int], Sequence[int]]
@@ -30,6 +32,8 @@ class Competitor:
     forfeits: Counter[str] = field(default_factory=Counter)
     """By kind."""
     first_forfeit: int | None = None
+    given_up: int = 0
+    """Matches that are missing because the machine was too busy at its turn."""
 
     @property
     def key(self) -> tuple[str, str]:
@@ -51,6 +55,8 @@ class Results:
     margin: float | None = None
     """Set for `deals = "auto"`, with `max_deals`."""
     max_deals: int = 0
+    mixed_limits: list[str] = field(default_factory=list)
+    """Across tournaments, each limit that was not the same in all of them, with its values."""
 
 
 def competitor_of(entrant: Entrant) -> Competitor:
@@ -89,6 +95,12 @@ def across_tournaments(home: Home, *, all_versions: bool = False) -> tuple[list[
     for name, parts in groups.items():
         results.append(_gather(home, replace(parts[0][1].terms, name=name), parts))
         results[-1].margin = None
+        played = [
+            division
+            for _, division, _ in parts
+            if any(t.played for t in tables.of_division(home, division.id))
+        ]
+        results[-1].mixed_limits = _mixed([division.terms.limits for division in played])
     return results, list(everyone.values())
 
 
@@ -101,6 +113,11 @@ def house_rules(division: Division) -> list[str]:
         usual = {}
     changed = ((key, value) for key, value in division.rules.items() if usual.get(key) != value)
     return [f"{key}={str(value).lower() if isinstance(value, bool) else value}" for key, value in changed]
+
+
+def _mixed(limits: list[Limits]) -> list[str]:
+    values = {name: sorted({getattr(each, name) for each in limits}) for name in Limits.__struct_fields__}
+    return [f"{name} {listed(map(str, found))}" for name, found in values.items() if len(found) > 1]
 
 
 def _title(terms: Division) -> str:
@@ -144,10 +161,15 @@ def _gather(
         for table_id, kind, number, first_match in matches.forfeits(home, entrant.id):
             if table_id in rated_ids or table_id in blamed.get(entrant.id, ()):
                 competitors[position[entrant.label]].add_forfeits(kind, number, first_match)
+    for _, division, entrants in parts:
+        label_of = {entrant.id: entrant.label for entrant in entrants}
+        for table_id, entrant_id, number in tables.given_up(home, division.id):
+            if table_id in rated_ids:
+                competitors[position[label_of[entrant_id]]].given_up += number
     return Results(
         terms,
         [competitors[index] for index in range(len(labels))],
-        [(members, table.tally()) for members, table in seated],
+        [(members, tables.tally_of(home, table)) for members, table in seated],
         partial(_in_order, home, seated),
         parts[0][1].margin,
         parts[0][1].deals,

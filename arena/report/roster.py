@@ -44,4 +44,6 @@ def why_absent(home: Home, listing: Listing) -> str:
     if current := listing.current():
         return f"it was submitted at {current.when}, and was late or has not been entered in a run"
     failure = last_failure(home, listing)
+    if listing.status == "pending" and (held := findings_of(home, listing.submissions[-1])):
+        return f"its check is held up: {held.summary}"
     return f"it failed its check: {failure}" if failure else "its check has not ended"

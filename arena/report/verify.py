@@ -24,6 +24,7 @@ from arena.report.audit import AUDIT_FORMAT, AuditDivision, AuditTable, Count, H
 from arena.report.boards import Rated, rate, tournament_boards
 from arena.report.results import Competitor, Results
 from arena.roster.names import name_key
+from arena.store.damage import Damaged
 from arena.store.home import Home
 from arena.store.matches import deals_at
 from arena.store.tables import count_missing
@@ -74,9 +75,12 @@ def verify_file(path: Path) -> Verified:
 
 def verify_stored(home: Home, tournament: Tournament) -> Verified:
     """Check a tournament in the store, open or closed, and that its stored boards follow from its matches."""
-    with home.reading():
-        verified = verify_lines(audit_lines(home, tournament), tournament.name)
-        stored = tournament_boards(home, tournament)
+    try:
+        with home.reading():
+            verified = verify_lines(audit_lines(home, tournament), tournament.name)
+            stored = tournament_boards(home, tournament)
+    except Damaged as error:
+        raise CheckFailed(f"{tournament.name}: {error}") from error
     for ours, theirs in zip(verified.boards, stored, strict=True):
         if ours.board != theirs.board:
             raise CheckFailed(

@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from arena.errors import BadInput, is_disk_full
+from arena.errors import BadInput, is_machines_fault
 from arena.roster.files import DEPTH_LIMIT, SizeLimits, is_clutter, is_environment
 from arena.text import one_line, quoted
 
@@ -63,7 +63,7 @@ def unpack(archive: Path, target: Path, limits: SizeLimits) -> None:
             raise
         except Exception as error:
             # The archive libraries raise a dozen kinds of error on damaged input.
-            if is_disk_full(error):
+            if is_machines_fault(error):
                 raise
             cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
             raise BadInput(

@@ -6,18 +6,24 @@ import select
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
 from arena.errors import SetupError
 from arena.process.batch import run_to_end
+from arena.process.blame import require_sound_machine
 from arena.process.failure import describe_ending
 from arena.process.job import Job
 from arena.process.launcher import Cancelled, Sandbox
+from arena.process.removal import remove_folder
 from arena.process.system import is_within, system_paths
+from arena.process.toolchains import Toolchain
 from arena.roster.bot import Bot
-from arena.roster.commands import MissingProgram, job_for
+from arena.roster.build_record import BuildRecord, make_runnable, read_record, seal, unseal
+from arena.roster.commands import MissingProgram, job_for, languages_of, toolchains_of
 from arena.roster.source_store import SourceStore
+from arena.roster.surroundings import clear_place, fence
 
 BUILD_SECONDS = 300
 _BUILD_MEMORY_MB = 4096
@@ -53,73 +59,98 @@ class Builder:
         self.network = network
         self.sources = SourceStore(root)
         self.build_seconds: float = BUILD_SECONDS
-        self._jobs: dict[tuple[str, int], Job] = {}
+        # The keeper that starts a job has another working folder.
+        self._builds = root.absolute() / "builds"
+        self._toolchains: dict[str, list[Toolchain]] = {}
+        self._jobs: dict[tuple[str, int, Path], Job] = {}
 
-    def build(self, bot: Bot, cancel: int | None = None) -> str:
-        """Build the bot unless that is done, and return the build's output. Raises NotRunnable."""
+    def build(self, bot: Bot, cancel: int | None = None, *, verify: bool = True) -> str:
+        """Build the bot unless that is done, and return the build's output. Raises NotRunnable.
+
+        With `verify`, a build that has lost part of a file is made again. Leave it off while the bot may be
+        playing: without a sandbox, a bot can rewrite its own files.
+        """
         folder = self._folder(bot)
-        # This file appears last, so a build that was cut short is made again.
-        done = folder.with_suffix(".log")
-        if not done.exists():
+        if not (record := read_record(folder, verify=verify)):
             with _locked(folder.with_suffix(".lock"), cancel):
-                if not done.exists():
-                    partial = folder.with_suffix(".partial")
-                    partial.write_text(self._build_afresh(bot, folder, cancel), encoding="utf-8")
-                    partial.rename(done)
-        return done.read_text(encoding="utf-8")
+                record = read_record(folder, verify=verify) or self._build_afresh(bot, folder, cancel)
+        return record.output
 
-    def job(self, bot: Bot, memory_mb: int, cancel: int | None = None) -> Job:
+    def job(self, bot: Bot, memory_mb: int, cancel: int | None = None, *, verify: bool = True) -> Job:
         """Build the bot unless that is done, and give the job that runs it. Raises NotRunnable."""
-        self.build(bot, cancel)
-        key = bot.version, memory_mb
+        self.build(bot, cancel, verify=verify)
+        folder = self._folder(bot)
+        key = bot.version, memory_mb, folder
         if key not in self._jobs:
             try:
-                self._jobs[key] = self._job(bot, (*bot.recipe.run, *bot.args), memory_mb)
+                self._jobs[key] = self._job(bot, (*bot.recipe.run, *bot.args), folder, memory_mb)
             except MissingProgram as error:
                 raise NotRunnable("crash", str(error), lacks_toolchain=error.is_toolchain) from None
         return self._jobs[key]
 
     def _folder(self, bot: Bot) -> Path:
-        # The keeper that starts a job has another working folder.
-        return self.root.absolute() / "builds" / bot.source_hash
+        """What one version of a toolchain has built may not run on another, so each has its own."""
+        if bot.source_hash not in self._toolchains:
+            files = self.sources.folder(bot.source_hash), self.sources.paths(bot.source_hash)
+            commands = (bot.recipe.build, bot.recipe.run) if bot.recipe.build else ()
+            self._toolchains[bot.source_hash] = [
+                each for words in commands for each in toolchains_of(words, *files)
+            ]
+        identity = repr([each.identity() for each in self._toolchains[bot.source_hash]])
+        return self._builds / f"{bot.source_hash}-{sha256(identity.encode()).hexdigest()[:12]}"
 
-    def _job(self, bot: Bot, command: tuple[str, ...], memory_mb: int) -> Job:
+    def _job(self, bot: Bot, command: tuple[str, ...], folder: Path, memory_mb: int) -> Job:
         sandboxed = self.sandbox.kind != "none"
-        job = job_for(
-            command, self._folder(bot), self.sources.paths(bot.source_hash), memory_mb, sandboxed=sandboxed
-        )
+        try:
+            job = job_for(
+                command, folder, self.sources.paths(bot.source_hash), memory_mb, sandboxed=sandboxed
+            )
+        except MissingProgram:
+            # Once it is installed, the build belongs in another folder.
+            self._toolchains.pop(bot.source_hash, None)
+            raise
         shown = [os.path.realpath(path) for path in (*system_paths(), *job.readable)]
         if sandboxed and is_within(os.path.realpath(self.root), shown):
             raise SetupError(f"{self.root} is inside a folder that bots may read. Choose another --home.")
+        if self.sandbox.kind != "bubblewrap":
+            job.readable.append(str(fence(self._builds)))
         return job
 
-    def _build_afresh(self, bot: Bot, folder: Path, cancel: int | None) -> str:
-        from arena.process.keeper import remove_folder
-        from arena.roster.sourcetext import mend
-
-        paths = self.sources.paths(bot.source_hash)
+    def _build_afresh(self, bot: Bot, folder: Path, cancel: int | None) -> BuildRecord:
+        self.sources.require_intact(bot.source_hash)
+        unseal(folder)
         if folder.exists():
             remove_folder(str(folder))
-        for path in paths:
+        languages = []
+        if bot.recipe.build and self.sandbox.kind != "bubblewrap":
+            paths = self.sources.paths(bot.source_hash)
+            languages = languages_of(bot.recipe.build, self.sources.folder(bot.source_hash), paths)
+        with clear_place(folder, languages) as place:
+            try:
+                self._copy_sources(bot, place)
+                output = self._run_build(bot, place, cancel) if bot.recipe.build else ""
+            except BaseException:
+                remove_folder(str(place))
+                raise
+            if place != folder:
+                make_runnable(place)
+                shutil.move(place, folder)
+        return seal(folder, output)
+
+    def _copy_sources(self, bot: Bot, folder: Path) -> None:
+        from arena.roster.sourcetext import mend
+
+        for path, source in self.sources.places(bot.source_hash).items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(self.sources.folder(bot.source_hash) / path, folder / path)
+            shutil.copyfile(source, folder / path)
             mend(folder / path)
         if bot.recipe.rename:
             (folder / bot.recipe.rename[0]).rename(folder / bot.recipe.rename[1])
-        _make_runnable(folder)
-        if not bot.recipe.build:
-            return ""
-        try:
-            output = self._run_build(bot, cancel)
-        except NotRunnable:
-            remove_folder(str(folder))
-            raise
-        _make_runnable(folder)
-        return output
+        make_runnable(folder)
 
-    def _run_build(self, bot: Bot, cancel: int | None) -> str:
+    def _run_build(self, bot: Bot, folder: Path, cancel: int | None) -> str:
         try:
-            job = self._job(bot, bot.recipe.build, _BUILD_MEMORY_MB)
+            job = self._job(bot, bot.recipe.build, folder, _BUILD_MEMORY_MB)
         except MissingProgram as error:
             raise NotRunnable("build", str(error), lacks_toolchain=error.is_toolchain) from None
         names = [name for upper in _NETWORK_SETTINGS for name in (upper, upper.lower())]
@@ -132,27 +163,14 @@ class Builder:
             raise SetupError(
                 f"the build of {bot.name} was stopped from outside: {ending.trouble}. Try again."
             )
+        if ending.status == 0 and not ending.excess:
+            return output
+        require_sound_machine(job, self.sandbox, ending, output)
         if ending.excess:
             raise NotRunnable("build", ending.excess, output)
         if ending.status is None:
             raise NotRunnable("build", f"it took more than {self.build_seconds:g} seconds", output)
-        if ending.status:
-            raise NotRunnable("build", f"{bot.recipe.build[0]} {describe_ending(ending)}", output)
-        return output
-
-
-def _make_runnable(folder: Path) -> None:
-    """Archives lose run bits, and under Landlock a build cannot set them."""
-    # os.walk recurses, and a build can make a tree deeper than Python's stack.
-    places = [str(folder)]
-    while places:
-        os.chmod(place := places.pop(), 0o755)
-        with os.scandir(place) as entries:
-            for entry in entries:
-                if entry.is_dir(follow_symlinks=False):
-                    places.append(entry.path)
-                elif not entry.is_symlink():
-                    os.chmod(entry.path, 0o755)
+        raise NotRunnable("build", f"{bot.recipe.build[0]} {describe_ending(ending)}", output)
 
 
 @contextmanager

@@ -8,7 +8,14 @@ from pathlib import Path
 from arena.bundled import PACKAGE
 from arena.process.job import SCRATCH, Job
 from arena.process.system import is_within, system_paths
-from arena.process.toolchains import LANGUAGES, Toolchain, find_toolchain, language_of, own_python
+from arena.process.toolchains import (
+    LANGUAGES,
+    Toolchain,
+    find_toolchain,
+    forget_toolchains,
+    language_of,
+    own_python,
+)
 from arena.roster.bot import OWN_PYTHON
 from arena.text import quoted
 
@@ -18,6 +25,9 @@ _ENVIRONMENT = {
     # Sets then iterate in the same order in every process, so that a match can be played again.
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
+    # A sandbox does not let git read the system's settings.
+    "GIT_ATTR_NOSYSTEM": "1",
+    "GIT_CONFIG_NOSYSTEM": "1",
     "GOMAXPROCS": "1",
     "GOTOOLCHAIN": "local",
     "MKL_NUM_THREADS": "1",
@@ -43,8 +53,8 @@ def job_for(
     command: tuple[str, ...], folder: Path, paths: list[str], memory_mb: int, *, sandboxed: bool
 ) -> Job:
     """The job that runs `command` in `folder`, for a bot whose source files have these paths."""
-    toolchains = _toolchains(command, folder, paths)
-    env = dict(_ENVIRONMENT)
+    toolchains = toolchains_of(command, folder, paths)
+    env = _ENVIRONMENT | {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
     readable = [str(PACKAGE)]
     for toolchain in toolchains:
         env |= toolchain.env
@@ -63,10 +73,15 @@ def job_for(
     )
 
 
-def _toolchains(command: tuple[str, ...], folder: Path, paths: list[str]) -> list[Toolchain]:
+def toolchains_of(command: tuple[str, ...], folder: Path, paths: list[str]) -> list[Toolchain]:
+    own = [own_python()] if any(OWN_PYTHON in word for word in command) else []
+    return [*map(find_toolchain, languages_of(command, folder, paths)), *own]
+
+
+def languages_of(command: tuple[str, ...], folder: Path, paths: list[str]) -> list[str]:
     """Those that the command names, and, since a script or a makefile may call any, those of the files."""
     if command[0] == OWN_PYTHON:
-        return [own_python()]
+        return []
     words = [os.path.basename(part) for word in command for part in word.split()]
     if command[0].removeprefix("./") in paths and (script := folder / command[0]).is_file():
         with script.open("rb") as file:
@@ -74,8 +89,7 @@ def _toolchains(command: tuple[str, ...], folder: Path, paths: list[str]) -> lis
     names = {language_of(word) for word in words}
     suffixes = {os.path.splitext(path)[1].lower() for path in paths}
     names |= {name for name, language in LANGUAGES.items() if suffixes.intersection(language.suffixes)}
-    own = [own_python()] if any(OWN_PYTHON in word for word in command) else []
-    return [find_toolchain(name) for name in LANGUAGES if name in names] + own
+    return [name for name in LANGUAGES if name in names]
 
 
 def _program(word: str, folder: Path, sandboxed: bool) -> str:
@@ -84,6 +98,7 @@ def _program(word: str, folder: Path, sandboxed: bool) -> str:
     if language := language_of(word):
         if found := find_toolchain(language).programs.get(word):
             return found
+        forget_toolchains()
         raise MissingProgram(
             f"{word} is not installed, or does not run. Its Debian package is {LANGUAGES[language].package}",
             is_toolchain=True,

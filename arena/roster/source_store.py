@@ -8,7 +8,10 @@ from contextlib import contextmanager
 from hashlib import file_digest, sha256
 from pathlib import Path
 
+from arena.durable import sync
 from arena.errors import StoreError
+
+_WAY_ON = "Submit the bot again, or restore it from a backup."
 
 
 class SourceStore:
@@ -23,11 +26,17 @@ class SourceStore:
     def has(self, source_hash: str) -> bool:
         return self.folder(source_hash).is_dir()
 
+    def is_intact(self, source_hash: str) -> bool:
+        return self.has(source_hash) and hash_of(self.places(source_hash)) == source_hash
+
+    def require_intact(self, source_hash: str) -> None:
+        """Raises StoreError, so that no bot is blamed for a copy that has changed."""
+        if hash_of(self.places(source_hash)) != source_hash:
+            raise StoreError(f"the copy of a bot in {self.folder(source_hash)} is damaged. {_WAY_ON}")
+
     def paths(self, source_hash: str) -> list[str]:
         if not self.has(source_hash):
-            raise StoreError(
-                f"{self.folder(source_hash)} is gone. Restore it from a backup, or submit the bot again."
-            )
+            raise StoreError(f"{self.folder(source_hash)} is gone. {_WAY_ON}")
         return _paths(self.folder(source_hash))
 
     def places(self, source_hash: str) -> dict[str, Path]:
@@ -35,8 +44,8 @@ class SourceStore:
         return {path: self.folder(source_hash) / path for path in self.paths(source_hash)}
 
     def add(self, sources: Mapping[str, Path]) -> str:
-        """Keep a copy of these files under these relative paths, and return their hash."""
-        if self.has(known := _digest(sources)):
+        """Keep a copy of these files under these paths, in place of a damaged one, and return their hash."""
+        if self.is_intact(known := hash_of(sources)):
             return known
         with self._staging() as staging:
             for path, source in sources.items():
@@ -46,6 +55,7 @@ class SourceStore:
 
     def bundle(self, source_hash: str) -> dict[str, bytes]:
         """A version's files, to send to another machine."""
+        self.require_intact(source_hash)
         return {path: place.read_bytes() for path, place in self.places(source_hash).items()}
 
     def add_bundle(self, bundle: Mapping[str, bytes]) -> str:
@@ -67,15 +77,18 @@ class SourceStore:
     def _keep(self, staging: Path) -> str:
         # The copy is hashed again, because the original may have been edited meanwhile.
         copies = {path: staging / path for path in _paths(staging)}
-        source_hash = _digest(copies)
-        for copy in copies.values():
-            with copy.open("rb") as file:
-                os.fsync(file.fileno())
+        source_hash = hash_of(copies)
+        for place in (staging, *staging.rglob("*")):
+            sync(place)
+        folder = self.folder(source_hash)
+        if self.has(source_hash) and not self.is_intact(source_hash):
+            shutil.rmtree(folder, ignore_errors=True)
         try:
-            staging.rename(self.folder(source_hash))
+            staging.rename(folder)
         except OSError:
-            if not self.has(source_hash):
+            if not self.is_intact(source_hash):
                 raise
+        sync(folder.parent)
         return source_hash
 
 
@@ -83,7 +96,7 @@ def _paths(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
 
 
-def _digest(sources: Mapping[str, Path]) -> str:
+def hash_of(sources: Mapping[str, Path]) -> str:
     digest = sha256()
     for path in sorted(sources):
         with sources[path].open("rb") as file:

@@ -1,19 +1,18 @@
 """From what was fetched to a Bot: which files count, their recipe, and a copy in the source store."""
 
-import errno
 import os
 from collections.abc import Mapping
 from pathlib import Path
 
 from arena.bundled import DATA
-from arena.errors import BadInput, is_disk_full, located
+from arena.errors import BadInput, StoreError, is_machines_fault, located
 from arena.roster import archives, recipes
-from arena.roster.bot import Bot, Recipe
+from arena.roster.bot import Bot, Recipe, version_of
 from arena.roster.fetching import Fetched, fetch_path, fetch_repository, is_git_url
 from arena.roster.files import SizeLimits, bot_files
 from arena.roster.manifest import Manifest, is_manifest, read_manifest
 from arena.roster.names import name_key
-from arena.roster.source_store import SourceStore
+from arena.roster.source_store import SourceStore, hash_of
 from arena.roster.spelling import respelled
 from arena.text import one_line, quoted
 
@@ -36,7 +35,7 @@ def take_path(
         with fetch_path(path, limits, shown_as) as fetched:
             return _take(fetched, sources, limits)
     except OSError as error:
-        if is_disk_full(error) or error.errno == errno.EROFS:
+        if is_machines_fault(error):
             raise
         place = one_line(str(error.filename or shown_as or path))
         raise BadInput(f"{place}: it cannot be read: {error.strerror}. Mend that, and try again.") from None
@@ -46,8 +45,18 @@ def built_in(name: str, sources: SourceStore) -> Bot:
     return take_path(DATA / "bots" / name_key(name), sources)
 
 
+def built_in_version(name: str) -> str:
+    folder = DATA / "bots" / name_key(name)
+    manifest = read_manifest(folder, shown_as=name)
+    return version_of(hash_of(_files_in(folder, manifest, DEFAULT_LIMITS, home=DATA)))
+
+
 def stored_bot(name: str, author: str, source_hash: str, args: tuple[str, ...], sources: SourceStore) -> Bot:
     """A bot whose files were taken before."""
+    try:
+        sources.require_intact(source_hash)
+    except StoreError as error:
+        raise StoreError(f"{name}: {error}") from None
     places = sources.places(source_hash)
     manifest = read_manifest(sources.folder(source_hash), shown_as=name)
     return Bot(name, author, source_hash, _recipe(manifest, places), args)

@@ -5,15 +5,16 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 
-from arena.errors import BadInput, StoreError, is_disk_full
+from arena.errors import ArenaError, BadInput, StoreError, is_disk_full
 from arena.roster.names import name_key
 from arena.roster.source_store import SourceStore
-from arena.store import schema
+from arena.store import damage, schema
+from arena.text import one_line
 
 _BUSY_SECONDS = 60
 
@@ -41,6 +42,10 @@ class Home:
         with self._translating():
             if self.path.exists() and not self.path.is_dir():
                 raise BadInput(f"{self.path} is a file, not a home folder. Name a folder with --home.")
+            # This is looked at first, because another process may be making the home just now.
+            self._was_used = damage.has_been_used(self.path)
+            if self._was_used and not (file.exists() and file.stat().st_size):
+                raise self._emptied()
             if create and not self.path.exists():
                 # The home holds secret seeds.
                 self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -57,6 +62,8 @@ class Home:
             self.db = sqlite3.connect(location, timeout=_BUSY_SECONDS, isolation_level=None)
             try:
                 self._prepare()
+                if file.exists():
+                    self._leave_mark()
             except BaseException:
                 self.db.close()
                 raise
@@ -65,9 +72,15 @@ class Home:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        self.close()
-        if isinstance(error, sqlite3.DatabaseError):
-            raise self._explained(error) from error
+        try:
+            if isinstance(error, sqlite3.DatabaseError):
+                raise self._explained(error) from error
+            # Rows that no longer fit each other fail far from where they were read.
+            is_unforeseen = isinstance(error, damage.UNREADABLE) and not isinstance(error, ArenaError)
+            if is_unforeseen and (found := damage.find_damage(self.db)):
+                raise damage.Damaged(self.path, found) from error
+        finally:
+            self.close()
 
     def close(self) -> None:
         self.db.close()
@@ -85,7 +98,7 @@ class Home:
             yield
 
     @contextmanager
-    def running(self, tournament: str) -> Iterator[None]:
+    def running(self, tournament: str, *, refusal: str = "") -> Iterator[None]:
         """Hold the right to add to a tournament. The kernel frees it however this process ends."""
         (self.path / "locks").mkdir(exist_ok=True)
         with (self.path / "locks" / sha256(name_key(tournament).encode()).hexdigest()[:32]).open("w") as file:
@@ -93,7 +106,8 @@ class Home:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise BadInput(
-                    f"the tournament {tournament} is already running in another process. "
+                    refusal
+                    or f"the tournament {tournament} is already running in another process. "
                     f"Wait until it has nothing to play; `arena leaderboard {tournament}` works meanwhile."
                 ) from None
             yield
@@ -117,7 +131,7 @@ class Home:
     def _translating(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.DatabaseError, OSError) as error:
+        except (sqlite3.DatabaseError, UnicodeError, OSError) as error:
             raise self._explained(error) from error
 
     def _explained(self, error: Exception) -> StoreError:
@@ -125,13 +139,16 @@ class Home:
         name = getattr(error, "sqlite_errorname", "")
         if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or is_disk_full(error):
             way_on = "The disk may be full. What was stored is safe: make room and run the command again."
-        elif name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
+        elif name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")) or (
+            name in ("", "SQLITE_ERROR") and not isinstance(error, OSError)
+        ):
+            # The last two are text that is not UTF-8, and a table or column that has gone.
             way_on = "It is damaged or is no arena store. Restore a backup, or choose another --home."
         elif name.startswith("SQLITE_BUSY"):
             way_on = "Another program is holding it. Close that, and try again."
         else:
             way_on = "Check that you may write there, or choose another --home."
-        return StoreError(f"the store in {self.path} cannot be used: {cause}. {way_on}")
+        return StoreError(f"the store in {self.path} cannot be used: {one_line(str(cause)[:200])}. {way_on}")
 
     def _check_format(self, db: sqlite3.Connection) -> None:
         try:
@@ -151,7 +168,19 @@ class Home:
             )
         if found < 1 and objects:
             raise StoreError(f"{self.path}/arena.db is another program's database. Choose another --home.")
+        if found < 1 and self._was_used:
+            raise self._emptied()
         return int(found)
+
+    def _emptied(self) -> StoreError:
+        return damage.Damaged(self.path, "the folder has been used, and its arena.db is now empty or missing")
+
+    def _leave_mark(self) -> None:
+        if not (mark := self.path / damage.MARK).exists():
+            # The mark must not outlast a power cut that the store's first commit does not.
+            with suppress(OSError):
+                self.db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+                mark.touch()
 
     def _prepare(self) -> None:
         is_current = self._format(self.db) == len(schema.MIGRATIONS)
@@ -177,3 +206,9 @@ class Home:
                 if error.sqlite_errorname != "SQLITE_BUSY" or not attempts_left:
                     raise
                 time.sleep(0.05)
+
+
+def is_exposed(path: Path) -> bool:
+    """Whether other users may read a home's store. Some file systems, such as WSL's /mnt/c, keep no modes."""
+    store = path / "arena.db"
+    return store.exists() and bool(path.stat().st_mode & 0o011 and store.stat().st_mode & 0o044)

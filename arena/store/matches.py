@@ -11,6 +11,7 @@ from arena.games.keys import deal_key
 from arena.match.record import Division, Fault, Record
 from arena.roster.names import name_key
 from arena.store import tables, tournaments
+from arena.store.damage import unreadable_as
 from arena.store.home import Home
 from arena.store.packing import unpack
 from arena.store.tournaments import Entrant, Tournament
@@ -68,13 +69,13 @@ def get(home: Home, match_id: int) -> Match:
     if row is None:
         raise BadInput(f"there is no match {match_id} in {home.path}. `arena matches` lists a tournament's.")
     query = "SELECT d.id, tournament_id FROM tables t JOIN divisions d ON d.id = division_id WHERE t.id = ?"
-    division_id, tournament_id = home.db.execute(query, (row[1],)).fetchone()
-    tournament = tournaments.by_id(home, tournament_id)
-    terms = next(each.terms for each in tournaments.divisions(home, tournament) if each.id == division_id)
-    entrants = tournaments.entrants(home, tournament)
-    return _match(
-        home, tournament, terms, [entrants[each] for each in tables.by_id(home, row[1]).entrants], row
-    )
+    with unreadable_as(home.path, f"match {match_id}"):
+        division_id, tournament_id = home.db.execute(query, (row[1],)).fetchone()
+        tournament = tournaments.by_id(home, tournament_id)
+        terms = next(each.terms for each in tournaments.divisions(home, tournament) if each.id == division_id)
+        entrants = tournaments.entrants(home, tournament)
+        seated = [entrants[each] for each in tables.by_id(home, row[1]).entrants]
+    return _match(home, tournament, terms, seated, row)
 
 
 def of_tournament(
@@ -97,18 +98,26 @@ def of_tournament(
 
 def _match(home: Home, tournament: Tournament, terms: Division, table: list[Entrant], row: Any) -> Match:
     match_id, table_id, number, rotation, seating, deal, places, asked, moves, extras, has_faults = row
-    faults = []
-    if has_faults:
-        details = home.db.execute("SELECT detail FROM faults WHERE match_id = ? ORDER BY id", (match_id,))
-        faults = [msgspec.json.decode(detail, type=Fault) for (detail,) in details]
-    record = unpack(places, asked, moves, extras, faults)
-    seated = [table[index] for index in seating]
+    with unreadable_as(home.path, f"match {match_id}"):
+        faults = []
+        if has_faults:
+            details = home.db.execute("SELECT detail FROM faults WHERE match_id = ? ORDER BY id", (match_id,))
+            faults = [msgspec.json.decode(detail, type=Fault) for (detail,) in details]
+        record = unpack(places, asked, moves, extras, faults)
+        seated = [table[index] for index in seating]
+        is_whole = len(set(seating)) == len(places) == len(table) and max(places) <= len(table)
+        if not (
+            is_whole and min(number, rotation, asked) >= 0 and all(0 <= f.seat < len(table) for f in faults)
+        ):
+            raise ValueError("its seats cannot be")
     return Match(match_id, tournament, terms, table_id, number, rotation, seated, record, deal)
 
 
 def logs(home: Home, match_id: int) -> dict[int, str]:
     """By seat."""
-    return dict(home.db.execute("SELECT seat, text FROM logs WHERE match_id = ? ORDER BY seat", (match_id,)))
+    rows = home.db.execute("SELECT seat, text FROM logs WHERE match_id = ? ORDER BY seat", (match_id,))
+    with unreadable_as(home.path, f"a log of match {match_id}"):
+        return msgspec.convert(dict(rows), dict[int, str])
 
 
 def is_revealable(home: Home, match: Match) -> bool:

@@ -7,6 +7,8 @@ import msgspec
 
 from arena.match.record import Fault, Note, Record
 
+_Extras = tuple[list[tuple[int, int, str]], list[tuple[int, int]]]
+
 
 class Packed(NamedTuple):
     deal_number: int
@@ -41,14 +43,14 @@ def pack_extras(notes: list[Note], banks: list[tuple[int, int]]) -> bytes | None
 
 
 def unpack(places: bytes, asked: int, moves: bytes, extras: bytes | None, faults: list[Fault]) -> Record:
-    notes, banks = msgspec.json.decode(zlib.decompress(extras, -15)) if extras else ([], [])
+    notes, banks = msgspec.json.decode(zlib.decompress(extras, -15), type=_Extras) if extras else ([], [])
     return Record(
-        moves=msgspec.json.decode(zlib.decompress(moves, -15)),
+        moves=msgspec.json.decode(zlib.decompress(moves, -15), type=list[str]),
         places=list(places),
         asked=asked,
         notes=[Note(*note) for note in notes],
         faults=faults,
-        banks=[(move, left) for move, left in banks],
+        banks=banks,
     )
 
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from arena.match.record import Fault
-from arena.store import tables
+from arena.store import streaks, tables
 from arena.store.home import Home
 from arena.store.packing import Packed, pack_extras
 from arena.store.tables import Table
@@ -23,9 +22,23 @@ def add_leg(
         return {}
     with home.writing():
         table = tables.by_id(home, table_id)
-        first_id = _insert(home, table, rotation, matches)
+        _insert(home, table, rotation, matches)
+        home.db.execute(
+            "DELETE FROM given_up WHERE table_id = :table AND rotation = :rotation AND EXISTS (SELECT 1"
+            " FROM matches m WHERE m.table_id = :table AND m.rotation = :rotation"
+            " AND m.deal_number = given_up.deal_number)",
+            {"table": table_id, "rotation": rotation},
+        )
         _count(home, table, [match.deal_number for match in matches])
-        return _follow_streaks(home, division, table, matches, first_id)
+        return streaks.follow(home, division, table, matches)
+
+
+def give_up(home: Home, table_id: int, deal_number: int, rotation: int, entrant_id: int) -> None:
+    """Note that a match could not be judged at this entrant's turn. It stays missing."""
+    with home.writing():
+        home.db.execute(
+            "REPLACE INTO given_up VALUES (?, ?, ?, ?)", (table_id, deal_number, rotation, entrant_id)
+        )
 
 
 def add_exhibition_match(home: Home, table: Table, deal: bytes, match: Packed) -> int:
@@ -83,7 +96,7 @@ def _count(home: Home, table: Table, numbers: list[int]) -> None:
     """Add the deals that these matches complete to the table's tally."""
     seats = len(table.entrants)
     results = tables.results(home, table.id, range(numbers[0], numbers[-1] + 1))
-    tally = table.tally()
+    tally = tables.tally_of(home, table)
     tally.add(results[number] for number in numbers if len(results[number]) == seats)
     complete = table.complete_deals
     if complete in results:
@@ -99,29 +112,3 @@ def _count(home: Home, table: Table, numbers: list[int]) -> None:
         "UPDATE tables SET solid = ?, played = played + ?, tally = ? WHERE id = ?",
         (complete, len(numbers), tally.to_bytes(), table.id),
     )
-
-
-def _follow_streaks(
-    home: Home, division: StoredDivision, table: Table, matches: Sequence[Packed], first_id: int
-) -> dict[int, str]:
-    newly_out = {}
-    for index, entrant in enumerate(table.entrants):
-        query = "SELECT streak, reason FROM standings WHERE division_id = ? AND entrant_id = ?"
-        before = home.db.execute(query, (division.id, entrant)).fetchone() or (0, None)
-        streak, reason = before
-        for match_id, match in enumerate(matches, first_id):
-            fault = _fault_of(match, index) if match.faults else None
-            streak = streak + 1 if fault else 0
-            if fault and reason is None and 0 < division.max_forfeits <= streak:
-                reason = f"{fault.kind}: {streak} forfeits in a row; in match {match_id}, {fault.message}"
-                newly_out[entrant] = reason
-        if (streak, reason) != before:
-            home.db.execute(
-                "REPLACE INTO standings (division_id, entrant_id, streak, reason) VALUES (?, ?, ?, ?)",
-                (division.id, entrant, streak, reason),
-            )
-    return newly_out
-
-
-def _fault_of(match: Packed, index: int) -> Fault | None:
-    return next((fault for fault in match.faults if match.seating[fault.seat] == index), None)

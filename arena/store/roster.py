@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+import msgspec
+
 from arena.errors import BadInput
 from arena.roster.bot import Bot, version_of
 from arena.roster.names import name_key
+from arena.store.damage import unreadable_as
 from arena.store.home import Home, timestamp, to_the_minute
 from arena.text import quoted, suggestion
 
@@ -27,6 +30,10 @@ class Submission(NamedTuple):
         return version_of(self.source_hash) if self.source_hash else ""
 
     @property
+    def order(self) -> tuple[str, int]:
+        return self.submitted_at, self.id
+
+    @property
     def when(self) -> str:
         """Its time, for people."""
         return f"{to_the_minute(self.submitted_at)} UTC"
@@ -38,14 +45,25 @@ class Listing(NamedTuple):
     name: str
     author: str
     is_retired: bool
+    retired_after: int
+    """The id of the home's last submission when it was last retired."""
     submissions: list[Submission]
-    """The oldest first."""
+    """In the order in which they were stored."""
 
     def current(self, deadline: datetime | None = None) -> Submission | None:
-        """The last version that passed its check, of those submitted by the deadline."""
+        """The latest version that passed its check, of those submitted by the deadline."""
+        return self.latest("passed", deadline)
+
+    def latest(self, status: Status, deadline: datetime | None = None) -> Submission | None:
+        """By the time at which each counts as submitted, and then by the order in which they were stored."""
         by = timestamp(deadline) if deadline else None
-        passed = [each for each in self.submissions if each.status == "passed"]
-        return next((each for each in reversed(passed) if by is None or each.submitted_at <= by), None)
+        fitting = (each for each in self.submissions if each.status == status)
+        in_time = [each for each in fitting if by is None or each.submitted_at <= by]
+        return max(in_time, key=lambda each: each.order, default=None)
+
+    def would_admit(self, submission: Submission) -> bool:
+        """Whether retirement would let this version play once it has passed."""
+        return not self.is_retired or submission.id > self.retired_after
 
     @property
     def versions(self) -> list[str]:
@@ -60,6 +78,10 @@ class Listing(NamedTuple):
 def every(home: Home) -> list[Listing]:
     """By name, the retired ones too."""
     return _listings(home, "1", ())
+
+
+def pending(home: Home) -> list[Submission]:
+    return [each for listing in _listings(home, "status = 'pending'", ()) for each in listing.submissions]
 
 
 def find(home: Home, name: str) -> Listing | None:
@@ -78,14 +100,15 @@ def get(home: Home, name: str) -> Listing:
 
 def _listings(home: Home, condition: str, values: tuple[str, ...]) -> list[Listing]:
     rows = home.db.execute(
-        "SELECT is_retired, s.id, name, author, files, submitted_at, status FROM bots b"
+        "SELECT is_retired, retired_after, s.id, name, author, files, submitted_at, status FROM bots b"
         f" JOIN submissions s ON b.id = bot_id WHERE {condition} ORDER BY name_key, s.id",
         values,
     )
     listings: dict[str, Listing] = {}
-    for is_retired, *fields in rows:
-        submission = Submission(*fields)
-        new = Listing(submission.name, submission.author, bool(is_retired), [])
+    for is_retired, retired_after, *fields in rows:
+        with unreadable_as(home.path, "a submission"):
+            submission = msgspec.convert(fields, Submission)
+        new = Listing(submission.name, submission.author, bool(is_retired), retired_after, [])
         listings.setdefault(submission.name, new).submissions.append(submission)
     return list(listings.values())
 
@@ -122,12 +145,33 @@ def set_author(home: Home, name: str, author: str) -> None:
 
 
 def conclude(home: Home, submission: Submission, *, passed: bool, report: str) -> None:
-    """Store what the check found. A version that passes brings a retired bot back."""
+    """Store what the check found, also for earlier tries of the same files that the machine held up.
+
+    A version that passes brings a retired bot back, unless it came before the bot was retired.
+    """
     with home.writing():
-        query = "UPDATE submissions SET status = ?, report = ? WHERE id = ?"
-        home.db.execute(query, ("passed" if passed else "failed", report, submission.id))
+        key = name_key(submission.name)
+        home.db.execute(
+            "UPDATE submissions SET status = ?, report = ? WHERE id = ? OR (id < ? AND status = 'pending'"
+            " AND files = ? AND bot_id = (SELECT id FROM bots WHERE name_key = ?))",
+            (
+                "passed" if passed else "failed",
+                report,
+                submission.id,
+                submission.id,
+                submission.source_hash,
+                key,
+            ),
+        )
         if passed:
-            home.db.execute("UPDATE bots SET is_retired = 0 WHERE name_key = ?", (name_key(submission.name),))
+            query = "UPDATE bots SET is_retired = 0 WHERE name_key = ? AND retired_after < ?"
+            home.db.execute(query, (key, submission.id))
+
+
+def hold_up(home: Home, submission: Submission, report: str) -> None:
+    """Store why a version is still pending."""
+    query = "UPDATE submissions SET report = ? WHERE id = ? AND status = 'pending'"
+    home.db.execute(query, (report, submission.id))
 
 
 def report(home: Home, submission: Submission) -> str | None:
@@ -139,15 +183,21 @@ def report(home: Home, submission: Submission) -> str | None:
 
 
 def strangers_hashes(home: Home) -> set[str]:
-    return {each for (each,) in home.db.execute("SELECT files FROM submissions WHERE is_strangers")}
+    """Once a home has taken an upload or a hand-in, all that is submitted to it counts as a stranger's."""
+    query = "SELECT files FROM submissions WHERE EXISTS (SELECT 1 FROM submissions WHERE is_strangers)"
+    return {each for (each,) in home.db.execute(query)}
 
 
 def has_strangers(home: Home, bots: Iterable[Bot]) -> bool:
-    """Whether one of these came as an upload or a hand-in, and so must not fall back to no sandbox."""
-    return not strangers_hashes(home).isdisjoint(bot.source_hash for bot in bots)
+    """Whether one of these is a stranger's, and so must not fall back to no sandbox."""
+    return not strangers_hashes(home).isdisjoint(bot.source_hash for bot in bots if bot.source_hash)
 
 
 def retire(home: Home, name: str) -> Listing:
     listing = get(home, name)
-    home.db.execute("UPDATE bots SET is_retired = 1 WHERE name_key = ?", (name_key(name),))
+    home.db.execute(
+        "UPDATE bots SET is_retired = 1, retired_after = (SELECT max(id) FROM submissions)"
+        " WHERE name_key = ?",
+        (name_key(name),),
+    )
     return listing

@@ -116,5 +116,26 @@ CREATE TABLE tokens (
 );
 """
 
-MIGRATIONS = [_FORMAT_1]
+# standings.streak is no longer used.
+_FORMAT_2 = """
+ALTER TABLE tournaments ADD COLUMN admits TEXT NOT NULL DEFAULT 'unknown';
+ALTER TABLE tournaments ADD COLUMN deadline TEXT;
+ALTER TABLE standings ADD COLUMN streak_end TEXT;
+ALTER TABLE bots ADD COLUMN retired_after INTEGER NOT NULL DEFAULT 0;
+UPDATE bots SET retired_after = (SELECT coalesce(max(id), 0) FROM submissions) WHERE is_retired;
+CREATE TABLE given_up (                 -- matches that the machine was too busy to judge
+    table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE,
+    deal_number INTEGER NOT NULL,
+    rotation INTEGER NOT NULL,
+    entrant_id INTEGER NOT NULL,        -- whose turn it was
+    PRIMARY KEY (table_id, deal_number, rotation)
+) WITHOUT ROWID;
+CREATE TABLE unused_seeds (             -- of tournaments that were discarded before their first match
+    name_key TEXT PRIMARY KEY,
+    seed BLOB NOT NULL,
+    seed_is_chosen INTEGER NOT NULL
+);
+"""
+
+MIGRATIONS = [_FORMAT_1, _FORMAT_2]
 """Each is SQL statements that end with a semicolon at the end of a line."""

@@ -21,6 +21,7 @@ def stamp(home: Home, tournament: Tournament) -> tuple[object, ...]:
     queries = (
         f"SELECT count(*), total(played), total(wanted) FROM tables {of_tournament}",
         f"SELECT count(reason) FROM standings {of_tournament}",
+        f"SELECT count(*) FROM given_up JOIN tables t ON t.id = table_id {of_tournament}",
     )
     return tournament, *(home.db.execute(query, (tournament.id,)).fetchone() for query in queries)
 

@@ -1,9 +1,10 @@
 """The tables of a division, and how far each has come."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from arena.rating.tally import Tally
+from arena.store.damage import unreadable_as
 from arena.store.home import Home
 
 
@@ -18,25 +19,45 @@ class Table(NamedTuple):
     """Matches."""
     packed_tally: bytes | None
 
-    def tally(self) -> Tally:
-        seats = len(self.entrants)
-        return Tally.from_bytes(seats, self.packed_tally) if self.packed_tally else Tally(seats)
-
 
 _SELECT = "SELECT id, entrants, wanted, solid, played, tally FROM tables"
 
 
 def of_division(home: Home, division_id: int) -> list[Table]:
-    rows = home.db.execute(f"{_SELECT} WHERE division_id = ? ORDER BY id", (division_id,))
-    return [_table(*row) for row in rows]
+    rows = home.db.execute(f"{_SELECT} WHERE division_id = ? ORDER BY id", (division_id,)).fetchall()
+    with unreadable_as(home.path, "a table of entrants"):
+        return [_table(*row) for row in rows]
 
 
 def by_id(home: Home, table_id: int) -> Table:
-    return _table(*home.db.execute(f"{_SELECT} WHERE id = ?", (table_id,)).fetchone())
+    with unreadable_as(home.path, f"table {table_id}"):
+        return _table(*home.db.execute(f"{_SELECT} WHERE id = ?", (table_id,)).fetchone())
 
 
-def _table(table_id: int, entrants: str, *rest: Any) -> Table:
-    return Table(table_id, tuple(map(int, entrants.split(","))), *rest)
+def _table(
+    table_id: int, entrants: str, wanted: int, complete: int, played: int, tally: bytes | None
+) -> Table:
+    if wanted < 0 or not 0 <= complete <= played:
+        raise ValueError("its counts cannot be")
+    return Table(table_id, tuple(map(int, entrants.split(","))), wanted, complete, played, tally)
+
+
+def tally_of(home: Home, table: Table) -> Tally:
+    seats = len(table.entrants)
+    with unreadable_as(home.path, f"the tally of table {table.id}"):
+        tally = Tally.from_bytes(seats, table.packed_tally) if table.packed_tally else Tally(seats)
+        if not (tally.is_possible() and table.complete_deals <= tally.deals <= table.played // seats):
+            raise ValueError("its sums cannot be")
+        return tally
+
+
+def given_up(home: Home, division_id: int) -> list[tuple[int, int, int]]:
+    """Each table and entrant at whose turn wanted matches were given up, with their number."""
+    return home.db.execute(
+        "SELECT table_id, entrant_id, count(*) FROM given_up JOIN tables t ON t.id = table_id"
+        " WHERE division_id = ? AND deal_number < wanted GROUP BY 1, 2",
+        (division_id,),
+    ).fetchall()
 
 
 def add(home: Home, division_id: int, tables: Iterable[Sequence[int]]) -> None:

@@ -4,8 +4,11 @@ import secrets
 from hashlib import sha256
 from typing import NamedTuple
 
+import msgspec
+
 from arena.errors import BadInput
 from arena.roster.names import checked_author, name_key
+from arena.store.damage import unreadable_as
 from arena.store.home import Home, timestamp
 from arena.text import quoted, suggestion
 
@@ -31,9 +34,9 @@ def add(home: Home, author: str) -> str:
 
 def every(home: Home) -> list[Token]:
     """The oldest first, the revoked ones too."""
-    return [
-        Token(*row) for row in home.db.execute(f"SELECT {', '.join(Token._fields)} FROM tokens ORDER BY id")
-    ]
+    rows = home.db.execute(f"SELECT {', '.join(Token._fields)} FROM tokens ORDER BY id").fetchall()
+    with unreadable_as(home.path, "a token"):
+        return msgspec.convert(rows, list[Token])
 
 
 def author_of(home: Home, secret: str) -> str | None:

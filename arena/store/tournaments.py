@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Sequence
+from datetime import datetime
 from hashlib import sha256
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -11,10 +12,13 @@ from arena.errors import BadInput
 from arena.match.record import Division
 from arena.roster.bot import Bot
 from arena.roster.names import name_key
+from arena.store.damage import unreadable_as
 from arena.store.home import Home, timestamp
 from arena.text import quoted, suggestion
 
 Kind = Literal["round-robin", "duel", "exhibition"]
+Admits = Literal["listed", "submitted", "uploads", "unknown"]
+"""Whom it enters: the bots that it lists, every submitted one, or those and each upload as a ladder does."""
 
 
 class Tournament(NamedTuple):
@@ -27,6 +31,8 @@ class Tournament(NamedTuple):
     created_at: str
     ran_at: str
     closed_at: str | None
+    admits: Admits
+    deadline: str | None
 
     @property
     def commitment(self) -> str:
@@ -77,20 +83,23 @@ _COLUMNS = ", ".join(Tournament._fields)
 
 def every(home: Home) -> list[Tournament]:
     """The one that ran last comes last."""
-    return [
-        Tournament(*row) for row in home.db.execute(f"SELECT {_COLUMNS} FROM tournaments ORDER BY ran_at")
-    ]
+    return _select(home, "ORDER BY ran_at")
 
 
 def find(home: Home, name: str) -> Tournament | None:
-    key = name_key(name).encode(errors="replace").decode()
-    row = home.db.execute(f"SELECT {_COLUMNS} FROM tournaments WHERE name_key = ?", (key,)).fetchone()
-    return Tournament(*row) if row else None
+    return next(
+        iter(_select(home, "WHERE name_key = ?", name_key(name).encode(errors="replace").decode())), None
+    )
 
 
 def by_id(home: Home, tournament_id: int) -> Tournament:
-    row = home.db.execute(f"SELECT {_COLUMNS} FROM tournaments WHERE id = ?", (tournament_id,)).fetchone()
-    return Tournament(*row)
+    return _select(home, "WHERE id = ?", tournament_id)[0]
+
+
+def _select(home: Home, condition: str, *values: object) -> list[Tournament]:
+    rows = home.db.execute(f"SELECT {_COLUMNS} FROM tournaments {condition}", values).fetchall()
+    with unreadable_as(home.path, "a tournament"):
+        return msgspec.convert(rows, list[Tournament], strict=False, builtin_types=[bytes])
 
 
 def get(home: Home, name: str | None) -> Tournament:
@@ -120,15 +129,29 @@ def match_count(home: Home, tournament: Tournament) -> int:
 
 
 def discard_if_empty(home: Home, tournament: Tournament) -> bool:
-    """Forget a tournament that has no match, so that its name is free again."""
-    if match_count(home, tournament):
-        return False
-    home.db.execute("DELETE FROM tournaments WHERE id = ?", (tournament.id,))
+    """Forget all but the seed of a tournament that has no match: its commitment may have been published."""
+    with home.writing():
+        if match_count(home, tournament):
+            return False
+        seed = (name_key(tournament.name), tournament.seed, tournament.seed_is_chosen)
+        home.db.execute("REPLACE INTO unused_seeds VALUES (?, ?, ?)", seed)
+        home.db.execute("DELETE FROM tournaments WHERE id = ?", (tournament.id,))
     return True
 
 
-def mark_run(home: Home, tournament: Tournament) -> None:
-    home.db.execute("UPDATE tournaments SET ran_at = ? WHERE id = ?", (timestamp(), tournament.id))
+def take_unused_seed(home: Home, name: str) -> tuple[bytes, bool] | None:
+    """The seed that a discarded tournament of this name had, and whether it was a chosen one."""
+    query = "SELECT seed, seed_is_chosen FROM unused_seeds WHERE name_key = ?"
+    row = home.db.execute(query, (name_key(name),)).fetchone()
+    home.db.execute("DELETE FROM unused_seeds WHERE name_key = ?", (name_key(name),))
+    return (row[0], bool(row[1])) if row else None
+
+
+def mark_run(home: Home, tournament: Tournament, admits: Admits, deadline: datetime | None) -> None:
+    home.db.execute(
+        "UPDATE tournaments SET ran_at = ?, admits = ?, deadline = ? WHERE id = ?",
+        (timestamp(), admits, timestamp(deadline) if deadline else None, tournament.id),
+    )
 
 
 def add_sandbox(home: Home, tournament: Tournament, kind: str) -> None:
@@ -148,10 +171,11 @@ def divisions(home: Home, tournament: Tournament) -> list[StoredDivision]:
         " WHERE tournament_id = ? ORDER BY position IS NULL, position, id",
         (tournament.id,),
     )
-    return [
-        StoredDivision(row_id, bool(current), msgspec.json.decode(terms, type=Division), *rest)
-        for row_id, current, terms, *rest in rows
-    ]
+    with unreadable_as(home.path, f"a division of {tournament.name}"):
+        decoded = [
+            (row_id, current, msgspec.json.decode(terms), *rest) for row_id, current, terms, *rest in rows
+        ]
+        return msgspec.convert(decoded, list[StoredDivision], strict=False)
 
 
 def set_divisions(home: Home, tournament: Tournament, plans: Sequence[DivisionPlan]) -> None:
@@ -173,13 +197,10 @@ def entrants(home: Home, tournament: Tournament) -> dict[int, Entrant]:
         "SELECT id, name, version, author, files, args, games, built_in, is_current FROM entrants"
         " WHERE tournament_id = ? ORDER BY id"
     )
-    return {row[0]: _entrant(*row) for row in home.db.execute(query, (tournament.id,))}
-
-
-def _entrant(*row: Any) -> Entrant:
-    entrant = Entrant(*row)
-    games = json.loads(row[6])
-    return entrant._replace(args=tuple(json.loads(row[5])), games=None if games is None else tuple(games))
+    with unreadable_as(home.path, f"an entrant of {tournament.name}"):
+        rows = home.db.execute(query, (tournament.id,))
+        decoded = [(*row[:5], json.loads(row[5]), json.loads(row[6]), *row[7:]) for row in rows]
+        return {each.id: each for each in msgspec.convert(decoded, list[Entrant], strict=False)}
 
 
 def set_entrants(

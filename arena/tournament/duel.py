@@ -62,7 +62,7 @@ def run_duel(
 ) -> PlayedDuel:
     """Play a two-seat division until there is a verdict, or to its last deal."""
     if not 0 < margin < 0.5:
-        raise BadInput("the margin must be a number between 0 and 0.5.")
+        raise BadInput("--margin must be a number between 0 and 0.5.")
     if not 1 <= division.deals <= MOST_DEALS:
         raise BadInput(f"max_deals must be from 1 to {MOST_DEALS:,}.")
     pair = [_bot(home, new), _bot(home, old)]

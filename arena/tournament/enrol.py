@@ -27,16 +27,26 @@ def enrol(home: Home, plan: Plan) -> tuple[Tournament, dict[int, Bot]]:
             raise BadInput(f"the tournament {tournament.name} {change}. {_WAY_ON}")
         tournament = None
     if tournament is None:
-        seed = secrets.token_bytes(32) if plan.seed is None else key_from_seed(plan.seed)
-        tournament = tournaments.create(
-            home, plan.name, plan.kind, seed, seed_is_chosen=plan.seed is not None
-        )
+        tournament = _create(home, plan)
     tournaments.set_divisions(home, tournament, plan.divisions)
     bots = sorted(plan.bots, key=lambda bot: name_key(bot.name))
     ids = tournaments.set_entrants(home, tournament, bots, plan.built_in)
     tournaments.readmit(home, tournament)
-    tournaments.mark_run(home, tournament)
+    tournaments.mark_run(home, tournament, plan.admits, plan.deadline)
     return tournament, dict(zip(ids, bots, strict=True))
+
+
+def _create(home: Home, plan: Plan) -> Tournament:
+    before, was_chosen = tournaments.take_unused_seed(home, plan.name) or (None, False)
+    if plan.seed is not None:
+        seed = key_from_seed(plan.seed)
+    else:
+        seed = before if before and not was_chosen else secrets.token_bytes(32)
+    if before not in (None, seed):
+        plan.notes.append(
+            f'{plan.name} has a new seed, since "seed" changed. Its earlier commitment is void.'
+        )
+    return tournaments.create(home, plan.name, plan.kind, seed, seed_is_chosen=plan.seed is not None)
 
 
 def _changes(home: Home, tournament: Tournament, plan: Plan) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
-from arena.errors import BadInput
+from arena.errors import BadInput, MissingToolchain
 from arena.games.keys import key_from_seed
 from arena.games.stepping import Watcher
 from arena.intake.lookup import entered, find_bot_or_entrant
@@ -113,5 +113,7 @@ def _job(builder: Builder, bot: Bot, division: Division) -> Job:
     try:
         return builder.job(bot, division.limits.memory_mb)
     except NotRunnable as error:
+        if error.lacks_toolchain:
+            raise MissingToolchain(f"{bot.name} cannot play on this machine: {error}. Install it.") from None
         problem = "does not build" if error.kind == "build" else "cannot be started"
         raise BadInput(f"{bot.name} {problem}: {error}.\n{error.output}".rstrip()) from None

@@ -23,7 +23,7 @@ from arena.roster.source_store import SourceStore
 from arena.settings import validate
 from arena.store import roster, tournaments
 from arena.store.home import Home
-from arena.store.tournaments import DivisionPlan, Kind
+from arena.store.tournaments import Admits, DivisionPlan, Kind
 from arena.text import counted, listed, one_line, quoted
 from arena.tournament.file import (
     DEFAULT_TABLES_PER_BOT,
@@ -49,6 +49,8 @@ class Plan:
     """None stands for a secret one."""
     max_tables_per_bot: int = DEFAULT_TABLES_PER_BOT
     max_minutes: float | None = None
+    admits: Admits = "listed"
+    deadline: datetime | None = None
     built_in: dict[str, str] = field(default_factory=dict)
     """By entrant's name, the built-in bot that it is."""
     notes: list[str] = field(default_factory=list)
@@ -99,7 +101,7 @@ def make_plan(
         example = f'game = "{catalogue.BUILT_IN[0].name}"'
         raise BadInput(f"{shown_as}: it has no division. Add [[division]], and below it {example}.")
     plan = Plan(settings.name or "", [], [], seed=settings.seed, max_minutes=settings.max_minutes)
-    plan.max_tables_per_bot = settings.max_tables_per_bot
+    plan.max_tables_per_bot, plan.deadline = settings.max_tables_per_bot, settings.deadline
     for number, table in enumerate(settings.division, 1):
         with located(shown_as and f"{shown_as}, division {number}"):
             plan.divisions.append(_division_plan(settings, table, plan.divisions))
@@ -124,6 +126,7 @@ def make_plan(
     with located(shown_as and f"{shown_as}, bots"):
         _tell_apart(plan, entries)
     if entries != settings.bots:
+        plan.admits = "submitted"
         with located(shown_as and f"{shown_as}, deadline"):
             _add_submitted(home, plan, settings.deadline)
     return plan
@@ -191,7 +194,7 @@ def _entrant(home: Home, plan: Plan, entry: Entry, bot: Bot, folder: Path, deadl
         plan.notes.append(f"{entry.bot} is both a path and a submitted name; the path plays.")
     elif deadline and os.path.exists(folder / entry.bot):
         plan.notes.append(f"{entry.bot} is a path, so it plays as it is now, whatever the deadline.")
-    return replace(bot, args=entry.args)
+    return replace(bot, args=bot.args + entry.args)
 
 
 def _tell_apart(plan: Plan, entries: list[Entry]) -> None:

@@ -3,19 +3,20 @@
 import threading
 from time import monotonic
 
-from arena.errors import BadInput
-from arena.store import recording, tournaments
+from arena.errors import BadInput, MissingToolchain
+from arena.store import recording, tables, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import StoredDivision, Tournament
 from arena.text import counted
 from arena.tournament.enrol import enrol
 from arena.tournament.greeting import greet
 from arena.tournament.interrupts import deferring_interrupts
+from arena.tournament.pace import Pace
 from arena.tournament.plan import Plan
-from arena.tournament.schedule import LegQueue, Pace
+from arena.tournament.schedule import LegQueue
 from arena.tournament.wanted import DivisionSchedule, reschedule
 from arena.workers.listener import Listener
-from arena.workers.tasks import TICK_SECONDS, Greeted, Greeting, Leg, LegResult, Pool, Result, Task
+from arena.workers.tasks import TICK_SECONDS, Ended, Greeted, Greeting, Leg, LegResult, Pool
 
 
 class Goal:
@@ -49,17 +50,25 @@ def run_tournament(
     *,
     stop: threading.Event | None = None,
     goal: Goal | None = None,
+    pace: Pace | None = None,
 ) -> Tournament:
     """Play what is missing. Setting `stop` ends it within a second, and so does Ctrl-C, which is raised."""
     with home.running(plan.name), deferring_interrupts(stop or threading.Event()) as stopping:
-        run = _Run(home, plan, pool, listener or Listener(), stopping, goal or Goal())
+        run = _Run(home, plan, pool, listener or Listener(), stopping, goal or Goal(), pace or Pace())
         run.play()
     return tournaments.by_id(home, run.tournament.id)
 
 
 class _Run:
     def __init__(
-        self, home: Home, plan: Plan, pool: Pool, listener: Listener, stop: threading.Event, goal: Goal
+        self,
+        home: Home,
+        plan: Plan,
+        pool: Pool,
+        listener: Listener,
+        stop: threading.Event,
+        goal: Goal,
+        pace: Pace,
     ) -> None:
         self.home, self.plan, self.pool = home, plan, pool
         self.listener, self.stop, self.goal = listener, stop, goal
@@ -69,7 +78,9 @@ class _Run:
             _require_a_table(plan, self.schedules)
         self.greeted: set[tuple[int, int]] = set()
         self.sandboxes: set[str] = set()
-        self.pace = Pace()
+        self.pace = pace
+        self.held_up: dict[int, str] = {}
+        """By entrant, what this machine lacks for it. Its matches stay missing, and the others play on."""
         self.played = self.total = self.voided = 0
         self.deadline = monotonic() + 60 * plan.max_minutes if plan.max_minutes else float("inf")
 
@@ -87,6 +98,11 @@ class _Run:
                     "too few bots can be built and started to fill a table. Mend those named above."
                 )
         self._conclude(monotonic() - began, abandoned)
+        if self.held_up and not self.stop.is_set():
+            causes = (
+                f"{self.bots[each].name} could not play: {cause}." for each, cause in self.held_up.items()
+            )
+            raise MissingToolchain(f"{' '.join(causes)} Install it, and run again. No bot was blamed for it.")
 
     def _is_over(self) -> bool:
         return self.stop.is_set() or self.goal.is_reached(self.home, self.schedules)
@@ -95,11 +111,15 @@ class _Run:
         return division.margin is not None and monotonic() > self.deadline
 
     def _unfinished(self) -> list[DivisionSchedule]:
-        return [
-            schedule
-            for schedule in self.schedules
-            if schedule.missing and not self._is_out_of_time(schedule.division)
-        ]
+        unfinished = []
+        for schedule in self.schedules:
+            if schedule.missing and not self._is_out_of_time(schedule.division):
+                playable = [
+                    table for table in schedule.tables if self.held_up.keys().isdisjoint(table.entrants)
+                ]
+                if missing := sum(tables.missing(self.home, table) for table in playable):
+                    unfinished.append(schedule._replace(tables=playable, missing=missing))
+        return unfinished
 
     def _announce(self) -> None:
         for note in self.plan.notes:
@@ -117,7 +137,7 @@ class _Run:
         say = self.listener.note
         if self.played:
             say(f"Played {counted(self.played, 'match')} in {seconds:.1f} s.")
-        elif not self.stop.is_set():
+        elif not (self.stop.is_set() or abandoned or self.held_up):
             say("Nothing to play: every wanted match is stored.")
         if abandoned:
             say(f"The machine was too busy to judge {counted(abandoned, 'match')}. Run again later.")
@@ -138,10 +158,13 @@ class _Run:
             }
             if (schedule.division.id, entrant) not in self.greeted
         ]
+        held_up = set(self.held_up)
         refused: dict[tuple[int, str], tuple[list[str], Greeted]] = {}
         for task, result in greet(waiting, self.pool, self.listener, self.stop):
             self.greeted.add((task.division_id, task.entrant_id))
-            if result.kind:
+            if result.lacks_toolchain:
+                self.held_up[task.entrant_id] = result.message
+            elif result.kind:
                 tournaments.disqualify_until_next_run(
                     self.home, task.division_id, task.entrant_id, result.reason
                 )
@@ -149,13 +172,13 @@ class _Run:
                 divisions.append(task.division.name)
         for (entrant, _), (divisions, result) in sorted(refused.items()):
             self.listener.refused(self.bots[entrant].name, sorted(divisions), result)
-        return not refused
+        return not refused and self.held_up.keys() == held_up
 
     def _play_wave(self, schedules: list[DivisionSchedule]) -> int:
         """Play these schedules, and return how many matches had to be left."""
         legs = LegQueue(self.home, self.tournament, schedules, self.bots, self.pace, self.goal.largest_leg)
         in_flight = 0
-        ended: list[tuple[Task, Result | None]] = []
+        ended: Ended = []
         while True:
             # Workers get their next legs before the last ones are stored, so that they never wait for SQLite.
             while not self.stop.is_set() and self.pool.room() > 0 and (leg := legs.next_leg()):
@@ -164,19 +187,22 @@ class _Run:
             self._store(legs, ended)
             self.listener.progress(*self.goal.progress(self.played, max(self.total, self.played)))
             if self._is_over():
-                self._store(legs, self.pool.recall())
+                self._store(legs, self._take_back(legs, self.pool.recall()))
                 return 0
             if not in_flight and self.pool.room() > 0:
                 return legs.abandoned
             if monotonic() > self.deadline:
                 self.total -= legs.drop(lambda division, _: self._is_out_of_time(division))
-            ended = self.pool.collect(TICK_SECONDS)
+            ended = self._take_back(legs, self.pool.collect(TICK_SECONDS))
             in_flight -= len(ended)
-            for task, result in ended:
-                assert isinstance(task, Leg)
-                legs.returned(task, result if isinstance(result, LegResult) else None)
 
-    def _store(self, legs: LegQueue, ended: list[tuple[Task, Result | None]]) -> None:
+    def _take_back(self, legs: LegQueue, ended: Ended) -> Ended:
+        for task, result in ended:
+            assert isinstance(task, Leg)
+            legs.returned(task, result if isinstance(result, LegResult) else None)
+        return ended
+
+    def _store(self, legs: LegQueue, ended: Ended) -> None:
         for leg, result in ended:
             if not (isinstance(leg, Leg) and isinstance(result, LegResult)):
                 continue
@@ -191,7 +217,7 @@ class _Run:
                     f"{self.bots[entrant].name} is disqualified from {leg.division.name} ({reason})."
                 )
                 self._drop_tables_of(legs, division.id, entrant)
-            if result.starved:
+            if result.starved is not None:
                 self.voided += 1
                 if self.voided == 1:
                     self.listener.note(

@@ -1,26 +1,51 @@
-"""The missing matches as legs, made one at a time, with the tables taking turns."""
+"""The missing matches as legs, made one at a time, with the tables sharing the workers by time."""
 
 import heapq
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 from arena.roster.bot import Bot
-from arena.store import tables
+from arena.store import recording, tables
 from arena.store.home import Home
 from arena.store.matches import deals_at
 from arena.store.tables import Table
 from arena.store.tournaments import StoredDivision, Tournament
+from arena.tournament.pace import LEG_SECONDS, MOST_DEALS, Pace
 from arena.tournament.wanted import DivisionSchedule
 from arena.workers.tasks import Leg, LegResult
 
-LEG_SECONDS = 1.0
-_LONGEST_SECONDS = 5.0
-_MOST_DEALS = 5000
 _MOST_VOIDS = 5
+# What a leg is taken to cost at least, before it has come back.
+_LEAST_SECONDS = 0.05
+# A table whose matches are all forfeited goes first for up to this many, so that a broken bot is
+# disqualified at one table before it has failed at all of them.
+_MOST_HURRIED = 30
+
+
+@dataclass
+class _Waiting:
+    """What is left to play at one table."""
+
+    division: StoredDivision
+    table: Table
+    next_deal: int
+    pieces: deque[tuple[int, list[int]]] = field(default_factory=deque)
+    """Deals below `next_deal` that are still to be given out, with their rotation."""
+    seconds: float = 0.0
+    """Of workers' time: what its legs took, or are expected to."""
+    forfeited: int = 0
+    """Its latest matches that all had a fault."""
+    is_queued: bool = False
+    is_dropped: bool = False
+
+    @property
+    def has_work(self) -> bool:
+        return not self.is_dropped and (bool(self.pieces) or self.next_deal < self.table.wanted)
 
 
 class LegQueue:
-    """Its memory grows with the tables, never with the deals."""
+    """The table that has had the least time goes next. Its memory grows with the tables, not the deals."""
 
     def __init__(
         self,
@@ -28,8 +53,8 @@ class LegQueue:
         tournament: Tournament,
         schedules: Sequence[DivisionSchedule],
         bots: dict[int, Bot],
-        pace: "Pace",
-        largest: Callable[[int], int] = lambda done: _MOST_DEALS,
+        pace: Pace,
+        largest: Callable[[int], int] = lambda done: MOST_DEALS,
     ) -> None:
         self.abandoned = 0
         """Matches that the machine was too busy to judge, time after time."""
@@ -40,110 +65,120 @@ class LegQueue:
         self._largest = largest
         self._labels = {entrant.id: entrant.label for schedule in schedules for entrant in schedule.field}
         self._tables = {
-            table.id: (schedule.division, table)
+            table.id: _Waiting(schedule.division, table, table.complete_deals)
             for schedule in schedules
             for table in schedule.tables
             if table.complete_deals < table.wanted
         }
-        # The table that is furthest behind goes next, so a run that is cut short is balanced.
-        self._cursors = [
-            (t.complete_deals / t.wanted, t.id, t.complete_deals) for _, t in self._tables.values()
-        ]
-        heapq.heapify(self._cursors)
-        self._ready: deque[tuple[int, int, list[int]]] = deque()
-        self._dropped: set[int] = set()
+        self._queue: list[tuple[float, float, int]] = []
+        self._first: deque[_Waiting] = deque()
+        """Each gives one leg ahead of the queue."""
+        self._expected: dict[tuple[int, int, int], float] = {}
         self._voids: Counter[tuple[int, int, int]] = Counter()
+        for waiting in self._tables.values():
+            self._enqueue(waiting)
 
     def division_of(self, leg: Leg) -> StoredDivision:
-        return self._tables[leg.table_id][0]
+        return self._tables[leg.table_id].division
 
     def next_leg(self) -> Leg | None:
-        while self._ready or self._cursors:
-            if not self._ready:
-                self._advance()
-                continue
-            table_id, rotation, numbers = self._ready.popleft()
-            if table_id in self._dropped:
-                continue
-            division, table = self._tables[table_id]
-            size = self._pace.deals_per_leg(division.id, table)
-            if len(numbers) > 2 * size:
-                self._ready.appendleft((table_id, rotation, numbers[size:]))
-                numbers = numbers[:size]
-            labels = [self._labels[entrant] for entrant in table.entrants]
-            deal = deals_at(self._seed, division.terms, labels)
-            deals = [(number, deal(number)) for number in numbers]
-            bots = tuple(self._bots[entrant] for entrant in table.entrants)
-            seconds = 2 * self._pace.seconds_per_leg(division.id, table)
-            return Leg(table_id, rotation, deals, division.terms, bots, seconds, division.max_forfeits)
+        while waiting := self._next_table():
+            if not waiting.pieces:
+                self._cut_pieces(waiting)
+                # A deal's other rotations follow at once, so that a run which is cut short has whole deals.
+                self._first += [waiting] * (len(waiting.pieces) - 1)
+            leg = self._leg(waiting) if waiting.pieces else None
+            self._enqueue(waiting)
+            if leg:
+                return leg
         return None
 
     def returned(self, leg: Leg, result: LegResult | None) -> None:
         """Take back what a leg did not play."""
-        division, table = self._tables[leg.table_id]
-        if result and result.matches:
-            self._pace.learn(division.id, table, result)
+        waiting = self._tables[leg.table_id]
+        waiting.seconds -= self._expected.pop((leg.table_id, leg.rotation, leg.deals[0][0]))
         left = [number for number, _ in leg.deals[len(result.matches) if result else 0 :]]
-        if result and result.starved and left:
+        if result:
+            waiting.seconds += result.start_seconds + result.play_seconds
+            self._pace.learn(waiting.division.id, waiting.table, result)
+            for match in result.matches:
+                waiting.forfeited = waiting.forfeited + 1 if match.faults else 0
+            if self._is_failing(waiting):
+                self._first.append(waiting)
+        if result and result.starved is not None and left:
             self._voids[leg.table_id, leg.rotation, left[0]] += 1
             if self._voids[leg.table_id, leg.rotation, left[0]] >= _MOST_VOIDS:
                 self.abandoned += 1
-                del left[0]
+                entrant = waiting.table.entrants[result.starved]
+                recording.give_up(self._home, leg.table_id, left.pop(0), leg.rotation, entrant)
         if left:
-            self._ready.append((leg.table_id, leg.rotation, left))
+            waiting.pieces.append((leg.rotation, left))
+            self._enqueue(waiting)
 
     def drop(self, unwanted: Callable[[StoredDivision, Table], bool]) -> int:
         """Give no more legs of some tables, and return how many matches those lack."""
-        ids = {
-            table.id for division, table in self._tables.values() if unwanted(division, table)
-        } - self._dropped
-        self._dropped |= ids
-        return sum(tables.missing(self._home, tables.by_id(self._home, each)) for each in ids)
+        missing = 0
+        for waiting in self._tables.values():
+            if not waiting.is_dropped and unwanted(waiting.division, waiting.table):
+                waiting.is_dropped = True
+                missing += tables.missing(self._home, tables.by_id(self._home, waiting.table.id))
+        return missing
 
-    def _advance(self) -> None:
-        _, table_id, start = heapq.heappop(self._cursors)
-        if table_id in self._dropped:
-            return
-        division, table = self._tables[table_id]
+    def _is_failing(self, waiting: _Waiting) -> bool:
+        return waiting.division.max_forfeits > 0 and 0 < waiting.forfeited < _MOST_HURRIED
+
+    def _overrun(self, waiting: _Waiting) -> float:
+        """A match cannot be divided, so a table with long ones waits until the others have had as long."""
+        return max(0.0, self._pace.seconds_per_match(waiting.division.id, waiting.table) - LEG_SECONDS)
+
+    def _place(self, waiting: _Waiting) -> tuple[float, float, int]:
+        table = waiting.table
+        return waiting.seconds + self._overrun(waiting), waiting.next_deal / table.wanted, table.id
+
+    def _enqueue(self, waiting: _Waiting) -> None:
+        if waiting.has_work and not waiting.is_queued:
+            waiting.is_queued = True
+            heapq.heappush(self._queue, self._place(waiting))
+
+    def _next_table(self) -> _Waiting | None:
+        while self._first:
+            waiting = self._first.popleft()
+            goes_on = bool(waiting.pieces) and not self._overrun(waiting)
+            if waiting.has_work and (goes_on or self._is_failing(waiting)):
+                return waiting
+        while self._queue:
+            place = heapq.heappop(self._queue)
+            waiting = self._tables[place[-1]]
+            waiting.is_queued = False
+            if waiting.has_work and self._place(waiting) <= place:
+                return waiting
+            # It has had more time since it was queued, or one of its bots has turned out to be slow.
+            self._enqueue(waiting)
+        return None
+
+    def _cut_pieces(self, waiting: _Waiting) -> None:
+        division, table, start = waiting.division, waiting.table, waiting.next_deal
         size = min(self._pace.deals_per_leg(division.id, table), self._largest(start))
         # A short last leg would cost a whole start of the bots.
-        stop = table.wanted if table.wanted - start <= size * 3 // 2 else start + size
-        if stop < table.wanted:
-            heapq.heappush(self._cursors, (stop / table.wanted, table_id, stop))
-        deals = range(start, stop)
-        stored = tables.stored(self._home, table_id, deals) if table.played else set()
+        waiting.next_deal = table.wanted if table.wanted - start <= size * 3 // 2 else start + size
+        deals = range(start, waiting.next_deal)
+        stored = tables.stored(self._home, table.id, deals) if table.played else set()
         for rotation in range(division.terms.seats):
             if numbers := [number for number in deals if (number, rotation) not in stored]:
-                self._ready.append((table_id, rotation, numbers))
+                waiting.pieces.append((rotation, numbers))
 
-
-class Pace:
-    """How long matches take, so that a leg lasts about a second."""
-
-    def __init__(self) -> None:
-        # Seconds to start and seconds per match: the last at each table, and the least with each entrant.
-        self._tables: dict[int, tuple[float, float]] = {}
-        self._entrants: dict[tuple[int, int], tuple[float, float]] = {}
-
-    def learn(self, division_id: int, table: Table, result: LegResult) -> None:
-        figures = result.start_seconds, max(result.play_seconds / len(result.matches), 1e-6)
-        self._tables[table.id] = figures
-        for entrant in table.entrants:
-            start, match = self._entrants.get((division_id, entrant), figures)
-            self._entrants[division_id, entrant] = min(start, figures[0]), min(match, figures[1])
-
-    def seconds_per_leg(self, division_id: int, table: Table) -> float:
-        """Longer for bots that are slow to start, so that starting stays a small part."""
-        start, _ = self._guess(division_id, table)
-        return min(_LONGEST_SECONDS, max(LEG_SECONDS, 50 * start))
-
-    def deals_per_leg(self, division_id: int, table: Table) -> int:
-        """One, until the pace of each of its entrants is known."""
-        _, match = self._guess(division_id, table)
-        return max(1, min(_MOST_DEALS, int(self.seconds_per_leg(division_id, table) / match)))
-
-    def _guess(self, division_id: int, table: Table) -> tuple[float, float]:
-        if table.id in self._tables:
-            return self._tables[table.id]
-        known = [self._entrants.get((division_id, each), (0.0, float("inf"))) for each in table.entrants]
-        return max(start for start, _ in known), max(match for _, match in known)
+    def _leg(self, waiting: _Waiting) -> Leg:
+        division, table = waiting.division, waiting.table
+        rotation, numbers = waiting.pieces.popleft()
+        size = self._pace.deals_per_leg(division.id, table)
+        if len(numbers) > 2 * size:
+            waiting.pieces.append((rotation, numbers[size:]))
+            numbers = numbers[:size]
+        expected = _LEAST_SECONDS + len(numbers) * self._pace.seconds_per_match(division.id, table)
+        waiting.seconds += expected
+        self._expected[table.id, rotation, numbers[0]] = expected
+        deal = deals_at(self._seed, division.terms, [self._labels[entrant] for entrant in table.entrants])
+        deals = [(number, deal(number)) for number in numbers]
+        bots = tuple(self._bots[entrant] for entrant in table.entrants)
+        seconds = 2 * self._pace.seconds_per_leg(division.id, table)
+        return Leg(table.id, rotation, deals, division.terms, bots, seconds, division.max_forfeits)

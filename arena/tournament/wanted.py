@@ -54,7 +54,7 @@ def reschedule(home: Home, tournament: Tournament, max_tables_per_bot: int) -> l
             field = _field(home, division, entrants)
             key = derive(tournament.seed, f"tables/{name_key(division.terms.name)}")
             laid = _lay_tables(home, division, entrants, field, max_tables_per_bot, key)
-            pairs = zip(laid, _deals(division, field, laid), strict=True)
+            pairs = zip(laid, _deals(home, division, field, laid), strict=True)
             tables.set_wanted(home, [(table.id, deals) for table, deals in pairs if table.wanted != deals])
         return schedules_of(home, tournament)
 
@@ -90,7 +90,7 @@ def _lay_tables(
     return [known[table] for table in ids]
 
 
-def _deals(division: StoredDivision, field: list[Entrant], laid: list[Table]) -> Sequence[int]:
+def _deals(home: Home, division: StoredDivision, field: list[Entrant], laid: list[Table]) -> Sequence[int]:
     if division.margin is None or not laid:
         return [division.deals] * len(laid)
     planned = [min(table.wanted, division.deals) for table in laid]
@@ -100,5 +100,5 @@ def _deals(division: StoredDivision, field: list[Entrant], laid: list[Table]) ->
     from arena.rating.settle import settle
 
     index = {entrant.id: position for position, entrant in enumerate(field)}
-    tallies = [([index[each] for each in table.entrants], table.tally()) for table in laid]
+    tallies = [([index[each] for each in table.entrants], tables.tally_of(home, table)) for table in laid]
     return settle(len(field), tallies, margin=division.margin, max_deals=division.deals).wanted

@@ -18,7 +18,7 @@ from arena.ladder.uploads import Allowance
 from arena.match.record import Fault
 from arena.report import formats, remarks, story
 from arena.report.boards import Rated
-from arena.store import matches, site
+from arena.store import matches, site, tables
 from arena.store.home import Home
 from arena.store.matches import Match
 from arena.store.tournaments import Entrant, Tournament
@@ -86,7 +86,7 @@ def bot_page(
         snapshot=snapshot,
         entrant=entrant,
         results=results,
-        versions=[(each, *_totals(snapshot, each)) for each in snapshot.versions_of(entrant.name)],
+        versions=[(each, *_totals(home, snapshot, each)) for each in snapshot.versions_of(entrant.name)],
         forfeits=forfeits,
         played=played,
         page=page,
@@ -117,12 +117,12 @@ def problem_page(links: Links, heading: str, message: str) -> str:
     return _render("problem.html", links, heading=heading, message=message[:1].upper() + message[1:])
 
 
-def _totals(snapshot: Snapshot, entrant: Entrant) -> tuple[int, int]:
+def _totals(home: Home, snapshot: Snapshot, entrant: Entrant) -> tuple[int, int]:
     """Its matches and its wins, against every version of every opponent."""
     played = won = 0
     for table in (table for found in snapshot.tables.values() for table in found.every):
         if entrant.id in table.entrants:
-            tally = table.tally()
+            tally = tables.tally_of(home, table)
             played += tally.matches
             won += tally.wins[table.entrants.index(entrant.id)]
     return played, won

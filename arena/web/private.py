@@ -99,7 +99,7 @@ def _in_words(findings: Findings) -> Iterator[str]:
         if trial.fault:
             yield f"{trial.division.name}: " + "\n".join(explain_fault(trial.fault))
         else:
-            played = counted(trial.matches, "match")
+            played = counted(trial.matches, "match") + (" and part of one" if trial.is_cut_short else "")
             yield f"{trial.division.name}: {played} without a fault; slowest move {trial.slowest_ms:,.0f} ms"
 
 

@@ -2,10 +2,10 @@
 
 import pickle
 import queue
+import sys
 import threading
 import warnings
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
 from typing import Any
@@ -17,30 +17,37 @@ from arena.text import one_line
 from arena.workers.dask_client import CONNECT_SECONDS, connect
 from arena.workers.listener import Listener
 from arena.workers.remote import Needs, Unfit, WorkerOptions
-from arena.workers.tasks import Result, Task
+from arena.workers.tasks import Ended, Task
 
 _ROLL_CALL_SECONDS = 0.5
 # With a second task waiting at each thread, no worker idles while a result travels.
 _TASKS_PER_THREAD = 2
+# A worker that joins is listed a moment before it runs, and one that Dask has paused may soon go on.
+_PAUSED_AFTER_SECONDS = 2
+_ALL_PAUSED_SECONDS = 30
+_MOST_LOSSES_IN_A_ROW = 10
 
+# A task travels as source text. A pickled function is bytecode, which crashes another version of Python,
+# and the arena's own code may be missing there or be another release's.
+_TASK = """
+def answer():
+    import sys
 
-def _entry_point() -> Callable[[str, bytes], bytes | str]:
-    # A nested function is pickled by value, so it also runs where arena is missing or is another version,
-    # and the scheduler needs no arena at all.
-    def arena_task(version: str, payload: bytes) -> bytes | str:
-        try:
-            import arena
+    if (theirs := "%d.%d" % sys.version_info[:2]) != python:
+        return "it has Python %s, and this is %s. Install the same version" % (theirs, python)
+    try:
+        import arena
 
-            if arena.__version__ != version:
-                return f"it has arena {arena.__version__}, and this is {version}. Install the same version"
-            from arena.workers.remote import handle
-        except (ImportError, AttributeError):
-            return f"it has no arena. Install version {version} there"
-        from distributed import get_worker
+        if arena.__version__ != version:
+            return "it has arena %s, and this is %s. Install the same version" % (arena.__version__, version)
+        from arena.workers.remote import handle
+    except (ImportError, AttributeError):
+        return "it has no arena, or another one. Install version %s there" % version
+    from distributed import get_worker
 
-        return handle(payload, get_worker().local_directory)
-
-    return arena_task
+    return handle(payload, get_worker().local_directory)
+"""
+_CALL = "exec(source, globals()) or answer()"
 
 
 class ClusterPool:
@@ -61,11 +68,19 @@ class ClusterPool:
         self._landed: queue.SimpleQueue[tuple[Any, object]] = queue.SimpleQueue()
         self._next_roll_call = 0.0
         self._is_waiting = False
+        self._idle_since: dict[str, float] = {}
+        """By worker that is there and is not running, since when."""
+        self._paused: set[str] = set()
+        self._untold: list[str] = []
+        self._losses = self._most_in_flight = 0
 
     def __enter__(self) -> "ClusterPool":
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, *_: object) -> None:
+        if kind is None:
+            self._name_the_unfit()
+            self._name_the_paused(set(self._idle_since))
         with suppress(Exception):
             self._client.close(timeout=1)
 
@@ -77,7 +92,7 @@ class ClusterPool:
             task, min(self._threads, key=lambda worker: self._load[worker] / self._threads[worker]), []
         )
 
-    def collect(self, seconds: float) -> list[tuple[Task, Result | None]]:
+    def collect(self, seconds: float) -> Ended:
         ended = self._roll_call() if monotonic() >= self._next_roll_call else []
         with suppress(queue.Empty):
             while True:
@@ -88,22 +103,23 @@ class ClusterPool:
                     ended += self._land(future, answer)
         return ended
 
-    def recall(self) -> list[tuple[Task, Result | None]]:
+    def recall(self) -> Ended:
         # Dask cannot stop a running task. Each ends with its leg, and closing the client forgets it.
         self._next_roll_call = float("inf")
         return self.collect(0)
 
     def _send(self, task: Task, worker: str, source_hashes: list[str]) -> None:
         payload = pickle.dumps((self._options, task, [self._sources.bundle(each) for each in source_hashes]))
+        python = f"{sys.version_info.major}.{sys.version_info.minor}"
+        scope = {"source": _TASK, "python": python, "version": __version__, "payload": payload}
         try:
             with warnings.catch_warnings(action="ignore"):  # that a bot's files make a large task
-                future = self._client.submit(
-                    _entry_point(), __version__, payload, pure=False, workers=[worker]
-                )
+                future = self._client.submit(eval, _CALL, scope, pure=False, workers=[worker])
         except Exception as error:
             raise self._gone() from error
         self._flying[future] = task, worker
         self._load[worker] += 1
+        self._most_in_flight = max(self._most_in_flight, len(self._flying))
         threading.Thread(target=self._fetch, args=(future,), daemon=True).start()
 
     def _fetch(self, future: Any) -> None:
@@ -113,7 +129,7 @@ class ClusterPool:
         except BaseException as error:
             self._landed.put((future, error))
 
-    def _land(self, future: Any, answer: object) -> list[tuple[Task, Result | None]]:
+    def _land(self, future: Any, answer: object) -> Ended:
         from concurrent.futures import CancelledError
 
         from distributed import KilledWorker
@@ -125,11 +141,13 @@ class ClusterPool:
         if isinstance(outcome, Needs):
             self._send(task, worker, outcome.source_hashes)
             return []
-        if isinstance(outcome, CancelledError | KilledWorker | OSError):
+        if isinstance(outcome, CancelledError | KilledWorker | OSError) or outcome is None:
+            self._count_loss()
             return [(task, None)]
         if isinstance(outcome, Unfit | str | BaseException):
             self._dismiss(worker, outcome.reason if isinstance(outcome, Unfit) else str(outcome))
             return [(task, None)]
+        self._losses = 0
         return [(task, outcome)]  # type: ignore[list-item]
 
     def _dismiss(self, worker: str, reason: str) -> None:
@@ -137,31 +155,70 @@ class ClusterPool:
             self._unfit[worker] = f"{worker} cannot play: {one_line(reason)}."
             self._threads.pop(worker, None)
             self._next_roll_call = 0.0
-            if self._threads:
-                self._listener.note(f"The worker {self._unfit[worker]}")
+            self._untold.append(worker)
 
-    def _roll_call(self) -> list[tuple[Task, Result | None]]:
-        """See who has joined and who has gone. Return the tasks of those that have gone."""
+    def _name_the_unfit(self) -> None:
+        """Not at once, because the last of them is named in the error that ends the run."""
+        while self._untold:
+            self._listener.note(f"The worker {self._unfit[self._untold.pop(0)]}")
+
+    def _count_loss(self) -> None:
+        """A nanny restarts a worker that dies, under a new address, without end."""
+        self._losses += 1
+        if self._losses > _MOST_LOSSES_IN_A_ROW + self._most_in_flight:
+            raise SetupError(
+                "the cluster's workers keep dying, and their logs may say why. What was played is stored, "
+                "and no bot was blamed for it."
+            )
+
+    def _roll_call(self) -> Ended:
+        """See who has joined, gone or been paused. Return the tasks of those that will not do them."""
         try:
-            present = self._client.sync(self._client.scheduler.ncores, callback_timeout=CONNECT_SECONDS)
+            scheduler = self._client.scheduler
+            present, running = (
+                self._client.sync(ask, callback_timeout=CONNECT_SECONDS)
+                for ask in (scheduler.ncores, scheduler.ncores_running)
+            )
         except Exception as error:
             raise self._gone() from error
         self._next_roll_call = monotonic() + _ROLL_CALL_SECONDS
-        self._threads = {worker: threads for worker, threads in present.items() if worker not in self._unfit}
-        if present and not self._threads:
+        fit = [worker for worker in present if worker not in self._unfit]
+        self._threads = {worker: present[worker] for worker in fit if worker in running}
+        if present and not fit:
             last = [reason for worker, reason in self._unfit.items() if worker in present][-1]
             raise SetupError(f"no worker of the cluster is left. The worker {last} No bot was blamed for it.")
+        self._name_the_unfit()
+        self._follow_pauses([worker for worker in fit if worker not in running])
         if not present and not self._is_waiting:
             self._listener.note(f"Waiting for a worker. Start one with: dask worker {self._address}")
         self._is_waiting = not present
-        lost: list[tuple[Task, Result | None]] = []
+        lost: Ended = []
         for future, (task, worker) in list(self._flying.items()):
-            if worker not in present:
+            if worker not in present or worker in self._paused:
                 del self._flying[future]
                 self._load[worker] -= 1
                 future.cancel()
                 lost.append((task, None))
+                self._count_loss()
         return lost
+
+    def _follow_pauses(self, idle: list[str]) -> None:
+        now = monotonic()
+        self._idle_since = {worker: self._idle_since.get(worker, now) for worker in idle}
+        paused = {worker for worker, since in self._idle_since.items() if now - since > _PAUSED_AFTER_SECONDS}
+        self._name_the_paused(paused)
+        if idle and not self._threads and now - max(self._idle_since.values()) > _ALL_PAUSED_SECONDS:
+            raise SetupError(
+                "no worker of the cluster is left: Dask has paused them. Raise their --memory-limit, and run "
+                "again. No bot was blamed for it."
+            )
+
+    def _name_the_paused(self, paused: set[str]) -> None:
+        for worker in sorted(paused - self._paused):
+            self._listener.note(
+                f"The worker {worker} cannot play: Dask has paused it, as it does for memory."
+            )
+        self._paused = paused
 
     def _gone(self) -> SetupError:
         return SetupError(

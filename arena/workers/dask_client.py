@@ -1,6 +1,7 @@
 """Connecting to a Dask scheduler, and saying why that failed."""
 
 import logging
+import warnings
 from typing import Any
 
 from arena.errors import SetupError
@@ -25,7 +26,9 @@ def connect(address: str) -> Any:
     if is_secure:
         _check_certificates(address)
     try:
-        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        # Dask warns of every package that differs on a worker. Those that matter are named as it is tried.
+        with warnings.catch_warnings(action="ignore"):
+            return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except Exception as error:
         way_on = (
             "Check that it runs with TLS, and that one authority signed its certificate and yours."

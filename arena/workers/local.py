@@ -11,7 +11,7 @@ from time import monotonic
 from arena.errors import SetupError
 from arena.process.cores import core_count
 from arena.roster.builder import Builder
-from arena.workers.tasks import Result, Task
+from arena.workers.tasks import Ended, Result, Task
 
 _SERVE = "import sys; sys.path[:] = sys.argv[1:]; from arena.workers.worker import serve; serve()"
 _FILES_FOR_ONE_PROCESS = 64
@@ -46,11 +46,11 @@ class LocalPool:
         with suppress(OSError):
             worker.send(task)
 
-    def collect(self, seconds: float) -> list[tuple[Task, Result | None]]:
+    def collect(self, seconds: float) -> Ended:
         ready = wait(list(self._busy), seconds)
         return [(self._busy.pop(each), self._receive(each)) for each in list(self._busy) if each in ready]
 
-    def recall(self) -> list[tuple[Task, Result | None]]:
+    def recall(self) -> Ended:
         for worker in self._busy:
             with suppress(OSError):
                 worker.send(None)

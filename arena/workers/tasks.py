@@ -53,12 +53,14 @@ class LegResult(NamedTuple):
     matches: list[Packed]
     start_seconds: float
     play_seconds: float
-    starved: bool
+    turn_seconds: list[float]
+    starved: int | None
     sandbox: str
 
 
 Task = Greeting | Leg
 Result = Greeted | LegResult
+Ended = list[tuple[Task, Result | None]]
 
 
 class Pool(Protocol):
@@ -69,10 +71,10 @@ class Pool(Protocol):
 
     def submit(self, task: Task) -> None: ...
 
-    def collect(self, seconds: float) -> list[tuple[Task, Result | None]]:
+    def collect(self, seconds: float) -> Ended:
         """Wait at most this long for tasks that ended. One without a result was lost, and is not retried."""
 
-    def recall(self) -> list[tuple[Task, Result | None]]:
+    def recall(self) -> Ended:
         """Stop all tasks at once, and return what they had finished. The pool takes no more."""
 
 
@@ -82,7 +84,7 @@ def perform(task: Task, builder: Builder, cancel: int | None = None) -> Result:
     jobs = []
     for bot in task.bots:
         try:
-            jobs.append(builder.job(bot, task.division.limits.memory_mb, cancel))
+            jobs.append(builder.job(bot, task.division.limits.memory_mb, cancel, verify=False))
         except NotRunnable as error:
             raise SetupError(
                 f"{bot.name} was ready before, and now cannot be built or started: {error}."
@@ -99,7 +101,12 @@ def perform(task: Task, builder: Builder, cancel: int | None = None) -> Result:
         )
     matches = [pack(*match) for match in outcome.matches]
     return LegResult(
-        matches, outcome.start_seconds, outcome.play_seconds, outcome.starved, builder.sandbox.kind
+        matches,
+        outcome.start_seconds,
+        outcome.play_seconds,
+        outcome.turn_seconds,
+        outcome.starved,
+        builder.sandbox.kind,
     )
 
 

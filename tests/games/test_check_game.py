@@ -4,12 +4,12 @@ import random
 import subprocess
 import sys
 from dataclasses import replace
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 import pytest
 
 from arena.bundled import PACKAGE
-from arena.games import Option, Picture, get_game, testing
+from arena.games import Option, Picture, SeatPicture, get_game, testing
 from arena.games.testing import check_game
 from tests.games.plugin.high_card import GAME, HighCard
 
@@ -61,6 +61,22 @@ def hiding_in_place(events, seat):
 
 def stateful_start(deal, seats, rules):
     return HighCard(random.randbytes(32), seats, rules)
+
+
+def greedy_start(deal, seats, rules):
+    rules["started"] = True
+    return HighCard(deal, seats, rules)
+
+
+class SparseView(TypedDict):
+    hand: "list[str]"
+    trick: "list[str]"
+    tricks: "list[int]"
+    trumps: "NotRequired[str]"
+
+
+def test_a_field_that_is_not_required_may_be_left_out():
+    assert check_game(replace(GAME, view_type=SparseView), matches=1) is None
 
 
 class OnlyPlays(TypedDict):
@@ -117,6 +133,15 @@ BROKEN = [
     (replace(GAME, event_types=(OnlyPlays,)), "an event does not fit the game's types: {'event': 'deal'"),
     (replace(GAME, view_type=WrongView), "a view does not fit"),
     (replace(GAME, sampler=lambda seen: lambda rng: HighCard(b"", seen.seats, seen.rules)), "the sampler"),
+    (replace(GAME, start=greedy_start), "changes its rules"),
+    (replace(GAME, conceal=lambda events, seat: iter(events)), "conceal must give a list"),
+    (replace(GAME, adjust_rules=lambda seats, rules, given: {**rules, "more": 1}), "adds or drops an option"),
+    (
+        replace(GAME, draw=lambda scene: Picture(seats=[SeatPicture(hand=v["hand"]) for v in scene.views])),
+        "draw must",
+    ),
+    (replace(GAME, rules_text=["a"]), "rules_text"),
+    (replace(GAME, view_type=dict), "must be TypedDicts"),
     ("high-card", "it is not a Game"),
 ]
 

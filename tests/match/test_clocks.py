@@ -11,11 +11,12 @@ from contextlib import contextmanager
 
 import pytest
 
+from arena.games.keys import seating
 from arena.process.clock import Starved
 from arena.process.failure import Failure
 from arena.process.program import Program, Stage
 from tests import needs
-from tests.match.tables import NO_SANDBOX, TESTS, bot, division, duel, fault_of, leg
+from tests.match.tables import NO_SANDBOX, TESTS, bot, deal, division, duel, fault_of, leg
 
 KINDS = ["none", "landlock", "bubblewrap"]
 
@@ -42,6 +43,13 @@ def busy_core(processes):
         for _ in range(processes):
             os.write(Program(spin, stage)._stdin, division().hello())
         yield core
+
+
+@contextmanager
+def started_on_a_busy_core(job, processes):
+    needs.linux()
+    with started(job, core=max(os.sched_getaffinity(0))) as (program,), busy_core(processes):
+        yield program
 
 
 def test_a_slow_start_is_not_move_time():
@@ -140,6 +148,29 @@ def test_a_turn_that_the_machine_starves_is_void_and_no_fault():
             ask(program, limit=0.05)
 
 
+@pytest.mark.parametrize(
+    "flags",
+    [["--tick", 40, "--sleep", 30_000], ["--pass-on"], ["--compute", 30_000]],
+    ids=["ticks", "new threads", "computes"],
+)
+def test_a_bot_that_never_answers_on_a_busy_machine_forfeits_and_is_not_void(flags):
+    with (
+        started_on_a_busy_core(bot(*flags), 12) as program,
+        pytest.raises(Failure, match="no reply within 50 ms"),
+    ):
+        ask(program, limit=0.05)
+
+
+def test_threads_that_only_tick_earn_no_waiting_time():
+    with started_on_a_busy_core(bot("--tick", 8, "--sleep", 2000), 4) as program, pytest.raises(Failure):
+        ask(program, limit=0.5)
+
+
+def test_ticking_threads_do_not_cost_a_working_one_its_waiting_time():
+    with started_on_a_busy_core(bot("--tick", 2, "--compute", 80), 4) as program:
+        assert ask(program, limit=0.25)["move"] == "a"
+
+
 def test_a_starved_leg_keeps_the_matches_before_it(monkeypatch):
     exchange = Program.exchange
 
@@ -150,7 +181,7 @@ def test_a_starved_leg_keeps_the_matches_before_it(monkeypatch):
 
     monkeypatch.setattr(Program, "exchange", starving)
     outcome = leg(division(), [bot(), bot()], deals=3)
-    assert (len(outcome.matches), outcome.starved) == (1, True)
+    assert (len(outcome.matches), outcome.starved) == (1, seating(deal(1), 2, 0)[0])
 
 
 @pytest.mark.parametrize("kind", KINDS)

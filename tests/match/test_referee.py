@@ -145,7 +145,7 @@ def test_a_cancelled_leg_holds_no_unfinished_match():
     os.close(writing)
     outcome = leg(division(), [bot("--sleep", 60_000), bot()], cancel=reading)
     os.close(reading)
-    assert (outcome.matches, outcome.starved) == ([], False)
+    assert (outcome.matches, outcome.starved) == ([], None)
 
 
 def test_greeting_gives_the_fault_of_a_bot_that_does_not_start():

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from arena.errors import SetupError
-from arena.process.keeper import remove_folder
 from arena.process.launcher import Cancelled
+from arena.process.removal import remove_folder
 from arena.roster.builder import Builder, NotRunnable
 from arena.roster.taking import take_path
 from tests import needs

@@ -67,6 +67,22 @@ def test_when_their_own_tables_are_full_the_chain_between_them_plays():
     assert settled(4, tables, max_deals=1000).wanted[1] > 20
 
 
+@pytest.mark.parametrize("upsets", [0, 2])
+def test_a_far_weaker_bots_tables_get_nothing_once_an_open_pairs_own_is_full(upsets):
+    weak = [table(each, 2, won=40 - upsets, lost=upsets) for each in (0, 1)]
+    settlement = settled(3, [table(0, 1, won=1505, lost=1495), *weak], max_deals=3000)
+    assert settlement.pairs == [(0, 1, "open"), (1, 2, "separated")]
+    assert settlement.wanted == [3000, 40, 40]
+
+
+def test_a_full_pair_is_helped_by_the_tables_that_could_settle_it_and_by_no_others():
+    tables = [table(0, 1, won=545, lost=455), table(0, 2, won=75, lost=25), table(1, 2, won=70, lost=30)]
+    tables += [table(each, 3, won=100) for each in range(3)]
+    settlement = settled(4, tables, max_deals=1000)
+    assert [status for *_, status in settlement.pairs] == ["open", "separated", "separated"]
+    assert [deals > 100 for deals in settlement.wanted[1:]] == [True, True, False, False, False]
+
+
 def test_no_deals_are_spent_on_entrants_that_nothing_compares():
     settlement = settled(4, [table(0, 1, won=90, lost=10), table(2, 3, won=80, lost=20)])
     assert settlement.pairs == [(0, 2, "open"), (2, 3, "separated"), (3, 1, "open")]

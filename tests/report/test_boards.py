@@ -43,7 +43,7 @@ CLOSE = {(0, 1): (26, 50, 24), (0, 2): (100, 0, 0), (1, 2): (100, 0, 0)}
 
 
 def test_a_board_says_who_is_too_close_who_never_won_and_who_forfeited():
-    text = render(boards(CLOSE, forfeits=Counter(timeout=2), first_forfeit=412))
+    text = render(boards(CLOSE, forfeits=Counter(timeout=2), first_forfeit=412), refer=lambda name, _: name)
     assert text.startswith("lobo · down-under · 2 seats · deck=lobo · 600 matches\n")
     assert [line.split()[:2] for line in text.splitlines()[2:5]] == [
         ["1–2", "ant"],
@@ -53,6 +53,11 @@ def test_a_board_says_who_is_too_close_who_never_won_and_who_forfeited():
     assert "ant and bee are too close to call: arena duel ant bee --game down-under --rule deck=lobo" in text
     assert "cat never won" in text
     assert "cat forfeited 2 matches (timeout): arena replay 412" in text
+
+
+def test_level_results_share_a_rank_whatever_the_names():
+    for rated in boards({(0, 1): (0, 100, 0), (0, 2): (80, 20, 0), (1, 2): (80, 20, 0)}):
+        assert [row.rank for row in rated.board.rows] == [1, 1, 3]
 
 
 def test_a_clear_order_needs_no_remark():

@@ -107,15 +107,19 @@ def test_a_file_saved_on_windows_verifies(text, tmp_path, encoding):
     assert verify_file(tmp_path / "audit").matches == 27
 
 
-def test_a_stored_tally_that_the_matches_do_not_give_is_caught(home, tmp_path):
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [("tally = NULL, solid = 0", "stored board"), ("tally = NULL", "the tally of table 1")],
+)
+def test_a_stored_tally_that_the_matches_do_not_give_is_caught(home, tmp_path, change, cause):
     with (
         closing(sqlite3.connect(home / "arena.db")) as db,
         closing(sqlite3.connect(tmp_path / "arena.db")) as copy,
     ):
         db.backup(copy)
-        copy.execute("UPDATE tables SET tally = NULL WHERE id = 1")
+        copy.execute(f"UPDATE tables SET {change} WHERE id = 1")
         copy.commit()
-    with Home(tmp_path) as store, pytest.raises(CheckFailed, match="stored board"):
+    with Home(tmp_path) as store, pytest.raises(CheckFailed, match=cause):
         verify_stored(store, tournaments.get(store, "t"))
 
 

@@ -48,7 +48,7 @@ def test_a_home_inside_the_folder_is_no_part_of_it(tmp_path, sources):
     assert take_path(tmp_path, sources) == take_path(tmp_path, sources)
 
 
-def test_the_shelf_keeps_a_copy(take, sources, tmp_path):
+def test_the_source_store_keeps_a_copy(take, sources, tmp_path):
     bot = take({"bot.py": "old"})
     (tmp_path / "mine/bot.py").write_text("new")
     assert sources.bundle(bot.source_hash) == {"bot.py": b"old"}

@@ -17,10 +17,10 @@ def snapshot(path):
     return {file.name: file.read_bytes() for file in path.iterdir() if file.is_file()}
 
 
-def test_a_new_home_is_private_in_wal_mode_and_has_format_1(tmp_path):
+def test_a_new_home_is_private_in_wal_mode_and_has_format_2(tmp_path):
     Home(tmp_path / "home").close()
     assert sql(tmp_path / "home", "PRAGMA journal_mode") == [("wal",)]
-    assert sql(tmp_path / "home", "PRAGMA user_version") == [(1,)]
+    assert sql(tmp_path / "home", "PRAGMA user_version") == [(2,)]
     assert (tmp_path / "home").stat().st_mode & 0o777 == 0o700
 
 
@@ -58,7 +58,7 @@ def test_a_migration_keeps_what_is_stored(tmp_path, monkeypatch):
     monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "ALTER TABLE bots ADD COLUMN motto;\n"])
     Home(tmp_path).close()
     assert sql(tmp_path, "SELECT name, motto FROM bots") == [("mine", None)]
-    assert sql(tmp_path, "PRAGMA user_version") == [(2,)]
+    assert sql(tmp_path, "PRAGMA user_version") == [(3,)]
 
 
 def test_a_migration_that_fails_changes_nothing(tmp_path, monkeypatch):
@@ -67,7 +67,7 @@ def test_a_migration_that_fails_changes_nothing(tmp_path, monkeypatch):
     with pytest.raises(StoreError):
         Home(tmp_path)
     assert sql(tmp_path, "SELECT count(*) FROM logs") == [(0,)]
-    assert sql(tmp_path, "PRAGMA user_version") == [(1,)]
+    assert sql(tmp_path, "PRAGMA user_version") == [(2,)]
 
 
 def test_a_tournament_runs_in_one_place_at_a_time(tmp_path):

@@ -1,10 +1,11 @@
 import random
+import re
 
 import pytest
 
 from arena.match.record import Fault, Note, Record
 from arena.rating.tally import Tally
-from arena.store import matches, recording, tables
+from arena.store import matches, recording, tables, tournaments
 from arena.store.home import Home
 from arena.store.packing import pack
 from arena.tournament.enrol import enrol
@@ -56,7 +57,7 @@ def test_in_any_order_of_arrival_only_whole_deals_are_counted(book):
         whole = [number for number in range(31) if {(number, 0), (number, 1)} <= set(slots[:count])]
         expected = Tally(2)
         expected.add([[(b"\0\1", b"\1\2"), (b"\1\0", b"\1\2")]] * len(whole))
-        assert book.table.tally() == expected
+        assert tables.tally_of(book.home, book.table) == expected
         assert book.table.complete_deals == min(set(range(31)) - set(whole))
         assert tables.missing(book.home, book.table) == 60 - count
 
@@ -68,11 +69,48 @@ def test_a_match_cannot_be_stored_twice(book):
     assert book.table.played == 1
 
 
-def test_only_forfeits_in_a_row_disqualify(book):
-    lost = Record([], [2, 1], 1, faults=[FAULT])
-    outs = [book.add(number, record=None if number == 4 else lost) for number in range(10)]
-    assert outs[:9] == [{}] * 9
-    assert list(outs[9].values()) == ["crash: 5 forfeits in a row; in match 10, it exited with code 1"]
+def forfeiting(book, slots, lost):
+    """Store these matches, of which the table's first entrant forfeits those in `lost`."""
+    for number, rotation in slots:
+        fault = Fault(0, rotation, "crash", f"at deal {number}")
+        record = (
+            Record([], [2 - rotation, 1 + rotation], 1, faults=[fault])
+            if (number, rotation) in lost
+            else None
+        )
+        book.add(number, rotation, record)
+    return [
+        re.sub(r"match \d+", "match N", why)
+        for why in tournaments.disqualified(book.home, book.want.division.id).values()
+    ]
+
+
+SLOTS = [(number, rotation) for number in range(12) for rotation in range(2)]
+
+
+@pytest.mark.parametrize(
+    ("lost", "reasons"),
+    [
+        (SLOTS[::2], []),
+        (SLOTS[:4] + SLOTS[5:9], []),
+        (SLOTS[3:8], ["crash: 5 forfeits in a row; in match N, at deal 3"]),
+        (SLOTS[1:10] + SLOTS[14:], ["crash: 5 forfeits in a row; in match N, at deal 2"]),
+    ],
+    ids=["one rotation", "four and four", "five", "two streaks"],
+)
+@pytest.mark.parametrize("order", ["by deal", "by rotation", "backwards", 1, 2, 3])
+def test_disqualification_follows_from_the_matches_in_any_order_of_arrival(book, order, lost, reasons):
+    orders = {"by deal": SLOTS, "by rotation": SLOTS[::2] + SLOTS[1::2], "backwards": SLOTS[::-1]}
+    slots = orders.get(order) or random.Random(order).sample(SLOTS, len(SLOTS))
+    assert forfeiting(book, slots, lost) == reasons
+
+
+def test_a_disqualification_of_format_1_stands(book):
+    values = book.want.division.id, book.table.entrants[0]
+    book.home.db.execute(
+        "INSERT INTO standings (division_id, entrant_id, reason) VALUES (?, ?, 'old')", values
+    )
+    assert forfeiting(book, SLOTS, SLOTS[2:]) == ["old"]
 
 
 def test_beyond_its_budget_a_bot_keeps_logs_and_notes_only_for_forfeits(book, monkeypatch):

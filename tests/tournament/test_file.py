@@ -63,15 +63,15 @@ def enter(home, tmp_path):
 
 def test_the_clean_file_gives_its_plan(plan):
     found = plan(CLEAN)
-    (demand,) = found.divisions
-    assert (found.name, found.seed, demand.deals) == ("spring", "42", 1000)
+    (planned,) = found.divisions
+    assert (found.name, found.seed, planned.deals) == ("spring", "42", 1000)
     assert [(bot.name, bot.args) for bot in found.bots] == [
         ("greedy", ()),
         ("mine", ()),
         ("deep", ("--depth", "3")),
     ]
-    assert (demand.terms.seats, demand.terms.limits.move_ms, demand.terms.limits.bank_ms) == (3, 500, 2000)
-    assert demand.terms.rules["twos_draw_two"] is True
+    assert (planned.terms.seats, planned.terms.limits.move_ms, planned.terms.limits.bank_ms) == (3, 500, 2000)
+    assert planned.terms.rules["twos_draw_two"] is True
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -154,8 +154,8 @@ def test_arguments_keep_their_spaces(plan):
 
 def test_deals_from_a_flag_beat_every_division(plan):
     text = f'deals = "auto"\nmargin = 0.1\nmax_minutes = 5\n{DIVISION}deals = 7'
-    (demand,) = plan(text, changes={"deals": 3}).divisions
-    assert (demand.deals, demand.margin) == (3, None)
+    (planned,) = plan(text, changes={"deals": 3}).divisions
+    assert (planned.deals, planned.margin) == (3, None)
 
 
 @pytest.mark.parametrize("name", bundled_names())

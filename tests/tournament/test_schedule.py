@@ -2,31 +2,36 @@ from collections import Counter
 
 import pytest
 
+from arena.match.record import Fault, Record
 from arena.store.home import Home
+from arena.store.packing import pack
 from arena.tournament.enrol import enrol
+from arena.tournament.pace import Pace
 from arena.tournament.plan import plan_flags
-from arena.tournament.schedule import LegQueue, Pace
+from arena.tournament.schedule import LegQueue
 from arena.tournament.wanted import reschedule
 from arena.workers.tasks import LegResult
+
+PLAYED = pack(0, [0, 1], Record([], [1, 2]))
 
 
 @pytest.fixture
 def schedule_of(tmp_path):
-    def make(deals):
+    def make(deals, pace=None):
         settings = {
             "bots": ["random", "greedy", "careful"],
             "deals": deals,
             "division": {"game": "down-under"},
         }
         tournament, bots = enrol(home, plan_flags(home, settings, copy_to=home.sources))
-        return LegQueue(home, tournament, reschedule(home, tournament, 200), bots, Pace())
+        return LegQueue(home, tournament, reschedule(home, tournament, 200), bots, pace or Pace())
 
-    with Home(tmp_path) as home:
+    with Home(tmp_path / ".arena") as home:
         yield make
 
 
-def result(matches, seconds_each=0.01, starved=False):
-    return LegResult([None] * matches, 0.0, matches * seconds_each, starved, "none")
+def result(matches, seconds_each=0.01, starved=None):
+    return LegResult([PLAYED] * matches, 0.0, matches * seconds_each, [0.0, 0.0], starved, "none")
 
 
 def test_a_vast_schedule_is_lazy_and_the_tables_take_turns(schedule_of):
@@ -67,8 +72,58 @@ def test_each_table_has_its_own_deals_and_its_rotations_share_them(schedule_of):
     )
 
 
-def test_a_match_that_is_always_starved_is_left_for_a_later_run(schedule_of):
+def test_a_match_that_is_always_starved_is_left_for_a_later_run_and_the_board_says_so(schedule_of, arena):
     schedule = schedule_of(1)
     while leg := schedule.next_leg():
-        schedule.returned(leg, result(0, starved=True))
+        schedule.returned(leg, result(0, starved=1))
     assert schedule.abandoned == 6
+    remark = "6 matches given up on a busy machine, 2 at greedy's turn and 4 at random's turn"
+    assert remark in arena("leaderboard").stdout
+    assert remark in arena("leaderboard", "--format", "json").stderr
+    again = arena(
+        "run", "--bot", "random", "--bot", "greedy", "--bot", "careful", "--game", "down-under", "--deals", 1
+    )
+    assert "Played 6 matches" in again.stderr
+    assert "given up" not in again.stdout
+
+
+def with_one_slow_bot(leg):
+    """`careful` takes a minute a match, and the others a millisecond."""
+    is_slow = [bot.name == "careful" for bot in leg.bots]
+    matches = 1 if any(is_slow) else len(leg.deals)
+    own = [60.0 * slow for slow in is_slow]
+    return LegResult([PLAYED] * matches, 0.0, sum(own) + matches / 1000, own, None, "none")
+
+
+def test_a_slow_bot_delays_the_other_tables_by_one_match_and_in_the_next_run_by_none(schedule_of):
+    pace = Pace()
+    for most in (1, 0):
+        schedule, slow, quick = schedule_of(10_000, pace), 0, 0
+        while quick < 20_000:
+            leg = schedule.next_leg()
+            done = with_one_slow_bot(leg)
+            schedule.returned(leg, done)
+            slow += any(done.turn_seconds)
+            quick += 0 if any(done.turn_seconds) else len(done.matches)
+        assert slow == most
+        assert schedule.next_leg().bots[0].name == "careful"
+
+
+def test_tables_that_all_have_work_get_equal_time(schedule_of):
+    schedule, seconds = schedule_of(10**9), Counter()
+    while sum(seconds.values()) < 3000:
+        leg = schedule.next_leg()
+        schedule.returned(leg, done := with_one_slow_bot(leg))
+        seconds[leg.table_id] += done.play_seconds
+    assert len(seconds) == 3
+    assert max(seconds.values()) - min(seconds.values()) <= 2 * 61
+
+
+def test_a_table_at_which_every_match_is_forfeited_is_played_on_first(schedule_of):
+    schedule, tables = schedule_of(50), []
+    lost = pack(0, [0, 1], Record([], [2, 1], faults=[Fault(0, 0, "timeout", "")]))
+    for _ in range(5):
+        leg = schedule.next_leg()
+        tables.append(leg.table_id)
+        schedule.returned(leg, LegResult([lost], 0.0, 3.0, [3.0, 0.0], None, "none"))
+    assert len(set(tables)) == 1

@@ -4,11 +4,14 @@ import pytest
 
 from arena.errors import BadInput
 from arena.ladder.service import Ladder
+from arena.roster.taking import take_path
 from arena.store import roster, tournaments
 from arena.store.home import Home
+from arena.web.private import owners_view
 from arena.workers.pools import RunOptions
 from tests import needs
 from tests.cli_helper import Arena
+from tests.roster.packing import zipped
 from tests.web.served import BOT, LADDER, PATIENCE, Server, eventually
 
 
@@ -63,6 +66,52 @@ def test_a_ladder_loses_nothing_to_a_kill_and_follows_versions_and_its_file(tmp_
 
         server.process.terminate()
         assert server.process.wait(PATIENCE) == 0
+
+
+def test_a_slow_check_holds_up_neither_the_next_upload_nor_the_organiser(tmp_path):
+    arena, gate = Arena(tmp_path), tmp_path / "gate"
+    file = arena.write("club.toml", LADDER)
+    wait = f"for i in $(seq 1200); do [ -e {gate} ] && break; sleep 0.1; done"
+    slow = zipped({"bot.py": BOT, "bot.toml": f'run = "python3 bot.py"\nbuild = ["sh", "-c", "{wait}"]'})
+    with Server(
+        arena.home, "--ladder", file, "--workers", 1, "--upload-every", 0, "--sandbox", "none"
+    ) as server:
+        ada, bo = server.token("Ada"), server.token("Bo")
+        server.upload(ada, "slow", slow, "slow.zip")
+        server.upload(bo, "quick")
+        server.rated("quick")
+        arena("retire", "quick")
+        eventually(lambda: "quick" not in server.rows())
+
+        def refusal():
+            return arena.error("close", "club", "--out", "audit")
+
+        assert eventually(lambda: "is still being checked" in refusal())
+        arena("retire", "slow")
+        gate.touch()
+        assert server.checked(ada, "slow")["status"] == "passed"
+        arena("close", "club", "--out", "audit")
+    assert '"slow"' not in (tmp_path / "audit").read_text()
+
+
+def test_an_upload_waits_out_a_fault_of_the_machine(tmp_path, monkeypatch):
+    monkeypatch.setattr("arena.ladder.checks.RETRY_SECONDS", 0.1)
+    arena, said = Arena(tmp_path), []
+    with Home(arena.home) as home:
+        bot = take_path(arena.write("ada.py", BOT), home.sources)
+        upload = roster.add(home, "ada", "Ada", bot.source_hash, is_strangers=True)
+        home.sources.places(bot.source_hash)["ada.py"].write_text("")
+        with Ladder(
+            arena.home, str(arena.write("club.toml", LADDER)), RunOptions("none"), said.append
+        ).running():
+            eventually(lambda: any("is damaged" in line for line in said))
+            assert roster.pending(home) == [upload]
+            assert (
+                owners_view(home, roster.get(home, "ada")).versions[0].output
+                == "the machine could not check it yet."
+            )
+            take_path(tmp_path / "ada.py", home.sources)
+            assert eventually(lambda: roster.get(home, "ada").current())
 
 
 def test_a_closed_ladder_still_starts_so_that_its_site_stays_up(tmp_path):

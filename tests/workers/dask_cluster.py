@@ -8,8 +8,6 @@ import sys
 
 from tests.cli_helper import eventually
 
-DASK = [sys.executable, "-m", "dask"]
-
 
 class DaskCluster:
     def __init__(self, folder, shared_flags=()):
@@ -31,20 +29,20 @@ class DaskCluster:
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
 
-    def add_worker(self, nanny="--no-nanny", **env):
+    def add_worker(self, *flags, nanny="--no-nanny", python=sys.executable, **env):
         folder = self.folder / f"worker-{len(self.workers)}"
         folder.mkdir()
-        flags = ["--host", "127.0.0.1", "--nthreads", "1", nanny, "--local-directory", folder]
+        flags = [*flags, "--host", "127.0.0.1", "--nthreads", "1", nanny, "--local-directory", folder]
         flags += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        self.workers.append(self._start("worker", [self.address, *flags], folder, env))
+        self.workers.append(self._start("worker", [self.address, *flags], folder, env, python))
         return self.workers[-1]
 
     def wait_for_workers(self, count):
         eventually(lambda: (self.folder / "scheduler.log").read_text().count("Register worker") >= count)
 
-    def _start(self, role, flags, folder, env):
+    def _start(self, role, flags, folder, env, python=sys.executable):
         with (folder / f"{role}.log").open("w") as log:
-            command = [*DASK, role, *map(str, [*flags, *self.shared_flags])]
+            command = [python, "-m", "dask", role, *map(str, [*flags, *self.shared_flags])]
             return subprocess.Popen(
                 command, cwd=folder, env=os.environ | env, stdout=log, stderr=log, process_group=0
             )

@@ -1,6 +1,7 @@
 """A real Dask scheduler and worker processes on loopback, with separate folders."""
 
 import os
+import re
 import socket
 import subprocess
 
@@ -78,6 +79,43 @@ def test_a_worker_that_is_unfit_is_named_and_no_bot_is_blamed(arena, cluster, tm
     assert "greedy is stronger" in duel.stdout
 
 
+QUICK = ["run", "--bot", "greedy", "--bot", "random", "--game", "down-under", "--sandbox", "none", "--deals"]
+
+
+@pytest.mark.edge
+def test_a_worker_with_another_python_is_unfit_and_the_run_goes_on_without_it(arena, cluster):
+    cluster.add_worker(nanny="--nanny", python=needs.other_python())
+    message = arena.error(*QUICK, 2, "--cluster", cluster.address)
+    assert re.search(r"it has Python 3\.\d+, and this is 3\.\d+", message)
+    cluster.add_worker()
+    cluster.wait_for_workers(2)
+    said = arena(*QUICK, 2, "--cluster", cluster.address).stderr
+    assert "cannot play: it has Python" in said
+    assert "Played 4 matches" in said
+
+
+@pytest.mark.edge
+def test_a_worker_that_dask_has_paused_is_named_and_stalls_nothing(arena, cluster, monkeypatch):
+    cluster.add_worker("--memory-limit", "10MB")
+    eventually(lambda: "Pausing worker" in (cluster.folder / "worker-0" / "worker.log").read_text())
+    with monkeypatch.context() as patch:
+        patch.setattr("arena.workers.cluster._ALL_PAUSED_SECONDS", 3)
+        assert "Dask has paused them" in arena.error(*QUICK, 2, "--cluster", cluster.address)
+    cluster.add_worker()
+    cluster.wait_for_workers(2)
+    said = arena(*QUICK, 2, "--cluster", cluster.address).stderr
+    assert "Played 4 matches" in said
+    assert "cannot play: Dask has paused it" in said
+
+
+@pytest.mark.edge
+def test_workers_that_die_of_every_task_end_the_run(arena, cluster, monkeypatch):
+    monkeypatch.setattr("arena.workers.cluster._MOST_LOSSES_IN_A_ROW", 1)
+    deadly = arena.write("deadly/arena/__init__.py", "import os; os._exit(1)").parent.parent
+    cluster.add_worker(nanny="--nanny", PYTHONPATH=str(deadly))
+    assert "workers keep dying" in arena.error(*QUICK, 2, "--cluster", cluster.address)
+
+
 def test_a_scheduler_that_cannot_be_reached_is_a_clear_error(arena):
     with socket.socket() as bound:
         bound.bind(("127.0.0.1", 0))
@@ -97,7 +135,7 @@ def test_tls_and_a_nanny_work_as_the_manual_says(arena, tmp_path):
     subprocess.run([*openssl, "-out", cert, "-keyout", key], check=True, capture_output=True)
     with DaskCluster(tmp_path, ["--tls-ca-file", cert, "--tls-cert", cert, "--tls-key", key]) as cluster:
         assert cluster.address.startswith("tls://")
-        cluster.add_worker("--nanny")
+        cluster.add_worker(nanny="--nanny")
         command = ["run", "--bot", "greedy", "--bot", "random", "--game", "down-under", "--deals", 1]
         command += ["--name", "t", "--cluster", f" {cluster.address}"]
         # Dask reads its settings when it is imported.

@@ -1,0 +1,41 @@
+"""Whether the machine may have made a program fail. A program's own words never settle that alone."""
+
+import os
+import re
+import shutil
+import tempfile
+
+from arena.errors import SetupError
+from arena.process.batch import run_to_end
+from arena.process.job import Ending, Job
+from arena.process.launcher import Sandbox
+from arena.text import one_line
+
+_NO_ROOM = re.compile("No space left on device|ENOSPC", re.IGNORECASE)
+_NEVER_STARTED = ("bwrap: ", "arena: cannot start ")
+
+
+def require_sound_machine(job: Job, sandbox: Sandbox, ending: Ending, log: str) -> None:
+    """Call it for a program that failed. Raises SetupError unless the failure is the program's own."""
+    if not ending.excess and (
+        cause := ending.shortage or _lack_of_room(job, log) or _no_start(job, sandbox, log)
+    ):
+        raise SetupError(f"{cause}, and try again. No bot was blamed for it.")
+
+
+def _lack_of_room(job: Job, log: str) -> str:
+    """A program may have removed its half-written file before the keeper looked."""
+    if _NO_ROOM.search(log):
+        for folder in job.written_in(tempfile.gettempdir()):
+            if shutil.disk_usage(folder).free < job.scratch_mb * 1024 * 1024:
+                return f"{folder} is full, or has under {job.scratch_mb:,} MB free. Make room"
+    return ""
+
+
+def _no_start(job: Job, sandbox: Sandbox, log: str) -> str:
+    if not log.startswith(_NEVER_STARTED):
+        return ""
+    if os.path.isabs(job.argv[0]) and not os.path.exists(job.argv[0]):
+        return f"{one_line(job.argv[0])} is gone. Install it"
+    ending, output = run_to_end(job._replace(argv=["/bin/sh", "-c", ":"]), sandbox, seconds=60)
+    return "" if ending.status == 0 else f"no program starts here ({one_line(output.strip())}). Mend that"

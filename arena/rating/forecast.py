@@ -1,0 +1,45 @@
+"""How much further deals at some tables would tell of a gap, by the model and the present ratings."""
+
+from collections.abc import Collection, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from arena.rating.fit import hessian, v_and_w
+from arena.rating.normal import cdf
+from arena.rating.ratings import SCALE, Floats
+from arena.rating.tally import TalliedTable
+
+_SLIGHT = 0.05
+"""A table that tells less than this share of what the best one does is not worth its deals."""
+
+
+class Forecast:
+    def __init__(self, mu: Floats, tables: Sequence[TalliedTable]) -> None:
+        met = [(index, a, b) for index, (seated, _) in enumerate(tables) for a, b in combinations(seated, 2)]
+        self._table, self._a, self._b = np.array(met, dtype=np.intp).T
+        self._deals = np.array([tally.deals for _, tally in tables], dtype=float)
+        self._seats = np.array([tally.seats for _, tally in tables], dtype=float)
+        gaps = np.subtract.outer(mu, mu) / SCALE
+        self._curvature = cdf(gaps) * v_and_w(gaps)[1]
+        """What a match is expected to add, by who finishes ahead of whom."""
+
+    def after_filling(self, a: int, b: int, tables: Collection[int], deals: int) -> tuple[float, set[int]]:
+        """The share of the gap's variance that is left with these tables full, and those that matter."""
+        filled = self._deals.copy()
+        filled[list(tables)] = deals
+        before, after = self._response(a, b, self._deals), self._response(a, b, filled)
+        both_ways = (self._curvature + self._curvature.T)[self._a, self._b]
+        by_pair = both_ways * (after[self._a] - after[self._b]) ** 2
+        per_deal = np.bincount(self._table, by_pair, len(filled))
+        best = max(per_deal[index] for index in tables)
+        useful = {index for index in tables if per_deal[index] >= _SLIGHT * best}
+        return float((after[a] - after[b]) / (before[a] - before[b])), useful
+
+    def _response(self, a: int, b: int, deals: Floats) -> Floats:
+        """The covariance of each rating with a's gap to b."""
+        matches = np.zeros_like(self._curvature)
+        np.add.at(matches, (self._a, self._b), (deals * self._seats)[self._table])
+        gap = np.zeros(len(matches))
+        gap[[a, b]] = 1, -1
+        return np.linalg.solve(hessian(matches + matches.T, self._curvature), gap).astype(float)

@@ -1,0 +1,107 @@
+"""A copy of a home as of one moment, which works as a home itself."""
+
+import json
+import os
+import shutil
+import sqlite3
+from contextlib import closing, suppress
+from hashlib import file_digest
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.durable import replace_durably, write_durably
+from arena.errors import BadInput, StoreError
+from arena.roster.files import is_vacant
+from arena.roster.source_store import SourceStore
+from arena.store import damage
+from arena.store.home import Home
+from arena.text import one_line
+
+_MARK = ".arena-backup"
+
+
+class Backup(NamedTuple):
+    matches: int
+    versions: int
+    lost: list[str]
+    """The bots of which a version's files are damaged in the home, and are not in the backup either."""
+
+
+def back_up(home: Home, folder: Path) -> Backup:
+    """Write a backup, or bring an earlier one up to date. Cut short, it leaves the earlier one whole."""
+    if not (home.path / "arena.db").exists():
+        raise BadInput(f"there is no home in {home.path}. Name the one to back up with --home.")
+    with home.running("/backup", refusal="another backup of this home is under way. Wait for it."):
+        earlier = _claim(home, folder)
+        partial, copies = folder / "arena.db.partial", SourceStore(folder)
+        try:
+            # The store comes first: a version's files are in the home before any row names them.
+            matches, versions = _copy_store(home, partial)
+            lost = {name for each, name in versions.items() if not _copy_version(home.sources, copies, each)}
+            _mark(home, folder, [*earlier, _digest(partial)])
+            for name in ("arena.db-wal", "arena.db-shm"):
+                (folder / name).unlink(missing_ok=True)
+            replace_durably(partial, folder / "arena.db")
+        finally:
+            partial.unlink(missing_ok=True)
+        for stale in (folder / "sources").glob("*"):
+            if stale.name not in versions:
+                shutil.rmtree(stale, ignore_errors=True)
+    return Backup(matches, len(versions), sorted(lost))
+
+
+def _claim(home: Home, folder: Path) -> list[str]:
+    """Make the folder private and ours. Return the digest of the store that it holds, if it holds one."""
+    shown, store = one_line(str(folder)), folder / "arena.db"
+    if folder.resolve() == home.path.resolve():
+        raise BadInput(f"{shown} is the home itself. Name another folder.")
+    held = [_digest(store)] if store.is_file() else []
+    if not is_vacant(folder):
+        mark = {}
+        with suppress(OSError, ValueError):
+            mark = dict(json.loads((folder / _MARK).read_bytes()))
+        if mark.get("home") != str(home.path.resolve()):
+            raise BadInput(f"{shown} is in use, and is no backup of this home. Name a new or empty folder.")
+        log = folder / "arena.db-wal"
+        if (held and held[0] not in mark["stores"]) or (log.exists() and log.stat().st_size):
+            raise BadInput(f"{shown} has changed since it was backed up, and is kept. Name a new folder.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    _mark(home, folder, held)
+    (folder / ".gitignore").write_text("*\n")
+    # Until its store arrives, the folder must not pass for a new home.
+    (folder / damage.MARK).touch()
+    return held
+
+
+def _mark(home: Home, folder: Path, stores: list[str]) -> None:
+    write_durably(folder / _MARK, json.dumps({"home": str(home.path.resolve()), "stores": stores}).encode())
+
+
+def _copy_store(home: Home, target: Path) -> tuple[int, dict[str, str]]:
+    """Return its number of matches, and by source hash a bot's name."""
+    target.unlink(missing_ok=True)
+    target.touch(mode=0o600)
+    try:
+        with closing(sqlite3.connect(target)) as copy:
+            # All pages go in one step, under one read transaction, which holds up no writer in WAL mode.
+            home.db.backup(copy)
+            if found := damage.find_damage(copy):
+                raise damage.Damaged(home.path, found)
+            named = "SELECT files, name FROM entrants UNION SELECT files, name FROM submissions"
+            versions = dict(copy.execute(f"{named} JOIN bots b ON b.id = bot_id"))
+            versions.pop("", None)
+            return copy.execute("SELECT count(*) FROM matches").fetchone()[0], versions
+    except sqlite3.OperationalError as error:
+        raise StoreError(f"{target.parent} cannot be written: {error}. Make room, and try again.") from error
+
+
+def _copy_version(sources: SourceStore, copies: SourceStore, source_hash: str) -> bool:
+    if not copies.is_intact(source_hash) and sources.is_intact(source_hash):
+        return copies.add(sources.places(source_hash)) == source_hash
+    return copies.is_intact(source_hash)
+
+
+def _digest(path: str | os.PathLike[str]) -> str:
+    with open(path, "rb") as file:
+        return file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,56 @@
+"""How long matches take, so that a leg lasts about a second and tables can share the workers by time."""
+
+from typing import NamedTuple
+
+from arena.store.tables import Table
+from arena.workers.tasks import LegResult
+
+LEG_SECONDS = 1.0
+MOST_DEALS = 5000
+_LONGEST_SECONDS = 5.0
+
+
+class _Seconds(NamedTuple):
+    start: float
+    match: float
+
+
+class Pace:
+    def __init__(self) -> None:
+        self._tables: dict[int, _Seconds] = {}
+        """The last at each table."""
+        self._entrants: dict[tuple[int, int], _Seconds] = {}
+        """By division and entrant, the least that it has added to any table."""
+
+    def learn(self, division_id: int, table: Table, result: LegResult) -> None:
+        """A leg that was stopped in its first match still shows how slow that is at least."""
+        if not result.matches and result.play_seconds < LEG_SECONDS:
+            return
+        matches = max(1, len(result.matches))
+        self._tables[table.id] = _Seconds(result.start_seconds, max(result.play_seconds / matches, 1e-6))
+        shared = max(0.0, result.play_seconds - sum(result.turn_seconds)) / len(table.entrants)
+        for entrant, own in zip(table.entrants, result.turn_seconds, strict=True):
+            seen = _Seconds(result.start_seconds, max((own + shared) / matches, 1e-6))
+            known = self._entrants.get((division_id, entrant), seen)
+            self._entrants[division_id, entrant] = _Seconds(*map(min, known, seen))
+
+    def seconds_per_match(self, division_id: int, table: Table) -> float:
+        """As far as is known: an entrant that has not played adds nothing."""
+        return self._guess(division_id, table).match
+
+    def seconds_per_leg(self, division_id: int, table: Table) -> float:
+        """Longer for bots that are slow to start, so that starting stays a small part."""
+        return min(_LONGEST_SECONDS, max(LEG_SECONDS, 50 * self._guess(division_id, table).start))
+
+    def deals_per_leg(self, division_id: int, table: Table) -> int:
+        """One, until the pace of each of its entrants is known."""
+        if any((division_id, each) not in self._entrants for each in table.entrants):
+            return 1
+        deals = self.seconds_per_leg(division_id, table) / self.seconds_per_match(division_id, table)
+        return max(1, min(MOST_DEALS, int(deals)))
+
+    def _guess(self, division_id: int, table: Table) -> _Seconds:
+        if table.id in self._tables:
+            return self._tables[table.id]
+        known = [self._entrants.get((division_id, each), _Seconds(0.0, 0.0)) for each in table.entrants]
+        return _Seconds(max(each.start for each in known), sum(each.match for each in known))
