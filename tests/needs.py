@@ -10,13 +10,13 @@ import pytest
 
 from arena.process.launcher import Sandbox
 from arena.process.sandbox import probe
-from arena.process.toolchains import LANGUAGES, Toolchain, find_toolchain, is_installed
+from arena.process.toolchains import TOOLCHAINS, Toolchain, find_toolchain, is_installed
 
 
 def toolchain(language: str) -> Toolchain:
-    """`language` is a key of LANGUAGES, such as "cpp" or "javascript"."""
+    """`language` is a key of TOOLCHAINS, such as "cpp" or "javascript"."""
     if not is_installed(language):
-        pytest.skip(f"needs the {language} toolchain (Debian: {LANGUAGES[language].package})")
+        pytest.skip(f"needs the {language} toolchain ({TOOLCHAINS[language].way_to_install})")
     return find_toolchain(language)
 
 

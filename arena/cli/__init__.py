@@ -24,7 +24,7 @@ COMMANDS = {
         "export": ("results", "Print one line of JSON per match."),
         "close": ("audit", "End a tournament, and write its audit file."),
         "verify": ("audit", "Check every match of an audit file or a tournament."),
-        "backup": ("backup", "Copy the home, safely, while it is in use."),
+        "backup": ("home", "Copy the home, safely, while it is in use."),
     },
     "Write a bot": {
         "new": ("author", "Make a working starter bot."),
@@ -34,6 +34,7 @@ COMMANDS = {
         "matches": ("watch", "Find a match."),
         "replay": ("watch", "Tell a stored match again."),
         "rerun": ("play", "Play a stored match's deal again, and name the first move that differs."),
+        "clean": ("home", "Remove builds and their caches."),
         "doctor": ("doctor", "Show the toolchains and sandboxes of this machine."),
     },
     "Take entries": {

@@ -40,10 +40,7 @@ def new(folder: Path, language: str) -> None:
     click.echo(f"Made a {language} bot. Its strategy is in {one_line(str(folder / strategy))}. Next:")
     click.echo(f"  arena check {path}\n  arena run --bot {path} --bot greedy --bot random")
     if not is_installed(language):
-        note(
-            f"This machine has no whole toolchain for {language} yet. "
-            f"Its Debian package is {LANGUAGES[language].package}."
-        )
+        note(f"This machine has no whole toolchain for {language} yet. {LANGUAGES[language].way_to_install}.")
 
 
 @click.command()
@@ -81,9 +78,11 @@ def check(
         found = [bot_to_check(home, bot, note) for bot in bots]
         if everyone:
             submitted = every_submitted(home)[0]
-            playing = [bot for bot in submitted if any(bot.plays(each.game) for each in divisions)]
+            playing = [
+                bot for bot in submitted if any(bot.plays(each.game, each.seats) for each in divisions(bot))
+            ]
             if resting := [bot.name for bot in submitted if bot not in playing]:
-                note(f"Not checked, since they sit out these games: {some_of(resting)}.")
+                note(f"Not checked, since they sit out these games or seats: {some_of(resting)}.")
             found += playing
         if not (found or resting):
             raise BadInput("no bot is submitted yet. Enter one with `arena submit`.")

@@ -29,13 +29,10 @@ def doctor() -> None:
         f"arena {__version__} · store format {len(MIGRATIONS)} · Python {platform.python_version()} · "
         f"{platform.system()} {platform.release()} · {counted(core_count(), 'core')}\n"
     )
-    rows = []
-    for name, language in toolchains.LANGUAGES.items():
-        if toolchains.is_installed(name):
-            rows.append([name, "installed", toolchains.version_of(name)[:70]])
-        else:
-            rows.append([name, "missing", f"on Debian: apt install {language.package}"])
-    click.echo(table(rows, ["language", "state", "detail"]) + "\n")
+    click.echo(table([_row(name) for name in toolchains.LANGUAGES], ["language", "state", "detail"]) + "\n")
+    rows = [_row(name) for name in toolchains.BUILD_TOOLS]
+    rows += [_row(language, program) for program, (language, _) in toolchains.COMPANIONS.items()]
+    click.echo(table(rows, ["build tool", "state", "detail"]) + "\n")
 
     rows = []
     for kind in KINDS:
@@ -55,3 +52,19 @@ def doctor() -> None:
         click.echo("Clock: wall time only, so a busy machine can make an honest bot time out.")
     dask = "installed" if find_spec("distributed") else 'missing; in the checkout, pip install ".[cluster]"'
     click.echo(f"Dask, for --cluster: {dask}")
+
+
+def _row(name: str, program: str = "") -> list[str]:
+    """For a toolchain, or for one program that comes with it."""
+    found, known = toolchains.find_toolchain(name), toolchains.TOOLCHAINS[name]
+    if program in found.programs if program else toolchains.is_installed(name):
+        if version := toolchains.version_of(name, program):
+            return [program or name, "installed", version[:70]]
+        found = found._replace(problem="it does not run")
+    package = toolchains.COMPANIONS[program][1] if program else known.package
+    way = known.elsewhere or f"on Debian: apt install {package}"
+    return (
+        [program or name, "unusable", f"{found.problem}; {way}"]
+        if found.problem
+        else [program or name, "missing", way]
+    )

@@ -120,7 +120,7 @@ def run(
 def _place_for_copies(home: Home, dry_run: bool) -> Iterator[SourceStore]:
     if dry_run:
         with tempfile.TemporaryDirectory(prefix="arena-") as folder:
-            yield SourceStore(Path(folder), home=home.path)
+            yield SourceStore(Path(folder), beside=home.sources)
     else:
         yield home.sources
 

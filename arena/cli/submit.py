@@ -101,7 +101,13 @@ def _upload(server: str, source: str, name: str | None, sizes: SizeLimits) -> No
         raise CheckFailed(
             f"{checked.label} did not pass its check. Any earlier version plays on. Mend it, and try again."
         )
-    click.echo(f"{checked.label} passed its check and plays on the ladder: {checked.site}")
+    if checked.label.endswith(checked.current):
+        click.echo(f"{checked.label} passed its check and plays on the ladder: {checked.site}")
+    else:
+        click.echo(
+            f"{checked.label} passed its check, but version {checked.current} counts as submitted later "
+            "and plays on. Ask the organiser to correct its time."
+        )
 
 
 def _print_one(submitted: Submitted, at: datetime | None) -> bool:
@@ -178,7 +184,10 @@ def _lines(hand_in: HandIn) -> list[str]:
             f", which replaces {current.version}" if current and current.version != findings.version else ""
         )
         back = "; it is no longer retired" if before and before.is_retired else ""
-        return [f"submitted as {findings.name}, version {findings.version}{replaced}{back}"]
+        return [
+            f"submitted as {findings.name}, version {findings.version}{replaced}{back}",
+            one_line(findings.recognised),
+        ]
     lines = "\n".join(problem_lines(findings, program=options.program())).split("\n")
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [f"… `{options.program()} check {findings.name}@{findings.version}` shows all"]

@@ -1,13 +1,13 @@
 """Building a bot and playing it in short matches, to find its faults before a tournament does."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from random import Random
 from time import monotonic
 
 from msgspec import Struct, field
 
 from arena.errors import BadInput, MissingToolchain
-from arena.games import Move, get_game
+from arena.games import Game, Move, get_game
 from arena.games.catalogue import working_games
 from arena.games.game import check_seats, share_rules
 from arena.games.keys import derive, key_from_seed
@@ -17,8 +17,9 @@ from arena.match.record import Division, Fault, Record
 from arena.match.referee import Player, play_match
 from arena.process.program import Stage
 from arena.protocol.wire import Limits
-from arena.roster.bot import Bot, numbered
-from arena.roster.builder import Builder, NotRunnable
+from arena.roster.bot import Bot, is_among, numbered
+from arena.roster.builder import Builder
+from arena.roster.site import NotRunnable
 from arena.roster.taking import built_in
 from arena.store.exhibitions import ExhibitionMatch, store_exhibition
 from arena.store.home import Home
@@ -29,6 +30,10 @@ _MATCHES = 6
 _SECONDS = 1.0
 TRIAL_SECONDS = 10
 """A legal bot can take many minutes over one match. After this long at a table, the match is left."""
+
+
+DivisionsFor = Callable[[Bot], Sequence[Division]]
+"""Where a bot is tried, which depends on the seats that it plays at."""
 
 
 class Trial(Struct):
@@ -53,6 +58,7 @@ class Findings(Struct):
     """Why it could not be built, started or checked."""
     trials: list[Trial] = field(default_factory=list)
     stored_as: str = ""
+    recognised: str = ""
 
     @property
     def passed(self) -> bool:
@@ -74,40 +80,62 @@ def trial_divisions(
     seats: int | None = None,
     rules: Mapping[str, object] = {},
     limits: Limits | None = None,
-) -> list[Division]:
+) -> DivisionsFor:
     """Each game at a small and a large table and with house rules, unless seats or rules are given."""
-    divisions = []
-    for game_name, own in share_rules([*map(get_game, games)] or working_games(), rules).items():
-        game = get_game(game_name)
-        house = dict(game.check_rules)
-        tables = [("", seats or game.min_seats, own)]
-        if seats is None and not rules:
-            tables += [("-house", check_seats(game), house)] if house else []
-            tables += [("", min(6, game.max_seats), {})] if min(6, game.max_seats) > game.min_seats else []
-        for suffix, size, given in tables:
-            name, settled = f"{game.name}-{size}{suffix}", game.rules(size, given)
-            divisions.append(Division(name, game.name, size, settled, limits or Limits(), game.revision))
-    return divisions
+    shared = share_rules([*map(get_game, games)] or working_games(), rules)
+
+    def divisions_for(sizes: Sequence[int] | None) -> list[Division]:
+        return [
+            Division(name, game.name, size, game.rules(size, given), limits or Limits(), game.revision)
+            for game in map(get_game, shared)
+            for name, size, given in _tables(
+                game, sizes if seats is None else [seats], shared[game.name], is_plain=bool(seats or rules)
+            )
+        ]
+
+    # Wrong seats or rules are refused at once.
+    for name, own in shared.items():
+        get_game(name).rules(get_game(name).min_seats if seats is None else seats, own)
+    return lambda bot: divisions_for(bot.recipe.seats)
+
+
+def _tables(
+    game: Game, sizes: Sequence[int] | None, rules: Mapping[str, object], *, is_plain: bool
+) -> Iterator[tuple[str, int, Mapping[str, object]]]:
+    """Names, seats and rules. `sizes` are the only seats to try."""
+    every = range(game.min_seats, game.max_seats + 1)
+    possible = [size for size in every if is_among(size, sizes)]
+    if not possible:
+        return
+    small = possible[0]
+    yield f"{game.name}-{small}", small, rules
+    if not is_plain:
+        middle, large = (min(possible, key=lambda size: abs(size - aim)) for aim in (check_seats(game), 6))
+        if game.check_rules:
+            yield f"{game.name}-{middle}-house", middle, game.check_rules
+        if large > small:
+            yield f"{game.name}-{large}", large, {}
 
 
 def check_bot(
     home: Home,
     builder: Builder,
     bot: Bot,
-    divisions: Sequence[Division],
+    divisions_for: DivisionsFor,
     *,
     seed: str = "check",
     keep: bool = True,
 ) -> Findings:
     """Check a bot in the divisions whose game it plays. Without `keep`, only a failure is stored."""
     findings = Findings(bot.name, bot.version)
-    divisions = [division for division in divisions if bot.plays(division.game)]
+    divisions = [division for division in divisions_for(bot) if bot.plays(division.game, division.seats)]
     if not divisions:
         for name in bot.recipe.games or ():
             get_game(name)  # One that does not load is the cause, and is named.
-        raise BadInput(f"{bot.name} plays none of these games. Check `games` in its bot.toml.")
+        raise BadInput(f"{bot.name} plays none of these games. Check `games` and `seats` in its bot.toml.")
     try:
-        findings.build_output = builder.build(bot)
+        built = builder.build(bot)
+        findings.build_output, findings.recognised = built.output, built.recognised
         builder.job(bot, divisions[0].limits.memory_mb)
     except NotRunnable as error:
         if error.lacks_toolchain:
@@ -115,6 +143,7 @@ def check_bot(
                 f"{bot.name} cannot be checked on this machine: {error}. Install it."
             ) from None
         findings.problem = f"{error.kind}: {error}"
+        findings.recognised = findings.recognised or f"Recognised {bot.recipe.title}."
         findings.build_output = error.output or findings.build_output
         return findings
 

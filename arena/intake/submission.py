@@ -1,18 +1,17 @@
 """Entering a bot: accept its files at once, and examine them afterwards."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
 import msgspec
 
 from arena.errors import ArenaError, BadInput, CheckFailed, MissingToolchain, StoreError
-from arena.intake.check import Findings, check_bot, trial_divisions
+from arena.intake.check import DivisionsFor, Findings, check_bot
 from arena.intake.lookup import find_bot, submitted
-from arena.match.record import Division
 from arena.roster.bot import Bot
 from arena.roster.builder import Builder
 from arena.roster.files import SizeLimits
@@ -29,7 +28,7 @@ from arena.workers.pools import RunOptions, open_builder
 class SubmitOptions(NamedTuple):
     """How bots are taken in."""
 
-    divisions: Sequence[Division]
+    divisions: DivisionsFor
     sizes: SizeLimits
     author: str | None = None
     at: datetime | None = None
@@ -65,12 +64,14 @@ def submit_one(
     """Take and check a path or a git URL. It is the user's own, unless the home holds strangers' code."""
     if not source:
         raise BadInput('SOURCE is empty. Give a path or a git URL, or "." for this folder.')
-    is_strangers = bool(roster.strangers_hashes(home))
+    is_strangers = roster.is_for_strangers(home)
     bot = take_source(source, home.sources, options.sizes)
     builder = open_builder(home, run_options, listener, strangers=is_strangers)
     submission = accept(home, bot, name=name, author=options.author, is_strangers=is_strangers, at=options.at)
     before = roster.get(home, submission.name).current()
-    findings = examine(home, builder, submission, options.divisions)
+    findings = examine(
+        home, builder, submission, options.divisions, origin="" if is_strangers else bot.origin
+    )
     return Submitted(submission, findings, before, roster.get(home, submission.name).current())
 
 
@@ -90,15 +91,15 @@ def accept(
 
 
 def examine(
-    home: Home, builder: Builder, submission: Submission, divisions: Sequence[Division] = ()
+    home: Home, builder: Builder, submission: Submission, divisions: DivisionsFor, *, origin: str = ""
 ) -> Findings:
     """Build and check a version, and store what was found. If it passes, it becomes the current one.
 
     Where the machine is at fault, the error is raised and the version stays pending.
     """
     try:
-        bot = submitted(home, submission)
-        findings = check_bot(home, builder, bot, divisions or trial_divisions(), keep=False)
+        bot = replace(submitted(home, submission), origin=origin)
+        findings = check_bot(home, builder, bot, divisions, keep=False)
     except BadInput as error:
         findings = Findings(submission.name, submission.version, problem=str(error))
     except (ArenaError, OSError) as error:

@@ -38,6 +38,8 @@ class Checked(NamedTuple):
     passed: bool
     output: str
     site: str
+    current: str
+    """The version that plays, which is another if that counts as submitted later."""
 
 
 class _Rights(Struct):
@@ -60,6 +62,7 @@ class _Version(Struct):
 
 class _Versions(Struct):
     versions: list[_Version]
+    version: str | None = None
 
 
 class _Refusal(Struct):
@@ -92,8 +95,8 @@ def upload(
         accepted = server.send(name, archive)
         label = one_line(f"{accepted.name}@{accepted.version}")
         note(f"Uploaded {label}. Waiting for its check, which goes on if you press Ctrl-C.")
-        checked = _await_check(server, name, accepted.submission, note)
-    return Checked(label, checked.status == "passed", printable(checked.output), f"{url}/")
+        checked, current = _await_check(server, name, accepted.submission, note)
+    return Checked(label, checked.status == "passed", printable(checked.output), f"{url}/", one_line(current))
 
 
 def _checked_address(given: str, note: Callable[[str], None]) -> str:
@@ -184,11 +187,13 @@ def _packed(source: str, limits: SizeLimits) -> tuple[str, bytes]:
     return bot.name, buffer.getvalue()
 
 
-def _await_check(server: _Server, name: str, submission: int, note: Callable[[str], None]) -> _Version:
+def _await_check(
+    server: _Server, name: str, submission: int, note: Callable[[str], None]
+) -> tuple[_Version, str]:
     heard, problem = time.monotonic(), ""
     while True:
         try:
-            uploads = server.ask(f"bots/{quote(name)}", _Versions).versions
+            bot = server.ask(f"bots/{quote(name)}", _Versions)
         except _Unreachable as error:
             # An accepted upload is checked after a restart, so a short silence is no failure.
             if time.monotonic() - heard > _RESTART_SECONDS:
@@ -197,11 +202,11 @@ def _await_check(server: _Server, name: str, submission: int, note: Callable[[st
                 ) from None
         else:
             heard = time.monotonic()
-            ours = next((one for one in uploads if one.submission == submission), None)
+            ours = next((one for one in bot.versions if one.submission == submission), None)
             if ours is None:
                 raise SetupError(f"{server.url} no longer lists this upload. Submit it again.")
             if ours.status != "pending":
-                return ours
+                return ours, bot.version or ""
             if ours.problem != problem:
                 problem = ours.problem
                 note(

@@ -19,8 +19,9 @@ from arena.intake.submission import examine
 from arena.ladder.checks import RETRY_SECONDS, Checks
 from arena.process.toolchains import forget_toolchains
 from arena.report.findings import refusal_text
-from arena.roster.builder import Builder, NotRunnable
+from arena.roster.builder import Builder
 from arena.roster.names import name_key
+from arena.roster.site import NotRunnable
 from arena.store import roster, tournaments
 from arena.store.home import Home
 from arena.text import listed, one_line
@@ -149,7 +150,7 @@ class Ladder:
         forget_toolchains()
         with Home(self._home_path) as home:
             divisions = [division.terms for division in self.settings.plan.divisions]
-            findings = examine(home, self._builder(), submission, divisions)
+            findings = examine(home, self._builder(), submission, lambda bot: divisions)
         verdict = "passed its check" if findings.passed else f"failed its check: {findings.summary}"
         by = f", by {one_line(submission.author)}," if submission.author else ""
         self._listener.note(f"{submission.name}@{submission.version}{by} {verdict}.")

@@ -88,7 +88,7 @@ class Uploads:
             with path.open("wb") as file:
                 shutil.copyfileobj(content, file)
             # A source store of its own, so that a refused upload leaves nothing in the home.
-            sources = SourceStore(Path(folder))
+            sources = SourceStore(Path(folder), beside=home.sources)
             bot = take_path(path, sources, self.allowance.unpacked, shown_as=path.name)
             with self._deciding:
                 self._require_right(home, author, name or bot.name)

@@ -19,6 +19,7 @@ _SLICE = 0.25
 class Finished(NamedTuple):
     ending: Ending
     output: str
+    seconds_left: float
 
 
 class _Clock:
@@ -71,6 +72,6 @@ def run_to_end(job: Job, sandbox: Sandbox, *, seconds: float, cancel: int | None
                     poll.unregister(descriptor)
                     awaited.remove(descriptor)
         gap = f"\n[{size - len(head + tail):,} bytes left out]\n" if size > len(head + tail) else ""
-        return Finished(child.finish(), decoded(head + gap.encode() + tail))
+        return Finished(child.finish(), decoded(head + gap.encode() + tail), max(0.0, clock.left()))
     finally:
         child.close()

@@ -37,5 +37,5 @@ def _no_start(job: Job, sandbox: Sandbox, log: str) -> str:
         return ""
     if os.path.isabs(job.argv[0]) and not os.path.exists(job.argv[0]):
         return f"{one_line(job.argv[0])} is gone. Install it"
-    ending, output = run_to_end(job._replace(argv=["/bin/sh", "-c", ":"]), sandbox, seconds=60)
+    ending, output, _ = run_to_end(job._replace(argv=["/bin/sh", "-c", ":"]), sandbox, seconds=60)
     return "" if ending.status == 0 else f"no program starts here ({one_line(output.strip())}). Mend that"

@@ -34,7 +34,7 @@ def _filter(job: Job) -> int:
 
 
 def _command(bwrap: str, job: Job, scratch: str, rules: int) -> list[str]:
-    argv, env = job.command(SCRATCH)
+    argv, env = job.command(SCRATCH, FOLDER)
     command = [bwrap, "--unshare-all", "--unshare-user", "--die-with-parent", "--cap-drop", "ALL"]
     command += ["--hostname", "arena", "--seccomp", str(rules)]
     if job.network:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 # In an argument, this stands for the scratch folder, whose path only the keeper knows.
 SCRATCH = "\0scratch"
+# And this for the working folder, which a sandbox may show under another path.
+FOLDER = "\0folder"
 
 
 class Job(NamedTuple):
@@ -25,10 +27,14 @@ class Job(NamedTuple):
         """The folders that hold what it writes, given the one that holds its scratch folder."""
         return [temporary, os.path.dirname(self.folder)] if self.is_build else [temporary]
 
-    def command(self, scratch: str) -> tuple[list[str], dict[str, str]]:
-        """The arguments and the environment, for the scratch folder as the program sees it."""
-        argv = [word.replace(SCRATCH, scratch) for word in self.argv]
-        return argv, {**self.env, "HOME": scratch, "TMPDIR": scratch}
+    def command(self, scratch: str, folder: str) -> tuple[list[str], dict[str, str]]:
+        """The arguments and the environment, for the two folders as the program sees them."""
+
+        def filled(word: str) -> str:
+            return word.replace(SCRATCH, scratch).replace(FOLDER, folder)
+
+        env = {name: filled(value) for name, value in self.env.items()}
+        return list(map(filled, self.argv)), {**env, "HOME": scratch, "TMPDIR": scratch}
 
 
 class Ending(NamedTuple):

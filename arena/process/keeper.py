@@ -68,7 +68,10 @@ def _keep(control: socket.socket, pipes: list[int]) -> None:
         control.sendall(b"%d %d\n" % (os.getpid(), child))
         ending = _watch(job, kind, child, scratch, control)
         if ending.status != 0:
-            shortage = find_shortage(job.written_in(temporary), kills if ending.status else None)
+            # The kernel ends a process with SIGKILL, which a shell passes on. A compiler's driver does not.
+            was_killed = ending.status in (-signal.SIGKILL, 128 + signal.SIGKILL)
+            may_be_memory = was_killed or (job.is_build and ending.status)
+            shortage = find_shortage(job.written_in(temporary), kills if may_be_memory else None)
             ending = ending._replace(shortage=shortage)
     except Exception as error:
         ending = Ending(None, trouble=str(error))
@@ -98,7 +101,7 @@ def _become(job: Job, kind: str, setting: str, core: int | None, scratch: str, p
         os.chdir(job.folder)
         if kind == "landlock":
             landlock.confine(job, scratch, int(setting))
-        argv, env = job.command(scratch)
+        argv, env = job.command(scratch, job.folder)
         os.execvpe(argv[0], argv, env)
     except Exception as error:
         cause = error.strerror if isinstance(error, OSError) and error.strerror else error

@@ -109,7 +109,7 @@ def find_leak(sandbox: Sandbox) -> str:
         arguments = [str(secret), listener, str(network.getsockname()[1]), str(os.getpid())]
         argv = [python.programs["python"], "-I", "-S", "-c", _PROBE, *arguments]
         job = Job(argv, str(folder), dict(python.env), list(python.readable), memory_mb=256)
-        ending, output = run_to_end(job, sandbox, seconds=60)
+        ending, output, _ = run_to_end(job, sandbox, seconds=60)
     if ending.status == 0:
         return ""
     return (output.strip().splitlines() or ["a program does not start in it"])[-1].rstrip(".")

@@ -9,11 +9,11 @@ _ALWAYS = """
     /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/share /usr/include
     /usr/local/bin /usr/local/lib /usr/local/lib64 /usr/local/libexec /usr/local/share /usr/local/include
     /etc/alternatives /etc/ld.so.cache /etc/localtime /etc/ssl/openssl.cnf /etc/crypto-policies
-    /etc/java /etc/java-* /etc/perl /etc/python3*
+    /etc/java /etc/java-* /etc/maven /etc/perl /etc/python3* /etc/debian_version /etc/mime.types
 """
-_FOR_NETWORK = (
-    "/etc/resolv.conf /etc/hosts /etc/nsswitch.conf /etc/ssl/certs /etc/pki/ca-trust /etc/pki/tls/certs"
-)
+_FOR_NETWORK = """
+    /etc/resolv.conf /etc/hosts /etc/nsswitch.conf /etc/ssl/certs /etc/pki/ca-trust /etc/pki/tls/certs
+"""
 
 
 def system_paths(*, network: bool = False) -> list[str]:

@@ -12,6 +12,7 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from functools import cache
+from glob import escape, glob
 from typing import NamedTuple
 
 from arena.process.system import is_within, system_paths
@@ -29,6 +30,12 @@ class Language(NamedTuple):
     """The programs that no other can stand in for."""
     sought_above: tuple[str, ...] = ()
     """What its builds look for in every folder above their own."""
+    elsewhere: str = ""
+    """How to install it, where Debian has no package."""
+
+    @property
+    def way_to_install(self) -> str:
+        return self.elsewhere or f"Its Debian package is {self.package}"
 
 
 _RUBY_HOME = 'puts RbConfig::CONFIG["prefix"]'
@@ -69,11 +76,28 @@ LANGUAGES = {
     "ruby": Language(("ruby",), (".rb",), "ruby", ("-e", _RUBY_HOME)),
     "perl": Language(("perl",), (".pl",), "perl", ("-MConfig", "-e", "print $Config{prefix}")),
     "shell": Language(("bash", "sh"), (".sh",), "bash"),
+    "typescript": Language(("tsc",), (), "node-typescript"),
+    "csharp": Language(
+        ("dotnet",),
+        (),
+        "",
+        elsewhere="Install the .NET SDK 8 or later, from Microsoft or as conda-forge's dotnet-sdk",
+    ),
 }
+BUILD_TOOLS = {
+    "make": Language(("make",), (), "make"),
+    "cmake": Language(("cmake",), (), "cmake"),
+    "maven": Language(("mvn",), (), "maven"),
+    "gradle": Language(("gradle",), (), "gradle"),
+}
+TOOLCHAINS = LANGUAGES | BUILD_TOOLS
+# These come with a language, where they come at all. By program: that language, and Debian's package.
+COMPANIONS = {"cargo": ("rust", "cargo"), "npm": ("javascript", "npm")}
+_OLDEST_JAVA = 9
 
 # An installation may share its folder with the user's own files, as ~/.local and a project's venv do.
 _PARTS = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg")
-_OWN_FOLDER = ("java", "rust", "go")
+_OWN_FOLDER = ("java", "rust", "go", "maven", "gradle", "typescript")
 
 _ASK_PYTHON = (
     "import json, site, sys;"
@@ -87,6 +111,10 @@ class Toolchain(NamedTuple):
     """By bare name, the real program."""
     readable: tuple[str, ...] = ()
     env: Mapping[str, str] = {}
+    release: int = 0
+    """The major version of Java or .NET."""
+    problem: str = ""
+    """Why what is on the PATH cannot be used."""
 
     def identity(self) -> list[tuple[str, int, int]]:
         """What changes when another version is installed, and costs no process to find out."""
@@ -99,12 +127,23 @@ class Toolchain(NamedTuple):
 
 
 def language_of(program: str) -> str | None:
-    return next((name for name, language in LANGUAGES.items() if program in language.programs), None)
+    return next((name for name, language in TOOLCHAINS.items() if program in language.programs), None)
 
 
 def find_toolchain(name: str) -> Toolchain:
     """What the PATH has of this language. It has no programs if the language is not installed."""
     return _find(name, os.environ.get("PATH", os.defpath))
+
+
+def why_missing(program: str) -> str:
+    """Why a toolchain's program cannot be used, and the way to install it."""
+    name = language_of(program) or ""
+    way = (
+        f"Its Debian package is {COMPANIONS[program][1]}"
+        if program in COMPANIONS
+        else TOOLCHAINS[name].way_to_install
+    )
+    return f"{find_toolchain(name).problem or f'{program} is not installed, or does not run'}. {way}"
 
 
 def forget_toolchains() -> None:
@@ -114,7 +153,7 @@ def forget_toolchains() -> None:
 
 def is_installed(name: str) -> bool:
     programs = find_toolchain(name).programs
-    return bool(programs) and all(program in programs for program in LANGUAGES[name].required)
+    return bool(programs) and all(program in programs for program in TOOLCHAINS[name].required)
 
 
 @cache
@@ -125,7 +164,7 @@ def own_python() -> Toolchain:
 
 @cache
 def _find(name: str, path: str) -> Toolchain:
-    language = LANGUAGES[name]
+    language = TOOLCHAINS[name]
     found = {
         program: os.path.abspath(place)
         for program in language.programs
@@ -138,23 +177,65 @@ def _find(name: str, path: str) -> Toolchain:
         answer = _ask(first, ("-c", _ASK_PYTHON))
         return _python(*json.loads(answer.splitlines()[0])) if answer.startswith("[") else Toolchain({})
     real = os.path.realpath(first)
-    # Debian's rustup package puts its shims in /usr/bin, and macOS has stubs for Java there.
+    if name == "java":
+        return _java(found)
+    if name == "csharp":
+        return _dotnet(real)
+    # Debian's rustup package puts its shims in /usr/bin.
     if is_within(first, system_paths()) and is_within(real, system_paths()) and name != "rust":
         return Toolchain(found)
     if language.where:
-        answer = _ask(first, language.where)
-        setting = re.search(r"java\.home = (.+)", answer)
-        home = setting[1] if setting else answer.partition("\n")[0]
+        home = _ask(first, language.where).partition("\n")[0]
         if not os.path.isdir(home):
             return Toolchain({})
     else:
         home = os.path.dirname(os.path.dirname(real))
+    return _installed_in(name, home, found)
+
+
+def _installed_in(name: str, home: str, found: Mapping[str, str]) -> Toolchain:
     programs = {
         program: inside if os.path.exists(inside := f"{home}/bin/{program}") else os.path.realpath(place)
         for program, place in found.items()
     }
     whole = name in _OWN_FOLDER and home not in ("/", "/usr", "/usr/local")
-    return Toolchain(programs, (home, os.path.realpath(home)) if whole else _parts(home))
+    own_data = tuple(glob(f"{escape(home)}/share/cmake*")) if name == "cmake" else ()
+    return Toolchain(programs, (home, os.path.realpath(home)) if whole else (*_parts(home), *own_data))
+
+
+def _java(found: Mapping[str, str]) -> Toolchain:
+    """It is always asked: macOS has stubs in /usr/bin that only say where to get Java."""
+    answer = _ask(found.get("java", "java"), LANGUAGES["java"].where) if "java" in found else ""
+    home, version = (re.search(rf"java\.{key} = (.+)", answer) for key in ("home", "specification.version"))
+    if not (home and os.path.isdir(home[1])):
+        return Toolchain({}, problem="the java on the PATH does not run")
+    release = int(re.findall(r"\d+", version[1].removeprefix("1."))[0]) if version else 0
+    if 0 < release < _OLDEST_JAVA:
+        return Toolchain({}, problem=f"the java on the PATH is Java {release}, which is too old")
+    return _installed_in("java", home[1], found)._replace(release=release)
+
+
+def _dotnet(program: str) -> Toolchain:
+    home = os.path.dirname(program)
+    sdks = [os.path.basename(path) for path in glob(f"{escape(home)}/sdk/*.*")]
+    releases = [int(major) for sdk in sdks if (major := sdk.partition(".")[0]).isdigit()]
+    if not (releases and glob(f"{escape(home)}/packs/Microsoft.NETCore.App.Ref/{max(releases)}.*")):
+        return Toolchain({}, problem="the dotnet on the PATH has no SDK")
+    env = {
+        "DOTNET_ROOT": home,
+        "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+        "DOTNET_NOLOGO": "1",
+        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+        # These two need sockets and anonymous files, which a sandbox refuses.
+        "DOTNET_EnableDiagnostics": "0",
+        "DOTNET_EnableWriteXorExecute": "0",
+        "DOTNET_gcConcurrent": "0",
+    }
+    # conda-forge's build uses the libraries in the folder around its own.
+    around = os.path.dirname(home)
+    return Toolchain(
+        {"dotnet": program}, (around if os.path.basename(around) == "lib" else home,), env, max(releases)
+    )
 
 
 def _python(executable: str, prefix: str, base_prefix: str, user_site: str | None) -> Toolchain:
@@ -194,7 +275,10 @@ def _ask(program: str, arguments: tuple[str, ...]) -> str:
     return os.fsdecode(done.stdout or done.stderr).strip()
 
 
-def version_of(name: str) -> str:
+def version_of(name: str, program: str = "") -> str:
     """The first line that an installed language gives about its version."""
-    program = next(iter(find_toolchain(name).programs.values()))
-    return _ask(program, (LANGUAGES[name].version,)).partition("\n")[0]
+    programs = find_toolchain(name).programs
+    answer = _ask(programs.get(program) or next(iter(programs.values())), (TOOLCHAINS[name].version,))
+    return next(
+        (re.sub(r"\x1b\[\d*m", "", line) for line in answer.splitlines() if re.search(r"\d", line)), ""
+    )

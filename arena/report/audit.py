@@ -20,17 +20,19 @@ from arena.text import counted, some_of
 from arena.tournament.outstanding import outstanding
 from arena.tournament.wanted import missing_matches
 
-AUDIT_FORMAT = 1
+AUDIT_FORMATS = (1, 2)
+"""Format 2 adds an entrant's `seats`. A file that has none is format 1, and is the same as it always was."""
 
 Count = Annotated[int, Meta(ge=0, le=10**13)]
 
 
-class AuditEntrant(Struct):
+class AuditEntrant(Struct, omit_defaults=True):
     name: str
     version: str
     author: str
     current: bool
-    games: list[str] | None
+    games: tuple[str, ...] | None
+    seats: tuple[int, ...] | None = None
 
 
 class AuditTable(Struct):
@@ -66,16 +68,14 @@ def audit_lines(home: Home, tournament: Tournament) -> Iterator[str]:
         raise BadInput(f"{tournament.name} is practice, and has no audit. Name a tournament or a duel.")
     entrants = tournaments.entrants(home, tournament)
     header = Header(
-        AUDIT_FORMAT,
+        2 if any(each.seats for each in entrants.values()) else 1,
         tournament.name,
         tournament.kind,
         tournament.seed.hex(),
         tournament.commitment,
         list(filter(None, tournament.sandboxes.split(","))),
         [
-            AuditEntrant(
-                e.name, e.version, e.author, bool(e.is_current), None if e.games is None else list(e.games)
-            )
+            AuditEntrant(e.name, e.version, e.author, bool(e.is_current), e.games, e.seats)
             for e in entrants.values()
         ],
         [_division(home, division, entrants) for division in tournaments.divisions(home, tournament)],

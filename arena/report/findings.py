@@ -10,6 +10,8 @@ from arena.workers.tasks import Greeted
 
 def findings_text(findings: Findings, *, program: str = "arena") -> str:
     lines = [f"{findings.name}@{findings.version}: {'passed' if findings.passed else 'FAILED'}"]
+    if findings.recognised:
+        lines.append(one_line(findings.recognised))
     if findings.trials:
         rows = [
             [
@@ -35,7 +37,7 @@ def findings_text(findings: Findings, *, program: str = "arena") -> str:
 
 def problem_lines(findings: Findings, *, program: str = "arena") -> list[str]:
     """The build's own output, and each fault."""
-    lines = [one_line(findings.problem)] if findings.problem else []
+    lines = [printable(findings.problem)] if findings.problem else []
     if findings.build_output.strip():
         lines.append(printable(findings.build_output).rstrip())
     for trial in findings.trials:

@@ -128,7 +128,9 @@ def _title(terms: Division) -> str:
 def _gather(
     home: Home, terms: Division, parts: list[tuple[Tournament, StoredDivision, list[Entrant]]]
 ) -> Results:
-    labels = sorted({e.label for _, _, entrants in parts for e in entrants if e.plays(terms.game)})
+    labels = sorted(
+        {e.label for _, _, entrants in parts for e in entrants if e.plays(terms.game, terms.seats)}
+    )
     position = {label: index for index, label in enumerate(labels)}
     competitors: dict[int, Competitor] = {}
     # Tournaments with one chosen seed play the same deals at the same table, and those count once.

@@ -20,9 +20,10 @@ from arena.games.keys import seating
 from arena.match.record import Fault, Note, Record
 from arena.match.retell import WrongRecord, check_record
 from arena.rating.tally import Placing, Tally
-from arena.report.audit import AUDIT_FORMAT, AuditDivision, AuditTable, Count, Header, audit_lines
+from arena.report.audit import AUDIT_FORMATS, AuditDivision, AuditTable, Count, Header, audit_lines
 from arena.report.boards import Rated, rate, tournament_boards
 from arena.report.results import Competitor, Results
+from arena.roster.bot import is_among
 from arena.roster.names import name_key
 from arena.store.damage import Damaged
 from arena.store.home import Home
@@ -122,9 +123,9 @@ def _decode(text: str, shape: type[T]) -> T:
 def _header(text: str, shown_as: str) -> Header:
     try:
         found = _decode(text, _Version).format
-        if found != AUDIT_FORMAT:
+        if found not in AUDIT_FORMATS:
             raise BadInput(
-                f"{shown_as} has audit format {found}, and this release reads {AUDIT_FORMAT}. Upgrade arena."
+                f"{shown_as} has audit format {found}, and this release reads 1 and 2. Upgrade arena."
             )
         return _decode(text, Header)
     except WrongRecord as error:
@@ -238,7 +239,10 @@ class _Ledger:
 
     def _plays(self, member: int, division: AuditDivision) -> bool:
         entrant = self._header.entrants[member]
-        return entrant.current and (entrant.games is None or division.terms.game in entrant.games)
+        terms = division.terms
+        return (
+            entrant.current and is_among(terms.game, entrant.games) and is_among(terms.seats, entrant.seats)
+        )
 
     def _results(self, division: AuditDivision) -> Results:
         entrants, out = self._header.entrants, dict(division.disqualified)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 
@@ -19,6 +19,24 @@ class Recipe:
     """None stands for all."""
     rename: tuple[str, str] | None = None
     """For a source file under a name that its toolchain would refuse."""
+    seats: tuple[int, ...] | None = None
+    cache: tuple[str, ...] = ()
+    """Folders that the next build of the same path finds again."""
+    python_path: tuple[str, ...] = ()
+    title: str = "a bot.toml"
+    """What was recognised."""
+    entry: str = ""
+    """Where the program starts, as its project would name that."""
+    start: str = ""
+    """The file that holds `entry`, where that is no path."""
+    kind: str = ""
+    """The module of `languages` that builds it. Without one, `build` does."""
+    languages: tuple[str, ...] = ()
+    """The toolchains that its kind needs."""
+    compiled: "Recipe | None" = None
+    """Plays where this machine lacks the tool or the dependencies to build the project."""
+    otherwise: "Recipe | None" = None
+    """Is tried if the project's own build fails."""
 
 
 @dataclass(frozen=True)
@@ -29,13 +47,19 @@ class Bot:
     """The hash of its files' paths and contents, under which the source store keeps them."""
     recipe: Recipe
     args: tuple[str, ...] = ()
+    origin: str = field(default="", compare=False)
+    """The path that the user gave for it, by which its cache is found. A stranger's bot has none."""
 
     @cached_property
     def version(self) -> str:
         return version_of(self.source_hash, self.args)
 
-    def plays(self, game: str) -> bool:
-        return self.recipe.games is None or game in self.recipe.games
+    def plays(self, game: str, seats: int) -> bool:
+        return is_among(game, self.recipe.games) and is_among(seats, self.recipe.seats)
+
+
+def is_among(value: object, allowed: Sequence[object] | None) -> bool:
+    return allowed is None or value in allowed
 
 
 def version_of(source_hash: str, args: tuple[str, ...] = ()) -> str:

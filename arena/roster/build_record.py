@@ -1,6 +1,7 @@
 """The record that a build is whole. It is written last, once all that it lists is on the disk."""
 
 import os
+import unicodedata
 from pathlib import Path
 
 import msgspec
@@ -10,7 +11,11 @@ from arena.durable import sync, write_durably
 
 
 class BuildRecord(Struct):
+    run: tuple[str, ...]
+    recognised: str
+    """What the files were taken for, and what runs."""
     output: str
+    wants_network: bool
     sizes: list[tuple[bytes, int]]
     """Each file's relative path, and its size."""
 
@@ -31,13 +36,20 @@ def make_runnable(folder: Path) -> list[str]:
     return found
 
 
-def seal(folder: Path, output: str) -> BuildRecord:
-    sizes = []
+def add_composed_names(folder: Path, *, but: tuple[str, ...] = ()) -> None:
+    """macOS stores "é" as two characters and opens it by either form. Here each form needs a name."""
+    for place in make_runnable(folder)[1:]:
+        parent, name = os.path.split(place)
+        composed = os.path.join(parent, unicodedata.normalize("NFC", name))
+        if not (name.lower().endswith(but) or os.path.lexists(composed)):
+            os.symlink(name, composed)
+
+
+def seal(folder: Path, record: BuildRecord) -> BuildRecord:
     for place in make_runnable(folder):
         sync(place)
         if os.path.isfile(place):
-            sizes.append((os.fsencode(os.path.relpath(place, folder)), os.path.getsize(place)))
-    record = BuildRecord(output, sizes)
+            record.sizes.append((os.fsencode(os.path.relpath(place, folder)), os.path.getsize(place)))
     write_durably(_path(folder), msgspec.json.encode(record))
     return record
 

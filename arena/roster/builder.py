@@ -3,51 +3,39 @@
 import fcntl
 import os
 import select
+import shlex
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from hashlib import sha256
 from pathlib import Path
-from typing import Literal
 
 from arena.errors import SetupError
-from arena.process.batch import run_to_end
-from arena.process.blame import require_sound_machine
-from arena.process.failure import describe_ending
 from arena.process.job import Job
 from arena.process.launcher import Cancelled, Sandbox
 from arena.process.removal import remove_folder
 from arena.process.system import is_within, system_paths
-from arena.process.toolchains import Toolchain
-from arena.roster.bot import Bot
-from arena.roster.build_record import BuildRecord, make_runnable, read_record, seal, unseal
-from arena.roster.commands import MissingProgram, job_for, languages_of, toolchains_of
+from arena.process.toolchains import find_toolchain, own_python
+from arena.roster import caches
+from arena.roster.bot import OWN_PYTHON, Bot, Recipe
+from arena.roster.build_record import (
+    BuildRecord,
+    add_composed_names,
+    read_record,
+    seal,
+    unseal,
+)
+from arena.roster.cleaning import hold_builds
+from arena.roster.commands import MissingProgram, job_for, languages_of
+from arena.roster.languages import kind_named
+from arena.roster.project import SUFFIXES, Project, is_dependency
+from arena.roster.site import TOOL_CACHE, Built, LacksDependencies, NotRunnable, Site
 from arena.roster.source_store import SourceStore
+from arena.roster.sourcetext import mend
 from arena.roster.surroundings import clear_place, fence
 
 BUILD_SECONDS = 300
 _BUILD_MEMORY_MB = 4096
-_BUILD_DISK_MB = 4096
-
-_NETWORK_SETTINGS = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "PIP_CERT", "PIP_INDEX_URL")
-
-
-class NotRunnable(Exception):
-    """A bot cannot be built, or its command cannot be started."""
-
-    def __init__(
-        self,
-        kind: Literal["build", "crash"],
-        message: str,
-        output: str = "",
-        *,
-        lacks_toolchain: bool = False,
-    ) -> None:
-        super().__init__(message)
-        self.kind: Literal["build", "crash"] = kind
-        self.output = output
-        """The compiler's own words."""
-        self.lacks_toolchain = lacks_toolchain
 
 
 class Builder:
@@ -61,116 +49,171 @@ class Builder:
         self.build_seconds: float = BUILD_SECONDS
         # The keeper that starts a job has another working folder.
         self._builds = root.absolute() / "builds"
-        self._toolchains: dict[str, list[Toolchain]] = {}
-        self._jobs: dict[tuple[str, int, Path], Job] = {}
+        self._languages: dict[str, list[str]] = {}
+        self._jobs: dict[tuple[str, int, Path, tuple[str, ...]], Job] = {}
+        hold_builds(self, root)
 
-    def build(self, bot: Bot, cancel: int | None = None, *, verify: bool = True) -> str:
-        """Build the bot unless that is done, and return the build's output. Raises NotRunnable.
+    def build(self, bot: Bot, cancel: int | None = None, *, verify: bool = True) -> BuildRecord:
+        """Build the bot unless that is done. Raises NotRunnable.
 
-        With `verify`, a build that has lost part of a file is made again. Leave it off while the bot may be
-        playing: without a sandbox, a bot can rewrite its own files.
+        With `verify`, a build is made again if it has lost part of a file, or did without dependencies that
+        can now be fetched. Leave it off while the bot may be playing.
         """
         folder = self._folder(bot)
-        if not (record := read_record(folder, verify=verify)):
-            with _locked(folder.with_suffix(".lock"), cancel):
-                record = read_record(folder, verify=verify) or self._build_afresh(bot, folder, cancel)
-        return record.output
+
+        def finished() -> BuildRecord | None:
+            record = read_record(folder, verify=verify)
+            return None if record and record.wants_network and self.network and verify else record
+
+        if record := finished():
+            return record
+        with _locked(folder.with_suffix(".lock"), cancel):
+            return finished() or self._build_afresh(bot, folder, cancel)
 
     def job(self, bot: Bot, memory_mb: int, cancel: int | None = None, *, verify: bool = True) -> Job:
         """Build the bot unless that is done, and give the job that runs it. Raises NotRunnable."""
-        self.build(bot, cancel, verify=verify)
-        folder = self._folder(bot)
-        key = bot.version, memory_mb, folder
+        run, folder = self.build(bot, cancel, verify=verify).run, self._folder(bot)
+        key = bot.version, memory_mb, folder, run
         if key not in self._jobs:
             try:
-                self._jobs[key] = self._job(bot, (*bot.recipe.run, *bot.args), folder, memory_mb)
+                self._jobs[key] = self._job(bot, (*run, *bot.args), folder, memory_mb)
             except MissingProgram as error:
                 raise NotRunnable("crash", str(error), lacks_toolchain=error.is_toolchain) from None
         return self._jobs[key]
 
+    def _languages_of(self, bot: Bot) -> list[str]:
+        """Those that its build depends on."""
+        if bot.source_hash not in self._languages:
+            recipe = bot.recipe
+            files = self.sources.folder(bot.source_hash), self.sources.paths(bot.source_hash)
+            commands = (recipe.build, recipe.run) if recipe.build else ()
+            named = (name for words in commands for name in languages_of(words, *files))
+            self._languages[bot.source_hash] = [*recipe.languages, *named]
+        return self._languages[bot.source_hash]
+
+    def _toolchains_key(self, bot: Bot) -> str:
+        toolchains = [*map(find_toolchain, self._languages_of(bot))]
+        if any(OWN_PYTHON in word for word in bot.recipe.build):
+            toolchains.append(own_python())
+        return _short_hash([each.identity() for each in toolchains])
+
     def _folder(self, bot: Bot) -> Path:
         """What one version of a toolchain has built may not run on another, so each has its own."""
-        if bot.source_hash not in self._toolchains:
-            files = self.sources.folder(bot.source_hash), self.sources.paths(bot.source_hash)
-            commands = (bot.recipe.build, bot.recipe.run) if bot.recipe.build else ()
-            self._toolchains[bot.source_hash] = [
-                each for words in commands for each in toolchains_of(words, *files)
-            ]
-        identity = repr([each.identity() for each in self._toolchains[bot.source_hash]])
-        return self._builds / f"{bot.source_hash}-{sha256(identity.encode()).hexdigest()[:12]}"
+        return self._builds / f"{bot.source_hash}-{_short_hash([self._toolchains_key(bot), bot.recipe])}"
 
     def _job(self, bot: Bot, command: tuple[str, ...], folder: Path, memory_mb: int) -> Job:
         sandboxed = self.sandbox.kind != "none"
-        try:
-            job = job_for(
-                command, folder, self.sources.paths(bot.source_hash), memory_mb, sandboxed=sandboxed
-            )
-        except MissingProgram:
-            # Once it is installed, the build belongs in another folder.
-            self._toolchains.pop(bot.source_hash, None)
-            raise
+        job = job_for(
+            command, bot.recipe, folder, self.sources.paths(bot.source_hash), memory_mb, sandboxed=sandboxed
+        )
         shown = [os.path.realpath(path) for path in (*system_paths(), *job.readable)]
         if sandboxed and is_within(os.path.realpath(self.root), shown):
             raise SetupError(f"{self.root} is inside a folder that bots may read. Choose another --home.")
         if self.sandbox.kind != "bubblewrap":
-            job.readable.append(str(fence(self._builds)))
+            job.readable.append(str(fence(folder.parent)))
         return job
 
     def _build_afresh(self, bot: Bot, folder: Path, cancel: int | None) -> BuildRecord:
         self.sources.require_intact(bot.source_hash)
-        unseal(folder)
-        if folder.exists():
-            remove_folder(str(folder))
-        languages = []
-        if bot.recipe.build and self.sandbox.kind != "bubblewrap":
-            paths = self.sources.paths(bot.source_hash)
-            languages = languages_of(bot.recipe.build, self.sources.folder(bot.source_hash), paths)
-        with clear_place(folder, languages) as place:
+        recipe = bot.recipe
+        try:
+            return self._make(bot, recipe, folder, cancel)
+        except NotRunnable as error:
+            is_unbuildable = error.lacks_toolchain or isinstance(error, LacksDependencies)
+            # Compiled output must not hide a mistake in the sources, and so only stands in for a lack.
+            other = recipe.compiled if recipe.compiled and is_unbuildable else recipe.otherwise
+            # Where nothing is compiled, nothing would show that the sources do without what is lacking.
+            if other is None or (
+                isinstance(error, LacksDependencies) and other is recipe.otherwise and not other.build
+            ):
+                raise
             try:
-                self._copy_sources(bot, place)
-                output = self._run_build(bot, place, cancel) if bot.recipe.build else ""
+                return self._make(
+                    bot, other, folder, cancel, wants_network=isinstance(error, LacksDependencies)
+                )
+            except NotRunnable:
+                raise error from None
+
+    def _make(
+        self, bot: Bot, recipe: Recipe, folder: Path, cancel: int | None, *, wants_network: bool = False
+    ) -> BuildRecord:
+        unseal(folder)
+        remove_folder(str(folder))
+        with ExitStack() as stack:
+            place, kept = folder, None
+            if bot.origin and (recipe.cache or recipe.kind or "go" in self._languages_of(bot)):
+                # Some tools put their folder's path into what they cache, so a cached build has one place.
+                cache = self._builds.with_name("caches") / _short_hash(
+                    [bot.origin, self._toolchains_key(bot), self.sandbox.kind]
+                )
+                stack.enter_context(_locked(cache / "lock", cancel))
+                place, kept = cache / "bot", cache / "kept"
+                remove_folder(str(place))
+            place = stack.enter_context(
+                clear_place(place, self._languages_of(bot) if self.sandbox.kind != "bubblewrap" else [])
+            )
+            try:
+                built, output = self._make_in(place, kept, bot, recipe, cancel)
             except BaseException:
                 remove_folder(str(place))
                 raise
+            remove_folder(str(place / TOOL_CACHE))
+            add_composed_names(place)
             if place != folder:
-                make_runnable(place)
                 shutil.move(place, folder)
-        return seal(folder, output)
-
-    def _copy_sources(self, bot: Bot, folder: Path) -> None:
-        from arena.roster.sourcetext import mend
-
-        for path, source in self.sources.places(bot.source_hash).items():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, folder / path)
-            mend(folder / path)
-        if bot.recipe.rename:
-            (folder / bot.recipe.rename[0]).rename(folder / bot.recipe.rename[1])
-        make_runnable(folder)
-
-    def _run_build(self, bot: Bot, folder: Path, cancel: int | None) -> str:
-        try:
-            job = self._job(bot, bot.recipe.build, folder, _BUILD_MEMORY_MB)
-        except MissingProgram as error:
-            raise NotRunnable("build", str(error), lacks_toolchain=error.is_toolchain) from None
-        names = [name for upper in _NETWORK_SETTINGS for name in (upper, upper.lower())]
-        env = job.env | {name: os.environ[name] for name in names if self.network and name in os.environ}
-        job = job._replace(
-            env=env, is_build=True, network=self.network, scratch_mb=_BUILD_DISK_MB, files=200_000, tasks=256
+        recognised = f"Recognised {recipe.title}; it runs {built.what}."
+        return seal(
+            folder, BuildRecord(built.run, recognised, output, built.wants_network or wants_network, [])
         )
-        ending, output = run_to_end(job, self.sandbox, seconds=self.build_seconds, cancel=cancel)
-        if ending.trouble:
-            raise SetupError(
-                f"the build of {bot.name} was stopped from outside: {ending.trouble}. Try again."
-            )
-        if ending.status == 0 and not ending.excess:
-            return output
-        require_sound_machine(job, self.sandbox, ending, output)
-        if ending.excess:
-            raise NotRunnable("build", ending.excess, output)
-        if ending.status is None:
-            raise NotRunnable("build", f"it took more than {self.build_seconds:g} seconds", output)
-        raise NotRunnable("build", f"{bot.recipe.build[0]} {describe_ending(ending)}", output)
+
+    def _make_in(
+        self, place: Path, kept: Path | None, bot: Bot, recipe: Recipe, cancel: int | None
+    ) -> tuple[Built, str]:
+        project = Project(self.sources.places(bot.source_hash))
+        _copy(project, recipe, place)
+        if kept:
+            caches.restore(kept, place, recipe.cache)
+        site = Site(
+            place,
+            project,
+            lambda command: self._job(bot, command, place, _BUILD_MEMORY_MB),
+            self.sandbox,
+            network=self.network,
+            seconds=self.build_seconds,
+            cancel=cancel,
+        )
+        try:
+            if recipe.kind:
+                built = kind_named(recipe.kind).build(site, recipe)
+            else:
+                built = Built(recipe.run, recipe.entry or shlex.join(recipe.run))
+                if recipe.build:
+                    site.run(*recipe.build)
+        except NotRunnable:
+            # The dependencies that were built before a mistake was met are as good as any.
+            if kept:
+                caches.keep(kept, place, recipe.cache)
+            raise
+        if kept:
+            caches.keep(kept, place, recipe.cache)
+        return built, site.output
+
+
+def _copy(project: Project, recipe: Recipe, folder: Path) -> None:
+    for path, source in project.places.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, folder / path)
+        # Cargo checks vendored files against their digests.
+        if not (recipe.kind == "cargo" and is_dependency(path)):
+            mend(folder / path)
+    if recipe.rename:
+        (folder / recipe.rename[0]).rename(folder / recipe.rename[1])
+    # A compiler that takes every source in a folder would take one with two names twice.
+    add_composed_names(folder, but=SUFFIXES)
+
+
+def _short_hash(value: object) -> str:
+    return sha256(repr(value).encode()).hexdigest()[:12]
 
 
 @contextmanager

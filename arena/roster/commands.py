@@ -6,17 +6,19 @@ import shutil
 from pathlib import Path
 
 from arena.bundled import PACKAGE
-from arena.process.job import SCRATCH, Job
+from arena.process.job import FOLDER, SCRATCH, Job
 from arena.process.system import is_within, system_paths
 from arena.process.toolchains import (
     LANGUAGES,
+    TOOLCHAINS,
     Toolchain,
     find_toolchain,
     forget_toolchains,
     language_of,
     own_python,
+    why_missing,
 )
-from arena.roster.bot import OWN_PYTHON
+from arena.roster.bot import OWN_PYTHON, Recipe
 from arena.text import quoted
 
 _ENVIRONMENT = {
@@ -38,6 +40,7 @@ _ENVIRONMENT = {
     "RAYON_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
 }
+_ALWAYS_THE_MACHINES = LANGUAGES.keys() - {"typescript", "csharp"}
 _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
 
@@ -50,10 +53,16 @@ class MissingProgram(Exception):
 
 
 def job_for(
-    command: tuple[str, ...], folder: Path, paths: list[str], memory_mb: int, *, sandboxed: bool
+    command: tuple[str, ...],
+    recipe: Recipe,
+    folder: Path,
+    paths: list[str],
+    memory_mb: int,
+    *,
+    sandboxed: bool,
 ) -> Job:
     """The job that runs `command` in `folder`, for a bot whose source files have these paths."""
-    toolchains = toolchains_of(command, folder, paths)
+    toolchains = [*toolchains_of(command, folder, paths), *map(find_toolchain, recipe.languages)]
     env = _ENVIRONMENT | {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
     readable = [str(PACKAGE)]
     for toolchain in toolchains:
@@ -66,7 +75,13 @@ def job_for(
     users = [] if sandboxed else os.get_exec_path()
     system_last = sorted(places, key=lambda place: place in _SYSTEM_PATH)
     env["PATH"] = os.pathsep.join(dict.fromkeys([*system_last, *users, *_SYSTEM_PATH]))
-    env["PYTHONPATH"] = os.pathsep.join(filter(None, [f"{PACKAGE}/roster/for_bots", env.get("PYTHONPATH")]))
+    own = [f"{FOLDER}/{path}" for path in recipe.python_path]
+    env["PYTHONPATH"] = os.pathsep.join(
+        filter(None, [*own, f"{PACKAGE}/roster/for_bots", env.get("PYTHONPATH")])
+    )
+    if "DOTNET_ROOT" in env:
+        # Left alone, .NET sizes its heap by the whole machine.
+        env["DOTNET_GCHeapHardLimit"] = f"{max(32, memory_mb * 3 // 4 - 32) * 1024 * 1024:x}"
     arguments = [word.replace(OWN_PYTHON, own_python().programs["python"]) for word in command[1:]]
     return Job(
         [program, *_jvm_flags(command[0], memory_mb), *arguments], str(folder), env, readable, memory_mb
@@ -89,20 +104,21 @@ def languages_of(command: tuple[str, ...], folder: Path, paths: list[str]) -> li
     names = {language_of(word) for word in words}
     suffixes = {os.path.splitext(path)[1].lower() for path in paths}
     names |= {name for name, language in LANGUAGES.items() if suffixes.intersection(language.suffixes)}
-    return [name for name in LANGUAGES if name in names]
+    return [name for name in TOOLCHAINS if name in names]
 
 
 def _program(word: str, folder: Path, sandboxed: bool) -> str:
     if word == OWN_PYTHON:
         return own_python().programs["python"]
-    if language := language_of(word):
+    # A bot may have a file of its own that is named as a build tool is.
+    if (language := language_of(word)) and (
+        language in _ALWAYS_THE_MACHINES or not (folder / word).is_file()
+    ):
         if found := find_toolchain(language).programs.get(word):
             return found
+        problem = why_missing(word)
         forget_toolchains()
-        raise MissingProgram(
-            f"{word} is not installed, or does not run. Its Debian package is {LANGUAGES[language].package}",
-            is_toolchain=True,
-        )
+        raise MissingProgram(problem, is_toolchain=True)
     if os.path.isabs(word):
         if not os.path.isfile(word):
             raise MissingProgram(f"there is no program {quoted(word)}")

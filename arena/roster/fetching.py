@@ -10,13 +10,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import BadInput, SetupError, located
-from arena.roster import archives, recipes
+from arena.roster import archives, project
 from arena.roster.files import SizeLimits, is_clutter
 from arena.roster.manifest import find_manifest, is_manifest
 from arena.roster.names import tidy_name
 from arena.text import decoded, one_line, suggestion
 
-SUFFIXES = (*archives.SUFFIXES, *recipes.SUFFIXES)
+SUFFIXES = (*archives.SUFFIXES, *project.SUFFIXES, ".jar")
+# Which folder is the bot decides a version's hash, so this goes by the endings that format 1 knew.
+_CODE = (*archives.SUFFIXES, *project.FIRST_SUFFIXES)
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".md", ".rtf", ".txt")
+_PROJECT_FILES = (
+    r"(Cargo|pyproject)\.toml|CMakeLists\.txt|package\.json|pom\.xml|go\.mod|Makefile"
+    r"|.*\.(gradle(\.kts)?|csproj|slnx?)"
+)
 _CLONE_SECONDS = 300
 
 
@@ -84,7 +91,7 @@ def fetch_repository(url: str) -> Iterator[Fetched]:
 def name_from(path: Path) -> str:
     name = Path(os.path.abspath(path)).name
     if not path.is_dir():
-        name = recipes.without_txt(name)
+        name = project.without_txt(name)
         endings = [ending for ending in SUFFIXES if name.lower().endswith(ending)]
         name = name[: len(name) - max(map(len, endings), default=0)]
     # Moodle puts this after every student's name and number.
@@ -112,8 +119,23 @@ def _unwrapped(folder: Path) -> Path:
         folder = inner[0]
 
 
+def project_within(folder: Path) -> Path:
+    """The one folder with a project file, where only a report or the like lies beside it."""
+    entries = _entries(folder)
+    inner = [entry for entry in entries if entry.is_dir() and not entry.is_symlink() and entry.name[0] != "."]
+    beside = [entry for entry in entries if not entry.is_dir() and entry.name[0] != "."]
+    are_documents = all(each.suffix.lower() in _DOCUMENTS and not _is_project_file(each) for each in beside)
+    if len(inner) == 1 and are_documents and any(map(_is_project_file, _entries(inner[0]))):
+        return inner[0]
+    return folder
+
+
+def _is_project_file(path: Path) -> bool:
+    return bool(re.fullmatch(_PROJECT_FILES, path.name))
+
+
 def _could_be_bot(entry: Path) -> bool:
-    return entry.is_dir() or is_manifest(entry.name) or entry.name.lower().endswith(SUFFIXES)
+    return entry.is_dir() or is_manifest(entry.name) or entry.name.lower().endswith(_CODE)
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -12,7 +12,7 @@ from arena.games.catalogue import installed_name
 from arena.roster.files import ignore_rules
 from arena.roster.names import checked_author, checked_name, tidy_name
 from arena.roster.spelling import with_slashes
-from arena.settings import Settings, Several, read_settings
+from arena.settings import Settings, Several, Whole, read_settings
 from arena.text import quoted
 
 # Notepad adds ".txt" unasked.
@@ -72,12 +72,21 @@ def _pattern(pattern: str) -> str:
     return pattern
 
 
+def _cached_folder(given: str) -> str:
+    path = given.replace("\\", "/").removeprefix("./").rstrip("/")
+    if not all(re.fullmatch(r"[\w.+@ -]{1,100}", part) and part.strip(". ") for part in path.split("/")):
+        raise BadInput(f'{quoted(given)} is no folder inside the bot. Write one such as "target/".')
+    return path
+
+
 class Manifest(Settings):
     name: Annotated[str, AfterValidator(_name)] | None = None
     author: Annotated[str, AfterValidator(checked_author)] = ""
     run: Annotated[tuple[str, ...], PlainValidator(_run_command)]
     build: Annotated[tuple[str, ...], PlainValidator(_command)] = ()
     games: Several[Annotated[str, AfterValidator(installed_name)]] | None = Field(default=None, min_length=1)
+    seats: Several[Annotated[Whole, Field(ge=2, le=255)]] | None = Field(default=None, min_length=1)
+    cache: Several[Annotated[str, AfterValidator(_cached_folder)]] = Field(default=[], max_length=20)
     ignore: Several[Annotated[str, AfterValidator(_pattern)]] = Field(default=[], max_length=100)
 
     belongs_elsewhere: ClassVar = {

@@ -4,12 +4,12 @@ import codecs
 import re
 from pathlib import Path
 
-from arena.roster.recipes import SUFFIXES
+from arena.roster.project import SUFFIXES
 from arena.text import decode_text
 
 _SIZE_LIMIT = 4 * 1024 * 1024
 _ALSO_TEXT = (".h", ".hpp", ".cjs", ".mod", ".pm")
-_BUILD_FILES = ("makefile", "package.json")
+_BUILD_FILES = ("makefile", "package.json", "cmakelists.txt", "cargo.toml", "tsconfig.json")
 # Python and Ruby obey a comment in the first two lines that names the file's encoding.
 _DECLARATION = re.compile(rb"(?:.*\n)?[ \t]*#.*coding[:=]")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from arena.process.toolchains import language_of
-from arena.roster.recipes import is_source
+from arena.roster.project import is_source
 
 _QUOTED_OR_ESCAPED = r"""'[^']*+'|"(?:[^"\\]|\\.)*+"|\\\W"""
 

@@ -7,7 +7,7 @@ from arena.bundled import DATA
 from arena.errors import BadInput
 from arena.roster.files import is_vacant
 
-KITS = ("python", "javascript", "cpp", "java", "rust", "go")
+KITS = ("python", "javascript", "cpp", "java", "rust", "go", "typescript", "csharp")
 
 
 def copy_kit(language: str, folder: Path) -> list[str]:

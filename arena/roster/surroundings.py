@@ -11,7 +11,7 @@ from pathlib import Path
 
 from arena.errors import SetupError
 from arena.process.removal import remove_folder
-from arena.process.toolchains import LANGUAGES
+from arena.process.toolchains import TOOLCHAINS
 
 
 def fence(builds: Path) -> Path:
@@ -26,7 +26,7 @@ def fence(builds: Path) -> Path:
 @contextmanager
 def clear_place(folder: Path, languages: Iterable[str]) -> Iterator[Path]:
     """Where to build: `folder`, or a temporary one if these languages would find settings above it."""
-    names = [name for language in languages for name in LANGUAGES[language].sought_above]
+    names = [name for language in languages for name in TOOLCHAINS[language].sought_above]
     if not (found := _settings_above(folder, names)):
         yield folder
         return

@@ -2,16 +2,20 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from arena.bundled import DATA
 from arena.errors import BadInput, StoreError, is_machines_fault, located
-from arena.roster import archives, recipes
+from arena.roster import archives, languages
 from arena.roster.bot import Bot, Recipe, version_of
-from arena.roster.fetching import Fetched, fetch_path, fetch_repository, is_git_url
+from arena.roster.fetching import Fetched, fetch_path, fetch_repository, is_git_url, project_within
 from arena.roster.files import SizeLimits, bot_files
+from arena.roster.languages import plain
 from arena.roster.manifest import Manifest, is_manifest, read_manifest
 from arena.roster.names import name_key
+from arena.roster.project import Project, is_source, without_txt
 from arena.roster.source_store import SourceStore, hash_of
 from arena.roster.spelling import respelled
 from arena.text import one_line, quoted
@@ -33,7 +37,7 @@ def take_path(
     """Copy a bot into `sources`. Its name is its manifest's or the path's, and may be a reserved one."""
     try:
         with fetch_path(path, limits, shown_as) as fetched:
-            return _take(fetched, sources, limits)
+            return replace(_take(fetched, sources, limits), origin=os.path.realpath(path))
     except OSError as error:
         if is_machines_fault(error):
             raise
@@ -48,7 +52,8 @@ def built_in(name: str, sources: SourceStore) -> Bot:
 def built_in_version(name: str) -> str:
     folder = DATA / "bots" / name_key(name)
     manifest = read_manifest(folder, shown_as=name)
-    return version_of(hash_of(_files_in(folder, manifest, DEFAULT_LIMITS, home=DATA)))
+    assert manifest
+    return version_of(hash_of(_files_of(folder, manifest, DEFAULT_LIMITS, DATA)))
 
 
 def stored_bot(name: str, author: str, source_hash: str, args: tuple[str, ...], sources: SourceStore) -> Bot:
@@ -59,32 +64,57 @@ def stored_bot(name: str, author: str, source_hash: str, args: tuple[str, ...], 
         raise StoreError(f"{name}: {error}") from None
     places = sources.places(source_hash)
     manifest = read_manifest(sources.folder(source_hash), shown_as=name)
-    return Bot(name, author, source_hash, _recipe(manifest, places), args)
+    return Bot(
+        name,
+        author,
+        source_hash,
+        _recipe(manifest, places, is_of_format_1=source_hash in sources.of_format_1),
+        args,
+    )
 
 
 def _take(fetched: Fetched, sources: SourceStore, limits: SizeLimits) -> Bot:
     place, name, shown_as = fetched
     manifest = read_manifest(place, shown_as=shown_as) if place.is_dir() else None
     with located(shown_as):
-        if place.is_dir():
-            files = _files_in(place, manifest, limits, home=sources.home)
-            recipe = _recipe(manifest, files)
+        if manifest:
+            files = _files_of(place, manifest, limits, sources.home)
+        elif place.is_dir():
+            inner = project_within(place)
+            files = _as_in_format_1(place, limits, sources) or _loose_files(
+                inner, languages.leftovers(inner), limits, sources.home
+            )
         else:
-            files = {recipes.without_txt(place.name): place}
-            recipe = _recipe(None, files)
+            files = {without_txt(place.name): place}
             limits.check(place.stat().st_size, 1)
+        recipe = _recipe(
+            manifest,
+            files,
+            is_of_format_1=bool(sources.of_format_1) and hash_of(files) in sources.of_format_1,
+        )
     if manifest is None:
         return Bot(name, "", sources.add(files), recipe)
     return Bot(manifest.name or name, manifest.author, sources.add(files), recipe)
 
 
-def _files_in(folder: Path, manifest: Manifest | None, limits: SizeLimits, *, home: Path) -> dict[str, Path]:
+def _files_of(folder: Path, manifest: Manifest, limits: SizeLimits, home: Path) -> dict[str, Path]:
     """By the path that it has in the bot, where each file is."""
-    if manifest:
-        # The manifest is part of the version, whatever it says to ignore.
-        ignore = [*manifest.ignore, "!/[Bb][Oo][Tt].[Tt][Oo][Mm][Ll]*"]
-        return {path: folder / path for path in bot_files(folder, ignore, limits, home=home)}
-    paths = bot_files(folder, [], limits, home=home)
+    # The manifest is part of the version, whatever it says to ignore.
+    ignore = [*manifest.ignore, *(f"/{name}/" for name in manifest.cache), "!/[Bb][Oo][Tt].[Tt][Oo][Mm][Ll]*"]
+    return {path: folder / path for path in bot_files(folder, ignore, limits, home=home)}
+
+
+def _as_in_format_1(folder: Path, limits: SizeLimits, sources: SourceStore) -> dict[str, Path]:
+    """Format 1 left out no leftovers. A folder that played there unchanged is still that version."""
+    if sources.of_format_1:
+        with suppress(BadInput):
+            if hash_of(files := _loose_files(folder, [], limits, sources.home)) in sources.of_format_1:
+                return files
+    return {}
+
+
+def _loose_files(folder: Path, ignore: list[str], limits: SizeLimits, home: Path) -> dict[str, Path]:
+    paths = bot_files(folder, ignore, limits, home=home)
     if len(paths) == 1 and paths[0].lower().endswith(archives.SUFFIXES):
         raise BadInput(f"it holds only the archive {quoted(paths[0])}. Submit that archive itself.")
     if deeper := [path for path in paths if is_manifest(Path(path).name)]:
@@ -92,13 +122,18 @@ def _files_in(folder: Path, manifest: Manifest | None, limits: SizeLimits, *, ho
             f"it has no bot.toml at its top, but has {quoted(deeper[0])}. Give the folder of one bot, "
             "or use `arena submit --each` for a folder of bots."
         )
-    if any(map(recipes.is_source, paths)):
+    if any(map(is_source, paths)):
         return {path: folder / path for path in paths}
-    return {recipes.without_txt(path): folder / path for path in paths}
+    return {without_txt(path): folder / path for path in paths}
 
 
-def _recipe(manifest: Manifest | None, places: Mapping[str, Path]) -> Recipe:
+def _recipe(manifest: Manifest | None, places: Mapping[str, Path], *, is_of_format_1: bool) -> Recipe:
     if manifest is None:
-        return recipes.guess_recipe(places)
-    games = None if manifest.games is None else tuple(manifest.games)
-    return Recipe(respelled(manifest.run, places), respelled(manifest.build, places), games)
+        return (plain.recipe_of_format_1 if is_of_format_1 else languages.recipe_of)(Project(places))
+    return Recipe(
+        run=respelled(manifest.run, places),
+        build=respelled(manifest.build, places),
+        games=None if manifest.games is None else tuple(manifest.games),
+        seats=None if manifest.seats is None else tuple(manifest.seats),
+        cache=tuple(manifest.cache),
+    )

@@ -62,6 +62,8 @@ class Home:
             self.db = sqlite3.connect(location, timeout=_BUSY_SECONDS, isolation_level=None)
             try:
                 self._prepare()
+                played = self.db.execute("SELECT files FROM played_in_format_1")
+                self.sources.of_format_1 = frozenset(each for (each,) in played)
                 if file.exists():
                     self._leave_mark()
             except BaseException:

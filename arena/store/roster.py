@@ -182,10 +182,16 @@ def report(home: Home, submission: Submission) -> str | None:
     return found
 
 
+def is_for_strangers(home: Home) -> bool:
+    """Once a home has a token, an upload or a hand-in, all that is submitted to it counts as a stranger's."""
+    query = "SELECT 1 FROM submissions WHERE is_strangers UNION ALL SELECT 1 FROM tokens LIMIT 1"
+    return home.db.execute(query).fetchone() is not None
+
+
 def strangers_hashes(home: Home) -> set[str]:
-    """Once a home has taken an upload or a hand-in, all that is submitted to it counts as a stranger's."""
-    query = "SELECT files FROM submissions WHERE EXISTS (SELECT 1 FROM submissions WHERE is_strangers)"
-    return {each for (each,) in home.db.execute(query)}
+    if not is_for_strangers(home):
+        return set()
+    return {each for (each,) in home.db.execute("SELECT files FROM submissions")}
 
 
 def has_strangers(home: Home, bots: Iterable[Bot]) -> bool:

@@ -123,6 +123,17 @@ ALTER TABLE tournaments ADD COLUMN deadline TEXT;
 ALTER TABLE standings ADD COLUMN streak_end TEXT;
 ALTER TABLE bots ADD COLUMN retired_after INTEGER NOT NULL DEFAULT 0;
 UPDATE bots SET retired_after = (SELECT coalesce(max(id), 0) FROM submissions) WHERE is_retired;
+ALTER TABLE entrants ADD COLUMN seats TEXT NOT NULL DEFAULT 'null';
+CREATE TABLE played_in_format_1 (       -- versions that keep the files and the recipe that they had there
+    files TEXT PRIMARY KEY
+) WITHOUT ROWID;
+INSERT INTO played_in_format_1
+    SELECT files FROM submissions WHERE status = 'passed'
+    UNION SELECT files FROM entrants e WHERE EXISTS (
+        SELECT 1 FROM divisions d JOIN tables t ON t.division_id = d.id
+        WHERE d.tournament_id = e.tournament_id AND instr(',' || t.entrants || ',', ',' || e.id || ',')
+        AND t.played > (SELECT count(*) FROM faults f WHERE f.entrant_id = e.id AND f.table_id = t.id)
+    );
 CREATE TABLE given_up (                 -- matches that the machine was too busy to judge
     table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE,
     deal_number INTEGER NOT NULL,

@@ -10,7 +10,7 @@ import msgspec
 
 from arena.errors import BadInput
 from arena.match.record import Division
-from arena.roster.bot import Bot
+from arena.roster.bot import Bot, is_among
 from arena.roster.names import name_key
 from arena.store.damage import unreadable_as
 from arena.store.home import Home, timestamp
@@ -68,14 +68,15 @@ class Entrant(NamedTuple):
     games: tuple[str, ...] | None
     built_in: str
     is_current: bool
+    seats: tuple[int, ...] | None
 
     @property
     def label(self) -> str:
         """What the deals of its tables are keyed by. Tables list their entrants in the order of this."""
         return f"{name_key(self.name)}@{self.version}"
 
-    def plays(self, game: str) -> bool:
-        return self.games is None or game in self.games
+    def plays(self, game: str, seats: int) -> bool:
+        return is_among(game, self.games) and is_among(seats, self.seats)
 
 
 _COLUMNS = ", ".join(Tournament._fields)
@@ -194,12 +195,14 @@ def set_divisions(home: Home, tournament: Tournament, plans: Sequence[DivisionPl
 def entrants(home: Home, tournament: Tournament) -> dict[int, Entrant]:
     """By id, with the versions that no longer play."""
     query = (
-        "SELECT id, name, version, author, files, args, games, built_in, is_current FROM entrants"
+        "SELECT id, name, version, author, files, args, games, built_in, is_current, seats FROM entrants"
         " WHERE tournament_id = ? ORDER BY id"
     )
     with unreadable_as(home.path, f"an entrant of {tournament.name}"):
         rows = home.db.execute(query, (tournament.id,))
-        decoded = [(*row[:5], json.loads(row[5]), json.loads(row[6]), *row[7:]) for row in rows]
+        decoded = [
+            (*row[:5], json.loads(row[5]), json.loads(row[6]), *row[7:9], json.loads(row[9])) for row in rows
+        ]
         return {each.id: each for each in msgspec.convert(decoded, list[Entrant], strict=False)}
 
 
@@ -219,10 +222,10 @@ def set_entrants(
         )
         home.db.execute(
             "INSERT INTO entrants (tournament_id, name_key, version, name, author, files, args, games,"
-            " built_in, is_current) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 1)"
+            " built_in, seats, is_current) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)"
             " ON CONFLICT (tournament_id, name_key, version) DO UPDATE"
             " SET is_current = 1, name = excluded.name, author = excluded.author",
-            (*identity, bot.name, bot.author, *contents),
+            (*identity, bot.name, bot.author, *contents, json.dumps(bot.recipe.seats)),
         )
         query = "SELECT id FROM entrants WHERE tournament_id = ? AND name_key = ? AND version = ?"
         ids.append(home.db.execute(query, identity).fetchone()[0])

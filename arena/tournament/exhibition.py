@@ -16,8 +16,9 @@ from arena.match.referee import Player, play_match
 from arena.process.job import Job
 from arena.process.program import Stage
 from arena.roster.bot import Bot, Recipe, numbered
-from arena.roster.builder import Builder, NotRunnable
+from arena.roster.builder import Builder
 from arena.roster.names import HUMAN, name_key
+from arena.roster.site import NotRunnable
 from arena.store import matches
 from arena.store.exhibitions import ExhibitionMatch, store_exhibition
 from arena.store.home import Home
@@ -108,8 +109,11 @@ def _exhibit(
 
 
 def _job(builder: Builder, bot: Bot, division: Division) -> Job:
-    if not bot.plays(division.game):
-        raise BadInput(f"{bot.name} does not play {division.game}. Add it to `games` in its bot.toml.")
+    if not bot.plays(division.game, division.seats):
+        raise BadInput(
+            f"{bot.name} does not play {division.game} at {division.seats} seats. "
+            "See `games` and `seats` in its bot.toml."
+        )
     try:
         return builder.job(bot, division.limits.memory_mb)
     except NotRunnable as error:

@@ -58,7 +58,8 @@ class Plan:
     def fills_a_table(self) -> bool:
         """Whether some division has enough bots, if none is disqualified."""
         return any(
-            sum(bot.plays(terms.game) for bot in self.bots) >= terms.seats for terms, *_ in self.divisions
+            sum(bot.plays(terms.game, terms.seats) for bot in self.bots) >= terms.seats
+            for terms, *_ in self.divisions
         )
 
 

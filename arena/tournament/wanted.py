@@ -65,7 +65,10 @@ def _current_divisions(home: Home, tournament: Tournament) -> list[StoredDivisio
 
 def _field(home: Home, division: StoredDivision, entrants: dict[int, Entrant]) -> list[Entrant]:
     present = [entrants[each] for each in tournaments.in_play(home, division.id)]
-    return sorted((each for each in present if each.plays(division.terms.game)), key=lambda each: each.label)
+    return sorted(
+        (each for each in present if each.plays(division.terms.game, division.terms.seats)),
+        key=lambda each: each.label,
+    )
 
 
 def _lay_tables(

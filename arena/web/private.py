@@ -93,6 +93,7 @@ def _version(home: Home, submission: Submission) -> VersionReport:
 
 
 def _in_words(findings: Findings) -> Iterator[str]:
+    yield findings.recognised
     yield findings.problem
     yield findings.build_output.rstrip()
     for trial in findings.trials:

@@ -10,7 +10,8 @@ from arena.process.cores import own_core
 from arena.process.program import Stage
 from arena.protocol.wire import FaultKind
 from arena.roster.bot import Bot
-from arena.roster.builder import Builder, NotRunnable
+from arena.roster.builder import Builder
+from arena.roster.site import NotRunnable
 from arena.store.packing import Packed, pack
 
 TICK_SECONDS = 0.1

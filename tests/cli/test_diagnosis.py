@@ -180,11 +180,13 @@ def test_check_says_how_a_bot_gets_its_packages_and_data(arena, code, hint):
     assert hint in arena("check", arena.write("mine.py", code), code=1).stdout
 
 
+@pytest.mark.edge
 def test_a_kit_in_every_language_plays_a_tournament_with_no_fault(arena):
     for language in KITS:
         needs.toolchain(language)
         arena("new", language, "--lang", language)
     assert "exists already" in arena.error("new", "python")
     bots = [word for language in KITS for word in ("--bot", language)]
-    arena("run", *bots, "--seats", len(KITS), "--game", "crazy-eights", "--deals", 1, "--name", "t")
-    assert [(match["faults"], len(match["bots"])) for match in arena.export("t")] == [([], 6)] * 6
+    terms = ["--seats", len(KITS), "--game", "crazy-eights", "--deals", 1]
+    arena("run", *bots, *terms, "--name", "t")
+    assert [(match["faults"], len(match["bots"])) for match in arena.export("t")] == [([], 8)] * 8

@@ -1,5 +1,6 @@
 """What was accepted or announced holds, and a command answers what was asked."""
 
+import gc
 import json
 import re
 import shlex
@@ -115,6 +116,37 @@ def test_in_a_home_with_strangers_code_no_submission_runs_bare_unasked(arena, mo
     assert not (arena.folder / "ran").exists()
 
 
+def test_a_home_with_a_token_is_for_strangers_code(arena, monkeypatch):
+    monkeypatch.setattr(
+        sandbox, "probe", lambda kind: sandbox.Sandbox(kind) if kind == "none" else "it is off"
+    )
+    arena("token", "add", "Ada")
+    assert "would run other people's code" in arena.error("submit", arena.write("ada.py", BOT))
+
+
+def test_a_bot_plays_and_is_checked_only_at_its_seats(arena):
+    arena.write("two/bot.py", BOT)
+    arena.write("two/bot.toml", 'run = "python3 bot.py"\nseats = [2]\n')
+    shown = arena("check", "./two", "--game", "down-under").stdout
+    assert "Recognised a bot.toml; it runs python3 bot.py." in shown
+    assert {len(match["bots"]) for match in arena.export("check-two-1")} == {2}
+    bots = ["--bot", "./two", "--bot", "greedy", "--bot", "random", "--bot", "careful"]
+    arena("run", *bots, "--game", "down-under", "--seats", 2, "--seats", 3, "--deals", 1, "--name", "t")
+    sizes = {(len(match["bots"]), "two" in str(match["bots"])) for match in arena.export("t")}
+    assert sizes == {(2, True), (2, False), (3, False)}
+    arena("close", "t")
+    arena("verify", "t")
+
+
+def test_clean_says_how_much_it_freed(arena):
+    arena.write("mine/bot.py", BOT)
+    arena.write("mine/weights", "x" * 2_000_000)
+    arena("check", "./mine", "--game", "down-under")
+    gc.collect()
+    assert "Freed 2.0 MB" in arena("clean").stdout
+    assert "Freed 0.0 MB" in arena("clean").stdout
+
+
 @pytest.fixture
 def without_ruby(arena):
     """A PATH that has Python and no Ruby, and a function that installs one."""
@@ -198,7 +230,7 @@ def test_check_all_passes_over_a_bot_that_sits_the_game_out(arena):
     arena("submit", "ant", *BARE)
     arena("submit", arena.write("bee.py", BOT), *QUICK)
     done = arena("check", "--all", *QUICK, "--seats", 2)
-    assert "sit out these games: ant" in done.stderr
+    assert "sit out these games or seats: ant" in done.stderr
     assert re.search(r"bee@\w+: passed", done.stdout)
 
 

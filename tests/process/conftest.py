@@ -25,6 +25,12 @@ def building_sandbox(request):
     return _sandbox(request.param)
 
 
+# Cargo, CMake and pip move files between folders, which Landlock's first version forbids.
+@pytest.fixture(params=["bubblewrap", "landlock"])
+def current_sandbox(request):
+    return _sandbox(request.param)
+
+
 @pytest.fixture(params=["none", "landlock", "bubblewrap"])
 def any_sandbox(request):
     return _sandbox(request.param)

@@ -10,7 +10,8 @@ from arena.errors import SetupError, StoreError
 from arena.process.launcher import Sandbox
 from arena.process.shortage import find_shortage, memory_kills
 from arena.process.toolchains import forget_toolchains
-from arena.roster.builder import Builder, NotRunnable
+from arena.roster.builder import Builder
+from arena.roster.site import NotRunnable
 from arena.roster.taking import take_path
 from tests import needs
 from tests.match.tables import NO_SANDBOX, bot, duel, fault_of
@@ -92,7 +93,7 @@ def test_a_build_that_fills_the_homes_disk_is_tried_again(take, tmp_path):
         with pytest.raises(SetupError, match="No bot was blamed"):
             builder.build(taken)
         (disk / "ballast").unlink()
-        assert builder.build(taken) == ""
+        assert builder.build(taken).output == ""
 
 
 @pytest.mark.parametrize("victim", ["*/made", "*.done"])
@@ -141,7 +142,7 @@ def test_each_version_of_a_toolchain_has_its_own_build(take, tmp_path, monkeypat
     builder, taken = take({"bot.toml": "build = 'cc'\nrun = 'true'"})
     for version in ("25", "17"):
         install(version)
-        assert Builder(builder.root, NO_SANDBOX).build(taken) == f"{version}\n"
+        assert Builder(builder.root, NO_SANDBOX).build(taken).output == f"{version}\n"
 
 
 CARGO = '[package]\nname = "bot"\nversion = "0.1.0"\nedition = "2021"'

@@ -9,7 +9,8 @@ import pytest
 from arena.errors import SetupError
 from arena.process.launcher import Cancelled
 from arena.process.removal import remove_folder
-from arena.roster.builder import Builder, NotRunnable
+from arena.roster.builder import Builder
+from arena.roster.site import NotRunnable
 from arena.roster.taking import take_path
 from tests import needs
 from tests.match.tables import NO_SANDBOX, TESTS, duel
@@ -31,7 +32,7 @@ def take(tmp_path):
 
 def test_a_bot_is_built_once(take, tmp_path):
     builder, bot = take(f"echo built; echo once >> '{tmp_path}/count'")
-    assert [builder.build(bot), Builder(builder.root, NO_SANDBOX).build(bot)] == ["built\n"] * 2
+    assert [builder.build(bot).output, Builder(builder.root, NO_SANDBOX).build(bot).output] == ["built\n"] * 2
     assert (tmp_path / "count").read_text() == "once\n"
 
 
@@ -84,7 +85,7 @@ def test_a_build_may_leave_a_tree_deeper_than_pythons_stack(take):
     needs.linux()
     builder, bot = take(f"mkdir -p {'d/' * (sys.getrecursionlimit() + 100)} && echo made")
     try:
-        assert builder.build(bot) == "made\n"
+        assert builder.build(bot).output == "made\n"
     finally:
         remove_folder(str(builder.root))
 

@@ -7,10 +7,12 @@ import pytest
 from arena.bundled import DATA
 from arena.protocol.wire import Limits
 from arena.roster.builder import Builder
+from arena.roster.starters import KITS
 from arena.roster.taking import built_in, take_path
 from tests import needs
 from tests.match.tables import NO_SANDBOX, bot, default_division, division, leg
 
+SLOW = ("go", "typescript", "csharp")
 GAMES = ["down-under", "crazy-eights"]
 
 # Each plays the first legal move.
@@ -92,7 +94,9 @@ def kit(language):
     return DATA / "bots" / "starters" / language
 
 
-@pytest.mark.parametrize("language", ["python", "javascript", "cpp", "java", "rust", "go"])
+@pytest.mark.parametrize(
+    "language", [pytest.param(each, marks=pytest.mark.edge if each in SLOW else ()) for each in KITS]
+)
 def test_every_starter_kit_makes_the_same_moves(language, building_sandbox, tmp_path):
     needs.toolchain(language)
     job = built(kit(language), building_sandbox, tmp_path)
@@ -110,7 +114,7 @@ def test_a_single_source_file_plays(language, building_sandbox, tmp_path):
 def test_the_built_in_bots_play_and_may_import_the_rules(any_sandbox, tmp_path):
     builder = Builder(tmp_path, any_sandbox)
     bots = [built_in(name, builder.sources) for name in ("random", "greedy", "careful", "search")]
-    assert [builder.build(taken) for taken in bots] == [""] * 4
+    assert [builder.build(taken).output for taken in bots] == [""] * 4
     jobs = [builder.job(taken, Limits().memory_mb) for taken in bots]
     (played,) = leg(division("crazy-eights", seats=4), jobs, sandbox=any_sandbox).matches
     assert played.record.faults == []

@@ -67,11 +67,13 @@ def readable_copy(installation, target):
     return target
 
 
-def path_with_rust(place):
-    rustc = needs.toolchain("rust").programs["rustc"]
-    if rustc.startswith("/usr/"):
-        return SYSTEM_PATH
-    return f"{readable_copy(Path(rustc).parents[1], place / 'rust')}/bin:{SYSTEM_PATH}"
+def readable_path(place):
+    rustc = Path(needs.toolchain("rust").programs["rustc"])
+    dotnet = Path(needs.toolchain("csharp").programs["dotnet"])
+    folders = [readable_copy(dotnet.parent, place / "dotnet"), SYSTEM_PATH]
+    if not rustc.is_relative_to("/usr"):
+        folders.insert(0, readable_copy(rustc.parents[1], place / "rust") / "bin")
+    return ":".join(map(str, folders))
 
 
 if os.geteuid() == 0:
@@ -79,7 +81,7 @@ if os.geteuid() == 0:
     @pytest.mark.parametrize("kind", ["bubblewrap", "landlock"])
     def test_the_sandbox_tests_pass_for_a_plain_user(kind, place):
         needs.sandbox(kind)
-        files = [f"tests/process/test_{name}.py" for name in ("sandboxes", "limits", "languages")]
+        files = [f"tests/process/test_{name}.py" for name in ("sandboxes", "limits", "languages", "projects")]
         options = ["-qrs", "--import-mode=importlib", "-p", "no:cacheprovider", "--tb=short", "-k", kind]
         done = subprocess.run(
             [
@@ -92,7 +94,7 @@ if os.geteuid() == 0:
                 *files,
             ],
             cwd=place,
-            env={"PATH": path_with_rust(place), "TMPDIR": f"{place}/tmp", "LANG": "C.UTF-8"},
+            env={"PATH": readable_path(place), "TMPDIR": f"{place}/tmp", "LANG": "C.UTF-8"},
             user=NOBODY,
             group=NOBODY,
             extra_groups=[],

@@ -70,7 +70,7 @@ def attempt(monkeypatch):
             python, before = own_python(), state()
             argv = [python.programs["python"], "-I", "-S", "attempts.py", json.dumps(given)]
             job = Job(argv, str(folder), dict(python.env), [*python.readable, str(shown)], 256, **settings)
-            ending, output = run_to_end(job, sandbox, seconds=60)
+            ending, output, _ = run_to_end(job, sandbox, seconds=60)
             assert ending.status == 0, output
             effects = {
                 name for name, listener in listeners.items() if select.select([listener], [], [], 0)[0]

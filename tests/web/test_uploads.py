@@ -127,6 +127,15 @@ def test_submit_packs_a_folder_and_waits_for_its_check(ladder, tmp_path):
     assert not arena.home.exists()
 
 
+def test_an_upload_that_another_version_outdates_is_not_said_to_play(ladder, tmp_path):
+    arena = Arena(tmp_path)
+    arena.env["ARENA_TOKEN"] = ladder.token("Early")
+    later = ["--author", "Early", "--submitted-at", "2999-01-01T12:00", "--game", "down-under"]
+    ladder.arena("submit", arena.write("early.py", BOT), *later)
+    shown = arena("submit", arena.write("early.py", f"{BOT}# again"), "--server", ladder.url).stdout
+    assert "counts as submitted later" in shown
+
+
 def test_an_uploads_build_has_no_network_and_only_its_author_reads_why(ladder, tmp_path):
     arena = Arena(tmp_path)
     arena.env["ARENA_TOKEN"] = ladder.token("Builder")

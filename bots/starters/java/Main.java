@@ -8,31 +8,45 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.Random;
+import java.util.function.Function;
 
 /** Talks to the arena, and asks Strategy for each move. */
 public final class Main {
-    // The stream has no buffer, so each reply leaves at once.
-    private static final OutputStream REPLIES = new FileOutputStream(FileDescriptor.out);
-
     public static void main(String[] args) throws IOException {
         // Standard output is for replies only, so System.out goes to the log.
         System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
         System.setOut(System.err);
 
+        rehearse();
+        // The stream has no buffer, so each reply leaves at once.
+        OutputStream replies = new FileOutputStream(FileDescriptor.out);
+        Function<Turn, String> strategy = Strategy::choose;
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         Turn turn = new Turn();
         for (String line; (line = input.readLine()) != null; ) {
-            if (!line.isBlank()) handle(Json.parse(line), turn);
+            if (!line.isBlank()) handle(Json.parse(line), turn, strategy, replies);
         }
     }
 
-    private static void handle(Json message, Turn turn) throws IOException {
+    /** Classes are loaded and linked when they are first used, which takes longer than a short move may. */
+    private static void rehearse() throws IOException {
+        Json messages = Json.parse("""
+            [{"type":"start","seat":0,"seed":1},
+             {"type":"turn","id":1,"legal":["1"],"view":{},"events":[{}],"time_ms":1}]""");
+        Turn turn = new Turn();
+        for (Json message : messages.items()) {
+            handle(message, turn, each -> each.note = "seat " + each.seat, OutputStream.nullOutputStream());
+        }
+    }
+
+    private static void handle(Json message, Turn turn, Function<Turn, String> strategy, OutputStream replies)
+            throws IOException {
         switch (message.get("type").text()) {
             case "hello" -> {
                 turn.game = message.get("game").text();
                 turn.rules = message.get("rules");
                 turn.seats = message.get("seats").integer();
-                send("{\"ready\":true}");
+                send(replies, "{\"ready\":true}");
             }
             case "start" -> {
                 turn.seat = message.get("seat").integer();
@@ -45,15 +59,15 @@ public final class Main {
                 turn.events.addAll(message.get("events").items());
                 turn.timeMs = (long) message.get("time_ms").number();
                 turn.note = "";
-                String move = Json.quote(Strategy.choose(turn));
+                String move = Json.quote(strategy.apply(turn));
                 String note = turn.note.isEmpty() ? "" : ",\"note\":" + Json.quote(turn.note);
-                send("{\"id\":" + message.get("id").integer() + ",\"move\":" + move + note + "}");
+                send(replies, "{\"id\":" + message.get("id").integer() + ",\"move\":" + move + note + "}");
             }
             default -> { }
         }
     }
 
-    private static void send(String reply) throws IOException {
-        REPLIES.write((reply + "\n").getBytes(UTF_8));
+    private static void send(OutputStream replies, String reply) throws IOException {
+        replies.write((reply + "\n").getBytes(UTF_8));
     }
 }

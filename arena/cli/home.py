@@ -1,4 +1,4 @@
-"""`backup`."""
+"""`backup` and `clean`."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ import click
 
 from arena.cli import options
 from arena.errors import CheckFailed
+from arena.roster import cleaning
 from arena.store.backup import back_up
 from arena.text import counted, one_line, some_of
 
@@ -33,3 +34,16 @@ def backup(folder: Path) -> None:
             f"the files of a version of {some_of(lost)} are damaged in the home, and are not in the backup. "
             "Submit them again."
         )
+
+
+@click.command()
+@options.home_option
+def clean() -> None:
+    """Remove builds and their caches. They are made again when they are needed.
+
+    \b
+    Example:
+      arena clean
+    """
+    with options.open_home(create=False) as home:
+        click.echo(f"Freed {cleaning.clean(home.path) / 1e6:,.1f} MB of builds and caches.")

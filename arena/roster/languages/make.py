@@ -1,0 +1,53 @@
+"""C or C++ with a makefile. The bot is the program that its default target makes."""
+
+from pathlib import Path, PurePosixPath
+
+from arena.roster.bot import Recipe
+from arena.roster.languages.prebuilt import is_executable
+from arena.roster.project import CPP, Project, any_of, evident, is_test
+from arena.roster.site import Built, NotRunnable, Site
+
+SUFFIXES = (".c", *CPP)
+
+_NAMES = ("GNUmakefile", "makefile", "Makefile")
+_FOR_TESTS = ("check", "runtests", "tester", "bench")
+_HEAD = 4096
+
+
+def leftovers(folder: Path) -> list[str]:
+    return ["*.dSYM/"] if any((folder / name).exists() for name in _NAMES) else []
+
+
+def recognise(project: Project) -> Recipe | None:
+    if project.first_of(*_NAMES) and project.code(*SUFFIXES):
+        return Recipe((), kind="make", title="a Makefile project", languages=("make", "c", "cpp"))
+    return None
+
+
+def build(site: Site, recipe: Recipe) -> Built:
+    # A program that came with the sources may be older than they are.
+    for path in _programs(site):
+        (site.folder / path).unlink()
+    site.attempt("make", "--always-make", "--dry-run")
+    main = evident(site.project.code(*SUFFIXES))
+    if main and PurePosixPath(main).stem not in site.output and "*." not in site.output:
+        raise NotRunnable("build", f"its default target does not compile {main}", site.output)
+    if failure := site.attempt("make", "--always-make", "--silent"):
+        raise failure
+    programs = [
+        path
+        for path in _programs(site)
+        if not is_test(f"{path}.out") and PurePosixPath(path).name not in _FOR_TESTS
+    ]
+    if chosen := evident(programs):
+        return Built((f"./{chosen}",), f"the program {chosen}")
+    problem = (
+        any_of(programs, f"./{programs[0]}", "make")
+        if programs
+        else "its default target makes no program but tests"
+    )
+    raise NotRunnable("build", str(problem), site.output)
+
+
+def _programs(site: Site) -> list[str]:
+    return [path for path in site.files() if is_executable(path, site.read(path, _HEAD))]

@@ -1,0 +1,71 @@
+"""Which file of a folder is the bot, and when that is refused."""
+
+import pytest
+
+from arena.errors import BadInput
+from arena.roster.languages import java
+from arena.roster.source_store import SourceStore
+from arena.roster.taking import take_path
+from tests.process.projects import CARGO, GO_MAIN, PROJECTS, lay_out
+
+ENTRIES = {
+    "cargo": ("a Cargo project", "ada"),
+    "go": ("a Go module", "cmd/ada"),
+    "node": ("a Node package", "app/play.js"),
+    "typescript": ("a TypeScript package", "src/index.ts"),
+    "python": ("a Python project", "ada.cli:main"),
+    "maven": ("a Maven project", "edu.Player"),
+    "gradle": ("a Gradle project", "edu.Player"),
+    "csharp": ("a C# project", "Ada/Ada.csproj"),
+}
+
+
+@pytest.fixture
+def take(tmp_path):
+    return lambda files: take_path(lay_out(tmp_path / "ada", files), SourceStore(tmp_path / "home"))
+
+
+@pytest.mark.parametrize("name", ENTRIES)
+def test_the_projects_own_file_decides(name, take):
+    recipe = take(PROJECTS[name][1]).recipe
+    assert (recipe.title, recipe.entry) == ENTRIES[name]
+
+
+@pytest.mark.parametrize(
+    ("name", "leftover"),
+    [
+        ("cargo", "target/release/ada"),
+        ("maven", "target/classes/edu/Player.class"),
+        ("gradle", "app/build/classes/Player.class"),
+        ("csharp", "Ada/bin/Debug/Ada.dll"),
+        ("node", "node_modules/jest/index.js"),
+        ("python", "src/ada.egg-info/PKG-INFO"),
+        ("go", ".vscode/launch.json"),
+    ],
+)
+def test_leftovers_are_no_part_of_the_version(name, leftover, take):
+    assert take(PROJECTS[name][1]).version == take({leftover: "junk"}).version
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"src/Main.kt": "fun main() {}", "build.sh": "kotlinc src"}, "Kotlin"),
+        ({"go.mod": "module m\n", "cmd/one/a.go": GO_MAIN, "cmd/two/a.go": GO_MAIN}, "cmd/one"),
+        ({"Cargo.toml": CARGO, "src/bin/one.rs": "", "src/bin/two.rs": ""}, "two"),
+        (PROJECTS["cargo"][1] | PROJECTS["go"][1], "both a Cargo project and a Go module"),
+        ({"one.py": "input()", "two.py": "input()"}, "one.py"),
+    ],
+)
+def test_an_unclear_choice_is_refused_with_a_manifest_to_start_from(files, cause, take):
+    with pytest.raises(BadInput, match=cause) as caught:
+        take(files)
+    assert "bot.toml" in str(caught.value)
+    assert 'run = "' in str(caught.value)
+
+
+def test_a_compact_java_file_is_its_own_main_class():
+    text = "record Card(int rank) { }\nvoid main() { }"
+    assert java.file_name(text, "ada-bot") == "CompactBot.java"
+    assert java.main_class(text, "CompactBot") == "CompactBot"
+    assert java.main_class("record Card() { }\nclass Ada { void main() { } }", "x") == "Ada"
