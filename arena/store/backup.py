@@ -13,11 +13,21 @@ from arena.durable import replace_durably, write_durably
 from arena.errors import BadInput, StoreError
 from arena.roster.files import is_vacant
 from arena.roster.source_store import SourceStore
-from arena.store import damage
+from arena.store import damage, matches, roster, tables, tokens, tournaments
 from arena.store.home import Home
 from arena.text import one_line
 
 _MARK = ".arena-backup"
+
+_SEEDS = "(SELECT name_key, seed FROM {0}.tournaments UNION SELECT name_key, seed FROM {0}.unused_seeds)"
+
+# A home only ever adds to these: what one is called, its rows, and the columns that tell it from another.
+_LASTING = [
+    ("a tournament's seed", _SEEDS, "name_key, seed"),
+    ("a submission", "{0}.submissions", "id, bot_id, files"),
+    ("a token", "{0}.tokens", "digest"),
+    ("a match", "{0}.matches", "id, table_id, deal_number, rotation, seating, places, moves"),
+]
 
 
 class Backup(NamedTuple):
@@ -36,7 +46,15 @@ def back_up(home: Home, folder: Path) -> Backup:
         partial, copies = folder / "arena.db.partial", SourceStore(folder)
         try:
             # The store comes first: a version's files are in the home before any row names them.
-            matches, versions = _copy_store(home, partial)
+            with home.reading():
+                _decode_rows(home)
+                played, versions = _copy_store(home, partial)
+            if earlier and (dropped := _only_in(folder / "arena.db", partial)):
+                raise BadInput(
+                    f"{one_line(str(folder))} holds {dropped} that this home does not, and is kept. "
+                    "It may be the backup of another home, or of a later state of this one. "
+                    "Name a new folder, or remove that one if it is no longer needed."
+                )
             lost = {name for each, name in versions.items() if not _copy_version(home.sources, copies, each)}
             _mark(home, folder, [*earlier, _digest(partial)])
             for name in ("arena.db-wal", "arena.db-shm"):
@@ -47,7 +65,7 @@ def back_up(home: Home, folder: Path) -> Backup:
         for stale in (folder / "sources").glob("*"):
             if stale.name not in versions:
                 shutil.rmtree(stale, ignore_errors=True)
-    return Backup(matches, len(versions), sorted(lost))
+    return Backup(played, len(versions), sorted(lost))
 
 
 def _claim(home: Home, folder: Path) -> list[str]:
@@ -76,6 +94,38 @@ def _claim(home: Home, folder: Path) -> list[str]:
 
 def _mark(home: Home, folder: Path, stores: list[str]) -> None:
     write_durably(folder / _MARK, json.dumps({"home": str(home.path.resolve()), "stores": stores}).encode())
+
+
+def _decode_rows(home: Home) -> None:
+    """Raises Damaged where a reader would. SQLite's own checks do not look inside a value."""
+    roster.every(home)
+    tokens.every(home)
+    for tournament in tournaments.every(home):
+        for division in tournaments.divisions(home, tournament):
+            tournaments.disqualified(home, division.id)
+            for table in tables.of_division(home, division.id):
+                tables.tally_of(home, table)
+        with damage.unreadable_as(home.path, f"a table of {tournament.name}"):
+            for match in matches.of_tournament(home, tournament):
+                matches.logs(home, match.id)
+    with damage.unreadable_as(home.path, "the check of a submission"):
+        for (report,) in home.db.execute("SELECT report FROM submissions WHERE report != ''"):
+            json.loads(report)
+
+
+def _only_in(earlier: Path, later: Path) -> str:
+    """In words, something that the earlier store holds and the later one lacks, or ""."""
+    with closing(sqlite3.connect(":memory:", uri=True)) as db:
+        for name, path in (("earlier", earlier), ("later", later)):
+            db.execute(f"ATTACH ? AS {name}", (f"{path.absolute().as_uri()}?immutable=1",))
+        for what, rows, columns in _LASTING:
+            query = (
+                f"SELECT 1 FROM {rows.format('earlier')} LEFT JOIN {rows.format('later')} AS kept"
+                f" USING ({columns}) WHERE kept.{columns.split(',')[0]} IS NULL"
+            )
+            if db.execute(query).fetchone():
+                return what
+    return ""
 
 
 def _copy_store(home: Home, target: Path) -> tuple[int, dict[str, str]]:

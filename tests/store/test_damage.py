@@ -147,6 +147,56 @@ def test_damage_never_spoils_an_earlier_backup(arena):
     assert "matches verified" in arena("verify", "spring", "--home", "copy").stdout
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "matches SET moves = x'ffff' WHERE id = 2",
+        "tables SET tally = x'70707070' WHERE id = 1",
+        "faults SET detail = '{'",
+        "submissions SET report = '{'",
+    ],
+)
+def test_a_value_that_cannot_be_read_never_replaces_a_backup(arena, change):
+    restore(1, arena.home)
+    arena("backup", "copy")
+    before = (arena.folder / "copy/arena.db").read_bytes()
+    with Home(arena.home) as home:
+        home.db.execute(f"UPDATE {change}")
+    assert "cannot be read" in arena.error("backup", "copy")
+    assert (arena.folder / "copy/arena.db").read_bytes() == before
+
+
+def test_another_home_at_the_same_path_never_replaces_a_backup(arena):
+    restore(1, arena.home)
+    arena("backup", "copy")
+    arena.home.rename(arena.folder / "old")
+    arena("token", "add", "Ada")
+    assert "holds a tournament's seed that this home does not" in arena.error("backup", "copy")
+    assert "matches verified" in arena("verify", "spring", "--home", "copy").stdout
+
+    shutil.rmtree(arena.home)
+    shutil.copytree(arena.folder / "copy", arena.home)
+    arena("backup", "copy")
+
+
+@pytest.mark.parametrize(
+    ("change", "what"),
+    [
+        ("DELETE FROM submissions WHERE id = 2", "a submission"),
+        ("DELETE FROM tokens", "a token"),
+        ("DELETE FROM matches WHERE id = (SELECT max(id) FROM matches)", "a match"),
+    ],
+)
+def test_an_older_state_of_the_home_never_replaces_a_backup(arena, change, what):
+    restore(1, arena.home)
+    arena("backup", "copy")
+    with Home(arena.home) as home:
+        for table in ("logs", "faults"):
+            home.db.execute(f"DELETE FROM {table}")
+        home.db.execute(change)
+    assert f"holds {what} that this home does not" in arena.error("backup", "copy")
+
+
 def test_a_backup_made_during_a_run_verifies(tmp_path):
     arena = Arena(tmp_path)
     flags = ["--bot", "greedy", "--bot", "random", "--game", "down-under", "--name", "t", "--workers", 1]
