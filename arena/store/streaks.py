@@ -4,11 +4,12 @@ An entrant is out of a division once it has forfeited `max_forfeits` successive 
 order of deals and rotations. More matches can therefore never undo it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
 from arena.match.record import Fault
+from arena.store import tables
 from arena.store.home import Home
 from arena.store.packing import Packed
 from arena.store.tables import Table
@@ -17,11 +18,25 @@ from arena.store.tournaments import StoredDivision
 
 def follow(home: Home, division: StoredDivision, table: Table, added: Sequence[Packed]) -> dict[int, str]:
     """Judge those who forfeited one of these matches. Return who is newly disqualified, with the reasons."""
-    newly_out = {}
     failing = {table.entrants[match.seating[fault.seat]] for match in added for fault in match.faults}
-    for entrant in sorted(failing) if division.max_forfeits else ():
-        reach = division.max_forfeits
-        deals = range(added[0].deal_number - reach, added[-1].deal_number + reach + 1)
+    reach = division.max_forfeits
+    deals = range(added[0].deal_number - reach, added[-1].deal_number + reach + 1)
+    return _judge(home, division, table, failing, deals)
+
+
+def judge_stored(home: Home, division: StoredDivision) -> dict[int, str]:
+    """Judge every match of a division. Return who is newly disqualified, with the reasons."""
+    newly_out: dict[int, str] = {}
+    for table in tables.of_division(home, division.id):
+        newly_out |= _judge(home, division, table, table.entrants, range(tables.extent(home, table.id)))
+    return newly_out
+
+
+def _judge(
+    home: Home, division: StoredDivision, table: Table, entrants: Iterable[int], deals: range
+) -> dict[int, str]:
+    newly_out = {}
+    for entrant in sorted(entrants) if division.max_forfeits else ():
         if found := _first_streak(home, division, table, entrant, deals):
             slot, reason = found
             if _store(home, division, entrant, f"{slot:020} {_label(home, table)}", reason):

@@ -9,7 +9,7 @@ from arena.errors import BadInput
 from arena.games.keys import key_from_seed
 from arena.roster.bot import Bot
 from arena.roster.names import name_key
-from arena.store import tournaments
+from arena.store import streaks, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import DivisionPlan, StoredDivision, Tournament
 from arena.tournament.plan import Plan
@@ -32,8 +32,21 @@ def enrol(home: Home, plan: Plan) -> tuple[Tournament, dict[int, Bot]]:
     bots = sorted(plan.bots, key=lambda bot: name_key(bot.name))
     ids = tournaments.set_entrants(home, tournament, bots, plan.built_in)
     tournaments.readmit(home, tournament)
+    if tournament.admits == "unknown":
+        # Release 1.0.0 ran it last, and counted forfeits in the order of their arrival.
+        plan.notes += _judge_stored(home, tournament)
     tournaments.mark_run(home, tournament, plan.admits, plan.deadline)
     return tournament, dict(zip(ids, bots, strict=True))
+
+
+def _judge_stored(home: Home, tournament: Tournament) -> list[str]:
+    """Return a note for each current entrant that the stored matches disqualify."""
+    entrants, notes = tournaments.entrants(home, tournament), []
+    for division in tournaments.divisions(home, tournament):
+        for each, reason in streaks.judge_stored(home, division).items():
+            if division.is_current and entrants[each].is_current:
+                notes.append(f"{entrants[each].name} is disqualified from {division.terms.name} ({reason}).")
+    return notes
 
 
 def _create(home: Home, plan: Plan) -> Tournament:

@@ -25,7 +25,8 @@ class Book:
             "deals": 30,
             "division": {"game": "down-under"},
         }
-        (self.want,) = reschedule(home, enrol(home, plan_flags(home, settings, copy_to=home.sources))[0], 200)
+        self.plan = plan_flags(home, settings, copy_to=home.sources)
+        (self.want,) = reschedule(home, enrol(home, self.plan)[0], 200)
         self.home, self.id = home, self.want.tables[0].id
 
     def add(self, number, rotation=0, record=None):
@@ -111,6 +112,15 @@ def test_a_disqualification_of_format_1_stands(book):
         "INSERT INTO standings (division_id, entrant_id, reason) VALUES (?, ?, 'old')", values
     )
     assert forfeiting(book, SLOTS, SLOTS[2:]) == ["old"]
+
+
+def test_a_run_that_continues_a_tournament_of_format_1_first_judges_its_matches(book):
+    reasons = forfeiting(book, SLOTS, SLOTS[3:8])
+    book.home.db.execute("DELETE FROM standings")
+    book.home.db.execute("UPDATE tournaments SET admits = 'unknown'")
+    enrol(book.home, book.plan)
+    assert forfeiting(book, [], []) == reasons
+    assert "greedy is disqualified from down-under (crash: 5 forfeits" in book.plan.notes[-1]
 
 
 def test_beyond_its_budget_a_bot_keeps_logs_and_notes_only_for_forfeits(book, monkeypatch):
