@@ -148,15 +148,18 @@ def conclude(home: Home, submission: Submission, *, passed: bool, report: str) -
     """Store what the check found, also for earlier tries of the same files that the machine held up.
 
     A version that passes brings a retired bot back, unless it came before the bot was retired.
+    The report, a JSON object, gains the present time as "checked_at".
     """
     with home.writing():
         key = name_key(submission.name)
         home.db.execute(
-            "UPDATE submissions SET status = ?, report = ? WHERE id = ? OR (id < ? AND status = 'pending'"
+            "UPDATE submissions SET status = ?, report = json_set(nullif(?, ''), '$.checked_at', ?)"
+            " WHERE id = ? OR (id < ? AND status = 'pending'"
             " AND files = ? AND bot_id = (SELECT id FROM bots WHERE name_key = ?))",
             (
                 "passed" if passed else "failed",
                 report,
+                timestamp(),
                 submission.id,
                 submission.id,
                 submission.source_hash,
@@ -186,6 +189,12 @@ def is_for_strangers(home: Home) -> bool:
     """Once a home has a token, an upload or a hand-in, all that is submitted to it counts as a stranger's."""
     query = "SELECT 1 FROM submissions WHERE is_strangers UNION ALL SELECT 1 FROM tokens LIMIT 1"
     return home.db.execute(query).fetchone() is not None
+
+
+def checked_at(home: Home, submission: Submission) -> str:
+    """When its check ended. Format 1 does not say, and there the time of the submission stands in."""
+    query = "SELECT json_extract(report, '$.checked_at') FROM submissions WHERE id = ?"
+    return home.db.execute(query, (submission.id,)).fetchone()[0] or submission.submitted_at
 
 
 def strangers_hashes(home: Home) -> set[str]:

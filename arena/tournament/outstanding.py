@@ -6,7 +6,7 @@ from datetime import datetime
 from arena.roster.names import name_key
 from arena.store import roster, tournaments
 from arena.store.home import Home
-from arena.store.tournaments import Tournament
+from arena.store.tournaments import Entrant, Tournament
 
 
 def outstanding(home: Home, tournament: Tournament) -> Iterator[str]:
@@ -14,6 +14,8 @@ def outstanding(home: Home, tournament: Tournament) -> Iterator[str]:
     if tournament.kind == "duel":
         return
     deadline = datetime.fromisoformat(tournament.deadline) if tournament.deadline else None
+    # Without a ladder or a deadline, nothing says that a later submission was meant for it.
+    takes_later_ones = tournament.admits == "uploads" or deadline is not None
     entered = {name_key(e.name): e for e in tournaments.entrants(home, tournament).values() if e.is_current}
     for listing in roster.every(home):
         entrant = entered.get(name_key(listing.name))
@@ -23,14 +25,25 @@ def outstanding(home: Home, tournament: Tournament) -> Iterator[str]:
         if not is_own and (entrant or tournament.admits == "listed"):
             continue
         current, pending = listing.current(deadline), listing.latest("pending", deadline)
+        if entrant and current and _is_pinned(home, tournament, entrant, listing, current):
+            continue
         if pending and (current is None or pending.order > current.order) and listing.would_admit(pending):
             yield f"{listing.name}@{pending.version} is still being checked"
         elif (
-            current
+            takes_later_ones
+            and current
             and not listing.is_retired
             and (entrant is None or entrant.source_hash != current.source_hash)
         ):
-            # Without a ladder or a deadline, nothing says that a later submission was meant for it.
-            is_owed = tournament.admits == "uploads" or (tournament.admits == "submitted" and deadline)
-            if is_owed:
-                yield f"{listing.name}@{current.version} has passed its check, and has not been entered"
+            yield f"{listing.name}@{current.version} has passed its check, and has not been entered"
+
+
+def _is_pinned(
+    home: Home, tournament: Tournament, entrant: Entrant, listing: roster.Listing, current: roster.Submission
+) -> bool:
+    """Whether the last run could have entered the current version, and entered another."""
+    if entrant.source_hash == current.source_hash:
+        return False
+    # Submitting either again, with another time, can change which of the two is current.
+    rivals = [s for s in listing.submissions if s.source_hash in (entrant.source_hash, current.source_hash)]
+    return all(roster.checked_at(home, each) < tournament.ran_at for each in rivals)
