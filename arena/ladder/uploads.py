@@ -69,11 +69,11 @@ class Uploads:
 
     def wait_seconds(self, own: list[Listing]) -> int:
         """Until the author of these bots may upload again. It follows from the store, so restarts keep it."""
-        if not own:
-            return 0
-        last = datetime.fromisoformat(max(listing.submissions[-1].submitted_at for listing in own))
-        since = max(0.0, (datetime.now(UTC) - last).total_seconds())
-        return max(0, math.ceil(self.allowance.seconds_between - since))
+        now = datetime.now(UTC)
+        times = (datetime.fromisoformat(each.submitted_at) for listing in own for each in listing.submissions)
+        # An organiser may have given a version a time that has not come yet.
+        since = min(((now - time).total_seconds() for time in times if time <= now), default=None)
+        return 0 if since is None else max(0, math.ceil(self.allowance.seconds_between - since))
 
     def take(self, home: Home, author: str, name: str, file_name: str, content: IO[bytes]) -> Submission:
         """Store a pending version. Without a name, it has its manifest's or its file's.

@@ -130,12 +130,15 @@ def test_a_bot_plays_and_is_checked_only_at_its_seats(arena):
     shown = arena("check", "./two", "--game", "down-under").stdout
     assert "Recognised a bot.toml; it runs python3 bot.py." in shown
     assert {len(match["bots"]) for match in arena.export("check-two-1")} == {2}
-    bots = ["--bot", "./two", "--bot", "greedy", "--bot", "random", "--bot", "careful"]
-    arena("run", *bots, "--game", "down-under", "--seats", 2, "--seats", 3, "--deals", 1, "--name", "t")
+    divisions = "".join(f'[[division]]\nname = "d{n}"\ngame = "down-under"\nseats = {n}\n' for n in (2, 3))
+    arena(
+        "run",
+        arena.write("t.toml", f'bots = ["./two", "greedy", "random", "careful"]\ndeals = 1\n{divisions}'),
+    )
     sizes = {(len(match["bots"]), "two" in str(match["bots"])) for match in arena.export("t")}
     assert sizes == {(2, True), (2, False), (3, False)}
-    arena("close", "t")
-    arena("verify", "t")
+    arena("close", "t", "--out", "audit.jsonl")
+    arena("verify", "audit.jsonl")
 
 
 def test_clean_says_how_much_it_freed(arena):

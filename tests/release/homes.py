@@ -59,7 +59,8 @@ def restore(number, home):
 def write(arena, folder):
     arena.write("spring.toml", SPRING)
     for choice in ("0", "-1"):
-        source = arena.write("source/mine.py", BOT.replace("CHOICE", choice))
+        source = arena.write("source/mine/bot.py", BOT.replace("CHOICE", choice)).parent
+        arena.write("source/mine/bot.toml", 'run = "python3 bot.py"\nseats = [2, 3]\n')
         arena("submit", source, "--author", "An Author", "--move-ms", 999)
         arena("run", "spring.toml")
     arena("run", "spring.toml", "--name", "winter", "--deals", 2)

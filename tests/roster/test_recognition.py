@@ -5,7 +5,7 @@ import pytest
 from arena.errors import BadInput
 from arena.roster.languages import java
 from arena.roster.source_store import SourceStore
-from arena.roster.taking import take_path
+from arena.roster.taking import stored_bot, take_path
 from tests.process.projects import CARGO, GO_MAIN, PROJECTS, lay_out
 
 ENTRIES = {
@@ -62,6 +62,16 @@ def test_an_unclear_choice_is_refused_with_a_manifest_to_start_from(files, cause
         take(files)
     assert "bot.toml" in str(caught.value)
     assert 'run = "' in str(caught.value)
+
+
+def test_a_version_that_played_in_format_1_keeps_its_hash_and_its_recipe(tmp_path):
+    files = {"main.js": "", "other.js": "", "package.json": '{"main": "other.js"}', ".idea/workspace.xml": ""}
+    folder, sources = lay_out(tmp_path / "ada", files), SourceStore(tmp_path / "home")
+    assert take_path(folder, sources).recipe.run == ("node", "./other.js")
+    old = sources.add({path: folder / path for path in files})
+    sources.of_format_1 = frozenset([old])
+    for bot in (take_path(folder, sources), stored_bot("ada", "", old, (), sources)):
+        assert (bot.source_hash, bot.recipe.run) == (old, ("node", "./main.js"))
 
 
 def test_a_compact_java_file_is_its_own_main_class():

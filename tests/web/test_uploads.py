@@ -131,7 +131,7 @@ def test_an_upload_that_another_version_outdates_is_not_said_to_play(ladder, tmp
     arena = Arena(tmp_path)
     arena.env["ARENA_TOKEN"] = ladder.token("Early")
     later = ["--author", "Early", "--submitted-at", "2999-01-01T12:00", "--game", "down-under"]
-    ladder.arena("submit", arena.write("early.py", BOT), *later)
+    arena("submit", arena.write("early.py", BOT), *later, "--home", ladder.home)
     shown = arena("submit", arena.write("early.py", f"{BOT}# again"), "--server", ladder.url).stdout
     assert "counts as submitted later" in shown
 
