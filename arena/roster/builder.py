@@ -7,6 +7,7 @@ import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -127,6 +128,8 @@ class Builder:
                 isinstance(error, LacksDependencies) and other is recipe.otherwise and not other.build
             ):
                 raise
+            if other is recipe.otherwise:
+                other = replace(other, title=f"{recipe.title}, but took its sources alone, as {error}")
             try:
                 return self._make(
                     bot, other, folder, cancel, wants_network=isinstance(error, LacksDependencies)

@@ -52,6 +52,10 @@ def is_dependency(path: str) -> bool:
     return bool(_DEPENDENCIES.search(path))
 
 
+def is_configuration(path: str) -> bool:
+    return bool(_CONFIGURATION.search(path))
+
+
 def is_named_as_bot(path: str) -> bool:
     return PurePosixPath(path).stem.lower() in ("main", "bot")
 

@@ -64,6 +64,31 @@ def test_an_unclear_choice_is_refused_with_a_manifest_to_start_from(files, cause
     assert 'run = "' in str(caught.value)
 
 
+JS_BOT = {"bot.js": "process.stdin.resume();"}
+PY_BOT = {"bot.py": "import sys\ndef main(): sys.stdin.read()\nif __name__ == '__main__': main()"}
+SCRIPT = {"pyproject.toml": '[project.scripts]\nada = "other:main"', "other.py": "import bot"}
+
+
+@pytest.mark.parametrize(
+    ("files", "entry"),
+    [
+        (JS_BOT | {"package.json": '{"main": "strategy.js"}', "strategy.js": ""}, "bot.js"),
+        (JS_BOT | {"package.json": '{"main": "eslint.config.js"}', "eslint.config.js": ""}, "bot.js"),
+        (JS_BOT | {"package.json": '{"main": "go.js"}', "go.js": 'require("./bot").play();'}, "go.js"),
+        ({"package.json": '{"scripts": {"start": "node -r ./a.js b.js"}}', "a.js": "", "b.js": ""}, "b.js"),
+        (PY_BOT | SCRIPT, "bot.py"),
+        ({"bot.py": "import sys\ndef play(): sys.stdin.read()"} | SCRIPT, "other:main"),
+        (PY_BOT | {"pyproject.toml": "[broken"}, "bot.py"),
+        (
+            {"main.rs": "fn main() { stdin(); }", "Cargo.toml": CARGO, "src/main.rs": "fn main() {}"},
+            "main.rs",
+        ),
+    ],
+)
+def test_a_bot_at_the_top_plays_unless_the_project_starts_it_another_way(files, entry, take):
+    assert take(files).recipe.entry == entry
+
+
 def test_a_version_that_played_in_format_1_keeps_its_hash_and_its_recipe(tmp_path):
     files = {"main.js": "", "other.js": "", "package.json": '{"main": "other.js"}', ".idea/workspace.xml": ""}
     folder, sources = lay_out(tmp_path / "ada", files), SourceStore(tmp_path / "home")

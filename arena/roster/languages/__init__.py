@@ -58,5 +58,7 @@ def recipe_of(project: Project) -> Recipe:
     if not found:
         return plain.recipe_of(project)
     (recipe,) = found
+    if own := plain.passed_over(project, recipe):
+        return plain.recipe_for(project, own)
     suffixes = kind_named(recipe.kind).SUFFIXES if recipe.kind not in ("", "python") else ()
     return replace(recipe, otherwise=plain.stand_in(project, suffixes))

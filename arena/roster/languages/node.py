@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from arena.roster.bot import Recipe
-from arena.roster.project import Project, Unclear, suffix_of
+from arena.roster.project import Project, Unclear, is_configuration, suffix_of
 from arena.roster.site import CACHE, Built, LacksDependencies, NotRunnable, Site
 
 SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts")
@@ -19,6 +19,7 @@ _STARTERS = r"\b(?:node|nodemon|ts-node(?:-esm|-dev)?|tsx|bun)\b([^&|;]*)"
 _IMPORT = re.compile(
     r"""(?m)^(?!import\s+type\b|//|try\b)(?:\S.{0,300}?)??(?:\bfrom\s*|\bimport\s*|\brequire\s*\(\s*)["']([^"'\n]+)["']"""
 )
+_PRELOAD = re.compile(r"\s(-r|--require|--import|--loader|--watch-path)\s+\S+")
 _PACKAGE = re.compile(r"(?:@[\w.-]+/)?[\w][\w.-]*")
 
 
@@ -54,7 +55,7 @@ def recognise(project: Project) -> Recipe | None:
         return None
     package = project.tables("package.json")
     start = re.findall(_STARTERS, package["scripts"]["start"].text())
-    words = [word.strip("\"'") for word in (start[-1].split() if start else [])]
+    words = [word.strip("\"'") for word in (_PRELOAD.sub("", start[-1]).split() if start else [])]
     commands = [package["bin"][name].text() for name in package["bin"].names()]
     named = [
         package["bin"].text(),
@@ -64,6 +65,8 @@ def recognise(project: Project) -> Recipe | None:
     ]
     for index, word in enumerate([*words, *named]):
         if word and word[0] != "-" and word != "." and (entry := _resolve(project, posixpath.normpath(word))):
+            if is_configuration(entry):
+                continue
             recipe = recipe_for(project, entry, "a Node package")
             arguments = tuple(words[index + 1 :])
             compiled = posixpath.normpath(word) if posixpath.normpath(word) != entry else ""
@@ -110,7 +113,7 @@ def _resolve(project: Project, path: str) -> str | None:
 def build(site: Site, recipe: Recipe) -> Built:
     project = site.project
     package = project.tables("package.json")
-    files, imported = _reach(project, recipe.entry)
+    files, imported = reach(project, recipe.entry)
     absent = [
         name for name in package["dependencies"].names() if f"node_modules/{name}/package.json" not in project
     ]
@@ -143,7 +146,7 @@ def build(site: Site, recipe: Recipe) -> Built:
     return Built(recipe.run, recipe.entry, bool(absent) and not site.network)
 
 
-def _reach(project: Project, entry: str) -> tuple[list[str], set[str]]:
+def reach(project: Project, entry: str) -> tuple[list[str], set[str]]:
     """The files that the entry point imports, and the packages without which it cannot start."""
     files, packages = [entry], set()
     for path in files:

@@ -52,6 +52,7 @@ _INSTEAD = {
     (".zip", ".tar", ".gz", ".tgz"): "Give one archive by itself.",
     (".class", ".exe", ".pyc", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".html"): "Give the source code.",
 }
+_SPEAKS = r"(?i)stdin|\binput\(|System\.in\b|\bcin\b"
 _HAS_MAIN = {
     **dict.fromkeys((".c", *CPP), r"\b(int|void|auto)\s+main\s*\("),
     ".java": r"\bvoid\s+main\s*\(",
@@ -62,7 +63,10 @@ _HAS_MAIN = {
 
 
 def recipe_of(project: Project) -> Recipe:
-    entry = _entry(project)
+    return recipe_for(project, _entry(project))
+
+
+def recipe_for(project: Project, entry: str) -> Recipe:
     if suffix_of(entry) in (".ts", ".mts"):
         return node.recipe_for(project, entry, "TypeScript source")
     if suffix_of(entry) == ".cs":
@@ -71,6 +75,29 @@ def recipe_of(project: Project) -> Recipe:
     if suffix_of(entry) in node.SUFFIXES and "package.json" in project and not recipe.rename:
         return replace(node.recipe_for(project, entry, "a Node package"), otherwise=recipe)
     return recipe
+
+
+def passed_over(project: Project, recipe: Recipe) -> str | None:
+    """A main.* or bot.* that reads its input, where the project names a trainer, a library or a sample."""
+    own = evident(project.code(*FIRST_SUFFIXES))
+    if own is None or not is_named_as_bot(own) or not re.search(_SPEAKS, text := project.text(own)):
+        return None
+    if recipe.kind in ("cargo", "maven", "gradle"):
+        is_outside = "/" not in own and f'"{own}"' not in project.text("Cargo.toml")
+        others = (path for path in project.code(suffix_of(own)) if "/" in path)
+        return (
+            own if is_outside and not any(re.search(_SPEAKS, project.text(path)) for path in others) else None
+        )
+    named = recipe.start or recipe.entry
+    if named not in project or named in (own, node.source_of(project, own)):
+        return None
+    if suffix_of(own) == ".py":
+        starts = bool(re.search(r"(?m)^(if __name__|for |while |[\w.]+\()", text))
+    else:
+        starts = suffix_of(own) in node.SUFFIXES and (
+            "require.main" in text or own not in node.reach(project, named)[0]
+        )
+    return own if starts and not re.search(_SPEAKS, project.text(named)) else None
 
 
 def stand_in(project: Project, suffixes: Sequence[str]) -> Recipe | None:
@@ -129,7 +156,7 @@ def _only_start(project: Project, code: list[str]) -> str | None:
     starts = [path for path in texts if can_start(path)] if len(code) == len(texts) else []
     # What lies in a Python package is there to be imported.
     scripts = [path for path in starts if not python.is_in_package(project, path)]
-    readers = [path for path in scripts if re.search(r"(?i)stdin|\binput\(|System\.in|\bcin\b", texts[path])]
+    readers = [path for path in scripts if re.search(_SPEAKS, texts[path])]
     return next((found[0] for found in (starts, scripts, readers) if len(found) == 1), None)
 
 
@@ -175,7 +202,7 @@ def _with_neighbours(project: Project, entry: str) -> Recipe:
 
 
 def _recipe(project: Project, main: str, sources: list[str]) -> Recipe:
-    return replace(_commands(project, main, sources), title="source with no project file", entry=main)
+    return replace(_commands(project, main, sources), title="plain source files", entry=main)
 
 
 def _commands(project: Project, main: str, sources: list[str]) -> Recipe:

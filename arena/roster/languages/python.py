@@ -5,11 +5,12 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from arena.roster.bot import Recipe
-from arena.roster.project import Project, any_of, evident
+from arena.roster.project import Project, Unclear, any_of, evident
 from arena.roster.site import CACHE, Built, LacksDependencies, NotRunnable, Site
 
 SUFFIXES = (".py",)
@@ -70,6 +71,7 @@ def importable(project: Project, entry: str, recipe: Recipe) -> Recipe:
     recipe = replace(
         recipe,
         run=run,
+        start=entry,
         python_path=tuple(dict.fromkeys(path)),
         title="a Python project" if has_file else recipe.title or "a Python package",
     )
@@ -79,7 +81,6 @@ def importable(project: Project, entry: str, recipe: Recipe) -> Recipe:
             kind="python",
             languages=("python",),
             python_path=(*recipe.python_path, _FETCHED),
-            start=entry,
         )
     return recipe
 
@@ -130,9 +131,11 @@ def build(site: Site, recipe: Recipe) -> Built:
 def _declared(project: Project) -> list[str]:
     """Lines for pip."""
     lines = [line.strip() for line in project.text("requirements.txt").rstrip("\x1a").splitlines()]
-    tables = project.tables("pyproject.toml")
-    lines += [each.text() for each in tables["project"]["dependencies"].items()]
-    lines += [name for name in tables["tool"]["poetry"]["dependencies"].names() if name != "python"]
+    # A broken file has been refused by now, unless the bot is evident without it.
+    with suppress(Unclear):
+        tables = project.tables("pyproject.toml")
+        lines += [each.text() for each in tables["project"]["dependencies"].items()]
+        lines += [name for name in tables["tool"]["poetry"]["dependencies"].names() if name != "python"]
     return [line for line in lines if line and not re.match(r"#|(-e +)?\.$", line)]
 
 
