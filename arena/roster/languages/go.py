@@ -29,7 +29,7 @@ def recognise(project: Project) -> Recipe | None:
 
 def build(site: Site, recipe: Recipe) -> Built:
     env = {"GOMODCACHE": f"{CACHE}/modules"} | ({} if site.network else {"GOPROXY": "off"})
-    flags = ["-buildvcs=false", "-modcacherw", "-trimpath"]
+    flags = ["-buildvcs=false", "-modcacherw"]
     if site.network and "vendor/modules.txt" not in site.project:
         flags.append("-mod=mod")
     package = "." if recipe.entry == "." else f"./{recipe.entry}"
