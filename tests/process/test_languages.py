@@ -12,7 +12,7 @@ from arena.roster.taking import built_in, take_path
 from tests import needs
 from tests.match.tables import NO_SANDBOX, bot, default_division, division, leg
 
-SLOW = ("go", "typescript", "csharp")
+SLOW = ("cpp", "java", "rust", "go", "typescript", "csharp")
 GAMES = ["down-under", "crazy-eights"]
 
 # Each plays the first legal move.

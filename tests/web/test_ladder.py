@@ -28,6 +28,7 @@ def test_a_second_ladder_in_one_home_is_refused(ladder, tmp_path):
         pass
 
 
+@pytest.mark.edge
 def test_a_ladder_loses_nothing_to_a_kill_and_follows_versions_and_its_file(tmp_path):
     needs.sandbox("bubblewrap")
     arena = Arena(tmp_path)

@@ -22,6 +22,7 @@ def cluster(tmp_path):
         yield running
 
 
+@pytest.mark.edge
 def test_workers_may_come_late_and_be_killed_and_the_matches_are_a_local_run_s(arena, cluster, tmp_path):
     needs.toolchain("c")
     bots = ["greedy", "random", str(INSTANT)]
@@ -46,6 +47,7 @@ def test_workers_may_come_late_and_be_killed_and_the_matches_are_a_local_run_s(a
     assert not list(cluster.folder.rglob("arena.db"))
 
 
+@pytest.mark.edge
 def test_a_worker_that_is_unfit_is_named_and_no_bot_is_blamed(arena, cluster, tmp_path):
     needs.toolchain("c")
     other = arena.write("other/arena/__init__.py", '__version__ = "0.1"').parent.parent
@@ -116,6 +118,7 @@ def test_workers_that_die_of_every_task_end_the_run(arena, cluster, monkeypatch)
     assert "workers keep dying" in arena.error(*QUICK, 2, "--cluster", cluster.address)
 
 
+@pytest.mark.edge
 def test_a_scheduler_that_cannot_be_reached_is_a_clear_error(arena):
     with socket.socket() as bound:
         bound.bind(("127.0.0.1", 0))
@@ -128,6 +131,7 @@ def test_a_malformed_address_is_a_clear_error(arena, address):
     assert "is not the address of a Dask scheduler" in arena.error("run", "demo", "--cluster", address)
 
 
+@pytest.mark.edge
 def test_tls_and_a_nanny_work_as_the_manual_says(arena, tmp_path):
     needs.program("openssl")
     cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
