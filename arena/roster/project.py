@@ -77,7 +77,7 @@ class Project:
         return [
             path
             for path in self.ending_in(*suffixes)
-            if not (is_test(path) or is_dependency(path) or _CONFIGURATION.search(path))
+            if not (is_test(path) or is_dependency(path) or is_configuration(path))
         ]
 
     def first_of(self, *paths: str) -> str | None:

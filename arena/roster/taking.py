@@ -87,11 +87,8 @@ def _take(fetched: Fetched, sources: SourceStore, limits: SizeLimits) -> Bot:
         else:
             files = {without_txt(place.name): place}
             limits.check(place.stat().st_size, 1)
-        recipe = _recipe(
-            manifest,
-            files,
-            is_of_format_1=bool(sources.of_format_1) and hash_of(files) in sources.of_format_1,
-        )
+        may_be_old = manifest is None and bool(sources.of_format_1)
+        recipe = _recipe(manifest, files, is_of_format_1=may_be_old and hash_of(files) in sources.of_format_1)
     if manifest is None:
         return Bot(name, "", sources.add(files), recipe)
     return Bot(manifest.name or name, manifest.author, sources.add(files), recipe)

@@ -147,9 +147,9 @@ def _copy_store(home: Home, target: Path) -> tuple[int, dict[str, str]]:
 
 
 def _copy_version(sources: SourceStore, copies: SourceStore, source_hash: str) -> bool:
-    if not copies.is_intact(source_hash) and sources.is_intact(source_hash):
-        return copies.add(sources.places(source_hash)) == source_hash
-    return copies.is_intact(source_hash)
+    if copies.is_intact(source_hash):
+        return True
+    return sources.is_intact(source_hash) and copies.add(sources.places(source_hash)) == source_hash
 
 
 def _digest(path: str | os.PathLike[str]) -> str:
