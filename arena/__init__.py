@@ -7,8 +7,8 @@ from arena.errors import ArenaError, BadInput
 
 if TYPE_CHECKING:
     from arena.api import duel, leaderboard, run, submit
+    from arena.boards.rated import Board, Row
     from arena.intake.submission import SubmitResult
-    from arena.report.boards import Board, Row
     from arena.tournament.duel import DuelResult
 
 __version__ = "1.0.0"
@@ -33,8 +33,8 @@ _LAZY = {
     "SubmitResult": "arena.intake.submission",
     "leaderboard": "arena.api",
     "run": "arena.api",
-    "Board": "arena.report.boards",
-    "Row": "arena.report.boards",
+    "Board": "arena.boards.rated",
+    "Row": "arena.boards.rated",
 }
 
 

@@ -4,11 +4,11 @@ import os
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
+from arena.boards.rated import Board, tournament_boards
 from arena.errors import BadInput
 from arena.intake.check import trial_divisions
 from arena.intake.submission import SubmitOptions, SubmitResult, submit_one
 from arena.rating.sequential import DEFAULT_MARGIN
-from arena.report.boards import Board, tournament_boards
 from arena.roster.files import SizeLimits
 from arena.store import tournaments
 from arena.store.home import Home
@@ -53,10 +53,10 @@ def leaderboard(
     tournament: str | None = None,
     *,
     home: str | os.PathLike[str] | None = None,
-    method: str = "batch",
+    method: str | None = None,
     all_versions: bool = False,
 ) -> list[Board]:
-    """The boards of a stored tournament, by default the one that ran last."""
+    """The boards of a stored tournament. The defaults are the one that ran last, and its own method."""
     with Home(home, create=False) as store:
         found = tournaments.get(store, tournament)
         return [
@@ -77,6 +77,7 @@ def duel(
     limits: Mapping[str, int] | None = None,
     seed: int | str | None = None,
     name: str | None = None,
+    private: bool = False,
     home: str | os.PathLike[str] | None = None,
     workers: int | None = None,
     sandbox: str = "auto",
@@ -97,6 +98,7 @@ def duel(
             margin=margin,
             name=name,
             seed=None if seed is None else str(seed),
+            is_private=private,
         ).result
 
 

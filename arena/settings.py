@@ -50,11 +50,11 @@ class Settings(BaseModel):
     def _fold_keys(cls, given: object) -> object:
         if not isinstance(given, dict):
             return given
-        folded = {}
+        folded, known = {}, [field.alias or name for name, field in cls.model_fields.items()]
         for written, value in given.items():
             key = as_key(written)
-            if key not in cls.model_fields:
-                way_on = cls.belongs_elsewhere.get(key) or suggestion(key, cls.model_fields)
+            if key not in known:
+                way_on = cls.belongs_elsewhere.get(key) or suggestion(key, known)
                 raise ValueError(f"unknown key {quoted(written)}. {way_on}")
             if key in folded:
                 raise ValueError(f"the key {quoted(key)} is set twice. Remove one.")
@@ -100,6 +100,11 @@ def _value_message(problem: ErrorDetails, shown_as: str) -> str:
         cause = f"the key {key} is missing. Add it."
     elif kind.endswith("too_short"):
         cause = f"{key} is empty. Fill it in, or remove it."
+    elif kind == "literal_error":
+        choices = context["expected"].replace("'", '"')
+        cause = f"{key} must be {choices}, not {quoted(_no_truth_value(given))}."
+    elif kind == "string_too_long":
+        cause = f"{key} has more than {context['max_length']:,} characters. Shorten it."
     elif kind == "too_long":
         cause = f"{key} has more than {context['max_length']:,} items. Shorten it."
     else:

@@ -45,6 +45,18 @@ def test_the_page_on_grading(arena):
     assert (arena.folder / "site" / "bots" / "ada.html").exists()
 
 
+@pytest.mark.edge
+def test_the_page_on_contests(arena):
+    for name, text in zip(("season", "final"), blocks("docs/contest.md", "toml"), strict=True):
+        arena.write(f"{name}.toml", text.replace("deals = 200", "deals = 4"))
+    output = run_blocks(arena, "docs/contest.md")
+    assert "A backup slowed the server" in output
+    assert re.search(r"^champion: \S+$", output, re.MULTILINE)
+    assert "adas-bot" in (arena.folder / "site" / "index.html").read_text()
+    assert "(forgotten)" in output
+    assert b"adas-bot" not in (arena.home / "arena.db").read_bytes()
+
+
 def test_the_readme(arena):
     output = run_blocks(arena, "README.md")
     assert re.search(r"^mine@\w+: passed$", output, re.MULTILINE)

@@ -24,6 +24,8 @@ COMMANDS = {
         "export": ("results", "Print one line of JSON per match."),
         "close": ("audit", "End a tournament, and write its audit file."),
         "verify": ("audit", "Check every match of an audit file or a tournament."),
+        "void": ("taking_back", "Drop matches, to be played again."),
+        "delete": ("taking_back", "Remove a tournament."),
         "backup": ("home", "Copy the home, safely, while it is in use."),
     },
     "Write a bot": {
@@ -41,6 +43,7 @@ COMMANDS = {
         "submit": ("submit", "Enter a bot, or a new version of one."),
         "bots": ("roster", "List the submitted bots."),
         "retire": ("roster", "Take a bot out of future runs."),
+        "forget": ("taking_back", "Remove a person, with all their bots and matches."),
         "serve": ("web", "Serve the leaderboards and replays, and run a ladder."),
         "report": ("web", "Write a tournament's pages as a static site."),
         "token": ("web", "Give and take the right to upload."),

@@ -10,7 +10,7 @@ from arena.cli import completion, options
 from arena.cli.console import note
 from arena.errors import BadInput
 from arena.report import audit
-from arena.report.formats import render
+from arena.report.formats import render, void_text
 from arena.report.verify import verify_file, verify_stored
 from arena.store import tournaments
 from arena.text import counted, one_line, quoted
@@ -64,9 +64,15 @@ def verify(source: str) -> None:
     )
     if verified.unplayed:
         lines.append(f"It is incomplete: it wanted {counted(verified.unplayed, 'more match')}.")
-    click.echo(
-        "\n".join([*lines, "", render(verified.boards, program=options.program(), refer=_with_version)])
+    lines += [one_line(void_text(each)) for each in verified.voids]
+    boards = render(
+        verified.boards,
+        title=verified.title,
+        bracket=verified.bracket,
+        program=options.program(),
+        refer=_with_version,
     )
+    click.echo("\n".join([*lines, "", boards]))
 
 
 def _with_version(name: str, version: str) -> str:

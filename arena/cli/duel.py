@@ -6,11 +6,11 @@ from dataclasses import asdict
 
 import click
 
+from arena.boards import results
 from arena.cli import completion, options
 from arena.cli.console import Console
 from arena.games.catalogue import BUILT_IN
 from arena.rating.sequential import DEFAULT_MARGIN
-from arena.report import results
 from arena.report.remarks import forfeit_remark
 from arena.roster.bot import Bot
 from arena.store.tournaments import DivisionPlan
@@ -51,6 +51,7 @@ from arena.workers.pools import RunOptions
 @click.option("--format", "form", type=options.choice(["table", "json"]), default="table")
 @click.option("--name", help="The name to store it under.")
 @click.option("--seats", type=options.Whole(2, 2), default=2, metavar="2", help="A duel has two seats.")
+@options.private_option
 @options.terms_options
 @options.forfeits_option
 @options.pool_options
@@ -67,6 +68,7 @@ def duel(
     form: str,
     name: str | None,
     seats: int,
+    private: bool,
     rules: tuple[str, ...],
     seed: str | None,
     workers: int | None,
@@ -96,6 +98,7 @@ def duel(
             margin=margin,
             name=name,
             seed=seed,
+            is_private=private,
         )
         divisions, _ = results.of_tournament(home, tournament)
     click.echo(json.dumps(asdict(result)) if form == "json" else _verdict(result, bots, margin))

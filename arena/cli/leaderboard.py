@@ -2,10 +2,11 @@
 
 import click
 
+from arena.boards.bracket import stored_bracket
+from arena.boards.rated import METHODS, all_boards, board_named, tournament_boards
 from arena.cli import completion, options
 from arena.cli.console import note
 from arena.errors import BadInput
-from arena.report.boards import METHODS, all_boards, board_named, tournament_boards
 from arena.report.formats import FORMATS, render
 from arena.report.remarks import caveats
 from arena.report.unplayed_bots import reasons_to_run_again, unplayed_bots, with_unplayed_bots
@@ -18,7 +19,11 @@ from arena.tournament.wanted import missing_matches
 @click.argument("tournament", required=False, shell_complete=completion.tournaments)
 @click.option("--all", "across", is_flag=True, help="Rate across tournaments, by game, rules and seats.")
 @click.option("--format", "form", type=options.choice(FORMATS), default="table")
-@click.option("--method", type=options.choice(METHODS), default="batch", help="classic rates match by match.")
+@click.option(
+    "--method",
+    type=options.choice(METHODS),
+    help="batch is TrueSkill; classic rates match by match.  [default: the tournament's]",
+)
 @click.option("--all-versions", is_flag=True, help="Rate older versions too.")
 @click.option("--all-bots", is_flag=True, help="Add each submitted bot that did not play, with the reason.")
 @click.option("--board", metavar="NAME", help='Show only this division\'s board, or "overall".')
@@ -29,7 +34,7 @@ def leaderboard(
     tournament: str | None,
     across: bool,
     form: str,
-    method: str,
+    method: str | None,
     all_versions: bool,
     all_bots: bool,
     board: str | None,
@@ -50,13 +55,15 @@ def leaderboard(
     with options.open_home(create=False) as home:
         found = stored.get(home, tournament)
         if across:
-            boards = all_boards(home, method=method, all_versions=all_versions)
+            boards = all_boards(home, method=method or "batch", all_versions=all_versions)
         else:
             boards = tournament_boards(home, found, method=method, all_versions=all_versions)
         if not (across or tournament):
             note(f"Tournament {found.name}\n" if form == "table" else f"Tournament {found.name}")
         if not across and (missing := missing_matches(home, found)):
             note(f"{found.name} is missing {counted(missing, 'match')}, so these ratings are not final.")
+        if not across and found.is_frozen:
+            note(f"The site shows {found.name} as it stood at its freeze. This is how it stands now.")
         if all_bots and not (across or found.closed_at):
             for sentence in reasons_to_run_again(home, boards):
                 note(sentence)
@@ -73,6 +80,8 @@ def leaderboard(
         text = render(
             boards,
             form,
+            title="" if across else found.title,
+            bracket=None if across else stored_bracket(home, found),
             head_to_head=head_to_head,
             seat_worth=seat_worth,
             program=options.program(),

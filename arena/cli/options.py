@@ -95,6 +95,7 @@ pool_options = _together(
     workers_option,
     click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster at this address."),
 )
+private_option = _together(click.option("--private", is_flag=True, help="Keep it off the site."))
 seats_option = _together(click.option("--seats", type=int, metavar="N", help="Bots at each table."))
 forfeits_option = _together(
     click.option(

@@ -27,12 +27,14 @@ def tournaments(form: str) -> None:
         found = [
             {
                 "name": each.name,
+                "title": each.shown_as,
                 "kind": each.kind,
                 "bots": sum(entrant.is_current for entrant in stored.entrants(home, each).values()),
                 "matches": stored.match_count(home, each),
                 "sandbox": each.sandboxes,
                 "last_run": each.ran_at,
                 "closed": each.closed_at is not None,
+                "public": each.is_public,
                 "commitment": each.commitment,
             }
             for each in stored.every(home)
@@ -48,7 +50,8 @@ def tournaments(form: str) -> None:
                 f"{each['matches']:,}",
                 each["sandbox"],
                 to_the_minute(str(each["last_run"])),
-                "closed" if each["closed"] else "open",
+                ("closed" if each["closed"] else "open")
+                + ("" if each["public"] or each["kind"] == "exhibition" else ", private"),
             ]
             for each in found
         ]

@@ -1,5 +1,6 @@
 """`run`."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,16 +8,19 @@ from pathlib import Path
 
 import click
 
+from arena.boards.bracket import stored_bracket
 from arena.cli import completion, options
 from arena.cli.console import Console
 from arena.errors import BadInput, located
 from arena.games import get_game
 from arena.games.catalogue import BUILT_IN
 from arena.games.game import share_rules
+from arena.roster.names import is_reserved
 from arena.roster.source_store import SourceStore
+from arena.settings import validate
 from arena.store.home import Home
 from arena.text import counted, listed
-from arena.tournament.file import bundled_names, read_deals
+from arena.tournament.file import TournamentFile, bundled_names, read_deals
 from arena.tournament.plan import Plan, plan_file, plan_flags
 from arena.tournament.run import preview, run_tournament
 from arena.workers.pools import RunOptions, open_pool
@@ -33,12 +37,20 @@ from arena.workers.pools import RunOptions, open_pool
     help="A path, a submitted name or a built-in name.",
     shell_complete=completion.bots,
 )
+@click.option(
+    "--against",
+    multiple=True,
+    metavar="BOT",
+    help="Play a gauntlet: each bot meets only these, on the same cards.",
+    shell_complete=completion.bots,
+)
 @options.games_option("[default: both built-in games]")
 @click.option("--deals", metavar="N|auto", help="Deals per table.  [default: 100]")
 @options.seats_option
 @options.terms_options
 @options.forfeits_option
 @click.option("--dry-run", is_flag=True, help="Say what would be played, and store nothing.")
+@options.private_option
 @options.pool_options
 @options.sandbox_options
 @options.home_option
@@ -46,12 +58,14 @@ def run(
     file: str | None,
     name: str | None,
     bots: tuple[str, ...],
+    against: tuple[str, ...],
     games: tuple[str, ...],
     deals: str | None,
     seats: int | None,
     rules: tuple[str, ...],
     seed: str | None,
     dry_run: bool,
+    private: bool,
     workers: int | None,
     cluster: str | None,
     sandbox: str,
@@ -78,25 +92,27 @@ def run(
         }
     )
     with located("--deals"):
-        amount = {} if deals is None else {"deals": read_deals(deals)}
+        amount: dict[str, object] = {} if deals is None else {"deals": read_deals(deals)}
     if file is not None and terms:
         flag = next(iter(terms)).replace("_", "-")
         raise BadInput(
             f"--{flag} describes a tournament without a file. Set it in {file}, or leave the file out."
         )
-    if file is None and not (terms or amount):
+    if file is None and not (terms or amount or against):
         raise BadInput(
             f"name a tournament file, a bundled one ({listed(bundled_names(), 'or')}), or bots with --bot."
         )
 
     with options.open_home(create=not dry_run) as home, _place_for_copies(home, dry_run) as copy_to:
         if file is not None:
-            plan = plan_file(home, file, copy_to=copy_to, name=name, changes=amount)
+            plan = plan_file(home, file, copy_to=copy_to, name=name, changes=amount | _opponents(against))
         else:
             shared = share_rules([*map(get_game, games)] or BUILT_IN, options.read_rules(rules))
             divisions = [{"game": game, "seats": seats, "rules": own} for game, own in shared.items()]
             settings = {"name": name, "bots": list(bots) or None, "seed": seed, "division": divisions}
+            settings["against"] = list(against) or None
             plan = plan_flags(home, {**settings, **amount, "limits": options.given(limits)}, copy_to=copy_to)
+        plan.is_private_by_flag = private
         if dry_run:
             _print_preview(home, plan)
             return
@@ -105,15 +121,23 @@ def run(
             tournament = run_tournament(home, plan, pool, console)
 
         # Imported late, so that play begins without waiting for numpy.
-        from arena.report.boards import tournament_boards
+        from arena.boards.rated import tournament_boards
         from arena.report.formats import render
 
         click.echo(err=True)
+        boards, bracket = tournament_boards(home, tournament), stored_bracket(home, tournament)
+        refer = options.refer_in(home)
         click.echo(
-            render(
-                tournament_boards(home, tournament), program=options.program(), refer=options.refer_in(home)
-            )
+            render(boards, title=tournament.title, bracket=bracket, program=options.program(), refer=refer)
         )
+
+
+def _opponents(against: tuple[str, ...]) -> dict[str, object]:
+    """For a file, whose own paths start from its folder."""
+    given = [
+        os.path.abspath(each) if os.path.exists(each) and not is_reserved(each) else each for each in against
+    ]
+    return {"against": validate({"against": given}, TournamentFile, shown_as="").against} if given else {}
 
 
 @contextmanager
@@ -147,11 +171,13 @@ def _print_preview(home: Home, plan: Plan) -> None:
     labels = [f"{bot.name}@{bot.version}" for bot in plan.bots]
     click.echo(f"{plan.name}: {listed(labels) if len(labels) <= 12 else counted(len(labels), 'bot')}")
     click.echo(table(rows, headers, right=headers[2:]))
+    missing = sum(schedule.missing for schedule in schedules)
+    later = ", and then the ties that follow from those" if plan.kind == "knockout" else ""
     click.echo(
         "\n".join(
             [
                 *plan.notes,
-                f"A run would play {counted(sum(schedule.missing for schedule in schedules), 'match')}.",
+                f"A run would play {counted(missing, 'match')}{later}.",
             ]
         )
     )

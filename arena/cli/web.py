@@ -86,9 +86,10 @@ def report(tournament: str, folder: Path, replays: int) -> None:
     Example:
       arena report demo site
     """
+    from arena.store.freezing import PublicHome
     from arena.web.folder import write_report
 
-    with options.open_home(create=False) as home:
+    with options.open_home(create=False) as whole, PublicHome(whole.path) as home:
         written = write_report(home, tournaments.get(home, tournament), folder.expanduser(), replays)
     click.echo(f"Wrote {one_line(str(folder / 'index.html'))}, with {counted(written, 'replay')}.")
 

@@ -22,6 +22,7 @@ def find_bot(
     *,
     copy_to: SourceStore,
     folder: Path = Path(),
+    since: datetime | None = None,
     deadline: datetime | None = None,
     name: str | None = None,
 ) -> Bot:
@@ -29,7 +30,7 @@ def find_bot(
 
     The files of the first two are copied to `copy_to`, so that later edits do no harm.
     """
-    bot = _find(home, given, copy_to, folder, deadline)
+    bot = _find(home, given, copy_to, folder, since, deadline)
     bot = replace(bot, name=name or bot.name)
     key = name_key(bot.name)
     is_from_a_board = (
@@ -47,7 +48,14 @@ def find_bot(
     return bot
 
 
-def _find(home: Home, given: str, copy_to: SourceStore, folder: Path, deadline: datetime | None) -> Bot:
+def _find(
+    home: Home,
+    given: str,
+    copy_to: SourceStore,
+    folder: Path,
+    since: datetime | None,
+    deadline: datetime | None,
+) -> Bot:
     text = given.strip()
     if name_key(text) in BUILT_IN:
         return taking.built_in(text, copy_to)
@@ -68,7 +76,7 @@ def _find(home: Home, given: str, copy_to: SourceStore, folder: Path, deadline: 
     ):
         return entered(home, entrant)
     if listing:
-        return submitted(home, _version(listing, version.lower(), deadline))
+        return submitted(home, _version(listing, version.lower(), since, deadline))
     if fetching.is_git_url(text):
         raise BadInput(
             "a git URL cannot play as it is. Enter it with `arena submit`, and give its name here."
@@ -79,7 +87,9 @@ def _find(home: Home, given: str, copy_to: SourceStore, folder: Path, deadline: 
     raise BadInput(f"unknown bot {quoted(given)}: it is no path and no bot's name. {suggestion(name, known)}")
 
 
-def _version(listing: roster.Listing, version: str, deadline: datetime | None) -> roster.Submission:
+def _version(
+    listing: roster.Listing, version: str, since: datetime | None, deadline: datetime | None
+) -> roster.Submission:
     if version:
         found = {each.version: each for each in listing.submissions if each.version.startswith(version)}
         if len(found) == 1:
@@ -91,8 +101,10 @@ def _version(listing: roster.Listing, version: str, deadline: datetime | None) -
         raise BadInput(
             f"{listing.name} is retired. Submit it again, or name a version: {listing.name}@VERSION."
         )
-    if current := listing.current(deadline):
+    if current := listing.current(deadline, since):
         return current
+    if listing.current(deadline):
+        raise BadInput(f'{listing.name} has no version from "since" on. Move that time, or leave it out.')
     if listing.current():
         raise BadInput(
             f"{listing.name} was submitted after the deadline. Move the deadline, or leave it out."
@@ -151,8 +163,12 @@ def entered(home: Home, entrant: Entrant) -> Bot:
     return taking.stored_bot(entrant.name, entrant.author, entrant.source_hash, entrant.args, home.sources)
 
 
-def every_submitted(home: Home, deadline: datetime | None = None) -> tuple[list[Bot], list[str]]:
-    """The current version of each submitted bot, and the names of those that came after the deadline."""
+def every_submitted(
+    home: Home, deadline: datetime | None = None, since: datetime | None = None
+) -> tuple[list[Bot], list[str], list[str]]:
+    """The current version of each submitted bot, and the names of those that came too late or too early."""
     active = [listing for listing in roster.every(home) if not listing.is_retired and listing.current()]
-    bots = [submitted(home, current) for listing in active if (current := listing.current(deadline))]
-    return bots, [listing.name for listing in active if not listing.current(deadline)]
+    bots = [submitted(home, current) for listing in active if (current := listing.current(deadline, since))]
+    absent = [listing for listing in active if not listing.current(deadline, since)]
+    old = [listing.name for listing in absent if since and not listing.current(None, since)]
+    return bots, [listing.name for listing in absent if listing.name not in old], old

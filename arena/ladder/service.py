@@ -22,7 +22,7 @@ from arena.report.findings import refusal_text
 from arena.roster.builder import Builder
 from arena.roster.names import name_key
 from arena.roster.site import NotRunnable
-from arena.store import roster, tournaments
+from arena.store import roster, tidying, tournaments
 from arena.store.home import Home
 from arena.text import listed, one_line
 from arena.tournament.enrol import enrol
@@ -102,13 +102,22 @@ class Ladder:
     def notice_upload(self) -> None:
         self._news.set()
 
+    def public_name(self, home: Home) -> str:
+        """It is "" for a private tournament."""
+        plan = self.settings.plan
+        stored = tournaments.find(home, plan.name)
+        return plan.name if plan.public is not False and (stored is None or stored.is_public) else ""
+
     def why_shut(self, home: Home) -> str:
         """Why an upload would never play, or "" while the ladder is open."""
         plan, deadline, _ = self.settings
+        name = self.public_name(home) or "the ladder"
         if _is_closed(home, plan):
-            return f"{plan.name} is closed, and takes no more bots."
+            return f"{name} is closed, and takes no more bots."
+        if plan.since and datetime.now(UTC) < plan.since:
+            return f"{name} takes bots from {plan.since:%Y-%m-%d at %H:%M %z} on."
         if deadline and datetime.now(UTC) > deadline:
-            return f"the deadline of {plan.name} passed on {deadline:%Y-%m-%d at %H:%M %z}."
+            return f"the deadline of {name} passed on {deadline:%Y-%m-%d at %H:%M %z}."
         return ""
 
     def _read(self, home: Home) -> LadderSettings:
@@ -118,19 +127,30 @@ class Ladder:
                 f'{shown_as}: a ladder cannot have a "seed", because an uploaded bot could guess it and know '
                 "every card. Remove that line, and the ladder makes a secret one."
             )
+        if settings.against or settings.format == "gauntlet":
+            raise BadInput(
+                f"{shown_as}: a ladder cannot be a gauntlet, because each upload would get the cards that "
+                "its author has seen. Let the ladder be a round-robin, and play this with `arena run`."
+            )
+        if settings.from_ or settings.format == "knockout":
+            raise BadInput(
+                f'{shown_as}: a ladder takes bots at any time, so it cannot be a knockout or have "from". '
+                "Play this with `arena run`; the site shows it all the same."
+            )
         settings.bots = [entry for entry in settings.bots or [] if entry.bot != EVERYONE]
         plan = make_plan(home, settings, copy_to=home.sources, folder=self._path.parent, shown_as=shown_as)
         plan.admits = "uploads"
         named = {name_key(bot.name) for bot in plan.bots}
-        submitted, _ = every_submitted(home, settings.deadline)
+        submitted, *_ = every_submitted(home, settings.deadline, settings.since)
         plan.bots += [bot for bot in submitted if name_key(bot.name) not in named]
         from_roster = {name_key(entry.bot) for entry in settings.bots if roster.find(home, entry.bot)}
         return LadderSettings(plan, settings.deadline, frozenset(named - from_roster))
 
     def _circumstances(self, home: Home) -> object:
-        """What a plan depends on. The organiser's `submit`, `retire` and edits count as much as uploads."""
+        """What a plan depends on. The organiser's `submit`, `void` and edits count as much as uploads."""
         current = [listing.current() for listing in roster.every(home) if not listing.is_retired]
-        return list(filter(None, current)), self._path.exists() and self._path.stat().st_mtime_ns
+        edited = self._path.exists() and self._path.stat().st_mtime_ns
+        return list(filter(None, current)), edited, tidying.removal_count(home)
 
     def _keep_watching(self) -> None:
         """Nothing here waits for a bot, so the organiser's changes are seen at once."""

@@ -6,7 +6,8 @@ from itertools import permutations
 import numpy as np
 import trueskill
 
-from arena.rating.ratings import BETA, PRIOR_MU, PRIOR_SIGMA, Ratings
+from arena.rating.models import BETA, PRIOR_MU, PRIOR_SIGMA
+from arena.rating.ratings import Ratings
 
 
 def classic(count: int, matches: Iterable[tuple[Sequence[int], Sequence[int]]]) -> Ratings:

@@ -1,33 +1,38 @@
-"""The official rating: the TrueSkill model without drift, fitted to all matches at once."""
+"""The official rating: a model without drift, fitted to all matches at once."""
 
-import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from arena.rating.normal import log_cdf
-from arena.rating.ratings import (
-    PRIOR_MU,
-    PRIOR_SIGMA,
-    SCALE,
-    Floats,
-    Indexes,
-    Ratings,
-    gap_variances,
-)
+from arena.rating.models import TRUESKILL, Floats, Model
+from arena.rating.ratings import Indexes, Ratings, gap_variances
 from arena.rating.tally import TalliedTable
 
 IMAGINED_DEALS = 3
 """How many deals' worth of the model's own spread is added to the spread that was seen."""
 
 
-def fit(count: int, tables: Sequence[TalliedTable]) -> Ratings:
+class SharedDeals(NamedTuple):
+    """One opponent's tables in a gauntlet, at which deals of the same number have the same cards."""
+
+    opponent: int
+    seats: int
+    points: Mapping[int, Mapping[int, int]]
+    """By challenger and deal number, its doubled points against all the opponent's copies."""
+
+
+def fit(
+    count: int, tables: Sequence[TalliedTable], model: Model = TRUESKILL, shared: Sequence[SharedDeals] = ()
+) -> Ratings:
     """Rate entrants 0 to `count` - 1. A table may appear more than once, or have no deals."""
-    return fit_with_evidence(count, tables)[0]
+    return fit_with_evidence(count, tables, model, shared)[0]
 
 
-def fit_with_evidence(count: int, tables: Sequence[TalliedTable]) -> tuple[Ratings, Floats]:
+def fit_with_evidence(
+    count: int, tables: Sequence[TalliedTable], model: Model = TRUESKILL, shared: Sequence[SharedDeals] = ()
+) -> tuple[Ratings, Floats]:
     """The ratings, and for every two entrants how many evenly matched deals would tell as much of their gap.
 
     That counts what is known through other opponents, and discounts results that were a foregone conclusion.
@@ -36,32 +41,32 @@ def fit_with_evidence(count: int, tables: Sequence[TalliedTable]) -> tuple[Ratin
     for table in tables:
         if table[1].deals:
             by_seats[table[1].seats].append(table)
-    stacks = [_Stack(count, seats, alike) for seats, alike in sorted(by_seats.items())]
+    stacks: list[_Stack | _SharedStack] = [_Stack(count, *alike) for alike in sorted(by_seats.items())]
+    stacks += [_SharedStack(count, each) for each in shared]
     won = sum((stack.won for stack in stacks), np.zeros((count, count)))
-    mu = _posterior_mode(won)
+    mu = _posterior_mode(won, model)
 
-    v, w = v_and_w(np.subtract.outer(mu, mu) / SCALE)
-    curvature = hessian(won, w)
+    v, w = model.v_and_w(model.gaps(mu))
+    curvature = hessian(won, w, model)
     inverse = np.linalg.inv(curvature).astype(float)
-    # Between equals w is 2/π, and a deal has `seats` rotations that each tell `seats / 2` pairs' worth.
-    per_deal = max(by_seats, default=2) ** 2 / (math.pi * SCALE**2)
+    # The diagonal has w between equals, and a deal's rotations each tell `seats / 2` pairs' worth.
+    per_deal = max((stack.seats for stack in stacks), default=2) ** 2 * w.diagonal() / (2 * model.scale**2)
     evidence = 1 / (per_deal * (gap_variances(inverse) + np.eye(count)))
     doubt = IMAGINED_DEALS / (IMAGINED_DEALS + np.maximum(evidence - 1, 0))
 
-    spread = _prior_precision(count)
+    spread = np.eye(count) / model.prior_sigma**2
     for stack in stacks:
-        spread += stack.seen_spread(v) + stack.imagined_spread(w, doubt)
+        imagined = _imagined_spread(stack.seats, stack.won * w, doubt)
+        spread += (stack.seen_spread(v) + imagined) / model.scale**2
     # Only differences are known. The weights keep one barely known entrant from blurring all the others.
-    centring = np.eye(count) - curvature.diagonal() / curvature.trace()
+    weights = curvature.diagonal().copy()
+    for each in shared:
+        # An opponent sits at every table, and is still only one of those whose ratings are averaged.
+        weights[each.opponent] = min(weights[each.opponent], weights[list(each.points)].max())
+    centring = np.eye(count) - weights / weights.sum()
     response = centring @ inverse
     # Rounding lets equal results give equal ratings, whatever noise the solver leaves.
-    return Ratings.from_results(mu.round(9), response @ spread @ response.T, won), evidence
-
-
-def v_and_w(z: Floats) -> tuple[Floats, Floats]:
-    """The slope of log Φ and its curvature, negated: TrueSkill's `v_win` and `w_win`, finite at any gap."""
-    v = np.exp(-z * z / 2 - log_cdf(z)) / math.sqrt(math.tau)
-    return v, v * (v + z)
+    return Ratings.from_results(mu.round(9), response @ spread @ response.T, won, model), evidence
 
 
 class _Stack:
@@ -83,7 +88,7 @@ class _Stack:
         """The sum over deals of the outer product of each deal's gradient."""
         up, down = v[self.a, self.b], v[self.b, self.a]
         # A pair pulls on the ratings by `slope` for each point that it scores above `par` in a deal.
-        slope, par = (up + down) / SCALE, self.seats * down / (up + down)
+        slope, par = up + down, self.seats * down / (up + down)
         p, q = np.triu_indices(len(self.signs))
         about_par = self.products - self.points[:, p] * par[:, q]
         about_par -= par[:, p] * (self.points - self.deals * par)[:, q]
@@ -92,51 +97,74 @@ class _Stack:
         by_entrant = self.signs.T @ by_pair @ self.signs
         return self._gather(self.entrants[:, :, None], self.entrants[:, None, :], by_entrant)
 
-    def imagined_spread(self, w: Floats, doubt: Floats) -> Floats:
-        """The share `doubt`, by pair, of what the model expects of `seen_spread`."""
-        # The pairs of a match move together: a place among k equals varies (k + 1) / 3 times as much as the
-        # sum of k - 1 separate results would.
-        together = (self.seats + 1) / 3
-        # Beyond two seats a bot keeps its neighbours through a deal, so rotations may repeat its luck. Until
-        # there are deals enough to show how much, take it to be up to a third.
-        repeated = 1 + doubt * (self.seats - 2) / 3
-        return together * _laplacian(self.won * w * doubt * repeated) / SCALE**2
-
     def _gather(self, rows: Indexes, columns: Indexes, values: Floats) -> Floats:
         cells = np.bincount((rows * self.count + columns).ravel(), values.ravel(), self.count**2)
         return np.asarray(cells, dtype=float).reshape(self.count, self.count)
 
 
-def _posterior_mode(won: Floats) -> Floats:
+class _SharedStack:
+    """The same for shared deals. A deal has one gradient for all challengers, so that its luck cancels."""
+
+    def __init__(self, count: int, shared: SharedDeals) -> None:
+        self.count, self.seats, self.opponent = count, shared.seats, shared.opponent
+        self.challengers = np.array(list(shared.points), dtype=np.intp)
+        self.pairs = self.seats * (self.seats - 1)
+        """How often a challenger is compared with a copy of the opponent in one deal."""
+        deals = 1 + max(max(by_deal) for by_deal in shared.points.values())
+        self.points = np.full((len(self.challengers), deals), np.nan)
+        for row, by_deal in zip(self.points, shared.points.values(), strict=True):
+            row[list(by_deal)] = np.array(list(by_deal.values())) / 2
+        self.won = np.zeros((count, count))
+        self.won[self.challengers, self.opponent] = np.nansum(self.points, axis=1)
+        self.won[self.opponent, self.challengers] = np.nansum(self.pairs - self.points, axis=1)
+
+    def seen_spread(self, v: Floats) -> Floats:
+        up, down = v[self.challengers, self.opponent, None], v[self.opponent, self.challengers, None]
+        pulls = np.nan_to_num(up * self.points - down * (self.pairs - self.points))
+        gradients = np.vstack([pulls, -pulls.sum(axis=0)])
+        members = np.append(self.challengers, self.opponent)
+        spread = np.zeros((self.count, self.count))
+        spread[np.ix_(members, members)] = gradients @ gradients.T
+        return spread
+
+
+def _imagined_spread(seats: int, curvatures: Floats, doubt: Floats) -> Floats:
+    """The share `doubt`, by pair, of what the model expects of a stack's `seen_spread`."""
+    # The pairs of a match move together: a place among k equals varies (k + 1) / 3 times as much as the
+    # sum of k - 1 separate results would.
+    together = (seats + 1) / 3
+    # Beyond two seats a bot keeps its neighbours through a deal, so rotations may repeat its luck. Until
+    # there are deals enough to show how much, take it to be up to a third.
+    repeated = 1 + doubt * (seats - 2) / 3
+    return together * _laplacian(curvatures * doubt * repeated)
+
+
+def _posterior_mode(won: Floats, model: Model) -> Floats:
     """Climb the log posterior, which is concave, by Newton's method."""
-    mu: Floats = np.full(len(won), PRIOR_MU)
-    height = _log_posterior(mu, won)
+    mu: Floats = np.full(len(won), model.prior_mu)
+    height = _log_posterior(mu, won, model)
     for _ in range(100):
-        v, w = v_and_w(np.subtract.outer(mu, mu) / SCALE)
-        pull = won * v / SCALE
-        gradient = (pull - pull.T).sum(axis=1) - (mu - PRIOR_MU) / PRIOR_SIGMA**2
-        step: Floats = np.linalg.solve(hessian(won, w), gradient).astype(float)
+        v, w = model.v_and_w(model.gaps(mu))
+        pull = won * v / model.scale
+        gradient = (pull - pull.T).sum(axis=1) - (mu - model.prior_mu) / model.prior_sigma**2
+        step: Floats = np.linalg.solve(hessian(won, w, model), gradient).astype(float)
         if np.all(np.abs(step) < 1e-6):
             return mu + step
         # A full step can overshoot where results are lopsided. The allowance is for rounding.
-        while (reached := _log_posterior(mu + step, won)) < height - 1e-12 * (1 - height):
+        while (reached := _log_posterior(mu + step, won, model)) < height - 1e-12 * (1 - height):
             step /= 2
         mu, height = mu + step, reached
     return mu
 
 
-def _log_posterior(mu: Floats, won: Floats) -> float:
-    likelihood = np.sum(won * log_cdf(np.subtract.outer(mu, mu) / SCALE))
-    return float(likelihood - np.sum((mu - PRIOR_MU) ** 2) / (2 * PRIOR_SIGMA**2))
+def _log_posterior(mu: Floats, won: Floats, model: Model) -> float:
+    likelihood = np.sum(won * model.log_cdf(model.gaps(mu)))
+    return float(likelihood - np.sum((mu - model.prior_mu) ** 2) / (2 * model.prior_sigma**2))
 
 
-def hessian(won: Floats, w: Floats) -> Floats:
+def hessian(won: Floats, w: Floats, model: Model) -> Floats:
     """The curvature of the log posterior, negated."""
-    return _laplacian(won * w) / SCALE**2 + _prior_precision(len(won))
-
-
-def _prior_precision(count: int) -> Floats:
-    return np.eye(count) / PRIOR_SIGMA**2
+    return _laplacian(won * w) / model.scale**2 + np.eye(len(won)) / model.prior_sigma**2
 
 
 def _laplacian(weights: Floats) -> Floats:

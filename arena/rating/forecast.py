@@ -5,9 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
-from arena.rating.fit import hessian, v_and_w
-from arena.rating.normal import cdf
-from arena.rating.ratings import SCALE, Floats
+from arena.rating.fit import hessian
+from arena.rating.models import TRUESKILL, Floats, Model
 from arena.rating.tally import TalliedTable
 
 _SLIGHT = 0.05
@@ -15,13 +14,13 @@ _SLIGHT = 0.05
 
 
 class Forecast:
-    def __init__(self, mu: Floats, tables: Sequence[TalliedTable]) -> None:
+    def __init__(self, mu: Floats, tables: Sequence[TalliedTable], model: Model = TRUESKILL) -> None:
+        self._model = model
         met = [(index, a, b) for index, (seated, _) in enumerate(tables) for a, b in combinations(seated, 2)]
         self._table, self._a, self._b = np.array(met, dtype=np.intp).T
         self._deals = np.array([tally.deals for _, tally in tables], dtype=float)
         self._seats = np.array([tally.seats for _, tally in tables], dtype=float)
-        gaps = np.subtract.outer(mu, mu) / SCALE
-        self._curvature = cdf(gaps) * v_and_w(gaps)[1]
+        self._curvature = model.chances(mu) * model.v_and_w(model.gaps(mu))[1]
         """What a match is expected to add, by who finishes ahead of whom."""
 
     def after_filling(self, a: int, b: int, tables: Collection[int], deals: int) -> tuple[float, set[int]]:
@@ -42,4 +41,4 @@ class Forecast:
         np.add.at(matches, (self._a, self._b), (deals * self._seats)[self._table])
         gap = np.zeros(len(matches))
         gap[[a, b]] = 1, -1
-        return np.linalg.solve(hessian(matches + matches.T, self._curvature), gap).astype(float)
+        return np.linalg.solve(hessian(matches + matches.T, self._curvature, self._model), gap).astype(float)

@@ -1,13 +1,12 @@
 """What the results say without the model: each pair's score, each seat's worth, and circles."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import combinations
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, combinations
 
 import numpy as np
 
-from arena.rating.normal import cdf
-from arena.rating.ratings import SCALE, Ratings
+from arena.rating.ratings import Ratings
 from arena.rating.score import Score, Shares
 from arena.rating.tally import TalliedTable, Tally
 
@@ -61,16 +60,27 @@ def _shares_by_pair(tables: Sequence[TalliedTable]) -> dict[tuple[int, int], Sha
     for entrants, tally in tables:
         if not (deals := tally.deals):
             continue
-        most, sums, products = 2 * tally.seats, tally.pair_points, tally.pair_products
-        diagonal = 0
-        for index, (a, b) in enumerate(combinations(entrants, 2)):
-            points, squares = sums[index], products[diagonal]
-            diagonal += len(sums) - index
+        for a, b, points, squares, most in _meetings(entrants, tally):
             if a > b:
                 a, b = b, a
                 points, squares = deals * most - points, deals * most**2 - 2 * most * points + squares
             pairs[a, b].add(deals, tally.matches, points=points, squares=squares, most=most)
     return pairs
+
+
+def _meetings(entrants: Sequence[int], tally: Tally) -> Iterator[tuple[int, int, int, int, int]]:
+    """Each pair with the first one's points, the sum of their squares by deal, and the most of one deal."""
+    most, sums, products = 2 * tally.seats, tally.pair_points, tally.pair_products
+    diagonals = list(accumulate(range(len(sums), 1, -1), initial=0))
+    if len(set(entrants)) == len(entrants):
+        for (a, b), points, diagonal in zip(combinations(entrants, 2), sums, diagonals, strict=True):
+            yield a, b, points, products[diagonal], most
+    else:
+        # A challenger's pairs with the copies of its opponent come first, and count as one.
+        copies = len(entrants) - 1
+        rows = (products[start : start + copies - row] for row, start in enumerate(diagonals[:copies]))
+        squares = sum(2 * sum(row) - row[0] for row in rows)
+        yield entrants[0], entrants[1], sum(sums[:copies]), squares, most * copies
 
 
 def _model_is_rejected(ratings: Ratings, pairs: dict[tuple[int, int], Shares]) -> bool:
@@ -82,7 +92,7 @@ def _model_is_rejected(ratings: Ratings, pairs: dict[tuple[int, int], Shares]) -
     a, b = np.array(list(pairs)).T
     scores = np.array([shares.mean for shares in pairs.values()])
     variances = np.array([shares.padded(1)[1] / shares.deals for shares in pairs.values()])
-    misses = scores - cdf((ratings.mu[a] - ratings.mu[b]) / SCALE)
+    misses = scores - ratings.model.chances(ratings.mu)[a, b]
     statistic = np.sum(misses**2 / variances)
     # The 5% point always lies beyond this, so most boards need no scipy.
     if statistic < freedom + 1.64 * (2 * freedom) ** 0.5:

@@ -1,6 +1,5 @@
 """A field's ratings with their uncertainty, and who is clearly ahead of whom."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,17 +8,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.rating.models import TRUESKILL, Floats, Model
 from arena.rating.score import Z95
 
-Floats = NDArray[np.float64]
 Indexes = NDArray[np.intp]
 Flags = NDArray[np.bool_]
-
-PRIOR_MU = 25.0
-PRIOR_SIGMA = PRIOR_MU / 3
-BETA = PRIOR_SIGMA / 2
-SCALE = math.sqrt(2) * BETA
-"""A bot that is `gap` ahead of another finishes ahead of it with probability Φ(gap / SCALE)."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +26,13 @@ class Ratings:
     never_won: Flags
     """It finished behind every opponent in every match, so only the prior bounds its rating from below."""
     never_lost: Flags
+    model: Model = TRUESKILL
 
     @classmethod
-    def from_results(cls, mu: Floats, covariance: Floats, won: Floats) -> Self:
+    def from_results(cls, mu: Floats, covariance: Floats, won: Floats, model: Model = TRUESKILL) -> Self:
         """`won[a, b]` counts the matches in which a finished ahead of b, a tie being half."""
         gained, dropped = won.sum(axis=1) > 0, won.sum(axis=0) > 0
-        return cls(mu, covariance, _linked(won + won.T > 0), dropped & ~gained, gained & ~dropped)
+        return cls(mu, covariance, _linked(won + won.T > 0), dropped & ~gained, gained & ~dropped, model)
 
     @cached_property
     def sigma(self) -> Floats:
@@ -95,4 +89,5 @@ def overall(parts: Sequence[tuple[Ratings, Sequence[int]]]) -> Ratings:
         linked=np.logical_and.reduce([part.linked[np.ix_(at, at)] for part, at in chosen]),
         never_won=np.logical_and.reduce([part.never_won[at] for part, at in chosen]),
         never_lost=np.logical_and.reduce([part.never_lost[at] for part, at in chosen]),
+        model=parts[0][0].model,
     )

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import NormalDist
 from typing import Literal
 
 from arena.rating.fit import fit_with_evidence
 from arena.rating.forecast import Forecast
-from arena.rating.ratings import BETA, SCALE, Ratings
+from arena.rating.models import TRUESKILL, Model
+from arena.rating.ratings import Ratings
 from arena.rating.tally import TalliedTable
 
 Status = Literal["separated", "level", "open"]
@@ -27,8 +27,8 @@ _LUCK = 2.0
 """Other tables play for a pair if they would settle it with this many standard errors of luck."""
 
 _ERROR_RATE = 0.05
-_TYPICAL_GAP = BETA / 3
-"""The confidence sequence is valid for any value here, and is tightest for gaps of about this size."""
+_TYPICAL_SCORE = 0.593168
+"""The confidence sequence is valid for any value here, and is tightest for gaps that give about this."""
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,15 @@ class Settlement:
     """The deals that each table should have after the next wave: what it has, if there is none."""
 
 
-def settle(count: int, tables: Sequence[TalliedTable], *, margin: float, max_deals: int) -> Settlement:
+def settle(
+    count: int, tables: Sequence[TalliedTable], *, margin: float, max_deals: int, model: Model = TRUESKILL
+) -> Settlement:
     """Judge the order and plan a wave, from the tallies alone. It may be asked any number of times.
 
     Neighbours are level when their expected score against each other is known to be within `margin` of a
     half. No table is asked to go beyond `max_deals`, or to give up deals that it has.
     """
-    ratings, evidence = fit_with_evidence(count, tables)
+    ratings, evidence = fit_with_evidence(count, tables, model)
     have = [tally.deals for _, tally in tables]
     tables_of: list[set[int]] = [set() for _ in range(count)]
     for index, (entrants, _) in enumerate(tables):
@@ -72,7 +74,7 @@ def settle(count: int, tables: Sequence[TalliedTable], *, margin: float, max_dea
                 # They are compared only through others, so the doubt that is left lies at those tables.
                 others = {index for index in with_room if ratings.linked[a, tables[index][0][0]]}
             if others:
-                forecast = forecast or Forecast(ratings.mu, tables)
+                forecast = forecast or Forecast(ratings.mu, tables, model)
                 chosen = _worth_playing(ratings, forecast, a, b, others, margin=margin, max_deals=max_deals)
         for index in chosen:
             more = math.ceil(_GROWTH * max(have[index], evidence[a, b] / len(chosen)))
@@ -89,25 +91,26 @@ def _worth_playing(
     # What is learnt moves the gap as well: by about this much, either way.
     shift = sigma * math.sqrt(max(0.0, 1 - share))
     ends = (gap + _LUCK * shift, max(0.0, gap - _LUCK * shift))
-    return useful if any(_judge(end, sigma * math.sqrt(share), margin) != "open" for end in ends) else set()
+    outcomes = {_judge(ratings.model, end, sigma * math.sqrt(share), margin) for end in ends}
+    return set() if outcomes == {"open"} else useful
 
 
 def _status(ratings: Ratings, a: int, b: int, margin: float) -> Status:
     if not ratings.linked[a, b]:
         return "open"
-    return _judge(ratings.mu[a] - ratings.mu[b], ratings.gap_sigma[a, b], margin)
+    return _judge(ratings.model, ratings.mu[a] - ratings.mu[b], ratings.gap_sigma[a, b], margin)
 
 
-def _judge(gap: float, sigma: float, margin: float) -> Status:
-    reach = _reach(sigma)
+def _judge(model: Model, gap: float, sigma: float, margin: float) -> Status:
+    reach = _reach(sigma, model.scale * model.inverse_cdf(_TYPICAL_SCORE))
     if gap > reach:
         return "separated"
-    return "level" if gap + reach < SCALE * NormalDist().inv_cdf(0.5 + margin) else "open"
+    return "level" if gap + reach < model.scale * model.inverse_cdf(0.5 + margin) else "open"
 
 
-def _reach(sigma: float) -> float:
+def _reach(sigma: float, typical_gap: float) -> float:
     """Half the width of Robbins's normal-mixture confidence sequence, which holds at all looks at once."""
     # The floor is for a bot that always wins: its sigma stays large however long it plays, and the
     # sequence would never let it go. No other pair stays under the floor for more than a look or two.
-    information = max((_TYPICAL_GAP / sigma) ** 2, 2.0)
+    information = max((typical_gap / sigma) ** 2, 2.0)
     return sigma * math.sqrt((1 + 1 / information) * math.log((1 + information) / _ERROR_RATE**2))

@@ -128,6 +128,16 @@ TalliedTable = tuple[Sequence[int], Tally]
 
 
 @lru_cache(maxsize=256)
+def points_of_first(deal: tuple[Placing, ...]) -> int:
+    """The doubled points of a table's first entrant against all the others, in one deal."""
+    points = 0
+    for seating, places in deal:
+        own = places[seating.index(0)]
+        points += sum(1 + (own < place) - (own > place) for place in places) - 1
+    return points
+
+
+@lru_cache(maxsize=256)
 def _sums_of(seats: int, deal: tuple[Placing, ...]) -> tuple[int, ...]:
     """The sums of a tally that holds only this deal."""
     if len(deal) != seats:

@@ -5,23 +5,25 @@ import os
 from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
+from arena.boards.bracket import TieResult, kept_results, stored_bracket
 from arena.errors import BadInput
 from arena.match.record import Division
 from arena.report.export import export_lines, to_json
-from arena.store import tables, tournaments
+from arena.store import freezing, removal, seedings, tables, tournaments
 from arena.store.home import Home
+from arena.store.removal import Void
 from arena.store.tournaments import Entrant, StoredDivision, Tournament
 from arena.text import counted, some_of
 from arena.tournament.outstanding import outstanding
 from arena.tournament.wanted import missing_matches
 
 AUDIT_FORMATS = (1, 2)
-"""Format 2 adds an entrant's `seats`. A file that has none is format 1, and is the same as it always was."""
+"""Format 2 adds the keys that have a default here. A file that needs none is format 1, as it always was."""
 
 Count = Annotated[int, Meta(ge=0, le=10**13)]
 
@@ -33,15 +35,18 @@ class AuditEntrant(Struct, omit_defaults=True):
     current: bool
     games: tuple[str, ...] | None
     seats: tuple[int, ...] | None = None
+    opponent: bool = False
 
 
-class AuditTable(Struct):
+class AuditTable(Struct, omit_defaults=True):
     entrants: list[Count]
     """Indexes into the header's entrants."""
     deals: Count
     unplayed: list[tuple[Count, Count]]
     """The deal numbers and rotations below `deals` that have no match."""
     wanted: Count
+    disqualified: tuple[Count, ...] = ()
+    """In a knockout, those who were put out at this table."""
 
 
 class AuditDivision(Struct):
@@ -51,7 +56,17 @@ class AuditDivision(Struct):
     tables: list[AuditTable]
 
 
-class Header(Struct):
+class AuditKnockout(Struct):
+    seeds: list[Count | None]
+    """Indexes into the header's entrants, the best first, with None for a forgotten one."""
+    deals: list[Count]
+    """Of a tie, in each current division."""
+    kept: list[tuple[Count, Count, TieResult]]
+    """The forgotten ones' ties, with their two seeds."""
+    champion: str | None
+
+
+class Header(Struct, omit_defaults=True):
     format: int
     tournament: str
     kind: str
@@ -60,6 +75,10 @@ class Header(Struct):
     sandboxes: list[str]
     entrants: list[AuditEntrant]
     divisions: list[AuditDivision]
+    title: str = ""
+    method: Literal["batch", "elo"] = "batch"
+    voids: tuple[Void, ...] = ()
+    knockout: AuditKnockout | None = None
 
 
 def audit_lines(home: Home, tournament: Tournament) -> Iterator[str]:
@@ -68,23 +87,47 @@ def audit_lines(home: Home, tournament: Tournament) -> Iterator[str]:
         raise BadInput(f"{tournament.name} is practice, and has no audit. Name a tournament or a duel.")
     entrants = tournaments.entrants(home, tournament)
     header = Header(
-        2 if any(each.seats for each in entrants.values()) else 1,
+        1,
         tournament.name,
         tournament.kind,
         tournament.seed.hex(),
         tournament.commitment,
         list(filter(None, tournament.sandboxes.split(","))),
         [
-            AuditEntrant(e.name, e.version, e.author, bool(e.is_current), e.games, e.seats)
+            AuditEntrant(e.name, e.version, e.author, bool(e.is_current), e.games, e.seats, e.is_opponent)
             for e in entrants.values()
         ],
-        [_division(home, division, entrants) for division in tournaments.divisions(home, tournament)],
+        [_division(home, tournament, each, entrants) for each in tournaments.divisions(home, tournament)],
+        tournament.title,
+        tournament.method,
+        tuple(removal.voids(home, tournament)),
+        _knockout(home, tournament, entrants),
     )
+    is_plain = not any(each.seats or each.is_opponent for each in entrants.values())
+    if header.title or header.method != "batch" or header.voids or header.knockout or not is_plain:
+        header.format = 2
     yield to_json(msgspec.to_builtins(header)) + "\n"
     yield from export_lines(home, tournament)
 
 
-def _division(home: Home, division: StoredDivision, entrants: dict[int, Entrant]) -> AuditDivision:
+def _knockout(home: Home, tournament: Tournament, entrants: dict[int, Entrant]) -> AuditKnockout | None:
+    if not (bracket := stored_bracket(home, tournament)):
+        return None
+    return AuditKnockout(
+        [
+            None if each is None else list(entrants).index(each)
+            for each in seedings.of_tournament(home, tournament)
+        ],
+        [each.deals for each in tournaments.divisions(home, tournament) if each.is_current],
+        [(*seeds, result) for seeds, result in kept_results(home, tournament).items()],
+        bracket.champion,
+    )
+
+
+def _division(
+    home: Home, tournament: Tournament, division: StoredDivision, entrants: dict[int, Entrant]
+) -> AuditDivision:
+    put_out = tournaments.disqualified_at(home, division.id) if tournament.kind == "knockout" else {}
     index = {entrant: position for position, entrant in enumerate(entrants)}
     listed = []
     for table in tables.of_division(home, division.id):
@@ -97,7 +140,8 @@ def _division(home: Home, division: StoredDivision, entrants: dict[int, Entrant]
             for rotation in range(division.terms.seats)
             if (n, rotation) not in stored
         ]
-        listed.append(AuditTable([index[each] for each in table.entrants], end, gaps, table.wanted))
+        losers = tuple(index[each] for each in table.entrants if put_out.get(each) == table.id)
+        listed.append(AuditTable([index[each] for each in table.entrants], end, gaps, table.wanted, losers))
     out = [
         (index[entrant], reason) for entrant, reason in tournaments.disqualified(home, division.id).items()
     ]
@@ -136,6 +180,7 @@ def close(home: Home, tournament: Tournament, out: Path, *, force: bool = False)
                     # An upload may have been accepted while the file was written.
                     _require_finished(home, tournament)
                 tournaments.mark_closed(home, tournament)
+                freezing.move_freeze(home, tournaments.by_id(home, tournament.id))
             partial.replace(out)
         finally:
             partial.unlink(missing_ok=True)
@@ -147,6 +192,10 @@ def _require_finished(home: Home, tournament: Tournament) -> None:
         raise BadInput(
             f"{tournament.name} is missing {counted(missing, 'match')}. "
             "Run it again to play them, or close it as it is with --force."
+        )
+    if (bracket := stored_bracket(home, tournament)) and not bracket.is_decided:
+        raise BadInput(
+            f"{tournament.name} has no champion yet. Run it again, or close it as it is with --force."
         )
     if owed := list(outstanding(home, tournament)):
         raise BadInput(

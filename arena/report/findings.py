@@ -1,8 +1,8 @@
 """What a check or a greeting found, in words."""
 
+from arena.boards.results import house_rules
 from arena.intake.check import TRIAL_SECONDS, Findings
 from arena.report.columns import table
-from arena.report.results import house_rules
 from arena.report.story import explain_fault
 from arena.text import counted, one_line, printable
 from arena.workers.tasks import Greeted

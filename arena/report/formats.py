@@ -4,10 +4,14 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict, astuple, fields
 
-from arena.report import remarks
-from arena.report.boards import Rated, Row
+from arena.boards.against import ScoreAgainst
+from arena.boards.bracket import Bracket
+from arena.boards.rated import Rated, Row, labels
+from arena.boards.results import house_rules
+from arena.report import brackets, remarks
 from arena.report.columns import as_csv, as_markdown, table
-from arena.report.results import house_rules
+from arena.store.home import to_the_minute
+from arena.store.removal import Void
 from arena.text import counted, one_line
 
 FORMATS = ("table", "json", "csv", "markdown")
@@ -17,6 +21,8 @@ def render(
     boards: Sequence[Rated],
     form: str = "table",
     *,
+    title: str = "",
+    bracket: Bracket | None = None,
     head_to_head: bool = False,
     seat_worth: bool = False,
     program: str = "arena",
@@ -24,20 +30,24 @@ def render(
 ) -> str:
     """`program` is how the remarks' commands begin."""
     if form == "json":
-        return boards_json(boards, head_to_head=head_to_head, seat_worth=seat_worth, indent=2)
+        return boards_json(boards, bracket, head_to_head=head_to_head, seat_worth=seat_worth, indent=2)
     if form == "csv":
         return _csv(boards)
     markdown = form == "markdown"
     # With one division, the overall board would repeat it.
     shown = boards[:1] if len(boards) == 2 else boards
-    return "\n\n".join(
+    blocks = [f"# {as_markdown(title)}" if markdown else one_line(title)] if title else []
+    blocks += [_bracket(bracket, markdown)] if bracket else []
+    blocks += [
         _section(rated, markdown, head_to_head, seat_worth, program, refer, is_last=rated is shown[-1])
         for rated in shown
-    )
+    ]
+    return "\n\n".join(blocks)
 
 
 def boards_json(
     boards: Sequence[Rated],
+    bracket: Bracket | None = None,
     *,
     head_to_head: bool = False,
     seat_worth: bool = False,
@@ -51,7 +61,8 @@ def boards_json(
         if seat_worth and rated.results:
             board["seat_worth"] = [score._asdict() for score in remarks.seat_worth(rated)]
         found.append(board)
-    return json.dumps({"boards": found}, indent=indent)
+    knockout = {"champion": bracket.champion, "bracket": brackets.bracket_json(bracket)} if bracket else {}
+    return json.dumps({"boards": found, **knockout}, indent=indent)
 
 
 def heading(rated: Rated) -> str:
@@ -59,7 +70,30 @@ def heading(rated: Rated) -> str:
     if rated.results and " " not in rated.board.name:
         terms = rated.results.division
         parts += [*{terms.game} - {terms.name}, f"{terms.seats} seats", *house_rules(terms)]
-    return " · ".join([*parts, counted(rated.board.matches, "match")])
+    parts.append(counted(rated.board.matches, "match"))
+    return " · ".join([*parts, "Elo"] if rated.method == "elo" else parts)
+
+
+def void_text(void: Void, *, with_count: bool = True) -> str:
+    matches = counted(void.matches, "match") if with_count else "matches"
+    with_bot = f" with {void.bot}" if void.bot else ""
+    after = f" played after {to_the_minute(void.after)} UTC" if void.after else ""
+    return f"Voided on {void.voided_at[:10]}, {matches}{with_bot}{after}: {void.reason}"
+
+
+def scores_by_row(rated: Rated) -> list[list[ScoreAgainst | None]]:
+    """For each row of a gauntlet's board, its score against each opponent."""
+    scores = {(each.bot, each.against): each for each in rated.board.scores or []}
+    names = labels(rated.board.rows).values()
+    return [[scores.get((name, opponent)) for opponent in rated.opponents] for name in names]
+
+
+def score_text(found: ScoreAgainst | None) -> str:
+    return (
+        f"{found.score:.1%} ({found.interval[0]:.0%}–{found.interval[1]:.0%})".replace("%–", "–")
+        if found
+        else "–"
+    )
 
 
 def rank_text(row: Row) -> str:
@@ -72,7 +106,18 @@ def rank_text(row: Row) -> str:
 def rating_text(row: Row) -> str:
     if row.mu is None or row.interval is None:
         return row.status
-    return f"{row.mu:.1f} ± {row.interval[1] - row.mu:.1f}"
+    # Elo points are so small that whole ones do.
+    digits = 0 if abs(row.mu) >= 200 else 1
+    return f"{row.mu:.{digits}f} ± {row.interval[1] - row.mu:.{digits}f}"
+
+
+def _bracket(bracket: Bracket, markdown: bool) -> str:
+    said = [*brackets.tie_lines(bracket), brackets.outcome(bracket)]
+    if markdown:
+        return "\n".join(
+            ["```", brackets.drawing(bracket), "```", "", *(f"- {as_markdown(s)}" for s in said)]
+        )
+    return "\n".join([brackets.drawing(bracket), "", *map(one_line, said)])
 
 
 def _section(
@@ -85,12 +130,20 @@ def _section(
     *,
     is_last: bool,
 ) -> str:
-    rows, labels = rated.board.rows, list(remarks.labels(rated.board.rows).values())
+    rows = rated.board.rows
     cells: list[list[object]] = [
-        [rank_text(row), label, rating_text(row), _share(row.wins, row.matches), row.forfeits]
-        for row, label in zip(rows, labels, strict=True)
+        [
+            rank_text(row),
+            label,
+            *map(score_text, scores),
+            rating_text(row),
+            _share(row.wins, row.matches),
+            row.forfeits,
+        ]
+        for row, label, scores in zip(rows, labels(rows).values(), scores_by_row(rated), strict=True)
     ]
-    headers = ["rank", "bot", "rating", "won", "forfeits"]
+    figures = [*(f"against {name}" for name in rated.opponents), "rating", "won", "forfeits"]
+    headers = ["rank", "bot", *figures]
     if any(row.author not in ("", "arena") for row in rows):
         headers.insert(2, "author")
         for line, row in zip(cells, rows, strict=True):
@@ -98,7 +151,7 @@ def _section(
     bullet, gap = ("- ", "") if markdown else ("", "\n")
     escape = as_markdown if markdown else one_line
     blocks = [f"## {escape(heading(rated))}" if markdown else escape(heading(rated))]
-    blocks.append(table(cells, headers, right=headers[-3:], markdown=markdown))
+    blocks.append(table(cells, headers, right=figures, markdown=markdown))
 
     lines = []
     for text, command in [
@@ -141,5 +194,10 @@ def _pairs(rated: Rated) -> list[dict[str, object]]:
 
 
 def _csv(boards: Sequence[Rated]) -> str:
-    rows = [(rated.board.name, *astuple(row)) for rated in boards for row in rated.board.rows]
-    return as_csv(rows, ["board", *(column.name for column in fields(Row))])
+    opponents = list(dict.fromkeys(name for rated in boards for name in rated.opponents))
+    rows = []
+    for rated in boards:
+        for row, scores in zip(rated.board.rows, scores_by_row(rated), strict=True):
+            against = {each.against: round(each.score, 6) for each in scores if each}
+            rows.append((rated.board.name, *astuple(row), *map(against.get, opponents)))
+    return as_csv(rows, ["board", *(each.name for each in fields(Row)), *(f"against {n}" for n in opponents)])

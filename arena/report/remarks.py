@@ -1,17 +1,16 @@
 """What a board's numbers do not say by themselves, each with the command that looks further."""
 
 import shlex
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from arena.boards.rated import Rated, labels
+from arena.boards.results import Competitor, Results, house_rules
 from arena.games.stepping import DEFAULT_LIMITS
 from arena.rating import pairs
+from arena.rating.models import MODELS, TRUESKILL
 from arena.rating.score import Score
-from arena.report.boards import Rated, Row
-from arena.report.results import Competitor, Results, house_rules
-from arena.roster.names import name_key
 from arena.text import counted, listed, some_of
 
 _MOST_OF_A_KIND = 8
@@ -24,17 +23,6 @@ class Remark(NamedTuple):
     text: str
     command: str = ""
     """The arguments for `arena`."""
-
-
-def labels(rows: Sequence[Row]) -> dict[tuple[str, str], str]:
-    """By competitor's key, its name, with the version where the board has several of that name."""
-    times = Counter(name_key(row.bot) for row in rows)
-    return {
-        (name_key(row.bot), row.version): f"{row.bot}@{row.version[:7]}"
-        if times[name_key(row.bot)] > 1
-        else row.bot
-        for row in rows
-    }
 
 
 def ranked(rated: Rated) -> list[tuple[int, str]]:
@@ -50,7 +38,12 @@ def head_to_head(rated: Rated) -> tuple[list[str], list[list[Score | None]]]:
 
 
 def seat_worth(rated: Rated) -> list[Score]:
-    return pairs.seat_worth(tally for _, tally in rated.tables) if rated.tables else []
+    if rated.results is None:
+        return []
+    # Tables that share their deals tell little more of the seats than the fullest of them does.
+    shared = sorted(rated.results.gauntlet_tables, key=lambda table: table.tally.deals)
+    fullest = {(table.cards, table.members[1]): table.tally for table in shared}
+    return pairs.seat_worth([*(tally for _, tally in rated.results.tables), *fullest.values()])
 
 
 def remarks(rated: Rated, *, pairs_at: str = "--head-to-head", refer: Refer | None = None) -> list[Remark]:
@@ -136,7 +129,7 @@ def _extremes(rated: Rated) -> Iterator[Remark]:
 
 
 def _circle(rated: Rated, pairs_at: str) -> Iterator[Remark]:
-    if rated.ratings and (cycle := pairs.circle(rated.ratings, rated.tables)):
+    if rated.ratings and not rated.opponents and (cycle := pairs.circle(rated.ratings, rated.tables)):
         label = dict(ranked(rated))
         beats = (f"{label[a]} beats {label[b]}" for a, b in pairwise([*cycle, cycle[0]]))
         yield Remark(f"the results are circular ({', '.join(beats)}), so read {pairs_at}")
@@ -148,7 +141,13 @@ def _settlement(rated: Rated, results: Results) -> Iterator[Remark]:
     from arena.rating.settle import settle
 
     label = dict(ranked(rated))
-    found = settle(len(rated.field), rated.tables, margin=results.margin, max_deals=results.max_deals)
+    found = settle(
+        len(rated.field),
+        rated.tables,
+        margin=results.margin,
+        max_deals=results.max_deals,
+        model=MODELS.get(rated.method, TRUESKILL),
+    )
     headings = {"separated": "separated", "level": f"level within {results.margin:g}", "open": "still open"}
     for status, heading in headings.items():
         sign = ">" if status == "separated" else "and"

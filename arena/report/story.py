@@ -3,11 +3,11 @@
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 
+from arena.boards.results import house_rules
 from arena.games import Event, Move, State
 from arena.games.narration import event_text, split_at_deal
 from arena.match.record import Division, Fault, Record
 from arena.match.retell import check_record
-from arena.report.results import house_rules
 from arena.store.matches import Match
 from arena.text import one_line, printable
 

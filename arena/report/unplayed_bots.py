@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from arena.report.boards import Rated, unrated_row
-from arena.report.results import Competitor
+from arena.boards.rated import Rated, unrated_row
+from arena.boards.results import Competitor
 from arena.roster.names import name_key
 from arena.store import roster
 from arena.store.home import Home

@@ -2,14 +2,17 @@
 
 import fcntl
 import os
+import re
 import weakref
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from arena.errors import BadInput
 from arena.process.removal import remove_folder
 
 _LOCK = "builds.lock"
+_VERSION_OR_SCRAP = re.compile(r"[0-9a-f]{64}|\.new-")
 
 
 def hold_builds(owner: object, root: Path) -> None:
@@ -20,22 +23,37 @@ def hold_builds(owner: object, root: Path) -> None:
     fcntl.flock(descriptor, fcntl.LOCK_SH)
 
 
+@contextmanager
+def builds_at_rest(root: Path, way_on: str) -> Iterator[None]:
+    """Nothing is built or played in this home during the block."""
+    with (root / _LOCK).open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BadInput(f"bots are being built or played in {root}. {way_on}") from None
+        yield
+
+
 def clean(root: Path) -> int:
     """Return how many bytes were freed."""
     folders = [folder for folder in (root / "builds", root / "caches") if folder.exists()]
     if not folders:
         return 0
-    with (root / _LOCK).open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise BadInput(
-                f"bots are being built or played in {root}. Clean it once that has ended."
-            ) from None
+    with builds_at_rest(root, "Clean it once that has ended."):
         before = _size(folders)
         for folder in folders:
             remove_folder(str(folder))
         return before - _size(folders)
+
+
+def remove_versions(root: Path, *, but: Collection[str]) -> None:
+    """Remove the files and builds of all versions but those with these hashes. The builds must be at rest."""
+    for path in [*root.glob("sources/*"), *root.glob("builds/*")]:
+        if _VERSION_OR_SCRAP.match(path.name) and path.name[:64] not in but:
+            if path.is_dir():
+                remove_folder(str(path))
+            else:
+                path.unlink()
 
 
 def _size(folders: list[Path]) -> int:

@@ -40,6 +40,11 @@ def checked_name(text: str) -> str:
     return name
 
 
+def name_of_title(text: str) -> str:
+    """A tournament's name may be written with spaces, as people would read it."""
+    return tidy_name(text[:1000], text) if len(text.split()) > 1 else text
+
+
 def is_reserved(name: str) -> bool:
     return name_key(name) in (*BUILT_IN, HUMAN)
 

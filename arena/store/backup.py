@@ -21,7 +21,7 @@ _MARK = ".arena-backup"
 
 _SEEDS = "(SELECT name_key, seed FROM {0}.tournaments UNION SELECT name_key, seed FROM {0}.unused_seeds)"
 
-# A home only ever adds to these: what one is called, its rows, and the columns that tell it from another.
+# Only a removal takes from these: what one is called, its rows, and the columns that tell it from another.
 _LASTING = [
     ("a tournament's seed", _SEEDS, "name_key, seed"),
     ("a submission", "{0}.submissions", "id, bot_id, files"),
@@ -118,6 +118,9 @@ def _only_in(earlier: Path, later: Path) -> str:
     with closing(sqlite3.connect(":memory:", uri=True)) as db:
         for name, path in (("earlier", earlier), ("later", later)):
             db.execute(f"ATTACH ? AS {name}", (f"{path.absolute().as_uri()}?immutable=1",))
+        query = "SELECT 1 FROM earlier.removals e JOIN later.removals l USING (home) WHERE e.count < l.count"
+        if db.execute(query).fetchone():
+            return ""
         for what, rows, columns in _LASTING:
             query = (
                 f"SELECT 1 FROM {rows.format('earlier')} LEFT JOIN {rows.format('later')} AS kept"

@@ -6,14 +6,15 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from pathlib import Path
+from typing import Self
 
 from arena.errors import ArenaError, BadInput, StoreError, is_disk_full
 from arena.roster.names import name_key
 from arena.roster.source_store import SourceStore
-from arena.store import damage, schema
+from arena.store import damage, schema, tidying
 from arena.text import one_line
 
 _BUSY_SECONDS = 60
@@ -22,6 +23,11 @@ _BUSY_SECONDS = 60
 def timestamp(time: datetime | None = None) -> str:
     """A time, or the present one, as the store writes it. Such texts sort by time."""
     return (time or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds")
+
+
+def microseconds(stamp: str) -> int:
+    """A `timestamp` as a match has it, in a fifth of the space."""
+    return (datetime.fromisoformat(stamp) - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(microseconds=1)
 
 
 def to_the_minute(stamp: str) -> str:
@@ -39,7 +45,7 @@ class Home:
         self.path = Path(path or os.environ.get("ARENA_HOME") or ".arena").expanduser().absolute()
         self.sources = SourceStore(self.path)
         file = self.path / "arena.db"
-        with self._translating():
+        with self.translating():
             if self.path.exists() and not self.path.is_dir():
                 raise BadInput(f"{self.path} is a file, not a home folder. Name a folder with --home.")
             # This is looked at first, because another process may be making the home just now.
@@ -66,11 +72,17 @@ class Home:
                 self.sources.of_format_1 = frozenset(each for (each,) in played)
                 if file.exists():
                     self._leave_mark()
+                self._opened()
             except BaseException:
                 self.db.close()
                 raise
 
-    def __enter__(self) -> "Home":
+    def _opened(self) -> None:
+        # A removal that was killed is finished by whoever comes next, and by a later one if that cannot.
+        with suppress(ArenaError, OSError, sqlite3.OperationalError):
+            tidying.tidy(self)
+
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
@@ -130,7 +142,8 @@ class Home:
             self.db.rollback()
 
     @contextmanager
-    def _translating(self) -> Iterator[None]:
+    def translating(self) -> Iterator[None]:
+        """The block's failures to read or write become errors that say what to do."""
         try:
             yield
         except (sqlite3.DatabaseError, UnicodeError, OSError) as error:

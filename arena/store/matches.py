@@ -1,6 +1,6 @@
 """Reading matches back."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -29,6 +29,8 @@ class Match(NamedTuple):
     record: Record
     """Without the logs."""
     own_deal: bytes | None
+    table: list[Entrant]
+    """In the table's own order."""
 
     @property
     def names(self) -> list[str]:
@@ -36,8 +38,9 @@ class Match(NamedTuple):
 
     @property
     def deal(self) -> bytes:
-        labels = [entrant.label for entrant in self.entrants]
-        return self.own_deal or deals_at(self.tournament.seed, self.division, labels)(self.deal_number)
+        labels = [entrant.label for entrant in self.table]
+        deals = deals_at(self.tournament.seed, self.division, labels, self.tournament.kind)
+        return self.own_deal or deals(self.deal_number)
 
 
 class ForfeitCount(NamedTuple):
@@ -49,9 +52,13 @@ class ForfeitCount(NamedTuple):
     first_match: int
 
 
-def deals_at(seed: bytes, division: Division, labels: Collection[str]) -> Callable[[int], bytes]:
-    """By number, the deals at the table of the entrants with these labels."""
-    return partial(deal_key, seed, name_key(division.name), ",".join(sorted(labels)))
+def deals_at(
+    seed: bytes, division: Division, labels: Sequence[str], kind: str = "round-robin"
+) -> Callable[[int], bytes]:
+    """By number, the deals at the table of the entrants with these labels, in the table's order."""
+    # A gauntlet's deals go by the opponent alone, so that every challenger gets them.
+    table = labels[-1] if kind == "gauntlet" else ",".join(sorted(labels))
+    return partial(deal_key, seed, name_key(division.name), table)
 
 
 _SELECT = """
@@ -110,7 +117,11 @@ def _match(home: Home, tournament: Tournament, terms: Division, table: list[Entr
             is_whole and min(number, rotation, asked) >= 0 and all(0 <= f.seat < len(table) for f in faults)
         ):
             raise ValueError("its seats cannot be")
-    return Match(match_id, tournament, terms, table_id, number, rotation, seated, record, deal)
+    return Match(match_id, tournament, terms, table_id, number, rotation, seated, record, deal, table)
+
+
+def exists(home: Home, match_id: int) -> bool:
+    return home.db.execute("SELECT 1 FROM matches WHERE id = ?", (match_id,)).fetchone() is not None
 
 
 def logs(home: Home, match_id: int) -> dict[int, str]:
@@ -121,7 +132,9 @@ def logs(home: Home, match_id: int) -> dict[int, str]:
 
 
 def is_revealable(home: Home, match: Match) -> bool:
-    """Whether every rotation of its deal is played, so that showing the cards can help nobody."""
+    """Whether all who get its deal have played it in every rotation, so that its cards can help nobody."""
+    if match.tournament.hides_cards:
+        return False
     deal = range(match.deal_number, match.deal_number + 1)
     return len(tables.stored(home, match.table_id, deal)) == match.division.seats
 

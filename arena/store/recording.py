@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import msgspec
 
-from arena.store import streaks, tables
-from arena.store.home import Home
+from arena.store import freezing, streaks, tables
+from arena.store.home import Home, microseconds, timestamp
 from arena.store.packing import Packed, pack_extras
 from arena.store.tables import Table
 from arena.store.tournaments import StoredDivision
@@ -22,7 +22,9 @@ def add_leg(
         return {}
     with home.writing():
         table = tables.by_id(home, table_id)
-        _insert(home, table, rotation, matches)
+        now = timestamp()
+        freezing.keep_table(home, table, now)
+        _insert(home, table, rotation, matches, now)
         home.db.execute(
             "DELETE FROM given_up WHERE table_id = :table AND rotation = :rotation AND EXISTS (SELECT 1"
             " FROM matches m WHERE m.table_id = :table AND m.rotation = :rotation"
@@ -37,20 +39,23 @@ def give_up(home: Home, table_id: int, deal_number: int, rotation: int, entrant_
     """Note that a match could not be judged at this entrant's turn. It stays missing."""
     with home.writing():
         home.db.execute(
-            "REPLACE INTO given_up VALUES (?, ?, ?, ?)", (table_id, deal_number, rotation, entrant_id)
+            "REPLACE INTO given_up VALUES (?, ?, ?, ?, ?)",
+            (table_id, deal_number, rotation, entrant_id, timestamp()),
         )
 
 
 def add_exhibition_match(home: Home, table: Table, deal: bytes, match: Packed) -> int:
     """Store a match that is not rated, and return its id."""
-    match_id = _insert(home, table, 0, [match])
+    match_id = _insert(home, table, 0, [match], timestamp())
     home.db.execute("UPDATE matches SET deal = ? WHERE id = ?", (deal, match_id))
     home.db.execute("UPDATE tables SET played = played + 1 WHERE id = ?", (table.id,))
     return match_id
 
 
-def _insert(home: Home, table: Table, rotation: int, matches: Sequence[Packed]) -> int:
-    first_id: int = home.db.execute("SELECT coalesce(max(id), 0) + 1 FROM matches").fetchone()[0]
+def _insert(home: Home, table: Table, rotation: int, matches: Sequence[Packed], now: str) -> int:
+    query = "SELECT max(last_match, (SELECT coalesce(max(id), 0) FROM matches)) + 1 FROM removals"
+    first_id: int = home.db.execute(query).fetchone()[0]
+    played_at = microseconds(now)
     used: dict[int, int] = {}
     rows, faults, logs = [], [], []
     for match_id, match in enumerate(matches, first_id):
@@ -58,13 +63,13 @@ def _insert(home: Home, table: Table, rotation: int, matches: Sequence[Packed]) 
             match = _within_budget(home, table, match, used)
             logs += [(match_id, seat, text) for seat, text in match.logs.items()]
         extras = pack_extras(match.notes, match.banks)
-        rows.append((match_id, table.id, rotation, *match[:5], extras))
+        rows.append((match_id, table.id, rotation, *match[:5], extras, played_at))
         for fault in match.faults:
             entrant = table.entrants[match.seating[fault.seat]]
             faults.append((match_id, table.id, entrant, fault.kind, msgspec.json.encode(fault).decode()))
     home.db.executemany(
-        "INSERT INTO matches (id, table_id, rotation, deal_number, seating, places, asked, moves, extras)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO matches (id, table_id, rotation, deal_number, seating, places, asked, moves, extras,"
+        " played_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         rows,
     )
     query = "INSERT INTO faults (match_id, table_id, entrant_id, kind, detail) VALUES (?, ?, ?, ?, ?)"

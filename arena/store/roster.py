@@ -50,14 +50,17 @@ class Listing(NamedTuple):
     submissions: list[Submission]
     """In the order in which they were stored."""
 
-    def current(self, deadline: datetime | None = None) -> Submission | None:
-        """The latest version that passed its check, of those submitted by the deadline."""
-        return self.latest("passed", deadline)
+    def current(self, deadline: datetime | None = None, since: datetime | None = None) -> Submission | None:
+        """The latest version that passed its check, of those submitted between these times."""
+        return self.latest("passed", deadline, since)
 
-    def latest(self, status: Status, deadline: datetime | None = None) -> Submission | None:
+    def latest(
+        self, status: Status, deadline: datetime | None = None, since: datetime | None = None
+    ) -> Submission | None:
         """By the time at which each counts as submitted, and then by the order in which they were stored."""
         by = timestamp(deadline) if deadline else None
-        fitting = (each for each in self.submissions if each.status == status)
+        start = timestamp(since) if since else ""
+        fitting = (each for each in self.submissions if each.status == status and each.submitted_at >= start)
         in_time = [each for each in fitting if by is None or each.submitted_at <= by]
         return max(in_time, key=lambda each: each.order, default=None)
 

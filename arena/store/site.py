@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from arena.store.home import Home
+from arena.store.tidying import removal_count
 from arena.store.tournaments import Tournament
 
 
@@ -23,7 +24,8 @@ def stamp(home: Home, tournament: Tournament) -> tuple[object, ...]:
         f"SELECT count(reason) FROM standings {of_tournament}",
         f"SELECT count(*) FROM given_up JOIN tables t ON t.id = table_id {of_tournament}",
     )
-    return tournament, *(home.db.execute(query, (tournament.id,)).fetchone() for query in queries)
+    moment = tournament, tournament.is_frozen, removal_count(home)
+    return *moment, *(home.db.execute(query, (tournament.id,)).fetchone() for query in queries)
 
 
 def rotations(home: Home, table_id: int, deal_number: int) -> list[Outline]:

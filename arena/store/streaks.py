@@ -4,16 +4,30 @@ An entrant is out of a division once it has forfeited `max_forfeits` successive 
 order of deals and rotations. More matches can therefore never undo it.
 """
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 
 import msgspec
 
 from arena.match.record import Fault
 from arena.store import tables
-from arena.store.home import Home
+from arena.store.home import Home, timestamp
 from arena.store.packing import Packed
 from arena.store.tables import Table
 from arena.store.tournaments import StoredDivision
+
+_CITATION = re.compile(r"; in match (\d+), .*", re.DOTALL)
+
+
+def cited_match(reason: str) -> int | None:
+    """The match whose fault a reason quotes."""
+    found = _CITATION.search(reason)
+    return int(found[1]) if found else None
+
+
+def without_citation(reason: str) -> str:
+    """A fault's message can name cards."""
+    return _CITATION.sub("", reason)
 
 
 def follow(home: Home, division: StoredDivision, table: Table, added: Sequence[Packed]) -> dict[int, str]:
@@ -24,11 +38,12 @@ def follow(home: Home, division: StoredDivision, table: Table, added: Sequence[P
     return _judge(home, division, table, failing, deals)
 
 
-def judge_stored(home: Home, division: StoredDivision) -> dict[int, str]:
-    """Judge every match of a division. Return who is newly disqualified, with the reasons."""
+def judge_stored(home: Home, division: StoredDivision, only: Collection[int] | None = None) -> dict[int, str]:
+    """Judge all entrants, or some, on every match. Return who is newly disqualified, with the reasons."""
     newly_out: dict[int, str] = {}
     for table in tables.of_division(home, division.id):
-        newly_out |= _judge(home, division, table, table.entrants, range(tables.extent(home, table.id)))
+        judged = {each for each in table.entrants if only is None or each in only}
+        newly_out |= _judge(home, division, table, judged, range(tables.extent(home, table.id)))
     return newly_out
 
 
@@ -39,7 +54,7 @@ def _judge(
     for entrant in sorted(entrants) if division.max_forfeits else ():
         if found := _first_streak(home, division, table, entrant, deals):
             slot, reason = found
-            if _store(home, division, entrant, f"{slot:020} {_label(home, table)}", reason):
+            if _store(home, division, table, entrant, f"{slot:020} {_label(home, table)}", reason):
                 newly_out[entrant] = reason
     return newly_out
 
@@ -49,9 +64,9 @@ def _first_streak(
 ) -> tuple[int, str] | None:
     """The place in its table of the match that completes a streak, and the reason in words."""
     rows = home.db.execute(
-        "SELECT deal_number * ? + rotation, m.id, f.id FROM matches m CROSS JOIN faults f"
+        "SELECT deal_number * ? + rotation, m.id, min(f.id) FROM matches m CROSS JOIN faults f"
         " INDEXED BY faults_by_match ON match_id = m.id"
-        " WHERE m.table_id = ? AND deal_number BETWEEN ? AND ? AND entrant_id = ? ORDER BY 1",
+        " WHERE m.table_id = ? AND deal_number BETWEEN ? AND ? AND entrant_id = ? GROUP BY 1 ORDER BY 1",
         (len(table.entrants), table.id, deals.start, deals.stop - 1, entrant),
     ).fetchall()
     streak, last = 0, None
@@ -69,14 +84,17 @@ def _label(home: Home, table: Table) -> str:
     return ",".join(home.db.execute(query, (entrant,)).fetchone()[0] for entrant in table.entrants)
 
 
-def _store(home: Home, division: StoredDivision, entrant: int, place: str, reason: str) -> bool:
+def _store(home: Home, division: StoredDivision, table: Table, entrant: int, place: str, reason: str) -> bool:
     """Keep the reason of the streak that ends first. Return whether the entrant was not out before."""
     query = "SELECT reason, streak_end FROM standings WHERE division_id = ? AND entrant_id = ?"
     before, earliest = home.db.execute(query, (division.id, entrant)).fetchone() or (None, None)
     # A reason without a place was stored in format 1, and stands.
     if before is None or (earliest is not None and place < earliest):
         home.db.execute(
-            "REPLACE INTO standings (division_id, entrant_id, reason, streak_end) VALUES (?, ?, ?, ?)",
-            (division.id, entrant, reason, place),
+            "INSERT INTO standings (division_id, entrant_id, reason, streak_end, table_id, out_at)"
+            " VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (division_id, entrant_id) DO UPDATE"
+            " SET reason = excluded.reason, streak_end = excluded.streak_end, table_id = excluded.table_id,"
+            " until_next_run = 0, out_at = coalesce(out_at, excluded.out_at)",
+            (division.id, entrant, reason, place, table.id, timestamp()),
         )
     return before is None

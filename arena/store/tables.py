@@ -1,16 +1,18 @@
 """The tables of a division, and how far each has come."""
 
 from collections.abc import Iterable, Sequence
+from itertools import count
 from typing import NamedTuple
 
-from arena.rating.tally import Tally
+from arena.rating.tally import Placing, Tally, points_of_first
 from arena.store.damage import unreadable_as
-from arena.store.home import Home
+from arena.store.home import Home, timestamp
 
 
 class Table(NamedTuple):
     id: int
     entrants: tuple[int, ...]
+    """In the order of their labels. A gauntlet's table has the challenger, and then the opponent's copies."""
     wanted: int
     """Deals."""
     complete_deals: int
@@ -20,6 +22,8 @@ class Table(NamedTuple):
     packed_tally: bytes | None
 
 
+_ALL_DEALS = range(2**62)
+_END_OF_TIME = 2**62
 _SELECT = "SELECT id, entrants, wanted, solid, played, tally FROM tables"
 
 
@@ -61,8 +65,9 @@ def given_up(home: Home, division_id: int) -> list[tuple[int, int, int]]:
 
 
 def add(home: Home, division_id: int, tables: Iterable[Sequence[int]]) -> None:
-    rows = ((division_id, ",".join(map(str, entrants))) for entrants in tables)
-    home.db.executemany("INSERT INTO tables (division_id, entrants) VALUES (?, ?)", rows)
+    now = timestamp()
+    rows = ((division_id, ",".join(map(str, entrants)), now) for entrants in tables)
+    home.db.executemany("INSERT INTO tables (division_id, entrants, laid_at) VALUES (?, ?, ?)", rows)
 
 
 def set_wanted(home: Home, wanted: Iterable[tuple[int, int]]) -> None:
@@ -97,14 +102,34 @@ def extent(home: Home, table_id: int) -> int:
     return int(home.db.execute(query, (table_id,)).fetchone()[0])
 
 
-def results(home: Home, table_id: int, deals: range) -> dict[int, list[tuple[bytes, bytes]]]:
-    """By deal number, the seating and places of each rotation that is played."""
+def results(
+    home: Home, table_id: int, deals: range = _ALL_DEALS, *, until: int = _END_OF_TIME
+) -> dict[int, list[Placing]]:
+    """By deal number, the seating and places of each rotation that was played by a time in microseconds."""
     rows = home.db.execute(
         "SELECT deal_number, seating, places FROM matches WHERE table_id = ? AND deal_number BETWEEN ? AND ?"
-        " ORDER BY deal_number, rotation",
-        (table_id, deals.start, deals.stop - 1),
+        " AND played_at <= ? ORDER BY deal_number, rotation",
+        (table_id, deals.start, deals.stop - 1, until),
     )
-    found: dict[int, list[tuple[bytes, bytes]]] = {}
+    found: dict[int, list[Placing]] = {}
     for number, seating, places in rows:
         found.setdefault(number, []).append((seating, places))
     return found
+
+
+def points_by_deal(home: Home, table: Table) -> dict[int, int]:
+    """The doubled points of its first entrant in each deal that has all its rotations."""
+    with unreadable_as(home.path, f"a match of table {table.id}"):
+        found = results(home, table.id).items()
+        return {
+            number: points_of_first(tuple(deal)) for number, deal in found if len(deal) == len(table.entrants)
+        }
+
+
+def recount(home: Home, table: Table, *, until: int = _END_OF_TIME) -> tuple[int, int, bytes]:
+    """Its complete deals, its number of matches and its packed tally, from the matches alone."""
+    seats, found = len(table.entrants), results(home, table.id, until=until)
+    tally = Tally(seats)
+    tally.add(deal for deal in found.values() if len(deal) == seats)
+    complete = next(number for number in count() if len(found.get(number, ())) < seats)
+    return complete, sum(map(len, found.values())), tally.to_bytes()

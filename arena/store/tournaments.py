@@ -1,8 +1,7 @@
 """Tournaments, with their divisions, entrants and disqualifications."""
 
 import json
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Collection, Sequence
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
@@ -11,12 +10,13 @@ import msgspec
 from arena.errors import BadInput
 from arena.match.record import Division
 from arena.roster.bot import Bot, is_among
-from arena.roster.names import name_key
+from arena.roster.names import name_key, name_of_title
 from arena.store.damage import unreadable_as
 from arena.store.home import Home, timestamp
 from arena.text import quoted, suggestion
 
-Kind = Literal["round-robin", "duel", "exhibition"]
+Format = Literal["round-robin", "gauntlet", "knockout"]
+Kind = Literal[Format, "duel", "exhibition"]
 Admits = Literal["listed", "submitted", "uploads", "unknown"]
 """Whom it enters: the bots that it lists, every submitted one, or those and each upload as a ladder does."""
 
@@ -33,10 +33,34 @@ class Tournament(NamedTuple):
     closed_at: str | None
     admits: Admits
     deadline: str | None
+    since: str | None
+    title: str
+    method: Literal["batch", "elo"]
+    private_by: Literal["", "file", "flag"]
+    freeze: str | None
+    chosen_by: str
+    """A digest of the keys by which its seedings were fixed."""
 
     @property
     def commitment(self) -> str:
         return sha256(self.seed).hexdigest()
+
+    @property
+    def shown_as(self) -> str:
+        return self.title or self.name
+
+    @property
+    def is_public(self) -> bool:
+        return self.kind != "exhibition" and not self.private_by
+
+    @property
+    def is_frozen(self) -> bool:
+        return self.freeze is not None and self.closed_at is None and self.freeze <= timestamp()
+
+    @property
+    def hides_cards(self) -> bool:
+        """In a gauntlet, one replay gives away the cards of everyone who may still play."""
+        return self.kind == "gauntlet" and self.closed_at is None
 
 
 class DivisionPlan(NamedTuple):
@@ -69,10 +93,12 @@ class Entrant(NamedTuple):
     built_in: str
     is_current: bool
     seats: tuple[int, ...] | None
+    is_opponent: bool
+    """In a gauntlet, whether the others play against it."""
 
     @property
     def label(self) -> str:
-        """What the deals of its tables are keyed by. Tables list their entrants in the order of this."""
+        """What the deals of its tables are keyed by."""
         return f"{name_key(self.name)}@{self.version}"
 
     def plays(self, game: str, seats: int) -> bool:
@@ -88,9 +114,8 @@ def every(home: Home) -> list[Tournament]:
 
 
 def find(home: Home, name: str) -> Tournament | None:
-    return next(
-        iter(_select(home, "WHERE name_key = ?", name_key(name).encode(errors="replace").decode())), None
-    )
+    key = name_key(name_of_title(name)).encode(errors="replace").decode()
+    return next(iter(_select(home, "WHERE name_key = ?", key)), None)
 
 
 def by_id(home: Home, tournament_id: int) -> Tournament:
@@ -129,10 +154,16 @@ def match_count(home: Home, tournament: Tournament) -> int:
     return int(home.db.execute(query, (tournament.id,)).fetchone()[0])
 
 
+def has_begun(home: Home, tournament: Tournament) -> bool:
+    """Whether a match has been played, even if it was voided or forgotten since."""
+    query = "SELECT ? IN (SELECT tournament_id FROM voids UNION SELECT tournament_id FROM kept_ties)"
+    return bool(home.db.execute(query, (tournament.id,)).fetchone()[0] or match_count(home, tournament))
+
+
 def discard_if_empty(home: Home, tournament: Tournament) -> bool:
     """Forget all but the seed of a tournament that has no match: its commitment may have been published."""
     with home.writing():
-        if match_count(home, tournament):
+        if has_begun(home, tournament):
             return False
         seed = (name_key(tournament.name), tournament.seed, tournament.seed_is_chosen)
         home.db.execute("REPLACE INTO unused_seeds VALUES (?, ?, ?)", seed)
@@ -148,11 +179,14 @@ def take_unused_seed(home: Home, name: str) -> tuple[bytes, bool] | None:
     return (row[0], bool(row[1])) if row else None
 
 
-def mark_run(home: Home, tournament: Tournament, admits: Admits, deadline: datetime | None) -> None:
+def mark_run(home: Home, tournament: Tournament) -> Tournament:
+    """Store the settings that each run may change, and the time."""
+    keys = ("admits", "deadline", "since", "title", "method", "private_by", "freeze", "chosen_by")
     home.db.execute(
-        "UPDATE tournaments SET ran_at = ?, admits = ?, deadline = ? WHERE id = ?",
-        (timestamp(), admits, timestamp(deadline) if deadline else None, tournament.id),
+        f"UPDATE tournaments SET ran_at = ?, {', '.join(f'{key} = ?' for key in keys)} WHERE id = ?",
+        (timestamp(), *(getattr(tournament, key) for key in keys), tournament.id),
     )
+    return by_id(home, tournament.id)
 
 
 def add_sandbox(home: Home, tournament: Tournament, kind: str) -> None:
@@ -195,21 +229,29 @@ def set_divisions(home: Home, tournament: Tournament, plans: Sequence[DivisionPl
 def entrants(home: Home, tournament: Tournament) -> dict[int, Entrant]:
     """By id, with the versions that no longer play."""
     query = (
-        "SELECT id, name, version, author, files, args, games, built_in, is_current, seats FROM entrants"
-        " WHERE tournament_id = ? ORDER BY id"
+        "SELECT id, name, version, author, files, args, games, built_in, is_current, seats, is_opponent"
+        " FROM entrants WHERE tournament_id = ? ORDER BY id"
     )
     with unreadable_as(home.path, f"an entrant of {tournament.name}"):
         rows = home.db.execute(query, (tournament.id,))
         decoded = [
-            (*row[:5], json.loads(row[5]), json.loads(row[6]), *row[7:9], json.loads(row[9])) for row in rows
+            (*row[:5], json.loads(row[5]), json.loads(row[6]), *row[7:9], json.loads(row[9]), row[10])
+            for row in rows
         ]
         return {each.id: each for each in msgspec.convert(decoded, list[Entrant], strict=False)}
 
 
 def set_entrants(
-    home: Home, tournament: Tournament, bots: Sequence[Bot], built_in: dict[str, str]
+    home: Home,
+    tournament: Tournament,
+    bots: Sequence[Bot],
+    built_in: dict[str, str],
+    opponents: Collection[str] = (),
 ) -> list[int]:
-    """Make these the current entrants, and return their ids. `built_in` gives, by name, which bot one is."""
+    """Make these the current entrants, and return their ids.
+
+    `built_in` gives, by name, which bot one is, and `opponents` has the names of a gauntlet's.
+    """
     home.db.execute("UPDATE entrants SET is_current = 0 WHERE tournament_id = ?", (tournament.id,))
     ids = []
     for bot in bots:
@@ -222,14 +264,29 @@ def set_entrants(
         )
         home.db.execute(
             "INSERT INTO entrants (tournament_id, name_key, version, name, author, files, args, games,"
-            " built_in, seats, is_current) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)"
+            " built_in, seats, is_opponent, is_current) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)"
             " ON CONFLICT (tournament_id, name_key, version) DO UPDATE"
             " SET is_current = 1, name = excluded.name, author = excluded.author",
-            (*identity, bot.name, bot.author, *contents, json.dumps(bot.recipe.seats)),
+            (*identity, bot.name, bot.author, *contents, json.dumps(bot.recipe.seats), bot.name in opponents),
         )
         query = "SELECT id FROM entrants WHERE tournament_id = ? AND name_key = ? AND version = ?"
         ids.append(home.db.execute(query, identity).fetchone()[0])
+    _record_stints(home, tournament)
     return ids
+
+
+def _record_stints(home: Home, tournament: Tournament) -> None:
+    values = {"now": timestamp(), "tournament": tournament.id}
+    home.db.execute(
+        "UPDATE stints SET ended = :now WHERE ended IS NULL"
+        " AND entrant_id IN (SELECT id FROM entrants WHERE tournament_id = :tournament AND NOT is_current)",
+        values,
+    )
+    home.db.execute(
+        "INSERT INTO stints SELECT id, :now, NULL FROM entrants WHERE tournament_id = :tournament"
+        " AND is_current AND NOT EXISTS (SELECT 1 FROM stints WHERE entrant_id = id AND ended IS NULL)",
+        values,
+    )
 
 
 def disqualified(home: Home, division_id: int) -> dict[int, str]:
@@ -246,18 +303,30 @@ def in_play(home: Home, division_id: int) -> set[int]:
     ).keys()
 
 
-def disqualify_until_next_run(home: Home, division_id: int, entrant_id: int, reason: str) -> None:
+def disqualified_at(home: Home, division_id: int) -> dict[int, int | None]:
+    """By entrant's id, the table at which it was put out, where that is known."""
+    query = "SELECT entrant_id, table_id FROM standings WHERE division_id = ? AND reason IS NOT NULL"
+    return dict(home.db.execute(query, (division_id,)))
+
+
+def disqualify_until_next_run(
+    home: Home, division_id: int, entrant_id: int, reason: str, table_id: int | None = None
+) -> None:
     home.db.execute(
-        "INSERT INTO standings (division_id, entrant_id, reason, until_next_run) VALUES (?, ?, ?, 1)"
-        " ON CONFLICT (division_id, entrant_id) DO UPDATE SET reason = excluded.reason, until_next_run = 1",
-        (division_id, entrant_id, reason),
+        "INSERT INTO standings (division_id, entrant_id, reason, until_next_run, table_id, out_at)"
+        " VALUES (?, ?, ?, 1, ?, ?) ON CONFLICT (division_id, entrant_id) DO UPDATE SET"
+        " reason = excluded.reason, until_next_run = 1, table_id = excluded.table_id,"
+        " out_at = excluded.out_at",
+        (division_id, entrant_id, reason, table_id, timestamp()),
     )
 
 
 def readmit(home: Home, tournament: Tournament) -> None:
-    """Give those that failed to build or to start another try."""
+    """Give those that failed to build or to start another try. A frozen board goes on showing them."""
     home.db.execute(
-        "UPDATE standings SET reason = NULL, until_next_run = 0 WHERE until_next_run"
-        " AND division_id IN (SELECT id FROM divisions WHERE tournament_id = ?)",
-        (tournament.id,),
+        "UPDATE standings SET reason = NULL, until_next_run = 0, out_at = NULL, frozen_reason = CASE"
+        " WHEN :freeze BETWEEN coalesce(out_at, '') AND :now THEN reason ELSE frozen_reason END"
+        " WHERE until_next_run"
+        " AND division_id IN (SELECT id FROM divisions WHERE tournament_id = :tournament)",
+        {"freeze": tournament.freeze, "now": timestamp(), "tournament": tournament.id},
     )

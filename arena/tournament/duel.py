@@ -9,12 +9,12 @@ from arena.intake.lookup import find_bot_or_entrant
 from arena.rating.sequential import MIN_DEALS, Duel, Verdict
 from arena.roster.bot import Bot
 from arena.roster.manifest import split_words
-from arena.roster.names import NAME_LIMIT, checked_name, name_key
+from arena.roster.names import NAME_LIMIT, name_key
 from arena.store import tables, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import DivisionPlan, Tournament
 from arena.text import counted
-from arena.tournament.file import MOST_DEALS
+from arena.tournament.file import MOST_DEALS, read_name
 from arena.tournament.plan import Plan, name_for
 from arena.tournament.run import Goal, run_tournament
 from arena.tournament.wanted import DivisionSchedule
@@ -59,6 +59,7 @@ def run_duel(
     margin: float,
     name: str | None = None,
     seed: str | None = None,
+    is_private: bool = False,
 ) -> PlayedDuel:
     """Play a two-seat division until there is a verdict, or to its last deal."""
     if not 0 < margin < 0.5:
@@ -66,8 +67,9 @@ def run_duel(
     if not 1 <= division.deals <= MOST_DEALS:
         raise BadInput(f"max_deals must be from 1 to {MOST_DEALS:,}.")
     pair = [_bot(home, new), _bot(home, old)]
-    plan = Plan("", _told_apart(*pair), [division], kind="duel", seed=seed)
-    plan.name = checked_name(name) if name else name_for(plan, "duel-", details=[bot.version for bot in pair])
+    plan = Plan("", _told_apart(*pair), [division], kind="duel", seed=seed, is_private_by_flag=is_private)
+    plan.name, title = read_name(name or name_for(plan, "duel-", details=[bot.version for bot in pair]))
+    plan.title = title or ""
     verdict = _Verdict(plan.bots[0].name, margin)
     with open_pool(home, options, plan.bots, listener) as pool:
         tournament = run_tournament(home, plan, pool, listener, goal=verdict)

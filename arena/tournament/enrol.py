@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import msgspec
 
 from arena.errors import BadInput
-from arena.games.keys import key_from_seed
+from arena.games.keys import key_from_seed, ordered
 from arena.roster.bot import Bot
 from arena.roster.names import name_key
-from arena.store import streaks, tournaments
-from arena.store.home import Home
+from arena.store import freezing, seedings, streaks, tournaments
+from arena.store.home import Home, timestamp
 from arena.store.tournaments import DivisionPlan, StoredDivision, Tournament
 from arena.tournament.plan import Plan
 
@@ -30,13 +30,53 @@ def enrol(home: Home, plan: Plan) -> tuple[Tournament, dict[int, Bot]]:
         tournament = _create(home, plan)
     tournaments.set_divisions(home, tournament, plan.divisions)
     bots = sorted(plan.bots, key=lambda bot: name_key(bot.name))
-    ids = tournaments.set_entrants(home, tournament, bots, plan.built_in)
-    tournaments.readmit(home, tournament)
-    if tournament.admits == "unknown":
+    ids = tournaments.set_entrants(home, tournament, bots, plan.built_in, plan.opponents)
+    has_begun, was_run_by = tournaments.has_begun(home, tournament), tournament.admits
+    tournament = _store_settings(home, tournament, plan)
+    if plan.chosen_by and not has_begun:
+        _fix_seeds(home, tournament, plan, dict(zip((bot.name for bot in bots), ids, strict=True)))
+    # Whoever has lost a tie by failing to start cannot come back into the bracket.
+    if not (plan.kind == "knockout" and has_begun):
+        tournaments.readmit(home, tournament)
+    if was_run_by == "unknown":
         # Release 1.0.0 ran it last, and counted forfeits in the order of their arrival.
         plan.notes += _judge_stored(home, tournament)
-    tournaments.mark_run(home, tournament, plan.admits, plan.deadline)
     return tournament, dict(zip(ids, bots, strict=True))
+
+
+def _store_settings(home: Home, before: Tournament, plan: Plan) -> Tournament:
+    since, deadline, freeze = (
+        timestamp(at) if at else None for at in (plan.since, plan.deadline, plan.freeze)
+    )
+    after = before._replace(
+        admits=plan.admits,
+        since=since,
+        deadline=deadline,
+        freeze=freeze,
+        title=plan.title,
+        method=plan.method,
+        private_by="file" if plan.public is False else "",
+        chosen_by=plan.chosen_by,
+    )
+    # Leaving the flag out when a run is resumed must not publish it.
+    if plan.is_private_by_flag or (before.private_by == "flag" and not plan.public):
+        after = after._replace(private_by="flag")
+        if not plan.is_private_by_flag and plan.public is None:
+            plan.notes.append(f"{before.name} stays private, as --private made it.")
+    after = tournaments.mark_run(home, after)
+    if after.freeze != before.freeze:
+        freezing.move_freeze(home, after)
+    return after
+
+
+def _fix_seeds(home: Home, tournament: Tournament, plan: Plan, ids: dict[str, int]) -> None:
+    names = [name for name in plan.seeded if name is not None]
+    if plan.kind == "knockout":
+        # Submitted bots have no order, so they draw lots.
+        names += ordered([name for name in ids if name not in names], tournament.seed, "seeding")
+    seeded = [ids[name] for name in names]
+    if seeded != seedings.of_tournament(home, tournament):
+        seedings.fix(home, tournament, seeded)
 
 
 def _judge_stored(home: Home, tournament: Tournament) -> list[str]:
@@ -65,11 +105,22 @@ def _create(home: Home, plan: Plan) -> Tournament:
 def _changes(home: Home, tournament: Tournament, plan: Plan) -> Iterator[str]:
     if tournament.kind != plan.kind:
         yield f"is stored as another kind ({tournament.kind})"
+    is_fixed = bool(seedings.of_tournament(home, tournament))
+    if is_fixed != bool(plan.chosen_by) or tournament.chosen_by not in ("", plan.chosen_by):
+        keys = '"bots", "from" or "top"' if plan.kind == "knockout" else '"from" or "top"'
+        yield f"fixed its entrants at its first run, and {keys} has changed"
     if plan.seed is None if tournament.seed_is_chosen else plan.seed is not None:
         yield f'was played with {"a chosen" if tournament.seed_is_chosen else "a secret"} "seed"'
     if plan.seed is not None and key_from_seed(plan.seed) != tournament.seed:
         yield 'was played with another "seed"'
     stored = {name_key(each.terms.name): each for each in tournaments.divisions(home, tournament)}
+    names, opponents = {name_key(bot.name) for bot in plan.bots}, set(map(name_key, plan.opponents))
+    for entrant in tournaments.entrants(home, tournament).values():
+        if name_key(entrant.name) in names and entrant.is_opponent != (name_key(entrant.name) in opponents):
+            yield f"had {entrant.name} as {'an opponent' if entrant.is_opponent else 'a challenger'}"
+    lengths = {key: each.deals for key, each in stored.items() if each.is_current}
+    if plan.kind == "knockout" and lengths != {name_key(d.terms.name): d.deals for d in plan.divisions}:
+        yield 'played its ties with other divisions or other "deals"'
     for planned in plan.divisions:
         if division := stored.get(name_key(planned.terms.name)):
             before, after = _fixed_keys(division), _fixed_keys(planned)

@@ -5,23 +5,25 @@ import re
 from collections.abc import Mapping
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, field_validator, model_validator
 
 from arena.bundled import DATA
 from arena.errors import BadInput
 from arena.games import get_game
 from arena.protocol.wire import Limits
 from arena.roster.manifest import split_words
-from arena.roster.names import checked_name, name_key, tidy_name
+from arena.roster.names import checked_name, name_key, name_of_title, tidy_name
 from arena.settings import Settings, Several, Whole, read_settings, validate
+from arena.store.tournaments import Format
 from arena.text import one_line, quoted, suggestion
 
 MOST_DEALS = 10**12
 DEFAULT_TABLES_PER_BOT = 200
 EVERYONE = "*"
 """Among the bots, this stands for every submitted one."""
+_TITLE_LIMIT = 200
 _DAY_MS = 86_400_000
 
 
@@ -34,7 +36,7 @@ def read_deals(given: object) -> int | str:
     raise BadInput(f'{quoted(given)} is no number of deals. Write a whole number from 1 up, or "auto".')
 
 
-def read_time(given: object) -> datetime:
+def read_time(given: object, hour: time = time.max) -> datetime:
     """A time without an offset is this machine's, and a day alone lasts until its end."""
     try:
         if isinstance(given, str):
@@ -42,10 +44,33 @@ def read_time(given: object) -> datetime:
             given = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
         # Near the ends of the calendar, a time cannot be moved to another zone.
         if isinstance(given, date) and 1970 < given.year < 9999:
-            return (given if isinstance(given, datetime) else datetime.combine(given, time.max)).astimezone()
+            return (given if isinstance(given, datetime) else datetime.combine(given, hour)).astimezone()
     except (ValueError, OverflowError):
         pass
     raise BadInput(f"{quoted(given)} is no date and time. Write it as 2027-03-01T23:59:00+01:00.")
+
+
+def read_start(given: object) -> datetime:
+    return read_time(given, time.min)
+
+
+def read_name(text: str) -> tuple[str, str | None]:
+    """A tournament's name, and the title that it gives if it was written with spaces."""
+    name = checked_name(name_of_title(text))
+    return name, _title(text) if len(text.split()) > 1 else None
+
+
+def _title(text: str) -> str:
+    title = " ".join(text.split())
+    if len(title) > _TITLE_LIMIT or one_line(title) != title:
+        raise BadInput(
+            f"{quoted(text)} is no title. Use up to {_TITLE_LIMIT} characters that can be printed."
+        )
+    return title
+
+
+def _word(given: object) -> object:
+    return re.sub(r"[ _]", "-", given.strip().lower()) if isinstance(given, str) else given
 
 
 def _bot(text: str) -> str:
@@ -59,6 +84,12 @@ Name = Annotated[str, AfterValidator(checked_name)]
 Deals = Annotated[int | str, BeforeValidator(read_deals)]
 
 
+_AT_THE_TOP = (
+    *("title", "format", "bots", "against", "from", "top", "method", "public"),
+    *("seed", "since", "deadline", "freeze", "max_tables_per_bot", "max_minutes"),
+)
+
+
 class LimitsTable(Settings):
     start_ms: Annotated[Whole, Field(ge=1, le=_DAY_MS)] | None = None
     move_ms: Annotated[Whole, Field(ge=1, le=_DAY_MS)] | None = None
@@ -66,9 +97,7 @@ class LimitsTable(Settings):
     memory_mb: Annotated[Whole, Field(ge=1, le=1_048_576)] | None = None
     max_forfeits: Annotated[Whole, Field(ge=0, le=10**9)] | None = None
 
-    belongs_elsewhere: ClassVar = dict.fromkeys(
-        ("name", "bots", "deals", "seed", "deadline", "max_tables_per_bot"), "Move it above [limits]."
-    )
+    belongs_elsewhere: ClassVar = dict.fromkeys(("name", "deals", *_AT_THE_TOP), "Move it above [limits].")
 
 
 _IN_LIMITS = dict.fromkeys(LimitsTable.model_fields, "It belongs under [limits].")
@@ -77,7 +106,6 @@ _IN_LIMITS = dict.fromkeys(LimitsTable.model_fields, "It belongs under [limits].
 class Amount(Settings):
     """The keys that the file and each division both have."""
 
-    name: Name | None = None
     deals: Deals | None = None
     margin: Annotated[float, Field(gt=0, lt=0.5)] | None = None
     max_deals: Annotated[Whole, Field(ge=1, le=MOST_DEALS)] | None = None
@@ -85,13 +113,12 @@ class Amount(Settings):
 
 
 class DivisionTable(Amount):
+    name: Name | None = None
     game: Annotated[str, AfterValidator(lambda name: get_game(name).name)]
     seats: Whole | None = None
     rules: dict[str, Any] = Field(default_factory=dict)
 
-    belongs_elsewhere: ClassVar = _IN_LIMITS | dict.fromkeys(
-        ("bots", "seed", "deadline", "max_tables_per_bot", "max_minutes"), "Move it to the top of the file."
-    )
+    belongs_elsewhere: ClassVar = _IN_LIMITS | dict.fromkeys(_AT_THE_TOP, "Move it to the top of the file.")
 
 
 class Entry(Settings):
@@ -114,7 +141,17 @@ class Entry(Settings):
 
 
 class TournamentFile(Amount):
+    name: str | None = None
+    title: Annotated[str, Field(min_length=1), AfterValidator(_title)] | None = None
+    format: Annotated[Format, BeforeValidator(_word)] | None = None
     bots: Several[Entry] | None = None
+    against: Annotated[Several[Entry], Field(min_length=1)] | None = None
+    from_: Annotated[str, Field(min_length=1)] | None = Field(None, alias="from")
+    top: Annotated[Whole, Field(ge=1, le=10**6)] | None = None
+    method: Annotated[Literal["batch", "elo"], BeforeValidator(_word)] = "batch"
+    public: bool | None = None
+    since: Annotated[datetime, BeforeValidator(read_start)] | None = None
+    freeze: Annotated[datetime, BeforeValidator(read_start)] | None = None
     max_tables_per_bot: Annotated[Whole, Field(ge=2, le=10**6)] = DEFAULT_TABLES_PER_BOT
     max_minutes: Annotated[float, Field(gt=0)] | None = None
     deadline: Annotated[datetime, BeforeValidator(read_time)] | None = None
@@ -126,7 +163,25 @@ class TournamentFile(Amount):
             ("game", "games", "seats"), "Each game has its own [[division]], with game and seats."
         ),
         "rules": "Write rules = { … } under [[division]], or begin the table with [division.rules].",
+        "private": "Write public = false.",
     }
+
+    @field_validator("name")
+    @classmethod
+    def _is_a_name(cls, name: str | None) -> str | None:
+        if name is not None:
+            read_name(name)
+        return name
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> Self:
+        if self.top and not self.from_:
+            raise BadInput('"top" has no effect without from = "…". Name the tournament, or remove it.')
+        if self.since and self.deadline and self.since > self.deadline:
+            raise BadInput('"since" is after "deadline", so no bot could enter. Move one of them.')
+        if any(entry.bot == EVERYONE for entry in self.against or []):
+            raise BadInput('"against" cannot hold "*". Name each opponent, or play a round-robin.')
+        return self
 
 
 def bundled_names() -> list[str]:

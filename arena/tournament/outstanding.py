@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from arena.roster.names import name_key
-from arena.store import roster, tournaments
+from arena.store import roster, seedings, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import Entrant, Tournament
 
 
 def outstanding(home: Home, tournament: Tournament) -> Iterator[str]:
     """For each bot that came in time and whose latest version has not been entered, a clause that says so."""
-    if tournament.kind == "duel":
+    if tournament.kind in ("duel", "knockout"):
         return
     deadline = datetime.fromisoformat(tournament.deadline) if tournament.deadline else None
+    since = datetime.fromisoformat(tournament.since) if tournament.since else None
+    fixed = set(seedings.of_tournament(home, tournament))
     # Without a ladder or a deadline, nothing says that a later submission was meant for it.
     takes_later_ones = tournament.admits == "uploads" or deadline is not None
     entered = {name_key(e.name): e for e in tournaments.entrants(home, tournament).values() if e.is_current}
@@ -24,7 +26,9 @@ def outstanding(home: Home, tournament: Tournament) -> Iterator[str]:
         )
         if not is_own and (entrant or tournament.admits == "listed"):
             continue
-        current, pending = listing.current(deadline), listing.latest("pending", deadline)
+        if entrant and (entrant.id in fixed or entrant.is_opponent):
+            continue
+        current, pending = listing.current(deadline, since), listing.latest("pending", deadline, since)
         if entrant and current and _is_pinned(home, tournament, entrant, listing, current):
             continue
         if pending and (current is None or pending.order > current.order) and listing.would_admit(pending):

@@ -1,39 +1,36 @@
 """A tournament with every default filled in and every bot found."""
 
-import os
-from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
 from arena.errors import BadInput, located
 from arena.games import catalogue, get_game
-from arena.intake.lookup import every_submitted, find_bot
 from arena.match.record import Division
 from arena.protocol.wire import Limits
 from arena.rating.sequential import DEFAULT_MARGIN
-from arena.roster import taking
 from arena.roster.bot import Bot
-from arena.roster.names import BUILT_IN, NAME_LIMIT, checked_name, name_key
+from arena.roster.names import NAME_LIMIT, name_key
 from arena.roster.source_store import SourceStore
 from arena.settings import validate
-from arena.store import roster, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import Admits, DivisionPlan, Kind
-from arena.text import counted, listed, one_line, quoted
+from arena.text import one_line, quoted
+from arena.tournament.entrants import find_entrants
 from arena.tournament.file import (
     DEFAULT_TABLES_PER_BOT,
-    EVERYONE,
     DivisionTable,
-    Entry,
     TournamentFile,
     find_file,
     read_file,
+    read_name,
 )
+from arena.tournament.formats import format_of
 
 DEFAULT_DEALS = 100
 DEFAULT_MAX_FORFEITS = 5
@@ -54,13 +51,29 @@ class Plan:
     built_in: dict[str, str] = field(default_factory=dict)
     """By entrant's name, the built-in bot that it is."""
     notes: list[str] = field(default_factory=list)
+    since: datetime | None = None
+    title: str = ""
+    method: Literal["batch", "elo"] = "batch"
+    public: bool | None = None
+    is_private_by_flag: bool = False
+    freeze: datetime | None = None
+    opponents: list[str] = field(default_factory=list)
+    """The names of those among the bots that a gauntlet is played against."""
+    seeded: list[str | None] = field(default_factory=list)
+    """The names of those that the first run fixes, the best first. None is one that has been forgotten."""
+    chosen_by: str = ""
+    """A digest of the keys that chose them."""
+
+    def shortage(self, terms: Division) -> str:
+        """Why a division fills no table, even if nobody is disqualified. It is "" if it does."""
+        names = [bot.name for bot in self.bots if bot.plays(terms.game, terms.seats)]
+        # A bracket goes on around those who have been forgotten.
+        forgotten = self.seeded.count(None) if self.kind == "knockout" else 0
+        opponents = sum(name in self.opponents for name in names)
+        return format_of(self.kind).shortage(terms.seats, len(names) + forgotten, opponents)
 
     def fills_a_table(self) -> bool:
-        """Whether some division has enough bots, if none is disqualified."""
-        return any(
-            sum(bot.plays(terms.game, terms.seats) for bot in self.bots) >= terms.seats
-            for terms, *_ in self.divisions
-        )
+        return not all(self.shortage(division.terms) for division in self.divisions)
 
 
 def plan_file(
@@ -77,7 +90,7 @@ def plan_file(
     if "deals" in changes:
         _override_deals(settings)
     if name is not None:
-        settings.name = checked_name(name)
+        settings.name = name
     return make_plan(home, settings, copy_to=copy_to, folder=path.parent, shown_as=one_line(str(path)))
 
 
@@ -101,8 +114,25 @@ def make_plan(
     if not settings.division:
         example = f'game = "{catalogue.BUILT_IN[0].name}"'
         raise BadInput(f"{shown_as}: it has no division. Add [[division]], and below it {example}.")
-    plan = Plan(settings.name or "", [], [], seed=settings.seed, max_minutes=settings.max_minutes)
-    plan.max_tables_per_bot, plan.deadline = settings.max_tables_per_bot, settings.deadline
+    name, title = ("", None) if settings.name is None else read_name(settings.name)
+    plan = Plan(
+        name,
+        [],
+        [],
+        settings.format or ("gauntlet" if settings.against else "round-robin"),
+        # The same seed would give the cards again that were played there.
+        f"{settings.seed}/from/{name_key(settings.from_)}"
+        if settings.seed and settings.from_
+        else settings.seed,
+        settings.max_tables_per_bot,
+        settings.max_minutes,
+        deadline=settings.deadline,
+        since=settings.since,
+        title=settings.title or title or "",
+        method=settings.method,
+        public=settings.public,
+        freeze=settings.freeze,
+    )
     for number, table in enumerate(settings.division, 1):
         with located(shown_as and f"{shown_as}, division {number}"):
             plan.divisions.append(_division_plan(settings, table, plan.divisions))
@@ -110,26 +140,14 @@ def make_plan(
         unused = [key for key in ("margin", "max_deals", "max_minutes") if getattr(settings, key) is not None]
         if unused and all(planned.margin is None for planned in plan.divisions):
             raise BadInput(f'"{unused[0]}" has no effect without deals = "auto". Set that, or remove it.')
-
-    entries = [entry for entry in settings.bots or [] if entry.bot != EVERYONE]
-    for number, entry in enumerate(settings.bots or [], 1):
-        if entry.bot != EVERYONE:
-            with located(shown_as and f"{shown_as}, bots {number}"):
-                bot = find_bot(
-                    home,
-                    entry.bot,
-                    copy_to=copy_to,
-                    folder=folder,
-                    deadline=settings.deadline,
-                    name=entry.name,
-                )
-                plan.bots.append(_entrant(home, plan, entry, bot, folder, settings.deadline))
-    with located(shown_as and f"{shown_as}, bots"):
-        _tell_apart(plan, entries)
-    if entries != settings.bots:
-        plan.admits = "submitted"
-        with located(shown_as and f"{shown_as}, deadline"):
-            _add_submitted(home, plan, settings.deadline)
+        if settings.against and plan.kind != "gauntlet":
+            raise BadInput(
+                f'"against" makes it a gauntlet, and "format" is "{plan.kind}". Remove one of them.'
+            )
+        if plan.kind == "gauntlet" and not settings.against:
+            raise BadInput('a gauntlet needs opponents. Name them as against = ["greedy"].')
+        format_of(plan.kind).check(plan.divisions)
+    find_entrants(home, settings, plan, copy_to=copy_to, folder=folder, shown_as=shown_as)
     return plan
 
 
@@ -168,51 +186,6 @@ def _division_plan(
     return DivisionPlan(terms, most, max_forfeits, table.margin or settings.margin or DEFAULT_MARGIN)
 
 
-def _add_submitted(home: Home, plan: Plan, deadline: datetime | None) -> None:
-    """Enter every submitted bot whose name no entrant has yet."""
-    taken = {name_key(bot.name) for bot in plan.bots}
-    bots, late = every_submitted(home, deadline)
-    plan.bots += [bot for bot in bots if name_key(bot.name) not in taken]
-    if late := [name for name in late if name_key(name) not in taken]:
-        plan.notes.append(f"Left out, with no version by the deadline: {listed(late)}.")
-        if len(plan.bots) < 2 or not bots:
-            raise BadInput(
-                f"{counted(len(late), 'bot')} came after it, which leaves too few. What counts is when "
-                "`arena submit` ran. Submit them with --submitted-at, or move the deadline."
-            )
-
-
-def _entrant(home: Home, plan: Plan, entry: Entry, bot: Bot, folder: Path, deadline: datetime | None) -> Bot:
-    key = name_key(entry.bot)
-    if key in BUILT_IN:
-        plan.built_in[bot.name] = key
-        # A tournament keeps the built-in versions that it began with, so that an upgrade replays nothing.
-        stored = tournaments.find(home, plan.name)
-        earlier = tournaments.entrants(home, stored).values() if stored else ()
-        if source_hash := next((each.source_hash for each in earlier if each.built_in == key), None):
-            bot = taking.stored_bot(bot.name, bot.author, source_hash, (), home.sources)
-    elif roster.find(home, entry.bot) and (folder / entry.bot).exists():
-        plan.notes.append(f"{entry.bot} is both a path and a submitted name; the path plays.")
-    elif deadline and os.path.exists(folder / entry.bot):
-        plan.notes.append(f"{entry.bot} is a path, so it plays as it is now, whatever the deadline.")
-    return replace(bot, args=bot.args + entry.args)
-
-
-def _tell_apart(plan: Plan, entries: list[Entry]) -> None:
-    """Versions of one submitted bot get their version in their name. Any other clash is an error."""
-    clashing = Counter(name_key(bot.name) for bot in plan.bots)
-    for index, entry in enumerate(entries):
-        bot = plan.bots[index]
-        if clashing[name_key(bot.name)] > 1 and "@" in entry.bot and not entry.name:
-            plan.bots[index] = replace(bot, name=f"{bot.name[: NAME_LIMIT - 8]}.{bot.version[:7]}")
-    for key, count in Counter(name_key(bot.name) for bot in plan.bots).items():
-        if count > 1:
-            raise BadInput(
-                f"{count} entrants are named {quoted(key)}. Name each in its bot.toml, "
-                'or in a tournament file as { name = "…", bot = "…" }.'
-            )
-
-
 def name_for(plan: Plan, prefix: str = "", *, details: object = None) -> str:
     """A name that is the same for the same bots and terms, so that the same command goes on where it was."""
     names = sorted(name_key(bot.name) for bot in plan.bots)
@@ -227,5 +200,7 @@ def plan_flags(home: Home, settings: Mapping[str, object], *, copy_to: SourceSto
     parsed = validate(settings, TournamentFile, shown_as="")
     if parsed.name is None:
         # The name decides which built-in versions play, and the bots' names decide the name.
-        parsed.name = name_for(make_plan(home, parsed, copy_to=copy_to))
+        plan = make_plan(home, parsed, copy_to=copy_to)
+        form = [plan.kind, sorted(map(name_key, plan.opponents)), plan.chosen_by]
+        parsed.name = name_for(plan, details=form if plan.opponents or plan.chosen_by else None)
     return make_plan(home, parsed, copy_to=copy_to)

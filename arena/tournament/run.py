@@ -3,12 +3,14 @@
 import threading
 from time import monotonic
 
+from arena.boards.bracket import stored_bracket
 from arena.errors import BadInput, MissingToolchain
 from arena.store import recording, tables, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import StoredDivision, Tournament
 from arena.text import counted
 from arena.tournament.enrol import enrol
+from arena.tournament.formats import format_of
 from arena.tournament.greeting import greet
 from arena.tournament.interrupts import deferring_interrupts
 from arena.tournament.pace import Pace
@@ -38,7 +40,7 @@ def preview(home: Home, plan: Plan) -> list[DivisionSchedule]:
     with home.writing(keep=False):
         tournament, _ = enrol(home, plan)
         schedules = reschedule(home, tournament, plan.max_tables_per_bot)
-        _require_a_table(plan, schedules)
+        _require_a_table(plan)
         return schedules
 
 
@@ -75,7 +77,7 @@ class _Run:
         with home.writing():
             self.tournament, self.bots = enrol(home, plan)
             self.schedules = reschedule(home, self.tournament, plan.max_tables_per_bot)
-            _require_a_table(plan, self.schedules)
+            _require_a_table(plan)
         self.greeted: set[tuple[int, int]] = set()
         self.sandboxes: set[str] = set()
         self.pace = pace
@@ -92,7 +94,9 @@ class _Run:
                 self.total = self.played + sum(schedule.missing for schedule in unfinished)
                 abandoned = self._play_wave(unfinished)
             self.schedules = reschedule(self.home, self.tournament, self.plan.max_tables_per_bot)
-            if not self.total and not any(schedule.tables for schedule in self.schedules):
+            if not (
+                self.total or any(schedule.tables for schedule in self.schedules) or self._has_champion()
+            ):
                 tournaments.discard_if_empty(self.home, self.tournament)
                 raise BadInput(
                     "too few bots can be built and started to fill a table. Mend those named above."
@@ -103,6 +107,10 @@ class _Run:
                 f"{self.bots[each].name} could not play: {cause}." for each, cause in self.held_up.items()
             )
             raise MissingToolchain(f"{' '.join(causes)} Install it, and run again. No bot was blamed for it.")
+
+    def _has_champion(self) -> bool:
+        bracket = stored_bracket(self.home, self.tournament)
+        return bracket is not None and bracket.champion is not None
 
     def _is_over(self) -> bool:
         return self.stop.is_set() or self.goal.is_reached(self.home, self.schedules)
@@ -129,9 +137,13 @@ class _Run:
             self.listener.note(
                 "The seed is a chosen one, so a bot could guess the cards. Use it only to practise."
             )
-        for schedule in self.schedules:
-            if not schedule.tables:
-                self.listener.note(f"No table plays: {_shortage(schedule)}.")
+        for division, field, laid, _ in self.schedules:
+            terms = division.terms
+            opponents = sum(entrant.is_opponent for entrant in field)
+            if not laid and (
+                shortage := format_of(self.plan.kind).shortage(terms.seats, len(field), opponents)
+            ):
+                self.listener.note(f"No table plays: {terms.name} {shortage}.")
 
     def _conclude(self, seconds: float, abandoned: int) -> None:
         say = self.listener.note
@@ -147,16 +159,17 @@ class _Run:
 
     def _greet(self, schedules: list[DivisionSchedule]) -> bool:
         """Build and start everyone who has matches to play. Return whether all of them can."""
-        waiting = [
-            Greeting(schedule.division.id, entrant, schedule.division.terms, (self.bots[entrant],))
+        terms = {schedule.division.id: schedule.division.terms for schedule in schedules}
+        due_at = {
+            (schedule.division.id, entrant): table.id
             for schedule in schedules
-            for entrant in {
-                each
-                for table in schedule.tables
-                if table.complete_deals < table.wanted
-                for each in table.entrants
-            }
-            if (schedule.division.id, entrant) not in self.greeted
+            for table in schedule.tables
+            if table.complete_deals < table.wanted
+            for entrant in table.entrants
+        }
+        waiting = [
+            Greeting(division, entrant, terms[division], (self.bots[entrant],))
+            for division, entrant in sorted(due_at.keys() - self.greeted)
         ]
         held_up = set(self.held_up)
         refused: dict[tuple[int, str], tuple[list[str], Greeted]] = {}
@@ -165,9 +178,8 @@ class _Run:
             if result.lacks_toolchain:
                 self.held_up[task.entrant_id] = result.message
             elif result.kind:
-                tournaments.disqualify_until_next_run(
-                    self.home, task.division_id, task.entrant_id, result.reason
-                )
+                who = task.division_id, task.entrant_id
+                tournaments.disqualify_until_next_run(self.home, *who, result.reason, due_at[who])
                 divisions, _ = refused.setdefault((task.entrant_id, result.reason), ([], result))
                 divisions.append(task.division.name)
         for (entrant, _), (divisions, result) in sorted(refused.items()):
@@ -230,12 +242,7 @@ class _Run:
         )
 
 
-def _require_a_table(plan: Plan, schedules: list[DivisionSchedule]) -> None:
+def _require_a_table(plan: Plan) -> None:
     if not plan.fills_a_table():
-        way_on = "List more bots, or enter them with `arena submit`."
-        raise BadInput(" ".join([f"too few bots: {_shortage(schedules[0])}.", *plan.notes, way_on]))
-
-
-def _shortage(schedule: DivisionSchedule) -> str:
-    terms = schedule.division.terms
-    return f"{terms.name} has {terms.seats} seats, and {counted(len(schedule.field), 'bot')} can play it"
+        terms, way_on = plan.divisions[0].terms, "List more bots, or enter them with `arena submit`."
+        raise BadInput(" ".join([f"too few bots: {terms.name} {plan.shortage(terms)}.", *plan.notes, way_on]))

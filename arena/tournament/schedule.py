@@ -59,7 +59,7 @@ class LegQueue:
         self.abandoned = 0
         """Matches that the machine was too busy to judge, time after time."""
         self._home = home
-        self._seed = tournament.seed
+        self._tournament = tournament
         self._bots = bots
         self._pace = pace
         self._largest = largest
@@ -177,7 +177,8 @@ class LegQueue:
         expected = _LEAST_SECONDS + len(numbers) * self._pace.seconds_per_match(division.id, table)
         waiting.seconds += expected
         self._expected[table.id, rotation, numbers[0]] = expected
-        deal = deals_at(self._seed, division.terms, [self._labels[entrant] for entrant in table.entrants])
+        labels = [self._labels[entrant] for entrant in table.entrants]
+        deal = deals_at(self._tournament.seed, division.terms, labels, self._tournament.kind)
         deals = [(number, deal(number)) for number in numbers]
         bots = tuple(self._bots[entrant] for entrant in table.entrants)
         seconds = 2 * self._pace.seconds_per_leg(division.id, table)

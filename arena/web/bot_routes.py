@@ -13,6 +13,7 @@ from starlette.requests import ClientDisconnect
 from arena.errors import BadInput
 from arena.ladder.uploads import Uploads, bots_of, owns
 from arena.store import roster, tokens
+from arena.store.freezing import PublicHome
 from arena.store.home import Home
 from arena.store.roster import Submission
 from arena.text import quoted
@@ -87,7 +88,7 @@ def bot_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
 
     @router.get("/bots/{name}")
     def bot(request: Request, name: str) -> JSONResponse:
-        with Home(home_path, create=False) as home:
+        with PublicHome(home_path) as home:
             author = _author(home, request)
             listing = roster.find(home, name)
             if listing is None:

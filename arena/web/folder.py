@@ -7,6 +7,7 @@ from arena.errors import BadInput
 from arena.report.formats import boards_json
 from arena.roster.files import is_vacant
 from arena.store import matches
+from arena.store.freezing import PublicHome
 from arena.store.home import Home
 from arena.store.tournaments import Tournament
 from arena.text import one_line
@@ -18,8 +19,12 @@ from arena.web.snapshot import Snapshot, take_snapshot
 _MARK = ".arena-report"
 
 
-def write_report(home: Home, tournament: Tournament, folder: Path, most_replays: int) -> int:
+def write_report(home: PublicHome, tournament: Tournament, folder: Path, most_replays: int) -> int:
     """Return how many replays were written."""
+    if tournament.private_by:
+        raise BadInput(
+            f"{tournament.name} is private, and has no pages. To publish it, run it with public = true."
+        )
     with home.reading():
         snapshot = take_snapshot(home, tournament)
         chosen = samples.sample(home, snapshot, most_replays)
@@ -53,7 +58,7 @@ def _files(home: Home, snapshot: Snapshot, chosen: list[MatchLink]) -> Iterator[
         for division, links in samples.to_watch(home, snapshot).items()
     }
     yield "index.html", pages.tournament_page(top, snapshot, watch)
-    yield "leaderboard.json", boards_json(snapshot.boards, indent=2)
+    yield "leaderboard.json", boards_json(snapshot.boards, snapshot.bracket, indent=2)
     yield "rules.html", pages.rules_page(top)
     yield "enter.html", pages.enter_page(top, pages.Admission())
     for name in {entrant.name for entrant in snapshot.entrants.values()}:

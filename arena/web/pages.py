@@ -10,16 +10,16 @@ import jinja2
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from arena.boards.rated import Rated
 from arena.errors import SetupError
 from arena.games import game_names, get_game
 from arena.games.catalogue import BUILT_IN
 from arena.games.narration import rules_markdown
 from arena.ladder.uploads import Allowance
 from arena.match.record import Fault
-from arena.report import formats, remarks, story
-from arena.report.boards import Rated
+from arena.report import brackets, formats, remarks, story
 from arena.store import matches, site, tables
-from arena.store.home import Home
+from arena.store.home import Home, to_the_minute
 from arena.store.matches import Match
 from arena.store.tournaments import Entrant, Tournament
 from arena.text import counted, one_line
@@ -121,10 +121,10 @@ def _totals(home: Home, snapshot: Snapshot, entrant: Entrant) -> tuple[int, int]
     """Its matches and its wins, against every version of every opponent."""
     played = won = 0
     for table in (table for found in snapshot.tables.values() for table in found.every):
-        if entrant.id in table.entrants:
+        for index in (index for index, each in enumerate(table.entrants) if each == entrant.id):
             tally = tables.tally_of(home, table)
             played += tally.matches
-            won += tally.wins[table.entrants.index(entrant.id)]
+            won += tally.wins[index]
     return played, won
 
 
@@ -170,6 +170,10 @@ def _templates() -> jinja2.Environment:
         "describe": story.describe,
         "rank_text": formats.rank_text,
         "rating_text": formats.rating_text,
+        "scores_by_row": formats.scores_by_row,
+        "void_text": formats.void_text,
+        "to_the_minute": to_the_minute,
+        "brackets": brackets,
         "remarks": _remarks,
         "axis_for": plots.axis_for,
         "shade": plots.shade,

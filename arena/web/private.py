@@ -115,6 +115,8 @@ def _entrants(home: Home, listing: Listing) -> Iterator[tuple[Tournament, Entran
 
 def _may_see(home: Home, match: matches.Match, entrant: Entrant) -> bool:
     """A log can hold cards, which would help the author in a rotation that is still to be played."""
+    if match.tournament.hides_cards:
+        return False
     return matches.is_revealable(home, match) or site.is_out_for_good(home, match.table_id, entrant.id)
 
 
@@ -129,6 +131,8 @@ def _faults(home: Home, entrant: Entrant) -> Iterator[FaultReport]:
 
 
 def _logs(home: Home, tournament: Tournament, entrant: Entrant) -> Iterator[LogReport]:
+    if tournament.hides_cards:
+        return
     own = [
         table
         for division in tournaments.divisions(home, tournament)

@@ -15,13 +15,14 @@ from arena.ladder.uploads import Uploads
 from arena.report.export import match_json, to_json
 from arena.report.formats import boards_json
 from arena.store import matches, tournaments
+from arena.store.freezing import PublicHome
 from arena.store.home import Home
 from arena.store.matches import Match
 from arena.text import quoted
 from arena.web import pages, samples
 from arena.web.links import Links
 from arena.web.refusal import Refusal
-from arena.web.snapshot import Snapshot, Snapshots, is_public, public_tournaments
+from arena.web.snapshot import Snapshot, Snapshots, public_tournaments
 
 _HTML = "text/html; charset=utf-8"
 _JSON = "application/json"
@@ -38,7 +39,7 @@ def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
         return router.api_route(path, methods=["GET", "HEAD"])
 
     def open_home() -> Home:
-        return Home(home_path, create=False)
+        return PublicHome(home_path)
 
     async def cached(
         request: Request, name: str, media_type: str, render: Callable[[Snapshot], str]
@@ -95,7 +96,7 @@ def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
         if uploads:
             with open_home() as home:
                 ladder = uploads.ladder
-                entry = pages.Admission(ladder.settings.plan.name, uploads.allowance, ladder.why_shut(home))
+                entry = pages.Admission(ladder.public_name(home), uploads.allowance, ladder.why_shut(home))
         return _answer(request, pages.enter_page(Links(0), entry), _HTML)
 
     @get("/api/tournaments")
@@ -106,7 +107,9 @@ def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
 
     @get("/api/tournaments/{name}/leaderboard")
     async def leaderboard_json(request: Request, name: str) -> Response:
-        return await cached(request, name, _JSON, lambda snapshot: boards_json(snapshot.boards))
+        return await cached(
+            request, name, _JSON, lambda snapshot: boards_json(snapshot.boards, snapshot.bracket)
+        )
 
     @get("/api/matches/{match_id}")
     def one_match_json(request: Request, match_id: int) -> Response:
@@ -119,6 +122,8 @@ def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
 def _summary(home: Home, tournament: tournaments.Tournament) -> dict[str, object]:
     keys = ("name", "kind", "commitment", "created_at", "ran_at", "closed_at")
     return {key: getattr(tournament, key) for key in keys} | {
+        "title": tournament.shown_as,
+        "frozen_at": tournament.freeze if tournament.is_frozen else None,
         "divisions": [each.terms.name for each in tournaments.divisions(home, tournament) if each.is_current],
         "matches": tournaments.match_count(home, tournament),
     }
@@ -129,8 +134,12 @@ def _shown(home: Home, match_id: int) -> Match:
         match = matches.get(home, match_id)
     except BadInput:
         match = None
-    if match is None or not is_public(match.tournament):
+    if match is None or not match.tournament.is_public:
         raise Refusal(404, f"there is no match {match_id}. A bot's page lists its matches.")
+    if match.tournament.hides_cards:
+        raise Refusal(
+            404, f"match {match_id} stays hidden until its gauntlet is closed: others get its cards."
+        )
     if not matches.is_revealable(home, match):
         raise Refusal(404, f"match {match_id} stays hidden until its deal has been played in every rotation.")
     return match

@@ -35,7 +35,7 @@ class MatchLink(NamedTuple):
 
 def match_links(home: Home, snapshot: Snapshot, deals: Iterable[Deal]) -> Iterator[list[MatchLink]]:
     """The matches of each deal."""
-    for division, table, number in deals:
+    for division, table, number in () if snapshot.tournament.hides_cards else deals:
         seated = [snapshot.entrants[each] for each in table.entrants]
         yield [
             MatchLink(match_id, division, [seated[index] for index in seating], list(places))

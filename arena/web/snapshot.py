@@ -2,18 +2,21 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
+from arena.boards.bracket import Bracket, stored_bracket
+from arena.boards.rated import Rated, Row, tournament_boards
 from arena.rating.score import Score
 from arena.report import remarks
-from arena.report.boards import Rated, tournament_boards
 from arena.roster.names import name_key
-from arena.store import site, tables, tournaments
+from arena.store import matches, removal, site, streaks, tables, tournaments
+from arena.store.freezing import PublicHome
 from arena.store.home import Home
+from arena.store.removal import Void
 from arena.store.tables import Table
 from arena.store.tournaments import Entrant, Tournament
 from arena.text import quoted
@@ -26,13 +29,9 @@ _REST = 9
 _LEAST_REST_SECONDS = 0.2
 
 
-def is_public(tournament: Tournament) -> bool:
-    return tournament.kind != "exhibition"
-
-
 def public_tournaments(home: Home) -> list[Tournament]:
     """The one that ran last comes first."""
-    return [each for each in reversed(tournaments.every(home)) if is_public(each)]
+    return [each for each in reversed(tournaments.every(home)) if each.is_public]
 
 
 class DivisionTables(NamedTuple):
@@ -50,6 +49,8 @@ class Snapshot:
     tables: dict[str, DivisionTables]
     """By division's name."""
     missing: int
+    bracket: Bracket | None
+    voids: list[Void]
     rendered: dict[str, bytes] = field(default_factory=dict)
     _rendering: threading.Lock = field(default_factory=threading.Lock)
 
@@ -77,7 +78,7 @@ class Snapshot:
         return sorted(own, key=lambda entrant: (entrant.is_current, entrant.id), reverse=True)
 
 
-def take_snapshot(home: Home, tournament: Tournament) -> Snapshot:
+def take_snapshot(home: PublicHome, tournament: Tournament) -> Snapshot:
     with home.reading():
         entrants = tournaments.entrants(home, tournament)
         by_division = {}
@@ -88,11 +89,23 @@ def take_snapshot(home: Home, tournament: Tournament) -> Snapshot:
             by_division[division.terms.name] = DivisionTables(every, rated)
         return Snapshot(
             tournament,
-            tournament_boards(home, tournament),
+            [_without_hidden_cards(home, tournament, each) for each in tournament_boards(home, tournament)],
             entrants,
             by_division,
-            missing_matches(home, tournament),
+            0 if tournament.is_frozen else missing_matches(home, tournament),
+            stored_bracket(home, tournament),
+            removal.voids(home, tournament),
         )
+
+
+def _without_hidden_cards(home: PublicHome, tournament: Tournament, rated: Rated) -> Rated:
+    def shown(row: Row) -> Row:
+        cited = streaks.cited_match(row.reason or "")
+        if row.reason and cited and (tournament.hides_cards or not matches.exists(home, cited)):
+            return replace(row, reason=streaks.without_citation(row.reason))
+        return row
+
+    return rated._replace(board=replace(rated.board, rows=list(map(shown, rated.board.rows))))
 
 
 class _Slot:
@@ -125,13 +138,15 @@ class Snapshots:
                     self._renew(slot, name)
             finally:
                 slot.lock.release()
-        assert slot.snapshot
-        return slot.snapshot
+        if (snapshot := slot.snapshot) is None:
+            raise _unknown(name)
+        return snapshot
 
     def _add_slot(self, name: str) -> _Slot:
         # An unknown name gets no slot, or a run of them would push the real ones out.
-        with Home(self._home_path, create=False) as home:
-            _find(home, name)
+        with PublicHome(self._home_path) as home:
+            if not _find(home, name):
+                raise _unknown(name)
         with self._adding:
             if len(self._slots) >= _KEPT_TOURNAMENTS:
                 del self._slots[min(self._slots, key=lambda key: self._slots[key].good_until)]
@@ -139,15 +154,20 @@ class Snapshots:
 
     def _renew(self, slot: _Slot, name: str) -> None:
         began = monotonic()
-        with Home(self._home_path, create=False) as home, home.reading():
-            tournament = _find(home, name)
+        with PublicHome(self._home_path) as home, home.reading():
+            if not (tournament := _find(home, name)):
+                # It has been deleted or made private.
+                slot.snapshot = slot.stamp = None
+                return
             if (stamp := site.stamp(home, tournament)) != slot.stamp:
                 slot.snapshot, slot.stamp = take_snapshot(home, tournament), stamp
         slot.good_until = monotonic() + max(_LEAST_REST_SECONDS, _REST * (monotonic() - began))
 
 
-def _find(home: Home, name: str) -> Tournament:
+def _find(home: Home, name: str) -> Tournament | None:
     tournament = tournaments.find(home, name)
-    if tournament is None or not is_public(tournament):
-        raise Refusal(404, f"there is no tournament {quoted(name)}. The front page lists them.")
-    return tournament
+    return tournament if tournament and tournament.is_public else None
+
+
+def _unknown(name: str) -> Refusal:
+    return Refusal(404, f"there is no tournament {quoted(name)}. The front page lists them.")

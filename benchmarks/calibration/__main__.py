@@ -3,10 +3,11 @@
 import click
 import numpy as np
 
-from benchmarks.calibration import auto, duels, duplicates, intervals, methods
+from benchmarks.calibration import auto, contests, duels, duplicates, intervals, methods
 
 PARTS = {
     "intervals": intervals.report,
+    "contests": contests.report,
     "duels": duels.report,
     "auto": auto.report,
     "methods": methods.report,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from arena.rating.ratings import SCALE, Floats
+from arena.rating.models import SCALE, Floats
 from arena.rating.sequential import DEFAULT_MARGIN
 from arena.rating.settle import DEFAULT_MAX_DEALS, FIRST_WAVE, Settlement, settle
 from benchmarks.calibration.figures import marked, mean, rate, ratio, show

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from arena.rating.ratings import Floats
+from arena.rating.models import Floats
 from arena.rating.sequential import DEFAULT_MARGIN, Duel
 from benchmarks.calibration.figures import Figure, marked, mean, rate, show
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from arena.rating.ratings import Floats
+from arena.rating.models import Floats
 from benchmarks.calibration.figures import Figure, mean, ratio, show
 
 GAMES = ("down-under", "crazy-eights")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from arena.rating.fit import fit
-from arena.rating.ratings import PRIOR_MU
+from arena.rating.models import PRIOR_MU
 from benchmarks.calibration.figures import Figure, marked, rate, show
 from benchmarks.calibration.play import CARDS, NO_DEAL_LUCK, STYLE, Luck, round_robin
 

@@ -9,7 +9,7 @@ import trueskill
 
 from arena.rating.classic import classic
 from arena.rating.fit import fit
-from arena.rating.ratings import Floats
+from arena.rating.models import Floats
 from benchmarks.calibration.figures import mean, show
 from benchmarks.calibration.play import CARDS, empty_tables, play
 

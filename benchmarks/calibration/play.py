@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.rating.ratings import BETA, Floats
+from arena.rating.models import BETA, Floats
 from arena.rating.tally import Placing, TalliedTable, Tally
 
 

@@ -9,10 +9,10 @@ import pytest
 from arena.bundled import PACKAGE
 from arena.games.catalogue import BUILT_IN
 
-# A Picture has chips and a seat that is out, whatever the game, and the shared card code a top card.
-SHARED = {"web/static": {"chips", "chip", "out", "top"}, "games/cards": {"top"}}
+# A Picture has chips and a seat that is out, whatever the game.
+SHARED = {"web/static": {"chips", "chip", "out"}}
 # These mean something else in the rest of the arena.
-ENGLISH = {"points", "score", "scores", "target", "drawn", "pass"}
+ENGLISH = {"points", "score", "scores", "target", "drawn", "pass", "top"}
 
 
 def vocabulary(game):

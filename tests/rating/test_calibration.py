@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
+from arena.rating.fit import SharedDeals, fit
+from arena.rating.models import SCALE
 from arena.rating.pairs import head_to_head
-from arena.rating.ratings import SCALE
-from benchmarks.calibration import auto, duels, duplicates, intervals, methods
+from benchmarks.calibration import auto, contests, duels, duplicates, intervals, methods
 from benchmarks.calibration.figures import rate
 from benchmarks.calibration.play import CARDS, NO_DEAL_LUCK, STYLE, round_robin
 
@@ -33,6 +34,21 @@ def test_intervals_hold_the_truth_about_95_times_in_100(rng, seats, bots, trials
 def test_intervals_hold_with_few_deals_even_if_rotations_repeat_the_luck(rng, seats, deals):
     held = intervals.coverage(rng, 100, seats=seats, bots=seats, deals=deals, spread=3, luck=STYLE)
     assert held.value + held.error >= 0.93
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_elo_and_gauntlet_intervals_hold_as_often(rng, seats):
+    elo = contests.elo_coverage(rng, 100, seats=seats, bots=4, deals=60)
+    for held in (elo, *contests.gauntlet_coverage(rng, 150, seats=seats, deals=100)):
+        assert 0.92 <= held.value <= 0.98
+
+
+def test_challengers_that_differ_on_few_deals_are_told_apart_though_their_scores_swing(rng):
+    points = dict(enumerate((2 * rng.integers(0, 2, 400)).tolist()))
+    better = {deal: each + 2 * (deal < 20) for deal, each in points.items()}
+    shuffled = dict(zip(better, rng.permutation(list(better.values())).tolist(), strict=True))
+    for other, is_clear in ((better, True), (shuffled, False)):
+        assert fit(3, [], shared=[SharedDeals(2, 2, {0: other, 1: points})]).ahead[0, 1] == is_clear
 
 
 def test_a_duel_is_seldom_wrong_and_needs_half_the_matches_of_a_fixed_test(rng):

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 import trueskill
 
-from arena.rating.fit import fit, v_and_w
+from arena.rating.fit import fit
+from arena.rating.models import v_and_w
 from arena.rating.ratings import overall
 from arena.rating.tally import Tally
 from tests.rating.results import random_deals, table, tally_of

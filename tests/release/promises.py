@@ -63,7 +63,7 @@ def python_names():
 
 def file_keys():
     for model in (TournamentFile, DivisionTable, LimitsTable, Entry, Manifest):
-        yield from (f"key {model.__name__} {key}" for key in model.model_fields)
+        yield from (f"key {model.__name__} {each.alias or key}" for key, each in model.model_fields.items())
     for game in arena.games.catalogue.BUILT_IN:
         yield from (f"rule {game.name} {option.name}={option.default}" for option in game.options)
     for name, model in MODELS.items():
@@ -101,6 +101,10 @@ def json_keys(run):
     columns = run("leaderboard", "spring", "--format", "csv").stdout.splitlines()[0].split(",")
     yield from (f"csv leaderboard {index}: {column}" for index, column in enumerate(columns))
     yield from keys(run.export("spring", "--events"), "json export ")
+    for name, keys_of_file in (("cup", 'format = "knockout"'), ("marks", 'against = ["careful"]')):
+        text = f'{keys_of_file}\nbots = ["greedy", "random"]\ndeals = 1\n[[division]]\ngame = "down-under"'
+        run("run", run.write(f"{name}.toml", text), "--sandbox", "none")
+        yield from keys(json.loads(run("leaderboard", name, *as_json).stdout), "json leaderboard ")
     run("close", "spring", "--out", "audit.jsonl")
     yield from keys(json.loads((run.folder / "audit.jsonl").read_text().splitlines()[0]), "json audit ")
 

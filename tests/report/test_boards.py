@@ -7,12 +7,12 @@ from collections import Counter
 
 import pytest
 
+from arena.boards.rated import rate
+from arena.boards.results import Competitor, Results
 from arena.match.record import Division
 from arena.protocol.wire import Limits
 from arena.rating.tally import Tally
-from arena.report.boards import rate
 from arena.report.formats import render
-from arena.report.results import Competitor, Results
 
 DIVISION = Division("lobo", "down-under", 2, {"deck": "lobo", "repeats_cost": False}, Limits(), 1)
 HOSTILE = '=SUM(A1);@x "q" <b>\x1b[31m|\né'

@@ -8,7 +8,7 @@ from arena.match.record import Division, Fault, Note
 from arena.match.referee import Forfeit, play_match
 from arena.protocol.wire import Limits
 from arena.roster.bot import Bot, Recipe
-from arena.store import matches, recording
+from arena.store import matches, recording, tables
 from arena.store.packing import pack
 from arena.store.tournaments import DivisionPlan
 from arena.tournament.enrol import enrol
@@ -20,10 +20,13 @@ SECRET_LOG = "a secret in the log"
 
 
 class Player:
-    """`noter` writes a note and a log, and `clumsy` forfeits in seat 1. All make the first legal move."""
+    """All make the first legal move, but `noter` writes a note and a log, and `clumsy` forfeits in seat 1.
+
+    `broken` always forfeits. Names may go on after a hyphen.
+    """
 
     def __init__(self, name):
-        self.name = name
+        self.name = name.partition("-")[0]
 
     def begin(self, match, seat, record):
         self.seat, self.record = seat, record
@@ -33,7 +36,7 @@ class Player:
         if self.name == "noter":
             self.record.notes.append(Note(index, self.seat, MARKUP))
             self.record.logs[self.seat] = SECRET_LOG
-        if self.name == "clumsy" and self.seat == 1:
+        if self.name == "broken" or (self.name == "clumsy" and self.seat == 1):
             raise Forfeit(Fault(index, self.seat, "illegal", f"it played {MARKUP}", log=SECRET_LOG))
         return match.legal[0]
 
@@ -49,24 +52,35 @@ def bot(name):
     return Bot(name, MARKUP, sha256(name.encode()).hexdigest(), Recipe(("true",)))
 
 
-def play(home, name, names, divisions, *, deals=3, kind="round-robin", rotations=None):
-    """Store the missing matches of these rotations, by default all. Return the tournament."""
-    plan = Plan(
-        name, [*map(bot, names)], [DivisionPlan(terms, deals) for terms in divisions], kind, seed="web"
-    )
+def play(home, name, names, divisions, *, deals=3, kind="round-robin", rotations=None, out_after=0, **keys):
+    """Store the missing matches of these rotations, by default all. Return the tournament.
+
+    `keys` are further fields of the plan. A knockout is seeded in the order of `names`.
+    """
+    if kind == "knockout":
+        keys |= {"seeded": names, "chosen_by": "the test"}
+    planned = [DivisionPlan(terms, deals, out_after) for terms in divisions]
+    plan = Plan(name, [*map(bot, names)], planned, kind, seed="web", **keys)
     with home.writing():
         tournament, bots = enrol(home, plan)
-        for want in reschedule(home, tournament, 200):
-            terms = want.division.terms
-            for table in want.tables:
-                seated = [bots[each] for each in table.entrants]
-                labels = [f"{each.name.casefold()}@{each.version}" for each in seated]
-                for rotation in rotations or range(terms.seats):
-                    leg = []
-                    for number in range(table.complete_deals, deals):
-                        deal = matches.deals_at(tournament.seed, terms, labels)(number)
-                        order = seating(deal, terms.seats, rotation)
-                        players = [Player(seated[each].name) for each in order]
-                        leg.append(pack(number, order, play_match(terms.load_game(), terms, deal, players)))
-                    recording.add_leg(home, want.division, table.id, rotation, leg)
+        while sum(
+            _play_rotation(home, tournament, schedule.division, table, bots, rotation)
+            for schedule in reschedule(home, tournament, 200)
+            for table in schedule.tables
+            for rotation in rotations or range(schedule.division.terms.seats)
+        ):
+            pass
     return tournament
+
+
+def _play_rotation(home, tournament, division, table, bots, rotation):
+    terms, seated = division.terms, [bots[each] for each in table.entrants]
+    labels = [f"{each.name.casefold()}@{each.version}" for each in seated]
+    stored, leg = tables.stored(home, table.id, range(table.wanted)), []
+    for number in (each for each in range(table.wanted) if (each, rotation) not in stored):
+        deal = matches.deals_at(tournament.seed, terms, labels, tournament.kind)(number)
+        order = seating(deal, terms.seats, rotation)
+        players = [Player(seated[each].name) for each in order]
+        leg.append(pack(number, order, play_match(terms.load_game(), terms, deal, players)))
+    recording.add_leg(home, division, table.id, rotation, leg)
+    return len(leg)

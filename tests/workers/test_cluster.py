@@ -9,7 +9,7 @@ import pytest
 
 from tests import needs
 from tests.cli_helper import eventually
-from tests.playing import TESTS, match_count, play, stored
+from tests.playing import MISBEHAVING, TESTS, match_count, play, stored
 from tests.workers.dask_cluster import DaskCluster
 
 INSTANT = TESTS.parent / "benchmarks" / "instant.c"
@@ -157,3 +157,21 @@ def test_only_a_cluster_needs_dask(arena):
     arena.env["PYTHONPATH"] = os.fspath(hidden)
     assert '".[cluster]"' in arena.error("run", "demo", "--cluster", "tcp://127.0.0.1:1")
     arena("run", "--bot", "greedy", "--bot", "random", "--deals", 1, "--game", "down-under", "--workers", 1)
+
+
+@pytest.mark.edge
+@pytest.mark.parametrize("keys", [{"format": "knockout"}, {"against": ["careful"]}], ids=str)
+def test_every_format_plays_a_local_run_s_matches_on_a_cluster_and_after_a_kill(
+    arena, cluster, tmp_path, keys
+):
+    keys = {"bots": ["greedy", "random", str(MISBEHAVING)], "seed": 9, "deals": 40, **keys}
+    lines = [f"{key} = {value!r}" for key, value in keys.items()]
+    arena.write("t.toml", "\n".join([*lines, '[[division]]\ngame = "down-under"']))
+    cluster.add_worker()
+    with arena.start("run", "t.toml", "--cluster", cluster.address) as run:
+        assert any("seed commitment" in line for line in run.stderr)
+        eventually(lambda: match_count(arena.home))
+        run.kill()
+    assert "Played" in arena("run", "t.toml", "--cluster", cluster.address).stderr
+    play(tmp_path / "local", **keys)
+    assert stored(arena.home) == stored(tmp_path / "local")

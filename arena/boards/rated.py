@@ -1,22 +1,25 @@
 """Leaderboards as data."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from arena.boards import results
+from arena.boards.against import ScoreAgainst, scores_against, shared_deals
+from arena.boards.results import Competitor, Results
 from arena.errors import BadInput
 from arena.rating.fit import fit
+from arena.rating.models import MODELS
 from arena.rating.ratings import Ratings, overall
 from arena.rating.tally import TalliedTable
-from arena.report import results
-from arena.report.results import Competitor, Results
 from arena.roster.names import name_key
 from arena.store.home import Home
 from arena.store.tournaments import Tournament
 from arena.text import as_key, listed, quoted, suggestion
 
-METHODS = ("batch", "classic")
+METHODS = ("batch", "classic", "elo")
 
 _NO_DEAL = "no deal has all its rotations yet"
 
@@ -48,6 +51,8 @@ class Board:
     game: str | None
     matches: int
     rows: list[Row]
+    scores: list[ScoreAgainst] | None = None
+    """Only in a gauntlet."""
 
 
 class Rated(NamedTuple):
@@ -60,18 +65,22 @@ class Rated(NamedTuple):
     """Those who have a rating. `ratings` and `tables` number them in this order."""
     ratings: Ratings | None
     tables: list[TalliedTable]
+    method: str = "batch"
+    opponents: Sequence[str] = ()
+    """The labels of a gauntlet's."""
 
 
 def tournament_boards(
-    home: Home, tournament: Tournament, *, method: str = "batch", all_versions: bool = False
+    home: Home, tournament: Tournament, *, method: str | None = None, all_versions: bool = False
 ) -> list[Rated]:
-    """A board for each division, and then the overall one."""
+    """A board for each division, and then the overall one. The default method is the tournament's own."""
     if tournament.kind == "exhibition":
         raise BadInput(
             f"{tournament.name} is practice, and is not rated. See `arena matches {tournament.name}`."
         )
     with home.reading():
-        return rate(*results.of_tournament(home, tournament, all_versions=all_versions), method=method)
+        found = results.of_tournament(home, tournament, all_versions=all_versions)
+        return rate(*found, method=tournament.method if method is None else method)
 
 
 def all_boards(home: Home, *, method: str = "batch", all_versions: bool = False) -> list[Rated]:
@@ -84,8 +93,29 @@ def rate(
 ) -> list[Rated]:
     if method not in METHODS:
         raise BadInput(f"unknown method {quoted(method)}. Choose {listed(METHODS, 'or')}.")
-    boards = [_division_board(division, method) for division in divisions]
-    return [*boards, _overall_board(boards, everyone)]
+    boards = [_with_scores(_division_board(each, method), [each], each.competitors) for each in divisions]
+    overall_board = _with_scores(_overall_board(boards, everyone), divisions, everyone)
+    return [each._replace(method=method) for each in [*boards, overall_board]]
+
+
+def labels(rows: Sequence[Row]) -> dict[tuple[str, str], str]:
+    """By competitor's key, its name, with the version where the board has several of that name."""
+    times = Counter(name_key(row.bot) for row in rows)
+    return {
+        (name_key(row.bot), row.version): f"{row.bot}@{row.version[:7]}"
+        if times[name_key(row.bot)] > 1
+        else row.bot
+        for row in rows
+    }
+
+
+def _with_scores(rated: Rated, divisions: Sequence[Results], competitors: Sequence[Competitor]) -> Rated:
+    opponents = sorted(each.key for each in competitors if each.is_opponent)
+    if not opponents:
+        return rated
+    names = labels(rated.board.rows)
+    board = replace(rated.board, scores=scores_against(divisions, names, opponents))
+    return rated._replace(board=board, opponents=[names[key] for key in opponents])
 
 
 def board_named(boards: Sequence[Rated], name: str) -> Rated:
@@ -117,7 +147,8 @@ def unrated_row(
 
 def _division_board(division: Results, method: str) -> Rated:
     played, wins = [0] * len(division.competitors), [0] * len(division.competitors)
-    counted = [(members, tally) for members, tally in division.tables if tally.deals]
+    own = [(members, tally) for members, tally in division.tables if tally.deals]
+    counted = own + [(each.members, each.tally) for each in division.gauntlet_tables if each.tally.deals]
     for members, tally in counted:
         for member, won in zip(members, tally.wins, strict=True):
             played[member] += tally.matches
@@ -134,7 +165,7 @@ def _division_board(division: Results, method: str) -> Rated:
             len(index), (([index[m] for m in seats], places) for seats, places in division.matches_in_order())
         )
     elif index:
-        ratings = fit(len(index), tables)
+        ratings = fit(len(index), tables[: len(own)], MODELS[method], shared_deals(division, index))
     entries = [
         _Standing(each, index.get(i), played[i], wins[i], each.forfeits.total(), each.reason, _NO_DEAL)
         for i, each in enumerate(division.competitors)

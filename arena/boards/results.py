@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from arena.errors import ArenaError
 from arena.games import get_game
 from arena.match.record import Division
 from arena.protocol.wire import Limits
-from arena.rating.tally import TalliedTable
+from arena.rating.tally import TalliedTable, Tally
 from arena.roster.names import name_key
 from arena.store import matches, tables, tournaments
 from arena.store.home import Home
@@ -34,6 +35,7 @@ class Competitor:
     first_forfeit: int | None = None
     given_up: int = 0
     """Matches that are missing because the machine was too busy at its turn."""
+    is_opponent: bool = False
 
     @property
     def key(self) -> tuple[str, str]:
@@ -44,12 +46,22 @@ class Competitor:
         self.first_forfeit = min(match_id, self.first_forfeit or match_id)
 
 
+class GauntletTable(NamedTuple):
+    members: Sequence[int]
+    """The challenger, and then the opponent for each other seat."""
+    tally: Tally
+    cards: object
+    """Equal for the tables of one opponent that have the same deals."""
+    points: dict[int, int]
+    """By deal number, the challenger's, doubled."""
+
+
 @dataclass
 class Results:
     division: Division
     competitors: list[Competitor]
     tables: list[TalliedTable]
-    """Only those that are rated."""
+    """Only those that are rated, and have deals of their own."""
     matches_in_order: Callable[[], Iterator[RatedMatch]] = lambda: iter(())
     """Every rated match, in the order of the schedule."""
     margin: float | None = None
@@ -57,10 +69,11 @@ class Results:
     max_deals: int = 0
     mixed_limits: list[str] = field(default_factory=list)
     """Across tournaments, each limit that was not the same in all of them, with its values."""
+    gauntlet_tables: list[GauntletTable] = field(default_factory=list)
 
 
 def competitor_of(entrant: Entrant) -> Competitor:
-    return Competitor(entrant.name, entrant.author, entrant.version)
+    return Competitor(entrant.name, entrant.author, entrant.version, is_opponent=entrant.is_opponent)
 
 
 def of_tournament(
@@ -101,6 +114,8 @@ def across_tournaments(home: Home, *, all_versions: bool = False) -> tuple[list[
             if any(t.played for t in tables.of_division(home, division.id))
         ]
         results[-1].mixed_limits = _mixed([division.terms.limits for division in played])
+    for competitor in [*everyone.values(), *(each for part in results for each in part.competitors)]:
+        competitor.is_opponent = False
     return results, list(everyone.values())
 
 
@@ -134,7 +149,7 @@ def _gather(
     position = {label: index for index, label in enumerate(labels)}
     competitors: dict[int, Competitor] = {}
     # Tournaments with one chosen seed play the same deals at the same table, and those count once.
-    rated: dict[tuple[bytes, str, tuple[int, ...]], tables.Table] = {}
+    rated: dict[tuple[tuple[bytes, str, bool], tuple[int, ...]], tables.Table] = {}
     blamed: dict[int, set[int]] = {}
     for tournament, division, entrants in parts:
         index = {entrant.id: position[entrant.label] for entrant in entrants if entrant.label in position}
@@ -144,17 +159,14 @@ def _gather(
             competitor = competitors.setdefault(index[entrant.id], competitor_of(entrant))
             competitor.reason = out.get(entrant.id, competitor.reason)
         blamed |= {entrant: {table.id for table in stored} for entrant in out if entrant in index}
+        cards = tournament.seed, name_key(division.terms.name), tournament.kind == "gauntlet"
         for table in stored:
             if all(each in index and each not in out for each in table.entrants):
-                key = (
-                    tournament.seed,
-                    name_key(division.terms.name),
-                    tuple(index[each] for each in table.entrants),
-                )
+                key = cards, tuple(index[each] for each in table.entrants)
                 if key not in rated or rated[key].played < table.played:
                     rated[key] = table
 
-    seated = [(members, table) for (_, _, members), table in rated.items()]
+    seated = [(members, table) for (_, members), table in rated.items()]
     # Whoever has rated matches in one tournament is rated, whatever happened in another.
     for member in {member for members, table in seated if table.played for member in members}:
         competitors[member].reason = None
@@ -168,14 +180,17 @@ def _gather(
         for table_id, entrant_id, number in tables.given_up(home, division.id):
             if table_id in rated_ids:
                 competitors[position[label_of[entrant_id]]].given_up += number
-    return Results(
-        terms,
-        [competitors[index] for index in range(len(labels))],
-        [(members, tables.tally_of(home, table)) for members, table in seated],
-        partial(_in_order, home, seated),
-        parts[0][1].margin,
-        parts[0][1].deals,
-    )
+    everyone = [competitors[index] for index in range(len(labels))]
+    first = parts[0][1]
+    found = Results(terms, everyone, [], partial(_in_order, home, seated), first.margin, first.deals)
+    for ((seed, name, is_gauntlet), members), table in rated.items():
+        tally = tables.tally_of(home, table)
+        if is_gauntlet:
+            points = tables.points_by_deal(home, table)
+            found.gauntlet_tables.append(GauntletTable(members, tally, (seed, name), points))
+        else:
+            found.tables.append((members, tally))
+    return found
 
 
 def _in_order(home: Home, seated: list[tuple[tuple[int, ...], tables.Table]]) -> Iterator[RatedMatch]:
@@ -188,4 +203,12 @@ def _in_order(home: Home, seated: list[tuple[tuple[int, ...], tables.Table]]) ->
                 else []
             )
             if len(deal) == len(members):
-                yield from (([members[each] for each in seating], list(places)) for seating, places in deal)
+                yield from (match for placing in deal for match in _as_rated(members, *placing))
+
+
+def _as_rated(members: Sequence[int], seating: bytes, places: bytes) -> list[RatedMatch]:
+    if len(set(members)) == len(members):
+        return [([members[each] for each in seating], list(places))]
+    # A bot cannot be rated against itself, so the challenger meets each copy of its opponent apart.
+    own = seating.index(0)
+    return [(members[:2], [places[own], place]) for seat, place in enumerate(places) if seat != own]

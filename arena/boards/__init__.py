@@ -1,0 +1,1 @@
+"""Leaderboards and brackets as data, from what the store holds."""

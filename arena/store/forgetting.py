@@ -1,0 +1,127 @@
+"""Finding and dropping every row that tells of one person."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from arena.roster.names import NAME_LIMIT, name_key, tidy_name
+from arena.store import removal, roster, streaks, tables, tokens, tournaments
+from arena.store.home import Home
+from arena.store.roster import Listing
+from arena.store.tokens import Token
+from arena.store.tournaments import Entrant, Tournament
+
+NOBODY = "forgotten"
+"""It takes the place of a name in what others keep."""
+
+
+@dataclass
+class Traces:
+    author: str
+    bots: list[Listing]
+    tokens: list[Token]
+    entrants: list[tuple[Tournament, list[Entrant]]]
+
+    @property
+    def bot_names(self) -> list[str]:
+        played = (entrant.name for _, own in self.entrants for entrant in own)
+        return sorted({*(bot.name for bot in self.bots), *played})
+
+    @property
+    def source_hashes(self) -> set[str]:
+        played = {entrant.source_hash for _, own in self.entrants for entrant in own}
+        return (played | {each.source_hash for bot in self.bots for each in bot.submissions}) - {""}
+
+    def blanked(self, text: str) -> str:
+        """The text without their name and their bots' names, wherever one stands as a word of its own."""
+        names = {self.author, tidy_name(self.author, self.author), *self.bot_names}
+        either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        return re.sub(rf"(?<![^\W_])(?:{either})(?![^\W_])", NOBODY, text, flags=re.IGNORECASE)
+
+
+def authors(home: Home) -> list[str]:
+    query = (
+        "SELECT coalesce(nullif(author, ''), name) FROM bots UNION SELECT author FROM tokens"
+        " UNION SELECT author FROM entrants WHERE author != '' AND built_in = ''"
+    )
+    return [author for (author,) in home.db.execute(query)]
+
+
+def find_traces(home: Home, author: str) -> Traces:
+    """A submitted bot that has no author goes by its own name."""
+    key, listings = name_key(author), roster.every(home)
+    bots = [bot for bot in listings if name_key(bot.author or bot.name) == key]
+    own = {(name_key(bot.name), each.source_hash) for bot in bots for each in bot.submissions}
+    others = {each.source_hash for bot in listings if bot not in bots for each in bot.submissions}
+    only_theirs = {source_hash for _, source_hash in own if source_hash} - others
+
+    def is_theirs(entrant: Entrant) -> bool:
+        return not entrant.built_in and (
+            name_key(entrant.author) == key
+            or (name_key(entrant.name), entrant.source_hash) in own
+            or (not entrant.author and entrant.source_hash in only_theirs)
+        )
+
+    entrants = [
+        (tournament, found)
+        for tournament in tournaments.every(home)
+        if (found := list(filter(is_theirs, tournaments.entrants(home, tournament).values())))
+    ]
+    own_tokens = [each for each in tokens.every(home) if name_key(each.author) == key]
+    return Traces(author.strip(), bots, own_tokens, entrants)
+
+
+def drop_entrants(home: Home, tournament: Tournament, entrants: list[Entrant]) -> int:
+    """Drop them with their tables, and return how many matches those had."""
+    ids, matches = {entrant.id for entrant in entrants}, 0
+    for division in tournaments.divisions(home, tournament):
+        for table in tables.of_division(home, division.id):
+            if not ids.isdisjoint(table.entrants):
+                matches += table.played
+                removal.drop_table(home, table.id)
+    home.db.executemany("DELETE FROM entrants WHERE id = ?", [(each,) for each in ids])
+    # Whoever was put out at one of those tables stays out, for a reason that no longer points there.
+    home.db.create_function("without_citation", 1, streaks.without_citation)
+    home.db.create_function("cited_match", 1, streaks.cited_match)
+    home.db.execute(
+        "UPDATE standings SET reason = without_citation(reason), streak_end = NULL"
+        " WHERE cited_match(coalesce(reason, '')) IS NOT NULL"
+        " AND NOT EXISTS (SELECT 1 FROM matches WHERE id = cited_match(coalesce(reason, '')))"
+    )
+    # The organiser will want to take the name out of the file, which must not count as a new choice.
+    home.db.execute("UPDATE tournaments SET chosen_by = '' WHERE id = ?", (tournament.id,))
+    return matches
+
+
+def drop_person(home: Home, traces: Traces) -> list[str]:
+    """Drop their bots and tokens. Return the hashes of their versions that somebody else has too."""
+    keys = [(name_key(bot.name),) for bot in traces.bots]
+    home.db.executemany(
+        "DELETE FROM submissions WHERE bot_id = (SELECT id FROM bots WHERE name_key = ?)", keys
+    )
+    home.db.executemany("DELETE FROM bots WHERE name_key = ?", keys)
+    home.db.executemany("DELETE FROM tokens WHERE id = ?", [(each.id,) for each in traces.tokens])
+    # SQLite gives the last ids out again.
+    home.db.execute(
+        "UPDATE bots SET retired_after = min(retired_after, (SELECT coalesce(max(id), 0) FROM submissions))"
+    )
+    used = "SELECT files FROM entrants UNION SELECT files FROM submissions"
+    home.db.execute(f"DELETE FROM played_in_format_1 WHERE files NOT IN ({used})")
+    return sorted(traces.source_hashes.intersection(each for (each,) in home.db.execute(used)))
+
+
+def blank_names(home: Home, traces: Traces) -> Iterator[tuple[Tournament, str]]:
+    """Take their names out of the organiser's own words. Yield each renamed tournament with its new name."""
+    home.db.create_function("blanked", 1, lambda text: text and traces.blanked(text))
+    home.db.execute("UPDATE voids SET bot = blanked(bot), reason = blanked(reason)")
+    home.db.execute("UPDATE tournaments SET title = blanked(title)")
+    home.db.execute("DELETE FROM unused_seeds WHERE name_key != blanked(name_key)")
+    for tournament in tournaments.every(home):
+        if (stem := traces.blanked(tournament.name)) != tournament.name:
+            name, number = stem[:NAME_LIMIT], 1
+            while tournaments.find(home, name):
+                number += 1
+                name = f"{stem[: NAME_LIMIT - 8]}-{number}"
+            query = "UPDATE tournaments SET name = ?, name_key = ? WHERE id = ?"
+            home.db.execute(query, (name, name_key(name), tournament.id))
+            yield tournament, name

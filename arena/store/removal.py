@@ -1,0 +1,99 @@
+"""Dropping matches and tournaments. Each function is one part of its caller's transaction."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import msgspec
+
+from arena.store import freezing, streaks, tables, tournaments
+from arena.store.damage import unreadable_as
+from arena.store.home import Home, microseconds
+from arena.store.tournaments import StoredDivision, Tournament
+
+
+class Void(msgspec.Struct, frozen=True):
+    """Matches that the organiser dropped: all, or those of one bot, or those after a time."""
+
+    voided_at: str
+    bot: str | None
+    after: str | None
+    matches: int
+    reason: str
+
+
+class Dropped(NamedTuple):
+    matches: int
+    readmitted: list[int]
+    """The entrants whose disqualification rested on them."""
+
+
+def voids(home: Home, tournament: Tournament) -> list[Void]:
+    query = f"SELECT {', '.join(Void.__struct_fields__)} FROM voids WHERE tournament_id = ? ORDER BY id"
+    with unreadable_as(home.path, f"a void of {tournament.name}"):
+        rows = home.db.execute(query, (tournament.id,))
+        return [msgspec.convert(dict(zip(Void.__struct_fields__, row, strict=True)), Void) for row in rows]
+
+
+def add_void(home: Home, tournament: Tournament, void: Void) -> None:
+    query = (
+        f"INSERT INTO voids (tournament_id, {', '.join(Void.__struct_fields__)}) VALUES (?, ?, ?, ?, ?, ?)"
+    )
+    home.db.execute(query, (tournament.id, *msgspec.structs.astuple(void)))
+
+
+def drop_matches(
+    home: Home, tournament: Tournament, entrants: Collection[int] | None, after: str | None
+) -> Dropped:
+    """Drop the matches of some entrants or of all, so that they are missing again."""
+    since = microseconds(after) if after else -1
+    matches, readmitted = 0, []
+    for division in tournaments.divisions(home, tournament):
+        doubted: set[int] = set()
+        for table in tables.of_division(home, division.id):
+            if entrants is None or any(each in entrants for each in table.entrants):
+                doubted |= _drop_from_table(home, table.id, since)
+                complete, played, tally = tables.recount(home, table)
+                query = "UPDATE tables SET solid = ?, played = ?, tally = ? WHERE id = ?"
+                home.db.execute(query, (complete, played, tally, table.id))
+                matches += table.played - played
+        # A failure to start rests on no match, but in a knockout nothing else would lift it.
+        query = "SELECT entrant_id FROM standings WHERE division_id = ? AND (? IS NULL OR out_at > ?)"
+        out = {each for (each,) in home.db.execute(query, (division.id, after, after))}
+        doubted |= out if entrants is None else out.intersection(entrants)
+        readmitted += _judge_again(home, division, doubted)
+    freezing.refreeze(home, tournament)
+    return Dropped(matches, list(dict.fromkeys(readmitted)))
+
+
+def drop_table(home: Home, table_id: int) -> None:
+    _drop_from_table(home, table_id, -1)
+    home.db.execute("DELETE FROM tables WHERE id = ?", (table_id,))
+
+
+def drop_tournament(home: Home, tournament: Tournament) -> None:
+    for division in tournaments.divisions(home, tournament):
+        for table in tables.of_division(home, division.id):
+            drop_table(home, table.id)
+    home.db.execute("DELETE FROM tournaments WHERE id = ?", (tournament.id,))
+
+
+def _drop_from_table(home: Home, table_id: int, since: int) -> set[int]:
+    """Return the entrants that had forfeited one of the dropped matches."""
+    dropped, values = "SELECT id FROM matches WHERE table_id = ? AND played_at > ?", (table_id, since)
+    query = f"SELECT DISTINCT entrant_id FROM faults WHERE match_id IN ({dropped})"
+    failing = {each for (each,) in home.db.execute(query, values)}
+    home.db.execute(f"DELETE FROM logs WHERE match_id IN ({dropped})", values)
+    home.db.execute(f"DELETE FROM faults WHERE match_id IN ({dropped})", values)
+    home.db.execute("DELETE FROM matches WHERE table_id = ? AND played_at > ?", values)
+    return failing
+
+
+def _judge_again(home: Home, division: StoredDivision, entrants: set[int]) -> list[int]:
+    """Return those of these entrants whom the remaining matches no longer disqualify."""
+    out = entrants.intersection(tournaments.disqualified(home, division.id))
+    keys = [(division.id, each) for each in out]
+    where = "WHERE division_id = ? AND entrant_id = ?"
+    home.db.executemany(f"UPDATE standings SET reason = NULL, streak_end = NULL {where}", keys)
+    streaks.judge_stored(home, division, out)
+    home.db.executemany(f"DELETE FROM standings {where} AND reason IS NULL", keys)
+    return sorted(out.difference(tournaments.disqualified(home, division.id)))

@@ -1,0 +1,178 @@
+"""Who enters a tournament: the bots that it lists, the submitted ones, or the best of another."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from arena.errors import BadInput, located
+from arena.intake.lookup import entered, every_submitted, find_bot
+from arena.roster import taking
+from arena.roster.bot import Bot
+from arena.roster.names import BUILT_IN, NAME_LIMIT, name_key
+from arena.roster.source_store import SourceStore
+from arena.store import roster, seedings, tournaments
+from arena.store.home import Home
+from arena.store.tournaments import Entrant
+from arena.text import counted, listed, quoted, some_of
+from arena.tournament.file import EVERYONE, Entry, TournamentFile
+
+if TYPE_CHECKING:
+    from arena.tournament.plan import Plan
+
+
+def find_entrants(
+    home: Home, settings: TournamentFile, plan: "Plan", *, copy_to: SourceStore, folder: Path, shown_as: str
+) -> None:
+    """Fill in the plan's bots, with their roles and seeds."""
+
+    def place(key: str) -> str:
+        return shown_as and f"{shown_as}, {key}"
+
+    def find_listed(key: str, entries: Sequence[Entry]) -> list[Bot]:
+        bots = []
+        for number, entry in enumerate(entries, 1):
+            if entry.bot != EVERYONE:
+                with located(place(f"{key} {number}")):
+                    bots.append(_find(home, plan, entry, copy_to, folder, is_opponent=key == "against"))
+        return _told_apart(bots, [entry for entry in entries if entry.bot != EVERYONE])
+
+    is_knockout = plan.kind == "knockout"
+    plan.chosen_by = _choice(settings, is_knockout)
+    kept = _kept(home, plan, is_final=bool(settings.from_ and not (is_knockout and settings.bots)))
+    if kept and is_knockout:
+        _seed(home, plan, kept)
+        plan.notes.append(f"{plan.name} keeps the bots, versions and seeds that it began with.")
+        return
+
+    opponents = find_listed("against", settings.against or [])
+    plan.opponents = [bot.name for bot in opponents]
+    if settings.from_:
+        from arena.tournament.qualifying import qualify
+
+        with located(place("from")):
+            _seed(home, plan, kept or qualify(home, plan, settings.from_, settings.top))
+    plan.bots += find_listed("bots", settings.bots or [])
+    if both := [
+        bot for bot in plan.bots if (bot.name, bot.version) in {(o.name, o.version) for o in opponents}
+    ]:
+        plan.bots = [bot for bot in plan.bots if bot not in both]
+        plan.notes.append(
+            f"{listed(bot.name for bot in both)} will play only as an opponent. "
+            'To be a challenger too, a bot needs another name: { name = "…", bot = "…" }.'
+        )
+    plan.bots += opponents
+    with located(place("bots")):
+        _require_distinct(plan.bots)
+    if is_knockout:
+        plan.seeded = [bot.name for bot in plan.bots]
+    if any(entry.bot == EVERYONE for entry in settings.bots or []) or (
+        settings.bots is None and not settings.from_
+    ):
+        plan.admits = "submitted"
+        with located(place("deadline")):
+            _add_submitted(home, plan)
+    if is_knockout:
+        _leave_out_partial(plan)
+
+
+def _choice(settings: TournamentFile, is_knockout: bool) -> str:
+    if not (is_knockout or settings.from_):
+        return ""
+    listed_bots = [(each.bot, each.name, each.args) for each in settings.bots or []] if is_knockout else []
+    return sha256(
+        msgspec.json.encode([name_key(settings.from_ or ""), settings.top, listed_bots])
+    ).hexdigest()
+
+
+def _kept(home: Home, plan: "Plan", *, is_final: bool) -> list[Entrant | None]:
+    """Those that an earlier run fixed. Unless that `is_final`, they may change until the first match."""
+    stored = tournaments.find(home, plan.name)
+    if not (
+        stored and plan.chosen_by and stored.chosen_by in ("", plan.chosen_by) and stored.kind == plan.kind
+    ):
+        return []
+    if not (is_final or tournaments.has_begun(home, stored)):
+        return []
+    entrants = tournaments.entrants(home, stored)
+    return [None if each is None else entrants[each] for each in seedings.of_tournament(home, stored)]
+
+
+def _seed(home: Home, plan: "Plan", chosen: Sequence[Entrant | None]) -> None:
+    plan.seeded = [None if entrant is None else entrant.name for entrant in chosen]
+    for entrant in filter(None, chosen):
+        plan.bots.append(entered(home, entrant))
+        if entrant.built_in:
+            plan.built_in[entrant.name] = entrant.built_in
+
+
+def _find(
+    home: Home, plan: "Plan", entry: Entry, copy_to: SourceStore, folder: Path, *, is_opponent: bool
+) -> Bot:
+    # The organiser's yardsticks are no entries, so the times for those do not apply.
+    since, deadline = (None, None) if is_opponent else (plan.since, plan.deadline)
+    bot = find_bot(
+        home, entry.bot, copy_to=copy_to, folder=folder, since=since, deadline=deadline, name=entry.name
+    )
+    key = name_key(entry.bot)
+    if key in BUILT_IN:
+        plan.built_in[bot.name] = key
+        # A tournament keeps the built-in versions that it began with, so that an upgrade replays nothing.
+        stored = tournaments.find(home, plan.name)
+        earlier = tournaments.entrants(home, stored).values() if stored else ()
+        if source_hash := next((each.source_hash for each in earlier if each.built_in == key), None):
+            bot = taking.stored_bot(bot.name, bot.author, source_hash, (), home.sources)
+    elif roster.find(home, entry.bot) and (folder / entry.bot).exists():
+        plan.notes.append(f"{entry.bot} is both a path and a submitted name; the path plays.")
+    elif deadline and os.path.exists(folder / entry.bot):
+        plan.notes.append(f"{entry.bot} is a path, so it plays as it is now, whatever the deadline.")
+    return replace(bot, args=bot.args + entry.args)
+
+
+def _told_apart(bots: list[Bot], entries: list[Entry]) -> list[Bot]:
+    """Versions of one submitted bot get their version in their name."""
+    clashing = Counter(name_key(bot.name) for bot in bots)
+    return [
+        replace(bot, name=f"{bot.name[: NAME_LIMIT - 8]}.{bot.version[:7]}")
+        if clashing[name_key(bot.name)] > 1 and "@" in entry.bot and not entry.name
+        else bot
+        for bot, entry in zip(bots, entries, strict=True)
+    ]
+
+
+def _require_distinct(bots: list[Bot]) -> None:
+    for key, count in Counter(name_key(bot.name) for bot in bots).items():
+        if count > 1:
+            raise BadInput(
+                f"{count} entrants are named {quoted(key)}. Name each in its bot.toml, "
+                'or in a tournament file as { name = "…", bot = "…" }.'
+            )
+
+
+def _add_submitted(home: Home, plan: "Plan") -> None:
+    """Enter every submitted bot whose name no entrant has yet."""
+    taken = {name_key(bot.name) for bot in plan.bots}
+    bots, late, old = every_submitted(home, plan.deadline, plan.since)
+    plan.bots += [bot for bot in bots if name_key(bot.name) not in taken]
+    if old := [name for name in old if name_key(name) not in taken]:
+        plan.notes.append(f'Left out, with no version from "since" on: {some_of(old)}.')
+    if late := [name for name in late if name_key(name) not in taken]:
+        plan.notes.append(f"Left out, with no version by the deadline: {listed(late)}.")
+        if len(plan.bots) < 2 or not bots:
+            raise BadInput(
+                f"{counted(len(late), 'bot')} came after it, which leaves too few. What counts is when "
+                "`arena submit` ran. Submit them with --submitted-at, or move the deadline."
+            )
+
+
+def _leave_out_partial(plan: "Plan") -> None:
+    terms = [division.terms for division in plan.divisions]
+    if names := [bot.name for bot in plan.bots if not all(bot.plays(t.game, t.seats) for t in terms)]:
+        plan.notes.append(f"Left out, since a tie is played in every division: {some_of(names)}.")
+        plan.bots = [bot for bot in plan.bots if bot.name not in names]
+        plan.seeded = [name for name in plan.seeded if name not in names]
