@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 from arena.tournament.file import read_file
+from tests.classes.downloads import CLASS, canvas
 from tests.cli_helper import ROOT
+from tests.roster.packing import zipped
 
 PAGES = [ROOT / "README.md", ROOT / "protocol" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -36,13 +38,17 @@ def test_the_tutorial(arena):
     assert "mine-new is not stronger than mine-old: it is weaker" in output
 
 
+@pytest.mark.edge
 def test_the_page_on_grading(arena):
-    arena.write("class.toml", blocks("docs/class.md", "toml")[0].replace("deals = 40", "deals = 2"))
-    arena.write("hand-ins/ada.py", (ROOT / "bots" / "random" / "bot.py").read_text())
-    arena.write("hand-ins/bo.pdf", "%PDF")
+    arena.write("class.toml", blocks("docs/class.md", "toml")[0].replace("deals = 200", "deals = 2"))
+    files, class_file = canvas(CLASS[3:])
+    arena.write("submissions.zip", zipped(files))
+    arena.write("class.csv", class_file)
     assert "some failed" in run_blocks(arena, "docs/class.md")
     assert len((arena.folder / "grades.csv").read_text().splitlines()) == 5
-    assert (arena.folder / "site" / "bots" / "ada.html").exists()
+    assert len((arena.folder / "tokens.csv").read_text().splitlines()) == 4
+    assert len([*(arena.folder / "notes").iterdir()]) == 4
+    assert len([*(arena.folder / "site" / "bots").glob("bot-*.html")]) == 1
 
 
 @pytest.mark.edge

@@ -1,4 +1,4 @@
-"""A gauntlet's scores: each challenger's against each opponent."""
+"""Scores against given opponents, as in a gauntlet."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from arena.boards.results import Results
 from arena.rating.fit import SharedDeals
+from arena.rating.pairs import shares_by_pair
 from arena.rating.score import Shares
 
 Key = tuple[str, str]
@@ -45,6 +46,20 @@ def shares_against(divisions: Iterable[Results]) -> dict[tuple[Key, Key], Shares
                     squares=sum(each * each for each in points.values()),
                     most=2 * seats * (seats - 1),
                 )
+    return dict(found)
+
+
+def shares_against_one(divisions: Sequence[Results], opponent: Key) -> dict[Key, Shares]:
+    """Everyone's against this one, in any format."""
+    found: dict[Key, Shares] = defaultdict(Shares)
+    for (key, other), shares in shares_against(divisions).items():
+        if other == opponent:
+            found[key].merge(shares)
+    for results in divisions:
+        for pair, shares in shares_by_pair(results.tables).items():
+            first, second = (results.competitors[each].key for each in pair)
+            if opponent in (first, second):
+                found[first if second == opponent else second].merge(shares, opposite=first == opponent)
     return dict(found)
 
 

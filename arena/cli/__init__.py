@@ -42,6 +42,8 @@ COMMANDS = {
     "Take entries": {
         "submit": ("submit", "Enter a bot, or a new version of one."),
         "bots": ("roster", "List the submitted bots."),
+        "grades": ("grades", "Show a row for each person of a class."),
+        "feedback": ("grades", "Write a note for each person of a class."),
         "retire": ("roster", "Take a bot out of future runs."),
         "forget": ("taking_back", "Remove a person, with all their bots and matches."),
         "serve": ("web", "Serve the leaderboards and replays, and run a ladder."),

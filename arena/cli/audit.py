@@ -34,6 +34,8 @@ def close(tournament: str, out: Path, force: bool) -> None:
     note(
         f"{found.name} is closed. Publish the file and this SHA-256; anyone can check it with `arena verify`."
     )
+    if found.private_by:
+        note("It was private, and stays off the site.")
     click.echo(f"{digest}  {one_line(str(out))}")
 
 

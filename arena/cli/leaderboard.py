@@ -46,7 +46,7 @@ def leaderboard(
     \b
     Examples:
       arena leaderboard demo --head-to-head
-      arena leaderboard --all-bots --board overall --format csv > grades.csv
+      arena leaderboard --all-bots --board overall --format csv > board.csv
     """
     if across and tournament:
         raise BadInput("--all rates every tournament. Leave out either the name or --all.")

@@ -18,7 +18,7 @@ from arena.games.game import share_rules
 from arena.roster.names import is_reserved
 from arena.roster.source_store import SourceStore
 from arena.settings import validate
-from arena.store.home import Home
+from arena.store.home import Home, timestamp, to_the_minute
 from arena.text import counted, listed
 from arena.tournament.file import TournamentFile, bundled_names, read_deals
 from arena.tournament.plan import Plan, plan_file, plan_flags
@@ -173,11 +173,15 @@ def _print_preview(home: Home, plan: Plan) -> None:
     click.echo(table(rows, headers, right=headers[2:]))
     missing = sum(schedule.missing for schedule in schedules)
     later = ", and then the ties that follow from those" if plan.kind == "knockout" else ""
-    click.echo(
-        "\n".join(
-            [
-                *plan.notes,
-                f"A run would play {counted(missing, 'match')}{later}.",
-            ]
-        )
-    )
+    lines = [*_settings(plan), *plan.notes, f"A run would play {counted(missing, 'match')}{later}."]
+    click.echo("\n".join(lines))
+
+
+def _settings(plan: Plan) -> Iterator[str]:
+    for key, time in (("since", plan.since), ("deadline", plan.deadline), ("freeze", plan.freeze)):
+        if time:
+            yield f"{key}: {to_the_minute(timestamp(time))} UTC"
+    if plan.method != "batch":
+        yield f"method: {plan.method}"
+    if plan.public is False or plan.is_private_by_flag:
+        yield "It is private."

@@ -8,7 +8,7 @@ from arena.cli import completion, options
 from arena.errors import BadInput, located
 from arena.text import one_line, printable
 from arena.tournament import taking_back
-from arena.tournament.file import read_time
+from arena.tournament.file import read_start
 
 _yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
 
@@ -39,7 +39,7 @@ def void(tournament: str, bot: str | None, after: str | None, reason: str, yes: 
       arena void spring --after 2027-03-01T14:00 --reason "The server was overloaded"
     """
     with located("--after"):
-        time = None if after is None else read_time(after)
+        time = None if after is None else read_start(after)
     with options.open_home(create=False) as home:
         taking_back.void(home, tournament, bot=bot, after=time, reason=reason, confirm=partial(_confirm, yes))
     click.echo("Voided. The next run plays them again, and so does a ladder.")
@@ -62,7 +62,7 @@ def delete(tournament: str, yes: bool) -> None:
 
 
 @click.command()
-@click.option("--author", required=True, metavar="NAME", help="The person.")
+@click.option("--author", required=True, metavar="NAME", help="The person, or their id in a class.")
 @_yes_option
 @options.home_option
 def forget(author: str, yes: bool) -> None:

@@ -20,7 +20,7 @@ from arena.roster.taking import take_source
 from arena.store import roster
 from arena.store.damage import unreadable_as
 from arena.store.home import Home
-from arena.store.roster import Submission
+from arena.store.roster import Mark, Submission
 from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_builder
 
@@ -65,7 +65,16 @@ def submit_one(
     if not source:
         raise BadInput('SOURCE is empty. Give a path or a git URL, or "." for this folder.')
     is_strangers = roster.is_for_strangers(home)
-    bot = take_source(source, home.sources, options.sizes)
+    if options.at and not os.path.lexists(source) and (listing := roster.find(home, source)):
+        # A hand-in that came in a download has no path of its own, and may still need another time.
+        latest = max(listing.submissions, key=lambda each: (each.status == "passed", each.order))
+        if not latest.source_hash:
+            raise BadInput(
+                f"nothing of {listing.name} could be taken. Give a path, with --name {listing.name}."
+            )
+        bot = submitted(home, latest)
+    else:
+        bot = take_source(source, home.sources, options.sizes)
     builder = open_builder(home, run_options, listener, strangers=is_strangers)
     submission = accept(home, bot, name=name, author=options.author, is_strangers=is_strangers, at=options.at)
     before = roster.get(home, submission.name).current()
@@ -83,11 +92,15 @@ def accept(
     author: str | None = None,
     is_strangers: bool = True,
     at: datetime | None = None,
+    mark: Mark = "",
+    attempt: str = "",
 ) -> Submission:
     """Store a version that is in the source store as pending. It plays once `examine` has passed it."""
     name = checked_bot_name(bot.name if name is None else name)
     author = checked_author(bot.author if author is None else author)
-    return roster.add(home, name, author, bot.source_hash, is_strangers=is_strangers, at=at)
+    return roster.add(
+        home, name, author, bot.source_hash, is_strangers=is_strangers, at=at, mark=mark, attempt=attempt
+    )
 
 
 def examine(
@@ -113,10 +126,14 @@ def examine(
     return findings
 
 
-def refuse(home: Home, name: str, author: str, problem: str, *, at: datetime | None = None) -> None:
+def refuse(
+    home: Home, name: str, author: str, problem: str, *, at: datetime | None, mark: Mark, attempt: str
+) -> None:
     """Store that something was handed in and could not be taken, so that it is accounted for."""
     with home.writing():
-        submission = roster.add(home, name, checked_author(author), "", is_strangers=False, at=at)
+        submission = roster.add(
+            home, name, checked_author(author), "", is_strangers=False, at=at, mark=mark, attempt=attempt
+        )
         _conclude(home, submission, Findings(submission.name, "", problem=problem))
 
 

@@ -14,7 +14,7 @@ from arena.rating.tally import TalliedTable, Tally
 def head_to_head(count: int, tables: Sequence[TalliedTable]) -> dict[tuple[int, int], Score]:
     """How often a finished ahead of b, under both (a, b) and (b, a), for entrants below `count` that met."""
     scores = {}
-    for (a, b), shares in _shares_by_pair(tables).items():
+    for (a, b), shares in shares_by_pair(tables).items():
         if b < count:
             score, (low, high), matches = scores[a, b] = shares.score()
             scores[b, a] = Score(1 - score, (1 - high, 1 - low), matches)
@@ -40,7 +40,7 @@ def circle(ratings: Ratings, tables: Sequence[TalliedTable]) -> list[int] | None
 
     It is a shortest such circle, and starts with its best-rated member.
     """
-    pairs = _shares_by_pair(tables)
+    pairs = shares_by_pair(tables)
     if not _model_is_rejected(ratings, pairs):
         return None
     beaten: dict[int, list[int]] = defaultdict(list)
@@ -54,7 +54,7 @@ def circle(ratings: Ratings, tables: Sequence[TalliedTable]) -> list[int] | None
     return min(filter(None, (_way_back(start, beaten) for start in best_first)), key=len, default=None)
 
 
-def _shares_by_pair(tables: Sequence[TalliedTable]) -> dict[tuple[int, int], Shares]:
+def shares_by_pair(tables: Sequence[TalliedTable]) -> dict[tuple[int, int], Shares]:
     """The share of a against b, where a < b, over all the tables at which they met."""
     pairs: dict[tuple[int, int], Shares] = defaultdict(Shares)
     for entrants, tally in tables:

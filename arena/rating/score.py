@@ -32,6 +32,13 @@ class Shares:
         self.total += points / most
         self.squares += squares / most**2
 
+    def merge(self, other: "Shares", *, opposite: bool = False) -> None:
+        """Count another's deals too, or with `opposite`, the shares that it leaves to the other side."""
+        total, squares = other.total, other.squares
+        if opposite:
+            total, squares = other.deals - total, other.deals - 2 * total + squares
+        self.add(other.deals, other.matches, points=total, squares=squares, most=1)
+
     @property
     def mean(self) -> float:
         return self.total / self.deals if self.deals else 0.5

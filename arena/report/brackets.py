@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from wcwidth import wcswidth
 
-from arena.boards.bracket import Bracket, Tie
+from arena.boards.bracket import Bracket, Tie, first_round
 from arena.text import counted, one_line
 
 
@@ -51,12 +51,19 @@ def points_text(points: float) -> str:
     return f"{points:,.1f}".removesuffix(".0")
 
 
+def sides(bracket: Bracket, tie: Tie) -> list[tuple[int | None, float]]:
+    """Each seed with its points, first the one that comes from higher up in the bracket."""
+    order, found = first_round(len(bracket.names)), list(zip(tie.seeds, tie.result.points, strict=True))
+    return sorted(found, key=lambda side: order.index(side[0] or 0)) if all(tie.seeds) else found
+
+
 def verdict(tie: Tie) -> str:
     """How it was decided, and whether luck could explain that. It is "" for a bye or a tie not yet drawn."""
     result = tie.result
     further = f", after {result.further_deals} further deals" if result.further_deals else ""
     if result.decided_by == "points":
-        return ("more than luck would explain" if result.is_clear else "luck could explain it") + further
+        luck = "more than luck would explain" if result.is_clear else "luck could explain it"
+        return f"{further}; {luck}".lstrip(",; ")
     if result.decided_by == "seed":
         return f"level{further}, so the better seed goes on; luck could explain it"
     if result.decided_by == "disqualification":
@@ -75,8 +82,8 @@ def outcome(bracket: Bracket) -> str:
 def tie_lines(bracket: Bracket) -> Iterator[str]:
     for ties in bracket.rounds:
         for tie in filter(verdict, ties):
-            sides = list(zip(tie.seeds, tie.result.points, strict=True))
-            (a, gained), (b, lost) = sides[::-1] if tie.result.winner == tie.seeds[1] else sides
+            both = list(zip(tie.seeds, tie.result.points, strict=True))
+            (a, gained), (b, lost) = both[::-1] if tie.result.winner == tie.seeds[1] else both
             points = f" {points_text(gained)}–{points_text(lost)}" if tie.result.matches else ""
             verb = "beat" if tie.result.winner else "against"
             stage = round_name(ties).removesuffix("s")

@@ -36,7 +36,7 @@ def as_markdown(text: str) -> str:
 
 def as_csv(rows: Sequence[Sequence[object]], headers: Sequence[str]) -> str:
     out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows([headers, *(map(_cell, row) for row in rows)])
+    csv.writer(out, lineterminator="\n").writerows(map(_cell, row) for row in [headers, *rows])
     text = out.getvalue().rstrip("\n")
     # Without a byte-order mark, Excel reads UTF-8 in the local code page.
     return text if text.isascii() else f"\ufeff{text}"

@@ -35,20 +35,32 @@ def findings_text(findings: Findings, *, program: str = "arena") -> str:
     return "\n".join([*lines, *problem_lines(findings, program=program)])
 
 
-def problem_lines(findings: Findings, *, program: str = "arena") -> list[str]:
-    """The build's own output, and each fault."""
+def problem_lines(findings: Findings, *, program: str | None = "arena") -> list[str]:
+    """The build's own output, and each fault. With a `program`, also the command that replays it."""
     lines = [printable(findings.problem)] if findings.problem else []
     if findings.build_output.strip():
         lines.append(printable(findings.build_output).rstrip())
     for trial in findings.trials:
         if trial.fault:
             first, *rest = explain_fault(trial.fault)
-            lines += [
-                f"In {trial.division.game}, {first}",
-                *rest,
-                f"  see       {program} replay {trial.match_id}",
-            ]
+            lines += [f"In {trial.division.game}, {first}", *rest]
+            if program:
+                lines.append(f"  see       {program} replay {trial.match_id}")
     return lines
+
+
+def findings_for_author(findings: Findings) -> str:
+    """For somebody who cannot run commands on this machine."""
+    lines = [findings.recognised, findings.problem, findings.build_output.rstrip()]
+    for trial in findings.trials:
+        if trial.fault:
+            lines.append(f"{trial.division.name}: " + "\n".join(explain_fault(trial.fault)))
+        else:
+            played = counted(trial.matches, "match") + (" and part of one" if trial.is_cut_short else "")
+            lines.append(
+                f"{trial.division.name}: {played} without a fault; slowest move {trial.slowest_ms:,.0f} ms"
+            )
+    return printable("\n".join(filter(None, lines)))
 
 
 def refusal_text(name: str, divisions: str, greeted: Greeted) -> str:

@@ -35,6 +35,9 @@ def last_failure(home: Home, listing: Listing) -> str | None:
     """Why its latest submission failed, if it did."""
     last = listing.submissions[-1]
     findings = findings_of(home, last) if last.status == "failed" else None
+    if findings and listing.is_anonymous:
+        # A compiler's words name files, and files are named after people.
+        return "the grades say why"
     return findings.summary if findings else None
 
 
@@ -42,6 +45,8 @@ def why_absent(home: Home, listing: Listing) -> str:
     if listing.is_retired:
         return "it is retired"
     if current := listing.current():
+        if listing.is_anonymous or current.mark:
+            return "it was late, or has not been entered in a run"
         return f"it was submitted at {current.when}, and was late or has not been entered in a run"
     failure = last_failure(home, listing)
     if listing.status == "pending" and (held := findings_of(home, listing.submissions[-1])):

@@ -103,14 +103,16 @@ class Narrator:
                 self._say(one_line(f"      {name} holds {' '.join(map(str, hand))}"))
 
 
-def tell(match: Match, viewer: int | None = None) -> str:
-    names = match.names
+def tell(match: Match, viewer: int | None = None, other_names: Sequence[str] = ()) -> str:
+    """With `other_names`, nothing says which bots these are."""
+    names = other_names or match.names
     lines = [
         f"match {match.id} · {match.tournament.name} · {describe(match.division)} · "
         f"deal {match.deal_number}, rotation {match.rotation}",
         *(
             one_line(f"seat {seat}: {each.name}@{each.version} {shlex.join(each.args)}".rstrip())
             for seat, each in enumerate(match.entrants)
+            if not other_names
         ),
     ]
     narrator = Narrator(match.division, names, lines.append, viewer=viewer, record=match.record)

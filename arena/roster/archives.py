@@ -10,7 +10,7 @@ import stat
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -35,40 +35,93 @@ class _Member(NamedTuple):
 
 def unpack(archive: Path, target: Path, limits: SizeLimits) -> None:
     """Unpack into the empty folder `target`, which the caller removes. Raises BadInput for a bad archive."""
+    _unpack(archive, target, limits, lambda parts: _reading())
+
+
+def unpack_many(archive: Path, target: Path, whole: SizeLimits, each: SizeLimits) -> dict[Path, str]:
+    """Unpack an archive of many people's files, in which one bad file must not cost the others theirs.
+
+    Return why each file that is too large, damaged or a link out could not be unpacked. An empty one stands
+    in its place.
+    """
+    problems = {}
+
+    @contextmanager
+    def sparing(parts: list[str]) -> Iterator[None]:
+        try:
+            with _reading():
+                yield
+        except BadInput as error:
+            with _reading():
+                path = target.joinpath(*parts)
+                if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(target)):
+                    raise error from None
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.touch()
+            problems[path] = str(error)
+
+    # A first pass refuses an archive that is too large before any of it is written.
+    with archive.open("rb") as file, _reading():
+        for _ in _counted(_members(file, whole), whole):
+            pass
+    _unpack(archive, target, whole, sparing, each)
+    return problems
+
+
+def _unpack(
+    archive: Path,
+    target: Path,
+    limits: SizeLimits,
+    guard: Callable[[list[str]], AbstractContextManager[None]],
+    per_file: SizeLimits | None = None,
+) -> None:
     limits.check(archive.stat().st_size, 0)
+    links = []
+    with archive.open("rb") as file, _reading():
+        for member, parts in _counted(_members(file, limits), limits):
+            if member.link is not None:
+                links.append((member, parts))
+            elif member.open:
+                with guard(parts):
+                    (per_file or limits).check(member.size, 1)
+                    _write(member, target.joinpath(*parts))
+        # Links come last, so that no file is ever written through one.
+        for member, parts in links:
+            above = (target.joinpath(*parts[:depth]) for depth in range(1, len(parts)))
+            if not any(map(is_environment, above)):
+                with guard(parts):
+                    _link(target, parts, member.link or "")
+
+
+def _counted(members: Iterator[_Member], limits: SizeLimits) -> Iterator[tuple[_Member, list[str]]]:
+    """Those that are no clutter, each with the parts of its path."""
     size = files = listed_folders = 0
     folders: set[tuple[str, ...]] = set()
-    links = []
-    with archive.open("rb") as file:
-        try:
-            for member in _members(file, limits):
-                parts = _safe_parts(member.name)
-                is_folder = member.open is None and member.link is None
-                size += member.size
-                files, listed_folders = files + (not is_folder), listed_folders + is_folder
-                folders.update(tuple(parts[:depth]) for depth in range(1, len(parts)))
-                limits.check(size, max(files, listed_folders, len(folders)))
-                if not parts or any(map(is_clutter, parts)):
-                    continue
-                if member.link is not None:
-                    links.append((parts, member.link))
-                elif member.open:
-                    _write(member, target.joinpath(*parts))
-            # Links come last, so that no file is ever written through one.
-            for parts, link in links:
-                above = (target.joinpath(*parts[:depth]) for depth in range(1, len(parts)))
-                if not any(map(is_environment, above)):
-                    _link(target, parts, link)
-        except BadInput:
+    for member in members:
+        parts = _safe_parts(member.name)
+        is_folder = member.open is None and member.link is None
+        size += member.size
+        files, listed_folders = files + (not is_folder), listed_folders + is_folder
+        folders.update(tuple(parts[:depth]) for depth in range(1, len(parts)))
+        limits.check(size, max(files, listed_folders, len(folders)))
+        if parts and not any(map(is_clutter, parts)):
+            yield member, parts
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except BadInput:
+        raise
+    except Exception as error:
+        # The archive libraries raise a dozen kinds of error on damaged input.
+        if is_machines_fault(error):
             raise
-        except Exception as error:
-            # The archive libraries raise a dozen kinds of error on damaged input.
-            if is_machines_fault(error):
-                raise
-            cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
-            raise BadInput(
-                f"the archive cannot be unpacked ({one_line(cause[:100])}). Pack it again as zip or tar."
-            ) from None
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+        raise BadInput(
+            f"the archive cannot be unpacked ({one_line(cause[:100])}). Pack it again as zip or tar."
+        ) from None
 
 
 def _members(file: IO[bytes], limits: SizeLimits) -> Iterator[_Member]:

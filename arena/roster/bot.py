@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 
-from arena.roster.names import NAME_LIMIT, name_key
+from arena.roster.names import numbered_names
 
 OWN_PYTHON = "{python}"
 
@@ -70,13 +70,5 @@ def version_of(source_hash: str, args: tuple[str, ...] = ()) -> str:
 
 def numbered(bots: Sequence[Bot]) -> list[Bot]:
     """The same bots, with a number after each name that an earlier one has."""
-    taken: set[str] = set()
-    result = []
-    for bot in bots:
-        name, number = bot.name, 1
-        while name_key(name) in taken:
-            number += 1
-            name = f"{bot.name[: NAME_LIMIT - 4]}-{number}"
-        taken.add(name_key(name))
-        result.append(replace(bot, name=name))
-    return result
+    names = numbered_names([bot.name for bot in bots])
+    return [replace(bot, name=name) for bot, name in zip(bots, names, strict=True)]

@@ -21,13 +21,15 @@ _CLUTTER |= {".directory", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 class SizeLimits:
     megabytes: int = 200
     files: int = 10_000
+    way_on: str = "Leave out what the bot does not need, or raise the limit with `arena submit`'s {flag}."
 
     def check(self, size: int, files: int) -> None:
-        way_on = "Leave out what the bot does not need, or raise the limit with `arena submit`'s"
         if size > self.megabytes * 1024 * 1024:
-            raise BadInput(f"it holds more than {self.megabytes} MB. {way_on} --max-mb.")
+            raise BadInput(f"it holds more than {self.megabytes} MB. {self.way_on.format(flag='--max-mb')}")
         if files > self.files:
-            raise BadInput(f"it holds more than {self.files:,} files. {way_on} --max-files.")
+            raise BadInput(
+                f"it holds more than {self.files:,} files. {self.way_on.format(flag='--max-files')}"
+            )
 
 
 def is_clutter(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Container, Iterable
 
 from arena.errors import BadInput
 from arena.text import quoted
@@ -17,6 +18,11 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip()).casefold()
 
 
+def folded(text: str) -> str:
+    """Only its letters and digits, in lower case and without accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
+
+
 def tidy_name(text: str, fallback: str = "bot") -> str:
     """The nearest valid name to the name of a file."""
     kept = "".join(
@@ -28,6 +34,24 @@ def tidy_name(text: str, fallback: str = "bot") -> str:
         # The end is where a student's number or a version stands.
         name = f"{name[: NAME_LIMIT - 21]}-{name[-20:]}"
     return name or fallback
+
+
+def free_name(wanted: str, taken: Container[str]) -> str:
+    """The name, with a number after it if its key is taken."""
+    name, number = wanted, 1
+    while name_key(name) in taken:
+        number += 1
+        name = f"{wanted[: NAME_LIMIT - 4]}-{number}"
+    return name
+
+
+def numbered_names(names: Iterable[str]) -> list[str]:
+    """The same names, with a number after each that an earlier one has."""
+    found: dict[str, str] = {}
+    for wanted in names:
+        name = free_name(wanted, found)
+        found[name_key(name)] = name
+    return list(found.values())
 
 
 def checked_name(text: str) -> str:

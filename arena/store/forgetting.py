@@ -1,7 +1,7 @@
 """Finding and dropping every row that tells of one person."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from arena.roster.names import NAME_LIMIT, name_key, tidy_name
@@ -18,6 +18,7 @@ NOBODY = "forgotten"
 @dataclass
 class Traces:
     author: str
+    other_names: Collection[str]
     bots: list[Listing]
     tokens: list[Token]
     entrants: list[tuple[Tournament, list[Entrant]]]
@@ -32,43 +33,50 @@ class Traces:
         played = {entrant.source_hash for _, own in self.entrants for entrant in own}
         return (played | {each.source_hash for bot in self.bots for each in bot.submissions}) - {""}
 
-    def blanked(self, text: str) -> str:
+    def blanked(self, text: str, nobody: str = NOBODY) -> str:
         """The text without their name and their bots' names, wherever one stands as a word of its own."""
-        names = {self.author, tidy_name(self.author, self.author), *self.bot_names}
+        called = {self.author, *self.other_names}
+        names = {*called, *(tidy_name(name, name) for name in called), *self.bot_names}
         either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-        return re.sub(rf"(?<![^\W_])(?:{either})(?![^\W_])", NOBODY, text, flags=re.IGNORECASE)
+        return re.sub(rf"(?<![^\W_])(?:{either})(?![^\W_])", nobody, text, flags=re.IGNORECASE)
 
 
 def authors(home: Home) -> list[str]:
     query = (
-        "SELECT coalesce(nullif(author, ''), name) FROM bots UNION SELECT author FROM tokens"
+        "SELECT json_extract(person, '$.name') FROM people"
+        " UNION SELECT coalesce(nullif(author, ''), name) FROM bots UNION SELECT author FROM tokens"
         " UNION SELECT author FROM entrants WHERE author != '' AND built_in = ''"
     )
     return [author for (author,) in home.db.execute(query)]
 
 
-def find_traces(home: Home, author: str) -> Traces:
-    """A submitted bot that has no author goes by its own name."""
-    key, listings = name_key(author), roster.every(home)
-    bots = [bot for bot in listings if name_key(bot.author or bot.name) == key]
+def find_traces(home: Home, author: str, other_names: Collection[str], handed_in: Collection[str]) -> Traces:
+    """`handed_in` names bots that are known to be theirs. One that has no author goes by its own name."""
+    keys, listings = {*map(name_key, (author, *other_names))}, roster.every(home)
+    bots = [bot for bot in listings if name_key(bot.author or bot.name) in keys or bot.name in handed_in]
     own = {(name_key(bot.name), each.source_hash) for bot in bots for each in bot.submissions}
     others = {each.source_hash for bot in listings if bot not in bots for each in bot.submissions}
     only_theirs = {source_hash for _, source_hash in own if source_hash} - others
 
-    def is_theirs(entrant: Entrant) -> bool:
-        return not entrant.built_in and (
-            name_key(entrant.author) == key
-            or (name_key(entrant.name), entrant.source_hash) in own
-            or (not entrant.author and entrant.source_hash in only_theirs)
-        )
+    names = {name for name, _ in own}
+
+    def is_theirs(entrant: Entrant, tournament: Tournament) -> bool:
+        if entrant.built_in:
+            return False
+        if name_key(entrant.author) in keys or (name_key(entrant.name), entrant.source_hash) in own:
+            return True
+        # It came by path. The files alone prove little: they may have handed in a starter kit as it is.
+        is_draft = name_key(entrant.name) in names and entrant.source_hash not in others
+        is_trial = entrant.source_hash in only_theirs and tournament.kind in ("duel", "exhibition")
+        return not (entrant.author or entrant.is_opponent) and (is_draft or is_trial)
 
     entrants = [
         (tournament, found)
         for tournament in tournaments.every(home)
-        if (found := list(filter(is_theirs, tournaments.entrants(home, tournament).values())))
+        if (found := [e for e in tournaments.entrants(home, tournament).values() if is_theirs(e, tournament)])
     ]
-    own_tokens = [each for each in tokens.every(home) if name_key(each.author) == key]
-    return Traces(author.strip(), bots, own_tokens, entrants)
+    own_tokens = [each for each in tokens.every(home) if name_key(each.author) in keys]
+    return Traces(author.strip(), other_names, bots, own_tokens, entrants)
 
 
 def drop_entrants(home: Home, tournament: Tournament, entrants: list[Entrant]) -> int:
@@ -110,11 +118,22 @@ def drop_person(home: Home, traces: Traces) -> list[str]:
     return sorted(traces.source_hashes.intersection(each for (each,) in home.db.execute(used)))
 
 
-def blank_names(home: Home, traces: Traces) -> Iterator[tuple[Tournament, str]]:
-    """Take their names out of the organiser's own words. Yield each renamed tournament with its new name."""
-    home.db.create_function("blanked", 1, lambda text: text and traces.blanked(text))
+def blank_words(home: Home, traces: Traces) -> list[tuple[Tournament, str]]:
+    """Take their names out of titles and void reasons. Return each new text with its tournament."""
+    home.db.create_function("blanked", 1, lambda text: text and traces.blanked(text, f"({NOBODY})"))
+    rewritten = home.db.execute(
+        "SELECT tournament_id, blanked(reason) FROM voids WHERE"
+        " bot != blanked(bot) OR reason != blanked(reason)"
+        " UNION ALL SELECT id, blanked(title) FROM tournaments WHERE title != blanked(title)"
+    ).fetchall()
     home.db.execute("UPDATE voids SET bot = blanked(bot), reason = blanked(reason)")
     home.db.execute("UPDATE tournaments SET title = blanked(title)")
+    return [(tournaments.by_id(home, tournament_id), text) for tournament_id, text in rewritten]
+
+
+def blank_names(home: Home, traces: Traces) -> Iterator[tuple[Tournament, str]]:
+    """Take their names out of tournaments' names. Yield each renamed one with its new name."""
+    home.db.create_function("blanked", 1, traces.blanked)
     home.db.execute("DELETE FROM unused_seeds WHERE name_key != blanked(name_key)")
     for tournament in tournaments.every(home):
         if (stem := traces.blanked(tournament.name)) != tournament.name:

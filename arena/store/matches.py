@@ -1,6 +1,7 @@
 """Reading matches back."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -142,3 +143,14 @@ def is_revealable(home: Home, match: Match) -> bool:
 def forfeits(home: Home, entrant_id: int) -> list[ForfeitCount]:
     query = "SELECT table_id, kind, count(*), min(match_id) FROM faults WHERE entrant_id = ? GROUP BY 1, 2"
     return [ForfeitCount(*row) for row in home.db.execute(query, (entrant_id,))]
+
+
+def first_loss(home: Home, table_id: int, index: int) -> int | None:
+    """The first match without a forfeit in which the table's entrant of this index was not first."""
+    rows = home.db.execute(
+        "SELECT id, seating, places FROM matches WHERE table_id = ?"
+        " AND NOT EXISTS (SELECT 1 FROM faults WHERE match_id = matches.id) ORDER BY deal_number, rotation",
+        (table_id,),
+    )
+    with closing(rows):
+        return next((found for found, seating, places in rows if places[seating.index(index)] > 1), None)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import msgspec
 
-from arena.store import freezing, streaks, tables
+from arena.match.record import Fault
+from arena.store import freezing, roster, streaks, tables
 from arena.store.home import Home, microseconds, timestamp
 from arena.store.packing import Packed, pack_extras
 from arena.store.tables import Table
@@ -12,6 +13,9 @@ from arena.store.tournaments import StoredDivision
 
 LOG_BUDGET = 16 * 1024 * 1024
 """Once an entrant has this many bytes of logs and notes in a tournament, only its forfeits keep theirs."""
+
+# The other kinds' messages are the arena's words alone.
+_UNQUOTED = {"illegal": "it played a move that was not legal", "malformed": "its reply broke the protocol"}
 
 
 def add_leg(
@@ -58,7 +62,7 @@ def _insert(home: Home, table: Table, rotation: int, matches: Sequence[Packed], 
     played_at = microseconds(now)
     used: dict[int, int] = {}
     rows, faults, logs = [], [], []
-    for match_id, match in enumerate(matches, first_id):
+    for match_id, match in enumerate(_without_own_words(home, table, matches), first_id):
         if match.notes or match.logs:
             match = _within_budget(home, table, match, used)
             logs += [(match_id, seat, text) for seat, text in match.logs.items()]
@@ -78,6 +82,28 @@ def _insert(home: Home, table: Table, rotation: int, matches: Sequence[Packed], 
     query = "UPDATE entrants SET log_bytes = ? WHERE id = ?"
     home.db.executemany(query, [(size, entrant) for entrant, size in used.items()])
     return first_id
+
+
+def _without_own_words(home: Home, table: Table, matches: Sequence[Packed]) -> Sequence[Packed]:
+    """An anonymous bot's notes, and what a fault quotes of it, could name its author in public."""
+    if not any(match.notes or match.faults for match in matches):
+        return matches
+    hidden = [roster.is_anonymous_entrant(home, entrant) for entrant in table.entrants]
+    return [
+        match._replace(
+            notes=[note for note in match.notes if not hidden[match.seating[note.seat]]],
+            faults=[_unquoted(each) if hidden[match.seating[each.seat]] else each for each in match.faults],
+        )
+        for match in matches
+    ]
+
+
+def _unquoted(fault: Fault) -> Fault:
+    """The hint is never published, so it takes the words."""
+    if fault.kind not in _UNQUOTED:
+        return fault
+    hint = f"{fault.message[:1].upper()}{fault.message[1:]}. {fault.hint}"
+    return msgspec.structs.replace(fault, message=_UNQUOTED[fault.kind], hint=hint)
 
 
 def _within_budget(home: Home, table: Table, match: Packed, used: dict[int, int]) -> Packed:

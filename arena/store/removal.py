@@ -1,6 +1,6 @@
 """Dropping matches and tournaments. Each function is one part of its caller's transaction."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import msgspec
@@ -8,6 +8,7 @@ import msgspec
 from arena.store import freezing, streaks, tables, tournaments
 from arena.store.damage import unreadable_as
 from arena.store.home import Home, microseconds
+from arena.store.tables import Table
 from arena.store.tournaments import StoredDivision, Tournament
 
 
@@ -62,6 +63,19 @@ def drop_matches(
         doubted |= out if entrants is None else out.intersection(entrants)
         readmitted += _judge_again(home, division, doubted)
     freezing.refreeze(home, tournament)
+    return Dropped(matches, list(dict.fromkeys(readmitted)))
+
+
+def drop_tables(home: Home, tournament: Tournament, is_meant: Callable[[Table], bool]) -> Dropped:
+    """Drop whole tables, and the disqualifications that came at them."""
+    matches, readmitted = 0, []
+    for division in tournaments.divisions(home, tournament):
+        meant = {table.id: table for table in tables.of_division(home, division.id) if is_meant(table)}
+        out = {each for each, at in tournaments.disqualified_at(home, division.id).items() if at in meant}
+        for table in meant.values():
+            drop_table(home, table.id)
+            matches += table.played
+        readmitted += _judge_again(home, division, out)
     return Dropped(matches, list(dict.fromkeys(readmitted)))
 
 

@@ -14,6 +14,8 @@ from arena.store.home import Home, timestamp, to_the_minute
 from arena.text import quoted, suggestion
 
 Status = Literal["pending", "passed", "failed"]
+Mark = Literal["", "late", "on-time"]
+"""What a course site said of a hand-in. It decides in place of the time."""
 
 
 class Submission(NamedTuple):
@@ -24,6 +26,9 @@ class Submission(NamedTuple):
     """Empty for a hand-in that could not be taken."""
     submitted_at: str
     status: Status
+    mark: Mark
+    attempt: str
+    """Tells one attempt of a download from another, where the site does."""
 
     @property
     def version(self) -> str:
@@ -32,6 +37,11 @@ class Submission(NamedTuple):
     @property
     def order(self) -> tuple[str, int]:
         return self.submitted_at, self.id
+
+    def is_late(self, deadline: datetime | None) -> bool:
+        if self.mark or deadline is None:
+            return self.mark == "late"
+        return self.submitted_at > timestamp(deadline)
 
     @property
     def when(self) -> str:
@@ -49,6 +59,8 @@ class Listing(NamedTuple):
     """The id of the home's last submission when it was last retired."""
     submissions: list[Submission]
     """In the order in which they were stored."""
+    is_anonymous: bool
+    """Whether its name is a pseudonym. It then has no author, and its own words are not published."""
 
     def current(self, deadline: datetime | None = None, since: datetime | None = None) -> Submission | None:
         """The latest version that passed its check, of those submitted between these times."""
@@ -58,10 +70,9 @@ class Listing(NamedTuple):
         self, status: Status, deadline: datetime | None = None, since: datetime | None = None
     ) -> Submission | None:
         """By the time at which each counts as submitted, and then by the order in which they were stored."""
-        by = timestamp(deadline) if deadline else None
         start = timestamp(since) if since else ""
         fitting = (each for each in self.submissions if each.status == status and each.submitted_at >= start)
-        in_time = [each for each in fitting if by is None or each.submitted_at <= by]
+        in_time = [each for each in fitting if deadline is None or not each.is_late(deadline)]
         return max(in_time, key=lambda each: each.order, default=None)
 
     def would_admit(self, submission: Submission) -> bool:
@@ -103,48 +114,87 @@ def get(home: Home, name: str) -> Listing:
 
 def _listings(home: Home, condition: str, values: tuple[str, ...]) -> list[Listing]:
     rows = home.db.execute(
-        "SELECT is_retired, retired_after, s.id, name, author, files, submitted_at, status FROM bots b"
-        f" JOIN submissions s ON b.id = bot_id WHERE {condition} ORDER BY name_key, s.id",
+        "SELECT is_retired, retired_after, is_anonymous, s.id, name, author, files, submitted_at, status,"
+        " mark, attempt FROM bots b JOIN submissions s ON b.id = bot_id"
+        f" WHERE {condition} ORDER BY name_key, s.id",
         values,
     )
     listings: dict[str, Listing] = {}
-    for is_retired, retired_after, *fields in rows:
+    for is_retired, retired_after, is_anonymous, *fields in rows:
         with unreadable_as(home.path, "a submission"):
             submission = msgspec.convert(fields, Submission)
-        new = Listing(submission.name, submission.author, bool(is_retired), retired_after, [])
+        new = Listing(
+            submission.name, submission.author, bool(is_retired), retired_after, [], bool(is_anonymous)
+        )
         listings.setdefault(submission.name, new).submissions.append(submission)
     return list(listings.values())
 
 
 def add(
-    home: Home, name: str, author: str, source_hash: str, *, is_strangers: bool, at: datetime | None = None
+    home: Home,
+    name: str,
+    author: str,
+    source_hash: str,
+    *,
+    is_strangers: bool,
+    at: datetime | None = None,
+    mark: Mark = "",
+    attempt: str = "",
 ) -> Submission:
     """Add a version that waits for its check. A bot keeps its author unless another is given.
 
-    A time that is given also corrects that of the same files' earlier submissions.
+    A time that is given also corrects that of the same files' earlier submissions, unless it is that of
+    one attempt among others.
     """
     with home.writing():
         home.db.execute(
             "INSERT INTO bots (name, name_key, author) VALUES (?, ?, ?) ON CONFLICT (name_key) DO UPDATE"
-            " SET author = coalesce(nullif(excluded.author, ''), author)",
+            " SET author = coalesce(nullif(excluded.author, ''), author) WHERE NOT is_anonymous",
             (name, name_key(name), author),
         )
-        if at and source_hash:
+        if at and source_hash and not attempt:
             home.db.execute(
-                "UPDATE submissions SET submitted_at = ?"
+                "UPDATE submissions SET submitted_at = ?, mark = ''"
                 " WHERE files = ? AND bot_id = (SELECT id FROM bots WHERE name_key = ?)",
                 (timestamp(at), source_hash, name_key(name)),
             )
         home.db.execute(
-            "INSERT INTO submissions (bot_id, files, submitted_at, is_strangers, status)"
-            " SELECT id, ?, ?, ?, 'pending' FROM bots WHERE name_key = ?",
-            (source_hash, timestamp(at), is_strangers, name_key(name)),
+            "INSERT INTO submissions (bot_id, files, submitted_at, is_strangers, status, mark, attempt)"
+            " SELECT id, ?, ?, ?, 'pending', ?, ? FROM bots WHERE name_key = ?",
+            (source_hash, timestamp(at), is_strangers, mark, attempt, name_key(name)),
         )
         return get(home, name).submissions[-1]
 
 
 def set_author(home: Home, name: str, author: str) -> None:
-    home.db.execute("UPDATE bots SET author = ? WHERE name_key = ?", (author, name_key(name)))
+    query = "UPDATE bots SET author = ? WHERE name_key = ? AND NOT is_anonymous"
+    home.db.execute(query, (author, name_key(name)))
+
+
+def set_mark(home: Home, submission: Submission, mark: Mark) -> None:
+    home.db.execute("UPDATE submissions SET mark = ? WHERE id = ?", (mark, submission.id))
+
+
+def make_anonymous(home: Home, pseudonym: str, name: str) -> None:
+    """Rename a bot, or keep the pseudonym for it if it is still to come."""
+    key = name_key(pseudonym)
+    query = "UPDATE bots SET name = ?, name_key = ?, author = '', is_anonymous = 1 WHERE name_key = ?"
+    home.db.execute(query, (pseudonym, key, name_key(name)))
+    query = "INSERT OR IGNORE INTO bots (name, name_key, author, is_anonymous) VALUES (?, ?, '', 1)"
+    home.db.execute(query, (pseudonym, key))
+
+
+def pseudonyms(home: Home) -> set[str]:
+    return {name for (name,) in home.db.execute("SELECT name FROM bots WHERE is_anonymous")}
+
+
+def is_anonymous_entrant(home: Home, entrant_id: int) -> bool:
+    """The files decide, because a tournament file may give a bot another name."""
+    query = (
+        "SELECT 1 FROM bots b CROSS JOIN submissions s ON b.id = bot_id WHERE is_anonymous"
+        " AND files = (SELECT files FROM entrants WHERE id = ? AND built_in = '')"
+    )
+    return home.db.execute(query, (entrant_id,)).fetchone() is not None
 
 
 def conclude(home: Home, submission: Submission, *, passed: bool, report: str) -> None:
@@ -219,3 +269,7 @@ def retire(home: Home, name: str) -> Listing:
         (name_key(name),),
     )
     return listing
+
+
+def reinstate(home: Home, name: str) -> None:
+    home.db.execute("UPDATE bots SET is_retired = 0 WHERE name_key = ?", (name_key(name),))

@@ -157,7 +157,8 @@ CREATE TABLE given_up (                 -- matches that the machine was too busy
 CREATE TABLE unused_seeds (             -- of tournaments that were discarded before their first match
     name_key TEXT PRIMARY KEY,
     seed BLOB NOT NULL,
-    seed_is_chosen INTEGER NOT NULL
+    seed_is_chosen INTEGER NOT NULL,
+    private_by TEXT NOT NULL
 );
 CREATE TABLE stints (                   -- when each entrant was a current one
     entrant_id INTEGER NOT NULL REFERENCES entrants ON DELETE CASCADE,
@@ -197,6 +198,21 @@ CREATE TABLE voids (
     matches INTEGER NOT NULL,
     reason TEXT NOT NULL
 );
+ALTER TABLE bots ADD COLUMN is_anonymous INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE submissions ADD COLUMN mark TEXT NOT NULL DEFAULT '';
+ALTER TABLE submissions ADD COLUMN attempt TEXT NOT NULL DEFAULT '';
+CREATE TABLE people (                   -- the class list
+    position INTEGER PRIMARY KEY,
+    person TEXT NOT NULL                -- JSON
+);
+CREATE TABLE hand_ins (                 -- whose bot is whose, as the course site says
+    key TEXT NOT NULL,
+    entered_as TEXT NOT NULL,           -- its own key, or its team's
+    bot TEXT NOT NULL,
+    taken_at TEXT NOT NULL,
+    senders TEXT NOT NULL,              -- JSON
+    PRIMARY KEY (key, bot)
+) WITHOUT ROWID;
 CREATE TABLE removals (                 -- one row
     home BLOB NOT NULL,                 -- tells this home and its backups from any other
     count INTEGER NOT NULL,

@@ -166,17 +166,17 @@ def discard_if_empty(home: Home, tournament: Tournament) -> bool:
         if has_begun(home, tournament):
             return False
         seed = (name_key(tournament.name), tournament.seed, tournament.seed_is_chosen)
-        home.db.execute("REPLACE INTO unused_seeds VALUES (?, ?, ?)", seed)
+        home.db.execute("REPLACE INTO unused_seeds VALUES (?, ?, ?, ?)", (*seed, tournament.private_by))
         home.db.execute("DELETE FROM tournaments WHERE id = ?", (tournament.id,))
     return True
 
 
-def take_unused_seed(home: Home, name: str) -> tuple[bytes, bool] | None:
-    """The seed that a discarded tournament of this name had, and whether it was a chosen one."""
-    query = "SELECT seed, seed_is_chosen FROM unused_seeds WHERE name_key = ?"
+def take_unused_seed(home: Home, name: str) -> tuple[bytes, bool, bool] | None:
+    """A discarded tournament's seed, whether that was a chosen one, and whether --private was given."""
+    query = "SELECT seed, seed_is_chosen, private_by = 'flag' FROM unused_seeds WHERE name_key = ?"
     row = home.db.execute(query, (name_key(name),)).fetchone()
     home.db.execute("DELETE FROM unused_seeds WHERE name_key = ?", (name_key(name),))
-    return (row[0], bool(row[1])) if row else None
+    return (row[0], bool(row[1]), bool(row[2])) if row else None
 
 
 def mark_run(home: Home, tournament: Tournament) -> Tournament:

@@ -90,7 +90,7 @@ def _judge_stored(home: Home, tournament: Tournament) -> list[str]:
 
 
 def _create(home: Home, plan: Plan) -> Tournament:
-    before, was_chosen = tournaments.take_unused_seed(home, plan.name) or (None, False)
+    before, was_chosen, was_private = tournaments.take_unused_seed(home, plan.name) or (None, False, False)
     if plan.seed is not None:
         seed = key_from_seed(plan.seed)
     else:
@@ -99,7 +99,8 @@ def _create(home: Home, plan: Plan) -> Tournament:
         plan.notes.append(
             f'{plan.name} has a new seed, since "seed" changed. Its earlier commitment is void.'
         )
-    return tournaments.create(home, plan.name, plan.kind, seed, seed_is_chosen=plan.seed is not None)
+    created = tournaments.create(home, plan.name, plan.kind, seed, seed_is_chosen=plan.seed is not None)
+    return created._replace(private_by="flag") if was_private else created
 
 
 def _changes(home: Home, tournament: Tournament, plan: Plan) -> Iterator[str]:

@@ -1,7 +1,9 @@
 """The best of one tournament, as the entrants of another."""
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
+from arena.boards.bracket import stored_bracket
 from arena.boards.rated import tournament_boards
 from arena.errors import BadInput
 from arena.roster.names import name_key
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def qualify(home: Home, plan: "Plan", name: str, top: int | None) -> list[Entrant]:
-    """Those at the head of its overall board, the best first. What is doubtful goes into the plan's notes."""
+    """Those at the head of its overall board or its bracket. What is doubtful goes into the plan's notes."""
     source = tournaments.get(home, name)
     if name_key(source.name) == name_key(plan.name):
         raise BadInput(f"{source.name} cannot take its entrants from itself. Give this one another name.")
@@ -29,6 +31,10 @@ def qualify(home: Home, plan: "Plan", name: str, top: int | None) -> list[Entran
     ranked = [key for key in keys if key[0] not in opponents and not stored[key].is_opponent]
     if not (ranked and overall.ratings):
         raise BadInput(f"no bot has a rating in {source.name} yet. Run it first.")
+    if bracket := stored_bracket(home, source):
+        ties = (tie for ties in bracket.rounds for tie in ties)
+        wins = Counter(name_key(bracket.name(tie.result.winner) or "") for tie in ties)
+        ranked.sort(key=lambda key: -wins[key[0]])
     cut = top or len(ranked)
     chosen = [stored[key] for key in ranked[:cut]]
     plan.notes.append(f"From {source.name}, the best first: {some_of([e.name for e in chosen], 16)}.")

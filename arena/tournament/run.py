@@ -5,7 +5,7 @@ from time import monotonic
 
 from arena.boards.bracket import stored_bracket
 from arena.errors import BadInput, MissingToolchain
-from arena.store import recording, tables, tournaments
+from arena.store import recording, roster, tables, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import StoredDivision, Tournament
 from arena.text import counted
@@ -179,7 +179,10 @@ class _Run:
                 self.held_up[task.entrant_id] = result.message
             elif result.kind:
                 who = task.division_id, task.entrant_id
-                tournaments.disqualify_until_next_run(self.home, *who, result.reason, due_at[who])
+                reason = result.reason
+                if roster.is_anonymous_entrant(self.home, task.entrant_id):
+                    reason = f"{result.kind}: it could not be built and started"
+                tournaments.disqualify_until_next_run(self.home, *who, reason, due_at[who])
                 divisions, _ = refused.setdefault((task.entrant_id, result.reason), ([], result))
                 divisions.append(task.division.name)
         for (entrant, _), (divisions, result) in sorted(refused.items()):
@@ -245,4 +248,6 @@ class _Run:
 def _require_a_table(plan: Plan) -> None:
     if not plan.fills_a_table():
         terms, way_on = plan.divisions[0].terms, "List more bots, or enter them with `arena submit`."
+        if plan.seeded and plan.admits == "listed":
+            way_on = 'List more bots, or with "from", raise "top".'
         raise BadInput(" ".join([f"too few bots: {terms.name} {plan.shortage(terms)}.", *plan.notes, way_on]))

@@ -6,8 +6,9 @@ from datetime import datetime
 
 import msgspec
 
-from arena.boards.bracket import stored_bracket
+from arena.boards.bracket import Bracket, stored_bracket
 from arena.errors import ArenaError, BadInput, StoreError
+from arena.intake.leaving import Leaving, leave, leaving
 from arena.roster.names import name_key
 from arena.store import forgetting, removal, seedings, tidying, tournaments
 from arena.store.forgetting import Traces
@@ -42,21 +43,38 @@ def void(
         own = None if bot is None else _versions_of(entrants.values(), bot)
         tidying.note_removal(home)
         ids = None if own is None else {each.id for each in own}
+        bracket = stored_bracket(home, tournament)
         matches, readmitted = removal.drop_matches(home, tournament, ids, since)
+        following = _drop_following(home, tournament, bracket) if bracket else removal.Dropped(0, [])
+        readmitted += following.readmitted
         which = (f" with {own[0].name}" if own else "") + (
             f" after {to_the_minute(since)} UTC" if since else ""
         )
         if not (matches or readmitted):
             raise BadInput(f"{tournament.name} has no match{which}, so there is nothing to void.")
         who = own[0].name if own else None
-        removal.add_void(home, tournament, removal.Void(timestamp(), who, since, matches, reason))
+        removal.add_void(
+            home, tournament, removal.Void(timestamp(), who, since, matches + following.matches, reason)
+        )
         said = [f"This drops {counted(matches, 'match')} of {tournament.name}{which}."]
+        if following.matches:
+            said.append(f"It also drops {counted(following.matches, 'match')} of the ties that followed.")
+        if tournament.is_frozen:
+            said.append("The frozen boards lose them too, and show the new ones only once it is closed.")
         if readmitted:
             said.append(f"It lifts the disqualification of {listed(entrants[e].name for e in readmitted)}.")
         return said
 
     with home.running(tournaments.get(home, name).name):
         _after_asking(home, drop, confirm)
+
+
+def _drop_following(home: Home, tournament: Tournament, before: Bracket) -> removal.Dropped:
+    """A tie that has been opened again must not be decided by what its winner did later."""
+    after, seeded = stored_bracket(home, tournament), seedings.of_tournament(home, tournament)
+    assert after is not None
+    gone = [{seeded[a - 1], seeded[b - 1]} for a, b in before.meetings().keys() - after.meetings().keys()]
+    return removal.drop_tables(home, tournament, lambda table: set(table.entrants) in gone)
 
 
 def delete(home: Home, name: str, confirm: Confirm) -> None:
@@ -74,14 +92,14 @@ def delete(home: Home, name: str, confirm: Confirm) -> None:
 
 def forget(home: Home, author: str, confirm: Confirm) -> None:
     """Remove a person, down to the bytes on the disk."""
-    traces = _traces_of(home, author)
+    traces, _ = _traces_of(home, author)
     with ExitStack() as locks:
         locks.enter_context(tidying.at_rest(home))
         played_in = {tournament.id for tournament, _ in traces.entrants}
         for each in tournaments.every(home):
             if each.kind != "exhibition" and (each.id in played_in or traces.blanked(each.name) != each.name):
                 locks.enter_context(home.running(each.name))
-        _after_asking(home, lambda: _drop_traces(home, _traces_of(home, author)), confirm)
+        _after_asking(home, lambda: _drop_traces(home, *_traces_of(home, author)), confirm)
     _tidy(home)
 
 
@@ -113,18 +131,20 @@ def _versions_of(entrants: Iterable[Entrant], given: str) -> list[Entrant]:
     raise BadInput(f"this tournament has no entrant {quoted(given)}. {suggestion(given, names)}")
 
 
-def _traces_of(home: Home, author: str) -> Traces:
+def _traces_of(home: Home, author: str) -> tuple[Traces, Leaving]:
     if not author.strip():
         raise BadInput("--author is empty. Give the name that `arena bots` or `arena token list` shows.")
-    traces = forgetting.find_traces(home, author)
-    if not (traces.bots or traces.tokens or traces.entrants):
+    in_class = leaving(home, author)
+    traces = forgetting.find_traces(home, author, in_class.names, in_class.bots)
+    if not (traces.bots or traces.tokens or traces.entrants or in_class.is_listed or in_class.shared):
         known = suggestion(author, forgetting.authors(home))
         raise BadInput(f"this home holds nothing by {quoted(author)}. {known}")
-    return traces
+    return traces, in_class
 
 
-def _drop_traces(home: Home, traces: Traces) -> list[str]:
+def _drop_traces(home: Home, traces: Traces, in_class: Leaving) -> list[str]:
     tidying.note_removal(home, "traces")
+    leave(home, traces.author, in_class, {bot.name for bot in traces.bots})
     changed, emptied, matches = [], [], 0
     for tournament, entrants in traces.entrants:
         _keep_ties(home, tournament, entrants)
@@ -142,12 +162,21 @@ def _drop_traces(home: Home, traces: Traces) -> list[str]:
         f"{counted(len(traces.source_hashes), 'version')} with their files, builds and logs, "
         f"{counted(len(traces.tokens), 'token')} and {counted(matches, 'match')}."
     ]
+    if in_class.is_listed:
+        said.append("It takes them off the class list.")
+    if in_class.shared:
+        said.append(
+            f"{listed(sorted(in_class.shared))} stays, with its name and code, for the rest of their team."
+        )
     if changed:
         said.append(f"It changes {listed(each.name for each in changed)}.")
     if emptied:
         said.append(f"It deletes {listed(each.name for each in emptied)}.")
-    said += [f"It renames {old.name} to {new}." for old, new in forgetting.blank_names(home, traces)]
-    if closed := [each.name for each in changed + emptied if each.closed_at]:
+    reworded, renamed = forgetting.blank_words(home, traces), list(forgetting.blank_names(home, traces))
+    said += [f"In {each.name}, it leaves {quoted(text, REASON_LIMIT)}." for each, text in reworded]
+    said += [f"It renames {old.name} to {new}." for old, new in renamed]
+    touched = [*changed, *emptied, *(each for each, _ in reworded + renamed)]
+    if closed := dict.fromkeys(each.name for each in touched if each.closed_at):
         said.append(f"Closed already: {listed(closed)}. What was published of that cannot be recalled.")
     if shared:
         said.append(f"The files of {counted(len(shared), 'version')} stay, because another bot has the same.")

@@ -22,9 +22,10 @@ _MARK = ".arena-report"
 def write_report(home: PublicHome, tournament: Tournament, folder: Path, most_replays: int) -> int:
     """Return how many replays were written."""
     if tournament.private_by:
-        raise BadInput(
-            f"{tournament.name} is private, and has no pages. To publish it, run it with public = true."
-        )
+        way_on = "To publish it, run it with public = true."
+        if tournament.closed_at:
+            way_on = "It was closed so, which is for good. Its audit file can still be published."
+        raise BadInput(f"{tournament.name} is private, and has no pages. {way_on}")
     with home.reading():
         snapshot = take_snapshot(home, tournament)
         chosen = samples.sample(home, snapshot, most_replays)

@@ -9,13 +9,12 @@ from msgspec.structs import asdict
 from arena.intake.check import Findings
 from arena.intake.submission import findings_of
 from arena.match.record import Fault
-from arena.report.story import explain_fault
+from arena.report.findings import findings_for_author
 from arena.roster.names import name_key
 from arena.store import matches, site, tables, tournaments
 from arena.store.home import Home
 from arena.store.roster import Listing, Status, Submission
 from arena.store.tournaments import Entrant, Tournament
-from arena.text import counted, printable
 from arena.web.snapshot import public_tournaments
 
 _MOST_VERSIONS = 20
@@ -88,20 +87,8 @@ def _version(home: Home, submission: Submission) -> VersionReport:
         problem=findings.problem,
         build_output=findings.build_output,
         faults=[trial.fault for trial in findings.trials if trial.fault],
-        output=printable("\n".join(filter(None, _in_words(findings)))),
+        output=findings_for_author(findings),
     )
-
-
-def _in_words(findings: Findings) -> Iterator[str]:
-    yield findings.recognised
-    yield findings.problem
-    yield findings.build_output.rstrip()
-    for trial in findings.trials:
-        if trial.fault:
-            yield f"{trial.division.name}: " + "\n".join(explain_fault(trial.fault))
-        else:
-            played = counted(trial.matches, "match") + (" and part of one" if trial.is_cut_short else "")
-            yield f"{trial.division.name}: {played} without a fault; slowest move {trial.slowest_ms:,.0f} ms"
 
 
 def _entrants(home: Home, listing: Listing) -> Iterator[tuple[Tournament, Entrant]]:

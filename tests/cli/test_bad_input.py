@@ -73,7 +73,7 @@ def test_the_real_command_gives_one_message_and_no_traceback(played):
         ("submit mine.py --name Greedy", "reserved"),
         ("submit mine.py --name 'a b'", '"a-b"'),
         ("submit mine.py --game poker", "unknown game"),
-        ("submit --each out.zip", "unpack"),
+        ("submit --each out.zip", "leads out"),
         ("submit --each typo", "Leave out --each"),
         ("submit --each changed --name a", "Leave out --name"),
         ("retire nobody", "nobody"),

@@ -10,6 +10,8 @@ from arena.report.audit import audit_lines
 from arena.report.verify import verify_lines
 from arena.store import matches, tournaments
 from arena.store.home import Home
+from arena.tournament.plan import Plan
+from arena.tournament.qualifying import qualify
 from tests.playing import copy_of_greedy, misbehaving, play, stored
 from tests.web import played
 
@@ -139,3 +141,27 @@ def test_the_best_of_a_season_go_on_with_their_versions_and_fresh_cards(arena):
     assert len(stored(arena.home)) == 18
     with pytest.raises(BadInput, match="fixed its entrants"):
         play(arena.home, **{"from": "best", "top": 2}, seed=1)
+
+
+def test_a_tie_with_a_disqualification_is_played_out_so_that_a_kill_changes_nothing(arena):
+    names = ["plain", "shy-down-under", "shy-crazy-eights"]
+    with Home(arena.home) as home:
+        # As after a kill: one division has been played, and the other has not.
+        with pytest.MonkeyPatch.context() as patch:
+            whole = played._play_rotation
+            patch.setattr(played, "_play_rotation", lambda *a: a[2].terms == GAMES[0] and whole(*a))
+            played.play(home, "t", names, GAMES, kind="knockout", out_after=5)
+        played.play(home, "t", names, GAMES, kind="knockout", out_after=5)
+    (_, semi), (final,) = bracket_of(arena)["bracket"]
+    assert (semi["winner"], final["winner"], final["matches"]) == (None, "plain", 0)
+    arena("close", "t", "--out", "audit")
+    arena("verify", "audit")
+
+
+def test_the_best_of_a_knockout_are_those_who_got_furthest(arena):
+    with Home(arena.home) as home:
+        played.play(home, "t", ["plain", "plain-2", "clumsy", "broken"], GAMES, kind="knockout")
+        plan = Plan("next", [], [])
+        finalists = [entrant.name for entrant in qualify(home, plan, "t", 2)]
+    (final,) = bracket_of(arena)["bracket"][-1]
+    assert finalists == sorted(final["bots"], key=lambda name: name != final["winner"])

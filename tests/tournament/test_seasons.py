@@ -3,13 +3,17 @@
 import json
 import math
 
+import msgspec
 import pytest
 
+from arena.protocol.wire import Limits
 from arena.roster.taking import take_path
 from arena.store import roster
 from arena.store.home import Home
+from arena.store.tournaments import DivisionPlan
+from arena.tournament.enrol import enrol
 from arena.tournament.file import read_time
-from arena.tournament.plan import plan_flags
+from arena.tournament.plan import Plan, plan_flags
 from tests.web.played import division, play
 from tests.web.served import BOT
 
@@ -55,3 +59,17 @@ def test_a_tournaments_own_method_is_its_rating_everywhere(arena):
     arena("report", "t", "site")
     assert json.loads((arena.folder / "site/leaderboard.json").read_text())["boards"] == [*boards.values()]
     assert "TrueSkill" not in (arena.folder / "site/index.html").read_text()
+
+
+def test_a_private_tournament_that_starts_anew_before_its_first_match_stays_private(arena):
+    with Home(arena.home) as home:
+        for move_ms, is_private in ((100, True), (200, False)):
+            terms = msgspec.structs.replace(division("down-under"), limits=Limits(move_ms=move_ms))
+            plan = Plan("t", [], [DivisionPlan(terms, 1)], is_private_by_flag=is_private)
+            assert not enrol(home, plan)[0].is_public
+
+
+def test_a_dry_run_shows_the_times_and_who_may_see_it(arena):
+    keys = 'bots = ["greedy", "random"]\nfreeze = 2027-03-29T10:00:00Z\npublic = false\nmethod = "elo"\n'
+    said = arena("run", arena.write("t.toml", f'{keys}[[division]]\ngame = "down-under"'), "--dry-run").stdout
+    assert "freeze: 2027-03-29 10:00 UTC\nmethod: elo\nIt is private." in said

@@ -71,6 +71,50 @@ def test_a_void_in_a_knockout_opens_the_tie_again(arena):
     arena("verify", "t")
 
 
+def test_a_voided_tie_is_not_decided_by_its_winners_later_disqualification(arena):
+    names = ["plain", "shy-plain", "clumsy"]
+    season(arena, names, kind="knockout", out_after=5)
+    before = stored(arena.home)
+    said = arena("void", "t", "--bot", "clumsy", "--reason", "a bad hour", "--yes").stdout
+    assert "6 matches of the ties that followed" in said
+    assert "lifts the disqualification of shy-plain" in said
+    season(arena, names, kind="knockout", out_after=5)
+    assert stored(arena.home) == before
+
+
+def test_a_void_after_a_day_begins_with_that_day(arena):
+    today = datetime.now().date()
+    season(arena)
+    assert "drops 18 matches" in arena("void", "t", "--after", today, "--reason", "x", "--yes").stdout
+
+
+def test_forgetting_takes_drafts_and_spares_an_opponent_with_the_same_files(arena):
+    quick = ("--game", "crazy-eights", "--sandbox", "none")
+    arena(
+        "run",
+        "--name",
+        "g",
+        "--bot",
+        arena.write("zebra.py", f"{BOT}# a draft"),
+        "--bot",
+        "random",
+        "--against",
+        arena.write("mark.py", BOT),
+        "--deals",
+        1,
+        *quick,
+    )
+    arena("submit", arena.write("zebra.py", BOT), "--author", "Yan", *quick)
+    season(arena, name="cup")
+    arena("void", "cup", "--reason", "Yan hogged the machine", "--yes")
+    arena("close", "cup", "--out", "audit", "--force")
+    said = arena("forget", "--author", "Yan", "--yes").stdout
+    assert 'In cup, it leaves "(forgotten) hogged the machine".' in said
+    assert "Closed already: cup." in said
+    assert [sorted(match["bots"]) for match in arena.export("g")] == [["mark", "random"]] * 2
+    assert not any(b"a draft" in path.read_bytes() for path in arena.home.rglob("*") if path.is_file())
+
+
 @pytest.mark.parametrize(
     "command", [["void", "t", "--reason", "x"], ["delete", "t"], ["forget", "--author", "Ada"]]
 )

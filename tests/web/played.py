@@ -22,11 +22,13 @@ SECRET_LOG = "a secret in the log"
 class Player:
     """All make the first legal move, but `noter` writes a note and a log, and `clumsy` forfeits in seat 1.
 
-    `broken` always forfeits. Names may go on after a hyphen.
+    `broken` always forfeits, and `shy-X` does so in the game X, or against X. Names may go on after a hyphen.
     """
 
-    def __init__(self, name):
-        self.name = name.partition("-")[0]
+    def __init__(self, name, around=()):
+        self.name, _, rest = name.partition("-")
+        if self.name == "shy" and rest in around:
+            self.name = "broken"
 
     def begin(self, match, seat, record):
         self.seat, self.record = seat, record
@@ -80,7 +82,7 @@ def _play_rotation(home, tournament, division, table, bots, rotation):
     for number in (each for each in range(table.wanted) if (each, rotation) not in stored):
         deal = matches.deals_at(tournament.seed, terms, labels, tournament.kind)(number)
         order = seating(deal, terms.seats, rotation)
-        players = [Player(seated[each].name) for each in order]
+        players = [Player(seated[each].name, [terms.game, *(bot.name for bot in seated)]) for each in order]
         leg.append(pack(number, order, play_match(terms.load_game(), terms, deal, players)))
     recording.add_leg(home, division, table.id, rotation, leg)
     return len(leg)

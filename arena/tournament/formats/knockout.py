@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from arena.boards.bracket import stored_bracket
 from arena.errors import BadInput
-from arena.store import seedings
+from arena.store import seedings, tables, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import DivisionPlan, Entrant, StoredDivision, Tournament
 from arena.text import counted
@@ -32,11 +32,30 @@ def wanted(
     bracket, seeded = stored_bracket(home, tournament), seedings.of_tournament(home, tournament)
     assert bracket is not None
     position = {entrant.id: index for index, entrant in enumerate(field)}
-    found = {}
+    found, waiting = {}, set[int]()
     for seeds, result in bracket.meetings().items():
         pair = [
             entrant for seed in seeds if (entrant := seeded[seed - 1]) is not None and entrant in position
         ]
-        if len(pair) == 2 and result.decided_by != "disqualification":
-            found[tuple(sorted(pair, key=position.__getitem__))] = division.deals + result.further_deals
+        is_cut_short = result.decided_by == "disqualification"
+        if len(pair) == 2 and waiting.isdisjoint(seeds):
+            further = 0 if is_cut_short else result.further_deals
+            found[tuple(sorted(pair, key=position.__getitem__))] = division.deals + further
+        # The other bot may yet be disqualified in another division, whichever was played first.
+        if waiting.intersection(seeds) or (
+            is_cut_short and _plays_on(home, tournament, {seeded[seed - 1] for seed in seeds})
+        ):
+            waiting.update(seeds)
     return found
+
+
+def _plays_on(home: Home, tournament: Tournament, pair: set[int | None]) -> bool:
+    """Whether these two have deals left in a division from which neither is disqualified."""
+    return any(
+        not any(
+            set(table.entrants) == pair and table.complete_deals >= division.deals
+            for table in tables.of_division(home, division.id)
+        )
+        for division in tournaments.divisions(home, tournament)
+        if division.is_current and pair <= tournaments.in_play(home, division.id)
+    )

@@ -1,0 +1,63 @@
+"""`grades` and `feedback`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from arena.cli import completion, options
+from arena.cli.console import note
+from arena.report.feedback import write_feedback
+from arena.report.grades import grade_class, grades_csv, grades_table
+from arena.store import tournaments
+from arena.text import counted, one_line
+
+
+@click.command()
+@click.argument("tournament", shell_complete=completion.tournaments)
+@click.option("--against", metavar="BOT", help="Judge each against this one.", shell_complete=completion.bots)
+@click.option("--format", "form", type=options.choice(["table", "csv", "json"]), default="table")
+@options.home_option
+def grades(tournament: str, against: str | None, form: str) -> None:
+    """Show a row for every person on the class list, or for every submitted bot if there is no list.
+
+    \b
+    Example:
+      arena grades class --against greedy --format csv > grades.csv
+    """
+    with options.open_home(create=False) as home:
+        found = grade_class(home, tournaments.get(home, tournament), against)
+    if form == "json":
+        click.echo(json.dumps([asdict(row.grade) for row in found.rows], indent=2))
+    elif form == "csv":
+        click.echo(grades_csv(found.rows).encode())
+    else:
+        click.echo(grades_table(found))
+    for remark in found.remarks:
+        note(remark)
+
+
+@click.command()
+@click.argument("tournament", shell_complete=completion.tournaments)
+@click.argument("folder", type=click.Path(path_type=Path))
+@options.home_option
+def feedback(tournament: str, folder: Path) -> None:
+    """Write a note for each person: what ran, what went wrong, the scores, and a match that they lost.
+
+    \b
+    Example:
+      arena feedback class notes
+    """
+    with options.open_home(create=False) as home:
+        found = tournaments.get(home, tournament)
+        written = write_feedback(home, found, folder.expanduser())
+    click.echo(f"Wrote {counted(written.notes, 'note')} into {one_line(str(folder))}.")
+    for remark in written.remarks:
+        note(remark)
+    if written.show_cards and not found.closed_at:
+        note(
+            f"Warning: the notes show cards of {found.name}, which is still open. A student who hands in "
+            f"again could use them. Run `{options.program()} close {found.name}` before you send them, "
+            "and play later work in a new tournament."
+        )

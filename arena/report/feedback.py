@@ -1,0 +1,222 @@
+"""A note for each person of a class."""
+
+import re
+import textwrap
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.boards.against import ScoreAgainst
+from arena.errors import BadInput
+from arena.intake.matching import orders_of
+from arena.intake.submission import findings_of
+from arena.report.findings import findings_for_author
+from arena.report.grades import Graded, Grades, grade_class
+from arena.report.story import explain_fault, tell
+from arena.roster.names import folded, name_key, numbered_names, tidy_name
+from arena.store import matches, roster, tables, tournaments
+from arena.store.home import Home
+from arena.store.people import Person
+from arena.store.roster import Submission
+from arena.store.tables import Table
+from arena.store.tournaments import Entrant, Tournament
+from arena.text import counted, one_line, printable, some_of
+
+_MOST_FILES = 30
+_WIDTH = 100
+_SEAL = re.compile(rb"(.*\n)note ([0-9a-f]{8})\n", re.DOTALL)
+
+
+class Written(NamedTuple):
+    notes: int
+    show_cards: bool
+    remarks: list[str]
+
+
+def write_feedback(home: Home, tournament: Tournament, folder: Path) -> Written:
+    """Notes that were written here before are replaced, unless somebody has edited them."""
+    if folder.exists() and not folder.is_dir():
+        raise BadInput(f"{one_line(str(folder))} is a file. Give a folder for the notes.")
+    with home.reading():
+        grades = grade_class(home, tournament)
+        names = numbered_names(
+            [tidy_name(f"{row.person.name}_{row.person.id}".strip("_")) for row in grades.rows]
+        )
+        paths = [folder / f"{name}.txt" for name in names]
+        earlier = {path for path in folder.glob("*.txt") if _is_untouched(path)}
+        if edited := [path.name for path in paths if path.exists() and path not in earlier]:
+            raise BadInput(
+                f"{one_line(str(folder))} holds notes that somebody has edited: {some_of(edited)}. "
+                "Move them away, or give another folder."
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        writer = _Writer(home, tournament, grades)
+        for path, row in zip(paths, grades.rows, strict=True):
+            text = printable(writer.note(row)).encode() + b"\n\n"
+            path.write_bytes(text + f"note {_digest(text)}\n".encode())
+    for path in earlier.difference(paths):
+        path.unlink()
+    return Written(len(paths), writer.has_shown_cards, grades.remarks)
+
+
+def _digest(text: bytes) -> str:
+    return sha256(text).hexdigest()[:8]
+
+
+def _is_untouched(path: Path) -> bool:
+    sealed = _SEAL.fullmatch(path.read_bytes()) if path.is_file() else None
+    return bool(sealed and _digest(sealed[1]) == sealed[2].decode())
+
+
+class _Names:
+    """Takes other students' names and ids out of what a bot's files and output hold."""
+
+    def __init__(self, people: Sequence[Person]) -> None:
+        self._known = set().union(*map(self._of, people))
+
+    @staticmethod
+    def _of(person: Person) -> set[str]:
+        # Shorter ones would be words and numbers that mean something else.
+        texts = map(folded, (*orders_of(person.name), person.id, *person.other_ids))
+        return {text for text in texts if len(text) > 3}
+
+    def blanked(self, text: str, reader: Person) -> str:
+        own, parts = self._of(reader), re.split(r"([^\W_]+)", text)
+        words = [*map(folded, parts[1::2])]
+        for start in range(len(words)):
+            for end in range(min(start + 5, len(words)), start, -1):
+                if (run := "".join(words[start:end])) in self._known and run not in own:
+                    parts[2 * start + 1 : 2 * end] = ["(a classmate)", *[""] * (2 * (end - start) - 2)]
+                    words[start:end] = ["?"] * (end - start)
+                    break
+        return "".join(parts)
+
+
+class _Writer:
+    def __init__(self, home: Home, tournament: Tournament, grades: Grades) -> None:
+        self.has_shown_cards = False
+        self._home, self._tournament = home, tournament
+        self._names = _Names([row.person for row in grades.rows])
+        submitted = {each.source_hash for listing in roster.every(home) for each in listing.submissions}
+        entrants = tournaments.entrants(home, tournament)
+        self._house = {e.id for e in entrants.values() if e.built_in or e.source_hash not in submitted}
+        self._house_names = {entrants[each].name for each in self._house}
+        self._standings = [
+            (each.board, {name_key(row.bot): row for row in each.board.rows}) for each in grades.boards
+        ]
+        self._scores: dict[tuple[str, str], list[ScoreAgainst]] = defaultdict(list)
+        for rated in grades.boards:
+            for score in rated.board.scores or ():
+                self._scores[rated.board.name, score.bot].append(score)
+        self._tables: dict[int, list[Table]] = defaultdict(list)
+        for division in tournaments.divisions(home, tournament):
+            for table in tables.of_division(home, division.id) if division.is_current else ():
+                for each in (
+                    set(table.entrants) if all(entrants[e].is_current for e in table.entrants) else ()
+                ):
+                    self._tables[each].append(table)
+
+    def note(self, row: Graded) -> str:
+        grade, person, listing, submission, entrant = row
+        who = f"{person.name} ({person.id})" if person.name and person.id else person.name or person.id
+        team = [one_line(f"Team: {person.team}")] if person.team else []
+        sections = {"": [self._summary(row)]}
+        if listing and submission:
+            sections["What was taken and run"] = [*self._taken(submission)]
+            latest = max(listing.submissions, key=lambda each: each.order)
+            if latest.source_hash != submission.source_hash:
+                sections["Your latest version, which did not play"] = [*self._taken(latest)]
+        if entrant:
+            sections["Forfeits"] = [*self._forfeits(entrant)]
+            sections["Scores"] = [*self._results(entrant)]
+        body = self._names.blanked(
+            "\n\n".join(_section(*each) for each in sections.items() if each[1]), person
+        )
+        lines = [one_line(f"{self._tournament.shown_as}: feedback for {who}"), *team, "", body]
+        if entrant and grade.status == "ok":
+            lines += ["", _section("A match that you lost", [*self._lost_match(entrant, person)])]
+        return "\n".join(lines)
+
+    def _summary(self, row: Graded) -> str:
+        grade = row.grade
+        if grade.status == "missing":
+            return "No hand-in of yours was found. If you handed something in, tell your teacher."
+        said = {
+            "ok": "took part" if row.entrant else "was taken",
+            "failed": "did not pass its check, and did not play",
+            "late": "did not play",
+            "disqualified": "was disqualified",
+            "retired": "was withdrawn",
+        }[grade.status]
+        sentences = [f"Your bot, {grade.bot}, {said}."]
+        if grade.reason and grade.status not in ("failed", "retired"):
+            sentences.append(f"{grade.reason[0].upper()}{grade.reason[1:].rstrip('.')}.")
+        if grade.late and grade.status != "late":
+            sentences.append("It was handed in late.")
+        return textwrap.fill(" ".join(sentences), _WIDTH)
+
+    def _taken(self, submission: Submission) -> Iterator[str]:
+        if submission.source_hash:
+            files = [*map(one_line, sorted(self._home.sources.paths(submission.source_hash)))]
+            yield textwrap.fill(f"Version {submission.version}: {some_of(files, _MOST_FILES)}.", _WIDTH)
+        if findings := findings_of(self._home, submission):
+            yield findings_for_author(findings)
+
+    def _forfeits(self, entrant: Entrant) -> Iterator[str]:
+        own = {table.id for table in self._tables[entrant.id]}
+        counts, first = Counter[str](), dict[str, int]()
+        for table_id, kind, number, match_id in matches.forfeits(self._home, entrant.id):
+            if table_id in own:
+                counts[kind] += number
+                first.setdefault(kind, match_id)
+        for kind, number in counts.most_common():
+            match = matches.get(self._home, first[kind])
+            fault = next(each for each in match.record.faults if match.entrants[each.seat].id == entrant.id)
+            self.has_shown_cards = True
+            yield f"{counted(number, 'match')} lost by {kind}. One of them, in {match.division.name}:"
+            yield from explain_fault(fault)
+            if not fault.hint:
+                yield "  hint      Mend what the log names. `arena check` tries a bot on your own machine."
+
+    def _results(self, entrant: Entrant) -> Iterator[str]:
+        for board, rows in self._standings:
+            if not (row := rows.get(name_key(entrant.name))) or (
+                board.game is None and len(self._standings) < 3
+            ):
+                continue
+            rating = "not rated" if row.mu is None else f"rating {row.mu:.1f} ± {row.sigma:.1f}"
+            yield f"{board.name}: won {row.wins:,} of {counted(row.matches, 'match')}; {rating}"
+            for each in self._scores[board.name, row.bot]:
+                low, high = each.interval
+                name = each.against if each.against in self._house_names else "another bot"
+                yield f"  against {name}: {each.score:.1%} ({low:.1%} to {high:.1%}, allowing for luck)"
+
+    def _lost_match(self, entrant: Entrant, reader: Person) -> Iterator[str]:
+        own = self._tables[entrant.id]
+        for table in sorted(own, key=lambda table: len(set(table.entrants) - self._house)):
+            if (
+                lost := matches.first_loss(self._home, table.id, table.entrants.index(entrant.id))
+            ) is not None:
+                match = matches.get(self._home, lost)
+                seat = next(seat for seat, each in enumerate(match.entrants) if each.id == entrant.id)
+                names = numbered_names(
+                    [
+                        "your-bot"
+                        if each.id == entrant.id
+                        else each.name
+                        if each.id in self._house
+                        else "opponent"
+                        for each in match.entrants
+                    ]
+                )
+                self.has_shown_cards = True
+                yield "It is told as your bot saw it."
+                yield self._names.blanked(tell(match, seat, names), reader)
+                return
+        yield "Your bot lost no match that it played to the end."
+
+
+def _section(title: str, lines: Sequence[str]) -> str:
+    return "\n".join([title, "-" * len(title), *lines] if title else lines)
