@@ -17,6 +17,8 @@ LIMIT_MB = 10
 LAST_COLUMN = "endoflineindicator"
 """Brightspace takes a file back only with this at the end."""
 
+# Among more code pages, the few letters of a short list are misread.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _TITLE_ROWS = 30
 _CELL_LIMIT = 200
 # Headers, folded. A person's id is in the first of these that has one.
@@ -60,7 +62,9 @@ def read_class_list(path: Path) -> list[Person]:
             raise BadInput(f"it is larger than {LIMIT_MB} MB. Keep only the columns that say who is who.")
         if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             raise BadInput("it is a workbook or an archive, and no text. Save the class list as CSV.")
-        text = data.decode(chardet.detect(data)["encoding"] or "utf-8", "replace")
+        text = data.decode(
+            chardet.detect(data, include_encodings=_ENCODINGS)["encoding"] or "utf-8", "replace"
+        )
         people = _without_repeats(_people(_sheet(text.strip("\ufeff\x1a\0"))))
         if not people:
             raise BadInput("it lists nobody. Put one row for each person below the headers.")
@@ -127,12 +131,15 @@ def _people(sheet: _Sheet) -> Iterator[tuple[int, Person]]:
             ids[0] = re.sub(r"^\D{6,}(?=\d+$)", "", ids[0])
         name = _first(row, _NAMES) or f"{_first(row, _FIRST_NAMES)} {_first(row, _LAST_NAMES)}".strip()
         is_nobody = folded(name) in ("pointspossible", *(("studenttest", "teststudent") if is_canvas else ()))
-        if is_nobody or not (ids or name) or any(each.endswith("_previewuser") for each in ids):
+        is_nobody |= not ids and folded(name) in ("", "total", "count", "average")
+        is_nobody |= not name and not folded("".join(ids).lower().removeprefix("total"))
+        if is_nobody or any(each.endswith("_previewuser") for each in ids):
             continue
+        team = _first(row, _TEAMS)
         person = Person(
             id=ids[0] if ids else "",
             name=name,
-            team=_first(row, _TEAMS),
+            team=team if team.strip("-\u2013\u2014") else "",
             alias=_plain_id(row.get("alias", "")),
             other_ids=tuple(ids[1:]),
             columns={
@@ -140,6 +147,7 @@ def _people(sheet: _Sheet) -> Iterator[tuple[int, Person]]:
                 for h, key, cell in zip(sheet.headers, sheet.keys, cells, strict=False)
                 if key in kept
             },
+            has_internal_id=is_canvas or is_worksheet,
         )
         _require_whole(line, person)
         yield line, person

@@ -19,7 +19,7 @@ from arena.roster.bot import Bot
 from arena.roster.fetching import SUFFIXES, name_from
 from arena.roster.files import SizeLimits, is_clutter, is_environment
 from arena.roster.manifest import find_manifest
-from arena.roster.project import without_txt
+from arena.roster.project import Project, without_txt
 from arena.roster.source_store import SourceStore
 from arena.roster.taking import take_path
 from arena.store.people import Sender
@@ -64,7 +64,7 @@ class Download(NamedTuple):
     """None for a plain folder."""
     hand_ins: list[HandIn]
     passed_over: list[str]
-    """Entries of a site's download that are nobody's and are no bots."""
+    """Entries of a site's download that are no bots, though a person wrote them."""
 
 
 @contextmanager
@@ -107,6 +107,9 @@ def _read(folder: Path, problems: Mapping[Path, str], left_out: set[str], *, is_
         if found := _recognise(place, its_entries):
             (site, pieces), entries = found, its_entries
             break
+    if is_unpacked and not site and len(entries) == 1 and entries[0].name.lower().endswith(archives.SUFFIXES):
+        inner = one_line(entries[0].name)
+        raise BadInput(f"it holds only the archive {inner}. Unpack it, and give that archive or the folder.")
     if not entries:
         raise BadInput("it is empty. Put one file, folder or archive per bot in it.")
 
@@ -125,6 +128,7 @@ def _read(folder: Path, problems: Mapping[Path, str], left_out: set[str], *, is_
     for hand_in in hand_ins:
         hand_in.attempts[:] = [_with_problem(attempt, within) for attempt in hand_in.attempts]
     passed_over = [entry.name for entry in rest if site and not _may_be_bot(entry)]
+    passed_over += [piece.entry.name for piece in pieces if piece.is_answer]
     return Download(site, sorted(hand_ins, key=lambda each: each.shown_as), passed_over)
 
 
@@ -159,7 +163,7 @@ def _hand_in(key: str, pieces: Sequence[Piece]) -> HandIn:
     attempts: list[Attempt] = []
     for own in sorted(by_attempt.values(), key=lambda own: _stamp(own[0])):
         attempt = _attempt(own)
-        if own[0].may_be_partial and attempts and attempt.files.keys() < attempts[-1].files.keys():
+        if own[0].may_be_partial and attempts and _is_part_of(attempt, attempts[-1]):
             attempt = attempt._replace(files=attempts[-1].files | attempt.files, place=None)
         attempts.append(attempt)
     attempts = without_reports(attempts)
@@ -172,13 +176,24 @@ def _hand_in(key: str, pieces: Sequence[Piece]) -> HandIn:
     return HandIn(key, bot, bot, _storable_senders(owner), attempts)
 
 
+def _is_part_of(attempt: Attempt, earlier: Attempt) -> bool:
+    """Whether it has only some of the earlier code, or else uses the rest of it."""
+    new, old = ({name for name in each.files if not _is_writing(name)} for each in (attempt, earlier))
+    if new < old:
+        return True
+    code = Project({name: attempt.files[name] for name in new if attempt.files[name].is_file()})
+    text = " ".join(map(code.text, code.places))
+    uses = (re.search(rf"\b{re.escape(Path(name).stem)}\b", text) for name in old - new)
+    return bool(new & old and old - new) and all(uses)
+
+
+def _is_writing(name: str) -> bool:
+    return without_txt(name).lower().endswith(_WRITINGS)
+
+
 def without_reports(attempts: list[Attempt]) -> list[Attempt]:
     """An attempt that holds only a report, or nothing, replaces no code."""
-    with_code = [
-        each
-        for each in attempts
-        if each.problem or not all(without_txt(name).lower().endswith(_WRITINGS) for name in each.files)
-    ]
+    with_code = [each for each in attempts if each.problem or not all(map(_is_writing, each.files))]
     return with_code or attempts[-1:]
 
 

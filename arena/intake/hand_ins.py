@@ -19,7 +19,7 @@ from arena.process.cores import core_count
 from arena.roster.builder import Builder
 from arena.roster.names import checked_author
 from arena.store import people, roster
-from arena.store.home import Home
+from arena.store.home import Home, timestamp
 from arena.text import counted, listed, one_line, some_of
 from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_builder
@@ -61,9 +61,7 @@ def submit_each(
         builder = open_builder(home, run_options, listener, strangers=True)
         say(_what_was_seen(download))
         if download.passed_over:
-            listener.note(
-                f"Left out, as nobody's and no bot: {some_of([*map(one_line, download.passed_over)])}."
-            )
+            listener.note(f"Left out, as no bot's files: {some_of([*map(one_line, download.passed_over)])}.")
         if not anonymous and roster.pseudonyms(home):
             anonymous = True
             listener.note("This home's class is anonymous, so these hand-ins are too.")
@@ -78,6 +76,9 @@ def submit_each(
         with home.writing():
             people.set_class_list(home, everyone)
             entries = name_bots(home, entries, anonymous=anonymous, note=listener.note)
+
+        if options.at:
+            _correct_times(home, entries, options.at, listener.note)
 
         def submit(entry: Entry) -> Taken:
             if entry.problem:
@@ -95,13 +96,25 @@ def _what_was_seen(download: Download) -> str:
     return f"Read {what}, with {counted(len(download.hand_ins), 'hand-in')}."
 
 
+def _correct_times(home: Home, entries: Sequence[Entry], at: datetime, note: Callable[[str], None]) -> None:
+    """If none of a class counts as submitted by `at`, the download was first taken without its time."""
+    undated = (roster.find(home, entry.bot) for entry in entries if not entry.attempts[-1].at)
+    stored = [listing.submissions for listing in undated if listing]
+    if len(stored) > 1 and all(each.submitted_at > timestamp(at) for own in stored for each in own):
+        with home.writing():
+            for own in stored:
+                roster.set_time(home, own[0], at)
+        note(f"The first versions of {counted(len(stored), 'bot')} now count as submitted at that time.")
+
+
 def _submit(home: Home, builder: Builder, entry: Entry, options: SubmitOptions) -> Taken:
     """Earlier attempts are stored too, since a deadline may fall before the latest."""
     before = roster.find(home, entry.bot)
     options = options._replace(author=options.author or entry.author)
     stored = {each.attempt for each in before.submissions if each.status != "pending"} if before else set()
     for attempt in entry.attempts[:-1]:
-        if attempt.stamp not in stored:
+        # Without a time of its own, it would count as the latest.
+        if attempt.stamp not in stored and (attempt.at or attempt.stamp > max(stored, default="")):
             _submit_attempt(home, builder, entry, attempt, options)
     taken = _submit_attempt(home, builder, entry, entry.attempts[-1], options)
     if taken.outcome == "new" and before and before.current():

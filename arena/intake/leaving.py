@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from arena.errors import BadInput
 from arena.intake.matching import ClassList
-from arena.intake.owners import claims
+from arena.intake.owners import claims, owners
 from arena.roster.names import folded, name_key
 from arena.store import people
 from arena.store.home import Home
@@ -19,6 +19,8 @@ class Leaving(NamedTuple):
     """Those that are theirs alone."""
     shared: set[str]
     """Those that others are graded by too."""
+    doubtful: set[str]
+    """Those that did not match the class list, and may be theirs."""
     is_listed: bool
     class_list: list[Person]
     """Without them."""
@@ -35,32 +37,32 @@ def leaving(home: Home, given: str) -> Leaving:
             f"{len(places)} people on the class list are called {quoted(given)}. Give the id: {ids}."
         )
     places = places or [place for place in every if name_key(class_list.author(place)) == name_key(given)]
-    found = claims(home, class_list)
+    found, going = claims(home, class_list), [class_list.people[place] for place in places]
     if places:
         team = set(class_list.team_of(places[0]))
         theirs = [claim for claim in found if team.intersection(claim.found.people)]
         is_alone = team.issubset(places)
     else:
         theirs = [claim for claim in found if _is_called(claim.sender, given) and not claim.found.people]
-        if (
-            len(
-                ids_sent := sorted(
-                    {claim.sender.id for claim in theirs if claim.sender.id != claim.sender.name}
-                )
-            )
-            > 1
-        ):
+        ids_sent = sorted({claim.sender.id for claim in theirs if claim.sender.id != claim.sender.name})
+        if len(ids_sent) > 1:
             raise BadInput(
                 f"several hand-ins are from {quoted(given)}. Give the id: {listed(ids_sent, 'or')}."
             )
         is_alone = True
     bots = {claim.bot.name for claim in theirs}
-    shared = {claim.bot.name for claim in found if claim not in theirs} & bots if is_alone else bots
+    shared = {claim.bot.name for claim in found if claim not in theirs} & bots
+    if not is_alone:
+        # What they alone sent, and the team is not graded by, goes with them.
+        graded = {each.bot.name for each in owners(home)[0] if each.bot and each.person not in going}
+        shared = graded | {claim.bot.name for claim in theirs if claim.found.people != tuple(places)}
+        shared &= bots
+    doubtful = {claim.bot.name for claim in found if set(claim.found.suspects).intersection(places)}
     names = {class_list.people[place].name for place in places}
     if places and is_alone:
         names.add(class_list.author(places[0]))
     staying = [class_list.people[place] for place in every if place not in places]
-    return Leaving(names - {""}, bots - shared, shared, bool(places), staying)
+    return Leaving(names - {""}, bots - shared, shared, doubtful - bots, bool(places), staying)
 
 
 def _is_called(sender: Sender, given: str) -> bool:
@@ -72,7 +74,7 @@ def leave(home: Home, given: str, who: Leaving, gone: set[str]) -> None:
     before = ClassList(people.class_list(home))
     kept: list[StoredHandIn] = []
     for hand_in in people.hand_ins(home):
-        if hand_in.bot in who.shared:
+        if hand_in.bot in who.shared - gone:
             kept.append(_without(hand_in, given, before, who.class_list, number=len(kept)))
         elif hand_in.bot not in gone:
             kept.append(hand_in)

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from arena.roster.names import AUTHOR_LIMIT, folded
+from arena.roster.names import AUTHOR_LIMIT, folded, name_key
 from arena.store.people import Person, Sender
 from arena.text import counted, listed, one_line, quoted
 
@@ -23,6 +23,11 @@ class Found(NamedTuple):
 
 def _with_accents(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFC", text.casefold())))
+
+
+def team_key(text: str) -> str:
+    """Spaces and dashes aside, signs tell teams apart: "C++" is not "C#"."""
+    return re.sub(r"[\s_-]+", "", name_key(text))
 
 
 def _as_number(text: str) -> str:
@@ -59,7 +64,7 @@ class ClassList:
         self._ids = _Index(([each.id] for each in people), str.casefold, _as_number)
         self._other_ids = _Index((each.other_ids for each in people), str.casefold, _as_number)
         self._names = _Index((orders_of(each.name) for each in people), _with_accents, folded)
-        self._teams = _Index(([each.team] for each in people), _with_accents, folded)
+        self._teams = _Index(([each.team] for each in people), team_key, _with_accents, folded)
 
     def team_of(self, place: int) -> tuple[int, ...]:
         """Everyone whose bot is this person's too, and they themselves."""
@@ -96,19 +101,26 @@ class ClassList:
     def _by_id(self, sender: Sender) -> Found | None:
         aliased = {place for text in (*sender.ids, *sender.names[:1]) for place in self._aliases[text]}
         places = aliased or {
-            place for text in sender.ids for place in self._ids[text] or self._other_ids[text]
+            place
+            for text in sender.ids
+            for place in self._ids[text] or self._other_ids[text]
+            if not (sender.has_internal_id and text == sender.ids[-1]) or self._could_be(sender, place)
         }
         if not places:
             return None
-        named = self._names[sender.name] if sender.has_internal_id and not aliased else set()
-        if named and named & places:
-            places &= named
-        elif named:
-            problem = f"it has the number of {self._shown(places)} and the name of {self._shown(named)}"
-            return Found(problem=problem, suspects=tuple(places | named))
         if len({self.team_of(place) for place in places}) > 1:
             return Found(problem=f"it has the ids of {self._shown(places)}", suspects=tuple(places))
         return Found(tuple(sorted(places)))
+
+    def _could_be(self, sender: Sender, place: int) -> bool:
+        """Whether more than a number speaks for it."""
+        person, sent = self.people[place], folded(" ".join(sender.names))
+        if person.has_internal_id or not (person.name and sent):
+            return True
+        words = [word for word in map(folded, person.name.split()) if len(word) > 2]
+        if named := self._names[sender.name] | self._teams[sender.name]:
+            return place in named
+        return any(word in sent for word in words)
 
     def _by_name(self, sender: Sender) -> Found:
         places = next(filter(None, (self._names[name] for name in sender.names)), set())

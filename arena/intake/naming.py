@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arena.errors import BadInput
 from arena.intake.download import Attempt, HandIn, without_reports
-from arena.intake.matching import ClassList, unmatched_text
+from arena.intake.matching import ClassList, team_key, unmatched_text
 from arena.roster.names import (
     BUILT_IN,
     HUMAN,
@@ -70,7 +70,7 @@ def gather(
             attempts = attempts[-1:]
         bot = team if folded(team).startswith(("team", "group")) else f"team-{team}"
         members = [each.hand_ins[0] for each in own]
-        entries.append(Entry(f"team:{folded(team) or team}", team, bot, members, attempts, own[0].author))
+        entries.append(Entry(f"team:{team_key(team)}", team, bot, members, attempts, own[0].author))
     return sorted(entries, key=lambda entry: entry.shown_as)
 
 

@@ -77,6 +77,11 @@ def submit_one(
         bot = take_source(source, home.sources, options.sizes)
     builder = open_builder(home, run_options, listener, strangers=is_strangers)
     submission = accept(home, bot, name=name, author=options.author, is_strangers=is_strangers, at=options.at)
+    if (pseudonyms := roster.pseudonyms(home)) and submission.name not in pseudonyms:
+        listener.note(
+            f"Warning: this home's class is anonymous, but {submission.name} will be shown under its name. "
+            "For a pseudonym, retire it, put it in a folder, and submit that with --each."
+        )
     before = roster.get(home, submission.name).current()
     findings = examine(
         home, builder, submission, options.divisions, origin="" if is_strangers else bot.origin

@@ -83,7 +83,8 @@ class _Names:
         return {text for text in texts if len(text) > 3}
 
     def blanked(self, text: str, reader: Person) -> str:
-        own, parts = self._of(reader), re.split(r"([^\W_]+)", text)
+        # A capital or a digit begins a word too, as in "AmyWuBot" and "amywu2".
+        own, parts = self._of(reader), re.split(r"([A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+|\d+)", text)
         words = [*map(folded, parts[1::2])]
         for start in range(len(words)):
             for end in range(min(start + 5, len(words)), start, -1):

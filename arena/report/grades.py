@@ -1,6 +1,7 @@
 """A row for each person of a class."""
 
 import math
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
@@ -84,9 +85,8 @@ def grade_class(home: Home, tournament: Tournament, against: str | None = None) 
             f"{tournament.name} is missing {counted(missing, 'match')}, so these grades are not final."
         )
     if waiting := sum(_NOT_PLAYED in (row.grade.reason or "") for row in rows):
-        remarks.append(
-            f"The latest work of {counted(waiting, 'person', 'people')} has not played. Run again."
-        )
+        way_on = "Play it in a new tournament." if tournament.closed_at else "Run again."
+        remarks.append(f"The latest work of {counted(waiting, 'person', 'people')} has not played. {way_on}")
     if against is None:
         return Grades(rows, boards, None, remarks)
     opponent = _opponent(entrants, against, standings)
@@ -119,7 +119,7 @@ def _grade(
     person, listing, doubt = owned
     grade = Grade(person.id or None, person.name, person.team or None)
     if listing is None:
-        return Graded(replace(grade, reason=doubt or "nothing was handed in"), person)
+        return Graded(replace(grade, reason=doubt or "no file was handed in"), person)
     deadline, since = (
         datetime.fromisoformat(at) if at else None for at in (tournament.deadline, tournament.since)
     )
@@ -145,7 +145,10 @@ def _grade(
             replace(grade, status="ok", reason=reason, late=due.is_late(deadline)), person, listing, due
         )
     elif late := listing.current(None, since):
-        reason = "it is marked late" if late.mark else f"it came at {late.when}, after the deadline"
+        came, due_at = (
+            f"{at[:19].replace('T', ' ')} UTC" for at in (late.submitted_at, tournament.deadline or "")
+        )
+        reason = "it is marked late" if late.mark else f"it came at {came}, after the deadline of {due_at}"
         return Graded(replace(grade, status="late", reason=reason, late=True), person, listing, late)
     elif since and datetime.fromisoformat(latest.submitted_at) < since:
         return Graded(replace(grade, bot=None, reason='nothing was handed in from "since" on'), person)
@@ -167,7 +170,7 @@ def _about_later(
     if deadline and latest.is_late(deadline):
         return "an earlier version played, since the latest came late"
     if latest.status == "failed":
-        return f"an earlier version played, since the latest failed: {_failure(home, latest)}"
+        return f"an earlier version played, since a later one failed: {_failure(home, latest)}"
     return f"there is a later version, and {_NOT_PLAYED}" if is_open else "a later version did not play"
 
 
@@ -232,7 +235,7 @@ def grades_table(grades: Grades) -> str:
                 f"against {grades.against}": score,
                 "interval": listed((f"{end:.1%}" for end in grade.interval or ()), "to"),
                 "verdict": grade.verdict or "",
-                "reason": (grade.reason or "")[:100],
+                "reason": textwrap.shorten(grade.reason or "", 110, placeholder="…"),
             }
         )
     headers = [header for header in rows[0] if any(row[header] for row in rows)]

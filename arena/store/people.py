@@ -21,6 +21,8 @@ class Person(Struct, frozen=True):
     other_ids: tuple[str, ...] = ()
     columns: dict[str, str] = field(default_factory=dict)
     """By header, the cells by which a gradebook knows them, as they were written."""
+    has_internal_id: bool = False
+    """Whether the list is one in which a site gives its own count as the id."""
 
 
 class Sender(Struct, frozen=True):
@@ -30,7 +32,7 @@ class Sender(Struct, frozen=True):
     """The ways to read their name, the likeliest first."""
     ids: tuple[str, ...] = ()
     has_internal_id: bool = False
-    """Whether the id is the site's own count, which can equal a student's number by chance."""
+    """Whether the last id is the site's own count, which can equal a student's number by chance."""
 
     @property
     def name(self) -> str:

@@ -175,6 +175,10 @@ def set_mark(home: Home, submission: Submission, mark: Mark) -> None:
     home.db.execute("UPDATE submissions SET mark = ? WHERE id = ?", (mark, submission.id))
 
 
+def set_time(home: Home, submission: Submission, at: datetime) -> None:
+    home.db.execute("UPDATE submissions SET submitted_at = ? WHERE id = ?", (timestamp(at), submission.id))
+
+
 def make_anonymous(home: Home, pseudonym: str, name: str) -> None:
     """Rename a bot, or keep the pseudonym for it if it is still to come."""
     key = name_key(pseudonym)

@@ -168,6 +168,8 @@ def _drop_traces(home: Home, traces: Traces, in_class: Leaving) -> list[str]:
         said.append(
             f"{listed(sorted(in_class.shared))} stays, with its name and code, for the rest of their team."
         )
+    if in_class.doubtful:
+        said.append(f"It leaves {listed(sorted(in_class.doubtful))}, which may be theirs or a namesake's.")
     if changed:
         said.append(f"It changes {listed(each.name for each in changed)}.")
     if emptied:

@@ -103,7 +103,10 @@ LIST = ClassList(
         (Sender(("RED",), ("900",)), (3, 4)),
         (Sender(("Sam Lee",), ("900",)), ()),
         (Sender(("José García",)), ()),
-        (Sender(("Ann Roe",), ("7",), has_internal_id=True), ()),
+        (Sender(("Ann Roe",), ("7",), has_internal_id=True), (3,)),
+        (Sender(("Stranger",), ("7",), has_internal_id=True), ()),
+        (Sender(("Pepe García",), ("7",), has_internal_id=True), (0,)),
+        (Sender(("Sam Lee",), ("11",), has_internal_id=True), (1,)),
         (Sender((), ("11", "12")), ()),
         (Sender(("",), ("",)), ()),
     ],
@@ -123,3 +126,14 @@ def test_a_name_that_two_hand_ins_have_matches_neither():
 
 def test_namesakes_are_different_authors_and_a_team_is_one():
     assert [LIST.author(place) for place in range(1, 5)] == ["Sam Lee (11)", "Sam Lee (12)", "Red", "Red"]
+
+
+def test_signs_tell_teams_apart():
+    teams = ["C++", "C#", "1.11", "11.1", "Red 1", "red-1"]
+    class_list = ClassList([Person(str(place), "Name", team) for place, team in enumerate(teams)])
+    assert [class_list.team_of(place) for place in range(5)] == [(0,), (1,), (2,), (3,), (4, 5)]
+
+
+@pytest.mark.parametrize("name", ["José", "Zoë Müller", "Åsa", "François"])
+def test_a_short_list_from_excel_keeps_its_letters_and_loses_its_total(read, name):
+    assert read(f"id,name,team\r\n1,{name},-\r\n,Total,\r\n```\r\n".encode("cp1252")) == [("1", name, "")]

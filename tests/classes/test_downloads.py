@@ -182,3 +182,32 @@ def test_the_whole_has_a_limit_too(read, monkeypatch):
 def test_what_is_no_download_is_refused(read, files, cause):
     with pytest.raises(BadInput, match=cause):
         read(files, packed=True)
+
+
+@pytest.mark.parametrize(
+    "names", [["cs_101_4821_ann.py", "cs_101_4822_bo.py"], ["lab_2_1_ann/bot.py", "lab_3_1_bo/bot.py"]]
+)
+def test_a_teachers_own_numbering_is_not_canvas(read, names):
+    site, found = read(dict.fromkeys(names, BOT))
+    assert (site, len(found)) == (None, 2)
+
+
+def test_a_note_that_mentions_a_second_upload_does_not_keep_the_first(read):
+    files = {
+        "doejane_4821_1_bot.py": "old",
+        "doejane_4821_2_bot-1.py": BOT,
+        "doejane_4821_3_README.md": "bot-1.py",
+    }
+    assert read(files)[1]["doejane_4821"][1] == {"bot.py": BOT, "README.md": "bot-1.py"}
+
+
+def test_a_partial_attempt_may_bring_a_new_file(read):
+    first, second = (f"51234-88120 - Jane Doe - Mar {day}, 2027 915 PM" for day in (4, 5))
+    files = {f"{first}/main.py": "import rules", f"{first}/rules.py": "", f"{second}/plan.py": ""}
+    files[f"{second}/main.py"] = f"import rules, plan\n{BOT}"
+    assert sorted(read(files)[1]["Jane Doe_51234"][1]) == ["main.py", "plan.py", "rules.py"]
+
+
+def test_a_download_that_is_packed_twice_says_so(read):
+    with pytest.raises(BadInput, match=r"holds only the archive inner\.zip"):
+        read({"inner.zip": zipped({"a_1_10_bot.py": BOT})}, packed=True)

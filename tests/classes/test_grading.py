@@ -302,3 +302,23 @@ def test_one_sides_shares_are_what_the_others_leave():
 )
 def test_bad_flags(arena, words, cause):
     assert cause in arena.error(*words)
+
+
+def test_a_download_taken_without_its_time_can_be_given_it(arena):
+    files = moodle(
+        [each._replace(attempts=[(EARLY, {"bot.py": player(each.number)})]) for each in CLASS[1:3]]
+    )[0]
+    submit(arena, files)
+    assert "2 bots now count" in submit(arena, files, "--submitted-at", "2020-01-01").stderr
+    run(arena, 'against = ["greedy"]\ndeadline = 2020-01-02')
+    assert [(row["status"], row["late"]) for row in grades(arena)] == [("ok", False)] * 2
+
+
+def test_a_member_takes_their_own_retired_bot_with_them(arena):
+    students = [each._replace(attempts=[(EARLY, {"bot.py": player(each.number)})]) for each in CLASS[5:]]
+    files, class_file = moodle(students)
+    submit(arena, files, "--people", arena.write("class.csv", class_file))
+    arena("retire", "Uma-Teamer_4827")
+    arena("forget", "--author", "Uma Teamer", "--yes")
+    bots = json.loads(arena("bots", "--all", "--format", "json").stdout)
+    assert [bot["name"] for bot in bots] == ["Ted-Van-der-Team_4826"]

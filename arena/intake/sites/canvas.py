@@ -34,12 +34,19 @@ def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
     for entry, file in sorted(files.items(), key=lambda item: int(item[1].number)):
         by_student[file.student][entry] = file
     # Other names have two numbers in them too, such as a year and a month.
-    if any(len({file.who for file in own.values()}) > 1 for own in by_student.values()):
+    names = [{file.who for file in own.values()} for own in by_student.values()]
+    if any(len(own) > 1 for own in names) or any(entry.is_dir() for entry in files):
         return
-    yield from map(Piece, answers)
+    # In "cs_101_4821_ann.py", all would be from one student, who numbered them alike.
+    if len(by_student) == 1 and len(files) > 1 and all(re.fullmatch("[a-z]{1,4}", who) for who in names[0]):
+        return
+    # A course's code may stand before them, where Canvas has a name.
+    if len(names) > 2 and len(shared := set().union(*names)) == 1 and shared != {"anon"}:
+        return
+    yield from (Piece(entry, is_answer=True) for entry in sorted(answers))
     for student, own in by_student.items():
         *_, last = own.values()
-        sender = Sender((last.who,) if last.who != "anon" else (), (student,))
+        sender = Sender((last.who,) if last.who != "anon" else (), (student,), has_internal_id=True)
         owner = Owner(student, f"{last.who}_{student}", (sender,))
         latest = {_as_given(entry, own): entry for entry in own}
         yield from (Piece(entry) for entry in own if entry not in latest.values())
@@ -81,6 +88,8 @@ def _as_given(entry: Path, own: dict[Path, _File]) -> str:
     if not (repeat := _REPEAT.fullmatch(name)):
         return name
     stem, number, ending = repeat.groups()
-    others = Project({other.name: other for other in own if other != entry and other.is_file()})
+    # Notes, and other versions of the same file, do not run beside it.
+    apart = re.compile(rf"(?i:readme.*|.*\.(md|txt|pdf))|{re.escape(stem)}(-\d+)?{re.escape(ending)}")
+    others = Project({each.name: each for each, file in own.items() if not apart.fullmatch(file.name)})
     reference = re.escape(f"{stem}-") + rf"""({number}\b|[{{%$"'])"""
     return name if any(re.search(reference, others.text(each)) for each in others.places) else stem + ending

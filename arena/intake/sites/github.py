@@ -23,4 +23,4 @@ def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
             # Where the prefix is only what all names share, it may hold the start of each team's name.
             cuts = [cut.end() for cut in re.finditer("-", prefix) if cut.end() >= shortest]
             logins = tuple(clone.name[cut:] for cut in reversed(cuts))
-            yield Piece(clone, Owner(clone.name, clone.name, (Sender(logins, logins),)))
+            yield Piece(clone, Owner(clone.name, clone.name, (Sender((*logins, clone.name), logins),)))

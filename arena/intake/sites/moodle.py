@@ -20,7 +20,7 @@ def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
     for entry, parts in found.items():
         who, number, plugin, name = parts.groups()
         if plugin != "file" or not (name or entry.is_dir()):
-            yield Piece(entry)
+            yield Piece(entry, is_answer=plugin == "onlinetext")
             continue
         # Older sites give each member of a group a copy, under "Group-Jane Doe".
         members = [

@@ -38,3 +38,5 @@ class Piece(NamedTuple):
     mark: Mark = ""
     may_be_partial: bool = False
     """Whether the attempt may hold only the files that changed."""
+    is_answer: bool = False
+    """Whether it is a typed answer or a link, which a teacher may want to look at."""
