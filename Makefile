@@ -21,7 +21,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	for bot in bots/*/bot.py; do $(BIN)/mypy $$bot || exit 1; done
+	for bot in $(filter-out bots/expert/%,$(wildcard bots/*/bot.py)); do $(BIN)/mypy $$bot || exit 1; done
+	mkdir -p .venv/borrowed && cp bots/search/bot.py .venv/borrowed/search.py
+	MYPYPATH=.venv/borrowed $(BIN)/mypy bots/expert/bot.py
 	$(BIN)/lint-imports
 
 # Run it on a quiet machine. It needs Linux and a C compiler, and takes about a quarter of an hour.

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from arena.intake.submission import SubmitResult
     from arena.tournament.duel import DuelResult
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = [
     "ArenaError",
     "BadInput",

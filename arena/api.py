@@ -13,7 +13,7 @@ from arena.roster.files import SizeLimits
 from arena.store import tournaments
 from arena.store.home import Home
 from arena.store.tournaments import DivisionPlan
-from arena.tournament.duel import DEFAULT_MAX_DEALS, Duellist, DuelResult, run_duel
+from arena.tournament.duel import DEFAULT_MAX_DEALS, Duellist, DuelResult, Question, run_duel
 from arena.tournament.file import read_limits, read_time
 from arena.tournament.plan import division_from_flags, plan_file, plan_flags
 from arena.tournament.run import run_tournament
@@ -71,6 +71,9 @@ def duel(
     *,
     margin: float = DEFAULT_MARGIN,
     max_deals: int = DEFAULT_MAX_DEALS,
+    not_worse: bool = False,
+    against: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = (),
+    keep_luck: bool = False,
     new_args: str | Sequence[str] = (),
     old_args: str | Sequence[str] = (),
     rules: Mapping[str, object] | None = None,
@@ -87,19 +90,23 @@ def duel(
     """Find out whether `new` is stronger than `old`. `limits` has the keys of a file's [limits]."""
     _require_whole(max_deals=max_deals)
     terms, max_forfeits = division_from_flags(game, 2, rules or {}, limits or {})
+    opponents = [against] if isinstance(against, str | os.PathLike) else against
     with Home(home) as store:
-        return run_duel(
+        played = run_duel(
             store,
             Duellist(os.fspath(new), new_args),
             Duellist(os.fspath(old), old_args),
             DivisionPlan(terms, max_deals, max_forfeits),
+            Question(margin, not_worse, keep_luck, [os.fspath(each) for each in opponents]),
             RunOptions(sandbox, build_network, workers, cluster),
             Listener(),
-            margin=margin,
             name=name,
             seed=None if seed is None else str(seed),
             is_private=private,
-        ).result
+        )
+    if played.problem:
+        raise BadInput(played.problem)
+    return played.result
 
 
 def submit(

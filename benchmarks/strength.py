@@ -6,14 +6,18 @@ matches as one observation. The exit code is 1 if a step's interval does not lie
 
 import argparse
 import runpy
+import shutil
 import statistics
 import sys
+import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
-from arena.bundled import DATA
 from arena.games import Message, Move, get_game, simulate
+from arena.roster.taking import built_in_files
 
 Player = Callable[[Message], Move | None]
 
@@ -22,9 +26,13 @@ STEPS = (
     ("down-under", "greedy", "random", 1000),
     ("down-under", "careful", "greedy", 2000),
     ("down-under", "search", "careful", 500),
+    ("down-under", "expert", "careful", 500),
+    ("down-under", "expert", "search", 500),
     ("crazy-eights", "greedy", "random", 1000),
     ("crazy-eights", "careful", "greedy", 8000),
     ("crazy-eights", "search", "careful", 1000),
+    ("crazy-eights", "expert", "careful", 1000),
+    ("crazy-eights", "expert", "search", 1000),
 )
 
 
@@ -44,7 +52,10 @@ def player(name: str, *arguments: int) -> Player:
     """The built-in bot's own code, without the pipes."""
     if name == "random":
         return random_player()
-    bot = runpy.run_path(str(DATA / "bots" / name / "bot.py"))["Bot"](*arguments)
+    with tempfile.TemporaryDirectory() as folder, patch("sys.path", [folder, *sys.path]):
+        for path, place in built_in_files(name)[1].items():
+            shutil.copy(place, Path(folder, path))
+        bot = runpy.run_path(f"{folder}/bot.py")["Bot"](*arguments)
     return lambda message: (bot.answer(message) or {}).get("move")
 
 
@@ -86,7 +97,7 @@ def compare(seed: str, scale: float) -> bool:
 def clock(seed: str, scale: float) -> None:
     """Time one seat of each bot at a table of `careful`, with the default rules and with every option on."""
     print("| Bot | Game | Seats | Rules | Moves | Mean ms | Worst ms |\n|---|---|--:|---|--:|--:|--:|")
-    for name in ("careful", "search"):
+    for name in ("careful", "search", "expert"):
         for game in ("down-under", "crazy-eights"):
             every = {option.name: True for option in get_game(game).options if option.default is False}
             for seats, label, rules in ((2, "default", {}), (8, "default", {}), (8, "all on", every)):

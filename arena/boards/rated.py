@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,9 +10,11 @@ from arena.boards import results
 from arena.boards.against import ScoreAgainst, scores_against, shared_deals
 from arena.boards.results import Competitor, Results
 from arena.errors import BadInput
+from arena.match.times import Times
 from arena.rating.fit import fit
 from arena.rating.models import MODELS
 from arena.rating.ratings import Ratings, overall
+from arena.rating.score import Score
 from arena.rating.tally import TalliedTable
 from arena.roster.names import name_key
 from arena.store.home import Home
@@ -21,7 +23,7 @@ from arena.text import as_key, listed, quoted, suggestion
 
 METHODS = ("batch", "classic", "elo")
 
-_NO_DEAL = "no deal has all its rotations yet"
+NO_DEAL = "no deal has all its rotations yet"
 
 
 @dataclass(frozen=True)
@@ -68,13 +70,16 @@ class Rated(NamedTuple):
     method: str = "batch"
     opponents: Sequence[str] = ()
     """The labels of a gauntlet's."""
+    without_luck: Mapping[tuple[int, int], Score] | None = None
+    times: Mapping[str, Times] | None = None
+    """Each pair's score, and each bot's times, where those were asked for."""
 
 
 def tournament_boards(
     home: Home, tournament: Tournament, *, method: str | None = None, all_versions: bool = False
 ) -> list[Rated]:
     """A board for each division, and then the overall one. The default method is the tournament's own."""
-    if tournament.kind == "exhibition":
+    if tournament.is_practice:
         raise BadInput(
             f"{tournament.name} is practice, and is not rated. See `arena matches {tournament.name}`."
         )
@@ -166,13 +171,26 @@ def _division_board(division: Results, method: str) -> Rated:
         )
     elif index:
         ratings = fit(len(index), tables[: len(own)], MODELS[method], shared_deals(division, index))
+    why = _why_unrated(division)
     entries = [
-        _Standing(each, index.get(i), played[i], wins[i], each.forfeits.total(), each.reason, _NO_DEAL)
+        _Standing(each, index.get(i), played[i], wins[i], each.forfeits.total(), each.reason, why)
         for i, each in enumerate(division.competitors)
     ]
     terms = division.division
     board = Board(terms.name, terms.game, sum(tally.matches for _, tally in tables), _rows(entries, ratings))
     return Rated(board, division, [division.competitors[member] for member in index], ratings, tables)
+
+
+def _why_unrated(division: Results) -> str:
+    left, seats = [each for each in division.competitors if not each.reason], division.division.seats
+    if any(each.is_opponent for each in division.competitors):
+        is_short = len({each.is_opponent for each in left}) < 2
+    else:
+        is_short = len(left) < seats
+    if not is_short:
+        return NO_DEAL
+    cause = "after a disqualification, " if len(left) < len(division.competitors) else ""
+    return f"{cause}there are too few bots for a table of {seats}"
 
 
 def _overall_board(boards: Sequence[Rated], everyone: Sequence[Competitor]) -> Rated:
@@ -190,7 +208,11 @@ def _overall_board(boards: Sequence[Rated], everyone: Sequence[Competitor]) -> R
         matches, wins, forfeits = (
             sum(getattr(row, key) for row in own) for key in ("matches", "wins", "forfeits")
         )
-        why = f"it has no rating in {listed(missed)}" if missed else _NO_DEAL
+        why = (
+            f"it has no rating in {listed(missed)}"
+            if missed
+            else next((row.reason for row in own if row.reason), NO_DEAL)
+        )
         entries.append(
             _Standing(competitor, len(field) if is_rated else None, matches, wins, forfeits, reason, why)
         )

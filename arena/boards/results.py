@@ -16,6 +16,7 @@ from arena.rating.tally import TalliedTable, Tally
 from arena.roster.names import name_key
 from arena.store import matches, tables, tournaments
 from arena.store.home import Home
+from arena.store.tables import Table
 from arena.store.tournaments import Entrant, StoredDivision, Tournament
 from arena.text import listed
 
@@ -70,6 +71,10 @@ class Results:
     mixed_limits: list[str] = field(default_factory=list)
     """Across tournaments, each limit that was not the same in all of them, with its values."""
     gauntlet_tables: list[GauntletTable] = field(default_factory=list)
+    stored_tables: list[tuple[tuple[int, ...], Table]] = field(default_factory=list)
+    """Those that are rated, each with its members."""
+    entrants: list[tuple[int, int, int]] = field(default_factory=list)
+    """Each competitor's index, with the ids of a division and of the entrant that it is there."""
 
 
 def competitor_of(entrant: Entrant) -> Competitor:
@@ -96,7 +101,7 @@ def across_tournaments(home: Home, *, all_versions: bool = False) -> tuple[list[
     groups: dict[str, list[tuple[Tournament, StoredDivision, list[Entrant]]]] = {}
     everyone: dict[str, Competitor] = {}
     for tournament in tournaments.every(home):
-        if tournament.kind != "exhibition":
+        if not tournament.is_practice:
             entrants = [
                 e for e in tournaments.entrants(home, tournament).values() if e.is_current or all_versions
             ]
@@ -149,7 +154,7 @@ def _gather(
     position = {label: index for index, label in enumerate(labels)}
     competitors: dict[int, Competitor] = {}
     # Tournaments with one chosen seed play the same deals at the same table, and those count once.
-    rated: dict[tuple[tuple[bytes, str, bool], tuple[int, ...]], tables.Table] = {}
+    rated: dict[tuple[tuple[bytes, str, bool], tuple[int, ...]], Table] = {}
     blamed: dict[int, set[int]] = {}
     for tournament, division, entrants in parts:
         index = {entrant.id: position[entrant.label] for entrant in entrants if entrant.label in position}
@@ -183,6 +188,13 @@ def _gather(
     everyone = [competitors[index] for index in range(len(labels))]
     first = parts[0][1]
     found = Results(terms, everyone, [], partial(_in_order, home, seated), first.margin, first.deals)
+    found.stored_tables = seated
+    found.entrants = [
+        (position[each.label], division.id, each.id)
+        for _, division, entrants in parts
+        for each in entrants
+        if each.label in position
+    ]
     for ((seed, name, is_gauntlet), members), table in rated.items():
         tally = tables.tally_of(home, table)
         if is_gauntlet:
@@ -193,7 +205,7 @@ def _gather(
     return found
 
 
-def _in_order(home: Home, seated: list[tuple[tuple[int, ...], tables.Table]]) -> Iterator[RatedMatch]:
+def _in_order(home: Home, seated: list[tuple[tuple[int, ...], Table]]) -> Iterator[RatedMatch]:
     ends = [(members, table.id, tables.extent(home, table.id)) for members, table in sorted(seated)]
     for number in range(max((end for _, _, end in ends), default=0)):
         for members, table_id, end in ends:

@@ -35,6 +35,8 @@ COMMANDS = {
         "play": ("play", "Play one match, told move by move."),
         "matches": ("watch", "Find a match."),
         "replay": ("watch", "Tell a stored match again."),
+        "review": ("review", "List the decisions that cost a bot most."),
+        "tune": ("tune", "Search for a bot's best arguments."),
         "rerun": ("play", "Play a stored match's deal again, and name the first move that differs."),
         "clean": ("home", "Remove builds and their caches."),
         "doctor": ("doctor", "Show the toolchains and sandboxes of this machine."),
@@ -84,7 +86,7 @@ class _Arena(click.Group):
         except ArenaError as error:
             raise _failure(str(error), error.exit_code) from None
         except (KeyboardInterrupt, click.Abort):
-            resumes = ctx.invoked_subcommand in ("run", "duel", "submit", "serve")
+            resumes = ctx.invoked_subcommand in ("run", "duel", "tune", "submit", "serve")
             way_on = " What was finished is stored; run the same command to go on." if resumes else ""
             click.echo(f"\nInterrupted.{way_on}", err=True)
             ctx.exit(130)

@@ -47,6 +47,7 @@ def new(folder: Path, language: str) -> None:
 @click.argument("bots", metavar="BOT...", nargs=-1, shell_complete=completion.bots)
 @click.option("--all", "everyone", is_flag=True, help="Check every submitted bot.")
 @options.games_option("[default: every game that it plays]")
+@options.times_option
 @options.seats_option
 @options.terms_options
 @options.sandbox_options
@@ -55,6 +56,7 @@ def check(
     bots: tuple[str, ...],
     everyone: bool,
     games: tuple[str, ...],
+    times: bool,
     seats: int | None,
     rules: tuple[str, ...],
     seed: str | None,
@@ -97,7 +99,7 @@ def check(
                 continue
             if number:
                 click.echo()
-            click.echo(findings_text(findings, program=options.program()))
+            click.echo(findings_text(findings, program=options.program(), times=times))
             if findings.stored_as:
                 note(f"Stored as {findings.stored_as}.")
             passed &= findings.passed

@@ -1,21 +1,20 @@
 """`duel`."""
 
 import json
-import shlex
 from dataclasses import asdict
 
 import click
 
 from arena.boards import results
 from arena.cli import completion, options
-from arena.cli.console import Console
-from arena.games.catalogue import BUILT_IN
+from arena.cli.console import Console, note
+from arena.errors import BadInput
 from arena.rating.sequential import DEFAULT_MARGIN
 from arena.report.remarks import forfeit_remark
-from arena.roster.bot import Bot
+from arena.report.times import times_json, times_of, times_table
+from arena.report.verdict import verdict_text
 from arena.store.tournaments import DivisionPlan
-from arena.text import counted, one_line
-from arena.tournament.duel import DEFAULT_MAX_DEALS, Duellist, DuelResult, run_duel
+from arena.tournament.duel import DEFAULT_MAX_DEALS, Duellist, Question, run_duel
 from arena.tournament.file import MOST_DEALS
 from arena.tournament.plan import division_from_flags
 from arena.workers.pools import RunOptions
@@ -24,13 +23,12 @@ from arena.workers.pools import RunOptions
 @click.command()
 @click.argument("new", shell_complete=completion.bots)
 @click.argument("old", shell_complete=completion.bots)
-@click.option(
-    "--game",
-    required=True,
-    metavar="GAME",
-    help=f"Such as {BUILT_IN[0].name}.",
-    shell_complete=completion.games,
-)
+@options.game_option
+@click.option("--not-worse", is_flag=True, help="Ask only whether NEW has not lost the margin.")
+@options.against_option("NEW and OLD each play these, on the same cards.")
+@click.option("--fail-on-fault", is_flag=True, help="Exit with 1 if NEW forfeits any match.")
+@options.keep_luck_option
+@options.times_option
 @click.option(
     "--margin",
     type=click.FloatRange(0, 0.5, min_open=True, max_open=True),
@@ -61,6 +59,11 @@ def duel(
     new: str,
     old: str,
     game: str,
+    not_worse: bool,
+    against: tuple[str, ...],
+    fail_on_fault: bool,
+    keep_luck: bool,
+    times: bool,
     margin: float,
     max_deals: int,
     new_args: str,
@@ -79,50 +82,45 @@ def duel(
 ) -> None:
     """Find out whether NEW is stronger than OLD, and stop as soon as that is known.
 
-    The exit code is 0 only for "stronger". The same command goes on with a duel that was interrupted.
+    The exit code is 0 only for "stronger" and "not-worse". The same command goes on with a duel that
+    was interrupted.
 
     \b
     Examples:
       arena duel ./mine greedy --game down-under
-      arena duel search search --new-args "--playouts 800" --game crazy-eights
+      arena duel 'search --playouts 800' search --game crazy-eights
     """
     terms, max_forfeits = division_from_flags(game, seats, options.read_rules(rules), limits)
+    question = Question(margin, not_worse, keep_luck, against)
     with options.open_home() as home, Console() as console:
-        result, tournament, bots = run_duel(
+        played = run_duel(
             home,
             Duellist(new, new_args),
             Duellist(old, old_args),
             DivisionPlan(terms, max_deals, max_forfeits),
+            question,
             RunOptions(sandbox, build_network, workers, cluster),
             console,
-            margin=margin,
             name=name,
             seed=seed,
             is_private=private,
         )
-        divisions, _ = results.of_tournament(home, tournament)
-    click.echo(json.dumps(asdict(result)) if form == "json" else _verdict(result, bots, margin))
-    for text, command in (
-        forfeit_remark(each, each.name) for each in divisions[0].competitors if each.forfeits
-    ):
+        (division, *_), _ = results.of_tournament(home, played.tournament)
+        timed = times_of(home, division) if times else None
+    result = played.result
+    has_failed = fail_on_fault and result.forfeits["new"] > 0
+    if played.problem and not has_failed:
+        raise BadInput(played.problem)
+    if form == "json":
+        click.echo(json.dumps(asdict(result) | ({} if timed is None else {"times": times_json(timed)})))
+    else:
+        click.echo(verdict_text(played, question))
+        if timed is not None:
+            click.echo("\n" + times_table(timed, terms.limits))
+    for text, command in (forfeit_remark(each, each.name) for each in division.competitors if each.forfeits):
         click.echo(f"{text}: {options.program()} {command}", err=form == "json")
-    click.get_current_context().exit(0 if result.verdict == "stronger" else 1)
-
-
-def _verdict(result: DuelResult, bots: list[Bot], margin: float) -> str:
-    new, old = (bot.name for bot in bots)
-    low, high = result.interval
-    meaning = {
-        "stronger": f"{new} is stronger than {old}.",
-        "not-stronger": f"{new} is not stronger than {old}: "
-        + ("it is weaker." if high < 0.5 else f"it does not reach a score of {0.5 + margin:.1%}."),
-        "undecided": f"It is undecided whether {new} is stronger than {old}. Raise --max-deals to go on.",
-    }
-    lines = [
-        meaning[result.verdict],
-        f"{new} scored {result.score:.1%} (95% interval: {low:.1%} to {high:.1%}) "
-        f"in the first {counted(result.matches, 'match')}.",
-    ]
-    return "\n".join(
-        lines + [one_line(f"{bot.name} ran with {shlex.join(bot.args)}") for bot in bots if bot.args]
+    if has_failed:
+        note(f"{played.bots[0].name} forfeited, so --fail-on-fault fails it.")
+    click.get_current_context().exit(
+        0 if result.verdict in ("stronger", "not-worse") and not has_failed else 1
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from arena.cli import completion, options
-from arena.cli.console import note
+from arena.cli.console import Console, note
 from arena.report.feedback import write_feedback
 from arena.report.grades import grade_class, grades_csv, grades_table
 from arena.store import tournaments
@@ -49,9 +49,9 @@ def feedback(tournament: str, folder: Path) -> None:
     Example:
       arena feedback class notes
     """
-    with options.open_home(create=False) as home:
+    with options.open_home(create=False) as home, Console() as console:
         found = tournaments.get(home, tournament)
-        written = write_feedback(home, found, folder.expanduser())
+        written = write_feedback(home, found, folder.expanduser(), console)
     click.echo(f"Wrote {counted(written.notes, 'note')} into {one_line(str(folder))}.")
     for remark in written.remarks:
         note(remark)

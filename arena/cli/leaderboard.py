@@ -5,10 +5,11 @@ import click
 from arena.boards.bracket import stored_bracket
 from arena.boards.rated import METHODS, all_boards, board_named, tournament_boards
 from arena.cli import completion, options
-from arena.cli.console import note
+from arena.cli.console import Console, note
 from arena.errors import BadInput
 from arena.report.formats import FORMATS, render
 from arena.report.remarks import caveats
+from arena.report.times import times_of
 from arena.report.unplayed_bots import reasons_to_run_again, unplayed_bots, with_unplayed_bots
 from arena.store import tournaments as stored
 from arena.text import counted
@@ -28,7 +29,9 @@ from arena.tournament.wanted import missing_matches
 @click.option("--all-bots", is_flag=True, help="Add each submitted bot that did not play, with the reason.")
 @click.option("--board", metavar="NAME", help='Show only this division\'s board, or "overall".')
 @click.option("--head-to-head", is_flag=True, help="Show each pair's score.")
+@click.option("--without-luck", is_flag=True, help="Show each pair's score less what the cards gave.")
 @click.option("--seat-worth", is_flag=True, help="Show how much each seat is worth.")
+@options.times_option
 @options.home_option
 def leaderboard(
     tournament: str | None,
@@ -39,7 +42,9 @@ def leaderboard(
     all_bots: bool,
     board: str | None,
     head_to_head: bool,
+    without_luck: bool,
     seat_worth: bool,
+    times: bool,
 ) -> None:
     """Show ratings, and how sure they are. The default TOURNAMENT is the one that ran last.
 
@@ -50,8 +55,9 @@ def leaderboard(
     """
     if across and tournament:
         raise BadInput("--all rates every tournament. Leave out either the name or --all.")
-    if form == "csv" and (head_to_head or seat_worth):
-        raise BadInput("CSV has only the boards' rows. For pairs and seats, use --format json.")
+    head_to_head |= without_luck
+    if form == "csv" and (head_to_head or seat_worth or times):
+        raise BadInput("CSV has only the boards' rows. For pairs, seats and times, use --format json.")
     with options.open_home(create=False) as home:
         found = stored.get(home, tournament)
         if across:
@@ -77,6 +83,15 @@ def leaderboard(
                     note(f"{rated.board.name}: {caveat}.")
         if board is not None:
             boards = [board_named(boards, board)]
+        if without_luck:
+            from arena.boards.without_luck import with_luck_taken_out
+
+            with Console() as console, home.reading():
+                boards = with_luck_taken_out(home, boards, console)
+        if times:
+            boards = [
+                each._replace(times=times_of(home, each.results)) if each.results else each for each in boards
+            ]
         text = render(
             boards,
             form,

@@ -9,6 +9,7 @@ import click
 
 from arena.cli import completion
 from arena.errors import BadInput
+from arena.games.catalogue import BUILT_IN
 from arena.games.stepping import DEFAULT_LIMITS
 from arena.text import one_line, quoted
 
@@ -65,6 +66,27 @@ def games_option(text: str) -> Callable[[F], F]:
     )
 
 
+def against_option(text: str) -> Callable[[F], F]:
+    return click.option("--against", multiple=True, metavar="BOT", shell_complete=completion.bots, help=text)
+
+
+game_option = _together(
+    click.option(
+        "--game",
+        required=True,
+        metavar="GAME",
+        help=f"Such as {BUILT_IN[0].name}.",
+        shell_complete=completion.games,
+    )
+)
+keep_luck_option = _together(
+    click.option(
+        "--keep-luck", is_flag=True, help="Go by the results as they are, with the luck of the cards."
+    )
+)
+times_option = _together(
+    click.option("--times", is_flag=True, help="Show how near each bot comes to its limits.")
+)
 home_option = _together(
     click.option(
         "--home",

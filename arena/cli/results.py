@@ -7,8 +7,11 @@ import click
 
 from arena.cli import completion, options
 from arena.cli.console import note
+from arena.errors import BadInput
 from arena.report.columns import table
-from arena.report.export import export_lines
+from arena.report.export import match_lines, move_lines
+from arena.report.roster import entrant_ids
+from arena.store import matches
 from arena.store import tournaments as stored
 from arena.store.home import to_the_minute
 
@@ -51,7 +54,7 @@ def tournaments(form: str) -> None:
                 each["sandbox"],
                 to_the_minute(str(each["last_run"])),
                 ("closed" if each["closed"] else "open")
-                + ("" if each["public"] or each["kind"] == "exhibition" else ", private"),
+                + ("" if each["public"] or each["kind"] in ("exhibition", "tuning") else ", private"),
             ]
             for each in found
         ]
@@ -62,14 +65,29 @@ def tournaments(form: str) -> None:
 @click.command()
 @click.argument("tournament", shell_complete=completion.tournaments)
 @click.option("--events", is_flag=True, help="Add every event, with all cards shown.")
+@click.option("--luck", is_flag=True, help="Add what the cards gave each seat.")
+@click.option("--moves", is_flag=True, help="Print a line per decision instead.")
+@click.option("--bot", help="Only this entrant's.", shell_complete=completion.bots)
 @options.home_option
-def export(tournament: str, events: bool) -> None:
+def export(tournament: str, events: bool, luck: bool, moves: bool, bot: str | None) -> None:
     """Print one line of JSON per match.
 
     \b
-    Example:
-      arena export demo --events > demo.jsonl
+    Examples:
+      arena export demo --events --luck > demo.jsonl
+      arena export demo --moves --bot careful > moves.jsonl
     """
+    if moves and (events or luck):
+        raise BadInput("--events and --luck are about whole matches. Leave them out, or --moves.")
     with options.open_home(create=False) as home, home.reading():
-        sys.stdout.writelines(export_lines(home, stored.get(home, tournament), events=events))
+        found = stored.get(home, tournament)
+        if luck:
+            from arena.report.review import judged_divisions
+
+            judged_divisions(home, found, note, for_luck=True)
+        ids = None if bot is None else entrant_ids(home, found, bot)
+        played = matches.of_tournament(home, found, entrants=ids)
+        sys.stdout.writelines(
+            move_lines(played, ids) if moves else match_lines(played, events=events, luck=luck)
+        )
         sys.stdout.flush()

@@ -1,6 +1,7 @@
 """`run`."""
 
 import os
+import shlex
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from arena.errors import BadInput, located
 from arena.games import get_game
 from arena.games.catalogue import BUILT_IN
 from arena.games.game import share_rules
+from arena.intake.lookup import split_arguments
 from arena.roster.names import is_reserved
 from arena.roster.source_store import SourceStore
 from arena.settings import validate
@@ -34,16 +36,10 @@ from arena.workers.pools import RunOptions, open_pool
     "bots",
     multiple=True,
     metavar="BOT",
-    help="A path, a submitted name or a built-in name.",
+    help="A path, a submitted name or a built-in name, with any arguments.",
     shell_complete=completion.bots,
 )
-@click.option(
-    "--against",
-    multiple=True,
-    metavar="BOT",
-    help="Play a gauntlet: each bot meets only these, on the same cards.",
-    shell_complete=completion.bots,
-)
+@options.against_option("Play a gauntlet: each bot meets only these, on the same cards.")
 @options.games_option("[default: both built-in games]")
 @click.option("--deals", metavar="N|auto", help="Deals per table.  [default: 100]")
 @options.seats_option
@@ -134,9 +130,11 @@ def run(
 
 def _opponents(against: tuple[str, ...]) -> dict[str, object]:
     """For a file, whose own paths start from its folder."""
-    given = [
-        os.path.abspath(each) if os.path.exists(each) and not is_reserved(each) else each for each in against
-    ]
+    given = []
+    for each in against:
+        bot, args = split_arguments(each)
+        is_path = os.path.exists(bot) and not is_reserved(bot)
+        given.append(f"{os.path.abspath(bot)} {shlex.join(args)}".rstrip() if is_path else each)
     return {"against": validate({"against": given}, TournamentFile, shown_as="").against} if given else {}
 
 

@@ -114,6 +114,11 @@ def _upload(server: str, source: str, name: str | None, sizes: SizeLimits) -> No
         raise CheckFailed(
             f"{checked.label} did not pass its check. Any earlier version plays on. Mend it, and try again."
         )
+    if checked.disqualified and checked.label.endswith(checked.current):
+        raise CheckFailed(
+            f"{checked.label} passed its check, but these same files are disqualified from "
+            f"{'; and from '.join(checked.disqualified)}. Mend the bot, with the logs at {checked.site}me"
+        )
     if checked.label.endswith(checked.current):
         click.echo(f"{checked.label} passed its check and plays on the ladder: {checked.site}")
     else:

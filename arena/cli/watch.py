@@ -10,12 +10,11 @@ from arena.errors import BadInput
 from arena.match.retell import input_of
 from arena.report import story
 from arena.report.columns import table
-from arena.roster.names import name_key
+from arena.report.roster import entrant_ids
 from arena.store import matches as stored
-from arena.store import roster, tournaments
-from arena.store.home import Home
+from arena.store import tournaments
 from arena.store.matches import Match
-from arena.text import decoded, printable, quoted, suggestion
+from arena.text import decoded, printable
 
 match_argument = click.argument("match_id", metavar="MATCH", type=int)
 
@@ -50,7 +49,7 @@ def matches(tournament: str | None, bot: str | None, lost: bool, faults: bool, l
         found = tournaments.get(home, tournament)
         if tournament is None:
             note(f"Tournament {found.name}")
-        ids = None if bot is None else _entrant_ids(home, tournaments.entrants(home, found), bot)
+        ids = None if bot is None else entrant_ids(home, found, bot)
 
         def fits(match: Match) -> bool:
             seats = [seat for seat, entrant in enumerate(match.entrants) if ids is None or entrant.id in ids]
@@ -65,21 +64,6 @@ def matches(tournament: str | None, bot: str | None, lost: bool, faults: bool, l
         click.echo(table(rows[: limit or None], headers, right=["deal", "rotation"]))
     if not rows or 0 < limit < len(rows):
         note("There are more: raise --limit." if rows else "No match fits.")
-
-
-def _entrant_ids(home: Home, entrants: dict[int, tournaments.Entrant], given: str) -> set[int]:
-    name, _, version = name_key(given).partition("@")
-    named = [
-        each for each in entrants.values() if name_key(each.name) == name and each.version.startswith(version)
-    ]
-    if not named and not version and (listing := roster.find(home, name)):
-        from arena.report.roster import why_absent
-
-        raise BadInput(f"{listing.name} did not play in this tournament: {why_absent(home, listing)}.")
-    if not named:
-        known = (f"{each.name}@{each.version}" if version else each.name for each in entrants.values())
-        raise BadInput(f"this tournament has no entrant {quoted(given)}. {suggestion(given, known)}")
-    return {each.id for each in [each for each in named if each.is_current and not version] or named}
 
 
 def _row(match: Match) -> list[object]:

@@ -63,7 +63,8 @@ def serve(
 
     with options.open_home(create=False) as home:
         home_path = home.path
-    allowance = Allowance(max_bots, upload_every, max_upload_mb, SizeLimits(max_mb, max_files))
+    way_on = "That is the limit once it is unpacked. Leave out what the bot does not need, such as builds."
+    allowance = Allowance(max_bots, upload_every, max_upload_mb, SizeLimits(max_mb, max_files, way_on))
     ladder = (
         None if file is None else Ladder(home_path, file, RunOptions(sandbox, build_network, workers), note)
     )

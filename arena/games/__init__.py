@@ -1,7 +1,8 @@
 """The rules of the games, with no I/O, no clock and no bots. It needs only the standard library."""
 
 from arena.games.catalogue import game_names, get_game
-from arena.games.game import Event, Game, Message, Move, Option, Rules, Scene, Seen, State, View
+from arena.games.evaluator import Evaluator, Position
+from arena.games.game import Encoding, Event, Game, Message, Move, Option, Rules, Scene, Seen, State, View
 from arena.games.keys import shuffled
 from arena.games.observer import Observer
 from arena.games.picture import CardPicture, DialPicture, Picture, SeatPicture
@@ -10,6 +11,8 @@ from arena.games.simulation import Outcome, new_match, simulate
 __all__ = [
     "CardPicture",
     "DialPicture",
+    "Encoding",
+    "Evaluator",
     "Event",
     "Game",
     "Message",
@@ -18,6 +21,7 @@ __all__ = [
     "Option",
     "Outcome",
     "Picture",
+    "Position",
     "Rules",
     "Scene",
     "SeatPicture",

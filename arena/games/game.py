@@ -7,6 +7,7 @@ from random import Random
 from typing import Any, Protocol, TypeAlias
 
 from arena.errors import BadInput
+from arena.games.evaluator import Evaluator
 from arena.games.picture import Picture
 from arena.text import as_key, listed, quoted, suggestion
 
@@ -75,6 +76,16 @@ class Scene:
 Sampler: TypeAlias = Callable[[Seen], Callable[[Random], State]]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Encoding:
+    """A game as numbers, for training. Trained policies rest on it, so it may never change."""
+
+    moves: tuple[Move, ...]
+    """Every move under any rules. An action is an index into them."""
+    vector: Callable[[Seen], list[float]]
+    """Numbers from 0 to 1. How many depends only on the seats and the rules."""
+
+
 @dataclass(frozen=True)
 class Option:
     """A house rule. Its values have the type of its default; numbers start at 1."""
@@ -128,6 +139,10 @@ class Game:
     """For options that depend on others: from the seats, all values and those given, the values to use."""
     sampler: Sampler | None = None
     """For `Observer`: from what a seat has seen, a function that draws states which agree with it."""
+    evaluator: Evaluator | None = None
+    """For taking the luck out of results, and for judging moves."""
+    encoding: Encoding | None = None
+    """For `arena.rl` and `Observer.vector`."""
     narrate: Callable[[Event, Sequence[str]], str | None] | None = None
     """An event in words, given the bots' names by seat. Without words, the event is shown as it is."""
     narrate_view: Callable[[View], str] | None = None

@@ -5,7 +5,7 @@ from random import Random
 
 from arena.errors import BadInput
 from arena.games.catalogue import get_game
-from arena.games.game import Event, Message, Seen, State, View
+from arena.games.game import Event, Game, Message, Seen, State, View
 
 
 class Observer:
@@ -37,13 +37,25 @@ class Observer:
         The hidden cards and all later shuffles come from `rng` alone. Raises BadInput unless the last
         message was a `turn`, or if the game has no sampler.
         """
-        if self._hello is None or self._seat is None or self._view is None:
-            raise BadInput("there is no turn to sample. Observe the hello, the start and each turn first.")
-        if self._draw is None:
-            game, seats = get_game(self._hello["game"]), self._hello["seats"]
+        if self._draw is None or self._view is None:
+            game, seen = self._turn()
             if game.sampler is None:
                 raise BadInput(f"{game.name} has no sampler. Choose a move from the view and the events.")
-            rules = self._hello["rules"]
-            seen = Seen(seats=seats, rules=rules, seat=self._seat, view=self._view, events=self._events)
             self._draw = game.sampler(seen)
         return self._draw(rng)
+
+    def vector(self) -> list[float]:
+        """This turn as numbers from 0 to 1: the observation that `arena.rl` gives for it."""
+        game, seen = self._turn()
+        if game.encoding is None:
+            raise BadInput(f"{game.name} has no encoding. Make numbers of the view and the events yourself.")
+        return game.encoding.vector(seen)
+
+    def _turn(self) -> tuple[Game, Seen]:
+        hello = self._hello
+        if hello is None or self._seat is None or self._view is None:
+            raise BadInput("there is no turn to sample. Observe the hello, the start and each turn first.")
+        seen = Seen(
+            seats=hello["seats"], rules=hello["rules"], seat=self._seat, view=self._view, events=self._events
+        )
+        return get_game(hello["game"]), seen

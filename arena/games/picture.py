@@ -1,7 +1,7 @@
 """What a game's `draw` gives. The replay page lays it out, and hides what its viewer may not see."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 
@@ -47,3 +47,9 @@ class Picture:
     stock: int | None = None
     dial: DialPicture | None = None
     status: str = ""
+    aim: str = ""
+    """How the match is won under its rules."""
+    cause: str = ""
+    """Which rule the latest events follow from. Every seat is shown it."""
+    spelling: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """For the captions: by a card's name in the events, how the table writes it."""

@@ -15,6 +15,7 @@ from arena.games.stepping import SteppedMatch
 from arena.match.leg import seated
 from arena.match.record import Division, Fault, Record
 from arena.match.referee import Player, play_match
+from arena.match.times import Times
 from arena.process.program import Stage
 from arena.protocol.wire import Limits
 from arena.roster.bot import Bot, is_among, numbered
@@ -48,6 +49,7 @@ class Trial(Struct):
     match_id: int | None = None
     """Of the last match, which is the one with the fault."""
     is_cut_short: bool = False
+    times: Times = field(default_factory=Times)
 
 
 class Findings(Struct):
@@ -196,7 +198,7 @@ def _try(
             if monotonic() > deadline and checked.is_playing:
                 raise _TimeIsUp
 
-    with Stage(builder.sandbox) as stage, seated([job], division, stage, timed=True) as (checked,):
+    with Stage(builder.sandbox) as stage, seated([job], division, stage) as (checked,):
         players: list[Player] = [checked, *(_RandomPlayer() for _ in bots[1:])]
         for number in _match_numbers():
             deal = derive(seed, f"check/{division.name}/{number}")
@@ -216,11 +218,12 @@ def _try(
     return Trial(
         division,
         matches,
-        1000 * checked.start_seconds,
+        checked.times.start_ms,
         sum(times) / len(times),
         max(times),
         fault,
         is_cut_short=is_cut_short,
+        times=checked.times,
     )
 
 

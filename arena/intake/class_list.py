@@ -19,6 +19,8 @@ LAST_COLUMN = "endoflineindicator"
 
 # Among more code pages, the few letters of a short list are misread.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# What stands in a row below the people.
+_SUMS = re.compile("|total|count|average")
 _TITLE_ROWS = 30
 _CELL_LIMIT = 200
 # Headers, folded. A person's id is in the first of these that has one.
@@ -131,8 +133,8 @@ def _people(sheet: _Sheet) -> Iterator[tuple[int, Person]]:
             ids[0] = re.sub(r"^\D{6,}(?=\d+$)", "", ids[0])
         name = _first(row, _NAMES) or f"{_first(row, _FIRST_NAMES)} {_first(row, _LAST_NAMES)}".strip()
         is_nobody = folded(name) in ("pointspossible", *(("studenttest", "teststudent") if is_canvas else ()))
-        is_nobody |= not ids and folded(name) in ("", "total", "count", "average")
-        is_nobody |= not name and not folded("".join(ids).lower().removeprefix("total"))
+        is_nobody |= not ids and bool(_SUMS.fullmatch(folded(name)))
+        is_nobody |= not name and bool(_SUMS.fullmatch(folded("".join(ids))))
         if is_nobody or any(each.endswith("_previewuser") for each in ids):
             continue
         team = _first(row, _TEAMS)

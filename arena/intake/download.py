@@ -108,8 +108,7 @@ def _read(folder: Path, problems: Mapping[Path, str], left_out: set[str], *, is_
             (site, pieces), entries = found, its_entries
             break
     if is_unpacked and not site and len(entries) == 1 and entries[0].name.lower().endswith(archives.SUFFIXES):
-        inner = one_line(entries[0].name)
-        raise BadInput(f"it holds only the archive {inner}. Unpack it, and give that archive or the folder.")
+        raise BadInput(f"it holds only the archive {one_line(entries[0].name)}. Unpack it, and give that.")
     if not entries:
         raise BadInput("it is empty. Put one file, folder or archive per bot in it.")
 

@@ -1,6 +1,7 @@
 """From what a user writes for a bot to the version that plays."""
 
 import os
+import re
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -8,12 +9,37 @@ from pathlib import Path
 from arena.errors import BadInput, located
 from arena.roster import fetching, taking
 from arena.roster.bot import Bot
-from arena.roster.names import BUILT_IN, HUMAN, is_reserved, name_key
+from arena.roster.manifest import split_words
+from arena.roster.names import BUILT_IN, EXPERT, HUMAN, is_reserved, name_key
 from arena.roster.source_store import SourceStore
 from arena.store import roster, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import Entrant
 from arena.text import listed, one_line, quoted, suggestion
+
+_LONGEST_PATH = 4096
+
+
+def split_arguments(given: str, folder: Path = Path()) -> tuple[str, tuple[str, ...]]:
+    """Part './mine --depth 3' into the bot and its arguments. A path that exists stays whole."""
+
+    def exists(text: str) -> bool:
+        return os.path.exists(folder / os.path.expanduser(text.replace("\\", "/")))
+
+    text = given.strip()
+    cuts = [space.start() for space in re.finditer(r"\s+", text[:_LONGEST_PATH])]
+    if not cuts or exists(text) or os.path.exists(folder / given):
+        return given, ()
+    if cut := next((cut for cut in reversed(cuts) if exists(text[:cut])), None):
+        return text[:cut], split_words(text[cut:])
+    if text[0] in "'\"":
+        bot, *args = split_words(text)
+        return bot, tuple(args)
+    cut = next((cut for cut in cuts if text[cut:].lstrip()[0] == "-"), None)
+    # Without a flag, "old bots/ann.py" is more likely a path that is mistyped.
+    if cut is None and not re.search(r"[/\\]|\.\w+$", text):
+        cut = cuts[0]
+    return (text[:cut], split_words(text[cut:])) if cut else (given, ())
 
 
 def find_bot(
@@ -77,13 +103,15 @@ def _find(
         return entered(home, entrant)
     if listing:
         return submitted(home, _version(listing, version.lower(), since, deadline))
+    if name_key(text) == EXPERT:
+        return taking.built_in(EXPERT, copy_to)
     if fetching.is_git_url(text):
         raise BadInput(
             "a git URL cannot play as it is. Enter it with `arena submit`, and give its name here."
         )
     if "/" in text or "\\" in text or text.lower().endswith(fetching.SUFFIXES):
         return taking.take_path(folder / os.path.expanduser(text.replace("\\", "/")), copy_to)
-    known = [*BUILT_IN, *(bot.name for bot in roster.every(home))]
+    known = [*BUILT_IN, EXPERT, *(bot.name for bot in roster.every(home))]
     raise BadInput(f"unknown bot {quoted(given)}: it is no path and no bot's name. {suggestion(name, known)}")
 
 
@@ -120,12 +148,16 @@ def submitted(home: Home, submission: roster.Submission) -> Bot:
 
 
 def find_bot_or_entrant(home: Home, given: str) -> Bot:
-    """Like `find_bot`, and failing that a name on a leaderboard, so that a board's hints always work."""
+    """Like `find_bot`, and failing that a name on a leaderboard, so that a board's hints always work.
+
+    Arguments may follow the bot.
+    """
+    given, args = split_arguments(given)
     name = name_key(given).removesuffix("@")
     is_known = name in BUILT_IN or roster.find(home, name) or os.path.lexists(given)
     if not is_known and (entrant := _entrant_named(home, name, "")):
-        return entered(home, entrant)
-    return find_bot(home, given, copy_to=home.sources)
+        return entered(home, entrant).with_args(args)
+    return find_bot(home, given, copy_to=home.sources).with_args(args)
 
 
 def _entrant_named(home: Home, name: str, version: str) -> Entrant | None:
@@ -133,6 +165,7 @@ def _entrant_named(home: Home, name: str, version: str) -> Entrant | None:
     found = [
         entrant
         for tournament in reversed(tournaments.every(home))
+        if version or tournament.kind != "tuning"
         for entrant in tournaments.entrants(home, tournament).values()
         if entrant.source_hash and name_key(entrant.name) == name_key(name)
         if (entrant.version.startswith(version) if version else entrant.is_current)

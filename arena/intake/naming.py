@@ -149,7 +149,7 @@ def _disguise(home: Home, names: Sequence[str], note: Callable[[str], None]) -> 
     showing = [
         each.name
         for each in (tournaments.every(home) if renamed else ())
-        if each.kind != "exhibition"
+        if not each.is_practice
         and any(name_key(entrant.name) in renamed for entrant in tournaments.entrants(home, each).values())
     ]
     if showing:

@@ -11,7 +11,7 @@ import msgspec
 
 from arena.errors import ArenaError, BadInput, CheckFailed, MissingToolchain, StoreError
 from arena.intake.check import DivisionsFor, Findings, check_bot
-from arena.intake.lookup import find_bot, submitted
+from arena.intake.lookup import find_bot, split_arguments, submitted
 from arena.roster.bot import Bot
 from arena.roster.builder import Builder
 from arena.roster.files import SizeLimits
@@ -155,6 +155,11 @@ def findings_of(home: Home, submission: Submission) -> Findings | None:
 
 def bot_to_check(home: Home, given: str, note: Callable[[str], None]) -> Bot:
     """Like `find_bot`, but the name of a bot that has never passed stands for its latest version."""
+    bot, args = split_arguments(given)
+    return _to_check(home, bot, note).with_args(args)
+
+
+def _to_check(home: Home, given: str, note: Callable[[str], None]) -> Bot:
     listing = roster.find(home, given)
     if listing is None or os.path.exists(given):
         return find_bot(home, given, copy_to=home.sources)

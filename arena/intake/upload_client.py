@@ -1,11 +1,12 @@
 """The author's side of an upload: send a bot to a ladder, and wait for its check."""
 
 import io
+import random
 import ssl
 import tempfile
 import time
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 from urllib.parse import quote
@@ -22,7 +23,8 @@ from arena.roster.taking import take_source
 from arena.text import one_line, printable, quoted
 
 _ANSWER_SECONDS = 120
-_POLL_SECONDS = 0.5
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.4, 5.0
+_SHORT_WAIT = 10
 _RESTART_SECONDS = 60
 
 T = TypeVar("T")
@@ -30,6 +32,10 @@ T = TypeVar("T")
 
 class _Unreachable(SetupError):
     """No answer came, or only a proxy's."""
+
+
+class _Busy(_Unreachable):
+    """The request was turned away, so it is safe to send again."""
 
 
 class Checked(NamedTuple):
@@ -40,6 +46,7 @@ class Checked(NamedTuple):
     site: str
     current: str
     """The version that plays, which is another if that counts as submitted later."""
+    disqualified: list[str]
 
 
 class _Rights(Struct):
@@ -63,6 +70,7 @@ class _Version(Struct):
 class _Versions(Struct):
     versions: list[_Version]
     version: str | None = None
+    disqualified: list[str] = msgspec.field(default_factory=list)
 
 
 class _Refusal(Struct):
@@ -89,14 +97,18 @@ def upload(
                 f"{one_line(source)}: packed, it is over the {rights.max_mb} MB that {url} takes. "
                 "Leave out what the bot does not need (`ignore` in bot.toml)."
             )
-        if rights.wait_seconds:
+        if rights.wait_seconds > _SHORT_WAIT:
             raise BadInput(f"{url}: your last upload was too recent. Try again in {rights.wait_seconds} s.")
+        time.sleep(max(0, rights.wait_seconds))
 
         accepted = server.send(name, archive)
         label = one_line(f"{accepted.name}@{accepted.version}")
         note(f"Uploaded {label}. Waiting for its check, which goes on if you press Ctrl-C.")
-        checked, current = _await_check(server, name, accepted.submission, note)
-    return Checked(label, checked.status == "passed", printable(checked.output), f"{url}/", one_line(current))
+        checked, bot = _await_check(server, name, accepted.submission, note)
+    output, current = printable(checked.output), one_line(bot.version or "")
+    return Checked(
+        label, checked.status == "passed", output, f"{url}/", current, [*map(one_line, bot.disqualified)]
+    )
 
 
 def _checked_address(given: str, note: Callable[[str], None]) -> str:
@@ -145,6 +157,16 @@ class _Server:
         return self._answer(request, _Accepted)
 
     def _answer(self, request: httpx.Request, shape: type[T]) -> T:
+        began, pauses = time.monotonic(), _pauses()
+        while True:
+            try:
+                return self._answer_once(request, shape)
+            except _Busy:
+                if time.monotonic() - began > _RESTART_SECONDS:
+                    raise
+                time.sleep(next(pauses))
+
+    def _answer_once(self, request: httpx.Request, shape: type[T]) -> T:
         try:
             response = self._client.send(request)
         except (httpx.RequestError, UnicodeError) as error:
@@ -166,13 +188,22 @@ class _Server:
                 f"{self.url} has moved to {moved}. If you trust that address, give it to --server."
             )
         try:
-            return BadInput(
-                f"{self.url}: {printable(msgspec.json.decode(response.content, type=_Refusal).error)}"
-            )
+            said = f"{self.url}: {printable(msgspec.json.decode(response.content, type=_Refusal).error)}"
+            return _Busy(said) if response.status_code == 503 else BadInput(said)
         except (msgspec.DecodeError, ValueError):
             status = f"{response.status_code} {one_line(response.reason_phrase)}"
+            if response.status_code in (429, 503):
+                return _Busy(f"{self.url} keeps answering {status}. Try again later.")
             message = f"{self.url} answered {status}. Check the address."
             return _Unreachable(message) if response.is_server_error else BadInput(message)
+
+
+def _pauses() -> Iterator[float]:
+    """They grow, and vary, so that a room full of members behind one address does not ask in step."""
+    pause = _FIRST_PAUSE
+    while True:
+        yield pause * random.uniform(0.6, 1.4)
+        pause = min(pause * 1.5, _LONGEST_PAUSE)
 
 
 def _packed(source: str, limits: SizeLimits) -> tuple[str, bytes]:
@@ -189,8 +220,8 @@ def _packed(source: str, limits: SizeLimits) -> tuple[str, bytes]:
 
 def _await_check(
     server: _Server, name: str, submission: int, note: Callable[[str], None]
-) -> tuple[_Version, str]:
-    heard, problem = time.monotonic(), ""
+) -> tuple[_Version, _Versions]:
+    heard, problem, pauses = time.monotonic(), "", _pauses()
     while True:
         try:
             bot = server.ask(f"bots/{quote(name)}", _Versions)
@@ -206,10 +237,10 @@ def _await_check(
             if ours is None:
                 raise SetupError(f"{server.url} no longer lists this upload. Submit it again.")
             if ours.status != "pending":
-                return ours, bot.version or ""
+                return ours, bot
             if ours.problem != problem:
                 problem = ours.problem
                 note(
                     one_line(f"The check is held up, and will be tried again. Tell the organiser: {problem}")
                 )
-        time.sleep(_POLL_SECONDS)
+        time.sleep(next(pauses))

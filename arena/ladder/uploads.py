@@ -24,6 +24,8 @@ from arena.text import counted, listed, quoted
 
 _FILE_NAME_BYTES = 200
 _FAILED_NAMES = 3
+# Seconds. The usual wait spares the ladder a new version's matches, and one that failed plays none.
+_AFTER_A_FAILURE = 5
 
 
 class NotAllowed(Exception):
@@ -70,10 +72,14 @@ class Uploads:
     def wait_seconds(self, own: list[Listing]) -> int:
         """Until the author of these bots may upload again. It follows from the store, so restarts keep it."""
         now = datetime.now(UTC)
-        times = (datetime.fromisoformat(each.submitted_at) for listing in own for each in listing.submissions)
-        # An organiser may have given a version a time that has not come yet.
-        since = min(((now - time).total_seconds() for time in times if time <= now), default=None)
-        return 0 if since is None else max(0, math.ceil(self.allowance.seconds_between - since))
+        waits = [0.0]
+        for each in (submission for listing in own for submission in listing.submissions):
+            since = (now - datetime.fromisoformat(each.submitted_at)).total_seconds()
+            whole = self.allowance.seconds_between
+            # An organiser may have given a version a time that has not come yet.
+            if since >= 0:
+                waits.append((min(whole, _AFTER_A_FAILURE) if each.status == "failed" else whole) - since)
+        return math.ceil(max(waits))
 
     def take(self, home: Home, author: str, name: str, file_name: str, content: IO[bytes]) -> Submission:
         """Store a pending version. Without a name, it has its manifest's or its file's.
@@ -95,6 +101,7 @@ class Uploads:
                 home.sources.add(sources.places(bot.source_hash))
                 with home.writing():
                     submission = accept(home, bot, name=name or None, author=author)
+                    roster.set_file_name(home, submission, path.name)
                     # What is accepted must be in time, and `close` must either see it or shut it out.
                     self.require_open(home)
         self.ladder.notice_upload()

@@ -9,6 +9,7 @@ from arena.games.keys import seating
 from arena.match.player import BotPlayer
 from arena.match.record import Division, Fault, Record
 from arena.match.referee import Forfeit, play_match
+from arena.match.times import Times
 from arena.process.clock import Starved
 from arena.process.job import Job
 from arena.process.launcher import Cancelled
@@ -31,14 +32,14 @@ class LegOutcome(NamedTuple):
     """By entrant, its own part of `play_seconds`."""
     starved: int | None
     """At whose turn the next match was voided, if it was."""
+    times: list[Times]
+    """By entrant."""
 
 
 @contextmanager
-def seated(
-    jobs: Sequence[Job], division: Division, stage: Stage, *, timed: bool = False
-) -> Iterator[list[BotPlayer]]:
+def seated(jobs: Sequence[Job], division: Division, stage: Stage) -> Iterator[list[BotPlayer]]:
     """Players for these jobs. When the block ends normally, they may exit by themselves."""
-    players = [BotPlayer(job, division, stage, timed=timed) for job in jobs]
+    players = [BotPlayer(job, division, stage) for job in jobs]
     try:
         yield players
         for player in players:
@@ -81,7 +82,8 @@ def play_leg(
     starved = next((entrant for entrant, player in enumerate(players) if player.was_starved), None)
     starting = sum(player.launch_seconds for player in players)
     playing = max(0.0, ended - began - starting)
-    return LegOutcome(matches, starting, playing, [player.turn_seconds for player in players], starved)
+    turns, times = [player.turn_seconds for player in players], [player.times for player in players]
+    return LegOutcome(matches, starting, playing, turns, starved, times)
 
 
 def greet(division: Division, job: Job, stage: Stage) -> Fault | None:

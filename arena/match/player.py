@@ -8,6 +8,7 @@ from arena.games.game import parts_of
 from arena.games.stepping import SteppedMatch
 from arena.match.record import Division, Fault, Note, Record
 from arena.match.referee import Forfeit
+from arena.match.times import Times
 from arena.process.clock import Starved
 from arena.process.failure import Failure
 from arena.process.job import Job
@@ -21,12 +22,12 @@ _QUOTE_LIMIT = 4096
 class BotPlayer:
     """Plays one match after another on one process, and starts a new one after a fault."""
 
-    def __init__(self, job: Job, division: Division, stage: Stage, *, timed: bool = False) -> None:
-        self.start_seconds = 0.0
-        """What the clock charged for its last start."""
+    def __init__(self, job: Job, division: Division, stage: Stage) -> None:
+        self.times = Times()
+        """Of its processes that have ended."""
         self.launch_seconds = 0.0
         """The wall time of its last start, the arena's share included."""
-        self.move_seconds: list[float] | None = [] if timed else None
+        self.move_seconds: list[float] = []
         self.turn_seconds = 0.0
         """The wall time of the slow turns of its processes that have ended."""
         self.was_starved = False
@@ -74,6 +75,9 @@ class BotPlayer:
             if reply is None or reply.id != turn or reply.move not in legal:
                 raise _bad_reply(answer, reply, turn, legal)
         except Failure as failure:
+            if failure.kind == "timeout":
+                self.move_seconds.append(self._time_ms / 1000)
+                self.times.bank_ms = self._division.limits.bank_ms
             raise self._forfeit(failure, line) from None
         except Starved:
             self.was_starved = True
@@ -82,10 +86,11 @@ class BotPlayer:
         if program.spent > self._free_seconds:
             self._time_ms = max(self._move_ms, self._time_ms + self._move_ms - round(program.spent * 1000))
             self._record.banks.append((len(self._record.moves), self._time_ms - self._move_ms))
+            used = self._move_ms + self._division.limits.bank_ms - self._time_ms
+            self.times.bank_ms = max(self.times.bank_ms, used)
         if reply.note:
             self._record.notes.append(Note(len(self._record.moves), self._seat, reply.note[:NOTE_LIMIT]))
-        if self.move_seconds is not None:
-            self.move_seconds.append(program.spent)
+        self.move_seconds.append(program.spent)
         return reply.move
 
     def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
@@ -104,6 +109,8 @@ class BotPlayer:
         if self._program:
             self._program.close()
             self.turn_seconds += self._program.slow_seconds
+            self.times.count_moves(self.move_seconds[sum(self.times.moves.values()) :])
+            self.times.memory_mb = max(self.times.memory_mb, self._program.memory_mb)
             self._keep_log(*self._finished)
             self._program = None
 
@@ -125,7 +132,7 @@ class BotPlayer:
             self.was_starved = True
             raise
         self._program.slow_seconds = 0.0
-        self.start_seconds = self._program.spent
+        self.times.start_ms = max(self.times.start_ms, 1000 * self._program.spent)
         self.launch_seconds = monotonic() - began
 
     def _keep_log(self, record: Record, seat: int) -> None:

@@ -27,10 +27,31 @@ class Step(NamedTuple):
     to_move: int | None
 
 
+class Choice(NamedTuple):
+    """A move that a bot made itself: not a forced one, and not a stand-in's."""
+
+    move: int
+    """Its index."""
+    seat: int
+    start: Message
+    turn: Message
+    played: Move
+
+
 def check_record(
     division: Division, deal: bytes, record: Record, watcher: Watcher | None = None
 ) -> list[list[Message]]:
     """Raise WrongRecord unless the record is what the referee gives. Return each seat's messages."""
+    return [player.messages for player in _play_again(division, deal, record, watcher)]
+
+
+def choices_of(division: Division, deal: bytes, record: Record) -> list[Choice]:
+    return sorted(choice for player in _play_again(division, deal, record) for choice in player.choices)
+
+
+def _play_again(
+    division: Division, deal: bytes, record: Record, watcher: Watcher | None = None
+) -> list["_Script"]:
     players = [_Script(division, record) for _ in range(division.seats)]
     again = play_match(division.load_game(), division, deal, players, watcher)
     _check_moves(again.moves, record.moves)
@@ -42,7 +63,7 @@ def check_record(
         raise WrongRecord(f"the places are given as {record.places[:8]}, and the moves give {again.places}")
     if again.asked != record.asked:
         raise WrongRecord(f"{record.asked} turns are given as asked, and the moves give {again.asked}")
-    return [player.messages for player in players]
+    return players
 
 
 def events_of(division: Division, deal: bytes, record: Record) -> list[Event]:
@@ -84,6 +105,7 @@ class _Script:
 
     def __init__(self, division: Division, record: Record) -> None:
         self.messages: list[Message] = []
+        self.choices: list[Choice] = []
         self._given = record
         self._limits = division.limits
         self._bank_ms = division.limits.bank_ms
@@ -108,6 +130,7 @@ class _Script:
                 raise WrongRecord(f"the moves stop at {index}, before the match is over")
             raise WrongRecord(f"move {index}, {quoted(given[index])}, is illegal")
         self._bank_ms = self._banks.get(index, self._bank_ms)
+        self.choices.append(Choice(index, self._seat, self.messages[0], self.messages[-1], given[index]))
         return given[index]
 
     def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:

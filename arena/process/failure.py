@@ -17,8 +17,8 @@ _BY_LOG = {
         "A bot may read its own folder, and write only to the folder that TMPDIR names."
     ),
     rb"ModuleNotFoundError": (
-        "It runs on the python3 that is on the PATH where arena runs. Activate an environment that has "
-        "the module, or put the module in the bot's folder."
+        "The Python that runs bots lacks this module. Put the module in the bot's folder, or do without it. "
+        "A ladder's Enter page lists its libraries; on your own machine, activate an environment that has it."
     ),
     rb"No such file or directory|FileNotFound|NoSuchFile": (
         "A sandbox hides your files from a bot. Put what it needs in its folder, and use a relative path."

@@ -48,3 +48,5 @@ class Ending(NamedTuple):
     """What went wrong with its keeper."""
     shortage: str = ""
     """What the machine lacked as the program ended, and the way on."""
+    memory: int = 0
+    """The most bytes that its keeper saw it use."""

@@ -137,20 +137,22 @@ def _watch(job: Job, kind: str, child: int, scratch: str, control: socket.socket
     with suppress(AttributeError, OSError):
         watched.append(os.pidfd_open(child))
     grace: _Grace | None = None
+    memory = 0
     while True:
         is_last_look = grace is not None and grace.is_over()
         ready = select.select(watched, [], [], 0 if is_last_look else POLL_SECONDS)[0]
         if control.fileno() in ready:
             if not control.recv(1):
-                return Ending(None)
+                return Ending(None, memory=memory)
             grace = grace or _Grace()
             continue
         status = _reap(child)
-        excess = limits.excess(job, scratch, helpers=helpers)
+        used = limits.usage(job, os.getpid())
+        excess, memory = limits.excess(job, used, scratch, helpers=helpers), max(memory, used.memory)
         if status is not None or excess or is_last_look:
             if kind == "bubblewrap" and status is not None and 128 < status < 128 + signal.NSIG:
                 status = 128 - status
-            return Ending(status, excess)
+            return Ending(status, excess, memory=memory)
 
 
 def _reap(child: int) -> int | None:

@@ -8,6 +8,7 @@ import os
 import re
 import resource
 from contextlib import suppress
+from typing import NamedTuple
 
 from arena.process import tree
 from arena.process.job import Job
@@ -35,9 +36,20 @@ def set_backstops(job: Job) -> None:
         resource.setrlimit(kind, (value, value))
 
 
-def excess(job: Job, scratch: str, *, helpers: int = 0) -> str:
-    """The limit that the processes below this one are over, or "". `helpers` of them are the sandbox's."""
-    pids, tasks, memory = _usage(job) if tree.HAS_PROC else _portable_usage()
+class Usage(NamedTuple):
+    pids: list[int]
+    tasks: int
+    memory: int
+
+
+def usage(job: Job, keeper: int) -> Usage:
+    """Of the processes below this one."""
+    return _usage(job, keeper) if tree.HAS_PROC else _portable_usage(keeper)
+
+
+def excess(job: Job, used: Usage, scratch: str, *, helpers: int = 0) -> str:
+    """The limit that the processes are over, or "". `helpers` of them are the sandbox's."""
+    pids, tasks, memory = used
     if tasks - helpers > job.tasks:
         return f"it had more than {job.tasks} processes and threads"
     if memory > job.memory_mb * MB:
@@ -48,9 +60,9 @@ def excess(job: Job, scratch: str, *, helpers: int = 0) -> str:
     return ""
 
 
-def _usage(job: Job) -> tuple[list[int], int, int]:
+def _usage(job: Job, keeper: int) -> Usage:
     pids, tasks, resident, peak = [], 0, 0, 0
-    for pid, threads in tree.descendants(os.getpid()):
+    for pid, threads in tree.descendants(keeper):
         pids.append(pid)
         tasks += len(threads)
         if tasks > 2 * job.tasks:
@@ -62,7 +74,7 @@ def _usage(job: Job) -> tuple[list[int], int, int]:
     if resident > job.memory_mb * MB >= peak:
         # Forked processes share pages. The exact figure is slow to read, so it only confirms.
         resident = sum(_proportional_size(pid) for pid in pids)
-    return pids, tasks, max(resident, peak)
+    return Usage(pids, tasks, max(resident, peak))
 
 
 def _proportional_size(pid: int) -> int:
@@ -71,16 +83,17 @@ def _proportional_size(pid: int) -> int:
     )
 
 
-def _portable_usage() -> tuple[list[int], int, int]:
+def _portable_usage(keeper: int) -> Usage:
     import psutil
 
     pids, tasks, memory = [], 0, 0
-    for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            pids.append(child.pid)
-            tasks += child.num_threads()
-            memory += child.memory_info().rss
-    return pids, tasks, memory
+    with suppress(psutil.Error):
+        for child in psutil.Process(keeper).children(recursive=True):
+            with suppress(psutil.Error):
+                pids.append(child.pid)
+                tasks += child.num_threads()
+                memory += child.memory_info().rss
+    return Usage(pids, tasks, memory)
 
 
 def _size(text: bytes, field: bytes) -> int:

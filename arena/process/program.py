@@ -11,6 +11,7 @@ from os import read, write
 from time import monotonic
 
 from arena.errors import SetupError
+from arena.process import limits
 from arena.process.blame import require_sound_machine
 from arena.process.clock import QUICK, SLICE, Account, TurnClock
 from arena.process.failure import Failure, ended, timed_out
@@ -72,6 +73,8 @@ class Program:
         """The seconds charged for the last exchange."""
         self.slow_seconds = 0.0
         """The wall time of its exchanges that were not answered at once."""
+        self.memory_mb = 0.0
+        """The most that it used, as its limit counts that. It is known once it has ended."""
         self._job = job
         self._stage = stage
         self._child = child = Child(job, stage.sandbox, stage.core)
@@ -140,6 +143,8 @@ class Program:
 
     def dismiss(self, data: bytes) -> None:
         """Send those of the last lines that fit whole, and let the program exit by itself."""
+        # Its keeper may not have looked yet.
+        self.memory_mb = limits.usage(self._job, self._child.keeper).memory / limits.MB
         if self._paused:
             self._signal(signal.SIGCONT)
         with suppress(OSError):
@@ -151,7 +156,7 @@ class Program:
         """End the program and all that it started. Its log can still be taken."""
         if self in self._stage.programs:
             self._stage.programs.remove(self)
-            self._child.finish()
+            self.memory_mb = max(self.memory_mb, self._child.finish().memory / limits.MB)
             self._read_log()
             self._child.close()
 

@@ -135,6 +135,13 @@ def find_toolchain(name: str) -> Toolchain:
     return _find(name, os.environ.get("PATH", os.defpath))
 
 
+def python_libraries() -> list[str]:
+    """The packages of the Python that runs bots, each with its version."""
+    ask = "import importlib.metadata as m\nfor d in m.distributions(): print(d.name, d.version)"
+    python = find_toolchain("python").programs.get("python3")
+    return sorted(set(_ask(python, ("-E", "-c", ask)).splitlines()), key=str.lower) if python else []
+
+
 def why_missing(program: str) -> str:
     """Why a toolchain's program cannot be used, and the way to install it."""
     name = language_of(program) or ""

@@ -8,6 +8,8 @@ from arena.protocol.messages import Ready, Reply
 from arena.text import decoded, quoted
 
 _DEBUG_TEXT = "Standard output is for replies alone. Print debug text to standard error."
+_ECHO = re.compile(rb"""\s*\{\s*["']type["']\s*:\s*["'](hello|start|turn|end)["']""")
+_ECHOED = f"{_DEBUG_TEXT} In Python, that is print(message, file=sys.stderr)."
 _ONE_LINE = "Write each reply as one JSON object on one line."
 
 
@@ -23,6 +25,8 @@ def explain_reply(line: bytes) -> tuple[str, str]:
 
 def _explain(line: bytes, model: type[Ready | Reply], shape: str) -> tuple[str, str]:
     shown = quoted(decoded(line).strip(), 120)
+    if _ECHO.match(line):
+        return f"it printed the message that it was sent: {shown}", _ECHOED
     try:
         text = line.decode().strip()
         model.model_validate_json(text)

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, combinations
+from itertools import accumulate, combinations, combinations_with_replacement
+from operator import mul
 
 import numpy as np
 
@@ -13,12 +14,37 @@ from arena.rating.tally import TalliedTable, Tally
 
 def head_to_head(count: int, tables: Sequence[TalliedTable]) -> dict[tuple[int, int], Score]:
     """How often a finished ahead of b, under both (a, b) and (b, a), for entrants below `count` that met."""
+    return both_ways({(a, b): shares for (a, b), shares in shares_by_pair(tables).items() if b < count})
+
+
+def both_ways(pairs: dict[tuple[int, int], Shares]) -> dict[tuple[int, int], Score]:
     scores = {}
-    for (a, b), shares in shares_by_pair(tables).items():
-        if b < count:
-            score, (low, high), matches = scores[a, b] = shares.score()
-            scores[b, a] = Score(1 - score, (1 - high, 1 - low), matches)
+    for (a, b), shares in pairs.items():
+        score, (low, high), matches = scores[a, b] = shares.score()
+        scores[b, a] = Score(1 - score, (1 - high, 1 - low), matches)
     return scores
+
+
+def shares_of(index: int, tally: Tally) -> Shares:
+    """How often a table's entrant finished ahead of another of its entrants."""
+    pairs = [*combinations(range(tally.seats), 2)]
+    signs = [(a == index) - (b == index) for a, b in pairs]
+    most = 2 * tally.seats
+    # Where it is a pair's second, its points are what the first one's leave.
+    start, signed = most * signs.count(-1), sum(map(mul, signs, tally.pair_points))
+    weights = (
+        signs[p] * signs[q] * (1 + (p != q)) for p, q in combinations_with_replacement(range(len(pairs)), 2)
+    )
+    squares = tally.deals * start**2 + 2 * start * signed + sum(map(mul, weights, tally.pair_products))
+    shares = Shares()
+    shares.add(
+        tally.deals,
+        tally.matches,
+        points=tally.deals * start + signed,
+        squares=squares,
+        most=most * (tally.seats - 1),
+    )
+    return shares
 
 
 def seat_worth(tallies: Iterable[Tally]) -> list[Score]:

@@ -32,6 +32,10 @@ class Shares:
         self.total += points / most
         self.squares += squares / most**2
 
+    def add_deal(self, share: float) -> None:
+        """Count one of two matches. With its luck taken out, the share may lie outside 0 to 1."""
+        self.add(1, 2, points=share, squares=share * share, most=1)
+
     def merge(self, other: "Shares", *, opposite: bool = False) -> None:
         """Count another's deals too, or with `opposite`, the shares that it leaves to the other side."""
         total, squares = other.total, other.squares
@@ -41,7 +45,7 @@ class Shares:
 
     @property
     def mean(self) -> float:
-        return self.total / self.deals if self.deals else 0.5
+        return _within_range(self.total / self.deals) if self.deals else 0.5
 
     def padded(self, each_way: int) -> tuple[float, float]:
         """The mean and variance of a deal's share, with this many won and this many lost deals imagined.
@@ -56,4 +60,8 @@ class Shares:
         """The mean with the Agresti–Coull interval, extended to shares that lie between 0 and 1."""
         centre, variance = self.padded(2)
         reach = z * math.sqrt(variance / (self.deals + 4)) if self.deals else 0.5
-        return Score(self.mean, (max(0.0, centre - reach), min(1.0, centre + reach)), self.matches)
+        return Score(self.mean, (_within_range(centre - reach), _within_range(centre + reach)), self.matches)
+
+
+def _within_range(share: float) -> float:
+    return min(1.0, max(0.0, share))

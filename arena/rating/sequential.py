@@ -1,10 +1,11 @@
 """Is NEW stronger than OLD? A sequential probability ratio test, which may be read after every deal."""
 
+import math
 from typing import Literal
 
 from arena.rating.score import Shares
 
-Verdict = Literal["stronger", "not-stronger", "undecided"]
+Verdict = Literal["stronger", "not-stronger", "not-worse", "worse", "undecided"]
 
 DEFAULT_MARGIN = 0.02
 MIN_DEALS = 50
@@ -23,33 +24,39 @@ _INTERVAL_Z = 2.4
 class Duel:
     """Weighs "NEW scores a half" against "NEW scores a half plus `margin`".
 
+    With `not_worse`, it weighs "a half less `margin`" against "a half", with the same error rates.
+
     Add deals in the order of their numbers: short matches arrive first, and they may favour one side. The
     first verdict is final, and later deals are ignored.
     """
 
-    def __init__(self, margin: float = DEFAULT_MARGIN) -> None:
+    def __init__(self, margin: float = DEFAULT_MARGIN, *, not_worse: bool = False) -> None:
         if not 0 < margin < 0.5:
             raise ValueError(f"a margin lies between 0 and 0.5, and {margin} does not")
         self.margin = margin
         self.llr = 0.0
         self.verdict: Verdict = "undecided"
         self._shares = Shares()
+        self._between = 0.5 - margin / 2 if not_worse else 0.5 + margin / 2
+        self._words: tuple[Verdict, Verdict] = (
+            ("not-worse", "worse") if not_worse else ("stronger", "not-stronger")
+        )
 
     def add(self, points: float) -> None:
-        """Count NEW's points on one deal in both seatings: 0 to 2, a tie being half a point."""
-        if not 0 <= points <= 2:
-            raise ValueError(f"a deal is worth 0 to 2 points, not {points}")
+        """Count NEW's points on one deal in both seatings: a win is 1, and a tie a half, less any luck."""
+        if not math.isfinite(points):
+            raise ValueError(f"a deal cannot be worth {points} points")
         if self.verdict != "undecided":
             return
         shares = self._shares
-        shares.add(1, 2, points=points, squares=points * points, most=2)
+        shares.add_deal(points / 2)
         mean, variance = shares.padded(1)
-        self.llr = shares.deals * self.margin * (mean - 0.5 - self.margin / 2) / variance
+        self.llr = shares.deals * self.margin * (mean - self._between) / variance
         if shares.deals >= MIN_DEALS:
             if self.llr >= STRONGER_AT:
-                self.verdict = "stronger"
+                self.verdict = self._words[0]
             elif self.llr <= NOT_STRONGER_AT:
-                self.verdict = "not-stronger"
+                self.verdict = self._words[1]
 
     @property
     def deals(self) -> int:

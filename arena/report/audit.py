@@ -13,8 +13,8 @@ from msgspec import Meta, Struct
 from arena.boards.bracket import TieResult, kept_results, stored_bracket
 from arena.errors import BadInput
 from arena.match.record import Division
-from arena.report.export import export_lines, to_json
-from arena.store import freezing, removal, seedings, tables, tournaments
+from arena.report.export import match_lines, to_json
+from arena.store import freezing, matches, removal, seedings, tables, tournaments
 from arena.store.home import Home
 from arena.store.removal import Void
 from arena.store.tournaments import Entrant, StoredDivision, Tournament
@@ -79,11 +79,13 @@ class Header(Struct, omit_defaults=True):
     method: Literal["batch", "elo"] = "batch"
     voids: tuple[Void, ...] = ()
     knockout: AuditKnockout | None = None
+    stops_early: bool = False
+    """Whether it is a duel that is stored as a gauntlet, and so lacks no match."""
 
 
 def audit_lines(home: Home, tournament: Tournament) -> Iterator[str]:
     """The lines of the audit file. The first holds the seed."""
-    if tournament.kind == "exhibition":
+    if tournament.is_practice:
         raise BadInput(f"{tournament.name} is practice, and has no audit. Name a tournament or a duel.")
     entrants = tournaments.entrants(home, tournament)
     header = Header(
@@ -102,12 +104,13 @@ def audit_lines(home: Home, tournament: Tournament) -> Iterator[str]:
         tournament.method,
         tuple(removal.voids(home, tournament)),
         _knockout(home, tournament, entrants),
+        tournament.is_duel and tournament.kind != "duel",
     )
     is_plain = not any(each.seats or each.is_opponent for each in entrants.values())
     if header.title or header.method != "batch" or header.voids or header.knockout or not is_plain:
         header.format = 2
     yield to_json(msgspec.to_builtins(header)) + "\n"
-    yield from export_lines(home, tournament)
+    yield from match_lines(matches.of_tournament(home, tournament))
 
 
 def _knockout(home: Home, tournament: Tournament, entrants: dict[int, Entrant]) -> AuditKnockout | None:

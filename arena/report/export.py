@@ -1,16 +1,13 @@
-"""A match as one line of JSON."""
+"""A match, or a decision, as one line of JSON."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import NotRequired, TypedDict
 
 from arena.games import Event, Move, Rules
-from arena.match.retell import events_of
+from arena.match.retell import choices_of, events_of
 from arena.protocol.wire import FaultKind
-from arena.store import matches
-from arena.store.home import Home
 from arena.store.matches import Match
-from arena.store.tournaments import Tournament
 
 # Escaping all but ASCII keeps a note from driving the terminal that the line is printed to.
 to_json = json.JSONEncoder(separators=(",", ":")).encode
@@ -45,6 +42,7 @@ class MatchJson(TypedDict):
     notes: list[NoteJson]
     faults: list[FaultJson]
     events: NotRequired[list[Event]]
+    luck: NotRequired[list[float] | None]
 
 
 def match_json(match: Match, *, events: bool = False) -> MatchJson:
@@ -72,7 +70,30 @@ def match_json(match: Match, *, events: bool = False) -> MatchJson:
     return data
 
 
-def export_lines(home: Home, tournament: Tournament, *, events: bool = False) -> Iterator[str]:
-    """Every match, those of older versions too. Call it inside `home.reading()` for one moment's."""
-    for match in matches.of_tournament(home, tournament):
-        yield to_json(match_json(match, events=events)) + "\n"
+def match_lines(found: Iterable[Match], *, events: bool = False, luck: bool = False) -> Iterator[str]:
+    for match in found:
+        data = match_json(match, events=events)
+        if luck:
+            data["luck"] = _luck(match)
+        yield to_json(data) + "\n"
+
+
+def _luck(match: Match) -> list[float] | None:
+    from arena.analysis.judge import network_for
+    from arena.analysis.luck import luck_of
+
+    terms = match.division
+    if network := network_for(terms.game, terms.seats, terms.rules):
+        first = luck_of(network, terms, match.deal, match.record)
+        return [first, 0.0 - first]
+    return None
+
+
+def move_lines(found: Iterable[Match], entrants: Container[int] | None) -> Iterator[str]:
+    """For each decision of these entrants, or of all."""
+    for match in found:
+        for move, seat, _, turn, played in choices_of(match.division, match.deal, match.record):
+            if entrants is None or match.entrants[seat].id in entrants:
+                who = {"match": match.id, "game": match.division.game, "bot": match.entrants[seat].name}
+                choice = {"index": move, "view": turn["view"], "legal": turn["legal"], "move": played}
+                yield to_json({**who, "seat": seat, **choice, "place": match.record.places[seat]}) + "\n"

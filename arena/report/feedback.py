@@ -14,6 +14,7 @@ from arena.intake.matching import orders_of
 from arena.intake.submission import findings_of
 from arena.report.findings import findings_for_author
 from arena.report.grades import Graded, Grades, grade_class
+from arena.report.review import FALLIBLE, Review, costliest_moves
 from arena.report.story import explain_fault, tell
 from arena.roster.names import folded, name_key, numbered_names, tidy_name
 from arena.store import matches, roster, tables, tournaments
@@ -23,8 +24,10 @@ from arena.store.roster import Submission
 from arena.store.tables import Table
 from arena.store.tournaments import Entrant, Tournament
 from arena.text import counted, one_line, printable, some_of
+from arena.workers.listener import Listener
 
 _MOST_FILES = 30
+_DECISIONS = 200
 _WIDTH = 100
 _SEAL = re.compile(rb"(.*\n)note ([0-9a-f]{8})\n", re.DOTALL)
 
@@ -35,7 +38,7 @@ class Written(NamedTuple):
     remarks: list[str]
 
 
-def write_feedback(home: Home, tournament: Tournament, folder: Path) -> Written:
+def write_feedback(home: Home, tournament: Tournament, folder: Path, listener: Listener) -> Written:
     """Notes that were written here before are replaced, unless somebody has edited them."""
     if folder.exists() and not folder.is_dir():
         raise BadInput(f"{one_line(str(folder))} is a file. Give a folder for the notes.")
@@ -53,7 +56,8 @@ def write_feedback(home: Home, tournament: Tournament, folder: Path) -> Written:
             )
         folder.mkdir(parents=True, exist_ok=True)
         writer = _Writer(home, tournament, grades)
-        for path, row in zip(paths, grades.rows, strict=True):
+        for number, (path, row) in enumerate(zip(paths, grades.rows, strict=True)):
+            listener.progress(number, len(paths), f"{number:,} of {counted(len(paths), 'note')}")
             text = printable(writer.note(row)).encode() + b"\n\n"
             path.write_bytes(text + f"note {_digest(text)}\n".encode())
     for path in earlier.difference(paths):
@@ -99,6 +103,7 @@ class _Writer:
     def __init__(self, home: Home, tournament: Tournament, grades: Grades) -> None:
         self.has_shown_cards = False
         self._home, self._tournament = home, tournament
+        self._reviews: dict[int, Review] = {}
         self._names = _Names([row.person for row in grades.rows])
         submitted = {each.source_hash for listing in roster.every(home) for each in listing.submissions}
         entrants = tournaments.entrants(home, tournament)
@@ -137,6 +142,8 @@ class _Writer:
         )
         lines = [one_line(f"{self._tournament.shown_as}: feedback for {who}"), *team, "", body]
         if entrant and grade.status == "ok":
+            if moves := self._costliest(entrant):
+                lines += ["", _section("Your three costliest moves", moves)]
             lines += ["", _section("A match that you lost", [*self._lost_match(entrant, person)])]
         return "\n".join(lines)
 
@@ -193,6 +200,16 @@ class _Writer:
                 low, high = each.interval
                 name = each.against if each.against in self._house_names else "another bot"
                 yield f"  against {name}: {each.score:.1%} ({low:.1%} to {high:.1%}, allowing for luck)"
+
+    def _costliest(self, entrant: Entrant) -> list[str]:
+        if entrant.id not in self._reviews:
+            self._reviews[entrant.id] = costliest_moves(self._home, self._tournament, entrant.id, _DECISIONS)
+        review = self._reviews[entrant.id]
+        if not review.mistakes:
+            return []
+        self.has_shown_cards = True
+        lines = [line for each in review.mistakes for line in (str(each), f"  It saw: {each.saw}")]
+        return [f"Of {counted(review.decisions, 'decision')} that were looked at:", *lines, FALLIBLE]
 
     def _lost_match(self, entrant: Entrant, reader: Person) -> Iterator[str]:
         own = self._tables[entrant.id]

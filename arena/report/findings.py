@@ -2,13 +2,15 @@
 
 from arena.boards.results import house_rules
 from arena.intake.check import TRIAL_SECONDS, Findings
+from arena.match.times import Times
 from arena.report.columns import table
 from arena.report.story import explain_fault
-from arena.text import counted, one_line, printable
+from arena.report.times import close_calls, times_table
+from arena.text import counted, listed, one_line, printable
 from arena.workers.tasks import Greeted
 
 
-def findings_text(findings: Findings, *, program: str = "arena") -> str:
+def findings_text(findings: Findings, *, program: str = "arena", times: bool = False) -> str:
     lines = [f"{findings.name}@{findings.version}: {'passed' if findings.passed else 'FAILED'}"]
     if findings.recognised:
         lines.append(one_line(findings.recognised))
@@ -32,7 +34,19 @@ def findings_text(findings: Findings, *, program: str = "arena") -> str:
         lines.append(f"It is slow, so a match was left unfinished after {TRIAL_SECONDS} s at a table.")
     if any(trial.slowest_ms > trial.division.limits.move_ms for trial in findings.trials):
         lines.append("Some moves ran over the limit and drew on the bank. A longer match could time out.")
+    lines += _warning(findings)
+    if times and findings.trials:
+        by_table = {trial.division.name: trial.times for trial in findings.trials}
+        lines += ["", times_table(by_table, findings.trials[0].division.limits, heading="table")]
     return "\n".join([*lines, *problem_lines(findings, program=program)])
+
+
+def _warning(findings: Findings) -> list[str]:
+    if not (findings.passed and findings.trials):
+        return []
+    worst = sum((trial.times for trial in findings.trials), Times())
+    close = listed(close_calls(worst, findings.trials[0].division.limits))
+    return [f"Warning: it is close to a limit: {close}. Another machine may be slower."] if close else []
 
 
 def problem_lines(findings: Findings, *, program: str | None = "arena") -> list[str]:
@@ -60,7 +74,7 @@ def findings_for_author(findings: Findings) -> str:
             lines.append(
                 f"{trial.division.name}: {played} without a fault; slowest move {trial.slowest_ms:,.0f} ms"
             )
-    return printable("\n".join(filter(None, lines)))
+    return printable("\n".join(filter(None, lines + _warning(findings))))
 
 
 def refusal_text(name: str, divisions: str, greeted: Greeted) -> str:

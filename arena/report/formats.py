@@ -1,7 +1,7 @@
 """Leaderboards as text: a table for a terminal, Markdown, CSV and JSON."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, astuple, fields
 
 from arena.boards.against import ScoreAgainst
@@ -10,6 +10,7 @@ from arena.boards.rated import Rated, Row, labels
 from arena.boards.results import house_rules
 from arena.report import brackets, remarks
 from arena.report.columns import as_csv, as_markdown, table
+from arena.report.times import times_json, times_table
 from arena.store.home import to_the_minute
 from arena.store.removal import Void
 from arena.text import counted, one_line
@@ -57,9 +58,11 @@ def boards_json(
     for rated in boards:
         board = {key: value for key, value in asdict(rated.board).items() if value is not None}
         if head_to_head and rated.results:
-            board["head_to_head"] = _pairs(rated)
+            board["head_to_head"] = [*_pairs(rated)]
         if seat_worth and rated.results:
             board["seat_worth"] = [score._asdict() for score in remarks.seat_worth(rated)]
+        if rated.times is not None:
+            board["times"] = times_json(rated.times)
         found.append(board)
     knockout = {"champion": bracket.champion, "bracket": brackets.bracket_json(bracket)} if bracket else {}
     return json.dumps({"boards": found, **knockout}, indent=indent)
@@ -168,7 +171,8 @@ def _section(
             [name, *(f"{s.score:.1%}" if s else "–" for s in line)]
             for name, line in zip(names, scores, strict=True)
         ]
-        blocks.append(gap + table(grid, ["ahead of →", *names], right=names, markdown=markdown))
+        corner = "without luck, ahead of →" if rated.without_luck else "ahead of →"
+        blocks.append(gap + table(grid, [corner, *names], right=names, markdown=markdown))
     if seat_worth and rated.tables:
         worth = [
             [seat, f"{s.score:.1%}", f"{s.interval[0]:.1%} to {s.interval[1]:.1%}"]
@@ -176,6 +180,8 @@ def _section(
         ]
         headers = ["seat", "ahead of another seat", "95% interval"]
         blocks.append(gap + table(worth, headers, right=headers[1:], markdown=markdown))
+    if rated.times and rated.results:
+        blocks.append(gap + times_table(rated.times, rated.results.division.limits, markdown=markdown))
     return ("\n\n" if markdown else "\n").join(blocks)
 
 
@@ -183,14 +189,14 @@ def _share(wins: int, matches: int) -> str:
     return f"{wins / matches:.0%}" if matches else "–"
 
 
-def _pairs(rated: Rated) -> list[dict[str, object]]:
+def _pairs(rated: Rated) -> Iterator[dict[str, object]]:
     names, scores = remarks.head_to_head(rated) if rated.tables else ([], [])
-    return [
-        {"bot": name, "against": other, **score._asdict()}
-        for name, line in zip(names, scores, strict=True)
-        for other, score in zip(names, line, strict=True)
-        if score
-    ]
+    raw = remarks.head_to_head(rated, is_raw=True)[1] if rated.without_luck else scores
+    for name, line, raw_line in zip(names, scores, raw, strict=True):
+        for other, score, raw_score in zip(names, line, raw_line, strict=True):
+            if score and raw_score:
+                added = {"raw_score": raw_score.score} if rated.without_luck else {}
+                yield {"bot": name, "against": other, **score._asdict(), **added}
 
 
 def _csv(boards: Sequence[Rated]) -> str:

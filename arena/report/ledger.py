@@ -145,7 +145,7 @@ class Ledger:
                         yield one_line(f"{terms.name}, deal {number}, rotation {slot[1]}, between {who}")
 
     def unplayed(self) -> int:
-        if self._header.kind == "duel":
+        if self._header.kind == "duel" or self._header.stops_early:
             return 0
         return sum(
             count_missing(len(table.members), table.listed.wanted, 0, (number for number, _ in table.seen))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from arena.boards.rated import Rated, labels
+from arena.boards.rated import NO_DEAL, Rated, labels
 from arena.boards.results import Competitor, Results, house_rules
 from arena.games.stepping import DEFAULT_LIMITS
 from arena.rating import pairs
@@ -31,9 +31,11 @@ def ranked(rated: Rated) -> list[tuple[int, str]]:
     return [(index[key], label) for key, label in labels(rated.board.rows).items() if key in index]
 
 
-def head_to_head(rated: Rated) -> tuple[list[str], list[list[Score | None]]]:
+def head_to_head(rated: Rated, *, is_raw: bool = False) -> tuple[list[str], list[list[Score | None]]]:
     """The labels, best first, and each one's score against each other. None where they have not met."""
     order, scores = ranked(rated), pairs.head_to_head(len(rated.field), rated.tables)
+    if rated.without_luck and not is_raw:
+        scores = dict(rated.without_luck)
     return [label for _, label in order], [[scores.get((a, b)) for b, _ in order] for a, _ in order]
 
 
@@ -81,6 +83,9 @@ def without_rating(rated: Rated, *, is_last: bool) -> Iterator[Remark]:
         is_due = {"disqualified": rated.results is not None, "unrated": is_last and rated.board.matches > 0}
         if is_due.get(row.status):
             yield Remark(f"{label} is {row.status}: {row.reason}")
+    if rated.results and not rated.board.matches:
+        causes = {row.reason for row in rated.board.rows if row.status == "unrated"} - {NO_DEAL}
+        yield from (Remark(f"nobody is rated: {cause}") for cause in causes)
 
 
 def _some(found: list[Remark], what: str) -> list[Remark]:

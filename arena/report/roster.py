@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass
 
+from arena.errors import BadInput
 from arena.intake.submission import findings_of
+from arena.roster.names import name_key
+from arena.store import roster, tournaments
 from arena.store.home import Home
 from arena.store.roster import Listing
+from arena.text import quoted, suggestion
 
 
 @dataclass(frozen=True)
@@ -52,3 +56,18 @@ def why_absent(home: Home, listing: Listing) -> str:
     if listing.status == "pending" and (held := findings_of(home, listing.submissions[-1])):
         return f"its check is held up: {held.summary}"
     return f"it failed its check: {failure}" if failure else "its check has not ended"
+
+
+def entrant_ids(home: Home, tournament: tournaments.Tournament, given: str) -> set[int]:
+    """For a name, the version that plays, or else all of them; or those that NAME@VERSION means."""
+    entrants = tournaments.entrants(home, tournament)
+    name, _, version = name_key(given).partition("@")
+    named = [
+        each for each in entrants.values() if name_key(each.name) == name and each.version.startswith(version)
+    ]
+    if not named and not version and (listing := roster.find(home, name)):
+        raise BadInput(f"{listing.name} did not play in this tournament: {why_absent(home, listing)}.")
+    if not named:
+        known = (f"{each.name}@{each.version}" if version else each.name for each in entrants.values())
+        raise BadInput(f"this tournament has no entrant {quoted(given)}. {suggestion(given, known)}")
+    return {each.id for each in [each for each in named if each.is_current and not version] or named}

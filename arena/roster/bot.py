@@ -54,6 +54,9 @@ class Bot:
     def version(self) -> str:
         return version_of(self.source_hash, self.args)
 
+    def with_args(self, more: tuple[str, ...]) -> "Bot":
+        return replace(self, args=self.args + more)
+
     def plays(self, game: str, seats: int) -> bool:
         return is_among(game, self.recipe.games) and is_among(seats, self.recipe.seats)
 

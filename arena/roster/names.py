@@ -8,6 +8,8 @@ from arena.errors import BadInput
 from arena.text import quoted
 
 BUILT_IN = ("random", "greedy", "careful", "search")
+EXPERT = "expert"
+"""It is built in too, but a path or a submitted bot of that name comes first."""
 HUMAN = "human"
 NAME_LIMIT = 64
 AUTHOR_LIMIT = 100

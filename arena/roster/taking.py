@@ -14,7 +14,7 @@ from arena.roster.fetching import Fetched, fetch_path, fetch_repository, is_git_
 from arena.roster.files import SizeLimits, bot_files
 from arena.roster.languages import plain
 from arena.roster.manifest import Manifest, is_manifest, read_manifest
-from arena.roster.names import name_key
+from arena.roster.names import EXPERT, name_key
 from arena.roster.project import Project, is_source, without_txt
 from arena.roster.source_store import SourceStore, hash_of
 from arena.roster.spelling import respelled
@@ -46,14 +46,21 @@ def take_path(
 
 
 def built_in(name: str, sources: SourceStore) -> Bot:
-    return take_path(DATA / "bots" / name_key(name), sources)
+    manifest, files = built_in_files(name)
+    recipe = _recipe(manifest, files, is_of_format_1=False)
+    return Bot(name_key(name), manifest.author, sources.add(files), recipe)
 
 
 def built_in_version(name: str) -> str:
+    return version_of(hash_of(built_in_files(name)[1]))
+
+
+def built_in_files(name: str) -> tuple[Manifest, dict[str, Path]]:
     folder = DATA / "bots" / name_key(name)
     manifest = read_manifest(folder, shown_as=name)
     assert manifest
-    return version_of(hash_of(_files_of(folder, manifest, DEFAULT_LIMITS, DATA)))
+    borrowed = {"search.py": DATA / "bots" / "search" / "bot.py"} if name_key(name) == EXPERT else {}
+    return manifest, _files_of(folder, manifest, DEFAULT_LIMITS, DATA) | borrowed
 
 
 def stored_bot(name: str, author: str, source_hash: str, args: tuple[str, ...], sources: SourceStore) -> Bot:

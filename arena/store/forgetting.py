@@ -67,7 +67,7 @@ def find_traces(home: Home, author: str, other_names: Collection[str], handed_in
             return True
         # It came by path. The files alone prove little: they may have handed in a starter kit as it is.
         is_draft = name_key(entrant.name) in names and entrant.source_hash not in others
-        is_trial = entrant.source_hash in only_theirs and tournament.kind in ("duel", "exhibition")
+        is_trial = entrant.source_hash in only_theirs and (tournament.is_duel or tournament.is_practice)
         return not (entrant.author or entrant.is_opponent) and (is_draft or is_trial)
 
     entrants = [

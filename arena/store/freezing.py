@@ -16,7 +16,7 @@ CREATE TEMP VIEW frozen_divisions AS
     SELECT id AS division_id, freeze FROM main.divisions JOIN frozen USING (tournament_id);
 CREATE TEMP VIEW tournaments AS
     SELECT id, name, name_key, kind, seed, seed_is_chosen, sandboxes, created_at, closed_at, admits, deadline,
-        since, title, method, private_by, freeze, chosen_by,
+        since, title, method, private_by, freeze, chosen_by, judged_by,
         CASE WHEN closed_at IS NULL AND freeze < ran_at THEN freeze ELSE ran_at END AS ran_at
     FROM main.tournaments;
 CREATE TEMP VIEW entrants AS
@@ -27,7 +27,8 @@ CREATE TEMP VIEW entrants AS
     FROM main.entrants LEFT JOIN frozen USING (tournament_id)
     WHERE freeze IS NULL OR EXISTS (SELECT 1 FROM stints WHERE entrant_id = id AND began <= freeze);
 CREATE TEMP VIEW standings AS
-    SELECT division_id, entrant_id, until_next_run, table_id, CASE
+    SELECT division_id, entrant_id, until_next_run OR frozen_reason IS NOT NULL AS until_next_run,
+        table_id, CASE
         WHEN freeze IS NULL OR coalesce(out_at, '') <= freeze AND reason IS NOT NULL THEN reason
         ELSE frozen_reason
     END AS reason

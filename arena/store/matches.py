@@ -58,7 +58,7 @@ def deals_at(
 ) -> Callable[[int], bytes]:
     """By number, the deals at the table of the entrants with these labels, in the table's order."""
     # A gauntlet's deals go by the opponent alone, so that every challenger gets them.
-    table = labels[-1] if kind == "gauntlet" else ",".join(sorted(labels))
+    table = labels[-1] if kind in ("gauntlet", "tuning") else ",".join(sorted(labels))
     return partial(deal_key, seed, name_key(division.name), table)
 
 
@@ -104,6 +104,15 @@ def of_tournament(
                 yield _match(home, tournament, division.terms, seated, row)
 
 
+def of_table(home: Home, table_id: int, deals: range) -> Iterator[Match]:
+    """By deal and rotation."""
+    query = f"{_SELECT} WHERE table_id = ? AND deal_number BETWEEN ? AND ? ORDER BY deal_number, rotation"
+    first = None
+    for row in home.db.execute(query, (table_id, deals.start, deals.stop - 1)).fetchall():
+        first = first or get(home, row[0])
+        yield _match(home, first.tournament, first.division, first.table, row)
+
+
 def _match(home: Home, tournament: Tournament, terms: Division, table: list[Entrant], row: Any) -> Match:
     match_id, table_id, number, rotation, seating, deal, places, asked, moves, extras, has_faults = row
     with unreadable_as(home.path, f"match {match_id}"):
@@ -133,11 +142,16 @@ def logs(home: Home, match_id: int) -> dict[int, str]:
 
 
 def is_revealable(home: Home, match: Match) -> bool:
-    """Whether all who get its deal have played it in every rotation, so that its cards can help nobody."""
+    """Whether nobody will play its deal again, so that its cards can help nobody."""
     if match.tournament.hides_cards:
         return False
     deal = range(match.deal_number, match.deal_number + 1)
-    return len(tables.stored(home, match.table_id, deal)) == match.division.seats
+    if match.tournament.closed_at or len(tables.stored(home, match.table_id, deal)) == match.division.seats:
+        return True
+    (division_id,) = home.db.execute(
+        "SELECT division_id FROM tables WHERE id = ?", (match.table_id,)
+    ).fetchone()
+    return not tournaments.out_for_good(home, division_id).keys().isdisjoint(each.id for each in match.table)
 
 
 def forfeits(home: Home, entrant_id: int) -> list[ForfeitCount]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import msgspec
 
 from arena.match.record import Fault
-from arena.store import freezing, roster, streaks, tables
+from arena.match.times import Times
+from arena.store import freezing, roster, streaks, tables, timing
 from arena.store.home import Home, microseconds, timestamp
 from arena.store.packing import Packed, pack_extras
 from arena.store.tables import Table
@@ -19,7 +20,12 @@ _UNQUOTED = {"illegal": "it played a move that was not legal", "malformed": "its
 
 
 def add_leg(
-    home: Home, division: StoredDivision, table_id: int, rotation: int, matches: Sequence[Packed]
+    home: Home,
+    division: StoredDivision,
+    table_id: int,
+    rotation: int,
+    matches: Sequence[Packed],
+    times: Sequence[Times] = (),
 ) -> dict[int, str]:
     """Store matches, given in the order of their deals. Return those whom they disqualify, with reasons."""
     if not matches:
@@ -36,6 +42,7 @@ def add_leg(
             {"table": table_id, "rotation": rotation},
         )
         _count(home, table, [match.deal_number for match in matches])
+        timing.add(home, division.id, table.entrants, times)
         return streaks.follow(home, division, table, matches)
 
 

@@ -29,6 +29,8 @@ class Submission(NamedTuple):
     mark: Mark
     attempt: str
     """Tells one attempt of a download from another, where the site does."""
+    file_name: str = ""
+    """Of an upload."""
 
     @property
     def version(self) -> str:
@@ -115,7 +117,7 @@ def get(home: Home, name: str) -> Listing:
 def _listings(home: Home, condition: str, values: tuple[str, ...]) -> list[Listing]:
     rows = home.db.execute(
         "SELECT is_retired, retired_after, is_anonymous, s.id, name, author, files, submitted_at, status,"
-        " mark, attempt FROM bots b JOIN submissions s ON b.id = bot_id"
+        " mark, attempt, file_name FROM bots b JOIN submissions s ON b.id = bot_id"
         f" WHERE {condition} ORDER BY name_key, s.id",
         values,
     )
@@ -173,6 +175,10 @@ def set_author(home: Home, name: str, author: str) -> None:
 
 def set_mark(home: Home, submission: Submission, mark: Mark) -> None:
     home.db.execute("UPDATE submissions SET mark = ? WHERE id = ?", (mark, submission.id))
+
+
+def set_file_name(home: Home, submission: Submission, file_name: str) -> None:
+    home.db.execute("UPDATE submissions SET file_name = ? WHERE id = ?", (file_name, submission.id))
 
 
 def set_time(home: Home, submission: Submission, at: datetime) -> None:

@@ -201,6 +201,7 @@ CREATE TABLE voids (
 ALTER TABLE bots ADD COLUMN is_anonymous INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE submissions ADD COLUMN mark TEXT NOT NULL DEFAULT '';
 ALTER TABLE submissions ADD COLUMN attempt TEXT NOT NULL DEFAULT '';
+ALTER TABLE submissions ADD COLUMN file_name TEXT NOT NULL DEFAULT '';
 CREATE TABLE people (                   -- the class list
     position INTEGER PRIMARY KEY,
     person TEXT NOT NULL                -- JSON
@@ -212,6 +213,13 @@ CREATE TABLE hand_ins (                 -- whose bot is whose, as the course sit
     taken_at TEXT NOT NULL,
     senders TEXT NOT NULL,              -- JSON
     PRIMARY KEY (key, bot)
+) WITHOUT ROWID;
+ALTER TABLE tournaments ADD COLUMN judged_by TEXT NOT NULL DEFAULT '';
+CREATE TABLE times (                    -- how near each entrant has come to its limits
+    division_id INTEGER NOT NULL REFERENCES divisions ON DELETE CASCADE,
+    entrant_id INTEGER NOT NULL REFERENCES entrants ON DELETE CASCADE,
+    times TEXT NOT NULL,                -- JSON
+    PRIMARY KEY (division_id, entrant_id)
 ) WITHOUT ROWID;
 CREATE TABLE removals (                 -- one row
     home BLOB NOT NULL,                 -- tells this home and its backups from any other

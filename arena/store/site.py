@@ -1,8 +1,9 @@
-"""The questions that only the site asks. None reads more than a few matches, however many are stored."""
+"""The questions that only the site asks. Each reads only as many matches as it is asked for."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from arena.store.home import Home
+from arena.store.tables import Table
 from arena.store.tidying import removal_count
 from arena.store.tournaments import Tournament
 
@@ -14,6 +15,21 @@ class Outline(NamedTuple):
     seating: bytes
     """By seat, which of the table's entrants sat there."""
     places: bytes
+    forfeited: list[int]
+    """Seats."""
+
+
+Only = Literal["", "lost", "forfeits"]
+
+_OUTLINE = (
+    "SELECT id, seating, places, (SELECT group_concat(json_extract(detail, '$.seat')) FROM faults"
+    " WHERE match_id = m.id) FROM matches m WHERE table_id = :table"
+)
+_CONDITIONS: dict[Only, str] = {
+    "": "deal_number < :complete",
+    "lost": "deal_number < :complete AND substr(places, instr(seating, :index), 1) > x'01'",
+    "forfeits": "id IN (SELECT match_id FROM faults WHERE entrant_id = :entrant AND table_id = :table)",
+}
 
 
 def stamp(home: Home, tournament: Tournament) -> tuple[object, ...]:
@@ -29,8 +45,20 @@ def stamp(home: Home, tournament: Tournament) -> tuple[object, ...]:
 
 
 def rotations(home: Home, table_id: int, deal_number: int) -> list[Outline]:
-    query = "SELECT id, seating, places FROM matches WHERE table_id = ? AND deal_number = ? ORDER BY rotation"
-    return [Outline(*row) for row in home.db.execute(query, (table_id, deal_number))]
+    query = f"{_OUTLINE} AND deal_number = :deal ORDER BY rotation"
+    return [_outline(*row) for row in home.db.execute(query, {"table": table_id, "deal": deal_number})]
+
+
+def of_entrant(home: Home, table: Table, entrant_id: int, only: Only, most: int) -> list[Outline]:
+    """Its latest at this table. Only forfeits may be of deals that lack a rotation."""
+    query = f"{_OUTLINE} AND {_CONDITIONS[only]} ORDER BY deal_number DESC, rotation DESC LIMIT :most"
+    values = {"table": table.id, "complete": table.complete_deals, "entrant": entrant_id, "most": most}
+    rows = home.db.execute(query, values | {"index": bytes([table.entrants.index(entrant_id)])})
+    return [_outline(*row) for row in rows]
+
+
+def _outline(match_id: int, seating: bytes, places: bytes, seats: str | None) -> Outline:
+    return Outline(match_id, seating, places, [*map(int, seats.split(","))] if seats else [])
 
 
 def latest_forfeits(home: Home, entrant_id: int, most: int) -> list[int]:
@@ -47,12 +75,3 @@ def logged(home: Home, table_id: int, index: int, deals: range) -> list[tuple[in
         (table_id, deals.start, deals.stop - 1),
     )
     return [(match_id, seat) for match_id, seat, seating in rows if seating[seat] == index]
-
-
-def is_out_for_good(home: Home, table_id: int, entrant_id: int) -> bool:
-    """Whether the entrant is disqualified from this table's division, and no later run tries it again."""
-    query = (
-        "SELECT 1 FROM standings JOIN tables t USING (division_id)"
-        " WHERE t.id = ? AND entrant_id = ? AND reason IS NOT NULL AND NOT until_next_run"
-    )
-    return home.db.execute(query, (table_id, entrant_id)).fetchone() is not None

@@ -16,9 +16,10 @@ from arena.store.home import Home, timestamp
 from arena.text import quoted, suggestion
 
 Format = Literal["round-robin", "gauntlet", "knockout"]
-Kind = Literal[Format, "duel", "exhibition"]
+Kind = Literal[Format, "duel", "exhibition", "tuning"]
 Admits = Literal["listed", "submitted", "uploads", "unknown"]
 """Whom it enters: the bots that it lists, every submitted one, or those and each upload as a ladder does."""
+RESULTS = "results"
 
 
 class Tournament(NamedTuple):
@@ -40,6 +41,18 @@ class Tournament(NamedTuple):
     freeze: str | None
     chosen_by: str
     """A digest of the keys by which its seedings were fixed."""
+    judged_by: str
+    """For a duel or a tuning, RESULTS or the name of the network that takes its luck out. Format 1 has ""."""
+
+    @property
+    def is_practice(self) -> bool:
+        """Whether it is on no board."""
+        return self.kind in ("exhibition", "tuning")
+
+    @property
+    def is_duel(self) -> bool:
+        """One that is played against other opponents is stored as a gauntlet."""
+        return self.kind == "duel" or (self.kind == "gauntlet" and bool(self.judged_by))
 
     @property
     def commitment(self) -> str:
@@ -51,7 +64,7 @@ class Tournament(NamedTuple):
 
     @property
     def is_public(self) -> bool:
-        return self.kind != "exhibition" and not self.private_by
+        return not self.is_practice and not self.private_by
 
     @property
     def is_frozen(self) -> bool:
@@ -132,7 +145,7 @@ def get(home: Home, name: str | None) -> Tournament:
     """The tournament of this name, or else the rated one that ran last. Raises BadInput if there is none."""
     if name is not None and (found := find(home, name)):
         return found
-    known = [each for each in every(home) if name is not None or each.kind != "exhibition"]
+    known = [each for each in every(home) if name is not None or not each.is_practice]
     if not known:
         raise BadInput(f"there is no tournament in {home.path} yet. Try `arena run demo`, or another --home.")
     if name is None:
@@ -181,7 +194,7 @@ def take_unused_seed(home: Home, name: str) -> tuple[bytes, bool, bool] | None:
 
 def mark_run(home: Home, tournament: Tournament) -> Tournament:
     """Store the settings that each run may change, and the time."""
-    keys = ("admits", "deadline", "since", "title", "method", "private_by", "freeze", "chosen_by")
+    keys = Tournament._fields[Tournament._fields.index("admits") :]
     home.db.execute(
         f"UPDATE tournaments SET ran_at = ?, {', '.join(f'{key} = ?' for key in keys)} WHERE id = ?",
         (timestamp(), *(getattr(tournament, key) for key in keys), tournament.id),
@@ -293,6 +306,12 @@ def disqualified(home: Home, division_id: int) -> dict[int, str]:
     """By entrant's id, the reason."""
     query = "SELECT entrant_id, reason FROM standings WHERE division_id = ? AND reason IS NOT NULL"
     return dict(home.db.execute(query, (division_id,)))
+
+
+def out_for_good(home: Home, division_id: int) -> dict[int, str]:
+    """Like `disqualified`, without those that the next run tries again."""
+    query = "SELECT entrant_id, reason FROM standings WHERE division_id = ? AND NOT until_next_run"
+    return {each: reason for each, reason in home.db.execute(query, (division_id,)) if reason is not None}
 
 
 def in_play(home: Home, division_id: int) -> set[int]:

@@ -57,6 +57,7 @@ def _store_settings(home: Home, before: Tournament, plan: Plan) -> Tournament:
         method=plan.method,
         private_by="file" if plan.public is False else "",
         chosen_by=plan.chosen_by,
+        judged_by=plan.judged_by,
     )
     # Leaving the flag out when a run is resumed must not publish it.
     if plan.is_private_by_flag or (before.private_by == "flag" and not plan.public):
@@ -106,6 +107,8 @@ def _create(home: Home, plan: Plan) -> Tournament:
 def _changes(home: Home, tournament: Tournament, plan: Plan) -> Iterator[str]:
     if tournament.kind != plan.kind:
         yield f"is stored as another kind ({tournament.kind})"
+    if tournament.kind == "gauntlet" and tournament.is_duel != bool(plan.judged_by):
+        yield f"is stored as another kind ({'duel' if tournament.is_duel else 'gauntlet'})"
     is_fixed = bool(seedings.of_tournament(home, tournament))
     if is_fixed != bool(plan.chosen_by) or tournament.chosen_by not in ("", plan.chosen_by):
         keys = '"bots", "from" or "top"' if plan.kind == "knockout" else '"from" or "top"'

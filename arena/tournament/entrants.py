@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from arena.errors import BadInput, located
-from arena.intake.lookup import entered, every_submitted, find_bot
+from arena.intake.lookup import entered, every_submitted, find_bot, split_arguments
 from arena.roster import taking
-from arena.roster.bot import Bot
-from arena.roster.names import BUILT_IN, NAME_LIMIT, name_key
+from arena.roster.bot import Bot, version_of
+from arena.roster.names import BUILT_IN, EXPERT, NAME_LIMIT, name_key, tidy_name
 from arena.roster.source_store import SourceStore
 from arena.store import roster, seedings, tournaments
 from arena.store.home import Home
@@ -34,12 +34,19 @@ def find_entrants(
     def place(key: str) -> str:
         return shown_as and f"{shown_as}, {key}"
 
+    # Arguments tell apart the entrants that are one bot.
+    with located(shown_as):
+        given = {each.bot for each in [*(settings.bots or []), *(settings.against or [])] if not each.name}
+        forms = Counter(os.path.normpath(split_arguments(each, folder)[0]) for each in given)
+
     def find_listed(key: str, entries: Sequence[Entry]) -> list[Bot]:
         bots = []
         for number, entry in enumerate(entries, 1):
             if entry.bot != EVERYONE:
                 with located(place(f"{key} {number}")):
-                    bots.append(_find(home, plan, entry, copy_to, folder, is_opponent=key == "against"))
+                    bots.append(
+                        _find(home, plan, entry, copy_to, folder, forms, is_opponent=key == "against")
+                    )
         return _told_apart(bots, [entry for entry in entries if entry.bot != EVERYONE])
 
     is_knockout = plan.kind == "knockout"
@@ -112,26 +119,37 @@ def _seed(home: Home, plan: "Plan", chosen: Sequence[Entrant | None]) -> None:
 
 
 def _find(
-    home: Home, plan: "Plan", entry: Entry, copy_to: SourceStore, folder: Path, *, is_opponent: bool
+    home: Home,
+    plan: "Plan",
+    entry: Entry,
+    copy_to: SourceStore,
+    folder: Path,
+    forms: Counter[str],
+    *,
+    is_opponent: bool,
 ) -> Bot:
+    """`forms` counts, by bot, the different arguments with which it is listed."""
     # The organiser's yardsticks are no entries, so the times for those do not apply.
     since, deadline = (None, None) if is_opponent else (plan.since, plan.deadline)
+    given, args = split_arguments(entry.bot, folder)
     bot = find_bot(
-        home, entry.bot, copy_to=copy_to, folder=folder, since=since, deadline=deadline, name=entry.name
+        home, given, copy_to=copy_to, folder=folder, since=since, deadline=deadline, name=entry.name
     )
-    key = name_key(entry.bot)
-    if key in BUILT_IN:
+    if args and not entry.name and forms[os.path.normpath(given)] > 1:
+        bot = replace(bot, name=tidy_name(" ".join([bot.name, *args])))
+    key = name_key(given)
+    if key in BUILT_IN or (key == EXPERT and version_of(bot.source_hash) == taking.built_in_version(key)):
         plan.built_in[bot.name] = key
         # A tournament keeps the built-in versions that it began with, so that an upgrade replays nothing.
         stored = tournaments.find(home, plan.name)
         earlier = tournaments.entrants(home, stored).values() if stored else ()
         if source_hash := next((each.source_hash for each in earlier if each.built_in == key), None):
             bot = taking.stored_bot(bot.name, bot.author, source_hash, (), home.sources)
-    elif roster.find(home, entry.bot) and (folder / entry.bot).exists():
-        plan.notes.append(f"{entry.bot} is both a path and a submitted name; the path plays.")
-    elif deadline and os.path.exists(folder / entry.bot):
-        plan.notes.append(f"{entry.bot} is a path, so it plays as it is now, whatever the deadline.")
-    return replace(bot, args=bot.args + entry.args)
+    elif roster.find(home, given) and (folder / given).exists():
+        plan.notes.append(f"{given} is both a path and a submitted name; the path plays.")
+    elif deadline and os.path.exists(folder / given):
+        plan.notes.append(f"{given} is a path, so it plays as it is now, whatever the deadline.")
+    return bot.with_args(args + entry.args)
 
 
 def _told_apart(bots: list[Bot], entries: list[Entry]) -> list[Bot]:

@@ -11,7 +11,7 @@ from arena.store.tournaments import Entrant, Tournament
 
 def outstanding(home: Home, tournament: Tournament) -> Iterator[str]:
     """For each bot that came in time and whose latest version has not been entered, a clause that says so."""
-    if tournament.kind in ("duel", "knockout"):
+    if tournament.is_duel or tournament.kind == "knockout":
         return
     deadline = datetime.fromisoformat(tournament.deadline) if tournament.deadline else None
     since = datetime.fromisoformat(tournament.since) if tournament.since else None

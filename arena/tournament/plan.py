@@ -63,6 +63,7 @@ class Plan:
     """The names of those that the first run fixes, the best first. None is one that has been forgotten."""
     chosen_by: str = ""
     """A digest of the keys that chose them."""
+    judged_by: str = ""
 
     def shortage(self, terms: Division) -> str:
         """Why a division fills no table, even if nobody is disqualified. It is "" if it does."""

@@ -225,7 +225,9 @@ class _Run:
                 self.sandboxes.add(result.sandbox)
                 tournaments.add_sandbox(self.home, self.tournament, result.sandbox)
             division = legs.division_of(leg)
-            out = recording.add_leg(self.home, division, leg.table_id, leg.rotation, result.matches)
+            out = recording.add_leg(
+                self.home, division, leg.table_id, leg.rotation, result.matches, result.times
+            )
             self.played += len(result.matches)
             for entrant, reason in out.items():
                 self.listener.note(

@@ -35,7 +35,7 @@ def void(
 
     def drop() -> list[str]:
         tournament = tournaments.get(home, name)
-        if tournament.kind == "exhibition":
+        if tournament.is_practice:
             raise BadInput(f"{tournament.name} is practice, and is never played again. Use `arena delete`.")
         if tournament.closed_at:
             raise BadInput(f"{tournament.name} is closed for good, so nothing in it can be played again.")
@@ -149,7 +149,7 @@ def _drop_traces(home: Home, traces: Traces, in_class: Leaving) -> list[str]:
     for tournament, entrants in traces.entrants:
         _keep_ties(home, tournament, entrants)
         matches += forgetting.drop_entrants(home, tournament, entrants)
-        if tournament.kind in ("duel", "exhibition") and not tournaments.match_count(home, tournament):
+        if (tournament.is_duel or tournament.is_practice) and not tournaments.match_count(home, tournament):
             removal.drop_tournament(home, tournament)
             emptied.append(tournament)
         else:

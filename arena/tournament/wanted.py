@@ -37,7 +37,9 @@ def schedules_of(home: Home, tournament: Tournament) -> list[DivisionSchedule]:
 
 def missing_matches(home: Home, tournament: Tournament) -> int:
     """How many matches the last run wanted and did not play. A duel wants no more than it has."""
-    return 0 if tournament.kind == "duel" else sum(each.missing for each in schedules_of(home, tournament))
+    if tournament.is_duel or tournament.is_practice:
+        return 0
+    return sum(each.missing for each in schedules_of(home, tournament))
 
 
 def reschedule(home: Home, tournament: Tournament, max_tables_per_bot: int) -> list[DivisionSchedule]:

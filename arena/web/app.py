@@ -1,12 +1,13 @@
 """The live site: its routes put together, and what becomes of an error."""
 
+import re
 from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
@@ -18,22 +19,29 @@ from arena.web import pages
 from arena.web.bot_routes import bot_routes
 from arena.web.guard import Guard
 from arena.web.links import Links
+from arena.web.members import Members
 from arena.web.public_routes import public_routes
 from arena.web.refusal import Refusal
+from arena.web.snapshot import Snapshots
 
 
 def make_app(home_path: Path, uploads: Uploads | None, log: Callable[[str], None]) -> ASGIApp:
     """Without `uploads`, the site is read-only. `log` hears of what only the organiser can mend."""
     # FastAPI's own pages load from a CDN, and its redirects would lose a proxy's scheme and path.
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.include_router(public_routes(home_path, uploads))
-    app.include_router(bot_routes(home_path, uploads))
+    snapshots = Snapshots(home_path)
+    app.include_router(public_routes(home_path, snapshots, uploads))
+    app.include_router(bot_routes(home_path, Members(snapshots), uploads))
     app.mount("/static", StaticFiles(directory=pages.STATIC))
 
     def answer(request: Request, error: Exception) -> Response:
         if isinstance(error, ArenaError | OSError):
             log(f"{one_line(request.scope['path'])}: {error}")
-        return _response(request.scope["raw_path"], _as_refusal(error))
+        path, query = request.scope["raw_path"], request.scope["query_string"].decode("latin-1")
+        if isinstance(error, HTTPException) and error.status_code == 404 and re.search(rb"[^/]/$", path):
+            last = path.split(b"/")[-2].decode("latin-1")
+            return RedirectResponse(f"../{last}?{query}".removesuffix("?"), 308)
+        return _response(path, _as_refusal(error))
 
     for kind in (Refusal, NotAllowed, TooSoon, HTTPException, RequestValidationError, ArenaError, OSError):
         app.add_exception_handler(kind, answer)

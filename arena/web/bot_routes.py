@@ -2,10 +2,11 @@
 
 import asyncio
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
-from fastapi import APIRouter, Request
-from fastapi.responses import JSONResponse
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import HTMLResponse, JSONResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
@@ -17,15 +18,18 @@ from arena.store.freezing import PublicHome
 from arena.store.home import Home
 from arena.store.roster import Submission
 from arena.text import quoted
-from arena.web.private import owners_view
+from arena.web import pages
+from arena.web.links import Links
+from arena.web.members import Members
+from arena.web.private import MOST_MATCHES, owners_view
 from arena.web.refusal import Refusal
 
 _UPLOAD_SECONDS = 300
 _PRIVATE = {"Cache-Control": "no-store"}
 
 
-def bot_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
-    router = APIRouter(prefix="/api")
+def bot_routes(home_path: Path, members: Members, uploads: Uploads | None) -> APIRouter:
+    router = APIRouter()
     # An author sends one file at a time, which bounds the disk that unfinished uploads can fill.
     sending: set[str] = set()
 
@@ -47,7 +51,7 @@ def bot_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
             except BadInput as error:
                 raise Refusal(400, str(error)) from None
 
-    @router.post("/bots")
+    @router.post("/api/bots")
     async def upload(request: Request) -> JSONResponse:
         open_uploads()
         author = await run_in_threadpool(admitted, request)
@@ -71,7 +75,7 @@ def bot_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
         fields = {key: getattr(submission, key) for key in ("name", "author", "version", "status")}
         return JSONResponse(fields | {"submission": submission.id}, 202, _PRIVATE)
 
-    @router.get("/me")
+    @router.get("/api/me")
     def me(request: Request) -> JSONResponse:
         allowance = open_uploads().allowance
         with Home(home_path) as home:
@@ -86,7 +90,7 @@ def bot_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
         }
         return JSONResponse(rights, headers=_PRIVATE)
 
-    @router.get("/bots/{name}")
+    @router.get("/api/bots/{name}")
     def bot(request: Request, name: str) -> JSONResponse:
         with PublicHome(home_path) as home:
             author = _author(home, request)
@@ -96,6 +100,19 @@ def bot_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
             if not owns(author, listing):
                 raise Refusal(403, f"{listing.name} belongs to another author, and its output is private.")
             return JSONResponse(msgspec.to_builtins(owners_view(home, listing)), headers=_PRIVATE)
+
+    @router.api_route("/me", methods=["GET", "HEAD"])
+    def own_page(
+        request: Request,
+        most: Annotated[int, Query(ge=1, le=10_000)] = MOST_MATCHES,
+        match: int | None = None,
+    ) -> HTMLResponse:
+        author, bots = None, []
+        if "authorization" in request.headers:
+            with PublicHome(home_path) as home, home.reading():
+                author = _author(home, request)
+                bots = [members.own_bot(home, listing, most, match) for listing in bots_of(home, author)]
+        return HTMLResponse(pages.member_page(Links(0), author, bots, most, match), headers=_PRIVATE)
 
     return router
 

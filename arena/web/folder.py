@@ -6,6 +6,7 @@ from pathlib import Path
 from arena.errors import BadInput
 from arena.report.formats import boards_json
 from arena.roster.files import is_vacant
+from arena.roster.starters import KITS, packed_kit
 from arena.store import matches
 from arena.store.freezing import PublicHome
 from arena.store.home import Home
@@ -30,9 +31,9 @@ def write_report(home: PublicHome, tournament: Tournament, folder: Path, most_re
         snapshot = take_snapshot(home, tournament)
         chosen = samples.sample(home, snapshot, most_replays)
         _claim(folder)
-        for path, text in _files(home, snapshot, chosen):
+        for path, content in _files(home, snapshot, chosen):
             (folder / path).parent.mkdir(exist_ok=True)
-            (folder / path).write_text(text, encoding="utf-8")
+            (folder / path).write_bytes(content.encode() if isinstance(content, str) else content)
     return len(chosen)
 
 
@@ -49,7 +50,7 @@ def _claim(folder: Path) -> None:
     (folder / _MARK).write_text("`arena report` wrote this folder, and may replace its pages.\n")
 
 
-def _files(home: Home, snapshot: Snapshot, chosen: list[MatchLink]) -> Iterator[tuple[str, str]]:
+def _files(home: Home, snapshot: Snapshot, chosen: list[MatchLink]) -> Iterator[tuple[str, str | bytes]]:
     ids = {link.id for link in chosen}
     top, below = FolderLinks(0, ids), FolderLinks(1, ids)
     for asset in pages.STATIC.iterdir():
@@ -61,10 +62,13 @@ def _files(home: Home, snapshot: Snapshot, chosen: list[MatchLink]) -> Iterator[
     yield "index.html", pages.tournament_page(top, snapshot, watch)
     yield "leaderboard.json", boards_json(snapshot.boards, snapshot.bracket, indent=2)
     yield "rules.html", pages.rules_page(top)
-    yield "enter.html", pages.enter_page(top, pages.Admission())
+    yield "protocol.html", pages.protocol_page(top)
+    yield from ((f"kits/{language}.zip", packed_kit(language)) for language in KITS)
+    terms = [rated.results.division for rated in snapshot.boards if rated.results]
+    yield "enter.html", pages.enter_page(top, pages.Admission(divisions=terms))
     for name in {entrant.name for entrant in snapshot.entrants.values()}:
         entrant = snapshot.versions_of(name)[0]
         played = [link for link in chosen if entrant in link.entrants]
-        yield bot_file(name), pages.bot_page(below, home, snapshot, entrant, played)
+        yield bot_file(name), pages.bot_page(below, home, snapshot, entrant, played, samples.Filter())
     for link in chosen:
         yield f"matches/{link.id}.html", pages.match_page(below, home, matches.get(home, link.id))

@@ -1,14 +1,19 @@
 """A match as the frames that the replay viewer steps through. The viewer itself knows no rules."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
+from arena.analysis.judge import network_for
+from arena.analysis.luck import Swing, swings_of
 from arena.games import CardPicture, DialPicture, Event, Game, Picture, Scene, View
 from arena.games.narration import event_text, split_at_deal
 from arena.match.record import Division, Record
 from arena.match.retell import Step, steps_of
 from arena.report.story import result_lines
 from arena.text import one_line
+from arena.web.labels import short_names
 
 
 @dataclass
@@ -52,6 +57,12 @@ class Frame:
     fault: str = ""
     result: str = ""
     table: TableFrame | None = None
+    cause: str = ""
+    is_stand_in: bool = False
+    chance: float | None = None
+    """Seat 0's of winning afterwards, where an evaluator fits."""
+    luck: float = 0.0
+    """How much of its last change came from the cards."""
 
 
 @dataclass
@@ -60,24 +71,29 @@ class Replay:
     places: list[int]
     frames: list[Frame]
     cards: list[CardPicture]
+    short_names: Sequence[str]
+    aim: str
 
 
 def replay_of(division: Division, deal: bytes, record: Record, names: Sequence[str]) -> Replay:
     film = _Film(division, record, names)
-    for step in steps_of(division, deal, record):
-        film.add(step)
+    network = network_for(division.game, division.seats, division.rules)
+    swings = swings_of(network, division, deal, record) if network else ()
+    for step, swing in zip_longest(steps_of(division, deal, record), swings):
+        film.add(step, swing)
     last = film.frames[-1]
     last.result = " · ".join(result_lines(names, record))
     if last.table:
         # A forfeit can end a match that the rules would go on with.
         last.table.to_move = None
-    return Replay(names, record.places, film.frames, list(film.cards))
+    return Replay(names, record.places, film.frames, list(film.cards), short_names(names), film.aim)
 
 
 class _Film:
     def __init__(self, division: Division, record: Record, names: Sequence[str]) -> None:
         self.frames: list[Frame] = []
         self.cards: dict[CardPicture, int] = {}
+        self.aim = ""
         self._game = division.load_game()
         self._rules = division.rules
         self._names = names
@@ -89,14 +105,17 @@ class _Film:
         self._moves = 0
         self._round = 1
 
-    def add(self, step: Step) -> None:
+    def add(self, step: Step, swing: Swing | None) -> None:
         frame, events = self._heading(step), step.events
         # A round's last card and the next round's deal come in one move, and each needs a picture.
         if self._game.draw and step.move is not None and (parts := split_at_deal(events))[1]:
             self._add_frame(frame, parts[0], None)
+            frame.chance = round(swing.chance - swing.luck, 3) if swing else None
             self._round += 1
             frame, events = Frame(None, f"round={self._round}", "New round"), parts[1]
         self._add_frame(frame, events, step)
+        if swing:
+            frame.chance, frame.luck = round(swing.chance, 3), round(swing.luck, 3)
 
     def _heading(self, step: Step) -> Frame:
         if step.seat is None:
@@ -107,32 +126,39 @@ class _Film:
             message = one_line(f"{fault.kind}: {fault.message}")
             return Frame(step.seat, f"forfeit={step.seat}", "Forfeit", kind=fault.kind, fault=message)
         number, self._moves = self._moves, self._moves + 1
-        title = f"Move {number}, by a stand-in" if step.seat in self._forfeited else f"Move {number}"
+        is_stand_in = step.seat in self._forfeited
+        title = f"Move {number}, by a stand-in" if is_stand_in else f"Move {number}"
         note = one_line(self._notes.get(number, ""))
-        return Frame(step.seat, f"move={number}", title, number=number, note=note)
+        return Frame(step.seat, f"move={number}", title, number=number, note=note, is_stand_in=is_stand_in)
 
     def _add_frame(self, frame: Frame, events: Sequence[Event], after: Step | None) -> None:
         """`after` has the views that follow the events. At the end of a round there are none."""
-        mover = "" if frame.seat is None else self._names[frame.seat]
-        frame.said = _caption(self._game, self._names, events, mover)
-        for seat in range(len(self._names)):
-            seen = _caption(self._game, self._names, self._game.conceal(events, seat), mover)
-            if seen != frame.said:
-                frame.seen[seat] = seen
         self._events += events
         self._views = after.views if after else self._views
+        spelling: Mapping[str, str] = {}
         if self._game.draw:
-            frame.table = self._table(self._game.draw, events, after)
+            scene = Scene(
+                rules=self._rules, views=self._views, events=self._events, latest=events, ends_round=not after
+            )
+            picture = self._game.draw(scene)
+            frame.table, frame.cause = self._table(picture, after), one_line(picture.cause)
+            self.aim, spelling = picture.aim, picture.spelling
+        frame.said = self._words(events, frame.seat, spelling)
+        for seat in range(len(self._names)):
+            if (seen := self._words(self._game.conceal(events, seat), frame.seat, spelling)) != frame.said:
+                frame.seen[seat] = seen
         self.frames.append(frame)
 
-    def _table(
-        self, draw: Callable[[Scene], Picture], latest: Sequence[Event], after: Step | None
-    ) -> TableFrame:
-        picture = draw(
-            Scene(
-                rules=self._rules, views=self._views, events=self._events, latest=latest, ends_round=not after
-            )
-        )
+    def _words(self, events: Sequence[Event], mover: int | None, spelling: Mapping[str, str]) -> str:
+        # A bot may be named as a card is, so marks of private use stand for the names meanwhile.
+        marks = [chr(0xE000 + seat) for seat in range(len(self._names))] if spelling else self._names
+        text = _caption(self._game, marks, events, "" if mover is None else marks[mover])
+        if not spelling:
+            return text
+        text = re.sub(r"[\w-]+", lambda word: spelling.get(word[0], word[0]), text)
+        return text.translate(dict(zip(map(ord, marks), self._names, strict=True)))
+
+    def _table(self, picture: Picture, after: Step | None) -> TableFrame:
         seats = [
             SeatFrame(self._numbers(seat.hand), seat.just_drawn, seat.text, seat.chips, seat.is_out)
             for seat in picture.seats

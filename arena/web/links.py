@@ -20,8 +20,17 @@ class Links:
     def home(self) -> str:
         return self.root
 
+    def page(self, name: str) -> str:
+        return f"{self.root}{name}"
+
     def menu(self) -> list[tuple[str, str]]:
-        return [("Tournaments", self.root), ("Rules", f"{self.root}rules"), ("Enter", f"{self.root}enter")]
+        return [("Tournaments", self.root), *self._guides(), ("My bots", self.page("me"))]
+
+    def _guides(self) -> list[tuple[str, str]]:
+        return [(label, self.page(label.lower())) for label in ("Rules", "Protocol", "Enter")]
+
+    def kit(self, language: str) -> str:
+        return f"{self.root}kits/{language}.zip"
 
     def tournament(self, name: str) -> str:
         return f"{self.root}tournaments/{quote(name)}"
@@ -53,8 +62,10 @@ class FolderLinks(Links):
         return f"{self.root}index.html"
 
     def menu(self) -> list[tuple[str, str]]:
-        pages = {"Leaderboard": "index", "Rules": "rules", "Enter": "enter"}
-        return [(label, f"{self.root}{page}.html") for label, page in pages.items()]
+        return [("Leaderboard", self.home()), *self._guides()]
+
+    def page(self, name: str) -> str:
+        return f"{self.root}{name}.html"
 
     def tournament(self, name: str) -> str:
         return self.home()

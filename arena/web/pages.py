@@ -1,32 +1,32 @@
 """The pages as HTML. The server and the static report differ only in their links and matches."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
-from markdown_it import MarkdownIt
-from markupsafe import Markup
 
 from arena.boards.rated import Rated
-from arena.errors import SetupError
-from arena.games import game_names, get_game
 from arena.games.catalogue import BUILT_IN
-from arena.games.narration import rules_markdown
 from arena.ladder.uploads import Allowance
-from arena.match.record import Fault
+from arena.match.record import Division, Fault
 from arena.report import brackets, formats, remarks, story
-from arena.store import matches, site, tables
+from arena.report.review import FALLIBLE
+from arena.roster.names import name_key
+from arena.roster.starters import KITS
+from arena.store import matches, site
 from arena.store.home import Home, to_the_minute
 from arena.store.matches import Match
+from arena.store.streaks import cited_match
 from arena.store.tournaments import Entrant, Tournament
-from arena.text import counted, one_line
-from arena.web import plots
+from arena.text import counted, one_line, printable
+from arena.web import guides, plots
 from arena.web.frames import replay_of
+from arena.web.labels import short_names
 from arena.web.links import Links
-from arena.web.samples import MatchLink
+from arena.web.members import OwnBot
+from arena.web.samples import PER_PAGE, Filter, MatchLink
 from arena.web.snapshot import Snapshot
 
 STATIC = Path(__file__).with_name("static")
@@ -44,6 +44,8 @@ class Admission(NamedTuple):
     ladder: str = ""
     allowance: Allowance | None = None
     why_shut: str = ""
+    divisions: Sequence[Division] = ()
+    machine: guides.Machine | None = None
 
 
 class ForfeitRow(NamedTuple):
@@ -62,36 +64,50 @@ def tournament_page(links: Links, snapshot: Snapshot, watch: Mapping[str, Sequen
     return _render("tournament.html", links, section, snapshot=snapshot, watch=watch)
 
 
+def screen_page(links: Links, snapshot: Snapshot) -> str:
+    return _render("screen.html", links, snapshot=snapshot)
+
+
 def bot_page(
     links: Links,
     home: Home,
     snapshot: Snapshot,
     entrant: Entrant,
     played: Sequence[MatchLink],
-    *,
-    page: int = 1,
-    has_more: bool = False,
+    wanted: Filter,
 ) -> str:
-    results = [
-        (rated, row) for rated in snapshot.shown for row in rated.board.rows if row.bot == entrant.name
-    ]
+    """On the live site, `played` has one more than a page if there is a next one."""
     forfeits = []
     for match_id in site.latest_forfeits(home, entrant.id, _MOST_FORFEITS):
         match = matches.get(home, match_id)
         fault = next(each for each in match.record.faults if match.entrants[each.seat].id == entrant.id)
         forfeits.append(ForfeitRow(match, fault, matches.is_revealable(home, match)))
+    own = [
+        table for found in snapshot.tables.values() for table in found.every if entrant.id in table.entrants
+    ]
+    company = {snapshot.entrants[each].name for table in own for each in table.entrants} - {entrant.name}
     return _render(
         "bot.html",
         links,
         snapshot=snapshot,
         entrant=entrant,
-        results=results,
-        versions=[(each, *_totals(home, snapshot, each)) for each in snapshot.versions_of(entrant.name)],
+        results=snapshot.rows_of(entrant),
+        missing=snapshot.missing_of(home, entrant),
+        versions=snapshot.compared(home, snapshot.versions_of(entrant.name)),
         forfeits=forfeits,
-        played=played,
-        page=page,
-        has_more=has_more,
+        all_forfeits=sum(each.number for each in matches.forfeits(home, entrant.id)),
+        opponents=sorted(company, key=name_key),
+        played=played[:PER_PAGE] if links.is_live else played,
+        wanted=wanted,
+        has_more=links.is_live and len(played) > PER_PAGE,
     )
+
+
+def member_page(
+    links: Links, author: str | None, bots: Sequence[OwnBot], most: int, match_id: int | None
+) -> str:
+    """Without an author, it asks for the token."""
+    return _render("me.html", links, "My bots", author=author, bots=bots, most=most, asked=match_id)
 
 
 def match_page(links: Links, home: Home, match: Match) -> str:
@@ -102,11 +118,18 @@ def match_page(links: Links, home: Home, match: Match) -> str:
         each.id for each in site.rotations(home, match.table_id, match.deal_number) if each.id != match.id
     ]
     is_drawn = replay.frames[0].table is not None
-    return _render("match.html", links, match=match, replay=replay, rotations=others, is_drawn=is_drawn)
+    game = match.division.load_game()
+    return _render(
+        "match.html", links, match=match, game=game, replay=replay, rotations=others, is_drawn=is_drawn
+    )
 
 
 def rules_page(links: Links) -> str:
-    return _render("rules.html", links, "Rules", rules=_rules())
+    return _render("rules.html", links, "Rules", rules=guides.rules())
+
+
+def protocol_page(links: Links) -> str:
+    return _render("protocol.html", links, "Protocol", text=guides.protocol(), examples=guides.examples())
 
 
 def enter_page(links: Links, entry: Admission) -> str:
@@ -115,31 +138,6 @@ def enter_page(links: Links, entry: Admission) -> str:
 
 def problem_page(links: Links, heading: str, message: str) -> str:
     return _render("problem.html", links, heading=heading, message=message[:1].upper() + message[1:])
-
-
-def _totals(home: Home, snapshot: Snapshot, entrant: Entrant) -> tuple[int, int]:
-    """Its matches and its wins, against every version of every opponent."""
-    played = won = 0
-    for table in (table for found in snapshot.tables.values() for table in found.every):
-        for index in (index for index, each in enumerate(table.entrants) if each == entrant.id):
-            tally = tables.tally_of(home, table)
-            played += tally.matches
-            won += tally.wins[index]
-    return played, won
-
-
-@cache
-def _rules() -> Markup:
-    sections = []
-    for name in game_names():
-        try:
-            sections += re.split(r"^(?=## )", rules_markdown(get_game(name)), flags=re.MULTILINE)
-        except SetupError:
-            sections.append(f"## {name}\n\nThis game could not be loaded.")
-    # The games share a section, which is kept at its last place.
-    distinct = reversed(dict.fromkeys(section.strip() for section in reversed(sections)))
-    # This preset leaves a plug-in's HTML as text.
-    return Markup(MarkdownIt("js-default").render("\n\n".join(distinct)))
 
 
 def _remarks(rated: Rated) -> list[str]:
@@ -177,6 +175,17 @@ def _templates() -> jinja2.Environment:
         "remarks": _remarks,
         "axis_for": plots.axis_for,
         "shade": plots.shade,
+        "whole_percent": plots.whole_percent,
+        "short_names": short_names,
+        "rules_in_words": guides.rules_in_words,
+        "cited_match": cited_match,
+        "kits": KITS,
+        "fallible": FALLIBLE,
     }
-    environment.filters |= {"one_line": one_line, "thousands": "{:,}".format, "percent": "{:.0%}".format}
+    environment.filters |= {
+        "one_line": one_line,
+        "printable": printable,
+        "thousands": "{:,}".format,
+        "percent": "{:.0%}".format,
+    }
     return environment

@@ -40,3 +40,8 @@ def shade(score: float) -> int:
     # Most pairs lie near a half, so the scale is finer there.
     strength = abs(2 * score - 1) ** 0.75
     return int(math.copysign(round(_SHADES * strength), score - 0.5))
+
+
+def whole_percent(score: float) -> int:
+    """A pair's two scores add up to 100: a half goes to the even number, whatever the last bits say."""
+    return round(round(100 * score, 6))

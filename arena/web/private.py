@@ -1,6 +1,6 @@
 """What only a bot's author may see: its checks, its faults in full, and its logs."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 
 from msgspec import Struct
@@ -11,17 +11,17 @@ from arena.intake.submission import findings_of
 from arena.match.record import Fault
 from arena.report.findings import findings_for_author
 from arena.roster.names import name_key
-from arena.store import matches, site, tables, tournaments
+from arena.store import matches, site, streaks, tables, tournaments
 from arena.store.home import Home
 from arena.store.roster import Listing, Status, Submission
 from arena.store.tournaments import Entrant, Tournament
 from arena.web.snapshot import public_tournaments
 
-_MOST_VERSIONS = 20
-_MOST_MATCHES = 10
+MOST_MATCHES = 10
 # Looking for logs stops here, so that a bot which rarely writes one costs no scan of all its matches.
 _LOG_TABLES = 20
-_LOG_DEALS = 50
+_LOG_DEALS = 5
+"""At each table, for each log that is wanted."""
 
 
 class VersionReport(Struct):
@@ -33,6 +33,9 @@ class VersionReport(Struct):
     build_output: str
     faults: list[Fault]
     output: str
+    number: int
+    """The same files keep their number."""
+    file: str
 
 
 class FaultReport(Fault, frozen=True, kw_only=True):
@@ -58,26 +61,41 @@ class OwnersView(Struct):
     versions: list[VersionReport]
     faults: list[FaultReport]
     logs: list[LogReport]
+    retired: bool
+    disqualified: list[str]
+    """Each division of a ladder that the current version is out of, with the reason."""
 
 
-def owners_view(home: Home, listing: Listing) -> OwnersView:
+def owners_view(home: Home, listing: Listing, most: int = MOST_MATCHES) -> OwnersView:
+    """With `most` forfeits and logs, and twice as many versions."""
     with home.reading():
-        entered = list(_entrants(home, listing))
-        faults = (fault for _, entrant in entered for fault in _faults(home, entrant))
-        logs = (log for tournament, entrant in entered[:2] for log in _logs(home, tournament, entrant))
+        entered = list(entered_as(home, listing, public_tournaments(home)))
+        faults = (fault for _, entrant in entered for fault in _faults(home, entrant, most))
+        logs = (log for tournament, entrant in entered for log in _logs(home, tournament, entrant, most))
         current = listing.current()
         return OwnersView(
             name=listing.name,
             author=listing.author,
             version=current.version if current else None,
             status=listing.submissions[-1].status,
-            versions=[_version(home, each) for each in listing.submissions[::-1][:_MOST_VERSIONS]],
-            faults=list(islice(faults, _MOST_MATCHES)),
-            logs=list(islice(logs, _MOST_MATCHES)),
+            versions=[_version(home, listing, each) for each in listing.submissions[::-1][: 2 * most]],
+            faults=list(islice(faults, most)),
+            logs=list(islice(logs, most)),
+            retired=listing.is_retired,
+            disqualified=[*_disqualifications(home, listing, current)] if current else [],
         )
 
 
-def _version(home: Home, submission: Submission) -> VersionReport:
+def _disqualifications(home: Home, listing: Listing, current: Submission) -> Iterator[str]:
+    ladders = [each for each in tournaments.every(home) if each.admits == "uploads" and not each.closed_at]
+    for tournament, entrant in entered_as(home, listing, ladders):
+        for division in tournaments.divisions(home, tournament):
+            reason = tournaments.out_for_good(home, division.id).get(entrant.id)
+            if reason and division.is_current and entrant.source_hash == current.source_hash:
+                yield f"{division.terms.name} ({streaks.without_citation(reason)})"
+
+
+def _version(home: Home, listing: Listing, submission: Submission) -> VersionReport:
     findings = findings_of(home, submission) or Findings(submission.name, submission.version)
     return VersionReport(
         submission=submission.id,
@@ -88,36 +106,38 @@ def _version(home: Home, submission: Submission) -> VersionReport:
         build_output=findings.build_output,
         faults=[trial.fault for trial in findings.trials if trial.fault],
         output=findings_for_author(findings),
+        number=listing.versions.index(submission.version) + 1 if submission.version else 0,
+        file=submission.file_name,
     )
 
 
-def _entrants(home: Home, listing: Listing) -> Iterator[tuple[Tournament, Entrant]]:
+def entered_as(
+    home: Home, listing: Listing, among: Iterable[Tournament]
+) -> Iterator[tuple[Tournament, Entrant]]:
     # The files decide, because a tournament file may give this name to somebody else's bot.
     own = {(name_key(listing.name), each.source_hash) for each in listing.submissions}
-    for tournament in public_tournaments(home):
+    for tournament in among:
         for entrant in reversed(tournaments.entrants(home, tournament).values()):
             if (name_key(entrant.name), entrant.source_hash) in own:
                 yield tournament, entrant
 
 
-def _may_see(home: Home, match: matches.Match, entrant: Entrant) -> bool:
+def _faults(home: Home, entrant: Entrant, most: int) -> Iterator[FaultReport]:
+    for match_id in site.latest_forfeits(home, entrant.id, most):
+        yield from own_faults(home, matches.get(home, match_id), {entrant.id})
+
+
+def own_faults(home: Home, match: matches.Match, entrants: Container[int]) -> Iterator[FaultReport]:
     """A log can hold cards, which would help the author in a rotation that is still to be played."""
-    if match.tournament.hides_cards:
-        return False
-    return matches.is_revealable(home, match) or site.is_out_for_good(home, match.table_id, entrant.id)
+    for fault in match.record.faults:
+        entrant = match.entrants[fault.seat]
+        if entrant.id in entrants and matches.is_revealable(home, match):
+            yield FaultReport(
+                **asdict(fault), match=match.id, tournament=match.tournament.name, version=entrant.version
+            )
 
 
-def _faults(home: Home, entrant: Entrant) -> Iterator[FaultReport]:
-    for match_id in site.latest_forfeits(home, entrant.id, _MOST_MATCHES):
-        match = matches.get(home, match_id)
-        for fault in match.record.faults:
-            if match.entrants[fault.seat].id == entrant.id and _may_see(home, match, entrant):
-                yield FaultReport(
-                    **asdict(fault), match=match.id, tournament=match.tournament.name, version=entrant.version
-                )
-
-
-def _logs(home: Home, tournament: Tournament, entrant: Entrant) -> Iterator[LogReport]:
+def _logs(home: Home, tournament: Tournament, entrant: Entrant, most: int) -> Iterator[LogReport]:
     if tournament.hides_cards:
         return
     own = [
@@ -128,7 +148,7 @@ def _logs(home: Home, tournament: Tournament, entrant: Entrant) -> Iterator[LogR
     ]
     found = []
     for table in sorted(own)[-_LOG_TABLES:]:
-        deals = range(table.complete_deals - _LOG_DEALS, table.complete_deals)
+        deals = range(table.complete_deals - _LOG_DEALS * most, table.complete_deals)
         found += site.logged(home, table.id, table.entrants.index(entrant.id), deals)
     for match_id, seat in sorted(found, reverse=True):
         yield LogReport(match_id, tournament.name, entrant.version, matches.logs(home, match_id)[seat])

@@ -3,8 +3,9 @@
 import json
 import zlib
 from collections.abc import Callable
-from itertools import islice
+from functools import lru_cache
 from pathlib import Path
+from time import monotonic
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -14,12 +15,14 @@ from arena.errors import BadInput
 from arena.ladder.uploads import Uploads
 from arena.report.export import match_json, to_json
 from arena.report.formats import boards_json
+from arena.roster.starters import KITS, packed_kit
 from arena.store import matches, tournaments
 from arena.store.freezing import PublicHome
 from arena.store.home import Home
 from arena.store.matches import Match
-from arena.text import quoted
-from arena.web import pages, samples
+from arena.store.site import Only
+from arena.text import listed, quoted
+from arena.web import guides, pages, samples
 from arena.web.links import Links
 from arena.web.refusal import Refusal
 from arena.web.snapshot import Snapshot, Snapshots, public_tournaments
@@ -27,13 +30,11 @@ from arena.web.snapshot import Snapshot, Snapshots, public_tournaments
 _HTML = "text/html; charset=utf-8"
 _JSON = "application/json"
 _WITH_LEADERS = 12
-_DEALS_PER_PAGE = 10
 _LAST_PAGE = 10_000
 
 
-def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
+def public_routes(home_path: Path, snapshots: Snapshots, uploads: Uploads | None) -> APIRouter:
     router = APIRouter()
-    snapshots = Snapshots(home_path)
 
     def get(path: str) -> Callable[[Callable[..., object]], object]:
         return router.api_route(path, methods=["GET", "HEAD"])
@@ -42,12 +43,12 @@ def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
         return PublicHome(home_path)
 
     async def cached(
-        request: Request, name: str, media_type: str, render: Callable[[Snapshot], str]
+        request: Request, name: str, key: str, render: Callable[[Snapshot], str], media_type: str = _HTML
     ) -> Response:
         snapshot = snapshots.at_hand(name)
         # Handing a request to a thread triples its cost, from 0.3 to 0.9 ms, so a cached body skips that.
-        body = snapshot.rendered.get(media_type) if snapshot else None
-        body = body or await run_in_threadpool(lambda: snapshots.get(name).once(media_type, render))
+        body = snapshot.rendered.get(key) if snapshot else None
+        body = body or await run_in_threadpool(lambda: snapshots.get(name).once(key, render))
         return _answer(request, body, media_type)
 
     @get("/")
@@ -63,22 +64,28 @@ def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
             with open_home() as home:
                 return pages.tournament_page(Links(1), snapshot, samples.to_watch(home, snapshot))
 
-        return await cached(request, name, _HTML, render)
+        return await cached(request, name, "page", render)
+
+    @get("/tournaments/{name}/screen")
+    async def screen(request: Request, name: str) -> Response:
+        return await cached(request, name, "screen", lambda snapshot: pages.screen_page(Links(2), snapshot))
 
     @get("/tournaments/{name}/bots/{bot_name}")
     def bot(
-        request: Request, name: str, bot_name: str, page: Annotated[int, Query(ge=1, le=_LAST_PAGE)] = 1
+        request: Request,
+        name: str,
+        bot_name: str,
+        page: Annotated[int, Query(ge=1, le=_LAST_PAGE)] = 1,
+        only: Only = "",
+        against: str = "",
     ) -> Response:
-        snapshot = snapshots.get(name)
+        snapshot, wanted = snapshots.get(name), samples.Filter(only, against, page)
         versions = snapshot.versions_of(bot_name)
         if not versions:
             raise Refusal(404, f"{quoted(bot_name)} has not played in {snapshot.tournament.name}.")
-        deals = islice(samples.deals_of_bot(snapshot, versions[0]), (page - 1) * _DEALS_PER_PAGE, None)
-        with open_home() as home:
-            found = samples.match_links(home, snapshot, islice(deals, _DEALS_PER_PAGE))
-            played = [link for rotations in found for link in rotations]
-            has_more = page < _LAST_PAGE and any(deals)
-            html = pages.bot_page(Links(3), home, snapshot, versions[0], played, page=page, has_more=has_more)
+        with open_home() as home, home.reading():
+            played = samples.matches_of_bot(home, snapshot, versions[0], wanted)
+            html = pages.bot_page(Links(3), home, snapshot, versions[0], played, wanted)
         return _answer(request, html, _HTML)
 
     @get("/matches/{match_id}")
@@ -90,6 +97,21 @@ def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
     def rules(request: Request) -> Response:
         return _answer(request, pages.rules_page(Links(0)), _HTML)
 
+    @get("/protocol")
+    def protocol(request: Request) -> Response:
+        return _answer(request, pages.protocol_page(Links(0)), _HTML)
+
+    @get("/kits/{language}.zip")
+    def kit(request: Request, language: str) -> Response:
+        if language not in KITS:
+            raise Refusal(404, f"there is no kit {quoted(language)}. Choose {listed(KITS, 'or')}.")
+        return _answer(request, packed_kit(language), "application/zip")
+
+    @lru_cache(1)
+    def machine(minute: float) -> guides.Machine:
+        """Asking takes a process, so an answer lasts for the minute."""
+        return guides.machine()
+
     @get("/enter")
     def enter(request: Request) -> Response:
         entry = pages.Admission()
@@ -97,6 +119,8 @@ def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
             with open_home() as home:
                 ladder = uploads.ladder
                 entry = pages.Admission(ladder.public_name(home), uploads.allowance, ladder.why_shut(home))
+            terms = [each.terms for each in ladder.settings.plan.divisions] if entry.ladder else []
+            entry = entry._replace(divisions=terms, machine=machine(monotonic() // 60))
         return _answer(request, pages.enter_page(Links(0), entry), _HTML)
 
     @get("/api/tournaments")
@@ -108,7 +132,7 @@ def public_routes(home_path: Path, uploads: Uploads | None) -> APIRouter:
     @get("/api/tournaments/{name}/leaderboard")
     async def leaderboard_json(request: Request, name: str) -> Response:
         return await cached(
-            request, name, _JSON, lambda snapshot: boards_json(snapshot.boards, snapshot.bracket)
+            request, name, "json", lambda snapshot: boards_json(snapshot.boards, snapshot.bracket), _JSON
         )
 
     @get("/api/matches/{match_id}")

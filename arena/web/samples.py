@@ -1,16 +1,19 @@
-"""Which matches to offer. Only whole deals are, so no replay shows cards that are still to be played."""
+"""Which matches to offer. No replay shows cards that are still to be played."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
-from arena.store import matches, site
+from arena.roster.names import name_key
+from arena.store import matches, site, streaks
 from arena.store.home import Home
 from arena.store.tables import Table
 from arena.store.tournaments import Entrant
 from arena.web.snapshot import Snapshot
 
 T = TypeVar("T")
+
+PER_PAGE = 20
 
 _TO_WATCH = 5
 _FORFEITS_SHARE = 5
@@ -31,16 +34,26 @@ class MatchLink(NamedTuple):
     entrants: list[Entrant]
     """By seat."""
     places: list[int]
+    forfeited: list[int]
+    is_shown: bool = True
+    """Whether it has a replay."""
+
+
+class Filter(NamedTuple):
+    only: site.Only = ""
+    against: str = ""
+    page: int = 1
 
 
 def match_links(home: Home, snapshot: Snapshot, deals: Iterable[Deal]) -> Iterator[list[MatchLink]]:
     """The matches of each deal."""
     for division, table, number in () if snapshot.tournament.hides_cards else deals:
-        seated = [snapshot.entrants[each] for each in table.entrants]
-        yield [
-            MatchLink(match_id, division, [seated[index] for index in seating], list(places))
-            for match_id, seating, places in site.rotations(home, table.id, number)
-        ]
+        yield [_link(snapshot, division, table, each) for each in site.rotations(home, table.id, number)]
+
+
+def _link(snapshot: Snapshot, division: str, table: Table, match: site.Outline) -> MatchLink:
+    seated = [snapshot.entrants[table.entrants[index]] for index in match.seating]
+    return MatchLink(match.id, division, seated, list(match.places), match.forfeited)
 
 
 def to_watch(home: Home, snapshot: Snapshot) -> dict[str, list[MatchLink]]:
@@ -67,15 +80,31 @@ def _deals_of_division(snapshot: Snapshot, division: str) -> Iterator[Deal]:
     return _latest_first(division, list(dict.fromkeys(_in_turn(by_bot))))
 
 
-def deals_of_bot(snapshot: Snapshot, entrant: Entrant) -> Iterator[Deal]:
-    return _in_turn(
-        _latest_first(division, [table for table in reversed(found.every) if entrant.id in table.entrants])
-        for division, found in snapshot.tables.items()
+def matches_of_bot(home: Home, snapshot: Snapshot, entrant: Entrant, wanted: Filter) -> list[MatchLink]:
+    """A page of them, and one more if there is a next page. Its tables take turns, each with its latest."""
+    end = wanted.page * PER_PAGE + 1
+
+    def at(division: str, table: Table) -> Iterator[MatchLink]:
+        company = {name_key(snapshot.entrants[each].name) for each in table.entrants if each != entrant.id}
+        if not wanted.against or name_key(wanted.against) in company:
+            for match in site.of_entrant(home, table, entrant.id, wanted.only, end):
+                yield _link(snapshot, division, table, match)
+
+    found = _in_turn(
+        _in_turn([at(division, table) for table in reversed(laid.every) if entrant.id in table.entrants])
+        for division, laid in (() if snapshot.tournament.hides_cards else snapshot.tables.items())
     )
+    return [
+        link._replace(is_shown=not link.forfeited or matches.is_revealable(home, matches.get(home, link.id)))
+        for link in islice(found, end - PER_PAGE - 1, end)
+    ]
 
 
 def sample(home: Home, snapshot: Snapshot, most: int) -> list[MatchLink]:
-    """At most this many matches, spread over the divisions and tables, with some forfeits among them."""
+    """At most this many matches, spread over the divisions and tables, with some forfeits among them.
+
+    The match that a disqualification cites comes on top of those.
+    """
     forfeited: list[Deal] = []
     for deal in _forfeited_deals(home, snapshot):
         if sum(len(each.table.entrants) for each in [*forfeited, deal]) * _FORFEITS_SHARE > most:
@@ -88,7 +117,19 @@ def sample(home: Home, snapshot: Snapshot, most: int) -> list[MatchLink]:
     for rotations in match_links(home, snapshot, chain(forfeited, others)):
         if len(chosen) + len(rotations) <= most:
             chosen += rotations
-    return chosen
+    return chosen + [link for link in _cited(home, snapshot) if most and link not in chosen]
+
+
+def _cited(home: Home, snapshot: Snapshot) -> Iterator[MatchLink]:
+    """The matches that the boards give as reasons."""
+    known = {table.id: table for found in snapshot.tables.values() for table in found.every}
+    reasons = (row.reason or "" for rated in snapshot.boards for row in rated.board.rows)
+    for match_id in sorted({*filter(None, map(streaks.cited_match, reasons))}):
+        match = matches.get(home, match_id)
+        (deal,) = match_links(
+            home, snapshot, [Deal(match.division.name, known[match.table_id], match.deal_number)]
+        )
+        yield from (link for link in deal if link.id == match_id)
 
 
 def _forfeited_deals(home: Home, snapshot: Snapshot) -> Iterator[Deal]:

@@ -1,7 +1,7 @@
 """A tournament as of one moment, and the cache that spares each request from rating it again."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from arena.boards.bracket import Bracket, stored_bracket
 from arena.boards.rated import Rated, Row, tournament_boards
+from arena.boards.versions import Version, compare_versions
 from arena.rating.score import Score
 from arena.report import remarks
 from arena.roster.names import name_key
@@ -72,6 +73,18 @@ class Snapshot:
     def head_to_head(self) -> dict[str, tuple[list[str], list[list[Score | None]]]]:
         return {rated.board.name: remarks.head_to_head(rated) for rated in self.boards[:-1]}
 
+    def rows_of(self, entrant: Entrant) -> list[tuple[Rated, Row]]:
+        return [(rated, row) for rated in self.shown for row in rated.board.rows if row.bot == entrant.name]
+
+    def missing_of(self, home: Home, entrant: Entrant) -> int:
+        own = (
+            table for found in self.tables.values() for table in found.rated if entrant.id in table.entrants
+        )
+        return sum(tables.missing(home, table) for table in own) if self.missing else 0
+
+    def compared(self, home: Home, versions: Sequence[Entrant]) -> list[Version]:
+        return [*compare_versions(home, {name: found.every for name, found in self.tables.items()}, versions)]
+
     def versions_of(self, name: str) -> list[Entrant]:
         """The one that plays comes first, and then the latest."""
         own = [entrant for entrant in self.entrants.values() if name_key(entrant.name) == name_key(name)]
@@ -89,7 +102,7 @@ def take_snapshot(home: PublicHome, tournament: Tournament) -> Snapshot:
             by_division[division.terms.name] = DivisionTables(every, rated)
         return Snapshot(
             tournament,
-            [_without_hidden_cards(home, tournament, each) for each in tournament_boards(home, tournament)],
+            [_without_hidden_cards(home, each) for each in tournament_boards(home, tournament)],
             entrants,
             by_division,
             0 if tournament.is_frozen else missing_matches(home, tournament),
@@ -98,10 +111,14 @@ def take_snapshot(home: PublicHome, tournament: Tournament) -> Snapshot:
         )
 
 
-def _without_hidden_cards(home: PublicHome, tournament: Tournament, rated: Rated) -> Rated:
+def _without_hidden_cards(home: PublicHome, rated: Rated) -> Rated:
     def shown(row: Row) -> Row:
         cited = streaks.cited_match(row.reason or "")
-        if row.reason and cited and (tournament.hides_cards or not matches.exists(home, cited)):
+        if (
+            row.reason
+            and cited
+            and not (matches.exists(home, cited) and matches.is_revealable(home, matches.get(home, cited)))
+        ):
             return replace(row, reason=streaks.without_citation(row.reason))
         return row
 

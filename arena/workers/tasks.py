@@ -1,10 +1,12 @@
 """What a worker is asked to do, and doing it. A worker gets deals, and never the store or the seed."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from arena.errors import SetupError
 from arena.match.leg import greet, play_leg
 from arena.match.record import Division, Fault
+from arena.match.times import Times
 from arena.process.clock import Starved
 from arena.process.cores import own_core
 from arena.process.program import Stage
@@ -57,6 +59,7 @@ class LegResult(NamedTuple):
     turn_seconds: list[float]
     starved: int | None
     sandbox: str
+    times: Sequence[Times] = ()
 
 
 Task = Greeting | Leg
@@ -108,6 +111,7 @@ def perform(task: Task, builder: Builder, cancel: int | None = None) -> Result:
         outcome.turn_seconds,
         outcome.starved,
         builder.sandbox.kind,
+        outcome.times,
     )
 
 

@@ -68,6 +68,6 @@ def test_a_margin_that_no_score_could_show_is_refused(margin):
         Duel(margin)
 
 
-def test_more_points_than_a_deal_holds_are_refused():
-    with pytest.raises(ValueError, match="0 to 2 points"):
-        Duel().add(3)
+def test_points_that_are_no_number_are_refused():
+    with pytest.raises(ValueError, match="nan points"):
+        Duel().add(float("nan"))

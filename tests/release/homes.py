@@ -56,6 +56,36 @@ def restore(number, home):
     return json.loads((folder_of(number) / "expected.json").read_text())
 
 
+DUEL = ["duel", "careful", "greedy", "--game", "crazy-eights", "--max-deals", "5", "--format", "json"]
+TUNE = ["tune", "search", "--game", "crazy-eights", "--param", "playouts=1:9", "--matches", "40"]
+READINGS = [
+    ["leaderboard", "cup", "--format", "json", "--times"],
+    ["grades", "class", "--against", "greedy", "--format", "json"],
+    ["tournaments", "--format", "json"],
+]
+
+
+def use_format_2(arena):
+    """A class, a voided gauntlet, a knockout, a duel without luck and a tuning. Return what they say."""
+    division = '\ndeals = 2\n[[division]]\ngame = "crazy-eights"'
+    arena.write("handed-in/7.py", BOT.replace("CHOICE", "0"))
+    people = arena.write("class.csv", "id,name\n7,A Student\n8,Another Student\n")
+    arena("submit", "--each", "handed-in", "--people", people, "--anonymous", "--move-ms", 999)
+    (pseudonym,) = (
+        bot["name"] for bot in json.loads(arena("bots", "--format", "json").stdout) if not bot["author"]
+    )
+    arena.write("class.toml", f'bots = ["{pseudonym}"]\nagainst = ["greedy"]{division}')
+    arena("run", "class.toml")
+    arena("void", "class", "--reason", "a bad hour", "--yes")
+    arena("run", "class.toml")
+    arena("retire", pseudonym)
+    top = 'title = "The Cup"\nformat = "knockout"\nmethod = "elo"\nbots = ["careful", "greedy", "random"]'
+    arena("run", arena.write("cup.toml", top + division))
+    arena("close", "cup", "--out", "cup.jsonl")
+    answers = {"duel": json.loads(arena(*DUEL, code=1).stdout), "tune": arena(*TUNE).stdout.splitlines()[-1]}
+    return answers | {"readings": [json.loads(arena(*words).stdout) for words in READINGS]}
+
+
 def write(arena, folder):
     arena.write("spring.toml", SPRING)
     for choice in ("0", "-1"):
@@ -66,7 +96,9 @@ def write(arena, folder):
     arena("run", "spring.toml", "--name", "winter", "--deals", 2)
     arena("close", "winter", "--out", "audit.jsonl")
     arena("play", "crazy-eights", "mine", "random")
+    newer = use_format_2(arena)
     expected = {
+        "newer": newer,
         "token": arena("token", "add", "An Author").stdout.strip(),
         "bots": json.loads(arena("bots", "--format", "json").stdout),
         "boards": arena.boards("spring", "--all-versions"),
@@ -76,6 +108,7 @@ def write(arena, folder):
     folder.mkdir()
     (folder / "expected.json").write_text(json.dumps(expected, separators=(",", ":")) + "\n")
     shutil.copy(arena.folder / "audit.jsonl", folder)
+    shutil.copy(arena.folder / "cup.jsonl", folder)
     shutil.rmtree(arena.home / "builds")
     shutil.make_archive(folder / "home", "zip", arena.home)
 

@@ -13,17 +13,18 @@ import click
 import arena
 import arena.games
 import arena.games.testing
+import arena.rl
 from arena.bundled import DATA
 from arena.cli import main
 from arena.protocol.schemas import MODELS
 from arena.roster.manifest import Manifest
-from arena.roster.names import BUILT_IN
+from arena.roster.names import BUILT_IN, EXPERT
 from arena.tournament.file import DivisionTable, Entry, LimitsTable, TournamentFile, bundled_names
 from arena.web.bot_routes import bot_routes
 from arena.web.public_routes import public_routes
 from tests.cli_helper import Arena
 from tests.release.homes import restore
-from tests.web.served import LADDER, Server
+from tests.web.served import BOT, LADDER, Server
 
 PROMISED = Path(__file__).with_name("promised.txt")
 
@@ -43,7 +44,7 @@ def commands(command, path="arena"):
 
 
 def python_names():
-    for module in (arena, arena.games, arena.games.testing):
+    for module in (arena, arena.games, arena.games.testing, arena.rl):
         for name in module.__all__:
             value, path = getattr(module, name), f"python {module.__name__}.{name}"
             yield path
@@ -65,6 +66,7 @@ def file_keys():
     for model in (TournamentFile, DivisionTable, LimitsTable, Entry, Manifest):
         yield from (f"key {model.__name__} {each.alias or key}" for key, each in model.model_fields.items())
     for game in arena.games.catalogue.BUILT_IN:
+        yield f"actions {game.name} {' '.join(game.encoding.moves)}"
         yield from (f"rule {game.name} {option.name}={option.default}" for option in game.options)
     for name, model in MODELS.items():
         schema = model.model_json_schema()
@@ -74,7 +76,7 @@ def file_keys():
 
 
 def shipped_names():
-    yield from (f"bot {name}" for name in BUILT_IN)
+    yield from (f"bot {name}" for name in (*BUILT_IN, EXPERT))
     yield from (f"tournament {name}" for name in bundled_names())
     yield from (f"schema {path.name}" for path in (DATA / "protocol" / "schemas").iterdir())
 
@@ -92,15 +94,21 @@ def keys(value, path):
 def json_keys(run):
     as_json = ["--format", "json"]
     for command in (
-        ["leaderboard", "spring", "--head-to-head", "--seat-worth"],
+        ["leaderboard", "spring", "--without-luck", "--seat-worth", "--times"],
+        ["review", "spring", "--bot", "random", "--decisions", 20, "--worst", 1],
         ["bots"],
         ["tournaments"],
-        ["duel", "greedy", "random", "--game", "down-under"],
+        ["duel", "greedy", "random", "--game", "down-under", "--times"],
+        ["tune", run.write("any.py", BOT), "--game", "down-under", "--param", "n=1:2", "--matches", 40],
+        ["grades", "spring"],
     ):
         yield from keys(json.loads(run(*command, *as_json).stdout), f"json {command[0]} ")
     columns = run("leaderboard", "spring", "--format", "csv").stdout.splitlines()[0].split(",")
     yield from (f"csv leaderboard {index}: {column}" for index, column in enumerate(columns))
-    yield from keys(run.export("spring", "--events"), "json export ")
+    yield from keys(run.export("spring", "--events", "--luck"), "json export ")
+    yield from (
+        key for key in keys(run.export("spring", "--moves"), "json export --moves ") if ".view." not in key
+    )
     for name, keys_of_file in (("cup", 'format = "knockout"'), ("marks", 'against = ["careful"]')):
         text = f'{keys_of_file}\nbots = ["greedy", "random"]\ndeals = 1\n[[division]]\ngame = "down-under"'
         run("run", run.write(f"{name}.toml", text), "--sandbox", "none")
@@ -110,7 +118,7 @@ def json_keys(run):
 
 
 def web(run, token):
-    for route in (*public_routes(run.home, None).routes, *bot_routes(run.home, None).routes):
+    for route in (*public_routes(run.home, None, None).routes, *bot_routes(run.home, None, None).routes):
         yield from (f"route {method} {route.path}" for method in route.methods)
     ladder = run.write("club.toml", LADDER)
     with Server(run.home, "--ladder", ladder, "--sandbox", "none") as server:

@@ -8,7 +8,7 @@ from arena.store import tokens
 from arena.store.home import Home
 from arena.store.schema import MIGRATIONS
 from tests.release import digests
-from tests.release.homes import SPRING, folder_of, restore
+from tests.release.homes import DUEL, READINGS, SPRING, TUNE, folder_of, restore
 from tests.release.promises import PROMISED, offered
 
 every_format = pytest.mark.parametrize("number", range(1, len(MIGRATIONS) + 1))
@@ -59,3 +59,15 @@ def test_a_released_home_opens_rates_replays_verifies_and_resumes(arena, number)
 @every_format
 def test_a_released_audit_file_verifies(arena, number):
     assert "winter: 18 matches verified" in arena("verify", folder_of(number) / "audit.jsonl").stdout
+
+
+@pytest.mark.edge
+def test_a_home_of_format_2_keeps_its_class_its_bracket_its_duel_and_its_tuning(arena):
+    expected = restore(2, arena.home)["newer"]
+    assert within(expected["readings"], [json.loads(arena(*words).stdout) for words in READINGS])
+    done = arena(*DUEL, code=1)
+    assert "Nothing to play" in done.stderr
+    assert json.loads(done.stdout)["score"] == pytest.approx(expected["duel"]["score"], abs=1e-4)
+    assert arena(*TUNE).stdout.splitlines()[-1] == expected["tune"]
+    assert json.loads((folder_of(2) / "cup.jsonl").read_text().partition("\n")[0])["format"] == 2
+    assert "matches verified" in arena("verify", folder_of(2) / "cup.jsonl").stdout

@@ -56,7 +56,7 @@ def ladder(tmp_path_factory):
 def browser():
     path = needs.chromium()
     playwright = pytest.importorskip("playwright.sync_api")
-    playwright.expect.set_options(timeout=PATIENCE * 1000)
+    playwright.expect.set_options(timeout=PATIENCE * 500)
     with playwright.sync_playwright() as driver:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
         launched = driver.chromium.launch(executable_path=path, args=quiet)

@@ -51,7 +51,8 @@ def division(game, seats=2, **rules):
 
 
 def bot(name):
-    return Bot(name, MARKUP, sha256(name.encode()).hexdigest(), Recipe(("true",)))
+    """For another version of it, a name goes on after an @."""
+    return Bot(name.partition("@")[0], MARKUP, sha256(name.encode()).hexdigest(), Recipe(("true",)))
 
 
 def play(home, name, names, divisions, *, deals=3, kind="round-robin", rotations=None, out_after=0, **keys):

@@ -81,7 +81,7 @@ class Server:
         except urllib.error.HTTPError as error:
             response = error
         with response:
-            return Answer(response.status, response.headers, response.read().decode())
+            return Answer(response.status, response.headers, response.read().decode(errors="surrogateescape"))
 
     def upload(self, token: str, name: str, content: str | bytes = BOT, file_name: str = "bot.py") -> Answer:
         part = "--edge\r\nContent-Disposition: form-data; name="

@@ -114,15 +114,15 @@ def test_an_upload_by_form_reaches_the_board(page, ladder):
         {"name": "a.py", "mimeType": "text/plain", "buffer": BOT.encode()}
     )
     page.get_by_role("button", name="Upload").click()
-    expect(page.locator("#outcome")).to_contain_text("unknown or revoked")
+    expect(page.locator("#news")).to_contain_text("unknown or revoked")
 
     page.get_by_label("Token").fill(ladder.token("Form filler"))
     page.get_by_role("button", name="Upload").click()
-    expect(page.locator("#outcome")).to_contain_text("formal passed its check")
+    expect(page.locator("#news")).to_contain_text("formal, version 1, passed its check")
     ladder.rated("formal")
-    page.get_by_role("button", name="Show my").click()
-    expect(page.locator("#outcome")).to_contain_text("private thoughts")
-    page.get_by_role("link", name="club").click()
+    page.get_by_role("link", name="My checks").click()
+    expect(page.locator("main")).to_contain_text("private thoughts")
+    page.get_by_role("link", name="down-under").click()
     expect(page.locator(".board tr", has_text="Form filler")).to_contain_text("±")
 
 

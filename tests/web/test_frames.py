@@ -51,7 +51,7 @@ def test_the_card_that_ends_a_round_is_shown_before_the_next_deal():
 def test_only_the_seat_that_draws_is_told_the_card():
     _, told = replay(division("down-under"), ["one", "two"])
     frame = told.frames[1]
-    assert frame.said.endswith(f"draws {told.cards[frame.table.seats[0].hand[-1]].label}")
+    assert frame.said.endswith(f"draws {told.cards[frame.table.seats[0].hand[-1]].face}")
     assert list(frame.seen) == [1]
     assert frame.seen[1].endswith("draws 1 card")
 

@@ -81,8 +81,10 @@ def test_a_bots_pages_list_each_of_its_matches_once(site):
     counts = [text.count('href="../../../matches/') for text in (first, second, third)]
     # Three tables of two and three of three, with three deals each.
     assert sum(counts) == 3 * 3 * 2 + 3 * 3 * 3
+    assert (first + second + third).count(">down-under</td>") == 3 * 3 * 2
     assert "?page=2" in first
-    assert "?page=3" not in second
+    assert "?page=3" in second
+    assert "?page=4" not in third
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from arena.games.cards import read_rules
 from arena.games.cards.piles import conceal
-from arena.games.crazy_eights import drawing, events, narration, rules, sampler
+from arena.games.crazy_eights import drawing, encoding, evaluator, events, narration, rules, sampler
 from arena.games.game import Game
 
 GAME = Game(
@@ -13,6 +13,8 @@ GAME = Game(
     options=rules.OPTIONS,
     adjust_rules=rules.adjust_rules,
     sampler=sampler.sampler,
+    evaluator=evaluator.EVALUATOR,
+    encoding=encoding.ENCODING,
     narrate=narration.narrate,
     narrate_view=narration.narrate_view,
     draw=drawing.draw,

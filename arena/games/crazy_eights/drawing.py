@@ -1,17 +1,20 @@
 """A table of Crazy Eights."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Literal
 
 from arena.games.cards.drawing import card_table, hands_of
 from arena.games.crazy_eights.narration import SUIT_NAMES
-from arena.games.game import Scene
+from arena.games.crazy_eights.rules import DECK, QUEEN
+from arena.games.game import Event, Scene
 from arena.games.picture import CardPicture, DialPicture, Picture, SeatPicture
 from arena.text import counted
 
 # U+FE0E keeps phones from drawing the suits as emoji.
 _SIGNS = {"C": "♣\ufe0e", "D": "♦\ufe0e", "H": "♥\ufe0e", "S": "♠\ufe0e"}
 _COLOURS: dict[str, Literal["black", "red"]] = {"C": "black", "D": "red", "H": "red", "S": "black"}
+_SPELLING = {card: card[0].replace("T", "10") + _SIGNS[card[1]] for card in DECK}
 
 
 def draw(scene: Scene) -> Picture:
@@ -29,7 +32,38 @@ def draw(scene: Scene) -> Picture:
         seats.append(SeatPicture(hand=[*map(_card, hand)], text=counted(len(hand), "card") + points))
     dial = DialPicture(face=_SIGNS[suit], caption=SUIT_NAMES[suit], look=_COLOURS[suit])
     demand = f"{view['owed']} to draw" if view["owed"] and not scene.ends_round else ""
-    return card_table(scene, _card, seats, dial, demand)
+    aim = "Match the top card's rank or suit."
+    if scene.rules["points"]:
+        aim += f" A round's winner scores the others' cards, and {scene.rules['target']} points win."
+    table = card_table(scene, _card, seats, dial, demand)
+    return replace(table, aim=aim, cause=_cause(scene), spelling=_SPELLING)
+
+
+def _cause(scene: Scene) -> str:
+    if any(event["event"] == "draw" for event in scene.latest):
+        before = scene.events[-len(scene.latest) - 1]
+        return _penalty(scene, _card_of(before)) or "It had no card to play."
+    card = next(filter(None, map(_card_of, scene.latest)), "")
+    if not card or not all(hands_of(scene)):
+        return ""
+    effects = {
+        "8": "An eight is wild.",
+        "J": "A jack skips the next seat." if scene.rules["jacks_skip"] else "",
+        "A": "An ace changes the direction of play." if scene.rules["aces_reverse"] else "",
+    }
+    return _penalty(scene, card) or effects.get(card[0], "")
+
+
+def _card_of(event: Event) -> str:
+    return str(event.get("card") or event.get("top") or "")
+
+
+def _penalty(scene: Scene, card: str) -> str:
+    if card == QUEEN and scene.rules["queen_draws_five"]:
+        return "The queen of spades costs the next seat five cards."
+    return (
+        "Each two costs the next seat two cards." if card[:1] == "2" and scene.rules["twos_draw_two"] else ""
+    )
 
 
 @cache

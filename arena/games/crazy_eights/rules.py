@@ -11,7 +11,7 @@ POINTS = dict(zip(RANKS, (1, 2, 3, 4, 5, 6, 7, 50, 9, 10, 10, 10, 10), strict=Tr
 QUEEN = "QS"
 TARGET_PER_SEAT = 50
 
-_MOVES = {card: [f"{card}:{suit}" for suit in SUITS] if card[0] == "8" else [card] for card in DECK}
+MOVES = {card: [f"{card}:{suit}" for suit in SUITS] if card[0] == "8" else [card] for card in DECK}
 # By the top card's rank and the suit to follow.
 PLAYABLE = {
     rank + suit: frozenset(card for card in DECK if card[0] in (rank, "8") or card[1] == suit)
@@ -75,14 +75,14 @@ class CrazyEights:
             moves: list[Move] = []
             for card in hand:
                 if card in playable:
-                    moves += _MOVES[card]
+                    moves += MOVES[card]
             if self.deck is not DECK:
                 # With two decks, a hand can hold a card twice.
                 moves = list(dict.fromkeys(moves))
             return moves or ["draw"]
         if self.drawn not in playable:
             return ["pass"]
-        return _MOVES[self.drawn] + ([] if self.rules["draw_until_playable"] else ["pass"])
+        return MOVES[self.drawn] + ([] if self.rules["draw_until_playable"] else ["pass"])
 
     def play(self, move: Move) -> list[Event]:
         seat = self.to_move
@@ -131,8 +131,10 @@ class CrazyEights:
         sizes = [7 if self.seats == 2 else 5] * self.seats
         self.hands, self.piles = deal_round(self.deck, self.deal, self.round, sizes)
         stock = self.piles.stock
+        self.buried = 0  # eights that were turned up, and lie under the first stock
         while stock[-1][0] == "8":
             stock.insert(0, stock.pop())
+            self.buried += 1
         self.top = stock.pop()
         self.suit = self.top[1]
         self.piles.discards.append(self.top)

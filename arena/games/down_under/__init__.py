@@ -2,7 +2,7 @@
 
 from arena.games.cards import read_rules
 from arena.games.cards.piles import conceal
-from arena.games.down_under import drawing, events, narration, rules, sampler
+from arena.games.down_under import drawing, encoding, evaluator, events, narration, rules, sampler
 from arena.games.game import Game
 
 GAME = Game(
@@ -12,6 +12,8 @@ GAME = Game(
     conceal=conceal,
     options=rules.OPTIONS,
     sampler=sampler.sampler,
+    evaluator=evaluator.EVALUATOR,
+    encoding=encoding.ENCODING,
     narrate=narration.narrate,
     narrate_view=narration.narrate_view,
     draw=drawing.draw,

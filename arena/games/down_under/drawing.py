@@ -1,5 +1,6 @@
 """A table of Down Under."""
 
+from dataclasses import replace
 from functools import cache
 
 from arena.games.cards.drawing import card_table, hands_of
@@ -7,6 +8,7 @@ from arena.games.down_under.rules import CHIPS, HIGHEST_TOTAL, VALUES
 from arena.games.game import Scene
 from arena.games.picture import CardPicture, DialPicture, Picture, SeatPicture
 
+_AIM = f"Be the last seat in. Each has {CHIPS} chips, and is out when it must pay and cannot."
 _SIGNS = {"reverse": "⇄", "x2": "×2", "-10": "−10"}
 
 
@@ -30,7 +32,25 @@ def draw(scene: Scene) -> Picture:
     is_costly = total > HIGHEST_TOTAL or (total != 0 and total % 11 == 0)
     dial = DialPicture(face=str(total), caption="total", look="alarm" if is_costly else "plain")
     demand = f"{view['to_play']} to play" if view["doubled"] and not scene.ends_round else ""
-    return card_table(scene, _card, seats, dial, demand)
+    table = card_table(scene, _card, seats, dial, demand)
+    return replace(table, aim=_AIM, cause=_cause(scene, total), spelling=_SIGNS)
+
+
+def _cause(scene: Scene, total: int) -> str:
+    causes = []
+    for event in scene.latest:
+        match event:
+            case {"event": "play", "card": "reverse"}:
+                causes.append("Play changes direction.")
+            case {"event": "play", "card": "x2"}:
+                causes.append("The next seat must play two cards.")
+            case {"event": "chip" | "out" as kind}:
+                is_over = total > HIGHEST_TOTAL
+                causes.append(
+                    f"{total} is over {HIGHEST_TOTAL}." if is_over else f"{total} is a multiple of 11."
+                )
+                causes += ["It had no chip left to pay."] if kind == "out" else []
+    return " ".join(causes)
 
 
 @cache

@@ -21,7 +21,7 @@ class Format(Protocol):
         """By table, its deals. `field` is those who can play, and `most` is `max_tables_per_bot`."""
 
 
-_FORMATS: dict[Kind, Format] = {"gauntlet": gauntlet, "knockout": knockout}
+_FORMATS: dict[Kind, Format] = {"gauntlet": gauntlet, "knockout": knockout, "tuning": gauntlet}
 
 
 def format_of(kind: Kind) -> Format:

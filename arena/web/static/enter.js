@@ -2,83 +2,86 @@
 
 // The upload form. The token travels in a header, so that the server can refuse before it reads the file.
 (() => {
-  const [form, token, outcome] = ["upload", "token", "outcome"].map((id) => document.getElementById(id));
-  const buttons = form.querySelectorAll("button");
-  const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
+  const [form, secret, news, outcome] = ["upload", "token", "news", "outcome"].map((id) => document.getElementById(id));
+  const { file: chooser } = form.elements;
+  const button = form.querySelector("button");
+  const SHORT_WAIT_SECONDS = 10;
+  const TRIES = 15;
 
-  async function ask(path, options) {
-    const headers = { Authorization: `Bearer ${encodeURIComponent(token.value.trim())}` };
-    const response = await fetch(`api/${path}`, { ...options, headers }).catch(() => {
-      throw new Error("The server does not answer. An upload that it has accepted is not lost.");
-    });
-    const answer = await response.json().catch(() => ({}));
-    if (!response.ok) throw new Error(answer.error ?? `The server answered ${response.status}. Ask the organiser.`);
-    return answer;
+  const sleep = (ms) => new Promise((resume) => setTimeout(resume, ms));
+  // Pauses grow, and vary, so that a room full of members behind one address does not ask in step.
+  const backOff = (count) => sleep(Math.min(400 * 1.5 ** count, 5000) * (0.6 + 0.8 * Math.random()));
+
+  function say(text, classes = "") {
+    news.className = classes;
+    news.textContent = text;
   }
 
-  function details(open, summary, text) {
-    if (!text) return element("p", "", ...summary);
-    const node = element("details", "", element("summary", "", ...summary), element("pre", "", text));
-    node.open = open;
-    return node;
+  async function ask(path, options = {}) {
+    for (let tries = 1; ; tries++) {
+      const response = await fetch(`api/${path}`, { ...options, headers: token.headers() }).catch(() => null);
+      const answer = (await response?.json().catch(() => null)) ?? {};
+      if (response?.ok) return answer;
+      // An upload that got no clear answer may have arrived, so only one that was turned away is sent again.
+      const isBusy = response?.status === 503 || (response?.status === 429 && !answer.error);
+      const mayAskAgain = isBusy || (!options.body && (!response || response.status >= 500));
+      if (!mayAskAgain || tries === TRIES) {
+        if (!response) throw new Error("The server does not answer. An upload that it has accepted is not lost.");
+        throw new Error(answer.error ?? `The server answered ${response.status}. Ask the organiser.`);
+      }
+      await backOff(tries);
+    }
   }
 
-  function describe(bot) {
-    const version = (one, index) =>
-      details(index === 0, [element("code", "", one.version), " ", element("span", `tag ${one.status}`, one.status)], one.output);
-    const fault = (one) =>
-      details(false, [`Match ${one.match}, ${one.kind}: ${one.message}`], [one.hint, one.log].filter(Boolean).join("\n\n"));
-    const log = (one) => details(false, [`Match ${one.match}`], one.log);
-    const section = (title, nodes) => (nodes.length ? [element("h3", "", title), ...nodes] : []);
-    return [
-      ...section(bot.name, bot.versions.map(version)),
-      ...section("Latest forfeits", bot.faults.map(fault)),
-      ...section("Latest logs", bot.logs.map(log)),
-    ];
+  // A browser refuses to read a file that has changed since it was chosen.
+  async function readChosen(file) {
+    try {
+      return new File([await file.arrayBuffer()], file.name);
+    } catch {
+      chooser.value = "";
+      throw new Error("The file has changed since you chose it. Choose it again.");
+    }
   }
 
-  const askAbout = (name) => ask(`bots/${encodeURIComponent(name)}`);
+  function verdict(bot, { status, number, version }) {
+    const name = `${bot.name}, version ${number},`;
+    if (status === "pending") return [`${name} is accepted, and waits for its check. You need not stay.`];
+    if (status === "failed") return [`${name} did not pass its check. Mend it, choose the file again, and upload.`, "bad"];
+    if (version !== bot.version) return [`${name} passed its check, but another counts as later. Ask the organiser.`];
+    if (!bot.disqualified.length) return [`${name} passed its check and plays on the ladder.`];
+    return [`${name} has the same files that are disqualified from ${bot.disqualified.join("; and from ")}. Mend it.`, "bad"];
+  }
 
   async function upload() {
-    const { max_mb: limit } = await ask("me");
     const body = new FormData(form);
+    const { max_mb: limit, wait_seconds: wait } = await ask("me");
     if (body.get("file").size > limit * 1024 * 1024) throw new Error(`The file is over ${limit} MB. Send a smaller one.`);
+    body.set("file", await readChosen(body.get("file")));
+    if (wait && wait <= SHORT_WAIT_SECONDS) {
+      say("Waiting a few seconds after your last upload…", "faint");
+      await sleep(1000 * wait);
+    }
     const accepted = await ask("bots", { method: "POST", body });
-    for (;;) {
-      const bot = await askAbout(accepted.name);
-      const { status } = bot.versions.find((one) => one.submission === accepted.submission);
-      const news = {
-        pending: "is accepted, and waits for its check. You need not stay.",
-        passed: "passed its check and plays on the ladder.",
-        failed: "did not pass its check. Mend it, and upload it again.",
-      };
-      outcome.replaceChildren(element("p", status === "failed" ? "bad" : "", `${bot.name} ${news[status]}`), ...describe(bot));
-      if (status !== "pending") return;
-      await pause(700);
+    chooser.value = "";
+    for (let count = 0; ; count++) {
+      const bot = await ask(`bots/${encodeURIComponent(accepted.name)}`);
+      const ours = bot.versions.find((one) => one.submission === accepted.submission);
+      say(...verdict(bot, ours));
+      if (ours.output) outcome.replaceChildren(element("pre", "output", `Version ${ours.number}:\n${ours.output}`));
+      if (ours.status !== "pending") return;
+      await backOff(count);
     }
   }
 
-  async function showMine() {
-    const { bots } = await ask("me");
-    const described = (await Promise.all(bots.map(askAbout))).flatMap(describe);
-    outcome.replaceChildren(...(bots.length ? described : [element("p", "", "You have no bot here yet.")]));
-  }
-
-  async function attempt(work) {
-    buttons.forEach((button) => (button.disabled = true));
-    outcome.replaceChildren(element("p", "faint", "Asking the server…"));
-    try {
-      await work();
-    } catch ({ message }) {
-      outcome.replaceChildren(element("p", "bad", `Error: ${message}`));
-    }
-    buttons.forEach((button) => (button.disabled = false));
-  }
-
+  secret.value ||= token.get();
+  secret.addEventListener("input", () => token.set(secret.value));
   document.getElementById("address").textContent = new URL(".", location.href).href;
-  form.addEventListener("submit", (event) => {
+  form.addEventListener("submit", async (event) => {
     event.preventDefault();
-    attempt(upload);
+    token.set(secret.value);
+    button.disabled = true;
+    say("Asking the server…", "faint");
+    await upload().catch(({ message }) => say(`Error: ${message}`, "bad"));
+    button.disabled = false;
   });
-  document.getElementById("mine").addEventListener("click", () => token.reportValidity() && attempt(showMine));
 })();

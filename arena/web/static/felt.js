@@ -37,7 +37,7 @@ const drawFelt = (() => {
     if (drawn) cards.slice(-drawn).forEach((fresh) => fresh.classList.add("fresh"));
 
     const holdings = [chips && drawChips(chips), text && element("span", "count", text)];
-    const plate = element("div", "plate", element("b", "", match.bots[seat]), ...holdings);
+    const plate = element("div", "plate", element("b", "", match.short_names[seat]), ...holdings);
     plate.title = `Seat ${seat}: ${match.bots[seat]}`;
     if (table.forfeited.includes(seat)) plate.append(element("span", "badge forfeit", "forfeit"));
     if (frame === match.frames.at(-1)) {

@@ -7,6 +7,7 @@
   const { frames } = match;
   const last = frames.length - 1;
   const [felt, list, scrub, eyes, speed] = ["felt", "moves", "scrub", "eyes", "speed"].map(byId);
+  const markChance = byId("chances") && drawChances(byId("chances"), frames, jump);
   let at = 0;
   let timer = null;
   let addressTimer = null;
@@ -19,6 +20,7 @@
     const isOpen = viewer() === null || viewer() === frame.seat;
     return [
       frame.seen[viewer()] ?? frame.said,
+      frame.cause && element("span", "cause", ` ${frame.cause}`),
       isOpen && frame.note && element("span", "note", frame.note),
       frame.fault && element("span", "fault", isOpen ? frame.fault : frame.kind),
       frame.result && element("span", "result", frame.result),
@@ -28,11 +30,21 @@
   function drawList() {
     const rows = frames.map((frame, index) => {
       const classes = frame.seat === null ? "round" : "";
-      const row = element("li", classes, element("span", "", frame.number), element("span", "", ...words(frame)));
+      const mark = frame.is_stand_in && element("span", "tag", "stand-in");
+      const row = element("li", classes, element("span", "", frame.number), element("span", "", mark, ...words(frame)));
       row.addEventListener("click", () => jump(index));
       return row;
     });
     list.replaceChildren(...rows);
+  }
+
+  function showChance({ chance, luck }) {
+    const points = (share) => `${share < 0 ? "−" : "+"}${Math.round(Math.abs(100 * share))}`;
+    const play = chance - luck - (frames[at - 1]?.chance ?? 0.5);
+    byId("chance").textContent = `${Math.round(100 * chance)}%`;
+    byId("played").textContent = points(play);
+    byId("dealt").textContent = points(luck);
+    markChance(at);
   }
 
   function show(index) {
@@ -45,6 +57,7 @@
     link.href = address();
     link.title = "A link to this moment";
     byId("caption").replaceChildren(link, element("span", "", ...words(frame)));
+    if (markChance) showChance(frame);
     scrub.value = at;
     scrub.setAttribute("aria-valuetext", frame.title);
 
@@ -106,8 +119,13 @@
     v: () => lookThrough(eyes.selectedIndex + 1),
   };
   const BUTTONS = { first: KEYS.Home, back: KEYS.ArrowLeft, play: toggle, next: KEYS.ArrowRight, last: KEYS.End };
+  KEYS.V = KEYS.v;
 
-  for (const [id, act] of Object.entries(BUTTONS)) byId(id).addEventListener("click", act);
+  for (const [id, act] of Object.entries(BUTTONS)) {
+    byId(id).addEventListener("click", act);
+    // A button that kept the focus after a click would take the space bar.
+    byId(id).addEventListener("mousedown", (event) => event.preventDefault());
+  }
   document.addEventListener("keydown", (event) => {
     const taken = event.altKey || event.ctrlKey || event.metaKey || (event.key === " " && event.target.matches("select, button"));
     if (taken || !Object.hasOwn(KEYS, event.key)) return;

@@ -1,0 +1,74 @@
+"""What the cards gave a seat.
+
+Each card's luck is what it added to the seat's chance, less the mean of that over the cards that could have
+come. No bot knows the stock's order, so its mean is zero, however the bots play and however poor the judge.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from arena.analysis.judge import result_of
+from arena.analysis.network import Network
+from arena.games import Event, Position, State
+from arena.match.record import Division, Record
+from arena.match.retell import check_record
+
+
+class Swing(NamedTuple):
+    """The opening, a move or a forfeit, from seat 0's side and with every card known."""
+
+    seat: int | None
+    chance: float
+    """Of winning, afterwards."""
+    luck: float
+    """What the cards that it brought added to that."""
+    play: float
+    """The rest of the change."""
+    is_own: bool
+    """Whether the seat chose it, or forfeited."""
+
+
+def luck_of(
+    network: Network, division: Division, deal: bytes, record: Record, *, opening: bool = True
+) -> float:
+    """Seat 0's, as a share of a win. Seat 1's is the opposite.
+
+    Both seatings of a deal have the same opening, so their sum can leave it out.
+    """
+    positions: list[Position] = []
+    # A bot that fails to start has seen no card, so leaving its match out biases nothing.
+    if not any(fault.starting for fault in record.faults):
+        state, steps = division.load_game().start(deal, 2, division.rules), network.evaluator.chance_steps
+        if opening:
+            positions += steps(state, state.opening)
+        for move in record.moves:
+            events = state.play(move)
+            if state.to_move is not None:
+                positions += steps(state, events)
+    # Each match is judged by itself: the last bits of a product can depend on the rows beside it.
+    return round(float(network.judge(positions)[1].sum()), 6) if positions else 0.0
+
+
+def swings_of(network: Network, division: Division, deal: bytes, record: Record) -> Iterator[Swing]:
+    """One for each step that `steps_of` gives. From a half, they add up to seat 0's result."""
+    steps: list[tuple[int | None, list[Position], bool]] = []
+    has_choice = False
+
+    def watch(seat: int | None, move: str | None, events: Sequence[Event], state: State) -> None:
+        nonlocal has_choice
+        is_forfeit = seat is not None and move is None
+        positions = []
+        if state.to_move is not None and not is_forfeit:
+            positions = [*network.evaluator.chance_steps(state, events), network.evaluator.position(state)]
+        steps.append((seat, positions, has_choice or is_forfeit))
+        has_choice = len(state.legal_moves()) > 1
+
+    check_record(division, deal, record, watch)
+    before, has_begun = 0.5, not any(fault.starting for fault in record.faults)
+    for seat, positions, is_own in steps:
+        chance, luck = result_of(record.places), 0.0
+        if positions:
+            chances, lucks = network.judge(positions)
+            chance, luck = (float(chances[-1]), float(lucks.sum())) if has_begun else (0.5, 0.0)
+        yield Swing(seat, chance, luck, chance - before - luck, is_own)
+        before = chance

@@ -1,0 +1,50 @@
+"""What a bot's decisions cost, judged on the cards that its seat could have imagined."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import NamedTuple
+
+from arena.analysis.judge import move_chances
+from arena.analysis.network import Network
+from arena.games import Message, Move, Observer, View
+from arena.games.stepping import DEFAULT_LIMITS, hello_message
+from arena.match.record import Division, Record
+from arena.match.retell import Choice, choices_of
+
+GLANCE = 10
+"""Samples that are enough to find the suspects."""
+CLOSE_LOOK = 128
+
+
+class Judgement(NamedTuple):
+    best: Move
+    loss: float
+    """The chance of winning that the better move would have added."""
+
+
+class Decision:
+    def __init__(self, network: Network, choice: Choice, earlier: list[Message]) -> None:
+        self.move, self.seat, self.played = choice.move, choice.seat, choice.played
+        self.view: View = choice.turn["view"]
+        self._network, self._legal, self._messages = network, choice.turn["legal"], [*earlier, choice.turn]
+
+    def judge(self, samples: int) -> Judgement:
+        """It depends only on what the seat was sent, and on `samples`."""
+        observer = Observer()
+        for message in self._messages:
+            observer.observe(message)
+        rng = Random(f"{self._messages[1]['seed']}/{self.move}/{samples}")
+        chances = dict(
+            zip(self._legal, move_chances(self._network, observer, self._legal, samples, rng), strict=True)
+        )
+        best = max([self.played, *chances], key=chances.__getitem__)
+        return Judgement(best, round(chances[best] - chances[self.played], 6))
+
+
+def decisions_of(network: Network, division: Division, deal: bytes, record: Record) -> Iterator[Decision]:
+    hello = hello_message(division.game, division.seats, division.rules, DEFAULT_LIMITS)
+    sent: dict[int, list[Message]] = {}
+    for choice in choices_of(division, deal, record):
+        earlier = sent.setdefault(choice.seat, [hello, choice.start])
+        yield Decision(network, choice, earlier)
+        earlier.append(choice.turn)

@@ -1,0 +1,77 @@
+"""Is a version better than the one before? Only opponents that both have met, in the same versions, count."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from arena.rating.pairs import shares_of
+from arena.rating.score import Z95, Shares
+from arena.store import tables
+from arena.store.home import Home
+from arena.store.tables import Table
+from arena.store.tournaments import Entrant
+
+
+class Gain(NamedTuple):
+    """In how often it finishes ahead of an opponent."""
+
+    points: float
+    reach: float
+    """Of the 95% interval, to each side."""
+    opponents: int
+
+    @property
+    def verdict(self) -> Literal["better", "worse", "too close to call"]:
+        return (
+            "too close to call"
+            if abs(self.points) <= self.reach
+            else "better"
+            if self.points > 0
+            else "worse"
+        )
+
+
+class Version(NamedTuple):
+    entrant: Entrant
+    matches: int
+    """Against every version of every opponent."""
+    before: Entrant | None
+    gains: dict[str, Gain | None]
+    """By division. None where they have no opponent in common."""
+
+
+def compare_versions(
+    home: Home, by_division: Mapping[str, Sequence[Table]], own: Sequence[Entrant]
+) -> Iterator[Version]:
+    """`own` has the latest first. Each is compared with the next that has played."""
+    met = [{name: _by_company(home, laid, each.id) for name, laid in by_division.items()} for each in own]
+    played = [sum(s.matches for by_company in each.values() for s in by_company.values()) for each in met]
+    for number, entrant in enumerate(own):
+        earlier = next((each for each in range(number + 1, len(own)) if played[each]), None)
+        if earlier is None:
+            yield Version(entrant, played[number], None, {})
+        else:
+            gains = {name: _gain(new, met[earlier][name]) for name, new in met[number].items()}
+            yield Version(entrant, played[number], own[earlier], gains)
+
+
+def _by_company(home: Home, laid: Sequence[Table], entrant_id: int) -> dict[frozenset[int], Shares]:
+    return {
+        frozenset(table.entrants) - {entrant_id}: shares_of(table.entrants.index(entrant_id), tally)
+        for table in laid
+        if entrant_id in table.entrants and (tally := tables.tally_of(home, table)).deals
+    }
+
+
+def _gain(new: Mapping[frozenset[int], Shares], old: Mapping[frozenset[int], Shares]) -> Gain | None:
+    if not (common := new.keys() & old.keys()):
+        return None
+    total = gained = variance = 0.0
+    for after, before in ((new[company], old[company]) for company in common):
+        weight = after.deals * before.deals / (after.deals + before.deals)
+        total += weight
+        gained += weight * (after.mean - before.mean)
+        variance += weight**2 * sum(each.padded(1)[1] / each.deals for each in (after, before))
+    return Gain(
+        100 * gained / total, 100 * Z95 * math.sqrt(variance) / total, len(frozenset().union(*common))
+    )

@@ -1,0 +1,79 @@
+"""Scores at two-seat tables, less what the cards gave. Ratings never use them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from arena.analysis.judge import network_for, result_of, why_no_evaluator
+from arena.analysis.luck import luck_of
+from arena.analysis.network import Network
+from arena.boards.rated import Rated
+from arena.errors import BadInput
+from arena.rating.pairs import both_ways
+from arena.rating.score import Shares
+from arena.store import matches, tables
+from arena.store.home import Home
+from arena.text import counted
+from arena.workers.listener import Listener
+
+_DEALS_AT_ONCE = 100
+
+
+class DealShare(NamedTuple):
+    """One entrant's share of the two wins of a deal."""
+
+    raw: float
+    adjusted: float
+    """It can lie outside 0 to 1."""
+
+
+def deal_shares(
+    home: Home, table_id: int, entrant_id: int, deals: range, network: Network | None
+) -> Iterator[DealShare]:
+    """For each of these deals that has both its matches. Without a network, nothing is taken out."""
+    for _, deal in groupby(matches.of_table(home, table_id, deals), lambda match: match.deal_number):
+        if len(both := list(deal)) == 2:
+            won = luck = 0.0
+            for match in both:
+                sign = 1 if match.entrants[0].id == entrant_id else -1
+                won += sign * (result_of(match.record.places) - 0.5)
+                if network:
+                    luck += sign * luck_of(network, match.division, match.deal, match.record, opening=False)
+            yield DealShare(0.5 + won / 2, 0.5 + (won - luck) / 2)
+
+
+def with_luck_taken_out(home: Home, boards: Sequence[Rated], listener: Listener) -> list[Rated]:
+    """Raises BadInput if no evaluator fits any of them."""
+    terms = {each.board.name: each.results.division for each in boards if each.results}
+    why_not = {name: why for name, t in terms.items() if (why := why_no_evaluator(t.game, t.seats, t.rules))}
+    if len(why_not) == len(terms):
+        cause = next(iter(why_not.values()), "the overall board has no pairs")
+        raise BadInput(f"the luck cannot be taken out: {cause}. --head-to-head gives the real scores.")
+    for name, why in why_not.items():
+        listener.note(f"{name} keeps its luck: {why}.")
+    fitting = {each.board.name for each in boards if each.results and each.board.name not in why_not}
+    done, total = 0, sum(each.board.matches for each in boards if each.board.name in fitting)
+
+    def count_deal() -> None:
+        nonlocal done
+        done += 2
+        listener.progress(done, total, f"judged {done:,} of {counted(total, 'match')}")
+
+    return [_adjusted(home, each, count_deal) if each.board.name in fitting else each for each in boards]
+
+
+def _adjusted(home: Home, rated: Rated, count_deal: Callable[[], None]) -> Rated:
+    assert rated.results
+    terms, competitors = rated.results.division, rated.results.competitors
+    network = network_for(terms.game, terms.seats, terms.rules)
+    index = {each.key: number for number, each in enumerate(rated.field)}
+    pairs: dict[tuple[int, int], Shares] = defaultdict(Shares)
+    for members, table in rated.results.stored_tables:
+        seated = (index.get(competitors[member].key, -1) for member in members)
+        (first, entrant), (second, _) = sorted(zip(seated, table.entrants, strict=True))
+        for start in range(0, tables.extent(home, table.id), _DEALS_AT_ONCE):
+            for share in deal_shares(home, table.id, entrant, range(start, start + _DEALS_AT_ONCE), network):
+                pairs[first, second].add_deal(share.adjusted)
+                count_deal()
+    return rated._replace(without_luck=both_ways(pairs))

@@ -1,0 +1,62 @@
+"""`review`."""
+
+import json
+
+import click
+
+from arena.cli import completion, options
+from arena.cli.console import Console, note
+from arena.errors import BadInput
+from arena.report import review as reviews
+from arena.report.roster import entrant_ids
+from arena.store import matches, tournaments
+
+_KEYS = ("match", "move", "seat", "played", "best", "loss")
+_WORST = 10
+
+
+@click.command()
+@click.argument("what", metavar="TOURNAMENT|MATCH", shell_complete=completion.tournaments)
+@click.option(
+    "--bot", help="Whose decisions; NAME@VERSION for an older version.", shell_complete=completion.bots
+)
+@click.option(
+    "--worst", type=options.Whole(1, 1000), help=f"How many to list.  [default: {_WORST}; in a match, all]"
+)
+@options.number("--decisions", 5000, "How many of a tournament's to look at; 0: all.", least=0)
+@click.option("--format", "form", type=options.choice(["table", "json"]), default="table")
+@options.home_option
+def review(what: str, bot: str | None, worst: int | None, decisions: int, form: str) -> None:
+    """List the decisions that cost a bot most, or go through one match.
+
+    \b
+    Examples:
+      arena review demo --bot greedy
+      arena review 412
+    """
+    with options.open_home(create=False) as home, home.reading():
+        if what.isascii() and what.isdigit() and not (bot and tournaments.find(home, what)):
+            match = matches.get(home, int(what[:30]))
+            ids = None if bot is None else entrant_ids(home, match.tournament, bot)
+            if ids and ids.isdisjoint(each.id for each in match.entrants):
+                raise BadInput(f"that bot did not play match {match.id}. Leave out --bot.")
+            mistakes = reviews.review_match(match, ids)[:worst]
+            text = reviews.match_text(match, mistakes)
+        else:
+            found = tournaments.get(home, what)
+            if bot is None:
+                raise BadInput(f"say whose decisions in {found.name} to review, with --bot.")
+            ids = entrant_ids(home, found, bot)
+            with Console() as console:
+                seen = reviews.review_bot(home, found, ids, console, worst=worst or _WORST, most=decisions)
+            if 0 < decisions <= seen.decisions and seen.matches < seen.of_matches:
+                note(
+                    f"This is from {seen.matches:,} of {seen.of_matches:,} matches. --decisions 0 takes all."
+                )
+            name = tournaments.entrants(home, found)[min(ids)].name
+            mistakes, text = seen.mistakes, reviews.bot_text(seen, name, options.program())
+    if form == "json":
+        click.echo(json.dumps([{key: getattr(each, key) for key in _KEYS} for each in mistakes], indent=2))
+        note(reviews.FALLIBLE)
+    else:
+        click.echo(text)

@@ -1,0 +1,92 @@
+"""`tune`."""
+
+import json
+import shlex
+from dataclasses import asdict
+
+import click
+
+from arena.cli import completion, options
+from arena.cli.console import Console, note
+from arena.errors import BadInput
+from arena.report.verdict import verdict_text
+from arena.store.tournaments import DivisionPlan
+from arena.text import counted, listed
+from arena.tournament.duel import Question
+from arena.tournament.parameters import read_parameters
+from arena.tournament.plan import division_from_flags
+from arena.tournament.tuning import DEFAULT_MATCHES, run_tuning
+from arena.workers.pools import RunOptions
+
+
+@click.command()
+@click.argument("bot", shell_complete=completion.bots)
+@options.game_option
+@click.option(
+    "--param",
+    "ranges",
+    multiple=True,
+    required=True,
+    metavar="NAME=LOW:HIGH",
+    help="The bot gets --NAME VALUE. It is a whole number unless a bound has a decimal point.",
+)
+@options.against_option("[default: the bot with no arguments]")
+@options.number("--matches", DEFAULT_MATCHES, "For the search. The closing duel may take as many again.")
+@options.keep_luck_option
+@click.option("--format", "form", type=options.choice(["table", "json"]), default="table")
+@click.option("--name", help="The name to store it under.")
+@options.terms_options
+@options.forfeits_option
+@options.pool_options
+@options.sandbox_options
+@options.home_option
+def tune(
+    bot: str,
+    game: str,
+    ranges: tuple[str, ...],
+    against: tuple[str, ...],
+    matches: int,
+    keep_luck: bool,
+    form: str,
+    name: str | None,
+    rules: tuple[str, ...],
+    seed: str | None,
+    workers: int | None,
+    cluster: str | None,
+    sandbox: str,
+    build_network: bool,
+    **limits: int | None,
+) -> None:
+    """Search for a bot's best arguments, and test them in a duel on fresh deals.
+
+    The same command goes on with a search that was interrupted.
+
+    \b
+    Example:
+      arena tune ./mine --game down-under --param depth=1:8 --param risk=0:1.0
+    """
+    parameters, question = read_parameters(ranges), Question(keep_luck=keep_luck, against=against)
+    terms, max_forfeits = division_from_flags(game, 2, options.read_rules(rules), limits)
+    division, where = (
+        DivisionPlan(terms, 1, max_forfeits),
+        RunOptions(sandbox, build_network, workers, cluster),
+    )
+    with options.open_home() as home, Console() as console:
+        tuned = run_tuning(
+            home, bot, parameters, division, question, where, console, matches=matches, name=name, seed=seed
+        )
+    duel = tuned.duel
+    if form == "json":
+        search = {"unimportant": tuned.unimportant, "search_matches": tuned.matches}
+        click.echo(json.dumps({"best": tuned.best, **asdict(duel.result), **search}))
+    else:
+        click.echo(verdict_text(duel, question, way_on="`arena duel` can play on."))
+        if tuned.unimportant:
+            seem = "seem" if len(tuned.unimportant) > 1 else "seems"
+            click.echo(f"{listed(tuned.unimportant)} {seem} not to matter, as far as the search could see.")
+        click.echo(f"\nThe best arguments, from {counted(tuned.matches, 'match')}:\n{shlex.join(tuned.args)}")
+    if forfeits := duel.result.forfeits["new"]:
+        command = f"{options.program()} matches {duel.tournament.name} --faults"
+        note(f"With them it forfeited {counted(forfeits, 'match')}: {command}")
+    if duel.problem:
+        raise BadInput(duel.problem)

@@ -1,0 +1,45 @@
+"""How near a bot has come to its limits."""
+
+import math
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct, field
+
+_STEP = 2 ** (1 / 16)
+_SHORTEST = 1e-6
+
+
+class Times(Struct):
+    """Each figure is the worst that was seen."""
+
+    moves: dict[int, int] = field(default_factory=dict)
+    """How many took up to each power of `_STEP` microseconds. Unlike medians, these add up."""
+    worst_ms: float = 0.0
+    bank_ms: int = 0
+    """Used in one match."""
+    start_ms: float = 0.0
+    memory_mb: float = 0.0
+
+    @property
+    def median_ms(self) -> float:
+        """To within about 2%."""
+        left = sum(self.moves.values()) / 2
+        for power, count in sorted(self.moves.items()):
+            if (left := left - count) <= 0:
+                return min(self.worst_ms, 1000 * _SHORTEST * math.pow(_STEP, power - 0.5))
+        return 0.0
+
+    def count_moves(self, seconds: Sequence[float]) -> None:
+        """Sorting and cutting costs a tenth of what a logarithm for each move would."""
+        ordered, start = sorted(seconds), 0
+        while start < len(ordered):
+            power = math.ceil(math.log(max(ordered[start] / _SHORTEST, 1), _STEP))
+            end = bisect_right(ordered, _SHORTEST * _STEP**power, start + 1)
+            self.moves[power] = self.moves.get(power, 0) + end - start
+            self.worst_ms, start = max(self.worst_ms, 1000 * ordered[end - 1]), end
+
+    def __add__(self, other: "Times") -> "Times":
+        worst = (max(getattr(self, key), getattr(other, key)) for key in self.__struct_fields__[1:])
+        return Times(dict(Counter(self.moves) + Counter(other.moves)), *worst)

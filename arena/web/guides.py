@@ -1,0 +1,102 @@
+"""The texts that teach a member: the rules, the protocol, and what this machine can run."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from arena.bundled import DATA
+from arena.errors import SetupError
+from arena.games import game_names, get_game, simulate
+from arena.games.catalogue import working_games
+from arena.games.game import Game, Message, Move
+from arena.games.narration import rules_markdown
+from arena.match.record import Division
+from arena.process.toolchains import LANGUAGES, is_installed, python_libraries
+
+
+class Example(NamedTuple):
+    """As a bot gets and sends them, but over several lines."""
+
+    game: str
+    hello: str
+    turn: str
+    reply: str
+
+
+class Machine(NamedTuple):
+    languages: list[str]
+    libraries: list[str]
+
+
+def machine() -> Machine:
+    return Machine([name for name in LANGUAGES if is_installed(name)], python_libraries())
+
+
+def _html(markdown: str) -> Markup:
+    # This preset leaves a plug-in's HTML as text.
+    return Markup(MarkdownIt("js-default").render(markdown))
+
+
+@cache
+def rules() -> list[tuple[str, Markup]]:
+    """The sections. Each game's first one has the game's name."""
+    sections = []
+    for name in game_names():
+        try:
+            text = rules_markdown(get_game(name))
+        except SetupError:
+            text = f"## {name}\n\nThis game could not be loaded."
+        parts = filter(None, (part.strip() for part in re.split(r"^(?=## )", text, flags=re.MULTILINE)))
+        sections += [("" if number else name, part) for number, part in enumerate(parts)]
+    # The games share a section, which is kept at its last place.
+    return [(name, _html(text)) for name, text in reversed(dict.fromkeys(reversed(sections)))]
+
+
+def rules_in_words(division: Division) -> list[str]:
+    """Those that are not the default."""
+    game = next((each for each in working_games() if each.name == division.game), None)
+    usual = game.rules(division.seats) if game else {}
+    return [
+        option.meaning if value is True else f"{option.name} is {json.dumps(value)} ({option.meaning})"
+        for option in (game.options if game else ())
+        if (value := division.rules.get(option.name)) != usual[option.name]
+    ]
+
+
+@cache
+def protocol() -> Markup:
+    """The manual's page, without its title and without what leads to files that the site lacks."""
+    text = (DATA / "protocol" / "README.md").read_text(encoding="utf-8").partition("\n")[2]
+    text = re.sub(r"\[([^]]+)\]\((?!#)[^)]+\)", r"\1", text.partition("\n## Schemas")[0])
+
+    def with_anchor(heading: re.Match[str]) -> str:
+        return f'<h2 id="{heading[1].lower().replace(" ", "-")}">{heading[1]}</h2>'
+
+    return Markup(re.sub(r"<h2>([\w ]+)</h2>", with_anchor, _html(text)))
+
+
+@cache
+def examples() -> list[Example]:
+    return [example for game in working_games() for example in _example(game)]
+
+
+def _example(game: Game) -> Iterator[Example]:
+    sent: list[Message] = []
+
+    def player(message: Message) -> Move | None:
+        sent.append(message)
+        return message["legal"][0] if message["type"] == "turn" else None
+
+    simulate(game.name, [player] * game.min_seats, seed="example")
+    for turn in [each for each in sent if each["type"] == "turn"][:1]:
+        reply = json.dumps({"id": turn["id"], "move": turn["legal"][0]})
+        yield Example(game.name, _spread(sent[0]), _spread(turn), reply)
+
+
+def _spread(message: Message) -> str:
+    return "{" + ",\n ".join(f'"{key}": {json.dumps(value)}' for key, value in message.items()) + "}"

@@ -1,0 +1,288 @@
+"""What the site teaches a newcomer, and how it shows large boards."""
+
+import io
+import json
+import re
+import zipfile
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from arena.games.keys import key_from_seed
+from arena.match.referee import play_match
+from arena.rating.pairs import shares_of
+from arena.rating.tally import Tally
+from arena.roster.starters import KITS
+from arena.store.home import Home
+from arena.store.tournaments import add_sandbox
+from arena.web.frames import replay_of
+from arena.web.labels import short_names
+from arena.web.plots import whole_percent
+from tests.cli_helper import Arena
+from tests.web.played import SECRET_LOG, Player, division, play
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+LONG = [f"{'a-very-long-name-' * 2}{middle}{'-that-goes-on' * 2}".ljust(64, "x") for middle in ("one", "two")]
+
+
+@pytest.fixture(scope="module")
+def large(site):
+    with Home(site.home) as home:
+        names = [*LONG, "clumsy", *(f"plain-{number}" for number in range(13))]
+        play(home, "large", names, [division("crazy-eights")], deals=1)
+        play(
+            home,
+            "eight",
+            [*LONG, *names[3:9]],
+            [division("crazy-eights", 8, points=True, target=30)],
+            deals=1,
+        )
+    return f"{site.url}tournaments/large"
+
+
+def test_the_protocol_has_real_messages_and_no_dead_link(page, site):
+    page.goto(f"{site.url}protocol")
+    hello, turn = (json.loads(text) for text in page.locator("pre.wrapped").all_inner_texts()[:2])
+    assert (hello["type"], turn["type"], set(turn["legal"]) <= set(turn["view"]["hand"])) == (
+        "hello",
+        "turn",
+        True,
+    )
+    for anchor in page.locator('main a[href^="#"]').evaluate_all("links => links.map(each => each.hash)"):
+        expect(page.locator(anchor)).to_have_count(1)
+    assert not re.search(r'href="[^"]*\.(md|json|txt)"', page.content())
+
+
+def test_each_kit_is_there_without_a_ladder_and_the_python_one_passes_as_it_is(site, ladder):
+    kits = {name: site.ask(f"kits/{name}.zip").text.encode(errors="surrogateescape") for name in KITS}
+    assert all(zipfile.ZipFile(io.BytesIO(kit)).namelist() for kit in kits.values())
+    assert all(f"kits/{name}.zip" in site.ask("enter").text for name in KITS)
+    assert site.ask("kits/cobol.zip").status == 404
+    token = ladder.token("Kit taker")
+    ladder.upload(token, "from-a-kit", kits["python"], "python.zip")
+    assert ladder.checked(token, "from-a-kit")["status"] == "passed"
+
+
+def test_the_enter_page_states_the_ladders_own_terms(page, ladder):
+    page.goto(f"{ladder.url}enter")
+    expect(page.locator("#terms")).to_contain_text("down-under at 2 seats. A move may take 1,000 ms")
+    for said in ("This server runs python", "numpy", "sys.stderr", "bot.toml"):
+        expect(page.locator("main")).to_contain_text(said)
+
+
+def test_a_bot_is_found_by_name_and_the_heat_map_keeps_its_names(page, large):
+    page.set_viewport_size({"width": 390, "height": 600})
+    page.goto(large)
+    page.get_by_label("Find a bot").fill("CLUM")
+    expect(page.locator(".board tbody tr:visible")).to_have_count(1)
+    page.evaluate("live.refresh()")
+    expect(page.locator(".board tbody tr:visible")).to_have_count(1)
+    assert len(set(page.locator(".heat tbody th").all_inner_texts())) == 16
+    page.locator(".map").evaluate("map => { map.scrollIntoView(); map.scrollTo(999, 999); }")
+    expect(page.locator(".heat tbody th").last).to_be_in_viewport(ratio=0.9)
+    expect(page.locator(".heat thead th").last).to_be_in_viewport(ratio=0.9)
+
+
+def test_long_names_make_no_page_wider_than_a_phone(page, site, large, find_match):
+    page.set_viewport_size({"width": 360, "height": 720})
+    for url in (
+        site.url,
+        large,
+        f"{large}/bots/{LONG[0]}",
+        f"{large}/screen",
+        f"{site.url}protocol",
+        f"{site.url}matches/{find_match('large').id}",
+    ):
+        page.goto(url)
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, url
+
+
+def test_a_bots_matches_filter_and_its_forfeits_lead_on(page, large):
+    page.goto(f"{large}/bots/clumsy")
+    expect(page.locator("#forfeits")).to_contain_text("the latest 10 of 15")
+    expect(page.locator("#forfeits")).to_contain_text("error output is private")
+    page.get_by_role("link", name="All its forfeits").click()
+    expect(page.locator("#matches .tag.failed")).to_have_count(15)
+    page.get_by_label("Which matches").select_option("lost")
+    page.get_by_label("Opponent").select_option("plain-3")
+    page.get_by_role("button", name="Show").click()
+    expect(page).to_have_url(re.compile("only=lost&against=plain-3"))
+    rows = page.locator("#matches tr").all_inner_texts()
+    assert rows
+    assert all("2 of 2" in row and "plain-3" in row for row in rows)
+
+
+def test_a_bots_page_says_that_it_is_playing_and_updates(page, site):
+    arguments = "under-way", ["plain", "noter"], [division("down-under")]
+    with Home(site.home) as home:
+        play(home, *arguments, rotations=[0])
+        page.goto(f"{site.url}tournaments/under-way/bots/plain")
+        expect(page.locator(".notice")).to_contain_text("3 to go")
+        play(home, *arguments)
+    expect(page.locator(".notice")).to_have_count(0)
+    expect(page.locator("#matches tr")).to_have_count(6)
+
+
+def test_versions_are_compared_only_against_the_same_opponents(site):
+    with Home(site.home) as home:
+        for names in (["plain@1", "noter", "broken"], ["plain@2", "noter"]):
+            play(home, "versions", names, [division("down-under")], deals=12)
+    text = " ".join(re.sub("<[^>]+>", "", site.ask("tournaments/versions/bots/plain").text).split())
+    assert re.search(r"too close to call \(\+0\.0 ± \d+\.\d points against 1 opponent\)", text)
+
+
+def test_a_share_at_a_large_table_is_that_of_its_deals():
+    deals = [
+        [(bytes([(s + r) % 3 for s in range(3)]), bytes(places[r])) for r in range(3)]
+        for places in ([[1, 2, 3], [2, 1, 3], [1, 1, 3]], [[3, 2, 1], [1, 3, 2], [2, 3, 1]])
+    ]
+    tally = Tally(3)
+    tally.add(deals)
+    for index in range(3):
+        own = [
+            sum(
+                (p[s.index(index)] < other) + (p[s.index(index)] == other) / 2 for s, p in deal for other in p
+            )
+            - 1.5
+            for deal in deals
+        ]
+        shares = shares_of(index, tally)
+        assert (shares.total, shares.squares) == pytest.approx(
+            (sum(own) / 6, sum(each**2 for each in own) / 36)
+        )
+
+
+def test_the_screen_is_live_has_no_controls_and_keeps_to_a_freeze(page, site):
+    arguments = "hall", ["plain", "noter"], [division("down-under")]
+    with Home(site.home) as home:
+        play(home, *arguments, deals=1)
+        page.goto(f"{site.url}tournaments/hall/screen")
+        play(home, *arguments, deals=2)
+        expect(page.locator("header")).to_contain_text("4 matches")
+        board = page.inner_text(".standings")
+        play(home, *arguments, deals=9, freeze=datetime.now(UTC) - timedelta(milliseconds=1))
+        expect(page.locator("header")).to_contain_text("rozen on")
+        assert page.inner_text(".standings") == board
+        expect(page.locator("a, button, input, select")).to_have_count(0)
+        play(
+            home,
+            "hall-cup",
+            [f"plain-{number}" for number in range(16)],
+            [division("crazy-eights")],
+            deals=1,
+            kind="knockout",
+            out_after=0,
+            rotations=[0],
+        )
+    page.goto(f"{site.url}tournaments/hall-cup/screen")
+    expect(page.locator(".tie")).to_have_count(15)
+    assert page.evaluate("document.documentElement.scrollHeight <= innerHeight")
+
+
+def test_the_match_that_disqualified_a_bot_can_be_watched(site, tmp_path):
+    with Home(site.home) as home:
+        play(
+            home,
+            "put-out",
+            ["broken", *(f"plain-{n}" for n in range(7))],
+            [division("down-under", 8)],
+            rotations=[0],
+            deals=1,
+            out_after=1,
+        )
+    rows, html = site.rows("put-out"), site.ask("tournaments/put-out").text
+    cited = re.search(r"in match (\d+)", rows["broken"]["reason"])[1]
+    assert f'href="../matches/{cited}"' in html
+    replay = site.ask(f"matches/{cited}")
+    assert (replay.status, f"me?match={cited}" in replay.text, SECRET_LOG in replay.text) == (
+        200,
+        True,
+        False,
+    )
+    assert rows["plain-0"]["reason"] == "after a disqualification, there are too few bots for a table of 8"
+    arena = Arena(tmp_path)
+    arena("report", "put-out", "site", "--home", site.home)
+    assert (tmp_path / "site" / "matches" / f"{cited}.html").exists()
+    assert "too few bots" in arena("leaderboard", "put-out", "--home", site.home).stdout
+
+
+@pytest.mark.parametrize(
+    ("game", "causes"),
+    [
+        ("down-under", [r"\d+ is over 77", r"\d+ is a multiple of 11", "changes direction", "two cards"]),
+        ("crazy-eights", ["queen of spades costs", "no card to play", "eight is wild"]),
+    ],
+)
+def test_captions_give_the_cause_and_write_cards_as_the_table_does(game, causes):
+    terms, frames = division(game), []
+    for deal in map(key_from_seed, range(8)):
+        record = play_match(terms.load_game(), terms, deal, [Player("plain"), Player("plain")])
+        frames += replay_of(terms, deal, record, ["x2", "QS"]).frames
+    assert all(any(re.search(cause, frame.cause) for frame in frames) for cause in causes)
+    moves = [frame for frame in frames if frame.number is not None]
+    assert all(frame.said.startswith(("x2", "QS")[frame.seat]) for frame in moves)
+    assert not any(re.search(r"\b([2-9TJQKA][CDHS]|x2|reverse)\b", frame.said[2:]) for frame in moves)
+    assert all(
+        ("queen" in frame.cause) == ("draws" in frame.said and frame.table.seats[frame.seat].just_drawn > 1)
+        for frame in moves
+        if "draws" in frame.said and game == "crazy-eights"
+    )
+
+
+@pytest.mark.parametrize("name", ["large", "eight"])
+def test_on_a_phone_the_table_its_caption_and_its_controls_fit_and_stay(page, site, large, find_match, name):
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.goto(f"{site.url}matches/{find_match(name).id}")
+    seen = page.evaluate(
+        """() => [...Array(120)].map(() => {
+            document.getElementById("next").click();
+            const bottom = (part) => part.getBoundingClientRect().bottom;
+            const parts = ["#felt", ".controls", "#caption"].map((each) => document.querySelector(each));
+            const spills = [...document.querySelectorAll(".plate")].some((p) => bottom(p) > bottom(parts[0]));
+            return [spills, ...parts.map(bottom)];
+        })"""
+    )
+    assert all(each == seen[0] for each in seen)
+    assert not seen[0][0]
+    assert max(seen[0]) <= 720
+    if name == "eight":
+        expect(page.locator(".about")).to_contain_text("30 points win")
+        expect(page.locator(".about")).to_contain_text("House rules: rounds go on")
+    page.get_by_role("link", name="crazy-eights", exact=True).click()
+    expect(page.locator(":target h2")).to_contain_text("Crazy Eights")
+
+
+def test_a_click_on_the_chart_goes_there_and_the_keys_work(page, site, find_match):
+    match = find_match("spring", lambda match: match.division.seats == 2 and not match.record.faults)
+    page.goto(f"{site.url}matches/{match.id}")
+    assert all(page.get_attribute(f"#chances .{part}", "d") for part in ("played", "dealt"))
+    page.click("#chances")
+    assert abs(int(page.input_value("#scrub")) - int(page.get_attribute("#scrub", "max")) / 2) <= 1
+    page.keyboard.press("End")
+    expect(page.locator("#chance")).to_have_text("100%" if match.record.places[0] == 1 else "0%")
+    page.keyboard.press("Home")
+    page.keyboard.press("V")
+    expect(page.locator("#eyes")).to_have_value("0")
+    page.click("#next")
+    page.keyboard.press(" ")
+    expect(page.locator("#play")).to_have_attribute("aria-pressed", "true")
+
+    with_stand_in = find_match("spring", lambda match: match.division.seats == 3 and match.record.faults)
+    page.goto(f"{site.url}matches/{with_stand_in.id}")
+    expect(page.locator("#moves .tag").first).to_have_text("stand-in")
+    expect(page.locator("#chances")).to_have_count(0)
+
+
+def test_small_things_are_said_truly(site):
+    assert site.ask("tournaments/spring/").text == site.ask("tournaments/spring").text
+    assert site.ask("nothing/").status == 404
+    with Home(site.home) as home:
+        tournament = play(
+            home, "latest", ["plain", "noter"], [division("down-under"), division("crazy-eights")], deals=1
+        )
+        add_sandbox(home, tournament, "none")
+    assert "Overall ratings" in site.ask("").text
+    assert re.search(r"cards\.\s+Sandbox: none", site.ask("tournaments/latest").text)
+    assert all(whole_percent(n / 400) + whole_percent(1 - n / 400) == 100 for n in range(401))
+    assert len(set(short_names([*LONG, "x" * 63, "x" * 64, "ab"]))) == 5

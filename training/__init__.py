@@ -1,0 +1,1 @@
+"""Training the evaluators that ship with the built-in games."""
