@@ -26,9 +26,10 @@ lint: .venv/installed-dev
 	MYPYPATH=.venv/borrowed $(BIN)/mypy bots/expert/bot.py
 	$(BIN)/lint-imports
 
-# Run it on a quiet machine. It needs Linux and a C compiler, and takes about a quarter of an hour.
+# Run it on a quiet machine. It needs Linux and a C compiler, and takes about an hour.
 bench: .venv/installed-dev
-	for name in speed steps size cluster clock web; do $(BIN)/python -m benchmarks.$$name || exit 1; echo; done
+	for name in speed classroom steps size cluster clock web luck tune; do \
+		OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.$$name || exit 1; echo; done
 
 # Needs uv, which resolves for every supported Python and platform at once.
 lock:

@@ -14,7 +14,7 @@ import psutil
 from tabulate import tabulate
 
 from arena.games import get_game
-from arena.match.leg import greet, play_leg
+from arena.match.leg import Contender, greet, play_leg
 from arena.match.record import Division
 from arena.process.program import Stage
 from arena.process.sandbox import choose_sandbox
@@ -114,7 +114,13 @@ def leg_costs(folder: Path) -> tuple[float, float]:
         middle = monotonic()
         for number in range(50):
             play_leg(
-                division, [job, job], stage, rotation=0, deals=[(0, bytes(number))], seconds=1, max_forfeits=0
+                division,
+                [Contender(job)] * 2,
+                stage,
+                rotation=0,
+                deals=[(0, bytes(number))],
+                seconds=1,
+                max_forfeits=0,
             )
     return (middle - began) / 50, (monotonic() - middle) / 50
 

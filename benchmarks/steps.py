@@ -12,7 +12,7 @@ from tabulate import tabulate
 from arena.games import get_game
 from arena.games.down_under.rules import DownUnder
 from arena.match import player
-from arena.match.leg import play_leg
+from arena.match.leg import Contender, play_leg
 from arena.match.record import Division
 from arena.process.cores import own_core
 from arena.process.program import Program, Stage
@@ -45,7 +45,7 @@ def microseconds_a_move(builder: Builder, totals: dict[str, list[float]]) -> dic
     """By step, for the steps in `totals`, and for the whole leg."""
     bot = take_path(HERE / "instant.c", builder.sources)
     builder.build(bot)
-    jobs = [builder.job(bot, 512)] * 2
+    jobs = [Contender(builder.job(bot, 512))] * 2
     division = Division("leg", "down-under", 2, get_game("down-under").rules(2), Limits(), 1)
     deals = [(number, b"%d" % number) for number in range(10_000)]
     with own_core() as core, Stage(builder.sandbox, core=core) as stage, ExitStack() as timers:

@@ -32,5 +32,7 @@ def test_a_wheel_built_from_the_sdist_carries_its_data_and_plays(arena, tmp_path
     assert "overall · 12 matches" in arena("run", "demo", "--deals", 1).stdout
     assert "Down Under" in arena("rules", "down-under").stdout
     assert "place 1" in arena("play", "crazy-eights", "search", "random").stdout
+    assert "place 1" in arena("play", "down-under", "expert", "random").stdout
+    assert "can be wrong" in arena("review", "demo", "--bot", "random").stdout
     arena("report", "demo", "pages")
     assert (tmp_path / "pages" / "index.html").exists()

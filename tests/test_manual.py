@@ -32,6 +32,7 @@ def run_blocks(arena, page):
     return done.stdout
 
 
+@pytest.mark.edge
 def test_the_tutorial(arena):
     output = run_blocks(arena, "docs/tutorial.md")
     assert "Submitted mine" in output
@@ -61,6 +62,52 @@ def test_the_page_on_contests(arena):
     assert "adas-bot" in (arena.folder / "site" / "index.html").read_text()
     assert "(forgotten)" in output
     assert b"adas-bot" not in (arena.home / "arena.db").read_bytes()
+
+
+@pytest.mark.edge
+def test_the_page_on_improving(arena):
+    arena("new", "mine")
+    (edit,) = blocks("docs/improving.md", "python")
+    arena.write("mine/strategy.py", edit)
+    subprocess.run(
+        "git init -q . && git add mine && git -c user.name=A -c user.email=a@b commit -qm 1",
+        shell=True,
+        cwd=arena.folder,
+        check=True,
+    )
+    output = run_blocks(arena, "docs/improving.md")
+    for said in (
+        "would have added",
+        "is stronger than",
+        "is not worse than",
+        "The best arguments",
+        "peak memory",
+    ):
+        assert said in output
+    assert (arena.folder / "moves.jsonl").stat().st_size > 0
+
+
+@pytest.mark.edge
+def test_the_demo_takes_over_from_an_older_one_and_says_what_to_type(arena):
+    games = '[[division]]\ngame = "down-under"\n[[division]]\ngame = "crazy-eights"'
+    old = f'bots = ["random", "greedy", "careful"]\ndeals = 100\n{games}'
+    arena("run", arena.write("old.toml", old), "--name", "demo")
+    first, again = arena("run", "demo"), arena("run", "demo")
+    assert "Nothing to play" in again.stderr
+    assert again.stdout == first.stdout
+    assert all(
+        [row["bot"] for row in board["rows"]] == ["careful", "greedy", "random"]
+        for board in arena.boards().values()
+    )
+    assert [line.split()[1] for line in first.stdout.partition("Next:\n")[2].splitlines()] == [
+        "review",
+        "serve",
+        "new",
+    ]
+
+
+def test_the_help_fits_a_screen(arena):
+    assert len(arena("--help").stdout.splitlines()) <= 55
 
 
 def test_the_readme(arena):

@@ -16,41 +16,43 @@ from arena.text import printable, quoted, suggestion
 
 # By heading: each command, its module, and its line in the help. A module is imported only when it runs.
 COMMANDS = {
-    "Run tournaments": {
+    "For anyone": {
         "run": ("run", "Play what a tournament is missing, and print its leaderboard."),
-        "duel": ("duel", "Find out whether one bot is stronger than another."),
         "leaderboard": ("leaderboard", "Show ratings, and how sure they are."),
         "tournaments": ("results", "List what is stored."),
-        "export": ("results", "Print one line of JSON per match."),
-        "close": ("audit", "End a tournament, and write its audit file."),
-        "verify": ("audit", "Check every match of an audit file or a tournament."),
-        "void": ("taking_back", "Drop matches, to be played again."),
-        "delete": ("taking_back", "Remove a tournament."),
-        "backup": ("home", "Copy the home, safely, while it is in use."),
-    },
-    "Write a bot": {
-        "new": ("author", "Make a working starter bot."),
-        "check": ("author", "Build a bot, play short matches, and explain every fault."),
-        "rules": ("author", "Show a game's rules and options."),
-        "play": ("play", "Play one match, told move by move."),
         "matches": ("watch", "Find a match."),
         "replay": ("watch", "Tell a stored match again."),
+        "rules": ("author", "Show a game's rules and options."),
+        "export": ("results", "Print one line of JSON per match."),
+        "verify": ("audit", "Check every match of an audit file or a tournament."),
+        "doctor": ("doctor", "Show the toolchains and sandboxes of this machine."),
+    },
+    "For a bot's author": {
+        "new": ("author", "Make a working starter bot."),
+        "check": ("author", "Build a bot, play short matches, and explain every fault."),
+        "play": ("play", "Play one match, told move by move."),
+        "duel": ("duel", "Find out whether one bot is stronger than another."),
         "review": ("review", "List the decisions that cost a bot most."),
         "tune": ("tune", "Search for a bot's best arguments."),
         "rerun": ("play", "Play a stored match's deal again, and name the first move that differs."),
-        "clean": ("home", "Remove builds and their caches."),
-        "doctor": ("doctor", "Show the toolchains and sandboxes of this machine."),
-    },
-    "Take entries": {
         "submit": ("submit", "Enter a bot, or a new version of one."),
+        "clean": ("home", "Remove builds and their caches."),
+    },
+    "For a teacher, after `submit --each`": {
         "bots": ("roster", "List the submitted bots."),
         "grades": ("grades", "Show a row for each person of a class."),
         "feedback": ("grades", "Write a note for each person of a class."),
         "retire": ("roster", "Take a bot out of future runs."),
-        "forget": ("taking_back", "Remove a person, with all their bots and matches."),
+    },
+    "For an organiser": {
         "serve": ("web", "Serve the leaderboards and replays, and run a ladder."),
-        "report": ("web", "Write a tournament's pages as a static site."),
         "token": ("web", "Give and take the right to upload."),
+        "report": ("web", "Write a tournament's pages as a static site."),
+        "void": ("taking_back", "Drop matches, to be played again."),
+        "close": ("audit", "End a tournament, and write its audit file."),
+        "delete": ("taking_back", "Remove a tournament."),
+        "forget": ("taking_back", "Remove a person, with all their bots and matches."),
+        "backup": ("home", "Copy the home, safely, while it is in use."),
     },
 }
 _MODULES = {name: module for group in COMMANDS.values() for name, (module, _) in group.items()}

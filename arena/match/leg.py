@@ -1,11 +1,12 @@
-"""The unit of work: one table, one rotation and a run of deals, on fresh processes."""
+"""The unit of work: one table, one rotation and a run of deals."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
 from typing import NamedTuple
 
 from arena.games.keys import seating
+from arena.match.bench import Bench, Seated
 from arena.match.player import BotPlayer
 from arena.match.record import Division, Fault, Record
 from arena.match.referee import Forfeit, play_match
@@ -27,6 +28,7 @@ class LegOutcome(NamedTuple):
     matches: list[Played]
     """Those of the first deals. The rest were not played."""
     start_seconds: float
+    """What starting its processes took, here or at an earlier table."""
     play_seconds: float
     turn_seconds: list[float]
     """By entrant, its own part of `play_seconds`."""
@@ -49,11 +51,44 @@ def seated(jobs: Sequence[Job], division: Division, stage: Stage) -> Iterator[li
             player.close()
 
 
+class Contender(NamedTuple):
+    job: Job
+    key: Hashable = None
+    """Equal for processes that may stand in for each other."""
+    plays_on: bool = False
+    """Whether it has other tables to come."""
+
+
+@contextmanager
+def _from_the_bench(
+    entrants: Sequence[Contender], division: Division, stage: Stage, deals: set[bytes], bench: Bench
+) -> Iterator[list[BotPlayer]]:
+    """Like `seated`, with processes that have played before and may play on."""
+    present = [
+        bench.take(key, deals, stage) or Seated(key, BotPlayer(job, division, stage))
+        for job, key, _ in entrants
+    ]
+    leaving, began = [each.player for each in present], monotonic()
+    try:
+        yield leaving.copy()
+        for entrant, each in zip(entrants, present, strict=True):
+            each.deals |= deals
+            each.seconds += monotonic() - began
+            if entrant.plays_on and bench.keep(each, division.limits.memory_mb):
+                leaving.remove(each.player)
+            else:
+                each.player.dismiss()
+    finally:
+        for player in leaving:
+            player.close()
+
+
 def play_leg(
     division: Division,
-    jobs: Sequence[Job],
+    entrants: Sequence[Contender],
     stage: Stage,
     *,
+    bench: Bench | None = None,
     rotation: int,
     deals: Sequence[tuple[int, bytes]],
     seconds: float,
@@ -62,11 +97,12 @@ def play_leg(
     """Play the deals, given with their numbers, until they end, the time is up or a bot keeps forfeiting."""
     game = division.load_game()
     matches: list[Played] = []
-    streaks = [0] * len(jobs)
+    streaks = [0] * len(entrants)
     began = monotonic()
     try:
-        # A leg holds one rotation: a process that saw a deal from two seats would know its opponent's cards.
-        with seated(jobs, division, stage) as players:
+        with _from_the_bench(
+            entrants, division, stage, {deal for _, deal in deals}, Bench(1) if bench is None else bench
+        ) as players:
             for number, deal in deals:
                 order = seating(deal, division.seats, rotation)
                 record = play_match(game, division, deal, [players[entrant] for entrant in order])
@@ -80,10 +116,13 @@ def play_leg(
     except (Starved, Cancelled):
         ended = monotonic()
     starved = next((entrant for entrant, player in enumerate(players) if player.was_starved), None)
-    starting = sum(player.launch_seconds for player in players)
-    playing = max(0.0, ended - began - starting)
+    playing = max(
+        0.0, ended - began - sum(player.launch_seconds for player in players if player.has_launched)
+    )
     turns, times = [player.turn_seconds for player in players], [player.times for player in players]
-    return LegOutcome(matches, starting, playing, turns, starved, times)
+    return LegOutcome(
+        matches, sum(player.launch_seconds for player in players), playing, turns, starved, times
+    )
 
 
 def greet(division: Division, job: Job, stage: Stage) -> Fault | None:

@@ -12,6 +12,7 @@ from arena.match.times import Times
 from arena.process.clock import Starved
 from arena.process.failure import Failure
 from arena.process.job import Job
+from arena.process.limits import Usage
 from arena.process.program import LOG_LIMIT, Program, Stage
 from arena.protocol.wire import NOTE_LIMIT, Reply, Turn, encode, is_ready, read_reply, to_line
 from arena.text import decoded, listed, quoted
@@ -24,12 +25,14 @@ class BotPlayer:
 
     def __init__(self, job: Job, division: Division, stage: Stage) -> None:
         self.times = Times()
-        """Of its processes that have ended."""
+        """These, and `turn_seconds`, are whole once it has been closed or rests."""
         self.launch_seconds = 0.0
         """The wall time of its last start, the arena's share included."""
+        self.has_launched = False
+        """Whether that was at this table."""
         self.move_seconds: list[float] = []
         self.turn_seconds = 0.0
-        """The wall time of the slow turns of its processes that have ended."""
+        """The wall time of the slow turns."""
         self.was_starved = False
         self._job = job
         self._division = division
@@ -108,11 +111,27 @@ class BotPlayer:
         """End the process. Its last words are kept with the last match that it finished."""
         if self._program:
             self._program.close()
-            self.turn_seconds += self._program.slow_seconds
-            self.times.count_moves(self.move_seconds[sum(self.times.moves.values()) :])
-            self.times.memory_mb = max(self.times.memory_mb, self._program.memory_mb)
-            self._keep_log(*self._finished)
+            self._settle(self._program)
             self._program = None
+
+    def rest(self) -> Usage | None:
+        """Keep its process for another table, if it has one that can wait. Return what that holds."""
+        if self._program and (used := self._program.rest()):
+            self._settle(self._program)
+            return used
+        return None
+
+    def play_on(self, stage: Stage) -> bool:
+        """End its rest, if its process is still fit. Its figures begin anew."""
+        self.times, self.move_seconds, self.turn_seconds, self.has_launched = Times(), [], 0.0, False
+        self._stage = stage
+        return self._program is not None and self._program.play_on(stage)
+
+    def _settle(self, program: Program) -> None:
+        self.turn_seconds, program.slow_seconds = self.turn_seconds + program.slow_seconds, 0.0
+        self.times.count_moves(self.move_seconds[sum(self.times.moves.values()) :])
+        self.times.memory_mb = max(self.times.memory_mb, program.memory_mb)
+        self._keep_log(*self._finished)
 
     def _start(self) -> None:
         began = monotonic()
@@ -133,7 +152,7 @@ class BotPlayer:
             raise
         self._program.slow_seconds = 0.0
         self.times.start_ms = max(self.times.start_ms, 1000 * self._program.spent)
-        self.launch_seconds = monotonic() - began
+        self.launch_seconds, self.has_launched = monotonic() - began, True
 
     def _keep_log(self, record: Record, seat: int) -> None:
         if self._program and (log := self._program.take_log()):

@@ -4,7 +4,7 @@ import os
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from arena.process import launcher, tree
 
@@ -39,6 +39,15 @@ def own_core() -> Iterator[int | None]:
             yield core
         finally:
             os.sched_setaffinity(0, allowed)
+
+
+def move_to(keeper: int, core: int | None) -> None:
+    """Put every thread below a keeper on this core, or let them have any."""
+    cores = os.sched_getaffinity(keeper) if core is None else {core}
+    for _, threads in tree.descendants(keeper):
+        for thread in threads:
+            with suppress(OSError):
+                os.sched_setaffinity(int(os.path.basename(thread)), cores)
 
 
 def _claim(claim: socket.socket, core: int) -> bool:

@@ -7,6 +7,10 @@ from typing import NamedTuple
 SCRATCH = "\0scratch"
 # And this for the working folder, which a sandbox may show under another path.
 FOLDER = "\0folder"
+# What the arena tells a keeper.
+MAY_EXIT, RESTS, PLAYS_ON = b"+", b"z", b"w"
+RESTLESS_SECONDS = 0.02
+"""A program that computes for longer while it rests has woken itself."""
 
 
 class Job(NamedTuple):

@@ -16,13 +16,15 @@ from contextlib import suppress
 from typing import NoReturn
 
 from arena.process import bubblewrap, landlock, libc, limits, tree
-from arena.process.job import Ending, Job
+from arena.process.job import MAY_EXIT, RESTLESS_SECONDS, RESTS, Ending, Job
 from arena.process.meter import Meter
 from arena.process.removal import remove_folder
 from arena.process.shortage import find_shortage, memory_kills
 
 POLL_SECONDS = 0.05 if tree.HAS_PROC else 0.25
 GRACE_SECONDS = 0.25
+# Dozens may rest at once, and polling each as often as a running one would cost a quarter of a core.
+_REST_SECONDS = 1.0
 _LINUX = sys.platform == "linux"
 
 
@@ -129,6 +131,19 @@ class _Grace:
         return not is_held_up or passed > 10 * GRACE_SECONDS
 
 
+class _Rest:
+    """A program's wait, stopped, for its next table."""
+
+    def __init__(self) -> None:
+        self._meter = Meter(os.getpid())
+        self._meter.read()
+        self._cpu = self._meter.cpu
+
+    def is_broken(self) -> bool:
+        self._meter.read()
+        return self._meter.cpu - self._cpu > RESTLESS_SECONDS
+
+
 def _watch(job: Job, kind: str, child: int, scratch: str, control: socket.socket) -> Ending:
     """Wait until the program ends, goes over a limit, or is no longer wanted."""
     helpers = 2 if kind == "bubblewrap" else 0
@@ -137,15 +152,22 @@ def _watch(job: Job, kind: str, child: int, scratch: str, control: socket.socket
     with suppress(AttributeError, OSError):
         watched.append(os.pidfd_open(child))
     grace: _Grace | None = None
+    rest: _Rest | None = None
     memory = 0
     while True:
         is_last_look = grace is not None and grace.is_over()
-        ready = select.select(watched, [], [], 0 if is_last_look else POLL_SECONDS)[0]
+        ready = select.select(
+            watched, [], [], 0 if is_last_look else _REST_SECONDS if rest else POLL_SECONDS
+        )[0]
         if control.fileno() in ready:
-            if not control.recv(1):
+            if not (word := control.recv(1)):
                 return Ending(None, memory=memory)
-            grace = grace or _Grace()
+            rest = _Rest() if word == RESTS else None
+            grace = (grace or _Grace()) if word == MAY_EXIT else None
             continue
+        # The word to play on is sent before the program wakes, so it is there by now if that is the cause.
+        if rest and rest.is_broken() and not select.select([control], [], [], 0)[0]:
+            return Ending(None, memory=memory)
         status = _reap(child)
         used = limits.usage(job, os.getpid())
         excess, memory = limits.excess(job, used, scratch, helpers=helpers), max(memory, used.memory)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from arena.bundled import PACKAGE
 from arena.errors import SetupError
-from arena.process.job import Ending, Job
+from arena.process.job import MAY_EXIT, Ending, Job
 
 _SERVE = "import sys; sys.path += sys.argv[1:]; from arena.process.keeper import serve; serve()"
 
@@ -119,8 +119,11 @@ class Child:
     def allow_exit(self) -> None:
         """Give the program a moment, from now, to exit by itself."""
         self._may_exit = True
+        self.tell_keeper(MAY_EXIT)
+
+    def tell_keeper(self, word: bytes) -> None:
         with suppress(OSError):
-            self.control.send(b"+")
+            self.control.send(word)
 
     def finish(self) -> Ending:
         """Return once nothing of it is left. The program is killed at once, unless it was allowed to exit."""

@@ -14,6 +14,8 @@ from arena.process import tree
 from arena.process.job import Job
 
 MB = 1024 * 1024
+RESTING_TASKS = 1024
+"""The most processes and threads, in all workers, of bots that wait for their next table."""
 
 
 def set_backstops(job: Job) -> None:
@@ -27,7 +29,7 @@ def set_backstops(job: Job) -> None:
         # Thread stacks count as data before they are touched, at 8 MB each.
         limits[resource.RLIMIT_DATA] = (2 * job.memory_mb + 16 * job.tasks) * MB
         running = int(tree.read("/proc/loadavg").split()[3].split(b"/")[1])
-        limits[resource.RLIMIT_NPROC] = running + 16 * job.tasks
+        limits[resource.RLIMIT_NPROC] = running + 16 * job.tasks + RESTING_TASKS
         with suppress(OSError), open("/proc/self/oom_score_adj", "w") as file:
             file.write("1000")
     for kind, value in limits.items():

@@ -11,11 +11,12 @@ from os import read, write
 from time import monotonic
 
 from arena.errors import SetupError
-from arena.process import limits
+from arena.process import limits, tree
 from arena.process.blame import require_sound_machine
 from arena.process.clock import QUICK, SLICE, Account, TurnClock
+from arena.process.cores import move_to
 from arena.process.failure import Failure, ended, timed_out
-from arena.process.job import Job
+from arena.process.job import PLAYS_ON, RESTLESS_SECONDS, RESTS, Job
 from arena.process.launcher import Cancelled, Child, Sandbox
 from arena.process.lines import BadLine, LineReader
 from arena.process.meter import Meter
@@ -152,10 +153,39 @@ class Program:
         self._child.close_input()
         self._child.allow_exit()
 
+    def rest(self) -> limits.Usage | None:
+        """Stop it and take it off its stage, unless it has misbehaved. Return what it holds meanwhile."""
+        if not (self._plain and tree.HAS_PROC):
+            return None
+        self._account.read()
+        self._signal(signal.SIGSTOP)
+        self._child.tell_keeper(RESTS)
+        self._stage.programs.remove(self)
+        used = limits.usage(self._job, self._child.keeper)
+        self.memory_mb = max(self.memory_mb, used.memory / limits.MB)
+        return used
+
+    def play_on(self, stage: Stage) -> bool:
+        """End its rest on this stage. Return False, and leave it stopped, if it has stirred meanwhile."""
+        meter = self._account.meter
+        before = meter.cpu, set(meter.pids)
+        self._account.read()
+        has_output = self._stdout in dict(self._poll.poll(0))
+        if has_output or meter.cpu - before[0] > RESTLESS_SECONDS or set(meter.pids) != before[1]:
+            return False
+        if stage.core != self._stage.core:
+            move_to(self._child.keeper, stage.core)
+        self._stage = stage
+        stage.programs.append(self)
+        self._child.tell_keeper(PLAYS_ON)
+        self._signal(signal.SIGCONT)
+        return True
+
     def close(self) -> None:
         """End the program and all that it started. Its log can still be taken."""
         if self in self._stage.programs:
             self._stage.programs.remove(self)
+        if self._child.stdout >= 0:
             self.memory_mb = max(self.memory_mb, self._child.finish().memory / limits.MB)
             self._read_log()
             self._child.close()

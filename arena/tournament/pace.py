@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+from arena.match.bench import LONGEST_SECONDS
 from arena.store.tables import Table
 from arena.workers.tasks import LegResult
 
 LEG_SECONDS = 1.0
 MOST_DEALS = 5000
-_LONGEST_SECONDS = 5.0
+_MOST_UNKNOWN = 100
 
 
 class _Seconds(NamedTuple):
@@ -21,6 +22,8 @@ class Pace:
         """The last at each table."""
         self._entrants: dict[tuple[int, int], _Seconds] = {}
         """By division and entrant, the least that it has added to any table."""
+        self._latest: dict[int, float] = {}
+        """By division, an entrant's share of a match in the last leg."""
 
     def learn(self, division_id: int, table: Table, result: LegResult) -> None:
         """A leg that was stopped in its first match still shows how slow that is at least."""
@@ -28,6 +31,7 @@ class Pace:
             return
         matches = max(1, len(result.matches))
         self._tables[table.id] = _Seconds(result.start_seconds, max(result.play_seconds / matches, 1e-6))
+        self._latest[division_id] = self._tables[table.id].match / len(table.entrants)
         shared = max(0.0, result.play_seconds - sum(result.turn_seconds)) / len(table.entrants)
         for entrant, own in zip(table.entrants, result.turn_seconds, strict=True):
             seen = _Seconds(result.start_seconds, max((own + shared) / matches, 1e-6))
@@ -40,14 +44,21 @@ class Pace:
 
     def seconds_per_leg(self, division_id: int, table: Table) -> float:
         """Longer for bots that are slow to start, so that starting stays a small part."""
-        return min(_LONGEST_SECONDS, max(LEG_SECONDS, 50 * self._guess(division_id, table).start))
+        return min(LONGEST_SECONDS, max(LEG_SECONDS, 50 * self._guess(division_id, table).start))
 
     def deals_per_leg(self, division_id: int, table: Table) -> int:
-        """One, until the pace of each of its entrants is known."""
-        if any((division_id, each) not in self._entrants for each in table.entrants):
+        """A bot that has not played is taken to be like the last that did. A leg stops if that was wrong."""
+        if division_id not in self._latest:
             return 1
-        deals = self.seconds_per_leg(division_id, table) / self.seconds_per_match(division_id, table)
-        return max(1, min(MOST_DEALS, int(deals)))
+        unknown = sum((division_id, each) not in self._entrants for each in table.entrants)
+        per_match = self.seconds_per_match(division_id, table) + unknown * self._latest[division_id]
+        return max(
+            1,
+            min(
+                _MOST_UNKNOWN if unknown else MOST_DEALS,
+                int(self.seconds_per_leg(division_id, table) / per_match),
+            ),
+        )
 
     def _guess(self, division_id: int, table: Table) -> _Seconds:
         if table.id in self._tables:

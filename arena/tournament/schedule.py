@@ -1,7 +1,7 @@
 """The missing matches as legs, made one at a time, with the tables sharing the workers by time."""
 
 import heapq
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -64,6 +64,7 @@ class LegQueue:
         self._pace = pace
         self._largest = largest
         self._labels = {entrant.id: entrant.label for schedule in schedules for entrant in schedule.field}
+        self._opponents = {each.id for schedule in schedules for each in schedule.field if each.is_opponent}
         self._tables = {
             table.id: _Waiting(schedule.division, table, table.complete_deals)
             for schedule in schedules
@@ -75,8 +76,12 @@ class LegQueue:
         """Each gives one leg ahead of the queue."""
         self._expected: dict[tuple[int, int, int], float] = {}
         self._voids: Counter[tuple[int, int, int]] = Counter()
+        self._of_entrant: dict[tuple[int, int], list[_Waiting]] = defaultdict(list)
+        """By division and entrant."""
         for waiting in self._tables.values():
             self._enqueue(waiting)
+            for entrant in set(waiting.table.entrants):
+                self._of_entrant[waiting.division.id, entrant].append(waiting)
 
     def division_of(self, leg: Leg) -> StoredDivision:
         return self._tables[leg.table_id].division
@@ -182,4 +187,10 @@ class LegQueue:
         deals = [(number, deal(number)) for number in numbers]
         bots = tuple(self._bots[entrant] for entrant in table.entrants)
         seconds = 2 * self._pace.seconds_per_leg(division.id, table)
-        return Leg(table.id, rotation, deals, division.terms, bots, seconds, division.max_forfeits)
+        play_on = [index for index, entrant in enumerate(table.entrants) if self._plays_on(entrant, waiting)]
+        return Leg(table.id, rotation, deals, division.terms, bots, seconds, division.max_forfeits, play_on)
+
+    def _plays_on(self, entrant: int, waiting: _Waiting) -> bool:
+        """Whether another table waits for it. An opponent's next table would have the same deals."""
+        others = self._of_entrant[waiting.division.id, entrant]
+        return entrant not in self._opponents and any(each.has_work for each in others if each is not waiting)

@@ -90,7 +90,7 @@ class LocalPool:
                 start_new_session=True,
             )
         with suppress(OSError):
-            worker.send((self._builder.root, self._builder.sandbox, self._builder.network))
+            worker.send((self._builder.root, self._builder.sandbox, self._builder.network, self.size))
         return worker
 
     def _end(self, worker: Connection) -> None:

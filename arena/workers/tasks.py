@@ -1,10 +1,11 @@
 """What a worker is asked to do, and doing it. A worker gets deals, and never the store or the seed."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from arena.errors import SetupError
-from arena.match.leg import greet, play_leg
+from arena.match.bench import Bench
+from arena.match.leg import Contender, greet, play_leg
 from arena.match.record import Division, Fault
 from arena.match.times import Times
 from arena.process.clock import Starved
@@ -37,6 +38,8 @@ class Leg(NamedTuple):
     seconds: float
     """After this long it stops, and leaves its other deals to a later leg."""
     max_forfeits: int
+    play_on: Collection[int] = ()
+    """The indexes of those bots whose processes are worth keeping for another table."""
 
 
 class Greeted(NamedTuple):
@@ -82,13 +85,14 @@ class Pool(Protocol):
         """Stop all tasks at once, and return what they had finished. The pool takes no more."""
 
 
-def perform(task: Task, builder: Builder, cancel: int | None = None) -> Result:
+def perform(task: Task, builder: Builder, bench: Bench, cancel: int | None = None) -> Result:
     if isinstance(task, Greeting):
         return _greet(task, builder, cancel)
-    jobs = []
-    for bot in task.bots:
+    entrants, hello = [], task.division.hello()
+    for index, bot in enumerate(task.bots):
         try:
-            jobs.append(builder.job(bot, task.division.limits.memory_mb, cancel, verify=False))
+            job = builder.job(bot, task.division.limits.memory_mb, cancel, verify=False)
+            entrants.append(Contender(job, (bot.name, bot.version, hello), index in task.play_on))
         except NotRunnable as error:
             raise SetupError(
                 f"{bot.name} was ready before, and now cannot be built or started: {error}."
@@ -96,8 +100,9 @@ def perform(task: Task, builder: Builder, cancel: int | None = None) -> Result:
     with own_core() as core, Stage(builder.sandbox, core=core, cancel=cancel) as stage:
         outcome = play_leg(
             task.division,
-            jobs,
+            entrants,
             stage,
+            bench=bench,
             rotation=task.rotation,
             deals=task.deals,
             seconds=task.seconds,

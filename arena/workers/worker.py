@@ -6,16 +6,21 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from arena.errors import ArenaError
+from arena.match.bench import Bench
+from arena.process.cores import core_count
 from arena.process.launcher import Cancelled
 from arena.roster.builder import Builder
 from arena.workers.tasks import Result, perform
+
+_IDLE_SECONDS = 5
 
 
 def serve() -> None:
     coordinator = Connection(os.dup(0))
     with suppress(EOFError, ConnectionError, Cancelled):
-        root, sandbox, network = coordinator.recv()
+        root, sandbox, network, workers = coordinator.recv()
         builder = Builder(root, sandbox, network=network)
+        bench = Bench(max(workers, core_count()))
         # Matches make many short-lived containers and no cycles, so frequent collections only cost time.
         gc.freeze()
         gc.set_threshold(50_000)
@@ -23,7 +28,10 @@ def serve() -> None:
         while task := coordinator.recv():
             outcome: Result | Exception
             try:
-                outcome = perform(task, builder, cancel=coordinator.fileno())
+                outcome = perform(task, builder, bench, cancel=coordinator.fileno())
             except (ArenaError, OSError) as error:
                 outcome = error
             coordinator.send(outcome)
+            # A worker of a cluster outlives the run.
+            if bench and not coordinator.poll(_IDLE_SECONDS):
+                bench.clear()

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from arena.games import get_game
 from arena.games.keys import derive
-from arena.match.leg import play_leg
+from arena.match.leg import Contender, play_leg
 from arena.match.record import Division
 from arena.process.job import Job
 from arena.process.launcher import Sandbox
@@ -55,7 +55,11 @@ def leg(table, jobs, *, deals=1, sandbox=NO_SANDBOX, core=None, cancel=None, **o
     options = {"rotation": 0, "seconds": 600, "max_forfeits": 0} | options
     with Stage(sandbox, core=core, cancel=cancel) as stage:
         return play_leg(
-            table, jobs, stage, deals=[(number, deal(number)) for number in range(deals)], **options
+            table,
+            [*map(Contender, jobs)],
+            stage,
+            deals=[(number, deal(number)) for number in range(deals)],
+            **options,
         )
 
 

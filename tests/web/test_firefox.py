@@ -59,7 +59,9 @@ def firefox(tmp_path_factory):
     with (profile / "log").open("w") as log:
         process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | {"HOME": str(profile)})
     try:
-        address = eventually(lambda: re.search(r"ws://(127\.0\.0\.1|localhost):\d+", (profile / "log").read_text()))[0]
+        address = eventually(
+            lambda: re.search(r"ws://(127\.0\.0\.1|localhost):\d+", (profile / "log").read_text())
+        )[0]
         with client.connect(f"{address}/session", proxy=None) as socket:
             yield Firefox(socket)
     finally:

@@ -16,9 +16,9 @@ from tests.web.served import BOT, LADDER, Server
 expect = pytest.importorskip("playwright.sync_api").expect
 
 # It knows the cards of its check, and crashes on any others.
-CHECK_ONLY = f'''{BOT}    elif message["type"] == "start":
+CHECK_ONLY = f"""{BOT}    elif message["type"] == "start":
         assert message["seed"] in SEEDS, "my own error"
-'''
+"""
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,70 @@
+"""Bots' processes that wait, stopped, for their next table. A start costs as much as dozens of matches."""
+
+import resource
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass, field
+
+from arena.match.player import BotPlayer
+from arena.process.limits import MB, RESTING_TASKS, Usage
+from arena.process.program import Stage
+
+LONGEST_SECONDS = 5.0
+"""A process plays on for as long as the longest leg lasts, so a slow leak does no more harm than there."""
+
+_FILES_EACH = 8
+
+
+@dataclass(eq=False)
+class Seated:
+    """A player, and all that its process has been through."""
+
+    key: Hashable
+    player: BotPlayer
+    deals: set[bytes] = field(default_factory=set)
+    seconds: float = 0.0
+    holds: Usage = field(default_factory=lambda: Usage([], 0, 0))
+
+
+class Bench:
+    """One worker's. Together, those on it hold at most as much memory as one more bot may."""
+
+    def __init__(self, workers: int) -> None:
+        self._resting: list[Seated] = []
+        """The one that has waited longest comes first."""
+        self._restless: set[Hashable] = set()
+        self._most_tasks = RESTING_TASKS // workers
+        self._most = max(0, resource.getrlimit(resource.RLIMIT_NOFILE)[0] - 128) // _FILES_EACH
+
+    def __bool__(self) -> bool:
+        return bool(self._resting)
+
+    def take(self, key: Hashable, deals: Collection[bytes], stage: Stage) -> Seated | None:
+        """A process that has seen none of these deals: one that had would know its opponent's cards."""
+        for each in reversed(self._resting):
+            if each.key == key and each.deals.isdisjoint(deals):
+                self._resting.remove(each)
+                if each.player.play_on(stage):
+                    return each
+                each.player.close()
+                self._restless.add(key)
+                break
+        return None
+
+    def keep(self, seated: Seated, memory_mb: int) -> bool:
+        """Return whether it rests now. If not, the caller ends it."""
+        is_fit = seated.seconds < LONGEST_SECONDS and seated.key not in self._restless
+        if not (self._most and is_fit and (holds := seated.player.rest())):
+            return False
+        seated.holds = holds
+        self._resting.append(seated)
+        while (
+            len(self._resting) > self._most
+            or sum(each.holds.tasks + 1 for each in self._resting) > self._most_tasks
+            or sum(each.holds.memory for each in self._resting) > memory_mb * MB
+        ):
+            self._resting.pop(0).player.close()
+        return True
+
+    def clear(self) -> None:
+        while self._resting:
+            self._resting.pop().player.close()

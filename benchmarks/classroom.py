@@ -1,0 +1,73 @@
+"""What a class costs beside one table with as many matches, in whole commands on every core.
+
+24 starter kits, each with a comment of its own, play 40 deals of both games: in a round robin at 10 tables
+each, and in a gauntlet against `greedy` and `careful`. Two of them then play as many matches at one table.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from time import monotonic
+
+from arena.roster.starters import copy_kit
+
+BOTS, DEALS = 24, 40
+GAMES = '[[division]]\ngame = "down-under"\n[[division]]\ngame = "crazy-eights"\n'
+COMMENTS = {"python": "#", "java": "//"}
+
+
+def arena(folder: Path, *words: str) -> tuple[float, str]:
+    began = monotonic()
+    done = subprocess.run([sys.executable, "-m", "arena", *words], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return monotonic() - began, done.stdout
+
+
+def run(folder: Path, name: str, keys: str) -> tuple[float, int]:
+    (folder / f"{name}.toml").write_text(f"{keys}\n{GAMES}")
+    seconds, _ = arena(folder, "run", f"{name}.toml")
+    overall = json.loads(arena(folder, "leaderboard", name, "--format", "json")[1])["boards"][-1]
+    assert not any(row["forfeits"] for row in overall["rows"])
+    return seconds, overall["matches"]
+
+
+def measure(folder: Path, language: str, formats: list[str]) -> None:
+    for number in range(BOTS):
+        kit = folder / "class" / f"kit-{number}"
+        strategy = next(name for name in copy_kit(language, kit) if name.lower().startswith("strategy"))
+        with (kit / strategy).open("a") as file:
+            file.write(f"{COMMENTS[language]} number {number}\n")
+    print(
+        f"| {language} | `submit --each` | | {arena(folder, 'submit', '--each', 'class')[0]:.1f} s | | |",
+        flush=True,
+    )
+    # A gauntlet's table is compared with one at which a kit meets each of its opponents.
+    for name, keys, one_table in (
+        ("round-robin", "max_tables_per_bot = 10", 'bots = ["kit-0", "kit-1"]\ndeals = {deals}'),
+        ("gauntlet", 'against = ["greedy", "careful"]', 'bots = ["kit-0"]\n{keys}\ndeals = {halved}'),
+    ):
+        if name in formats:
+            seconds, matches = run(folder, name, f"{keys}\ndeals = {DEALS}")
+            alone, _ = run(
+                folder, f"one-{name}", one_table.format(keys=keys, deals=matches // 4, halved=matches // 8)
+            )
+            times = f"{seconds:.1f} s | {alone:.1f} s | {seconds / alone:.2f}"
+            print(f"| {language} | {name} | {matches:,} | {times} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--languages", nargs="+", choices=COMMENTS, default=list(COMMENTS))
+    parser.add_argument("--formats", nargs="*", default=["round-robin", "gauntlet"])
+    options = parser.parse_args()
+    print("| Kits | Work | Matches | The class | One table | Ratio |\n|---|---|--:|--:|--:|--:|")
+    for language in options.languages:
+        with tempfile.TemporaryDirectory() as folder:
+            measure(Path(folder), language, options.formats)
+
+
+if __name__ == "__main__":
+    main()

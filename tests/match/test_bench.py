@@ -1,0 +1,108 @@
+"""Processes that play on at another table."""
+
+import json
+from collections import defaultdict
+
+import psutil
+import pytest
+
+from arena.match.bench import Bench
+from arena.match.leg import Contender, play_leg
+from arena.process.program import Stage
+from tests import needs
+from tests.cli_helper import eventually
+from tests.match.tables import NO_SANDBOX, bot, deal, division
+
+# Its note tells its process from any other.
+TELLER = """
+import json, os, sys
+PREPARE
+own = os.urandom(8).hex()
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "hello":
+        print(json.dumps({"ready": True}), flush=True)
+    elif message["type"] == "turn":
+        print(json.dumps({"id": message["id"], "move": message["legal"][0], "note": own}), flush=True)
+"""
+WAKES_ITSELF = """
+import ctypes, signal
+libc, timer = ctypes.CDLL(None), ctypes.c_void_p()
+event = (ctypes.c_int * 16)(0, 0, signal.SIGCONT, 0)
+libc.timer_create(1, event, ctypes.byref(timer))
+libc.timer_settime(timer, 0, (ctypes.c_long * 4)(0, 100_000_000, 2, 0), None)
+signal.signal(signal.SIGCONT, lambda *_: sum(range(10**10)))
+"""
+
+
+@pytest.fixture
+def bench():
+    needs.linux()
+    bench = Bench(1)
+    yield bench
+    bench.clear()
+
+
+def processes_at(bench, numbers, prepare="", memory_mb=512):
+    job = bot()._replace(argv=[bot().argv[0], "-c", TELLER.replace("PREPARE", prepare)])
+    with Stage(NO_SANDBOX) as stage:
+        outcome = play_leg(
+            division(move_ms=20_000, memory_mb=memory_mb),
+            [Contender(job, name, plays_on=True) for name in "ab"],
+            stage,
+            bench=bench,
+            rotation=0,
+            deals=[(number, deal(number)) for number in numbers],
+            seconds=600,
+            max_forfeits=0,
+        )
+    assert not any(match.record.faults for match in outcome.matches)
+    assert sum(sum(each.moves.values()) for each in outcome.times) == sum(
+        m.record.asked for m in outcome.matches
+    )
+    return {note.text for match in outcome.matches for note in match.record.notes}
+
+
+def resting():
+    return [
+        each for each in psutil.Process().children(recursive=True) if each.status() == psutil.STATUS_STOPPED
+    ]
+
+
+def test_a_process_plays_on_unless_it_has_seen_one_of_the_deals(bench):
+    first = processes_at(bench, [0, 1])
+    assert eventually(lambda: len(resting()) == 2)
+    assert processes_at(bench, [2]) == first
+    assert processes_at(bench, [3, 1]).isdisjoint(first)
+    bench.clear()
+    assert not resting()
+
+
+def test_those_that_rest_hold_no_more_than_one_bots_memory(bench):
+    first = processes_at(bench, [0], "hoard = b'x' * 60_000_000", memory_mb=100)
+    assert len(processes_at(bench, [1], "hoard = b'x' * 60_000_000", memory_mb=100) & first) == 1
+
+
+def test_one_that_dies_or_wakes_itself_while_it_rests_is_replaced_without_a_fault(bench):
+    first = processes_at(bench, [0], WAKES_ITSELF)
+    waiting = eventually(lambda: len(found := resting()) == 2 and found)
+    waiting[0].kill()
+    assert eventually(lambda: not any(each.is_running() for each in waiting))
+    second = processes_at(bench, [1])
+    assert second.isdisjoint(first)
+    assert processes_at(bench, [2]).isdisjoint(second)
+
+
+@pytest.mark.parametrize("keys", ["", 'against = ["e.py"]'])
+def test_in_a_run_no_process_meets_a_deal_twice(arena, keys):
+    needs.linux()
+    for name in "abcde":
+        arena.write(f"{name}.py", TELLER.replace("PREPARE", f"# {name}"))
+    top = f"bots = {json.dumps([f'{name}.py' for name in 'abcd'])}\n{keys}\ndeals = 3"
+    arena("run", arena.write("t.toml", f'{top}\n[[division]]\ngame = "down-under"'), "--workers", 1)
+    met = defaultdict(dict)
+    for match in arena.export("t", "--events"):
+        for note in match["notes"]:
+            met[note["text"]][match["id"]] = (str(match["events"][0]), frozenset(match["bots"]))
+    assert all(len({cards for cards, _ in own.values()}) == len(own) for own in met.values())
+    assert keys or any(len({table for _, table in own.values()}) > 1 for own in met.values())
