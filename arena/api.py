@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
+from threadpoolctl import threadpool_limits
+
 from arena.boards.rated import Board, tournament_boards
 from arena.errors import BadInput
 from arena.intake.check import trial_divisions
@@ -91,7 +93,8 @@ def duel(
     _require_whole(max_deals=max_deals)
     terms, max_forfeits = division_from_flags(game, 2, rules or {}, limits or {})
     opponents = [against] if isinstance(against, str | os.PathLike) else against
-    with Home(home) as store:
+    # The judge's matrices are small, and its threads would only wait for the cores that the bots have.
+    with Home(home) as store, threadpool_limits(1):
         played = run_duel(
             store,
             Duellist(os.fspath(new), new_args),

@@ -7,6 +7,9 @@ from hypothesis import HealthCheck, settings
 
 from tests.cli_helper import Arena
 
+# As the command line does before numpy is imported.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 # A shell starts background jobs with SIGINT ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -110,6 +110,7 @@ def test_the_help_fits_a_screen(arena):
     assert len(arena("--help").stdout.splitlines()) <= 55
 
 
+@pytest.mark.edge
 def test_the_readme(arena):
     output = run_blocks(arena, "README.md")
     assert re.search(r"^mine@\w+: passed$", output, re.MULTILINE)
@@ -126,6 +127,7 @@ def test_the_readme(arena):
     assert "overall · 80 matches" in output
 
 
+@pytest.mark.edge
 def test_the_python_example(arena):
     (example,) = blocks("docs/scripting.md", "python")
     subprocess.run([sys.executable, "-c", example], cwd=arena.folder, env=arena.env, check=True)

@@ -82,6 +82,7 @@ def test_a_board_without_luck_keeps_its_ratings_and_agrees_with_the_export(store
     assert "without luck, ahead of" in stored("leaderboard", "mixed", "--without-luck").stdout
 
 
+@pytest.mark.edge
 def test_a_review_finds_planted_blunders(arena):
     arena.write("mine.py", BLUNDERER)
     arena(
@@ -124,7 +125,7 @@ def test_a_judgement_does_not_depend_on_the_cards_that_the_seat_cannot_see(monke
     network, game, deal = (
         network_for("crazy-eights", 2, terms.rules),
         get_game("crazy-eights"),
-        key_from_seed(1),
+        key_from_seed(2),
     )
 
     def first_judgement():

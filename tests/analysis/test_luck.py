@@ -69,6 +69,7 @@ def test_the_mean_luck_is_zero(game, judge, first):
     assert abs(fmean(lucks)) < 3 * stdev(lucks) / len(lucks) ** 0.5
 
 
+@pytest.mark.edge
 @pytest.mark.parametrize("game", GAMES)
 def test_each_card_that_could_come_is_as_likely_as_the_evaluator_is_told(game):
     """Over all the cards of a stock, luck adds up to nothing exactly. So it remains to check the stocks."""
@@ -92,6 +93,7 @@ def test_each_card_that_could_come_is_as_likely_as_the_evaluator_is_told(game):
     assert (np.abs(np.mean(surprises, axis=0)) <= 4 * np.std(surprises, axis=0) / len(surprises) ** 0.5).all()
 
 
+@pytest.mark.edge
 @pytest.mark.parametrize("game", GAMES)
 def test_two_copies_cancel_exactly_and_two_bots_lose_much_of_their_variance(game):
     assert set(played(game, player("careful"), player("careful"), 10)[1]) == {0.5}

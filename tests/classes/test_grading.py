@@ -122,6 +122,7 @@ def test_a_note_tells_its_reader_and_names_nobody_else(graded, tmp_path):
         assert student.last == "Lee" or not any(student.last in text for text in others)
 
 
+@pytest.mark.edge
 def test_a_note_that_the_teacher_has_edited_is_not_overwritten(graded, tmp_path):
     graded("feedback", "class", tmp_path)
     graded("feedback", "class", tmp_path)
@@ -141,7 +142,7 @@ def test_nothing_that_is_published_names_anyone(graded, tmp_path):
         ("bots", "--all"),
         ("leaderboard", "--all-bots", "--format", "json"),
     ]
-    published = everything_in(tmp_path / "public").decode() + "".join(
+    published = everything_in(tmp_path / "public").decode(errors="replace") + "".join(
         arena(*each).stdout for each in commands
     )
     assert "it played a move that was not legal" in published
@@ -191,6 +192,7 @@ def test_the_whole_job_and_a_later_download(arena, site):
     assert [row["score"] is None for row in second] == [row["bot"] is None for row in first]
 
 
+@pytest.mark.edge
 def test_a_deadline_falls_between_attempts_until_an_extension_moves_one(arena):
     one, other = {"bot.py": player(0)}, {"bot.py": player(1)}
     back_again = [(EARLY.replace(day=20), one), (EARLY, other), (LATER, one)]
@@ -304,6 +306,7 @@ def test_bad_flags(arena, words, cause):
     assert cause in arena.error(*words)
 
 
+@pytest.mark.edge
 def test_a_download_taken_without_its_time_can_be_given_it(arena):
     files = moodle(
         [each._replace(attempts=[(EARLY, {"bot.py": player(each.number)})]) for each in CLASS[1:3]]
@@ -314,6 +317,7 @@ def test_a_download_taken_without_its_time_can_be_given_it(arena):
     assert [(row["status"], row["late"]) for row in grades(arena)] == [("ok", False)] * 2
 
 
+@pytest.mark.edge
 def test_a_member_takes_their_own_retired_bot_with_them(arena):
     students = [each._replace(attempts=[(EARLY, {"bot.py": player(each.number)})]) for each in CLASS[5:]]
     files, class_file = moodle(students)

@@ -172,7 +172,7 @@ def test_check_explains_a_fault_and_fails(arena):
 @pytest.mark.parametrize(
     ("code", "hint"),
     [
-        ("import no_such_module", "Activate an environment"),
+        ("import no_such_module", "activate an environment"),
         ("open('/no/weights.npy')", "use a relative path"),
     ],
 )

@@ -117,6 +117,7 @@ def test_the_seed_shows_only_in_the_audit_file_and_closing_is_for_good(arena):
     assert "a match is missing" in arena("verify", "short.jsonl", code=1).stderr
 
 
+@pytest.mark.edge
 def test_a_duel_gates_on_its_verdict_and_resumes(arena):
     flags = ["--game", "down-under", "--seed", 1, "--format", "json", "--sandbox", "none"]
     result = json.loads(arena("duel", "greedy", "random", *flags).stdout)

@@ -39,7 +39,9 @@ def turns(name, setup, policy, *, forfeit=False):
 def public(state):
     """Everything in a state but the hidden cards and the source of later shuffles."""
     fields = {
-        key: value for key, value in vars(state).items() if key not in ("deal", "opening", "piles", "hands")
+        key: value
+        for key, value in vars(state).items()
+        if key not in ("deal", "opening", "piles", "hands", "buried")
     }
     everything = Counter(card for pile in (*state.hands, state.piles.stock) for card in pile)
     return fields, state.view(0), [len(hand) for hand in state.hands], state.piles.discards, everything

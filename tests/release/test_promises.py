@@ -20,6 +20,7 @@ def test_no_command_flag_route_key_or_public_name_has_gone(arena):
     assert now - promised == set(), "pin what is new: python -m tests.release.promises"
 
 
+@pytest.mark.edge
 @pytest.mark.parametrize("case", digests.CASES)
 def test_a_seed_gives_the_matches_and_messages_that_it_gave_when_released(arena, case):
     pinned = json.loads(digests.DIGESTS.read_text())[case]

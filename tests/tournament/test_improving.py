@@ -80,6 +80,7 @@ def test_a_duel_keeps_its_luck_when_asked_or_without_an_evaluator(arena, flags):
     assert result["forfeits"] == {"new": 0, "old": 0}
 
 
+@pytest.mark.edge
 def test_a_clean_up_is_not_worse_and_a_blunder_is(arena):
     same = duel(arena, "./mine --aim 7", "greedy", "--not-worse")
     assert (same["verdict"], same["score"]) == ("not-worse", 0.5)
@@ -95,6 +96,7 @@ def test_not_worse_errs_as_rarely_as_the_usual_question(score, wrong, most):
     assert 0.005 < np.mean([test.verdict == wrong for test in tests]) < most
 
 
+@pytest.mark.edge
 def test_against_others_both_get_the_same_cards(arena):
     result = duel(arena, "greedy", "./mine", "--against", "careful", "--against", "random", "--name", "d")
     used = [each for each in arena.export("d") if each["deal_number"] < result["matches"] / 8]
@@ -113,6 +115,7 @@ def test_against_others_both_get_the_same_cards(arena):
     )
 
 
+@pytest.mark.edge
 def test_a_fault_fails_the_gate_whatever_the_verdict(arena):
     words = "./mine --aim 7 --crash 0.08", "random"
     assert duel(arena, *words)["verdict"] == "stronger"
@@ -122,6 +125,7 @@ def test_a_fault_fails_the_gate_whatever_the_verdict(arena):
     assert duel(arena, "./mine --crash 1", "random", "--fail-on-fault", code=1)["verdict"] == "undecided"
 
 
+@pytest.mark.edge
 def test_tuning_finds_the_better_arguments_resumes_and_stays_off_the_boards(arena):
     words = (
         "tune",
@@ -198,6 +202,7 @@ def test_times_add_up_to_the_median_of_all_moves():
     assert (total.worst_ms, sum(total.moves.values())) == (1000 * max(every), len(every))
 
 
+@pytest.mark.edge
 def test_times_show_what_a_bot_used_and_a_check_warns(arena):
     bot, limits = "./mine --think 0.1 --hoard 80", ("--move-ms", 40, "--bank-ms", 60_000, "--memory-mb", 150)
     arena(

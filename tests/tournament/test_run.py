@@ -170,6 +170,7 @@ def test_a_run_keeps_the_version_that_it_started_with(tmp_path):
     assert [match["faults"] for match in stored(tmp_path / "home")] == [[]] * 6
 
 
+@pytest.mark.edge
 def test_auto_settles_a_clear_order_and_spends_its_matches_on_the_open_pair(tmp_path):
     bots = ["random", "greedy", {"name": "twin", "bot": "greedy"}]
     settings = {"bots": bots, "seed": 1, "deals": "auto", "max_deals": 120}
@@ -188,6 +189,7 @@ def test_auto_stops_at_max_minutes_and_says_so(tmp_path):
     assert "stopped at max_minutes" in said
 
 
+@pytest.mark.edge
 def test_a_stopped_run_resumes_to_the_matches_of_an_unbroken_one(tmp_path):
     stop = threading.Event()
 

@@ -109,6 +109,7 @@ def test_a_slow_bot_delays_the_other_tables_by_one_match_and_in_the_next_run_by_
         assert schedule.next_leg().bots[0].name == "careful"
 
 
+@pytest.mark.edge
 def test_tables_that_all_have_work_get_equal_time(schedule_of):
     schedule, seconds = schedule_of(10**9), Counter()
     while sum(seconds.values()) < 3000:

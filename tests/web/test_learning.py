@@ -113,6 +113,7 @@ def test_a_bots_matches_filter_and_its_forfeits_lead_on(page, large):
     assert all("2 of 2" in row and "plain-3" in row for row in rows)
 
 
+@pytest.mark.edge
 def test_a_bots_page_says_that_it_is_playing_and_updates(page, site):
     arguments = "under-way", ["plain", "noter"], [division("down-under")]
     with Home(site.home) as home:
@@ -153,6 +154,7 @@ def test_a_share_at_a_large_table_is_that_of_its_deals():
         )
 
 
+@pytest.mark.edge
 def test_the_screen_is_live_has_no_controls_and_keeps_to_a_freeze(page, site):
     arguments = "hall", ["plain", "noter"], [division("down-under")]
     with Home(site.home) as home:

@@ -41,6 +41,7 @@ def upload(page, path):
     page.get_by_role("button", name="Upload").click()
 
 
+@pytest.mark.edge
 def test_the_own_page_shows_versions_and_updates_without_disturbing(page, club):
     token = club.token("Own pager")
     club.upload(token, "paged", BOT, "first.py")
@@ -73,6 +74,7 @@ def test_the_own_page_shows_versions_and_updates_without_disturbing(page, club):
     expect(page.get_by_label("Token")).to_be_visible()
 
 
+@pytest.mark.edge
 def test_a_disqualified_bots_author_is_told_and_reaches_the_error(page, club, tmp_path):
     deals = [derive(key_from_seed("check"), f"check/down-under/{number}") for number in range(6)]
     source = tmp_path / "fragile.py"
@@ -99,6 +101,7 @@ def test_a_disqualified_bots_author_is_told_and_reaches_the_error(page, club, tm
     assert "are disqualified from down-under" in arena("submit", source, "--server", club.url, code=1).stderr
 
 
+@pytest.mark.edge
 def test_a_failed_file_that_is_mended_on_disk_goes_up_after_a_few_seconds(page, ladder, tmp_path):
     source = tmp_path / "mended.py"
     source.write_text(BOT.replace("    if message", "    print(message)\n    if message"))

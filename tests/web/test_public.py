@@ -96,7 +96,9 @@ def test_an_open_gauntlet_shows_no_card_until_it_is_closed(served):
         paths = ["tournaments/test", "api/tournaments/test/leaderboard"]
         paths += [f"tournaments/test/bots/{name}" for name in names]
         files = [
-            path.read_text() for path in (arena.folder / "test").rglob("*.*") if "static" not in path.parts
+            path.read_text(errors="replace")
+            for path in (arena.folder / "test").rglob("*.*")
+            if "static" not in path.parts
         ]
         return "".join([*(server.ask(path).text for path in paths), *files])
 

@@ -36,7 +36,7 @@ def sampler(seen: Seen) -> Callable[[Random], State]:
             if has_drawn and rules["draw_until_playable"]:
                 hidden.lacks(event["seat"], playable)
 
-    view = seen.view
+    view, state.buried = seen.view, 0
     state.round, state.scores = deal["round"], list(view["scores"])
     state.top, state.suit, state.direction = view["top"], view["suit"], view["direction"]
     state.owed, state.drawn, state.has_drawn = view["owed"], view["drawn"], has_drawn
