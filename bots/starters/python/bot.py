@@ -3,9 +3,7 @@
 import json
 import os
 import sys
-from pathlib import Path
 from random import Random
-from typing import Any
 
 from turn import Turn
 
@@ -15,14 +13,17 @@ def main() -> None:
     replies, sys.stdout = sys.stdout, sys.stderr
     from strategy import choose
 
-    hello: dict[str, Any] = {}
+    hello: dict = {}
     seat = 0
-    events: list[dict[str, Any]] = []
+    events: list[dict] = []
     random = Random()
 
     # A debugger needs standard input for itself, so the lines may come from a file.
-    saved = os.environ.get("BOT_INPUT")
-    for line in Path(saved).read_bytes().splitlines() if saved else sys.stdin.buffer:
+    lines = sys.stdin.buffer
+    if saved := os.environ.get("BOT_INPUT"):
+        with open(saved, "rb") as file:
+            lines = file.readlines()
+    for line in lines:
         if not line.strip():
             continue
         message = json.loads(line)

@@ -1,21 +1,20 @@
 """What the strategy is given."""
 
-from dataclasses import dataclass
 from random import Random
-from typing import Any
+from types import SimpleNamespace
 
 
-@dataclass
-class Turn:
+# Importing dataclasses and typing would make the bot take half as long again to start.
+class Turn(SimpleNamespace):
     """All that the bot knows when it has a choice."""
 
     game: str  # "down-under" or "crazy-eights"
-    rules: dict[str, Any]  # every house rule with its value
+    rules: dict  # every house rule with its value
     seats: int
     seat: int  # yours, from 0
     legal: list[str]  # the moves to choose from
-    view: dict[str, Any]  # your hand and the table
-    events: list[dict[str, Any]]  # the whole match so far, oldest first
+    view: dict  # your hand and the table
+    events: list[dict]  # the whole match so far, oldest first
     time_ms: int  # all the time there is for this move
     random: Random  # seeded for each match, so that the match can be played again
     note: str = ""  # set it, and replays show it beside the move
