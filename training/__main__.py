@@ -17,7 +17,7 @@ BUILT_IN = {
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("--game", action="append", choices=BUILT_IN, help="by default, all")
-    parser.add_argument("--rounds", type=int, help=f"of {POSITIONS} positions")
+    parser.add_argument("--rounds", type=int, default=ROUNDS, help=f"of {POSITIONS} positions")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--out", type=Path, help="a folder for GAME.npz, in place of the game's own file")
     options = parser.parse_args()
@@ -26,7 +26,7 @@ def main() -> None:
         jobs = []
         for name in options.game or BUILT_IN:
             path = options.out / f"{name}.npz" if options.out else BUILT_IN[name]
-            jobs.append(pool.submit(train_to, path, name, options.rounds or ROUNDS[name], options.seed))
+            jobs.append(pool.submit(train_to, path, name, options.rounds, options.seed))
         for job in jobs:
             job.result()
 

@@ -12,9 +12,9 @@ from arena.games import get_game
 from training import learning
 from training.matches import BuiltIn, OwnPlay, plain_players, play
 
-HIDDEN = {"down-under": (192, 96), "crazy-eights": (384, 128)}
-"""A match of Down Under has twice the positions, so a wider network would make it too slow to judge."""
-ROUNDS = {"down-under": 1400, "crazy-eights": 2100}
+HIDDEN = (192, 96)
+"""A wider network would make a match too slow to judge."""
+ROUNDS = 1400
 POSITIONS = 5000
 """Each round plays matches until it has so many."""
 REPEATS = 3
@@ -29,7 +29,7 @@ OWN_PLAY = 0.1
 def train(name: str, rounds: int, seed: int) -> Network:
     game, rng, numbers = get_game(name), Random(seed), np.random.default_rng(seed)
     assert game.evaluator
-    network = learning.new_network(game.evaluator, HIDDEN[name], numbers)
+    network = learning.new_network(game.evaluator, HIDDEN, numbers)
     learner, plain, own = learning.Adam(network), plain_players(game), OwnPlay(network, samples=4)
     memory: deque[learning.Batch] = deque(maxlen=MEMORY)
 
