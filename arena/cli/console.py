@@ -54,7 +54,9 @@ class Console(Listener):
         if done < self._last or done == 0:
             self._since, self._first = now, done
         self._last = done
-        if done > self._first and now > self._since + 1:
+        # The first matches also pay for starting the bots, so an estimate from them is far too long.
+        is_under_way = done - self._first > total / 20 or now > self._since + 30
+        if done > self._first and now > self._since + 1 and is_under_way:
             minutes, seconds = divmod(round((total - done) * (now - self._since) / (done - self._first)), 60)
             label += f", {minutes // 60}:{minutes % 60:02}:{seconds:02} left"
         if self._is_terminal:

@@ -31,7 +31,7 @@ from arena.workers.pools import RunOptions
     help="The bot gets --NAME VALUE. It is a whole number unless a bound has a decimal point.",
 )
 @options.against_option("[default: the bot with no arguments]")
-@options.number("--matches", DEFAULT_MATCHES, "For the search. The closing duel may take as many again.")
+@options.number("--matches", DEFAULT_MATCHES, "For the search. A closing duel follows it.")
 @options.keep_luck_option
 @click.option("--format", "form", type=options.choice(["table", "json"]), default="table")
 @click.option("--name", help="The name to store it under.")
@@ -84,6 +84,8 @@ def tune(
         if tuned.unimportant:
             seem = "seem" if len(tuned.unimportant) > 1 else "seems"
             click.echo(f"{listed(tuned.unimportant)} {seem} not to matter, as far as the search could see.")
+        if duel.result.verdict != "stronger":
+            click.echo("Keep the bot as it is, or search with other ranges or more --matches.")
         click.echo(f"\nThe best arguments, from {counted(tuned.matches, 'match')}:\n{shlex.join(tuned.args)}")
     if forfeits := duel.result.forfeits["new"]:
         command = f"{options.program()} matches {duel.tournament.name} --faults"

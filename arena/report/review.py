@@ -184,7 +184,9 @@ def match_text(match: Match, mistakes: Sequence[Mistake]) -> str:
             "\n".join([f"match {match.id} · {describe(match.division)}", *result_lines(names, match.record)]),
             costly if rows else f"No move lost {_WORTH_TELLING:.0%} of the chance of winning.",
             _split(match),
-            f"The split knows every card. The moves are judged on what their seat could know.\n{FALLIBLE}",
+            "The moves are compared with the best that their seat could have known of.\n"
+            "The split knows every card, and compares play with an ordinary bot's, so play can gain.\n"
+            + FALLIBLE,
         ]
     )
 

@@ -25,6 +25,9 @@ def verdict_text(duel: PlayedDuel, question: Question, *, way_on: str = "Raise -
         f"{new} scored {result.score:.1%} (95% interval: {low:.1%} to {high:.1%}) "
         f"in the first {counted(result.matches, 'match')}.",
     ]
+    ruled_out = {"not-stronger": 0.5 + margin, "not-worse": 0.5 - margin}.get(result.verdict)
+    if ruled_out and low < ruled_out < high:
+        lines.append("The verdict looks one way only, so it is sure sooner than the interval is.")
     if opponents:
         lines.append(f"That is 50% plus what it won more than {old} against {listed(opponents)}.")
     if duel.is_without_luck:

@@ -30,7 +30,7 @@ def split_words(given: object) -> tuple[str, ...]:
             words = shlex.split(given)
         except ValueError as error:
             raise BadInput(
-                f"{quoted(given)} cannot be split: {str(error).lower()}. Write it as a list."
+                f"{quoted(given)} cannot be split: {str(error).lower()}. Check its quotes and backslashes."
             ) from None
     elif isinstance(given, list | tuple) and all(type(word) in (str, int, float) for word in given):
         words = [str(word) for word in given]

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 
 from arena.errors import BadInput
 from arena.text import quoted
@@ -36,6 +36,11 @@ def tidy_name(text: str, fallback: str = "bot") -> str:
         # The end is where a student's number or a version stands.
         name = f"{name[: NAME_LIMIT - 21]}-{name[-20:]}"
     return name or fallback
+
+
+def name_with(name: str, args: Sequence[str]) -> str:
+    """A name that tells a bot from itself with other arguments."""
+    return tidy_name(" ".join([name, *(re.sub(r"(^|=)-(?=\.?\d)", r"\1minus ", word) for word in args)]))
 
 
 def free_name(wanted: str, taken: Container[str]) -> str:

@@ -14,7 +14,7 @@ from arena.errors import BadInput, located
 from arena.intake.lookup import entered, every_submitted, find_bot, split_arguments
 from arena.roster import taking
 from arena.roster.bot import Bot, version_of
-from arena.roster.names import BUILT_IN, EXPERT, NAME_LIMIT, name_key, tidy_name
+from arena.roster.names import BUILT_IN, EXPERT, NAME_LIMIT, name_key, name_with
 from arena.roster.source_store import SourceStore
 from arena.store import roster, seedings, tournaments
 from arena.store.home import Home
@@ -136,7 +136,7 @@ def _find(
         home, given, copy_to=copy_to, folder=folder, since=since, deadline=deadline, name=entry.name
     )
     if args and not entry.name and forms[os.path.normpath(given)] > 1:
-        bot = replace(bot, name=tidy_name(" ".join([bot.name, *args])))
+        bot = replace(bot, name=name_with(bot.name, args))
     key = name_key(given)
     if key in BUILT_IN or (key == EXPERT and version_of(bot.source_hash) == taking.built_in_version(key)):
         plan.built_in[bot.name] = key

@@ -1,5 +1,6 @@
 """One match to be watched: a new one, or a stored match's deal played again."""
 
+import dataclasses
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from msgspec.structs import asdict, replace
 from arena.errors import BadInput, MissingToolchain
 from arena.games.keys import key_from_seed
 from arena.games.stepping import Watcher
-from arena.intake.lookup import entered, find_bot_or_entrant
+from arena.intake.lookup import entered, find_bot_or_entrant, split_arguments
 from arena.match.leg import seated
 from arena.match.record import Division
 from arena.match.referee import Player, play_match
@@ -17,7 +18,7 @@ from arena.process.job import Job
 from arena.process.program import Stage
 from arena.roster.bot import Bot, Recipe, numbered
 from arena.roster.builder import Builder
-from arena.roster.names import HUMAN, name_key
+from arena.roster.names import HUMAN, name_key, name_with
 from arena.roster.site import NotRunnable
 from arena.store import matches
 from arena.store.exhibitions import ExhibitionMatch, store_exhibition
@@ -57,7 +58,7 @@ def play(
         raise BadInput(
             "only one seat can be human, or each would see the other's cards. Name bots for the rest."
         )
-    bots = [_PERSON if name_key(each) == HUMAN else find_bot_or_entrant(home, each) for each in given]
+    bots = [_PERSON if name_key(each) == HUMAN else _find(home, each) for each in given]
     deal = secrets.token_bytes(32) if seed is None else key_from_seed(seed)
     return _exhibit(home, "play", division, deal, bots, options, listener, person if any(is_human) else None)
 
@@ -75,11 +76,16 @@ def rerun(
         if not entrant.source_hash and seat not in replaced:
             raise BadInput(f"a human played seat {seat}. Put a bot there with --seat {seat} --bot BOT.")
     bots = [
-        find_bot_or_entrant(home, replaced[seat]) if seat in replaced else entered(home, entrant)
+        _find(home, replaced[seat]) if seat in replaced else entered(home, entrant)
         for seat, entrant in enumerate(match.entrants)
     ]
     division = replace(match.division, limits=read_limits({**asdict(match.division.limits), **limits}))
     return _exhibit(home, "rerun", division, match.deal, bots, options, listener)
+
+
+def _find(home: Home, given: str) -> Bot:
+    bot, (_, args) = find_bot_or_entrant(home, given), split_arguments(given)
+    return dataclasses.replace(bot, name=name_with(bot.name, args)) if args else bot
 
 
 def _exhibit(

@@ -57,3 +57,10 @@ def read_parameters(given: Sequence[str]) -> list[Parameter]:
 def arguments(parameters: Sequence[Parameter], point: Sequence[float]) -> tuple[str, ...]:
     pairs = zip(parameters, point, strict=True)
     return tuple(word for each, share in pairs for word in (f"--{each.name}", each.word(share)))
+
+
+def other_arguments(parameters: Sequence[Parameter], args: Sequence[str]) -> tuple[str, ...]:
+    """Those of `args` that set none of the parameters."""
+    flags = {f"--{each.name}" for each in parameters}
+    pairs = zip(("", *args), args, strict=False)
+    return tuple(word for before, word in pairs if flags.isdisjoint([before, word.partition("=")[0]]))

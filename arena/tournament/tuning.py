@@ -22,7 +22,7 @@ from arena.text import counted, one_line
 from arena.tournament.duel import PlayedDuel, Question, choose_judge, find_opponents, play_duel
 from arena.tournament.file import read_name
 from arena.tournament.pace import Pace
-from arena.tournament.parameters import Parameter, arguments
+from arena.tournament.parameters import Parameter, arguments, other_arguments
 from arena.tournament.plan import Plan, name_for
 from arena.tournament.run import run_tournament
 from arena.workers.listener import Listener
@@ -36,6 +36,8 @@ _MOST_ROUNDS = 8
 # With fewer deals, a trial would cost more in starting its bots than in playing.
 _LEAST_DEALS = 20
 _FEWEST_TRIALS = 4
+# With fewer trials for each parameter, any of them would look useless.
+_TRIALS_TO_DISMISS = 6
 
 
 class Budget(NamedTuple):
@@ -49,6 +51,7 @@ class Budget(NamedTuple):
 class Tuned(NamedTuple):
     best: dict[str, float]
     args: tuple[str, ...]
+    """With those that the bot was given."""
     unimportant: list[str]
     """The parameters that seem not to matter."""
     matches: int
@@ -95,15 +98,17 @@ def run_tuning(
         )
         search = _Search(home, plan, parameters, budget, network, pool, listener)
         surface = search.play()
-        matters = [surface.matters(axis) for axis in range(len(parameters))]
         # Where the trials prefer no value, the middle is the least likely to be a bad one.
         args = arguments(parameters, np.where(surface.is_flat, 0.5, surface.best()).tolist())
-        tuned = replace(bot.with_args(args), name=f"{bot.name[: NAME_LIMIT - 6]}-tuned")
+        tuned = replace(bot, args=search.fixed + args, name=f"{bot.name[: NAME_LIMIT - 6]}-tuned")
         final = _stage(plan, "duel", numbered([*bots, tuned])[-1:] + bots, max(MIN_DEALS, search.total // 2))
         duel = play_duel(home, final, question, network, pool, _Hushed(listener, final.bots))
     best = {each.name: each.value(word) for each, word in zip(parameters, args[1::2], strict=True)}
-    unimportant = [each.name for each, does in zip(parameters, matters, strict=True) if not does]
-    return Tuned(best, args, unimportant, search.total, duel)
+    can_tell = budget.rounds * budget.trials >= _TRIALS_TO_DISMISS * len(parameters)
+    unimportant = [
+        each.name for axis, each in enumerate(parameters) if can_tell and not surface.matters(axis)
+    ]
+    return Tuned(best, tuned.args, unimportant, search.total, duel)
 
 
 def _stage(plan: Plan, name: str, bots: list[Bot], deals: int) -> Plan:
@@ -161,6 +166,7 @@ class _Search:
         self._home, self._plan, self._parameters, self._budget = home, plan, parameters, budget
         self._network, self._pool, self._listener = network, pool, listener
         self._opponents = [bot for bot in plan.bots if bot.name in plan.opponents]
+        self.fixed = other_arguments(parameters, plan.bots[0].args)
         self.total = 2 * len(self._opponents) * budget.rounds * budget.trials * budget.deals
 
     def play(self) -> Surface:
@@ -184,13 +190,12 @@ class _Search:
         stored = tournaments.find(self._home, self._plan.name)
         earlier = tournaments.entrants(self._home, stored).values() if stored else ()
         known = {each.name: each.args for each in earlier if each.source_hash == bot.source_hash}
+        fixed = len(self.fixed)
         for index, point in enumerate(points.tolist(), 1):
             name, args = f"trial.{number + 1}.{index}", arguments(self._parameters, point)
             before = known.get(name, ())
-            is_same_search = before[: len(bot.args)] == bot.args and self._is_possible(
-                before[len(bot.args) :]
-            )
-            yield replace(bot, name=name, args=before if is_same_search else bot.args + args)
+            is_same_search = before[:fixed] == self.fixed and self._is_possible(before[fixed:])
+            yield replace(bot, name=name, args=before if is_same_search else self.fixed + args)
 
     def _is_possible(self, args: Sequence[str]) -> bool:
         flags = [f"--{each.name}" for each in self._parameters]

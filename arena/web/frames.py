@@ -76,17 +76,18 @@ class Replay:
 
 
 def replay_of(division: Division, deal: bytes, record: Record, names: Sequence[str]) -> Replay:
-    film = _Film(division, record, names)
+    short = short_names(names)
+    film = _Film(division, record, short)
     network = network_for(division.game, division.seats, division.rules)
     swings = swings_of(network, division, deal, record) if network else ()
     for step, swing in zip_longest(steps_of(division, deal, record), swings):
         film.add(step, swing)
     last = film.frames[-1]
-    last.result = " · ".join(result_lines(names, record))
+    last.result = " · ".join(result_lines(short, record))
     if last.table:
         # A forfeit can end a match that the rules would go on with.
         last.table.to_move = None
-    return Replay(names, record.places, film.frames, list(film.cards), short_names(names), film.aim)
+    return Replay(names, record.places, film.frames, list(film.cards), short, film.aim)
 
 
 class _Film:

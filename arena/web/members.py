@@ -1,8 +1,9 @@
 """What a member's own page holds."""
 
-import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from multiprocessing.pool import AsyncResult, ThreadPool
+from pathlib import Path
 from typing import NamedTuple
 
 from arena.boards.rated import Rated, Row
@@ -10,10 +11,11 @@ from arena.boards.versions import Version
 from arena.errors import BadInput
 from arena.report.review import Review, costliest_moves
 from arena.store import matches, tidying
+from arena.store.freezing import PublicHome
 from arena.store.home import Home
 from arena.store.roster import Listing
 from arena.store.tournaments import Entrant, Tournament
-from arena.web.private import FaultReport, OwnersView, entered_as, own_faults, owners_view
+from arena.web.private import FaultReport, OwnersView, entered_as, open_ladders, own_faults, owners_view
 from arena.web.refusal import Refusal
 from arena.web.snapshot import Snapshot, Snapshots, public_tournaments
 
@@ -37,21 +39,26 @@ class OwnBot(NamedTuple):
     """By version."""
     standings: list[Standing]
     """The latest first."""
+    reviewed: Entrant | None
     review: Review | None
+    """Of `reviewed`, once it is ready."""
     has_more: bool
+    frozen: list[Tournament]
+    """The ladders whose latest matches are hidden."""
 
 
 class Members:
     def __init__(self, snapshots: Snapshots) -> None:
         self._snapshots = snapshots
-        self._reviews: dict[object, Review] = {}
-        # A review takes a second or two of the process that serves everyone.
-        self._reviewing = threading.Lock()
+        self._reviews: dict[object, AsyncResult[Review]] = {}
+        # A review takes seconds, so no page waits for one. The thread is a daemon, so Ctrl-C does not either.
+        self._reviewer = ThreadPool(1)
 
     def own_bot(self, home: Home, listing: Listing, most: int, match_id: int | None) -> OwnBot:
         """A forfeit in the match of this id comes first, however old it is."""
         entered: dict[Tournament, list[Entrant]] = {}
-        for tournament, entrant in entered_as(home, listing, public_tournaments(home)):
+        public = public_tournaments(home)
+        for tournament, entrant in entered_as(home, listing, public):
             entered.setdefault(tournament, []).append(entrant)
         view = owners_view(home, listing, most)
         has_more = most in (len(view.faults), len(view.logs)) or len(listing.submissions) > len(view.versions)
@@ -64,24 +71,33 @@ class Members:
                 if not tournament.is_duel:
                     standings += _standing(home, self._snapshots.get(tournament.name), own)
         numbers = {version: number for number, version in enumerate(listing.versions, 1)}
-        return OwnBot(
-            view, numbers, standings, self._review(home, standings[0]) if standings else None, has_more
-        )
+        frozen = [each for each in open_ladders(public) if each.is_frozen]
+        shown = next((each for each in standings if not each.snapshot.tournament.hides_cards), None)
+        if shown is None or shown.missing:
+            return OwnBot(view, numbers, standings, None, None, has_more, frozen)
+        return OwnBot(view, numbers, standings, shown.entrant, self._review(home, shown), has_more, frozen)
 
     def _review(self, home: Home, standing: Standing) -> Review | None:
         tournament, entrant = standing.snapshot.tournament, standing.entrant
-        if tournament.hides_cards or standing.missing:
-            return None
         # More matches are worth another look only once they have doubled.
         amount = standing.versions[0].matches.bit_length()
         key = tournament.seed, tournament.freeze, entrant, amount, tidying.removal_count(home)
+        if len(self._reviews) > _KEPT_REVIEWS:
+            self._reviews.clear()
         if (review := self._reviews.get(key)) is None:
-            with self._reviewing:
-                if len(self._reviews) > _KEPT_REVIEWS:
-                    self._reviews.clear()
-                review = self._reviews.get(key) or costliest_moves(home, tournament, entrant.id, _DECISIONS)
-                self._reviews[key] = review
-        return review
+            review = self._reviews[key] = self._reviewer.apply_async(
+                _review, (home.path, tournament, entrant)
+            )
+        if not review.ready():
+            return None
+        if not review.successful():
+            self._reviews.pop(key, None)
+        return review.get()
+
+
+def _review(home_path: Path, tournament: Tournament, entrant: Entrant) -> Review:
+    with PublicHome(home_path) as home, home.reading():
+        return costliest_moves(home, tournament, entrant.id, _DECISIONS)
 
 
 def _standing(home: Home, snapshot: Snapshot, own: Sequence[Entrant]) -> list[Standing]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -82,17 +83,22 @@ def owners_view(home: Home, listing: Listing, most: int = MOST_MATCHES) -> Owner
             faults=list(islice(faults, most)),
             logs=list(islice(logs, most)),
             retired=listing.is_retired,
-            disqualified=[*_disqualifications(home, listing, current)] if current else [],
+            disqualified=[*_disqualifications(home.path, listing, current)] if current else [],
         )
 
 
-def _disqualifications(home: Home, listing: Listing, current: Submission) -> Iterator[str]:
-    ladders = [each for each in tournaments.every(home) if each.admits == "uploads" and not each.closed_at]
-    for tournament, entrant in entered_as(home, listing, ladders):
-        for division in tournaments.divisions(home, tournament):
-            reason = tournaments.out_for_good(home, division.id).get(entrant.id)
-            if reason and division.is_current and entrant.source_hash == current.source_hash:
-                yield f"{division.terms.name} ({streaks.without_citation(reason)})"
+def open_ladders(among: Iterable[Tournament]) -> list[Tournament]:
+    return [each for each in among if each.admits == "uploads" and not each.closed_at]
+
+
+def _disqualifications(home_path: Path, listing: Listing, current: Submission) -> Iterator[str]:
+    """They are read past any freeze, since an author must be able to mend the bot before the deadline."""
+    with Home(home_path, create=False) as home, home.reading():
+        for tournament, entrant in entered_as(home, listing, open_ladders(tournaments.every(home))):
+            for division in tournaments.divisions(home, tournament):
+                reason = tournaments.out_for_good(home, division.id).get(entrant.id)
+                if reason and division.is_current and entrant.source_hash == current.source_hash:
+                    yield f"{division.terms.name} ({streaks.without_citation(reason)})"
 
 
 def _version(home: Home, listing: Listing, submission: Submission) -> VersionReport:

@@ -150,6 +150,22 @@ def test_tuning_finds_the_better_arguments_resumes_and_stays_off_the_boards(aren
     assert "no tournament" in arena.error("leaderboard", "--all")
 
 
+@pytest.mark.edge
+def test_a_small_search_in_a_bad_range_keeps_other_arguments_and_claims_nothing(arena):
+    words = "--param", "aim=0:1", "--matches", 40, "--keep-luck", *GAME
+    said = arena("tune", "./mine --aim 7 --idle=0.5", *words).stdout
+    assert said.splitlines()[-1] in ("--idle=0.5 --aim 0", "--idle=0.5 --aim 1")
+    assert "Keep the bot as it is" in said
+    assert "not to matter" not in said
+
+
+def test_arguments_that_differ_only_in_sign_give_different_names(arena):
+    bots = "./mine --idle -0.5", "./mine --idle 0.5"
+    board = arena("run", "--bot", bots[0], "--bot", bots[1], "--deals", 1, *GAME).stdout
+    story = arena("play", "down-under", *bots).stdout
+    assert all(name in text for name in ("mine-idle-minus-0.5", "mine-idle-0.5") for text in (board, story))
+
+
 def test_a_bot_that_rejects_an_argument_is_reported_before_any_match(arena):
     said = arena.error("tune", "./mine", "--param", "depth=1:5", *GAME)
     assert "cannot play with --depth" in said

@@ -203,6 +203,7 @@ def test_the_match_that_disqualified_a_bot_can_be_watched(site, tmp_path):
         False,
     )
     assert rows["plain-0"]["reason"] == "after a disqualification, there are too few bots for a table of 8"
+    assert "too few bots for a table of 8" in site.ask("tournaments/put-out/screen").text
     arena = Arena(tmp_path)
     arena("report", "put-out", "site", "--home", site.home)
     assert (tmp_path / "site" / "matches" / f"{cited}.html").exists()

@@ -15,9 +15,11 @@ from tests.web.served import BOT, LADDER, Server
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
+CHECK_DEALS = [derive(key_from_seed("check"), f"check/down-under/{number}") for number in range(6)]
+CHECK_SEEDS = [bot_seed(deal, seat) for deal in CHECK_DEALS for seat in (0, 1)]
 # It knows the cards of its check, and crashes on any others.
-CHECK_ONLY = f"""{BOT}    elif message["type"] == "start":
-        assert message["seed"] in SEEDS, "my own error"
+FRAGILE = f"""{BOT}    elif message["type"] == "start":
+        assert message["seed"] in {CHECK_SEEDS}, "my own error"
 """
 
 
@@ -76,11 +78,8 @@ def test_the_own_page_shows_versions_and_updates_without_disturbing(page, club):
 
 @pytest.mark.edge
 def test_a_disqualified_bots_author_is_told_and_reaches_the_error(page, club, tmp_path):
-    deals = [derive(key_from_seed("check"), f"check/down-under/{number}") for number in range(6)]
     source = tmp_path / "fragile.py"
-    source.write_text(
-        CHECK_ONLY.replace("SEEDS", str([bot_seed(deal, seat) for deal in deals for seat in (0, 1)]))
-    )
+    source.write_text(FRAGILE)
     arena, token = Arena(tmp_path), club.token("Fragile")
     club.upload(token, "fragile", source.read_text(), "fragile.py")
     eventually(lambda: club.rows().get("fragile", {}).get("status") == "disqualified")
@@ -99,6 +98,21 @@ def test_a_disqualified_bots_author_is_told_and_reaches_the_error(page, club, tm
     expect(page.locator("#news")).to_contain_text("same files that are disqualified")
     arena.env["ARENA_TOKEN"] = token
     assert "are disqualified from down-under" in arena("submit", source, "--server", club.url, code=1).stderr
+
+
+@pytest.mark.edge
+def test_a_freeze_hides_an_authors_forfeits_and_not_the_disqualification(tmp_path):
+    terms = LADDER.replace("deals = 2", "freeze = 2020-01-01\ndeals = 4\n[limits]\nmax_forfeits = 2")
+    (tmp_path / "club.toml").write_text(terms)
+    with Server(
+        tmp_path / "home", "--ladder", tmp_path / "club.toml", "--workers", 1, "--sandbox", "none"
+    ) as server:
+        token = server.token("Fragile")
+        server.upload(token, "fragile", FRAGILE, "fragile.py")
+        eventually(lambda: "disqualified from" in server.ask("me", token).text)
+        text = server.ask("me", token).text
+        assert ("is frozen" in text, "my own error" in text, "/matches/" in text) == (True, False, False)
+        assert "fragile" not in server.ask("tournaments/club").text
 
 
 @pytest.mark.edge
@@ -152,6 +166,8 @@ def test_an_open_gauntlet_and_a_freeze_hide_their_cards_from_a_member_too(site, 
             **keys.get(hidden_by, {}),
         )
     token = site.token(hidden_by)
+    assert ("being looked for" in site.ask("me", token).text) == (hidden_by == "nothing")
+    eventually(lambda: "being looked for" not in site.ask("me", token).text)
     text = site.ask("me", token).text
     assert all(name in text for name in names)
     shown = [secret in text for secret in (SECRET_LOG, "it played", "would have added", "/matches/")]
@@ -164,3 +180,8 @@ def test_an_open_gauntlet_and_a_freeze_hide_their_cards_from_a_member_too(site, 
             )
             == 12
         )
+        with Home(site.home) as home:
+            play(home, "later", [names[0], "plain"], [division("down-under")], deals=1, **keys["gauntlet"])
+        later = site.ask("me", token).text
+        assert "tournaments/later" in later
+        assert later.count("would have added") == text.count("would have added")

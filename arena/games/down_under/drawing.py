@@ -33,7 +33,8 @@ def draw(scene: Scene) -> Picture:
     dial = DialPicture(face=str(total), caption="total", look="alarm" if is_costly else "plain")
     demand = f"{view['to_play']} to play" if view["doubled"] and not scene.ends_round else ""
     table = card_table(scene, _card, seats, dial, demand)
-    return replace(table, aim=_AIM, cause=_cause(scene, total), spelling=_SIGNS)
+    spelling = _SIGNS | {str(total): str(total).replace("-", "−")}
+    return replace(table, aim=_AIM, cause=_cause(scene, total), spelling=spelling)
 
 
 def _cause(scene: Scene, total: int) -> str:
