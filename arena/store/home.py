@@ -70,7 +70,7 @@ class Home:
                 self._prepare()
                 played = self.db.execute("SELECT files FROM played_in_format_1")
                 self.sources.of_format_1 = frozenset(each for (each,) in played)
-                if file.exists():
+                if location == file:
                     self._leave_mark()
                 self._opened()
             except BaseException:

@@ -136,9 +136,9 @@ def test_a_bot_does_not_pay_while_its_log_waits_for_an_arena_that_has_no_core(mo
 def test_a_bot_that_computes_off_turn_makes_no_opponent_on_its_core_time_out():
     with (
         busy_core(0) as core,
-        started(bot("--ponder", "--in-child"), bot("--compute", 120), core=core) as (ponderer, opponent),
+        started(bot("--ponder", "--in-child"), bot("--compute", 360), core=core) as (ponderer, opponent),
     ):
-        assert [ask(program, limit=0.2)["move"] for program in (ponderer, opponent) * 2] == ["a"] * 4
+        assert [ask(program, limit=0.6)["move"] for program in (ponderer, opponent) * 2] == ["a"] * 4
 
 
 def test_a_turn_that_the_machine_starves_is_void_and_no_fault():

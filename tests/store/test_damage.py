@@ -209,3 +209,13 @@ def test_a_backup_made_during_a_run_verifies(tmp_path):
             run.terminate()
             run.communicate()
     assert f"{match_count(tmp_path / 'copy'):,} match" in arena("verify", "t", "--home", "copy").stdout
+
+
+def test_a_reader_that_came_before_the_store_does_not_mark_it_as_used(tmp_path):
+    class Overtaken(Home):
+        def _prepare(self):
+            (tmp_path / "arena.db").touch()
+            super()._prepare()
+
+    Overtaken(tmp_path, create=False).close()
+    assert match_count(tmp_path) == 0
