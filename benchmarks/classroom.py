@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 from time import monotonic
 
 from arena.roster.starters import copy_kit
@@ -34,7 +35,7 @@ def run(folder: Path, name: str, keys: str) -> tuple[float, int]:
     return seconds, overall["matches"]
 
 
-def measure(folder: Path, language: str, formats: list[str]) -> None:
+def measure(folder: Path, language: str, formats: list[str], runs: int) -> None:
     for number in range(BOTS):
         kit = folder / "class" / f"kit-{number}"
         strategy = next(name for name in copy_kit(language, kit) if name.lower().startswith("strategy"))
@@ -49,24 +50,32 @@ def measure(folder: Path, language: str, formats: list[str]) -> None:
         ("round-robin", "max_tables_per_bot = 10", 'bots = ["kit-0", "kit-1"]\ndeals = {deals}'),
         ("gauntlet", 'against = ["greedy", "careful"]', 'bots = ["kit-0"]\n{keys}\ndeals = {halved}'),
     ):
-        if name in formats:
-            seconds, matches = run(folder, name, f"{keys}\ndeals = {DEALS}")
-            alone, _ = run(
-                folder, f"one-{name}", one_table.format(keys=keys, deals=matches // 4, halved=matches // 8)
-            )
-            times = f"{seconds:.1f} s | {alone:.1f} s | {seconds / alone:.2f}"
-            print(f"| {language} | {name} | {matches:,} | {times} |", flush=True)
+        if name not in formats:
+            continue
+        whole, alone = [], []
+        for number in range(runs):
+            seconds, matches = run(folder, f"{name}-{number}", f"{keys}\ndeals = {DEALS}")
+            as_many = one_table.format(keys=keys, deals=matches // 4, halved=matches // 8)
+            whole.append(seconds)
+            alone.append(run(folder, f"one-{name}-{number}", as_many)[0])
+        ratios = [one / other for one, other in zip(whole, alone, strict=True)]
+        ratio = f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
+        times = f"{median(whole):.0f} s | {median(alone):.0f} s | {ratio}"
+        print(f"| {language} | {name} | {matches:,} | {times} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--languages", nargs="+", choices=COMMENTS, default=list(COMMENTS))
     parser.add_argument("--formats", nargs="*", default=["round-robin", "gauntlet"])
+    parser.add_argument(
+        "--runs", type=int, default=3, help="of each, in turn, since a machine's speed drifts"
+    )
     options = parser.parse_args()
     print("| Kits | Work | Matches | The class | One table | Ratio |\n|---|---|--:|--:|--:|--:|")
     for language in options.languages:
         with tempfile.TemporaryDirectory() as folder:
-            measure(Path(folder), language, options.formats)
+            measure(Path(folder), language, options.formats, options.runs)
 
 
 if __name__ == "__main__":

@@ -66,7 +66,9 @@ def test_each_kit_is_there_without_a_ladder_and_the_python_one_passes_as_it_is(s
 
 def test_the_enter_page_states_the_ladders_own_terms(page, ladder):
     page.goto(f"{ladder.url}enter")
-    expect(page.locator("#terms")).to_contain_text("down-under at 2 seats, by the default rules. A move may take 1,000 ms")
+    expect(page.locator("#terms")).to_contain_text(
+        "down-under at 2 seats, by the default rules. A move may take 1,000 ms"
+    )
     for said in ("This server runs python", "numpy", "sys.stderr", "bot.toml"):
         expect(page.locator("main")).to_contain_text(said)
 
