@@ -66,8 +66,9 @@ def variances(scale):
                 game, player(first), player(second), deals := round(usual * scale)
             )
             luck = [a - b for a, b in zip(raw, adjusted, strict=True)]
+            left = f"{variance(adjusted) / variance(raw):.2f}" if variance(raw) else "it had none"
             print(
-                f"| {game} | {first}, {second} | {deals:,} | {variance(adjusted) / variance(raw):.2f} "
+                f"| {game} | {first}, {second} | {deals:,} | {left} "
                 f"| {fmean(luck):+.3f} ± {stdev(luck) / deals**0.5:.3f} | {1000 * fmean(seconds):.1f} ms |",
                 flush=True,
             )
