@@ -169,6 +169,7 @@ def test_expert_clearly_beats_random(game):
     assert rate - margin > 0.55
 
 
+@pytest.mark.edge
 def test_expert_plays_as_search_where_no_evaluator_fits_and_gives_way_to_a_namesake(arena):
     def moves(bot, *flags):
         arena("play", "crazy-eights", bot, "greedy", "--seed", 3, "--move-ms", 20_000, *flags)

@@ -13,6 +13,8 @@ from tests.cli.test_submit import QUICK, player
 from tests.cli_helper import Arena
 from tests.roster.packing import folder, zipped
 
+pytestmark = pytest.mark.edge
+
 KEYS = "id name team bot status reason late forfeits mu score interval verdict"
 TERMS = '[limits]\nmove_ms = 20000\nstart_ms = 60000\nmax_forfeits = 0\n[[division]]\ngame = "down-under"\n'
 # It passes its check. Against anyone but `random`, and in its notes, it gives its author away.
@@ -122,7 +124,6 @@ def test_a_note_tells_its_reader_and_names_nobody_else(graded, tmp_path):
         assert student.last == "Lee" or not any(student.last in text for text in others)
 
 
-@pytest.mark.edge
 def test_a_note_that_the_teacher_has_edited_is_not_overwritten(graded, tmp_path):
     graded("feedback", "class", tmp_path)
     graded("feedback", "class", tmp_path)
@@ -173,7 +174,6 @@ def test_a_person_is_forgotten_with_their_row(graded, tmp_path):
     ]
 
 
-@pytest.mark.edge
 @pytest.mark.parametrize("site", SITES)
 def test_the_whole_job_and_a_later_download(arena, site):
     files, class_file = SITES[site](CLASS)
@@ -192,7 +192,6 @@ def test_the_whole_job_and_a_later_download(arena, site):
     assert [row["score"] is None for row in second] == [row["bot"] is None for row in first]
 
 
-@pytest.mark.edge
 def test_a_deadline_falls_between_attempts_until_an_extension_moves_one(arena):
     one, other = {"bot.py": player(0)}, {"bot.py": player(1)}
     back_again = [(EARLY.replace(day=20), one), (EARLY, other), (LATER, one)]
@@ -306,7 +305,6 @@ def test_bad_flags(arena, words, cause):
     assert cause in arena.error(*words)
 
 
-@pytest.mark.edge
 def test_a_download_taken_without_its_time_can_be_given_it(arena):
     files = moodle(
         [each._replace(attempts=[(EARLY, {"bot.py": player(each.number)})]) for each in CLASS[1:3]]
@@ -317,7 +315,6 @@ def test_a_download_taken_without_its_time_can_be_given_it(arena):
     assert [(row["status"], row["late"]) for row in grades(arena)] == [("ok", False)] * 2
 
 
-@pytest.mark.edge
 def test_a_member_takes_their_own_retired_bot_with_them(arena):
     students = [each._replace(attempts=[(EARLY, {"bot.py": player(each.number)})]) for each in CLASS[5:]]
     files, class_file = moodle(students)

@@ -148,6 +148,7 @@ def test_a_human_may_type_a_move_with_a_space_and_in_any_case(arena):
     ).items()
 
 
+@pytest.mark.edge
 def test_check_tries_several_tables_and_house_rules(arena):
     done = arena("check", "search", "--game", "crazy-eights")
     assert len(re.findall(r"ms +ok", done.stdout)) == 3

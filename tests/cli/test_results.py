@@ -67,6 +67,7 @@ def test_tournaments_lists_the_matches_and_the_sandbox(demo):
     assert re.search(rf"demo +round-robin +3 +240 +{sandbox}", demo("tournaments").stdout)
 
 
+@pytest.mark.edge
 def test_all_rates_across_tournaments_and_counts_a_deal_once(arena):
     flags = ["run", "--bot", "greedy", "--bot", "random", "--game", "down-under", *QUICK, "--deals"]
     arena(*flags, 2, "--seed", 1, "--name", "a")
@@ -133,6 +134,7 @@ def test_a_duel_gates_on_its_verdict_and_resumes(arena):
     assert "Nothing to play" in arena(*twins, code=1).stderr
 
 
+@pytest.mark.edge
 def test_a_game_from_another_package_plays_rates_and_replays(arena):
     arena.env["PYTHONPATH"] = str(ROOT / "tests" / "games" / "plugin")
     flags = ["--game", "high-card", "--rule", "low_wins=true", "--deals", 3, "--name", "t", *QUICK]

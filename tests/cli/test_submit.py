@@ -4,6 +4,8 @@ import csv
 import json
 from datetime import UTC, datetime
 
+import pytest
+
 from tests import needs
 from tests.roster.packing import folder, repository, tarred, zipped
 
@@ -47,6 +49,7 @@ def test_a_file_a_folder_an_archive_and_a_repository_give_one_version(arena):
     assert len({bot["version"] for bot in bots.values()}) == 1
 
 
+@pytest.mark.edge
 def test_a_bot_goes_through_versions_a_deadline_and_retirement(arena):
     arena.write("mine/bot.toml", 'name = "unused"\nauthor = "Ada"\nrun = "python3 bot.py"')
 
@@ -140,6 +143,7 @@ def test_a_class_handed_in_again_is_checked_only_where_it_changed(arena):
     assert "Pack it as zip or tar" in after["di"]["reason"]
 
 
+@pytest.mark.edge
 def test_the_grades_account_for_every_hand_in(arena):
     files = {"ada.py": player(0), "bo.py": "1 / 0", "cy/essay.pdf": "%PDF"}
     files |= {"ed.py": player(3), "flo.py": player(4)}

@@ -14,6 +14,8 @@ from arena.cli import COMMANDS, main
 from arena.store import roster
 from arena.store.home import Home
 
+pytestmark = pytest.mark.edge
+
 
 @pytest.mark.parametrize("name", [name for group in COMMANDS.values() for name in group])
 def test_every_command_s_help_has_an_example(name):

@@ -16,6 +16,8 @@ from arena.store.home import Home
 from tests.web.played import division, play
 from tests.web.served import BOT
 
+pytestmark = pytest.mark.edge
+
 BARE = ("--sandbox", "none")
 QUICK = ("--game", "down-under", *BARE)
 DIVISION = 'deals = 1\n[[division]]\ngame = "down-under"\n'

@@ -84,6 +84,7 @@ SETUPS = [
 ]
 
 
+@pytest.mark.edge
 @pytest.mark.parametrize(("name", "seats", "rules"), SETUPS)
 def test_a_sample_can_be_played_back_to_a_deal_through_all_that_was_seen(name, seats, rules):
     found = verdicts(name, seats, rules, lambda observer, state, rng: observer.sample(rng))

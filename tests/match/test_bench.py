@@ -93,6 +93,7 @@ def test_one_that_dies_or_wakes_itself_while_it_rests_is_replaced_without_a_faul
     assert processes_at(bench, [2]).isdisjoint(second)
 
 
+@pytest.mark.edge
 @pytest.mark.parametrize("keys", ["", 'against = ["e.py"]'])
 def test_in_a_run_no_process_meets_a_deal_twice(arena, keys):
     needs.linux()

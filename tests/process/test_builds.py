@@ -81,6 +81,7 @@ def test_a_relative_home_works(take, tmp_path, monkeypatch, any_sandbox):
     assert duel(builder.job(bot, 512), sandbox=any_sandbox)[0].faults == []
 
 
+@pytest.mark.edge
 def test_a_build_may_leave_a_tree_deeper_than_pythons_stack(take):
     needs.linux()
     builder, bot = take(f"mkdir -p {'d/' * (sys.getrecursionlimit() + 100)} && echo made")

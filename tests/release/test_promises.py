@@ -14,6 +14,7 @@ from tests.release.promises import PROMISED, offered
 every_format = pytest.mark.parametrize("number", range(1, len(MIGRATIONS) + 1))
 
 
+@pytest.mark.edge
 def test_no_command_flag_route_key_or_public_name_has_gone(arena):
     now, promised = offered(arena), set(PROMISED.read_text().splitlines())
     assert promised - now == set()
@@ -36,6 +37,7 @@ def within(old, new):
     return new == (pytest.approx(old, abs=1e-4) if isinstance(old, float) else old)
 
 
+@pytest.mark.edge
 @every_format
 def test_a_released_home_opens_rates_replays_verifies_and_resumes(arena, number):
     expected = restore(number, arena.home)

@@ -110,6 +110,7 @@ def test_a_manifest_needs_a_command(read, text):
         read(text)
 
 
+@pytest.mark.edge
 @settings(max_examples=250)
 @given(data=any_settings.files(CLEAN, list(Manifest.model_fields)))
 def test_any_bytes_give_a_bot_or_one_line_that_names_the_file(read, data):

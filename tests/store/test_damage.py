@@ -68,6 +68,7 @@ def try_everywhere(arena, store, seed, times):
             )
 
 
+@pytest.mark.edge
 def test_sixteen_overwritten_bytes_anywhere_give_no_traceback(arena, store):
     try_everywhere(arena, store, 1, 15)
 

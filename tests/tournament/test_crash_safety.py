@@ -13,6 +13,8 @@ import arena as api
 from tests.cli_helper import eventually
 from tests.playing import match_count, stored
 
+pytestmark = pytest.mark.edge
+
 FILE = """
 bots = ["random", "greedy", { name = "twin", bot = "greedy" }, { name = "other", bot = "random" }]
 seed = 5
@@ -47,7 +49,6 @@ def is_gone(process):
         return True
 
 
-@pytest.mark.edge
 def test_a_run_that_is_killed_at_many_moments_loses_and_doubles_nothing(arena, unbroken):
     arena.write("t.toml", FILE % DEALS)
     rng, counts = random.Random(1), [0]

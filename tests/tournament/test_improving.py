@@ -255,6 +255,7 @@ def test_arguments_follow_a_bot_and_a_path_that_exists_stays_whole(arena, given,
     assert split_arguments(given, arena.folder) == parts
 
 
+@pytest.mark.edge
 def test_arguments_go_wherever_a_bot_is_named(arena):
     arena(
         "run",

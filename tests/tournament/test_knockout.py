@@ -114,6 +114,7 @@ def test_a_knockout_needs_two_seats(tmp_path):
         play(tmp_path, format="knockout", division={"game": "down-under", "seats": 3})
 
 
+@pytest.mark.edge
 def test_the_best_of_a_season_go_on_with_their_versions_and_fresh_cards(arena):
     mine = copy_of_greedy(arena.folder / "mine")
     season = [{"name": "mine", "bot": str(mine)}, "greedy", "random"]

@@ -20,6 +20,7 @@ def rows(home, board=0, **options):
     return {row.bot: row for row in arena.leaderboard(home=home, **options)[board].rows}
 
 
+@pytest.mark.edge
 def test_results_are_the_same_with_any_workers_and_any_order_of_bots(tmp_path):
     divisions = [{"game": "down-under"}, {"game": "crazy-eights", "seats": 3}]
     play(tmp_path / "a", workers=1, bots=THREE, seed=7, deals=6, division=divisions)
@@ -45,6 +46,7 @@ def test_without_a_seed_each_tournament_has_its_own_cards(tmp_path):
     assert stored(tmp_path / "a") != stored(tmp_path / "b")
 
 
+@pytest.mark.edge
 def test_only_what_is_missing_is_played(tmp_path):
     home, mine = tmp_path / "home", copy_of_greedy(tmp_path / "mine")
     bots = ["random", "greedy", str(mine)]

@@ -16,6 +16,8 @@ from tests.release.homes import restore
 from tests.web.played import division, play
 from tests.web.served import BOT
 
+pytestmark = pytest.mark.edge
+
 GAME = [division("crazy-eights")]
 THREE = ["plain", "noter", "clumsy"]
 
@@ -197,7 +199,6 @@ def test_forgetting_an_unknown_person_suggests_a_known_one(copy):
     assert 'mean "quillfeather"?' in copy.error("forget", "--author", "Quilfeather", "--yes").lower()
 
 
-@pytest.mark.edge
 @pytest.mark.parametrize(
     "command",
     [["void", "big", "--reason", "x"], ["delete", "big"], ["forget", "--author", "Quillfeather"]],

@@ -10,6 +10,8 @@ from tests.cli_helper import Arena
 from tests.web.played import MARKUP, division, play
 from tests.web.served import BOT
 
+pytestmark = pytest.mark.edge
+
 expect = pytest.importorskip("playwright.sync_api").expect
 
 FACES = ".seat .card:not(.back)"

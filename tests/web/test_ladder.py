@@ -14,6 +14,8 @@ from tests.cli_helper import Arena
 from tests.roster.packing import zipped
 from tests.web.served import BOT, LADDER, PATIENCE, Server, eventually
 
+pytestmark = pytest.mark.edge
+
 
 def test_a_file_with_a_seed_is_refused(tmp_path):
     arena = Arena(tmp_path)
@@ -28,7 +30,6 @@ def test_a_second_ladder_in_one_home_is_refused(ladder, tmp_path):
         pass
 
 
-@pytest.mark.edge
 def test_a_ladder_loses_nothing_to_a_kill_and_follows_versions_and_its_file(tmp_path):
     needs.sandbox("bubblewrap")
     arena = Arena(tmp_path)

@@ -13,6 +13,8 @@ from tests.roster.packing import zipped
 from tests.web.played import SECRET_LOG, bot, division, play
 from tests.web.served import BOT, LADDER, Server
 
+pytestmark = pytest.mark.edge
+
 expect = pytest.importorskip("playwright.sync_api").expect
 
 CHECK_DEALS = [derive(key_from_seed("check"), f"check/down-under/{number}") for number in range(6)]
@@ -43,7 +45,6 @@ def upload(page, path):
     page.get_by_role("button", name="Upload").click()
 
 
-@pytest.mark.edge
 def test_the_own_page_shows_versions_and_updates_without_disturbing(page, club):
     token = club.token("Own pager")
     club.upload(token, "paged", BOT, "first.py")
@@ -76,7 +77,6 @@ def test_the_own_page_shows_versions_and_updates_without_disturbing(page, club):
     expect(page.get_by_label("Token")).to_be_visible()
 
 
-@pytest.mark.edge
 def test_a_disqualified_bots_author_is_told_and_reaches_the_error(page, club, tmp_path):
     source = tmp_path / "fragile.py"
     source.write_text(FRAGILE)
@@ -100,7 +100,6 @@ def test_a_disqualified_bots_author_is_told_and_reaches_the_error(page, club, tm
     assert "are disqualified from down-under" in arena("submit", source, "--server", club.url, code=1).stderr
 
 
-@pytest.mark.edge
 def test_a_freeze_hides_an_authors_forfeits_and_not_the_disqualification(tmp_path):
     terms = LADDER.replace("deals = 2", "freeze = 2020-01-01\ndeals = 4\n[limits]\nmax_forfeits = 2")
     (tmp_path / "club.toml").write_text(terms)
@@ -115,7 +114,6 @@ def test_a_freeze_hides_an_authors_forfeits_and_not_the_disqualification(tmp_pat
         assert "fragile" not in server.ask("tournaments/club").text
 
 
-@pytest.mark.edge
 def test_a_failed_file_that_is_mended_on_disk_goes_up_after_a_few_seconds(page, ladder, tmp_path):
     source = tmp_path / "mended.py"
     source.write_text(BOT.replace("    if message", "    print(message)\n    if message"))

@@ -32,6 +32,7 @@ def statuses(server, ids):
     return {server.ask(f"{path}/{each}").status for each in ids for path in ("matches", "api/matches")}
 
 
+@pytest.mark.edge
 def test_a_private_tournament_is_on_no_page_and_no_route(served):
     arena, server = served
     run = ["run", "--bot", "greedy", "--bot", "random", "--game", "down-under", "--name", "hush", "--deals"]
@@ -61,6 +62,7 @@ def public_view(server, name):
     return listed["matches"], server.ask(f"api/tournaments/{name}/leaderboard").json["boards"], links
 
 
+@pytest.mark.edge
 @pytest.mark.parametrize("is_set_later", [False, True])
 def test_a_freeze_stops_the_public_boards_counts_and_replays_until_the_close(served, is_set_later):
     arena, server = served
