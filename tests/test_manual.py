@@ -88,17 +88,24 @@ def test_the_page_on_improving(arena):
 
 
 @pytest.mark.edge
-def test_the_demo_takes_over_from_an_older_one_and_says_what_to_type(arena):
+def test_the_demo_takes_over_from_an_older_one(arena):
     games = '[[division]]\ngame = "down-under"\n[[division]]\ngame = "crazy-eights"'
     old = f'bots = ["random", "greedy", "careful"]\ndeals = 100\n{games}'
-    arena("run", arena.write("old.toml", old), "--name", "demo")
+    before = arena("run", arena.write("old.toml", old), "--name", "demo")
+    first, again = arena("run", "demo"), arena("run", "demo")
+    assert re.search(r"seed commitment \w+", before.stderr)[0] in first.stderr
+    assert "Nothing to play" in again.stderr
+    assert all(board["rows"][-1]["bot"] == "random" for board in arena.boards().values())
+
+
+@pytest.mark.edge
+def test_the_demo_has_clear_winners_and_says_what_to_type(arena):
     first, again = arena("run", "demo"), arena("run", "demo")
     assert "Nothing to play" in again.stderr
     assert again.stdout == first.stdout
-    assert all(
-        [row["bot"] for row in board["rows"]] == ["careful", "greedy", "random"]
-        for board in arena.boards().values()
-    )
+    assert "too close" not in first.stdout
+    assert first.stdout.count("separated: careful > greedy; greedy > random") == 2
+    assert first.stdout.partition("overall")[0].strip() in (ROOT / "README.md").read_text()
     assert [line.split()[1] for line in first.stdout.partition("Next:\n")[2].splitlines()] == [
         "review",
         "serve",

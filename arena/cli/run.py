@@ -10,7 +10,6 @@ from pathlib import Path
 import click
 
 from arena.boards.bracket import stored_bracket
-from arena.bundled import DATA
 from arena.cli import completion, options
 from arena.cli.console import Console
 from arena.errors import BadInput, located
@@ -23,7 +22,7 @@ from arena.roster.source_store import SourceStore
 from arena.settings import validate
 from arena.store.home import Home, timestamp, to_the_minute
 from arena.text import counted, listed
-from arena.tournament.file import TournamentFile, bundled_names, find_file, read_deals
+from arena.tournament.file import TournamentFile, bundled_names, find_file, is_bundled, read_deals
 from arena.tournament.plan import Plan, plan_file, plan_flags
 from arena.tournament.run import preview, run_tournament
 from arena.workers.pools import RunOptions, open_pool
@@ -127,7 +126,7 @@ def run(
         click.echo(
             render(boards, title=tournament.title, bracket=bracket, program=options.program(), refer=refer)
         )
-        if file is not None and find_file(file).is_relative_to(DATA / "tournaments"):
+        if file is not None and is_bundled(find_file(file)):
             click.echo(_next_steps(tournament.name))
 
 

@@ -188,6 +188,10 @@ def bundled_names() -> list[str]:
     return sorted(path.stem for path in (DATA / "tournaments").glob("*.toml"))
 
 
+def is_bundled(path: Path) -> bool:
+    return path.resolve().parent == (DATA / "tournaments").resolve()
+
+
 def find_file(given: str) -> Path:
     """A path, with or without its ending, or the name of a bundled tournament."""
     path = Path(os.path.expanduser(given))

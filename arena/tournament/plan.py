@@ -18,6 +18,7 @@ from arena.roster.bot import Bot
 from arena.roster.names import NAME_LIMIT, name_key
 from arena.roster.source_store import SourceStore
 from arena.settings import validate
+from arena.store import tournaments
 from arena.store.home import Home
 from arena.store.tournaments import Admits, DivisionPlan, Kind
 from arena.text import one_line, quoted
@@ -27,6 +28,7 @@ from arena.tournament.file import (
     DivisionTable,
     TournamentFile,
     find_file,
+    is_bundled,
     read_file,
     read_name,
 )
@@ -92,6 +94,10 @@ def plan_file(
         _override_deals(settings)
     if name is not None:
         settings.name = name
+    stored = tournaments.find(home, read_name(settings.name or "")[0]) if is_bundled(path) else None
+    if stored and not stored.seed_is_chosen:
+        # Release 1.0.0's demo had a secret seed, and a home that holds it keeps those cards.
+        settings.seed = None
     return make_plan(home, settings, copy_to=copy_to, folder=path.parent, shown_as=one_line(str(path)))
 
 
