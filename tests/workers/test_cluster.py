@@ -1,5 +1,6 @@
 """A real Dask scheduler and worker processes on loopback, with separate folders."""
 
+import json
 import os
 import re
 import socket
@@ -175,3 +176,14 @@ def test_every_format_plays_a_local_run_s_matches_on_a_cluster_and_after_a_kill(
     assert "Played" in arena("run", "t.toml", "--cluster", cluster.address).stderr
     play(tmp_path / "local", **keys)
     assert stored(arena.home) == stored(tmp_path / "local")
+
+
+@pytest.mark.edge
+def test_a_tuning_on_a_cluster_gives_the_answer_of_a_local_one(arena, cluster, tmp_path):
+    cluster.add_worker()
+    words = ["tune", "search --playouts 2", "--game", "crazy-eights", "--param", "playouts=1:9"]
+    words += ["--matches", 40, "--seed", 1, "--format", "json"]
+    far = json.loads(arena(*words, "--cluster", cluster.address).stdout)
+    assert not (arena.home / "builds").exists()
+    assert far == json.loads(arena("--home", tmp_path / "local", *words).stdout)
+    assert far["search_matches"] == 40
