@@ -72,7 +72,7 @@ def main() -> None:
         "--runs", type=int, default=3, help="of each, in turn, since a machine's speed drifts"
     )
     options = parser.parse_args()
-    print("| Kits | Work | Matches | The class | One table | Ratio |\n|---|---|--:|--:|--:|--:|")
+    print("| Kits | Work | Matches | The class | Fewest tables | Ratio |\n|---|---|--:|--:|--:|--:|")
     for language in options.languages:
         with tempfile.TemporaryDirectory() as folder:
             measure(Path(folder), language, options.formats, options.runs)
