@@ -56,7 +56,7 @@ def play(jobs, moves, move_ms, stage):
     while tally["moves"] < moves and tally["void"] < VOID_LIMIT:
         notes.clear()
         try:
-            with seated(jobs, table, stage, timed=True) as players:
+            with seated(jobs, table, stage) as players:
                 while tally["moves"] < moves:
                     record = play_match(table.load_game(), table, deal(tally["matches"]), players)
                     tally.update(matches=1, moves=record.asked, timeouts=len(record.faults))

@@ -15,6 +15,7 @@ from arena.games.keys import seating
 from arena.process.clock import Starved
 from arena.process.failure import Failure
 from arena.process.program import Program, Stage
+from benchmarks import clock as benchmark
 from tests import needs
 from tests.match.tables import NO_SANDBOX, TESTS, bot, deal, division, duel, fault_of, leg
 
@@ -235,3 +236,10 @@ def test_suspending_the_arena_times_nobody_out():
             time.sleep(0.35)
             arena.send_signal(signal.SIGCONT)
         assert arena.stdout.read() == b"[]\n"
+
+
+def test_the_benchmark_counts_real_moves_and_what_they_were_charged():
+    with Stage(NO_SANDBOX) as stage:
+        tally, _, charged = benchmark.play([bot(), bot()], 1, 20_000, stage)
+    assert (tally["matches"], tally["timeouts"]) == (1, 0)
+    assert 0 < len(charged) < tally["moves"]
