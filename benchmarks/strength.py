@@ -27,7 +27,7 @@ STEPS = (
     ("down-under", "careful", "greedy", 2000),
     ("down-under", "search", "careful", 500),
     ("down-under", "expert", "careful", 2000),
-    ("down-under", "expert", "search", 1000),
+    ("down-under", "expert", "search", 2000),
     ("crazy-eights", "greedy", "random", 1000),
     ("crazy-eights", "careful", "greedy", 8000),
     ("crazy-eights", "search", "careful", 1000),
