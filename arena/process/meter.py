@@ -20,6 +20,9 @@ class _Thread(NamedTuple):
     sleeps: int = 0
 
 
+_UNSEEN = _Thread()
+
+
 class Meter:
     """Running totals, in seconds, as of the last `read`. Without /proc they stay zero."""
 
@@ -54,8 +57,12 @@ class Meter:
         self._missed = missed - gone
         ran = max(0.0, cpu + self._lost - self.cpu)
         self.cpu += ran
-        waits = (self._threads[each].waited - before.get(each, _Thread()).waited for each in self._working())
-        if added := [wait for wait in waits if wait > 0]:
+        added = [
+            wait
+            for thread, now in self._threads.items()
+            if (wait := now.waited - before.get(thread, _UNSEEN).waited) > 0 and self._is_working(thread)
+        ]
+        if added:
             # Threads also wait for each other, and that is not the machine's doing.
             self.waiting += max(*added, sum(added) - (len(added) - 1) * ran)
 
@@ -67,14 +74,15 @@ class Meter:
         return {thread: self._in_turn(thread).waited for thread in self._working()}
 
     def _in_turn(self, thread: str) -> _Thread:
-        now, then = self._threads[thread], self._at_turn.get(thread, _Thread())
+        now, then = self._threads[thread], self._at_turn.get(thread, _UNSEEN)
         return _Thread(now.ran - then.ran, now.waited - then.waited, now.sleeps - then.sleeps)
 
     def _working(self) -> list[str]:
-        def is_working(done: _Thread) -> bool:
-            return done.sleeps <= _HAND_OVERS or done.ran >= _WORK_PER_WAKING * done.sleeps
+        return [*filter(self._is_working, self._threads)]
 
-        return [thread for thread in self._threads if is_working(self._in_turn(thread))]
+    def _is_working(self, thread: str) -> bool:
+        done = self._in_turn(thread)
+        return done.sleeps <= _HAND_OVERS or done.ran >= _WORK_PER_WAKING * done.sleeps
 
 
 def _read_thread(thread: str, before: _Thread | None) -> _Thread:
