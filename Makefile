@@ -26,7 +26,7 @@ lint: .venv/installed-dev
 	MYPYPATH=.venv/borrowed $(BIN)/mypy bots/expert/bot.py
 	$(BIN)/lint-imports
 
-# Run it on a quiet machine. It needs Linux and a C compiler, and takes about an hour.
+# Run it on a quiet machine. It needs Linux, a C compiler and a JDK, and takes two hours or more.
 bench: .venv/installed-dev
 	for name in speed classroom steps size cluster clock web luck tune; do \
 		OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.$$name || exit 1; echo; done
