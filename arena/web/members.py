@@ -1,5 +1,6 @@
 """What a member's own page holds."""
 
+import weakref
 from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing.pool import AsyncResult, ThreadPool
@@ -53,6 +54,7 @@ class Members:
         self._reviews: dict[object, AsyncResult[Review]] = {}
         # A review takes seconds, so no page waits for one. The thread is a daemon, so Ctrl-C does not either.
         self._reviewer = ThreadPool(1)
+        weakref.finalize(self, self._reviewer.close)
 
     def own_bot(self, home: Home, listing: Listing, most: int, match_id: int | None) -> OwnBot:
         """A forfeit in the match of this id comes first, however old it is."""

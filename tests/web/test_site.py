@@ -1,5 +1,6 @@
 """The read-only site over HTTP."""
 
+import gc
 import json
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,7 @@ import pytest
 from arena.store import roster, tournaments
 from arena.store.home import Home
 from arena.web import snapshot
+from arena.web.members import Members
 from tests.cli_helper import Arena
 from tests.web.played import MARKUP, SECRET_LOG, bot, division, play
 from tests.web.served import PATIENCE, Server, eventually
@@ -151,3 +153,10 @@ def test_an_empty_home_is_served_without_being_made_and_a_damaged_one_stays_unna
 
         server.process.send_signal(signal.SIGINT)
         assert server.process.wait(PATIENCE) == 130
+
+
+def test_the_reviewer_ends_with_its_site_and_says_nothing(tmp_path, recwarn):
+    members = Members(snapshot.Snapshots(tmp_path))
+    del members
+    gc.collect()
+    assert [str(each.message) for each in recwarn] == []
