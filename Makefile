@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 # pip compiles no editable package, and bots may not write bytecode.
 COMPILE := $(BIN)/python -m compileall -q arena
 
-.PHONY: demo install test test-edges lint bench lock
+.PHONY: demo install test test-edges test-vm lint bench lock
 
 demo: .venv/installed
 	$(BIN)/arena run demo
@@ -16,6 +16,11 @@ test: .venv/installed-dev
 
 test-edges: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m edge
+
+# Needs Debian's mmdebstrap, e2fsprogs and QEMU. `make test-vm ARCH=arm64` emulates the other processor.
+ARCH ?= amd64
+test-vm: .venv/installed-dev
+	$(BIN)/python -m tests.vm.host --arch $(ARCH)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

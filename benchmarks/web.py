@@ -17,7 +17,7 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from statistics import quantiles
 
-from arena.process.cores import core_count
+from arena.process.capacity import core_count
 from benchmarks.stores import NAME, filled_home, tournament_file
 
 JSON = f"/api/tournaments/{NAME}/leaderboard"

@@ -22,6 +22,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(config, items):
+    """Whatever `-m` says, a test that could harm its machine runs only in the virtual one."""
+    if not os.environ.get("ARENA_TEST_IN_VM"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("vm")])
+        items[:] = [item for item in items if not item.get_closest_marker("vm")]
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from arena.process.launcher import Sandbox
+from arena.process.job import Sandbox
 from arena.process.sandbox import probe
 from arena.process.toolchains import TOOLCHAINS, Toolchain, find_toolchain, is_installed
 

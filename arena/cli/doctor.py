@@ -8,8 +8,8 @@ import click
 from arena import __version__
 from arena.cli import options
 from arena.process import toolchains, tree
-from arena.process.cores import core_count
-from arena.process.launcher import Sandbox
+from arena.process.capacity import core_count
+from arena.process.job import Sandbox
 from arena.process.sandbox import KINDS, NO_SECRECY, choose_sandbox, probe
 from arena.report.columns import table
 from arena.store.schema import MIGRATIONS

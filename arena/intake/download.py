@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,10 +13,11 @@ from typing import NamedTuple
 from arena.errors import BadInput, is_machines_fault, located
 from arena.intake.sites import SITES
 from arena.intake.sites.piece import Owner, Piece
+from arena.process import folders
 from arena.roster import archives
 from arena.roster.bot import Bot
 from arena.roster.fetching import SUFFIXES, name_from
-from arena.roster.files import SizeLimits, is_clutter, is_environment
+from arena.roster.files import SizeLimits, is_clutter, is_environment, is_file_within
 from arena.roster.manifest import find_manifest
 from arena.roster.project import Project, without_txt
 from arena.roster.source_store import SourceStore
@@ -32,6 +32,7 @@ WHOLE = SizeLimits(4096, 500_000, "Unpack it, and give the folder: only each han
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".odp", ".mp4", ".mov")
 _WRITINGS = (*_DOCUMENTS, ".txt", ".md", ".html", ".xlsx", ".png", ".jpg", ".jpeg")
 _WRAPPERS = 3
+_LINK_OUT = "it is a link out of the folder. Put the files themselves there."
 
 
 class Attempt(NamedTuple):
@@ -76,7 +77,7 @@ def open_download(source: Path, limits: SizeLimits, *, leave_out: Sequence[Path]
             download = _read(Path(os.path.abspath(source)), {}, left_out, is_unpacked=False)
         yield download
     elif source.is_file() and source.name.lower().endswith(archives.SUFFIXES):
-        with tempfile.TemporaryDirectory(prefix="arena-") as temporary:
+        with folders.temporary_folder() as temporary:
             folder = Path(temporary, name_from(source))
             folder.mkdir()
             with located(shown_as):
@@ -98,7 +99,7 @@ def _read(folder: Path, problems: Mapping[Path, str], left_out: set[str], *, is_
     # Unpacking and packing again wraps a download in folders.
     levels = [(folder, entries_of(folder))]
     while len(levels) <= _WRAPPERS and len(inner := [*filter(_may_be_bot, levels[-1][1])]) == 1:
-        if not inner[0].is_dir() or find_manifest(inner[0]):
+        if not folders.is_folder(inner[0]) or find_manifest(inner[0]):
             break
         levels.append((inner[0], entries_of(inner[0])))
     site, pieces = None, list[Piece]()
@@ -124,11 +125,16 @@ def _read(folder: Path, problems: Mapping[Path, str], left_out: set[str], *, is_
             f"it is a download from {site}, and nobody has handed in a file. Download it again later."
         )
     within = {above: problem for path, problem in problems.items() for above in (path, *path.parents)}
+    within |= {entry: _LINK_OUT for entry in entries if _is_link_out(entry)}
     for hand_in in hand_ins:
         hand_in.attempts[:] = [_with_problem(attempt, within) for attempt in hand_in.attempts]
     passed_over = [entry.name for entry in rest if site and not _may_be_bot(entry)]
     passed_over += [piece.entry.name for piece in pieces if piece.is_answer]
     return Download(site, sorted(hand_ins, key=lambda each: each.shown_as), passed_over)
+
+
+def _is_link_out(entry: Path) -> bool:
+    return not folders.stays_inside(entry.parent, entry)
 
 
 def _may_be_bot(entry: Path) -> bool:
@@ -180,7 +186,8 @@ def _is_part_of(attempt: Attempt, earlier: Attempt) -> bool:
     new, old = ({name for name in each.files if not _is_writing(name)} for each in (attempt, earlier))
     if new < old:
         return True
-    code = Project({name: attempt.files[name] for name in new if attempt.files[name].is_file()})
+    own = {name: path for name, path in attempt.files.items() if name in new}
+    code = Project({name: path for name, path in own.items() if is_file_within(path.parent, path)})
     text = " ".join(map(code.text, code.places))
     uses = (re.search(rf"\b{re.escape(Path(name).stem)}\b", text) for name in old - new)
     return bool(new & old and old - new) and all(uses)
@@ -221,8 +228,8 @@ def _is_beside_the_bot(name: str) -> bool:
 def _attempt(pieces: Sequence[Piece]) -> Attempt:
     files: dict[str, Path] = {}
     for piece in pieces:
-        if piece.name:
-            files[piece.name] = piece.entry
+        if piece.name or _is_link_out(piece.entry):
+            files[piece.name or piece.entry.name] = piece.entry
         else:
             files |= {each.name: each for each in piece.entry.iterdir() if not is_clutter(each.name)}
     kept = {name: path for name, path in files.items() if not _is_beside_the_bot(name)} or files
@@ -253,7 +260,7 @@ def take_attempt(attempt: Attempt, sources: SourceStore, limits: SizeLimits, sho
     def left_out(folder: str, names: list[str]) -> list[str]:
         return [name for name in names if is_clutter(name) or is_environment(Path(folder, name))]
 
-    with tempfile.TemporaryDirectory(prefix="arena-") as folder:
+    with folders.temporary_folder() as folder:
         try:
             for name, path in attempt.files.items():
                 if not name.strip(".") or is_environment(path):

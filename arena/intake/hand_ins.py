@@ -15,7 +15,7 @@ from arena.intake.download import Attempt, Download, open_download, take_attempt
 from arena.intake.matching import ClassList
 from arena.intake.naming import Entry, gather, name_bots
 from arena.intake.submission import SubmitOptions, accept, examine, refuse
-from arena.process.cores import core_count
+from arena.process.capacity import core_count
 from arena.roster.builder import Builder
 from arena.roster.names import checked_author
 from arena.store import people, roster

@@ -203,7 +203,7 @@ class Ladder:
                 return True
             if self._options.build_network:
                 self._build_own(home, plan)
-            with LocalPool(self._builder(), self._options.workers) as pool:
+            with LocalPool(self._builder(), self._options.workers, self._listener.note) as pool:
                 tournament = run_tournament(
                     home, plan, pool, self._listener, stop=self._replan, pace=self._pace
                 )

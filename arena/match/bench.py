@@ -5,7 +5,9 @@ from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 
 from arena.match.player import BotPlayer
-from arena.process.limits import MB, RESTING_TASKS, Usage
+from arena.process.capacity import MB
+from arena.process.job import Holding
+from arena.process.limits import RESTING_TASKS
 from arena.process.program import Stage
 
 LONGEST_SECONDS = 5.0
@@ -22,11 +24,11 @@ class Seated:
     player: BotPlayer
     deals: set[bytes] = field(default_factory=set)
     seconds: float = 0.0
-    holds: Usage = field(default_factory=lambda: Usage([], 0, 0))
+    holds: Holding = field(default_factory=Holding)
 
 
 class Bench:
-    """One worker's. Together, those on it hold at most as much memory as one more bot may."""
+    """One worker's. Together, those on it hold no more memory and scratch space than one bot's memory."""
 
     def __init__(self, workers: int) -> None:
         self._resting: list[Seated] = []
@@ -60,7 +62,7 @@ class Bench:
         while (
             len(self._resting) > self._most
             or sum(each.holds.tasks + 1 for each in self._resting) > self._most_tasks
-            or sum(each.holds.memory for each in self._resting) > memory_mb * MB
+            or sum(each.holds.memory + each.holds.scratch for each in self._resting) > memory_mb * MB
         ):
             self._resting.pop(0).player.close()
         return True

@@ -11,8 +11,7 @@ from arena.match.referee import Forfeit
 from arena.match.times import Times
 from arena.process.clock import Starved
 from arena.process.failure import Failure
-from arena.process.job import Job
-from arena.process.limits import Usage
+from arena.process.job import Holding, Job
 from arena.process.program import LOG_LIMIT, Program, Stage
 from arena.protocol.wire import NOTE_LIMIT, Reply, Turn, encode, is_ready, read_reply, to_line
 from arena.text import decoded, listed, quoted
@@ -114,7 +113,7 @@ class BotPlayer:
             self._settle(self._program)
             self._program = None
 
-    def rest(self) -> Usage | None:
+    def rest(self) -> Holding | None:
         """Keep its process for another table, if it has one that can wait. Return what that holds."""
         if self._program and (used := self._program.rest()):
             self._settle(self._program)

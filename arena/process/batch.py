@@ -6,9 +6,10 @@ import time
 from typing import NamedTuple
 
 from arena.process.clock import STARVED, Starved
-from arena.process.job import Ending, Job
-from arena.process.launcher import Cancelled, Child, Sandbox
+from arena.process.job import Ending, Job, Sandbox
+from arena.process.launcher import Cancelled, Child
 from arena.process.meter import Meter
+from arena.process.steal import StolenTime
 from arena.text import decoded
 
 # A compiler's first errors are the ones that count, and a script's last words.
@@ -25,6 +26,7 @@ class Finished(NamedTuple):
 class _Clock:
     def __init__(self, keeper: int, seconds: float) -> None:
         self._meter = Meter(keeper)
+        self._stolen_time = StolenTime()
         self._left = seconds
         self._patience = STARVED * seconds
         self._looked = time.monotonic()
@@ -36,7 +38,8 @@ class _Clock:
             self._meter.read()
             # A longer gap means that the arena was suspended.
             self._looked, gap = self._looked + gap, min(gap, 2 * _SLICE)
-            self._left -= max(gap - (self._meter.waiting - waiting), min(gap, self._meter.cpu - cpu))
+            held_up = self._meter.waiting - waiting + self._stolen_time.take()
+            self._left -= max(gap - held_up, min(gap, self._meter.cpu - cpu))
             self._patience -= gap
             if self._patience < 0:
                 raise Starved

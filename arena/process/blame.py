@@ -7,8 +7,9 @@ import tempfile
 
 from arena.errors import SetupError
 from arena.process.batch import run_to_end
-from arena.process.job import Ending, Job
-from arena.process.launcher import Sandbox
+from arena.process.capacity import MB
+from arena.process.job import Ending, Job, Sandbox
+from arena.process.scratch import guaranteed_mb
 from arena.text import one_line
 
 _NO_ROOM = re.compile("No space left on device|ENOSPC", re.IGNORECASE)
@@ -18,17 +19,17 @@ _NEVER_STARTED = ("bwrap: ", "arena: cannot start ")
 def require_sound_machine(job: Job, sandbox: Sandbox, ending: Ending, log: str) -> None:
     """Call it for a program that failed. Raises SetupError unless the failure is the program's own."""
     if not ending.excess and (
-        cause := ending.shortage or _lack_of_room(job, log) or _no_start(job, sandbox, log)
+        cause := ending.shortage or _lack_of_room(job, sandbox, log) or _no_start(job, sandbox, log)
     ):
         raise SetupError(f"{cause}, and try again. No bot was blamed for it.")
 
 
-def _lack_of_room(job: Job, log: str) -> str:
+def _lack_of_room(job: Job, sandbox: Sandbox, log: str) -> str:
     """A program may have removed its half-written file before the keeper looked."""
     if _NO_ROOM.search(log):
-        for folder in job.written_in(tempfile.gettempdir()):
-            if shutil.disk_usage(folder).free < job.scratch_mb * 1024 * 1024:
-                return f"{folder} is full, or has under {job.scratch_mb:,} MB free. Make room"
+        for folder in job.disks(sandbox, tempfile.gettempdir()):
+            if shutil.disk_usage(folder).free < guaranteed_mb(job) * MB:
+                return f"{folder} is full, or has under {guaranteed_mb(job):,} MB free. Make room"
     return ""
 
 

@@ -1,27 +1,58 @@
 """The `bubblewrap` sandbox: a command line for bwrap."""
 
 import os
+import shlex
 
 from arena.process import seccomp
-from arena.process.job import Job
-from arena.process.system import is_within, system_paths
+from arena.process.capacity import MB
+from arena.process.job import Job, Sandbox
+from arena.process.system import DEVICES, is_within, system_paths
 
 FOLDER = "/bot"
 SCRATCH = "/scratch"
 
+# Root's sandbox runs this before it has given up root, so it is never looked for on a PATH.
+_SETPRIV = ("/usr/bin/setpriv", "/bin/setpriv")
+_NAMESPACES = ["--unshare-ipc", "--unshare-pid", "--unshare-uts", "--unshare-cgroup-try"]
+_DEVICE_LINKS = {
+    "/dev/fd": "/proc/self/fd",
+    "/dev/stdin": "/proc/self/fd/0",
+    "/dev/stdout": "/proc/self/fd/1",
+    "/dev/stderr": "/proc/self/fd/2",
+    "/dev/shm": SCRATCH,
+}
+# This tells the keeper that the mounts are ready, and waits until it has opened the scratch folder.
+_MEET_KEEPER = "echo >&5; read -r _ <&5"
 # bwrap's own two processes keep descriptors 0 to 2 open, so a bot that closed its output would look alive.
 # The pipes pass them by as 3 and 4.
-_HAND_OVER = ["/bin/sh", "-c", 'exec "$@" <&3 >&4 3<&- 4<&-', "arena"]
+_HAND_OVER = 'exec "$@" <&3 >&4 3<&- 4<&- 5<&-'
 
 
-def prepare(bwrap: str, job: Job, scratch: str) -> list[str]:
-    """Arrange this process's descriptors for bwrap, and return the command to execute."""
+def prepare(sandbox: Sandbox, job: Job, scratch: str, user: int | None) -> list[str]:
+    """Arrange this process's descriptors for bwrap, and return the command to execute.
+
+    Descriptor 3 must be the socket to the keeper.
+    """
+    os.dup2(3, 5)
     os.dup2(0, 3)
     os.dup2(1, 4)
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
-    return _command(bwrap, job, scratch, _filter(job))
+
+    command = [sandbox.setting, *_NAMESPACES, *([] if job.network else ["--unshare-net"])]
+    command += ["--die-with-parent", "--hostname", "arena", "--seccomp", str(_filter(job))]
+    command += ["--cap-drop", "ALL", *_mounts(sandbox, job, scratch)]
+    if user is None:
+        command += ["--unshare-user", "--"]
+    else:
+        command += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--", *_change_to(user)]
+
+    argv, env = job.command(SCRATCH, FOLDER)
+    # The environment is set last, so that none of it reaches a program that is still root.
+    exports = [f"export {name}={shlex.quote(value)}" for name, value in env.items()]
+    steps = [*([_MEET_KEEPER] if sandbox.gives_tmpfs(job) else []), *exports, _HAND_OVER]
+    return [*command, "/bin/sh", "-c", "; ".join(steps), "arena", *argv]
 
 
 def _filter(job: Job) -> int:
@@ -33,24 +64,33 @@ def _filter(job: Job) -> int:
     return reading
 
 
-def _command(bwrap: str, job: Job, scratch: str, rules: int) -> list[str]:
-    argv, env = job.command(SCRATCH, FOLDER)
-    command = [bwrap, "--unshare-all", "--unshare-user", "--die-with-parent", "--cap-drop", "ALL"]
-    command += ["--hostname", "arena", "--seccomp", str(rules)]
-    if job.network:
-        command.append("--share-net")
+def _change_to(user: int) -> list[str]:
+    program = next(filter(os.path.exists, _SETPRIV), None)
+    if program is None:
+        raise OSError("as root, bubblewrap needs the program setpriv, which is in the package util-linux")
+    return [program, f"--reuid={user}", f"--regid={user}", "--clear-groups", "--inh-caps=-all", "--"]
+
+
+def _mounts(sandbox: Sandbox, job: Job, scratch: str) -> list[str]:
+    mounts: list[str] = []
     shown: list[str] = []
     for path in sorted({*system_paths(network=job.network), *job.readable}):
         if is_within(path, shown):
             continue
         shown.append(path)
         if os.path.dirname(path) == "/" and os.path.islink(path):
-            command += ["--symlink", os.readlink(path), path]
+            mounts += ["--symlink", os.readlink(path), path]
         else:
-            command += ["--ro-bind-try", path, path]
-    command += ["--bind" if job.is_build else "--ro-bind", job.folder, FOLDER, "--chdir", FOLDER]
-    command += ["--proc", "/proc", "--dev", "/dev", "--bind", scratch, SCRATCH, "--bind", scratch, "/dev/shm"]
-    command += ["--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/"]
-    for name, value in env.items():
-        command += ["--setenv", name, value]
-    return [*command, "--", *_HAND_OVER, *argv]
+            mounts += ["--ro-bind-try", path, path]
+    mounts += ["--bind" if job.is_build else "--ro-bind", job.folder, FOLDER, "--chdir", FOLDER]
+    # For a plain user, bwrap's --dev creates a second user namespace, to mount terminals that no bot needs.
+    for device in DEVICES:
+        mounts += ["--dev-bind", device, device]
+    for link, target in _DEVICE_LINKS.items():
+        mounts += ["--symlink", target, link]
+    if sandbox.gives_tmpfs(job):
+        # The extra megabyte lets the keeper see that the program has gone over its limit.
+        mounts += ["--size", str((job.scratch_mb + 1) * MB), "--perms", "1777", "--tmpfs", SCRATCH]
+    else:
+        mounts += ["--bind", scratch, SCRATCH]
+    return [*mounts, "--proc", "/proc", "--remount-ro", "/proc", "--remount-ro", "/"]

@@ -1,15 +1,18 @@
 """The fair clock.
 
-A turn costs its wall time less the time that the machine kept the bot waiting, and never less than the CPU
-time of the bot's whole tree. Reading those figures costs as much as several fast moves, so a reply that
-comes within QUICK is charged its wall time and nothing is read.
+A turn costs its wall time less the time that the machine kept the bot waiting or a virtual machine's host
+took its core away. It never costs less than the CPU time of the bot's whole tree. Reading those figures
+costs as much as several fast moves, so a reply that comes within QUICK is charged its wall time and nothing
+is read.
 """
 
 from collections import defaultdict
+from math import inf
 from time import monotonic
 
 from arena.errors import SetupError
 from arena.process.meter import Meter, waited
+from arena.process.steal import TICK, StolenTime
 
 QUICK = 0.002
 SLICE = 0.05
@@ -35,8 +38,12 @@ class Starved(SetupError):
 class Account:
     """Sorts one program's CPU time into what its turns explain and what it computed off turn."""
 
-    def __init__(self, meter: Meter) -> None:
+    def __init__(self, meter: Meter, core: int | None = None) -> None:
         self.meter = meter
+        self.core = core
+        self.stolen = 0.0
+        """The time stolen from its core between the last two readings."""
+        self._stolen_time = StolenTime()
         self.quick_turns = 0.0
         """The wall time of its quick turns since the last reading."""
         self.off_turn = 0.0
@@ -46,7 +53,12 @@ class Account:
         """Take a reading. Up to `on_turn` of the new CPU time is the current turn's, and that is returned."""
         before, now = self.meter.cpu, monotonic()
         self.meter.read()
+        self.stolen = self._stolen_time.take(self.core)
         unexplained = max(0.0, self.meter.cpu - before - self.quick_turns)
+        # Some kernels count stolen time as the running thread's. The two then add up to more than has passed.
+        surely_stolen = max(0.0, self.stolen - TICK)
+        passed = min(now - self._read_at, on_turn or inf)
+        unexplained -= min(unexplained, surely_stolen, max(0.0, unexplained + surely_stolen - passed))
         this_turn = min(unexplained, on_turn)
         self.off_turn = max(0.0, self.off_turn + unexplained - this_turn - _FORGIVEN * (now - self._read_at))
         self.quick_turns, self._read_at = 0.0, now
@@ -67,6 +79,7 @@ class TurnClock:
         self.wall = 0.0
         self.cpu = debt
         self.waiting = 0.0
+        self.stolen = 0.0
         self.needed_arena = False
         """Whether, since the last reading, the bot may have waited for the arena to empty or fill a pipe."""
         self._account = account
@@ -78,7 +91,7 @@ class TurnClock:
 
     @property
     def charged(self) -> float:
-        return max(self.wall - self.waiting, self.cpu)
+        return max(self.wall - self.waiting - self.stolen, self.cpu)
 
     def patience(self) -> float:
         """How long to wait for output before the next `tick`."""
@@ -124,7 +137,7 @@ class TurnClock:
         """One thread must have done the waiting: a bot could pass that from one new thread to the next."""
         waits = self._account.meter.waits_in_turn()
         longest = max((wait + self._held[thread] for thread, wait in waits.items()), default=0.0)
-        return longest > self.wall / 2 and self.cpu < self.wall / LONGEST
+        return longest + self.stolen > self.wall / 2 and self.cpu < self.wall / LONGEST
 
     def _advance(self, *, answered: bool) -> None:
         meter, now = self._account.meter, monotonic()
@@ -135,8 +148,8 @@ class TurnClock:
             meter.begin_turn()
             self.wall = min(gap, self._patience)
         else:
-            before = meter.waiting
-            self.cpu += self._account.read(on_turn=float("inf"))
+            before, wall_before = meter.waiting, self.wall
+            self.cpu += self._account.read(on_turn=inf)
             self.waiting += meter.waiting - before
             until_woken = max(0.0, gap - (own_wait - self._own_wait))
             if until_woken - self._patience < _SUSPENDED:
@@ -145,12 +158,13 @@ class TurnClock:
                     self.wall += min(until_woken, self._patience * 0.99)
                 else:
                     self.wall += until_woken if self.needed_arena else gap
+            self.stolen += min(self._account.stolen, self.wall - wall_before)
         # Threads that wait side by side do not add up to more time than has passed.
         self.waiting = min(self.waiting, self.wall)
         self._ticked, self._own_wait, self.needed_arena = now, own_wait, False
 
     def describe(self) -> str:
-        figures = (self.wall, self.cpu, self.waiting)
+        figures = (self.wall, self.cpu, min(self.wall, self.waiting + self.stolen))
         return "{:,.0f} ms passed, {:,.0f} ms of CPU, {:,.0f} ms waiting for a core".format(
             *(1000 * seconds for seconds in figures)
         )

@@ -4,18 +4,9 @@ import os
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from arena.process import launcher, tree
-
-
-def core_count() -> int:
-    """The cores that this process may use, within its container's quota."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    quota = tree.read("/sys/fs/cgroup/cpu.max").split()
-    if len(quota) == 2 and quota[0].isdigit():
-        cores = min(cores, -(-int(quota[0]) // int(quota[1])))
-    return max(1, cores)
 
 
 @contextmanager
@@ -41,13 +32,16 @@ def own_core() -> Iterator[int | None]:
             os.sched_setaffinity(0, allowed)
 
 
-def move_to(keeper: int, core: int | None) -> None:
-    """Put every thread below a keeper on this core, or let them have any."""
-    cores = os.sched_getaffinity(keeper) if core is None else {core}
-    for _, threads in tree.descendants(keeper):
-        for thread in threads:
-            with suppress(OSError):
+def move_to(keeper: int, core: int | None) -> bool:
+    """Put every thread below a keeper on this core, or let them have any. Return whether that worked."""
+    try:
+        cores = os.sched_getaffinity(keeper) if core is None else {core}
+        for _, threads in tree.descendants(keeper):
+            for thread in threads:
                 os.sched_setaffinity(int(os.path.basename(thread)), cores)
+    except OSError:
+        return False
+    return True
 
 
 def _claim(claim: socket.socket, core: int) -> bool:

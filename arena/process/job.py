@@ -7,6 +7,7 @@ from typing import NamedTuple
 SCRATCH = "\0scratch"
 # And this for the working folder, which a sandbox may show under another path.
 FOLDER = "\0folder"
+SCRATCH_MB = 128
 # What the arena tells a keeper.
 MAY_EXIT, RESTS, PLAYS_ON = b"+", b"z", b"w"
 RESTLESS_SECONDS = 0.02
@@ -21,14 +22,16 @@ class Job(NamedTuple):
     readable: list[str]
     """What it may read besides its folder and the system's programs and libraries."""
     memory_mb: int
-    scratch_mb: int = 128
+    scratch_mb: int = SCRATCH_MB
     files: int = 10_000
     tasks: int = 64
     is_build: bool = False
     network: bool = False
 
-    def written_in(self, temporary: str) -> list[str]:
-        """The folders that hold what it writes, given the one that holds its scratch folder."""
+    def disks(self, sandbox: "Sandbox", temporary: str) -> list[str]:
+        """Return a folder on each disk that it can fill, given the one where scratch folders are made."""
+        if sandbox.gives_tmpfs(self):
+            return []
         return [temporary, os.path.dirname(self.folder)] if self.is_build else [temporary]
 
     def command(self, scratch: str, folder: str) -> tuple[list[str], dict[str, str]]:
@@ -41,6 +44,31 @@ class Job(NamedTuple):
         return list(map(filled, self.argv)), {**env, "HOME": scratch, "TMPDIR": scratch}
 
 
+class Sandbox(NamedTuple):
+    kind: str
+    setting: str = ""
+    """The path of bwrap, or the version of Landlock."""
+    has_tmpfs: bool = False
+    """Whether it can mount a tmpfs of a given size."""
+
+    @property
+    def helpers(self) -> int:
+        """How many processes of its own stand above a program."""
+        return 2 if self.kind == "bubblewrap" else 0
+
+    def gives_tmpfs(self, job: Job) -> bool:
+        """Return whether the kernel limits this job's scratch folder. A build's is too large for memory."""
+        return self.has_tmpfs and not job.is_build
+
+
+class Holding(NamedTuple):
+    """What a program holds while it rests. Sizes are in bytes."""
+
+    tasks: int = 0
+    memory: int = 0
+    scratch: int = 0
+
+
 class Ending(NamedTuple):
     """How a program ended."""
 
@@ -51,6 +79,6 @@ class Ending(NamedTuple):
     trouble: str = ""
     """What went wrong with its keeper."""
     shortage: str = ""
-    """What the machine lacked as the program ended, and the way on."""
+    """What the machine lacked as the program ended, and what to do."""
     memory: int = 0
     """The most bytes that its keeper saw it use."""

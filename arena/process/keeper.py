@@ -3,6 +3,9 @@
 A keeper is its program's parent. It enforces the limits, and when its socket to the arena closes, for
 whatever reason, it kills every process below it and removes the scratch folder. Forking from this small,
 single-threaded process is quick, and is safe where the arena itself has threads.
+
+The program's process group has the keeper's id, and the keeper lives until the arena has closed the socket.
+So that id cannot pass to another process while anyone may still signal the group.
 """
 
 import marshal
@@ -12,20 +15,20 @@ import signal
 import socket
 import sys
 import time
-from contextlib import suppress
-from typing import NoReturn
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
-from arena.process import bubblewrap, landlock, libc, limits, tree
-from arena.process.job import MAY_EXIT, RESTLESS_SECONDS, RESTS, Ending, Job
+from arena.process import bubblewrap, folders, libc, scratch, signals, tree, unprivileged
+from arena.process.job import MAY_EXIT, RESTLESS_SECONDS, RESTS, Ending, Job, Sandbox
+from arena.process.limits import Gauge
 from arena.process.meter import Meter
-from arena.process.removal import remove_folder
 from arena.process.shortage import find_shortage, memory_kills
+from arena.process.start import Launch, become_program
 
 POLL_SECONDS = 0.05 if tree.HAS_PROC else 0.25
 GRACE_SECONDS = 0.25
 # Dozens may rest at once, and polling each as often as a running one would cost a quarter of a core.
 _REST_SECONDS = 1.0
-_LINUX = sys.platform == "linux"
 
 
 def serve() -> None:
@@ -50,66 +53,91 @@ def _keep(control: socket.socket, pipes: list[int]) -> None:
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: control.shutdown(socket.SHUT_RD))
     with control.makefile("rb") as stream:
-        fields, kind, setting, core, temporary = marshal.load(stream)
-    job = Job(*fields)
-    scratch = os.path.join(temporary, f"arena-{os.urandom(8).hex()}")
+        job_fields, sandbox_fields, core, temporary = marshal.load(stream)
+    job, sandbox = Job(*job_fields), Sandbox(*sandbox_fields)
     child = 0
     try:
-        os.mkdir(scratch, 0o700)
-        if _LINUX:
-            libc.prctl(libc.SET_CHILD_SUBREAPER, 1)
-        kills = memory_kills()
-        child = os.fork()
-        if child == 0:
-            _become(job, kind, setting, core, scratch, pipes)
-        if kind == "landlock":
-            # Landlock's rule for /proc/self lasts only while the kernel keeps that folder in its cache.
-            os.open(f"/proc/{child}", os.O_PATH)
-        for pipe in pipes:
-            os.close(pipe)
-        control.sendall(b"%d %d\n" % (os.getpid(), child))
-        ending = _watch(job, kind, child, scratch, control)
-        if ending.status != 0:
-            # The kernel ends a process with SIGKILL, which a shell passes on. A compiler's driver does not.
-            was_killed = ending.status in (-signal.SIGKILL, 128 + signal.SIGKILL)
-            may_be_memory = was_killed or (job.is_build and ending.status)
-            shortage = find_shortage(job.written_in(temporary), kills if may_be_memory else None)
-            ending = ending._replace(shortage=shortage)
+        with ExitStack() as stack:
+            disks = job.disks(sandbox, temporary)
+            job = job._replace(scratch_mb=scratch.allowed_mb(job, disks))
+            folder = "" if sandbox.gives_tmpfs(job) else stack.enter_context(_scratch_folder(temporary))
+            user = stack.enter_context(_user_for(job, sandbox, folder, pipes))
+            launch, kills = Launch(job, sandbox, core, folder, user), memory_kills()
+            child, gate = stack.enter_context(_started(launch, pipes))
+            control.sendall(b"%d %d\n" % (os.getpid(), child))
+            ending = _watch(launch, child, control, gate)
+            if ending.status != 0:
+                # The kernel ends a process with SIGKILL, which a shell passes on and a compiler does not.
+                was_killed = ending.status in (-signal.SIGKILL, 128 + signal.SIGKILL)
+                may_be_memory = was_killed or (job.is_build and ending.status)
+                ending = ending._replace(shortage=find_shortage(disks, kills if may_be_memory else None))
     except Exception as error:
         ending = Ending(None, trouble=str(error))
-    finally:
-        if child:
-            _kill_all(child)
-        remove_folder(scratch)
     control.sendall((b"" if child else b"0 0\n") + marshal.dumps(tuple(ending)))
+    control.shutdown(socket.SHUT_WR)
+    while control.recv(64):
+        pass
 
 
-def _become(job: Job, kind: str, setting: str, core: int | None, scratch: str, pipes: list[int]) -> NoReturn:
+@contextmanager
+def _scratch_folder(temporary: str) -> Iterator[str]:
+    # The tempfile module would make this process larger, and so every fork slower.
+    folder = os.path.join(temporary, f"arena-{os.urandom(8).hex()}")
+    os.mkdir(folder, 0o700)
     try:
-        for number, pipe in enumerate(pipes):
-            os.dup2(pipe, number)
-        os.closerange(3, 256)
-        # The keeper's own session has no terminal, so a group is enough.
-        os.setpgid(0, 0)
-        for number in (signal.SIGPIPE, signal.SIGXFSZ):
-            signal.signal(number, signal.SIG_DFL)
-        if _LINUX:
-            libc.prctl(libc.SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
-            if core is not None:
-                os.sched_setaffinity(0, {core})
-        limits.set_backstops(job)
-        if kind == "bubblewrap":
-            os.execve(setting, bubblewrap.prepare(setting, job, scratch), {})
-        os.chdir(job.folder)
-        if kind == "landlock":
-            landlock.confine(job, scratch, int(setting))
-        argv, env = job.command(scratch, job.folder)
-        os.execvpe(argv[0], argv, env)
-    except Exception as error:
-        cause = error.strerror if isinstance(error, OSError) and error.strerror else error
-        os.write(2, os.fsencode(f"arena: cannot start {job.argv[0]}: {cause}\n"))
+        yield folder
     finally:
-        os._exit(127)
+        folders.remove(folder)
+
+
+@contextmanager
+def _user_for(job: Job, sandbox: Sandbox, folder: str, pipes: list[int]) -> Iterator[int | None]:
+    """As root, choose the program's user, and lend it what the program may write to."""
+    user = None if sandbox.kind == "none" else unprivileged.choose_id()
+    if user is None:
+        yield None
+        return
+    try:
+        # A script that writes to /dev/stderr opens its pipe again.
+        for pipe in pipes:
+            os.fchown(pipe, user, user)
+        for place in filter(None, [folder, job.folder if job.is_build else ""]):
+            unprivileged.give(place, user)
+    except OSError as error:
+        raise OSError(f"root cannot hand files to another user here ({error}). Run as a plain user") from None
+    try:
+        yield user
+    finally:
+        # A tree that is too deep to walk has put the build over its limits, and is removed.
+        with suppress(OSError):
+            if job.is_build:
+                unprivileged.give(job.folder, 0)
+
+
+@contextmanager
+def _started(launch: Launch, pipes: list[int]) -> Iterator[tuple[int, socket.socket]]:
+    """Start the program. Give its id and a socket to its sandbox, and afterwards kill all that is left."""
+    if sys.platform == "linux":
+        libc.prctl(libc.SET_CHILD_SUBREAPER, 1)
+    gate, far_end = socket.socketpair()
+    launchers_group = os.getpgrp()
+    os.setpgid(0, 0)
+    child = os.fork()
+    if child == 0:
+        become_program(launch, [*pipes, far_end.fileno()])
+    try:
+        os.setpgid(0, launchers_group)
+        gate.send(b"+")
+        for descriptor in (*pipes, far_end.detach()):
+            os.close(descriptor)
+        if launch.sandbox.kind == "landlock":
+            # Landlock's rule for /proc/self lasts only while the kernel keeps that folder in its cache.
+            os.open(f"/proc/{child}", os.O_PATH)
+        if launch.user is not None:
+            unprivileged.watch_as(launch.user)
+        yield child, gate
+    finally:
+        _kill_all(child)
 
 
 class _Grace:
@@ -144,37 +172,55 @@ class _Rest:
         return self._meter.cpu - self._cpu > RESTLESS_SECONDS
 
 
-def _watch(job: Job, kind: str, child: int, scratch: str, control: socket.socket) -> Ending:
+def _watch(launch: Launch, child: int, control: socket.socket, gate: socket.socket) -> Ending:
     """Wait until the program ends, goes over a limit, or is no longer wanted."""
-    helpers = 2 if kind == "bubblewrap" else 0
+    job, sandbox = launch.job, launch.sandbox
+    gauge = Gauge(job, sandbox, launch.scratch)
+    watched = [control.fileno(), *([gate.fileno()] if sandbox.gives_tmpfs(job) else [])]
     # Without a descriptor for the child, its end is seen at the next poll.
-    watched = [control.fileno()]
     with suppress(AttributeError, OSError):
         watched.append(os.pidfd_open(child))
     grace: _Grace | None = None
     rest: _Rest | None = None
-    memory = 0
     while True:
         is_last_look = grace is not None and grace.is_over()
         ready = select.select(
             watched, [], [], 0 if is_last_look else _REST_SECONDS if rest else POLL_SECONDS
         )[0]
+        if gate.fileno() in ready:
+            watched.remove(gate.fileno())
+            gauge.tmpfs = _open_tmpfs(gate)
+            continue
         if control.fileno() in ready:
             if not (word := control.recv(1)):
-                return Ending(None, memory=memory)
+                return Ending(None, memory=gauge.peak_memory)
+            if word == RESTS:
+                if excess := gauge.excess():
+                    return Ending(None, excess, memory=gauge.peak_memory)
+                control.sendall(marshal.dumps(tuple(gauge.holding())))
             rest = _Rest() if word == RESTS else None
             grace = (grace or _Grace()) if word == MAY_EXIT else None
             continue
+        status = _reap(child)
+        excess = gauge.excess()
+        if status is not None or excess or is_last_look:
+            if sandbox.kind == "bubblewrap" and status is not None and 128 < status < 128 + signal.NSIG:
+                status = 128 - status
+            return Ending(status, excess, memory=gauge.peak_memory)
         # The word to play on is sent before the program wakes, so it is there by now if that is the cause.
         if rest and rest.is_broken() and not select.select([control], [], [], 0)[0]:
-            return Ending(None, memory=memory)
-        status = _reap(child)
-        used = limits.usage(job, os.getpid())
-        excess, memory = limits.excess(job, used, scratch, helpers=helpers), max(memory, used.memory)
-        if status is not None or excess or is_last_look:
-            if kind == "bubblewrap" and status is not None and 128 < status < 128 + signal.NSIG:
-                status = 128 - status
-            return Ending(status, excess, memory=memory)
+            return Ending(None, memory=gauge.peak_memory)
+
+
+def _open_tmpfs(gate: socket.socket) -> int | None:
+    """Open the scratch folder of a sandbox that waits for this, and let its program start."""
+    with gate, suppress(ConnectionError):
+        if gate.recv(1):
+            *_, (innermost, _) = tree.descendants(os.getpid())
+            tmpfs = os.open(f"/proc/{innermost}/root{bubblewrap.SCRATCH}", os.O_RDONLY | os.O_DIRECTORY)
+            gate.send(b"\n")
+            return tmpfs
+    return None
 
 
 def _reap(child: int) -> int | None:
@@ -188,14 +234,16 @@ def _reap(child: int) -> int | None:
 
 
 def _kill_all(child: int) -> None:
+    keeper = os.getpid()
     with suppress(ChildProcessError):
         while True:
-            with suppress(OSError):
-                os.killpg(child, signal.SIGKILL)
+            signals.signal_group(keeper, signal.SIGKILL)
             # Without a sandbox, a process can leave the group.
-            for pid in [pid for pid, _ in tree.descendants(os.getpid())]:
-                with suppress(OSError):
-                    os.kill(pid, signal.SIGKILL)
+            below = [pid for pid, _ in tree.descendants(keeper)]
+            signals.signal_descendants(keeper, below, signal.SIGKILL)
+            # Older kernels and macOS have no pidfds.
+            for pid in (child, *below):
+                signals.kill_child(pid)
             if os.waitpid(-1, os.WNOHANG)[0] == 0:
                 time.sleep(0.0005)
             while os.waitpid(-1, os.WNOHANG)[0]:

@@ -6,10 +6,10 @@ import os
 import struct
 from collections.abc import Iterator
 
-from arena.process import libc, seccomp
+from arena.process import libc, seccomp, unprivileged
 from arena.process.job import Job
 from arena.process.seccomp import Rule
-from arena.process.system import system_paths
+from arena.process.system import DEVICES, system_paths
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 
@@ -18,7 +18,6 @@ _READ = _EXECUTE | _READ_FILE | _READ_FOLDER
 _FOR_FILES = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
 _SCOPE_SOCKETS_AND_SIGNALS = 3
 
-_DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 _MACHINE = ("/proc/self", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu")
 
 
@@ -27,12 +26,14 @@ def abi_version() -> int:
     return libc.call("syscall", _CREATE_RULESET, None, 0, 1)
 
 
-def confine(job: Job, scratch: str, abi: int) -> None:
+def confine(job: Job, scratch: str, abi: int, user: int | None) -> None:
     """Confine this process and all that it starts, with the features of Landlock's version `abi`."""
     libc.prctl(libc.SET_NO_NEW_PRIVILEGES, 1)
     _restrict_files(job, scratch, abi)
-    # With no_new_privs set, root does not get its capabilities back from exec.
-    libc.call("capset", struct.pack("=Ii", 0x20080522, 0), bytes(24))
+    if user is None:
+        unprivileged.keep_capabilities(0)
+    else:
+        unprivileged.become(user)
     code = seccomp.assemble(list(_rules(job, abi)))
     buffer = ctypes.create_string_buffer(code, len(code))
     libc.prctl(libc.SET_SECCOMP, 2, struct.pack("HP", len(code) // 8, ctypes.addressof(buffer)))
@@ -43,7 +44,7 @@ def _restrict_files(job: Job, scratch: str, abi: int) -> None:
     handled = struct.pack("=QQQ", everything, 0, _SCOPE_SOCKETS_AND_SIGNALS if abi >= 6 else 0)
     ruleset = libc.call("syscall", _CREATE_RULESET, handled, len(handled), 0)
     grants = dict.fromkeys([*system_paths(network=job.network), *_MACHINE, *job.readable], _READ)
-    grants |= dict.fromkeys(_DEVICES, _FOR_FILES)
+    grants |= dict.fromkeys(DEVICES, _FOR_FILES)
     grants |= {job.folder: everything if job.is_build else _READ, scratch: everything}
     for path, access in grants.items():
         if os.path.exists(path):
@@ -62,6 +63,8 @@ def _rules(job: Job, abi: int) -> Iterator[Rule]:
         yield Rule("socket", errno.EACCES, unless=(2, 10))
     else:
         yield Rule("socket connect bind", errno.EACCES)
+        # A deleted file that is on its way through a socket takes disk space where the keeper cannot see it.
+        yield Rule("sendmsg sendmmsg")
     # Runtimes talk to their children over stream pairs. A datagram pair could send to any named socket.
     yield Rule("socketpair", argument=1, mask=0xF, unless=(1, 5))
     yield Rule("inotify_add_watch fanotify_init")

@@ -3,25 +3,21 @@
 import atexit
 import marshal
 import os
+import select
 import socket
 import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import NamedTuple
 
 from arena.bundled import PACKAGE
 from arena.errors import SetupError
-from arena.process.job import MAY_EXIT, Ending, Job
+from arena.process import signals, tree
+from arena.process.job import MAY_EXIT, RESTS, Ending, Holding, Job, Sandbox
 
 _SERVE = "import sys; sys.path += sys.argv[1:]; from arena.process.keeper import serve; serve()"
-
-
-class Sandbox(NamedTuple):
-    kind: str
-    setting: str = ""
-    """The path of bwrap, or the version of Landlock."""
 
 
 class Cancelled(Exception):
@@ -40,6 +36,11 @@ class _Server:
         with self._lock:
             if self._running is None or self._running[0].poll() is not None:
                 self._stop()
+                if tree.IS_FOREIGN:
+                    raise SetupError(
+                        "/proc shows the processes of another PID namespace, so no limit could be enforced. "
+                        "Mount /proc again in this one, as `unshare --mount-proc` does."
+                    )
                 ours, theirs = socket.socketpair()
                 with theirs:
                     # An empty environment keeps the user's out of every /proc/PID/environ below.
@@ -102,9 +103,11 @@ class Child:
         for pipe in (self.stdin, self.stdout, self.stderr):
             os.set_blocking(pipe, False)
         self._reports = self.control.makefile("rb")
+        self._hang_up = select.poll()
+        self._hang_up.register(self.control, select.POLLHUP)
         self.keeper = self.pid = 0
         with suppress(OSError, ValueError):
-            self.control.sendall(marshal.dumps((tuple(job), *sandbox, core, tempfile.gettempdir())))
+            self.control.sendall(marshal.dumps((tuple(job), tuple(sandbox), core, tempfile.gettempdir())))
             self.keeper, self.pid = map(int, self._reports.readline().split())
         if not self.pid:
             trouble = self.finish().trouble
@@ -124,6 +127,23 @@ class Child:
     def tell_keeper(self, word: bytes) -> None:
         with suppress(OSError):
             self.control.send(word)
+
+    def send_signal(self, number: int, strays: Iterable[int] = ()) -> None:
+        """Signal the program's process group, and those of these processes that are the program's too."""
+        # The keeper's id is ours for as long as it holds its end of the socket.
+        if self._ending is None and not self._hang_up.poll(0):
+            signals.signal_group(self.keeper, number)
+            signals.signal_descendants(self.keeper, strays, number)
+
+    def rest(self) -> Holding | None:
+        """Tell the keeper that the program is stopped. Return what it holds, or None if it has ended."""
+        self.tell_keeper(RESTS)
+        with suppress(OSError, EOFError, ValueError):
+            report = marshal.load(self._reports)
+            if len(report) == len(Holding._fields):
+                return Holding(*report)
+            self._ending = Ending(*report)
+        return None
 
     def finish(self) -> Ending:
         """Return once nothing of it is left. The program is killed at once, unless it was allowed to exit."""

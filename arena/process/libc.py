@@ -5,8 +5,10 @@ import os
 
 SET_PARENT_DEATH_SIGNAL = 1
 SET_SECCOMP = 22
+SET_SECURE_BITS = 28
 SET_CHILD_SUBREAPER = 36
 SET_NO_NEW_PRIVILEGES = 38
+CHANGE_AMBIENT_CAPABILITIES = 47
 
 _library = ctypes.CDLL(None, use_errno=True)
 
@@ -21,5 +23,5 @@ def call(function: str, *arguments: int | bytes | None) -> int:
     return result
 
 
-def prctl(option: int, value: int, pointer: bytes | None = None) -> None:
-    call("prctl", option, value, pointer, 0, 0)
+def prctl(option: int, value: int, argument: int | bytes | None = None) -> None:
+    call("prctl", option, value, argument, 0, 0)

@@ -1,24 +1,27 @@
-"""Limits on a program's memory, tasks and scratch space.
+"""Limits on a program's memory, tasks, open files and scratch space.
 
 The keeper polls them, because the kernel's own limits are per process or per user, and because Node, Java
 and Go reserve far more address space than they use. The kernel's limits are a backstop between two polls.
 """
 
 import os
-import re
 import resource
 from contextlib import suppress
-from typing import NamedTuple
 
-from arena.process import tree
-from arena.process.job import Job
+from arena.process import bubblewrap, scratch, tree, usage
+from arena.process.capacity import MB
+from arena.process.job import Holding, Job, Sandbox
 
-MB = 1024 * 1024
 RESTING_TASKS = 1024
 """The most processes and threads, in all workers, of bots that wait for their next table."""
 
+# Each pipe and socket holds buffers that count as no process's memory.
+_OPEN_FILES_PER_TASK = 32
+# A piece of shared memory can be larger than it looks, if it was mapped and cut down between two polls.
+_TASKS_PER_MAPPING = 4
 
-def set_backstops(job: Job) -> None:
+
+def set_backstops(job: Job, *, has_own_user: bool) -> None:
     """Limit this process and all that it starts."""
     limits = {
         resource.RLIMIT_CORE: 0,
@@ -28,8 +31,10 @@ def set_backstops(job: Job) -> None:
     if tree.HAS_PROC:
         # Thread stacks count as data before they are touched, at 8 MB each.
         limits[resource.RLIMIT_DATA] = (2 * job.memory_mb + 16 * job.tasks) * MB
+        # The kernel counts all the tasks of a user together.
         running = int(tree.read("/proc/loadavg").split()[3].split(b"/")[1])
-        limits[resource.RLIMIT_NPROC] = running + 16 * job.tasks + RESTING_TASKS
+        others = 0 if has_own_user else running + 14 * job.tasks + RESTING_TASKS
+        limits[resource.RLIMIT_NPROC] = 2 * job.tasks + others
         with suppress(OSError), open("/proc/self/oom_score_adj", "w") as file:
             file.write("1000")
     for kind, value in limits.items():
@@ -38,98 +43,61 @@ def set_backstops(job: Job) -> None:
         resource.setrlimit(kind, (value, value))
 
 
-class Usage(NamedTuple):
-    pids: list[int]
-    tasks: int
-    memory: int
+class Gauge:
+    """Compares what the processes below this one use with their job's limits."""
 
+    def __init__(self, job: Job, sandbox: Sandbox, scratch_folder: str) -> None:
+        self.peak_memory = 0
+        self.written = scratch.Written(0, 0)
+        self.tmpfs: int | None = None
+        """A descriptor of the scratch folder, if that is a file system of its own."""
+        self._job = job
+        self._helpers = sandbox.helpers
+        self._folders = [scratch_folder, job.folder] if job.is_build else [scratch_folder]
+        # The same folders, as /proc names the files in them.
+        self._shown = (
+            [bubblewrap.SCRATCH, bubblewrap.FOLDER]
+            if sandbox.kind == "bubblewrap"
+            else [*map(os.path.realpath, self._folders)]
+        )
+        self._used = usage.Usage()
 
-def usage(job: Job, keeper: int) -> Usage:
-    """Of the processes below this one."""
-    return _usage(job, keeper) if tree.HAS_PROC else _portable_usage(keeper)
+    def excess(self) -> str:
+        """Measure again. Return the limit that the program is over, or ""."""
+        job = self._job
+        self._used = used = usage.measure(
+            job, os.getpid(), helpers=self._helpers, mapped_before=self._used.mapped
+        )
+        self.peak_memory = max(self.peak_memory, used.memory)
+        if used.tasks > job.tasks:
+            return f"it had more than {job.tasks} processes and threads"
+        if used.memory > job.memory_mb * MB:
+            return f"it used more than its {job.memory_mb} MB of memory"
 
+        descriptors = usage.open_files(used)
+        if len(descriptors) > (most := _OPEN_FILES_PER_TASK * job.tasks):
+            return f"it had more than {most:,} files open"
+        # A tmpfs counts its own deleted files exactly.
+        unsure = [piece for piece in used.mapped.values() if piece.is_memory or self._is_on_disk(piece)]
+        if len(unsure) > (most := job.tasks // _TASKS_PER_MAPPING):
+            return f"it had more than {most} shared mappings and mapped, deleted files"
 
-def excess(job: Job, used: Usage, scratch: str, *, helpers: int = 0) -> str:
-    """The limit that the processes are over, or "". `helpers` of them are the sandbox's."""
-    pids, tasks, memory = used
-    if tasks - helpers > job.tasks:
-        return f"it had more than {job.tasks} processes and threads"
-    if memory > job.memory_mb * MB:
-        return f"it used more than its {job.memory_mb} MB of memory"
-    room = job.scratch_mb * MB - (_unlinked_bytes(pids) if tree.HAS_PROC else 0)
-    if not _fits([scratch, job.folder] if job.is_build else [scratch], room, job.files):
-        return f"it wrote more than {job.scratch_mb} MB or {job.files:,} files"
-    return ""
+        if self.tmpfs is not None:
+            self.written = scratch.written_to_tmpfs(self.tmpfs)
+        else:
+            size, files = scratch.written_to_folders(job, self._folders)
+            self.written = scratch.Written(
+                size + scratch.deleted_bytes(used, descriptors, self._shown), files
+            )
+        if self.written.size > job.scratch_mb * MB or self.written.files > job.files:
+            return f"it wrote more than {job.scratch_mb} MB or {job.files:,} files"
+        return ""
 
+    def holding(self) -> Holding:
+        """Return what the program held at the last measurement."""
+        return Holding(self._used.tasks + self._helpers, self._used.memory, self.written.size)
 
-def _usage(job: Job, keeper: int) -> Usage:
-    pids, tasks, resident, peak = [], 0, 0, 0
-    for pid, threads in tree.descendants(keeper):
-        pids.append(pid)
-        tasks += len(threads)
-        if tasks > 2 * job.tasks:
-            break
-        # A process whose first thread has ended shows its memory only under the others.
-        status = tree.read(f"{threads[-1]}/status")
-        resident += _size(status, b"VmRSS")
-        peak = max(peak, _size(status, b"VmHWM"))
-    if resident > job.memory_mb * MB >= peak:
-        # Forked processes share pages. The exact figure is slow to read, so it only confirms.
-        resident = sum(_proportional_size(pid) for pid in pids)
-    return Usage(pids, tasks, max(resident, peak))
-
-
-def _proportional_size(pid: int) -> int:
-    return _size(tree.read(f"/proc/{pid}/smaps_rollup"), b"Pss") or sum(
-        _size(tree.read(f"{thread}/status"), b"VmRSS") for thread in tree.listing(f"/proc/{pid}/task")[-1:]
-    )
-
-
-def _portable_usage(keeper: int) -> Usage:
-    import psutil
-
-    pids, tasks, memory = [], 0, 0
-    with suppress(psutil.Error):
-        for child in psutil.Process(keeper).children(recursive=True):
-            with suppress(psutil.Error):
-                pids.append(child.pid)
-                tasks += child.num_threads()
-                memory += child.memory_info().rss
-    return Usage(pids, tasks, memory)
-
-
-def _size(text: bytes, field: bytes) -> int:
-    found = re.search(b"\n" + field + rb":\s+(\d+) kB", text)
-    return int(found[1]) * 1024 if found else 0
-
-
-def _unlinked_bytes(pids: list[int]) -> int:
-    """The space of files that were deleted and are still open."""
-    sizes = {}
-    for pid in pids:
-        for descriptor in tree.listing(f"/proc/{pid}/fd"):
-            with suppress(OSError):
-                found = os.stat(descriptor)
-                if found.st_nlink == 0:
-                    sizes[found.st_dev, found.st_ino] = found.st_size
-    return sum(sizes.values())
-
-
-def _fits(folders: list[str], room: int, files: int) -> bool:
-    while folders and room >= 0:
-        try:
-            with os.scandir(folders.pop()) as entries:
-                for entry in entries:
-                    files -= 1
-                    if files < 0:
-                        return False
-                    with suppress(FileNotFoundError):
-                        room -= entry.stat(follow_symlinks=False).st_size
-                        if entry.is_dir(follow_symlinks=False):
-                            folders.append(entry.path)
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError:
-            # A folder that cannot be measured could hide anything.
-            return False
-    return room >= 0
+    def _is_on_disk(self, piece: usage.Mapped) -> bool:
+        return self.tmpfs is None and any(
+            piece.path.startswith(os.fsencode(f"{top}/")) for top in self._shown
+        )

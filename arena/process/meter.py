@@ -1,13 +1,12 @@
 """How long a program's processes have run, and how long the machine has kept them waiting for a core."""
 
-import os
 import re
 import time
 from typing import NamedTuple
 
 from arena.process import tree
+from arena.process.steal import TICK
 
-_TICK = 1 / os.sysconf("SC_CLK_TCK")
 # A turn may pass through a thread a few times on its way, each time briefly. A thread that goes to sleep
 # more often than that, and hardly runs in between, only ticks: the turn does not wait for it.
 _HAND_OVERS = 3
@@ -51,7 +50,7 @@ class Meter:
                 self._threads[thread] = _read_thread(thread, before.get(thread))
         # A child that is reaped in the middle of a reading is missed once. What is missed twice went with a
         # child that nobody waited for, and must not become credit. Reaped time is rounded down to ticks.
-        missed = max(0.0, self.cpu - cpu - self._lost - 2 * _TICK)
+        missed = max(0.0, self.cpu - cpu - self._lost - 2 * TICK)
         gone = min(missed, self._missed)
         self._lost += gone
         self._missed = missed - gone
@@ -108,4 +107,4 @@ def _own_cpu(pid: int) -> float:
 
 
 def _reaped_cpu(pid: int) -> float:
-    return sum(map(int, tree.stat_fields(f"/proc/{pid}")[13:15])) * _TICK
+    return sum(map(int, tree.stat_fields(f"/proc/{pid}")[13:15])) * TICK

@@ -1,7 +1,6 @@
 """A running bot as the referee sees it: send a line, and get a line back in time or a failure."""
 
 import fcntl
-import os
 import select
 import signal
 import termios
@@ -11,13 +10,14 @@ from os import read, write
 from time import monotonic
 
 from arena.errors import SetupError
-from arena.process import limits, tree
+from arena.process import tree, usage
 from arena.process.blame import require_sound_machine
+from arena.process.capacity import MB
 from arena.process.clock import QUICK, SLICE, Account, TurnClock
 from arena.process.cores import move_to
 from arena.process.failure import Failure, ended, timed_out
-from arena.process.job import PLAYS_ON, RESTLESS_SECONDS, RESTS, Job
-from arena.process.launcher import Cancelled, Child, Sandbox
+from arena.process.job import PLAYS_ON, RESTLESS_SECONDS, Holding, Job, Sandbox
+from arena.process.launcher import Cancelled, Child
 from arena.process.lines import BadLine, LineReader
 from arena.process.meter import Meter
 from arena.text import decoded, quoted
@@ -81,7 +81,7 @@ class Program:
         self._child = child = Child(job, stage.sandbox, stage.core)
         stage.programs.append(self)
         self._stdin, self._stdout = child.stdin, child.stdout
-        self._account = Account(Meter(child.keeper))
+        self._account = Account(Meter(child.keeper), stage.core)
         self._lines = LineReader()
         self._log = b""
         self._paused = False
@@ -145,7 +145,9 @@ class Program:
     def dismiss(self, data: bytes) -> None:
         """Send those of the last lines that fit whole, and let the program exit by itself."""
         # Its keeper may not have looked yet.
-        self.memory_mb = limits.usage(self._job, self._child.keeper).memory / limits.MB
+        self.memory_mb = (
+            usage.measure(self._job, self._child.keeper, helpers=self._stage.sandbox.helpers).memory / MB
+        )
         if self._paused:
             self._signal(signal.SIGCONT)
         with suppress(OSError):
@@ -153,17 +155,17 @@ class Program:
         self._child.close_input()
         self._child.allow_exit()
 
-    def rest(self) -> limits.Usage | None:
+    def rest(self) -> Holding | None:
         """Stop it and take it off its stage, unless it has misbehaved. Return what it holds meanwhile."""
         if not (self._plain and tree.HAS_PROC):
             return None
         self._account.read()
         self._signal(signal.SIGSTOP)
-        self._child.tell_keeper(RESTS)
-        self._stage.programs.remove(self)
-        used = limits.usage(self._job, self._child.keeper)
-        self.memory_mb = max(self.memory_mb, used.memory / limits.MB)
-        return used
+        holding = self._child.rest()
+        if holding:
+            self._stage.programs.remove(self)
+            self.memory_mb = max(self.memory_mb, holding.memory / MB)
+        return holding
 
     def play_on(self, stage: Stage) -> bool:
         """End its rest on this stage. Return False, and leave it stopped, if it has stirred meanwhile."""
@@ -173,8 +175,9 @@ class Program:
         has_output = self._stdout in dict(self._poll.poll(0))
         if has_output or meter.cpu - before[0] > RESTLESS_SECONDS or set(meter.pids) != before[1]:
             return False
-        if stage.core != self._stage.core:
-            move_to(self._child.keeper, stage.core)
+        if stage.core != self._stage.core and not move_to(self._child.keeper, stage.core):
+            return False
+        self._account.core = stage.core
         self._stage = stage
         stage.programs.append(self)
         self._child.tell_keeper(PLAYS_ON)
@@ -186,7 +189,7 @@ class Program:
         if self in self._stage.programs:
             self._stage.programs.remove(self)
         if self._child.stdout >= 0:
-            self.memory_mb = max(self.memory_mb, self._child.finish().memory / limits.MB)
+            self.memory_mb = max(self.memory_mb, self._child.finish().memory / MB)
             self._read_log()
             self._child.close()
 
@@ -303,9 +306,7 @@ class Program:
         return bool(chunk)
 
     def _signal(self, number: int) -> None:
-        with suppress(OSError):
-            os.killpg(self._child.pid, number)
-        if self._stage.sandbox.kind == "none":
-            for pid in self._account.meter.pids:
-                with suppress(OSError):
-                    os.kill(pid, number)
+        # Only a sandbox keeps all of a program's processes in one group.
+        self._child.send_signal(
+            number, self._account.meter.pids if self._stage.sandbox.kind == "none" else ()
+        )

@@ -3,16 +3,20 @@
 import os
 import shutil
 import socket
+import stat
+import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from arena.bundled import PACKAGE
 from arena.errors import BadInput, SetupError
 from arena.process.batch import run_to_end
-from arena.process.job import Job
-from arena.process.launcher import Sandbox
+from arena.process.job import Job, Sandbox
 from arena.process.toolchains import own_python
+from arena.process.trusted import run_trusted
 from arena.text import quoted, suggestion
 
 KINDS = ("bubblewrap", "landlock", "none")
@@ -21,7 +25,9 @@ NO_SECRECY = "Without a sandbox, a bot can read and change your files, use the n
 
 _PROBE = """
 import _socket, os, sys
-secret, listener, port, parent = sys.argv[1:]
+secret, listener, port, parent, package = sys.argv[1:]
+if not os.access(f"{package}/games/__init__.py", os.R_OK):
+    sys.exit(f"a program inside it cannot read {package}. Make that folder readable for all users")
 # Under bubblewrap, processes 1 and 2 are the sandbox's own.
 attempts = {
     "read a private file": lambda: open(secret),
@@ -83,8 +89,16 @@ def probe(kind: str) -> Sandbox | str:
             setting = str(abi_version())
         except OSError as error:
             return f"this kernel offers no Landlock ({error.strerror}); it needs Linux 5.13 or later"
-    sandbox = Sandbox(kind, setting)
+    sandbox = Sandbox(kind, setting, has_tmpfs=kind == "bubblewrap" and _can_size_a_tmpfs(setting))
     return find_leak(sandbox) or sandbox
+
+
+def _can_size_a_tmpfs(bwrap: str) -> bool:
+    """Older releases lack the option, and a bwrap that is set-user-id refuses it."""
+    with suppress(OSError, subprocess.SubprocessError):
+        is_setuid = os.stat(bwrap).st_mode & stat.S_ISUID
+        return not is_setuid and b"--size" in run_trusted([bwrap, "--help"], seconds=60, env={}).stdout
+    return False
 
 
 def find_leak(sandbox: Sandbox) -> str:
@@ -98,6 +112,9 @@ def find_leak(sandbox: Sandbox) -> str:
         secret, folder = Path(name, "secret"), Path(name, "bot")
         secret.touch()
         folder.mkdir()
+        # As root the program has another user id, and the modes must not be what keeps it out.
+        for path in (secret, folder):
+            path.chmod(0o777)
         listener = f"{name}/s"
         # Where the arena itself cannot listen (no loopback, a long path), there is nothing to reach.
         for server, address in ((network, ("127.0.0.1", 0)), (local, listener)):
@@ -106,9 +123,9 @@ def find_leak(sandbox: Sandbox) -> str:
                 server.listen()
             except OSError:
                 continue
-        arguments = [str(secret), listener, str(network.getsockname()[1]), str(os.getpid())]
+        arguments = [str(secret), listener, str(network.getsockname()[1]), str(os.getpid()), str(PACKAGE)]
         argv = [python.programs["python"], "-I", "-S", "-c", _PROBE, *arguments]
-        job = Job(argv, str(folder), dict(python.env), list(python.readable), memory_mb=256)
+        job = Job(argv, str(folder), dict(python.env), [*python.readable, str(PACKAGE)], memory_mb=256)
         ending, output, _ = run_to_end(job, sandbox, seconds=60)
     if ending.status == 0:
         return ""

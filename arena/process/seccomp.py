@@ -32,7 +32,8 @@ NUMBERS: dict[str, tuple[int, int | None]] = {
     "setxattr": (188, 5), "shmat": (30, 196), "shmctl": (31, 195), "shmget": (29, 194), "socket": (41, 198),
     "socketpair": (53, 199), "syslog": (103, 116), "tgkill": (234, 131), "tkill": (200, 130),
     "truncate": (76, 45), "unshare": (272, 97), "userfaultfd": (323, 282), "utime": (132, None),
-    "utimensat": (280, 88), "utimes": (235, None),
+    "utimensat": (280, 88), "utimes": (235, None), "open_by_handle_at": (304, 265), "sendmsg": (46, 211),
+    "sendmmsg": (307, 269),
 }
 # fmt: on
 
@@ -68,7 +69,7 @@ EVERY_SANDBOX = (
     Rule("prctl", PRETEND, when=(4,)),  # PR_SET_DUMPABLE would hide its open files from the keeper
     # No bot needs these, and each is a way out or a wide door into the kernel.
     Rule("add_key request_key keyctl bpf perf_event_open userfaultfd io_uring_setup ptrace syslog"),
-    Rule("unshare setns"),
+    Rule("unshare setns open_by_handle_at"),
     Rule("clone", mask=0x10000000, when=(0x10000000,)),  # CLONE_NEWUSER
     Rule("clone3", errno.ENOSYS),
 )

@@ -14,6 +14,7 @@ _ALWAYS = """
 _FOR_NETWORK = """
     /etc/resolv.conf /etc/hosts /etc/nsswitch.conf /etc/ssl/certs /etc/pki/ca-trust /etc/pki/tls/certs
 """
+DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 
 
 def system_paths(*, network: bool = False) -> list[str]:

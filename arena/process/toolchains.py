@@ -16,6 +16,7 @@ from glob import escape, glob
 from typing import NamedTuple
 
 from arena.process.system import is_within, system_paths
+from arena.process.trusted import run_trusted
 
 
 class Language(NamedTuple):
@@ -94,6 +95,7 @@ TOOLCHAINS = LANGUAGES | BUILD_TOOLS
 # These come with a language, where they come at all. By program: that language, and Debian's package.
 COMPANIONS = {"cargo": ("rust", "cargo"), "npm": ("javascript", "npm")}
 _OLDEST_JAVA = 9
+_ASK_SECONDS = 60.0
 
 # An installation may share its folder with the user's own files, as ~/.local and a project's venv do.
 _PARTS = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg")
@@ -268,15 +270,9 @@ def _ask(program: str, arguments: tuple[str, ...]) -> str:
     """What a toolchain prints, or "" if it fails. No bot has a say in the program or the arguments."""
     try:
         # The current folder may be a stranger's bot, and toolchains load code from where they start.
-        done = subprocess.run(
-            [program, *arguments],
-            cwd="/",
-            env={"PYENV_DIR": os.getcwd(), **os.environ},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=60,
-            check=True,
-        )
+        env = {"PYENV_DIR": os.getcwd(), **os.environ}
+        done = run_trusted([program, *arguments], seconds=_ASK_SECONDS, env=env, cwd="/")
+        done.check_returncode()
     except (OSError, subprocess.SubprocessError):
         return ""
     return os.fsdecode(done.stdout or done.stderr).strip()

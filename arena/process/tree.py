@@ -3,8 +3,6 @@
 import os
 from collections.abc import Iterator
 
-HAS_PROC = os.path.exists(f"/proc/self/task/{os.getpid()}/children")
-
 
 def read(path: str) -> bytes:
     """A file of /proc, or nothing if its process has gone."""
@@ -13,16 +11,26 @@ def read(path: str) -> bytes:
     except OSError:
         return b""
     try:
-        data = b""
+        chunks = []
         while chunk := os.read(file, 4096):
-            data += chunk
-            if len(chunk) < 2048:
-                break
-        return data
+            chunks.append(chunk)
+        return b"".join(chunks)
     except OSError:
         return b""
     finally:
         os.close(file)
+
+
+def _is_foreign() -> bool:
+    """Return whether /proc was mounted in another PID namespace, where the same ids name other processes."""
+    status = read("/proc/self/status")
+    # This line has the process's id in each namespace, from that of /proc down to its own.
+    ids = status.partition(b"\nNSpid:")[2].partition(b"\n")[0].split()
+    return len(ids) > 1 if status else os.path.exists("/proc/1/status")
+
+
+IS_FOREIGN = _is_foreign()
+HAS_PROC = not IS_FOREIGN and os.path.exists(f"/proc/self/task/{os.getpid()}/children")
 
 
 def listing(folder: str) -> list[str]:
@@ -35,7 +43,7 @@ def listing(folder: str) -> list[str]:
 
 def descendants(root: int) -> Iterator[tuple[int, list[str]]]:
     """Each process below `root`, parents first, with the /proc folders of its threads."""
-    waiting = _children([f"/proc/{root}/task/{root}"])
+    waiting = _children([f"/proc/{root}/task/{root}"]) if HAS_PROC else []
     while waiting:
         pid = waiting.pop()
         if threads := listing(f"/proc/{pid}/task"):
@@ -46,6 +54,12 @@ def descendants(root: int) -> Iterator[tuple[int, list[str]]]:
 def stat_fields(folder: str) -> list[bytes]:
     """The fields of a stat file from the state on. The name before it may hold any character."""
     return read(f"{folder}/stat").rpartition(b")")[2].split()
+
+
+def parent_of(pid: int) -> int:
+    """Return the id of a process's parent, or 0 if it is not known."""
+    fields = stat_fields(f"/proc/{pid}") if HAS_PROC else []
+    return int(fields[1]) if fields else 0
 
 
 def _children(threads: list[str]) -> list[int]:

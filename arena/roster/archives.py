@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from arena.errors import BadInput, is_machines_fault
+from arena.process import folders
 from arena.roster.files import DEPTH_LIMIT, SizeLimits, is_clutter, is_environment
 from arena.text import one_line, quoted
 
@@ -91,19 +92,26 @@ def _unpack(
             if not any(map(is_environment, above)):
                 with guard(parts):
                     _link(target, parts, member.link or "")
+        # A later link can change where an earlier one leads.
+        for _, parts in links:
+            path = target.joinpath(*parts)
+            if folders.is_direct(target, "/".join(parts)) and not folders.stays_inside(target, path):
+                path.unlink()
+                with guard(parts):
+                    raise _link_out(parts)
 
 
 def _counted(members: Iterator[_Member], limits: SizeLimits) -> Iterator[tuple[_Member, list[str]]]:
     """Those that are no clutter, each with the parts of its path."""
     size = files = listed_folders = 0
-    folders: set[tuple[str, ...]] = set()
+    parents: set[tuple[str, ...]] = set()
     for member in members:
         parts = _safe_parts(member.name)
         is_folder = member.open is None and member.link is None
         size += member.size
         files, listed_folders = files + (not is_folder), listed_folders + is_folder
-        folders.update(tuple(parts[:depth]) for depth in range(1, len(parts)))
-        limits.check(size, max(files, listed_folders, len(folders)))
+        parents.update(tuple(parts[:depth]) for depth in range(1, len(parts)))
+        limits.check(size, max(files, listed_folders, len(parents)))
         if parts and not any(map(is_clutter, parts)):
             yield member, parts
 
@@ -251,6 +259,12 @@ def _link(target: Path, parts: list[str], link: str) -> None:
     path, root = target.joinpath(*parts), os.path.realpath(target)
     for place in (path.parent, path.parent / link):
         if os.path.isabs(link) or not Path(os.path.realpath(place)).is_relative_to(root):
-            raise BadInput(f"{quoted('/'.join(parts))} is a link out of the archive. Pack the file itself.")
+            raise _link_out(parts)
+    if not folders.is_direct(target, "/".join(parts)):
+        raise BadInput(f"{quoted('/'.join(parts))} lies inside a link. Pack the files themselves.")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.symlink_to(link)
+
+
+def _link_out(parts: list[str]) -> BadInput:
+    return BadInput(f"{quoted('/'.join(parts))} is a link out of the archive. Pack the file itself.")

@@ -1,20 +1,16 @@
 """Building a version once, and giving the job that runs it."""
 
-import fcntl
 import os
-import select
 import shlex
 import shutil
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
 from arena.errors import SetupError
-from arena.process.job import Job
-from arena.process.launcher import Cancelled, Sandbox
-from arena.process.removal import remove_folder
+from arena.process import folders
+from arena.process.job import Job, Sandbox
 from arena.process.system import is_within, system_paths
 from arena.process.toolchains import find_toolchain, own_python
 from arena.roster import caches
@@ -29,14 +25,14 @@ from arena.roster.build_record import (
 from arena.roster.cleaning import hold_builds
 from arena.roster.commands import MissingProgram, job_for, languages_of
 from arena.roster.languages import kind_named
+from arena.roster.locks import locked
 from arena.roster.project import SUFFIXES, Project, is_dependency
-from arena.roster.site import TOOL_CACHE, Built, LacksDependencies, NotRunnable, Site
+from arena.roster.site import BUILD_MEMORY_MB, TOOL_CACHE, Built, LacksDependencies, NotRunnable, Site
 from arena.roster.source_store import SourceStore
 from arena.roster.sourcetext import mend
 from arena.roster.surroundings import clear_place, fence
 
 BUILD_SECONDS = 300
-_BUILD_MEMORY_MB = 4096
 
 
 class Builder:
@@ -68,7 +64,7 @@ class Builder:
 
         if record := finished():
             return record
-        with _locked(folder.with_suffix(".lock"), cancel):
+        with locked([folder.with_suffix(".lock")], cancel):
             return finished() or self._build_afresh(bot, folder, cancel)
 
     def job(self, bot: Bot, memory_mb: int, cancel: int | None = None, *, verify: bool = True) -> Job:
@@ -141,7 +137,7 @@ class Builder:
         self, bot: Bot, recipe: Recipe, folder: Path, cancel: int | None, *, wants_network: bool = False
     ) -> BuildRecord:
         unseal(folder)
-        remove_folder(str(folder))
+        folders.remove(folder)
         with ExitStack() as stack:
             place, kept = folder, None
             if bot.origin and (recipe.cache or recipe.kind or "go" in self._languages_of(bot)):
@@ -149,21 +145,21 @@ class Builder:
                 cache = self._builds.with_name("caches") / _short_hash(
                     [bot.origin, self._toolchains_key(bot), self.sandbox.kind]
                 )
-                stack.enter_context(_locked(cache / "lock", cancel))
+                stack.enter_context(locked([cache / "lock"], cancel))
                 place, kept = cache / "bot", cache / "kept"
-                remove_folder(str(place))
+                folders.remove(place)
             place = stack.enter_context(
                 clear_place(place, self._languages_of(bot) if self.sandbox.kind != "bubblewrap" else [])
             )
             try:
                 built, output = self._make_in(place, kept, bot, recipe, cancel)
             except BaseException:
-                remove_folder(str(place))
+                folders.remove(place)
                 raise
-            remove_folder(str(place / TOOL_CACHE))
+            folders.remove(place / TOOL_CACHE)
             add_composed_names(place)
             if place != folder:
-                shutil.move(place, folder)
+                folders.move(place, folder)
         recognised = f"Recognised {recipe.title}; it runs {built.what}."
         return seal(
             folder, BuildRecord(built.run, recognised, output, built.wants_network or wants_network, [])
@@ -179,11 +175,12 @@ class Builder:
         site = Site(
             place,
             project,
-            lambda command: self._job(bot, command, place, _BUILD_MEMORY_MB),
+            lambda command: self._job(bot, command, place, BUILD_MEMORY_MB),
             self.sandbox,
             network=self.network,
             seconds=self.build_seconds,
             cancel=cancel,
+            slots=self._builds,
         )
         try:
             if recipe.kind:
@@ -194,7 +191,7 @@ class Builder:
                     site.run(*recipe.build)
         except NotRunnable:
             # The dependencies that were built before a mistake was met are as good as any.
-            if kept:
+            if kept and not site.was_over_a_limit:
                 caches.keep(kept, place, recipe.cache)
             raise
         if kept:
@@ -217,20 +214,3 @@ def _copy(project: Project, recipe: Recipe, folder: Path) -> None:
 
 def _short_hash(value: object) -> str:
     return sha256(repr(value).encode()).hexdigest()[:12]
-
-
-@contextmanager
-def _locked(path: Path, cancel: int | None) -> Iterator[None]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    poll = select.poll()
-    if cancel is not None:
-        poll.register(cancel, select.POLLIN)
-    with path.open("w") as file:
-        while True:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if poll.poll(50):
-                    raise Cancelled from None
-        yield

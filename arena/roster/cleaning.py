@@ -3,13 +3,14 @@
 import fcntl
 import os
 import re
+import stat
 import weakref
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from arena.errors import BadInput
-from arena.process.removal import remove_folder
+from arena.process import folders
 
 _LOCK = "builds.lock"
 _VERSION_OR_SCRAP = re.compile(r"[0-9a-f]{64}|\.new-")
@@ -36,33 +37,26 @@ def builds_at_rest(root: Path, way_on: str) -> Iterator[None]:
 
 def clean(root: Path) -> int:
     """Return how many bytes were freed."""
-    folders = [folder for folder in (root / "builds", root / "caches") if folder.exists()]
-    if not folders:
+    places = [place for place in (root / "builds", root / "caches") if place.exists()]
+    if not places:
         return 0
     with builds_at_rest(root, "Clean it once that has ended."):
-        before = _size(folders)
-        for folder in folders:
-            remove_folder(str(folder))
-        return before - _size(folders)
+        before = sum(map(_size, places))
+        for place in places:
+            folders.remove(place)
+        return before - sum(map(_size, places))
 
 
 def remove_versions(root: Path, *, but: Collection[str]) -> None:
     """Remove the files and builds of all versions but those with these hashes. The builds must be at rest."""
     for path in [*root.glob("sources/*"), *root.glob("builds/*")]:
         if _VERSION_OR_SCRAP.match(path.name) and path.name[:64] not in but:
-            if path.is_dir():
-                remove_folder(str(path))
-            else:
-                path.unlink()
+            folders.remove(path)
 
 
-def _size(folders: list[Path]) -> int:
-    sizes, waiting = {}, [str(folder) for folder in folders]
-    while waiting:
-        with suppress(OSError), os.scandir(waiting.pop()) as entries:
-            for entry in entries:
-                if entry.is_dir(follow_symlinks=False):
-                    waiting.append(entry.path)
-                else:
-                    sizes[entry.inode()] = entry.stat(follow_symlinks=False).st_size
+def _size(folder: Path) -> int:
+    sizes = {}
+    with suppress(OSError):
+        for _, status in folders.walk(folder):
+            sizes[status.st_ino] = 0 if stat.S_ISDIR(status.st_mode) else status.st_size
     return sum(sizes.values())

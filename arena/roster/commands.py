@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 from arena.bundled import PACKAGE
+from arena.process import folders
 from arena.process.job import FOLDER, SCRATCH, Job
 from arena.process.system import is_within, system_paths
 from arena.process.toolchains import (
@@ -19,6 +20,7 @@ from arena.process.toolchains import (
     why_missing,
 )
 from arena.roster.bot import OWN_PYTHON, Recipe
+from arena.roster.files import is_file_within
 from arena.text import quoted
 
 _ENVIRONMENT = {
@@ -98,7 +100,7 @@ def languages_of(command: tuple[str, ...], folder: Path, paths: list[str]) -> li
     if command[0] == OWN_PYTHON:
         return []
     words = [os.path.basename(part) for word in command for part in word.split()]
-    if command[0].removeprefix("./") in paths and (script := folder / command[0]).is_file():
+    if command[0].removeprefix("./") in paths and is_file_within(folder, script := folder / command[0]):
         with script.open("rb") as file:
             words += [os.path.basename(word) for word in os.fsdecode(file.readline(200)).split()]
     names = {language_of(word) for word in words}
@@ -112,7 +114,7 @@ def _program(word: str, folder: Path, sandboxed: bool) -> str:
         return own_python().programs["python"]
     # A bot may have a file of its own that is named as a build tool is.
     if (language := language_of(word)) and (
-        language in _ALWAYS_THE_MACHINES or not (folder / word).is_file()
+        language in _ALWAYS_THE_MACHINES or not _has_program(folder, word)
     ):
         if found := find_toolchain(language).programs.get(word):
             return found
@@ -127,7 +129,7 @@ def _program(word: str, folder: Path, sandboxed: bool) -> str:
                 f"the sandbox hides {quoted(word)}. Put it on the PATH and use its bare name"
             )
         return word
-    if (folder / word).is_file():
+    if _has_program(folder, word):
         return os.path.join(".", word.removeprefix("./"))
     if re.search(r"venv/bin/", word):
         raise MissingProgram("a virtual environment is no part of a bot. Activate it, and run python3")
@@ -136,6 +138,11 @@ def _program(word: str, folder: Path, sandboxed: bool) -> str:
     if found := shutil.which(word):
         return found if is_within(os.path.realpath(found), system_paths()) else os.path.realpath(found)
     raise MissingProgram(f"there is no program {quoted(word)} on the PATH. Check run and build in bot.toml")
+
+
+def _has_program(folder: Path, word: str) -> bool:
+    """Where a link leads out of the folder, only the sandbox knows what the bot will find there."""
+    return os.path.isfile(folder / word) if folders.stays_inside(folder, folder / word) else ".." not in word
 
 
 def _jvm_flags(program: str, memory_mb: int) -> list[str]:

@@ -2,14 +2,17 @@
 
 import os
 import re
+import stat
 import subprocess
-import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import BadInput, SetupError, located
+from arena.process import folders
+from arena.process.trusted import run_trusted
 from arena.roster import archives, project
 from arena.roster.files import SizeLimits, is_clutter
 from arena.roster.manifest import find_manifest, is_manifest
@@ -25,6 +28,7 @@ _PROJECT_FILES = (
     r"|.*\.(gradle(\.kts)?|csproj|slnx?)"
 )
 _CLONE_SECONDS = 300
+_GIT_OVERHEAD = 1024 * 1024
 
 
 class Fetched(NamedTuple):
@@ -50,7 +54,7 @@ def fetch_path(path: Path, limits: SizeLimits, shown_as: str = "") -> Iterator[F
     elif not path.is_file():
         raise BadInput(f"{shown_as}: there is no such file or folder. {_nearby(path)}")
     elif path.name.lower().endswith(archives.SUFFIXES):
-        with tempfile.TemporaryDirectory(prefix="arena-") as unpacked:
+        with folders.temporary_folder() as unpacked:
             with located(shown_as):
                 archives.unpack(path, Path(unpacked), limits)
             yield Fetched(_unwrapped(Path(unpacked)), name, shown_as)
@@ -59,21 +63,23 @@ def fetch_path(path: Path, limits: SizeLimits, shown_as: str = "") -> Iterator[F
 
 
 @contextmanager
-def fetch_repository(url: str) -> Iterator[Fetched]:
+def fetch_repository(url: str, limits: SizeLimits) -> Iterator[Fetched]:
     """Clone the default branch, or the branch or tag after a `#`."""
     address, _, branch = url.removeprefix("git+").partition("#")
     name = tidy_name(re.split("[/:]", address.rstrip("/").removesuffix(".git").rstrip("/"))[-1])
     shown_as = one_line(re.sub(r"//[^/]*@", "//", url))
-    with tempfile.TemporaryDirectory(prefix="arena-") as folder:
+    with folders.temporary_folder() as folder:
         command = ["git", "clone", "--quiet", "--depth=1", *([f"--branch={branch}"] if branch else [])]
         try:
-            done = subprocess.run(
-                [*command, "--", address, folder],
-                env={**os.environ, "GIT_TERMINAL_PROMPT": "0"},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=_CLONE_SECONDS,
-            )
+            with located(shown_as):
+                done = run_trusted(
+                    [*command, "--", address, folder],
+                    seconds=_CLONE_SECONDS,
+                    env={**os.environ, "GIT_TERMINAL_PROMPT": "0"},
+                    check=lambda: _check_clone(folder, limits),
+                    # ssh may have to ask for a passphrase.
+                    needs_terminal=True,
+                )
         except FileNotFoundError:
             raise SetupError("git is not installed. Install it, or submit the bot as an archive.") from None
         except subprocess.TimeoutExpired:
@@ -86,6 +92,19 @@ def fetch_repository(url: str) -> Iterator[Fetched]:
                 f"{shown_as}: git could not clone it ({cause}). Check the address and your access."
             )
         yield Fetched(_unwrapped(Path(folder)), name, shown_as)
+
+
+def _check_clone(folder: str, limits: SizeLimits) -> None:
+    """Raise BadInput once what git has received, or what it has checked out, is over the limits."""
+    sizes, counts = Counter[bool](), Counter[tuple[bool, bool]]()
+    for path, status in folders.walk(folder):
+        is_gits, is_folder = path.startswith(f"{folder}/.git/"), stat.S_ISDIR(status.st_mode)
+        sizes[is_gits] += 0 if is_folder else status.st_size
+        counts[is_gits, is_folder] += 1
+        # git's own few files are not the bot's.
+        limits.check(
+            sizes[is_gits] - is_gits * _GIT_OVERHEAD, 0 if is_gits else counts[is_gits, is_folder] - 1
+        )
 
 
 def name_from(path: Path) -> str:

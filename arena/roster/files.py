@@ -9,6 +9,7 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from arena.errors import BadInput
+from arena.process import folders
 from arena.text import quoted
 
 DEPTH_LIMIT = 40
@@ -49,6 +50,25 @@ def is_environment(folder: Path) -> bool:
     return (folder / "pyvenv.cfg").exists()
 
 
+def is_file_within(folder: Path, path: Path) -> bool:
+    """Return whether this is a plain file in the folder, or a link to one."""
+    return folders.stays_inside(folder, path) and os.path.isfile(path)
+
+
+def found_in(folder: Path, *patterns: str) -> list[Path]:
+    """Like `glob`, but it looks into no folder that a link leads to outside this one."""
+    found = []
+    for pattern in patterns:
+        places = [folder]
+        for part in pattern.split("/"):
+            inside = [
+                place for place in places if folders.stays_inside(folder, place) and os.path.isdir(place)
+            ]
+            places = [path for place in inside for path in place.glob(part)]
+        found += places
+    return found
+
+
 def ignore_rules(patterns: Sequence[str]) -> GitIgnoreSpec:
     for pattern in patterns:
         # `re` warns about such sets, and may read them otherwise one day.
@@ -64,10 +84,10 @@ def bot_files(folder: Path, ignore: Sequence[str], limits: SizeLimits, *, home: 
     """The sorted, relative paths of a bot's files. A link counts as the file that it leads to."""
     ignored = ignore_rules(ignore)
     root, home = folder.resolve(), home.resolve()
-    size = files = folders = 0
+    size = files = folder_count = 0
 
     def walk(place: Path, prefix: str, above: list[Path]) -> Iterator[str]:
-        nonlocal size, files, folders
+        nonlocal size, files, folder_count
         if prefix.count("/") > DEPTH_LIMIT:
             raise BadInput(f"{quoted(prefix)} is over {DEPTH_LIMIT} folders deep. Move it up, or ignore it.")
         for entry in place.iterdir():
@@ -81,9 +101,9 @@ def bot_files(folder: Path, ignore: Sequence[str], limits: SizeLimits, *, home: 
                 raise BadInput(f"{quoted(path)} is a link out of the bot's folder. Copy it in, or ignore it.")
             if real in above:
                 raise BadInput(f"{quoted(path)} is a link that loops. Remove it, or ignore it.")
-            files, folders = files + (not is_folder), folders + is_folder
+            files, folder_count = files + (not is_folder), folder_count + is_folder
             size += entry.stat().st_size if entry.is_file() else 0
-            limits.check(size, max(files, folders))
+            limits.check(size, max(files, folder_count))
             if is_folder:
                 yield from walk(entry, f"{path}/", [*above, real])
             elif entry.is_file():

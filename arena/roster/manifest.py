@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, PlainValidator
 
 from arena.errors import BadInput
 from arena.games.catalogue import installed_name
+from arena.process import folders
 from arena.roster.files import ignore_rules
 from arena.roster.names import checked_author, checked_name, tidy_name
 from arena.roster.spelling import with_slashes
@@ -109,6 +110,6 @@ def read_manifest(folder: Path, *, shown_as: str) -> Manifest | None:
     if path is None:
         return None
     place = f"{shown_as.rstrip('/')}/{path.name}"
-    if not path.resolve().is_relative_to(folder.resolve()):
+    if not folders.stays_inside(folder, path):
         raise BadInput(f"{place}: it is a link out of the bot's folder. Put the file itself there.")
     return read_settings(path, Manifest, shown_as=place)

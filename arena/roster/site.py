@@ -1,26 +1,30 @@
 """A build in progress: its folder, and commands run there in the sandbox, on one clock."""
 
 import os
+import stat
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from arena.errors import SetupError
+from arena.process import folders
 from arena.process.batch import run_to_end
 from arena.process.blame import require_sound_machine
+from arena.process.capacity import how_many_fit
 from arena.process.failure import describe_ending
-from arena.process.job import FOLDER, Job
-from arena.process.launcher import Sandbox
+from arena.process.job import FOLDER, Job, Sandbox
 from arena.process.toolchains import find_toolchain, language_of
 from arena.roster.build_record import make_runnable
 from arena.roster.commands import MissingProgram
+from arena.roster.locks import locked
 from arena.roster.project import Project
-from arena.text import some_of
+from arena.text import one_line, some_of
 
 TOOL_CACHE = ".arena-cache"
 """Where a build's tools keep what the next build of the same path may use. The bot does not get it."""
 CACHE = f"{FOLDER}/{TOOL_CACHE}"
 PROGRAM = "./bot.out"
+BUILD_MEMORY_MB = 4096
 
 _DISK_MB = 4096
 _NETWORK_SETTINGS = """
@@ -75,7 +79,9 @@ class Site:
         network: bool,
         seconds: float,
         cancel: int | None,
+        slots: Path,
     ) -> None:
+        """`slots` is the folder of the locks by which builds share the machine's memory."""
         self.folder = folder
         self.project = project
         """The files as they were taken. What a command has touched in `folder` may be a link to anywhere."""
@@ -83,6 +89,8 @@ class Site:
         self.network = network
         self.output = ""
         """Of the last command."""
+        self.was_over_a_limit = False
+        self._slots = slots
         self._job_for = job_for
         self._seconds = self._left = seconds
         self._cancel = cancel
@@ -107,9 +115,12 @@ class Site:
         job = job._replace(
             env=env, is_build=True, network=self.network, scratch_mb=_DISK_MB, files=200_000, tasks=256
         )
-        ending, self.output, self._left = run_to_end(
-            job, self.sandbox, seconds=self._left, cancel=self._cancel
-        )
+        slots = [self._slots / f"slot-{number}.lock" for number in range(how_many_fit(job.memory_mb))]
+        with locked(slots, self._cancel):
+            ending, self.output, self._left = run_to_end(
+                job, self.sandbox, seconds=self._left, cancel=self._cancel
+            )
+        self.was_over_a_limit = bool(ending.excess) or ending.status is None
         if ending.trouble:
             raise SetupError(f"a build was stopped from outside: {ending.trouble}. Try again.")
         if ending.status == 0 and not ending.excess:
@@ -149,21 +160,26 @@ class Site:
             make_runnable(self.folder)
         return None
 
-    def write(self, path: str, text: str) -> None:
-        """Put a file in the place of whatever has this path, unless a link leads there."""
+    def clear(self, path: str) -> Path:
+        """Remove whatever a command may have left at this path, and return the place for a new file."""
+        if not folders.is_direct(self.folder, path):
+            raise NotRunnable("build", f"its build has put a link or a file in the way of {one_line(path)}")
         target = self.folder / path
-        if target.parent.resolve() != self.folder.resolve() / Path(path).parent:
-            raise NotRunnable("build", f"its build has made {Path(path).parent} a link")
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.unlink(missing_ok=True)
-        target.write_text(text, encoding="utf-8", errors="surrogateescape")
+        folders.remove(target)
+        return target
+
+    def write(self, path: str, text: str) -> None:
+        self.clear(path).write_text(text, encoding="utf-8", errors="surrogateescape")
 
     def files(self, under: str = "") -> list[str]:
-        """The relative paths of the plain files that are now in a folder. No link is followed."""
-        top = self.folder / under
-        if top.resolve() != self.folder.resolve() / under or not top.is_dir():
-            return []
-        return [os.path.relpath(each, self.folder) for each in make_runnable(top) if os.path.isfile(each)]
+        """Return the relative paths of the plain files that are now in a folder. No link is followed."""
+        found = make_runnable(self.folder / under) if folders.is_direct(self.folder, under) else {}
+        return [
+            os.path.relpath(path, self.folder)
+            for path, status in found.items()
+            if stat.S_ISREG(status.st_mode)
+        ]
 
     def read(self, path: str, size: int) -> bytes:
         """The start of one of `files`."""

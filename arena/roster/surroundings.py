@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from arena.errors import SetupError
-from arena.process.removal import remove_folder
+from arena.process import folders
 from arena.process.toolchains import TOOLCHAINS
 
 
@@ -38,11 +38,8 @@ def clear_place(folder: Path, languages: Iterable[str]) -> Iterator[Path]:
         raise SetupError(
             f"{found} would become part of every build. Set TMPDIR to a folder with no such file above it."
         )
-    outer = tempfile.mkdtemp(prefix="arena-build-", dir=clear)
-    try:
+    with folders.temporary_folder(clear) as outer:
         yield Path(outer, "bot")
-    finally:
-        remove_folder(outer)
 
 
 def _settings_above(folder: Path, names: list[str]) -> Path | None:

@@ -27,7 +27,7 @@ def take_source(source: str, sources: SourceStore, limits: SizeLimits = DEFAULT_
     """Like `take_path`, for a git URL too."""
     if not is_git_url(source):
         return take_path(Path(os.path.expanduser(source)), sources, limits)
-    with fetch_repository(source) as fetched:
+    with fetch_repository(source, limits) as fetched:
         return _take(fetched, sources, limits)
 
 

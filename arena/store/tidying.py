@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Literal
 
 from arena.errors import BadInput, StoreError
-from arena.process.removal import remove_folder
+from arena.process import folders
 from arena.roster import cleaning
 
 if TYPE_CHECKING:
@@ -62,4 +62,4 @@ def _remove_files(home: "Home", *, caches: bool) -> None:
         cleaning.remove_versions(home.path, but={each for (each,) in used})
         if caches:
             # A cache does not say whose it is.
-            remove_folder(str(home.path / "caches"))
+            folders.remove(home.path / "caches")

@@ -4,17 +4,22 @@ import resource
 import socket
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from time import monotonic
 
 from arena.errors import SetupError
-from arena.process.cores import core_count
+from arena.match.record import Division
+from arena.process.capacity import core_count, free_memory_mb
+from arena.process.job import SCRATCH_MB
 from arena.roster.builder import Builder
+from arena.text import counted
 from arena.workers.tasks import Ended, Result, Task
 
 _SERVE = "import sys; sys.path[:] = sys.argv[1:]; from arena.workers.worker import serve; serve()"
 _FILES_FOR_ONE_PROCESS = 64
+_WORKER_MB = 100
 _RECALL_SECONDS = 0.6
 _MOST_DEATHS_IN_A_ROW = 10
 
@@ -22,8 +27,13 @@ _MOST_DEATHS_IN_A_ROW = 10
 class LocalPool:
     """Starts workers as tasks need them, and replaces those that die. Use it in a `with` block."""
 
-    def __init__(self, builder: Builder, workers: int | None = None) -> None:
+    def __init__(
+        self, builder: Builder, workers: int | None = None, note: Callable[[str], None] = lambda text: None
+    ) -> None:
+        """With no number of workers, there is one for each core that the free memory is enough for."""
         self.size = _affordable(workers or core_count())
+        self._free_mb = None if workers else free_memory_mb()
+        self._note = note
         self._builder = builder
         self._processes: dict[Connection, subprocess.Popen[bytes]] = {}
         self._busy: dict[Connection, Task] = {}
@@ -40,6 +50,7 @@ class LocalPool:
         return self.size - len(self._busy)
 
     def submit(self, task: Task) -> None:
+        self._fit_into_memory(task.division)
         worker = next((each for each in self._processes if each not in self._busy), None) or self._start()
         self._busy[worker] = task
         # A worker that has died is found by `collect`.
@@ -60,6 +71,20 @@ class LocalPool:
             self._deaths = -self.size
             ended += self.collect(left)
         return ended
+
+    def _fit_into_memory(self, division: Division) -> None:
+        """Use no more workers than could have all their bots at the limits at once."""
+        if self._free_mb is None:
+            return
+        memory_mb = division.limits.memory_mb
+        # A scratch folder may be in memory, and the bots that rest hold as much as one more.
+        each_mb = _WORKER_MB + division.seats * (memory_mb + SCRATCH_MB) + memory_mb
+        if (fitting := max(1, self._free_mb // each_mb)) < self.size:
+            self.size = fitting
+            self._note(
+                f"Using {counted(fitting, 'worker')}: {self._free_mb:,} MB of memory is free, and each may "
+                f"need {each_mb:,} MB for {division.name}. --workers sets another number."
+            )
 
     def _receive(self, worker: Connection) -> Result | None:
         try:

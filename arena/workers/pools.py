@@ -44,7 +44,8 @@ def open_pool(home: Home, options: RunOptions, bots: Sequence[Bot], listener: Li
         with ClusterPool(options.cluster, home.sources, theirs, listener) as cluster:
             yield cluster
     else:
-        with LocalPool(open_builder(home, options, listener, strangers=strangers), options.workers) as pool:
+        builder = open_builder(home, options, listener, strangers=strangers)
+        with LocalPool(builder, options.workers, listener.note) as pool:
             if pool.size < (options.workers or 0):
                 listener.note(f"The limit on open files allows only {counted(pool.size, 'worker')}.")
             yield pool

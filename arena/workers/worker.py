@@ -7,7 +7,7 @@ from multiprocessing.connection import Connection
 
 from arena.errors import ArenaError
 from arena.match.bench import Bench
-from arena.process.cores import core_count
+from arena.process.capacity import core_count
 from arena.process.launcher import Cancelled
 from arena.roster.builder import Builder
 from arena.workers.tasks import Result, perform

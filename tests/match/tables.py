@@ -10,8 +10,7 @@ from arena.games import get_game
 from arena.games.keys import derive
 from arena.match.leg import Contender, play_leg
 from arena.match.record import Division
-from arena.process.job import Job
-from arena.process.launcher import Sandbox
+from arena.process.job import Job, Sandbox
 from arena.process.program import Stage
 from arena.process.toolchains import own_python
 from arena.protocol.wire import Limits

@@ -55,9 +55,9 @@ def hide_memory():
         raise OSError
 
 
-def hold_capabilities():
+def hold_capabilities(mask):
     with open("/proc/self/status") as status:
-        if "CapEff:\t0000000000000000" in status.read():
+        if not int(status.read().partition("CapPrm:")[2].split()[0], 16) & mask:
             raise OSError
 
 
@@ -114,7 +114,8 @@ ATTEMPTS = {
     "limit a process": lambda: resource.prlimit(other, resource.RLIMIT_NOFILE, (99, 99)),
     "see the user's environment": lambda: os.environ["ARENA_TEST_SECRET"],
     "hide memory in a file": hide_memory,
-    "hold capabilities": hold_capabilities,
+    "pass through closed folders": lambda: hold_capabilities(0b110),
+    "hold other capabilities": lambda: hold_capabilities(~0b110),
     "make a user namespace": new_user_namespace,
 }
 # These can seem to work and reach nothing, so the test looks at their effect.

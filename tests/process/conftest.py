@@ -1,5 +1,3 @@
-import os
-
 import pytest
 
 from tests import needs
@@ -19,8 +17,8 @@ def sandbox(request):
     return _sandbox(request.param)
 
 
-# Builds are slow. Root leaves today's Landlock to the plain user that it runs these tests as afterwards.
-@pytest.fixture(params=["bubblewrap", "landlock-1" if os.geteuid() == 0 else "landlock"])
+# Builds are slow. The projects' tests build under today's Landlock.
+@pytest.fixture(params=["bubblewrap", "landlock-1"])
 def building_sandbox(request):
     return _sandbox(request.param)
 

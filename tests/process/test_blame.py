@@ -7,7 +7,7 @@ import tempfile
 import pytest
 
 from arena.errors import SetupError, StoreError
-from arena.process.launcher import Sandbox
+from arena.process.job import Sandbox
 from arena.process.shortage import find_shortage, memory_kills
 from arena.process.toolchains import forget_toolchains
 from arena.roster.builder import Builder

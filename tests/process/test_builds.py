@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from arena.errors import SetupError
+from arena.process import folders
 from arena.process.launcher import Cancelled
-from arena.process.removal import remove_folder
 from arena.roster.builder import Builder
 from arena.roster.site import NotRunnable
 from arena.roster.taking import take_path
@@ -88,7 +88,7 @@ def test_a_build_may_leave_a_tree_deeper_than_pythons_stack(take):
     try:
         assert builder.build(bot).output == "made\n"
     finally:
-        remove_folder(str(builder.root))
+        folders.remove(builder.root)
 
 
 def test_what_a_build_links_to_keeps_its_mode(take, tmp_path):

@@ -1,7 +1,8 @@
 import os
 import sys
 
-from arena.process.cores import core_count, own_core
+from arena.process.capacity import core_count
+from arena.process.cores import own_core
 from arena.process.program import Program, Stage
 from tests import needs
 from tests.match.tables import bot

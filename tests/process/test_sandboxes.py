@@ -21,6 +21,8 @@ from arena.process.toolchains import own_python
 from tests import needs
 from tests.match.tables import NO_SANDBOX
 
+pytestmark = pytest.mark.plain_user
+
 EVERYWHERE = {"read its own files", "use its scratch folder", "run the system's programs"}
 
 
@@ -41,6 +43,9 @@ def attempt(monkeypatch):
         secret.write_text("cards")
         shown.write_text("library")
         folder.mkdir()
+        # As root the program has another user id, and the modes must not be what keeps it out.
+        for path in (place, secret, shown, folder):
+            path.chmod(0o777)
         shutil.copy(Path(__file__).with_name("attempts.py"), folder)
         other = stack.enter_context(subprocess.Popen(["cat"], stdin=subprocess.PIPE))
         given = {"secret": str(secret), "shown": str(shown), "pid": other.pid}
@@ -86,9 +91,9 @@ def allowed(sandbox, *, is_build=False):
     if sandbox.kind == "bubblewrap":
         own = {"signal its own child"} | ({"change a mode in its scratch folder"} if is_build else set())
     else:
-        own = {"learn that a path exists"} | (
-            {"signal its own child"} if int(sandbox.setting) >= 6 else set()
-        )
+        own = {"learn that a path exists"}
+        own |= {"signal its own child"} if int(sandbox.setting) >= 6 else set()
+        own |= {"pass through closed folders"} if os.geteuid() == 0 else set()
     return EVERYWHERE | own | ({"write to its own folder"} if is_build else set())
 
 
@@ -122,6 +127,33 @@ def test_no_process_in_the_sandbox_holds_the_users_environment(monkeypatch, tmp_
     output = run_to_end(job, needs.sandbox("bubblewrap"), seconds=60).output
     assert "MARK=1" in output
     assert "ARENA_TEST_SECRET" not in output
+
+
+@pytest.mark.parametrize("is_build", [False, True], ids=["bot", "build"])
+def test_no_program_is_root_or_owns_a_device(sandbox, is_build, tmp_path):
+    script = (
+        "import os; print(*os.getresuid(), *os.getresgid(), os.stat('/dev/null').st_uid, *os.getgroups())"
+    )
+    python = own_python()
+    argv = [python.programs["python"], "-S", "-c", script]
+    job = Job(argv, str(tmp_path), dict(python.env), list(python.readable), 64, is_build=is_build)
+    tmp_path.chmod(0o755)
+    ids = [*map(int, run_to_end(job, sandbox, seconds=60).output.split())]
+    assert 0 not in ids[:6] + ids[7:]
+    assert ids[6] != ids[0]
+    assert tmp_path.stat().st_uid == os.geteuid()
+
+
+def test_bubblewrap_makes_one_user_namespace_for_a_plain_user_and_none_for_root(tmp_path):
+    tmp_path.chmod(0o755)
+    job = Job(["/bin/cat", "/proc/self/uid_map"], str(tmp_path), {}, [], 64)
+    inner = run_to_end(job, needs.sandbox("bubblewrap"), seconds=60).output.split()
+    # In a nested one, the second number would be 0: the user's id in the namespace between.
+    assert inner == (
+        Path("/proc/self/uid_map").read_text().split()
+        if os.geteuid() == 0
+        else [str(os.geteuid())] * 2 + ["1"]
+    )
 
 
 def test_the_probe_passes_a_sandbox_and_fails_a_program_that_is_not_confined(sandbox):

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from arena.process.launcher import Sandbox
+from arena.process.job import Sandbox
 from arena.roster.builder import Builder
 from arena.roster.sourcetext import mend
 from arena.roster.spelling import respelled, with_slashes

@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from arena.intake.sites.piece import Owner, Piece, shared_start
+from arena.roster.files import is_file_within
 from arena.roster.project import Project
 from arena.store.people import Sender
 
@@ -20,7 +21,9 @@ _SIGNATURE = re.compile(r"[^:]*:\s*(.*) \(([^()]+)\)")
 
 def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
     found = {entry: parts for entry in entries if (parts := _ENTRY.fullmatch(entry.name))}
-    receipts = Project({e.name: e for e, parts in found.items() if parts[3] is None and e.is_file()})
+    receipts = Project(
+        {e.name: e for e, parts in found.items() if parts[3] is None and is_file_within(folder, e)}
+    )
     signed, originals = {}, {}
     for name, receipt in receipts.places.items():
         head, lines = found[receipt][1], [line.strip() for line in receipts.text(name).strip().split("\n")]

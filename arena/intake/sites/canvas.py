@@ -8,6 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from arena.intake.sites.piece import Owner, Piece
+from arena.roster.files import is_file_within
 from arena.roster.project import Project
 from arena.store.people import Sender
 
@@ -90,6 +91,12 @@ def _as_given(entry: Path, own: dict[Path, _File]) -> str:
     stem, number, ending = repeat.groups()
     # Notes, and other versions of the same file, do not run beside it.
     apart = re.compile(rf"(?i:readme.*|.*\.(md|txt|pdf))|{re.escape(stem)}(-\d+)?{re.escape(ending)}")
-    others = Project({each.name: each for each, file in own.items() if not apart.fullmatch(file.name)})
+    others = Project(
+        {
+            each.name: each
+            for each, file in own.items()
+            if not apart.fullmatch(file.name) and is_file_within(each.parent, each)
+        }
+    )
     reference = re.escape(f"{stem}-") + rf"""({number}\b|[{{%$"'])"""
     return name if any(re.search(reference, others.text(each)) for each in others.places) else stem + ending

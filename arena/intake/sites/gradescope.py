@@ -8,6 +8,7 @@ from pathlib import Path
 
 from arena.errors import BadInput
 from arena.intake.sites.piece import Owner, Piece
+from arena.roster.files import is_file_within
 from arena.roster.project import Tables
 from arena.store.people import Sender
 from arena.text import one_line
@@ -19,7 +20,7 @@ _METADATA_MB = 50
 
 
 def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
-    if folder / _METADATA not in entries:
+    if not is_file_within(folder, folder / _METADATA):
         return
     yield Piece(folder / _METADATA)
     metadata = _read(folder / _METADATA)

@@ -62,8 +62,7 @@ def build(site: Site, recipe: Recipe) -> Built:
     made = [path for path in site.files(f"{TOOL_CACHE}/target") if path.endswith(f"/release/{recipe.entry}")]
     if not made:
         raise NotRunnable("build", f"cargo made no program {recipe.entry}", site.output)
-    (site.folder / PROGRAM).unlink(missing_ok=True)
-    shutil.copyfile(site.folder / made[0], site.folder / PROGRAM)
+    shutil.copyfile(site.folder / made[0], site.clear(PROGRAM))
     return Built((PROGRAM,), f"the program {recipe.entry}")
 
 

@@ -5,6 +5,7 @@ import re
 from pathlib import Path, PurePosixPath
 
 from arena.roster.bot import Recipe
+from arena.roster.files import found_in
 from arena.roster.project import CPP, Project, Tables, any_of, evident, is_dependency, is_test
 from arena.roster.site import CACHE, Built, LacksDependencies, NotRunnable, Site
 
@@ -32,7 +33,7 @@ _BLOCKS = (
 def leftovers(folder: Path) -> list[str]:
     if not (folder / "CMakeLists.txt").exists():
         return []
-    trees = [path.parent.relative_to(folder).parts[0] for path in folder.glob("*/CMakeCache.txt")]
+    trees = [path.parent.relative_to(folder).parts[0] for path in found_in(folder, "*/CMakeCache.txt")]
     return [
         "/CMakeCache.txt",
         "/out/build/",

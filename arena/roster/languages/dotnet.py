@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from arena.process.toolchains import find_toolchain
 from arena.roster.bot import Recipe
+from arena.roster.files import found_in
 from arena.roster.project import Project, any_of, evident, is_test
 from arena.roster.site import CACHE, TOOL_CACHE, Built, LacksDependencies, NotRunnable, Site
 
@@ -16,7 +17,7 @@ _USINGS = ("", ".Collections.Generic", ".IO", ".Linq", ".Net.Http", ".Threading"
 
 
 def leftovers(folder: Path) -> list[str]:
-    return ["bin/", "obj/"] if any(any(folder.glob(f"{up}*.csproj")) for up in ("", "*/", "*/*/")) else []
+    return ["bin/", "obj/"] if found_in(folder, "*.csproj", "*/*.csproj", "*/*/*.csproj") else []
 
 
 def recognise(project: Project) -> Recipe | None:
@@ -114,8 +115,9 @@ def build(site: Site, recipe: Recipe) -> Built:
     )
     # The runtime finds a library beside the program.
     for path in vendored:
-        if not (beside := site.folder / folder / PurePosixPath(path).name).exists():
-            beside.write_bytes(project.places[path].read_bytes())
+        beside = str(PurePosixPath(folder, PurePosixPath(path).name))
+        if beside not in project:
+            site.clear(beside).write_bytes(project.places[path].read_bytes())
     if failure := site.attempt("dotnet", str(compiler), *options, "@csc.arena"):
         if declared and re.search("CS0246|CS0234|CS0103", site.output):
             raise LacksDependencies(declared, "put their .dll files in a folder named lib", site.output)

@@ -27,7 +27,7 @@ def recognise(project: Project) -> Recipe | None:
 def build(site: Site, recipe: Recipe) -> Built:
     # A program that came with the sources may be older than they are.
     for path in _programs(site):
-        (site.folder / path).unlink()
+        site.clear(path)
     site.attempt("make", "--always-make", "--dry-run")
     main = evident(site.project.code(*SUFFIXES))
     if main and PurePosixPath(main).stem not in site.output and "*." not in site.output:

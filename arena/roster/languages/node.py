@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from arena.roster.bot import Recipe
+from arena.roster.files import found_in, is_file_within
 from arena.roster.project import Project, Unclear, is_configuration, suffix_of
 from arena.roster.site import CACHE, Built, LacksDependencies, NotRunnable, Site
 
@@ -32,7 +33,7 @@ def leftovers(folder: Path) -> list[str]:
     def names(package: Path, *keys: str) -> list[str]:
         file = package / "package.json"
         try:
-            tables = Project({file.name: file} if file.is_file() else {}).tables(file.name)
+            tables = Project({file.name: file} if is_file_within(folder, file) else {}).tables(file.name)
         except Unclear:
             return []
         return [name for key in keys for name in tables[key].names() if _PACKAGE.fullmatch(name)]
@@ -42,7 +43,7 @@ def leftovers(folder: Path) -> list[str]:
         return ["/node_modules/.*"]
     kept += ["typescript"] if (folder / "tsconfig.json").exists() else []
     for name in kept:
-        for package in (modules / name, *(modules / name).glob("node_modules/*")):
+        for package in (modules / name, *found_in(folder, f"node_modules/{name}/node_modules/*")):
             needs = names(package, "dependencies", "optionalDependencies", "peerDependencies")
             kept += [each for each in needs if each not in kept]
     scopes = sorted({name.partition("/")[0] for name in kept if "/" in name})
@@ -211,7 +212,7 @@ def _prepare(site: Site, files: list[str]) -> None:
     settings = {**inherited, "compilerOptions": options, "files": list(texts), "include": []}
     site.write("tsconfig.arena.json", json.dumps(settings))
     for path in texts:
-        (site.folder / path).with_suffix(_COMPILED[suffix_of(path)]).unlink(missing_ok=True)
+        site.clear(str(PurePosixPath(path).with_suffix(_COMPILED[suffix_of(path)])))
 
 
 def _compile(site: Site) -> None:

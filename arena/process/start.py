@@ -1,0 +1,58 @@
+"""The last steps of a new process: its limits, its sandbox, and then the program itself."""
+
+import os
+import signal
+import sys
+from typing import NamedTuple, NoReturn
+
+from arena.process import bubblewrap, landlock, libc, limits, unprivileged
+from arena.process.job import Job, Sandbox
+
+
+class Launch(NamedTuple):
+    """A job, and what its keeper has chosen for it."""
+
+    job: Job
+    sandbox: Sandbox
+    core: int | None
+    scratch: str
+    user: int | None
+    """The id to change to, where the arena is root."""
+
+
+def become_program(launch: Launch, descriptors: list[int]) -> NoReturn:
+    """Replace this process with the program. It is given its three pipes and a socket to the keeper."""
+    job, sandbox, core, scratch, user = launch
+    try:
+        for number, descriptor in enumerate(descriptors):
+            os.dup2(descriptor, number)
+        os.closerange(4, 256)
+        for number in (signal.SIGPIPE, signal.SIGXFSZ):
+            signal.signal(number, signal.SIG_DFL)
+        if sys.platform == "linux" and core is not None:
+            os.sched_setaffinity(0, {core})
+        limits.set_backstops(job, has_own_user=user not in (None, unprivileged.NOBODY))
+        # The keeper must leave the process group first, since a program can signal its whole group.
+        if not os.read(3, 1):
+            raise OSError("its keeper has gone")
+        if sandbox.kind == "bubblewrap":
+            _die_with_keeper()
+            os.execve(sandbox.setting, bubblewrap.prepare(sandbox, job, scratch, user), {})
+        os.close(3)
+        os.chdir(job.folder)
+        if sandbox.kind == "landlock":
+            landlock.confine(job, scratch, int(sandbox.setting), user)
+        # A change of user undoes this, so it comes last.
+        _die_with_keeper()
+        argv, env = job.command(scratch, job.folder)
+        os.execvpe(argv[0], argv, env)
+    except Exception as error:
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else error
+        os.write(2, os.fsencode(f"arena: cannot start {job.argv[0]}: {cause}\n"))
+    finally:
+        os._exit(127)
+
+
+def _die_with_keeper() -> None:
+    if sys.platform == "linux":
+        libc.prctl(libc.SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
