@@ -51,7 +51,10 @@ Time:
 Resources:
   --children N       starts sleeping children that ignore SIGTERM, lose their parent and ask for a session
   --allocate MB      fills memory; with --in-child, half of it in each of two children
-  --fill MB          writes to its scratch folder; with --unlinked, to files that it has deleted
+  --fill MB          writes to its scratch folder; with --unlinked, to files that it has deleted;
+                     with --mapped, to deleted files that it has mapped and closed
+  --share MB         fills shared memory, and keeps it out of its resident pages
+  --open N           holds N pipes open
   --files N          makes empty files in its scratch folder
   --tag TEXT         does nothing, so that a test can find its processes by their command line
 """
@@ -71,7 +74,7 @@ WAIT_SECONDS = 60
 MB = 1024 * 1024
 
 SWITCHES = """no-flush debug-text long-line nested bad-byte illegal twice crlf pieces log-bad-byte echo
-    close-output quit deaf linger in-child ponder wake-itself pass-on relay unlinked"""
+    close-output quit deaf linger in-child ponder wake-itself pass-on relay unlinked mapped"""
 TEXTS = ("say", "note", "log", "tag")
 # Each number, with the most that it may be.
 NUMBERS = {
@@ -88,6 +91,8 @@ NUMBERS = {
     "children": 100,
     "allocate": 1024,
     "fill": 256,
+    "share": 1024,
+    "open": 400,
     "files": 20_000,
 }
 
@@ -155,6 +160,29 @@ def allocate(megabytes):
     held.extend(b"x" * MB for _ in range(megabytes))
 
 
+def share(megabytes):
+    import mmap
+
+    held.append(memory := mmap.mmap(-1, megabytes * MB))
+    for _ in range(megabytes):
+        memory.write(b"x" * MB)
+        memory.madvise(mmap.MADV_DONTNEED)
+
+
+def fill(path, flags):
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT)
+    write(descriptor, bytes(MB))
+    if flags.mapped:
+        import ctypes
+
+        # Python's own mmap would keep the file open.
+        ctypes.CDLL(None).mmap(None, ctypes.c_size_t(MB), 1, 1, descriptor, ctypes.c_long(0))
+    if not flags.unlinked:
+        os.close(descriptor)
+    if flags.unlinked or flags.mapped:
+        os.unlink(path)
+
+
 def keep_waking():
     import ctypes
     import struct
@@ -217,10 +245,11 @@ def take_resources(flags):
     elif flags.allocate:
         allocate(flags.allocate)
     for number in range(flags.fill or 0):
-        path = os.path.join(os.environ["TMPDIR"], f"full-{number}")
-        write(os.open(path, os.O_WRONLY | os.O_CREAT), bytes(MB))
-        if flags.unlinked:
-            os.unlink(path)
+        fill(os.path.join(os.environ["TMPDIR"], f"full-{number}"), flags)
+    if flags.share:
+        share(flags.share)
+    for _ in range(flags.open or 0):
+        os.pipe()
     for number in range(flags.files or 0):
         os.close(os.open(os.path.join(os.environ["TMPDIR"], f"empty-{number}"), os.O_CREAT))
 

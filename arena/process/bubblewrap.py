@@ -81,9 +81,11 @@ def _mounts(sandbox: Sandbox, job: Job, scratch: str) -> list[str]:
         if os.path.dirname(path) == "/" and os.path.islink(path):
             mounts += ["--symlink", os.readlink(path), path]
         else:
-            mounts += ["--ro-bind-try", path, path]
+            # Left to itself, bwrap makes the folders above a mount private to root.
+            mounts += ["--dir", os.path.dirname(path), "--ro-bind-try", path, path]
     mounts += ["--bind" if job.is_build else "--ro-bind", job.folder, FOLDER, "--chdir", FOLDER]
     # For a plain user, bwrap's --dev creates a second user namespace, to mount terminals that no bot needs.
+    mounts += ["--dir", "/dev"]
     for device in DEVICES:
         mounts += ["--dev-bind", device, device]
     for link, target in _DEVICE_LINKS.items():

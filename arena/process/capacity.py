@@ -48,10 +48,10 @@ def _words(group: Path, *files: str) -> list[bytes]:
     return [word for file in files for word in tree.read(f"{group}/{file}").split()]
 
 
-def _control_groups(controller: str, proc: str = "/proc/self") -> Iterator[Path]:
+def _control_groups(controller: str) -> Iterator[Path]:
     """Yield the folder of this process's control group and of each one above it, in versions 1 and 2."""
-    mounts = [line.split() for line in os.fsdecode(tree.read(f"{proc}/mountinfo")).splitlines()]
-    for line in os.fsdecode(tree.read(f"{proc}/cgroup")).splitlines():
+    mounts = [line.split() for line in os.fsdecode(tree.read("/proc/self/mountinfo")).splitlines()]
+    for line in os.fsdecode(tree.read("/proc/self/cgroup")).splitlines():
         _, controllers, path = line.split(":", 2)
         for _, _, _, root, mount_point, *_, kind, _, options in mounts:
             is_version_1 = kind == "cgroup" and controller in {*controllers.split(",")} & {

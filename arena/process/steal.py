@@ -5,7 +5,6 @@ import re
 
 from arena.process import tree
 
-STATISTICS = "/proc/stat"
 TICK = 1 / os.sysconf("SC_CLK_TCK")
 """The kernel reports times in whole ticks."""
 
@@ -30,4 +29,4 @@ class StolenTime:
 
 
 def _read() -> dict[int, int]:
-    return {int(core): int(ticks) for core, ticks in _STOLEN.findall(tree.read(STATISTICS))}
+    return {int(core): int(ticks) for core, ticks in _STOLEN.findall(tree.read("/proc/stat"))}

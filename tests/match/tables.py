@@ -50,6 +50,11 @@ def bot(*flags, **job):
     return Job(argv, str(TESTS), dict(python.env), list(python.readable), 512)._replace(**job)
 
 
+def python(code):
+    """The job that runs this code."""
+    return bot()._replace(argv=[sys.executable, "-I", "-S", "-c", code])
+
+
 def leg(table, jobs, *, deals=1, sandbox=NO_SANDBOX, core=None, cancel=None, **options):
     options = {"rotation": 0, "seconds": 600, "max_forfeits": 0} | options
     with Stage(sandbox, core=core, cancel=cancel) as stage:
@@ -66,7 +71,7 @@ def duel(job, *, sandbox=NO_SANDBOX, **limits):
     """The record of one match against a well-behaved bot, and the seat that `job` had."""
     (played,) = leg(
         division(**limits),
-        [job, bot()._replace(argv=[sys.executable, "-I", "-S", "-c", _OPPONENT])],
+        [job, python(_OPPONENT)],
         sandbox=sandbox,
     ).matches
     return played.record, played.seating.index(0)

@@ -78,11 +78,13 @@ def test_a_process_plays_on_unless_it_has_seen_one_of_the_deals(bench):
     assert not resting()
 
 
+@pytest.mark.vm
 def test_those_that_rest_hold_no_more_than_one_bots_memory(bench):
     first = processes_at(bench, [0], "hoard = b'x' * 60_000_000", memory_mb=100)
     assert len(processes_at(bench, [1], "hoard = b'x' * 60_000_000", memory_mb=100) & first) == 1
 
 
+@pytest.mark.vm
 def test_one_that_dies_or_wakes_itself_while_it_rests_is_replaced_without_a_fault(bench):
     first = processes_at(bench, [0], WAKES_ITSELF)
     waiting = eventually(lambda: len(found := resting()) == 2 and found)
@@ -91,6 +93,13 @@ def test_one_that_dies_or_wakes_itself_while_it_rests_is_replaced_without_a_faul
     second = processes_at(bench, [1])
     assert second.isdisjoint(first)
     assert processes_at(bench, [2]).isdisjoint(second)
+
+
+@pytest.mark.vm
+def test_the_scratch_space_of_those_that_rest_counts_too(bench):
+    fill = "open(os.environ['TMPDIR'] + '/big', 'wb').truncate(60_000_000)"
+    first = processes_at(bench, [0], fill, memory_mb=100)
+    assert len(processes_at(bench, [1], fill, memory_mb=100) & first) == 1
 
 
 @pytest.mark.edge

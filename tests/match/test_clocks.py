@@ -12,9 +12,11 @@ from contextlib import contextmanager
 import pytest
 
 from arena.games.keys import seating
+from arena.process import tree
 from arena.process.clock import Starved
 from arena.process.failure import Failure
 from arena.process.program import Program, Stage
+from arena.process.steal import TICK
 from benchmarks import clock as benchmark
 from tests import needs
 from tests.match.tables import NO_SANDBOX, TESTS, bot, deal, division, duel, fault_of, leg
@@ -91,6 +93,7 @@ def test_a_bot_that_has_emptied_its_bank_times_out():
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("flags", [[300], [75, "--threads", 4], [300, "--in-child"]], ids=str)
+@pytest.mark.vm
 def test_the_cpu_time_of_threads_and_children_is_charged(kind, flags):
     needs.linux()
     fault = fault_of(bot("--compute", *flags), move_ms=200, sandbox=needs.sandbox(kind))
@@ -111,6 +114,7 @@ def test_a_write_larger_than_the_pipe_reaches_a_bot_that_reads():
         assert json.loads(program.exchange(line.encode(), 30))["move"] == "a"
 
 
+@pytest.mark.vm
 def test_waiting_for_a_core_is_not_charged():
     with busy_core(3) as core, started(bot("--compute", 80), core=core) as (program,):
         for _ in range(3):
@@ -134,6 +138,7 @@ def test_a_bot_does_not_pay_while_its_log_waits_for_an_arena_that_has_no_core(mo
     assert sum(waits) > 0.6
 
 
+@pytest.mark.vm
 def test_a_bot_that_computes_off_turn_makes_no_opponent_on_its_core_time_out():
     with (
         busy_core(0) as core,
@@ -142,6 +147,7 @@ def test_a_bot_that_computes_off_turn_makes_no_opponent_on_its_core_time_out():
         assert [ask(program, limit=0.6)["move"] for program in (ponderer, opponent) * 2] == ["a"] * 4
 
 
+@pytest.mark.vm
 def test_a_turn_that_the_machine_starves_is_void_and_no_fault():
     with busy_core(1) as core, started(bot("--compute", 1000), core=core) as (program,):
         os.setpriority(os.PRIO_PROCESS, program._child.pid, 19)
@@ -154,6 +160,7 @@ def test_a_turn_that_the_machine_starves_is_void_and_no_fault():
     [["--tick", 40, "--sleep", 30_000], ["--pass-on"], ["--compute", 30_000]],
     ids=["ticks", "new threads", "computes"],
 )
+@pytest.mark.vm
 def test_a_bot_that_never_answers_on_a_busy_machine_forfeits_and_is_not_void(flags):
     with (
         started_on_a_busy_core(bot(*flags), 12) as program,
@@ -162,14 +169,53 @@ def test_a_bot_that_never_answers_on_a_busy_machine_forfeits_and_is_not_void(fla
         ask(program, limit=0.05)
 
 
+@pytest.mark.vm
 def test_threads_that_only_tick_earn_no_waiting_time():
     with started_on_a_busy_core(bot("--tick", 8, "--sleep", 2000), 4) as program, pytest.raises(Failure):
         ask(program, limit=0.5)
 
 
+@pytest.mark.vm
 def test_ticking_threads_do_not_cost_a_working_one_its_waiting_time():
     with started_on_a_busy_core(bot("--tick", 2, "--compute", 80), 4) as program:
         assert ask(program, limit=0.25)["move"] == "a"
+
+
+@pytest.fixture
+def steal(tmp_path, monkeypatch):
+    """Makes the kernel's figures say that every second from now on is stolen from one core."""
+    needs.linux()
+
+    def steal(core):
+        began, read = time.monotonic(), tree.read
+
+        def statistics(path):
+            ticks = int((time.monotonic() - began) / TICK)
+            lines = f"cpu  0 0 0 0 0 0 0 {ticks} 0 0\ncpu{core} 1 2 3 4 5 6 7 {ticks} 0 0\nintr 5\n"
+            return lines.encode() if path == "/proc/stat" else read(path)
+
+        monkeypatch.setattr(tree, "read", statistics)
+
+    return steal
+
+
+def test_time_that_is_stolen_from_its_core_is_not_charged(steal):
+    steal(core := max(os.sched_getaffinity(0)))
+    with started(bot("--sleep", 900), core=core) as (program,):
+        assert ask(program, limit=0.5)["move"] == "a"
+
+
+def test_stolen_time_that_the_kernel_counts_as_cpu_time_is_not_charged(steal):
+    steal(core := max(os.sched_getaffinity(0)))
+    with started(bot("--compute", 600), core=core) as (program,):
+        ask(program)
+        assert program.spent < 0.6
+
+
+def test_time_that_is_stolen_from_another_core_is_charged(steal):
+    steal((core := max(os.sched_getaffinity(0))) + 1)
+    with started(bot("--sleep", 30_000), core=core) as (program,), pytest.raises(Failure, match="no reply"):
+        ask(program, limit=0.2)
 
 
 def test_a_starved_leg_keeps_the_matches_before_it(monkeypatch):
@@ -186,6 +232,7 @@ def test_a_starved_leg_keeps_the_matches_before_it(monkeypatch):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.vm
 def test_a_bot_that_computes_off_turn_is_paused_and_plays_on(kind):
     needs.linux()
     with started(bot("--ponder"), bot("--sleep", 400), sandbox=needs.sandbox(kind)) as (ponderer, opponent):
@@ -200,6 +247,7 @@ def test_a_bot_that_computes_off_turn_is_paused_and_plays_on(kind):
 
 
 @pytest.mark.parametrize("flags", [["--ponder", "--in-child"], ["--relay"]], ids=str)
+@pytest.mark.vm
 def test_computing_off_turn_in_children_is_noticed(flags):
     needs.linux()
     with started(bot(*flags), bot("--sleep", 100)) as (ponderer, opponent):
@@ -214,6 +262,7 @@ def test_an_idle_bot_is_never_paused():
         assert [program._paused for program in programs] == [False, False]
 
 
+@pytest.mark.vm
 def test_a_bot_that_keeps_waking_itself_is_ended_and_forfeits():
     needs.linux()
     with started(bot("--wake-itself"), bot("--sleep", 100)) as (ponderer, opponent):

@@ -143,7 +143,7 @@ def test_a_late_answer_is_a_fault_and_never_a_move_of_the_next_match():
         (["--exit", 3], "it exited with code 3"),
         (["--signal", int(signal.SIGKILL)], "it was killed by signal 9 (SIGKILL)"),
         (["--close-output"], "it closed its output"),
-        (["--children", 1, "--exit", 0], "it exited with code 0"),
+        pytest.param(["--children", 1, "--exit", 0], "it exited with code 0", marks=pytest.mark.vm),
     ],
 )
 def test_an_ending_is_a_crash_and_not_a_timeout(kind, flags, message):

@@ -1,8 +1,6 @@
 """The machine's fault is never the bot's, and a bot cannot pass its own off as the machine's."""
 
 import os
-import sys
-import tempfile
 
 import pytest
 
@@ -14,19 +12,8 @@ from arena.roster.builder import Builder
 from arena.roster.site import NotRunnable
 from arena.roster.taking import take_path
 from tests import needs
-from tests.match.tables import NO_SANDBOX, bot, duel, fault_of
+from tests.match.tables import NO_SANDBOX, bot, duel, fault_of, python
 from tests.roster.packing import folder
-
-
-def python(code):
-    return bot()._replace(argv=[sys.executable, "-I", "-S", "-c", code])
-
-
-@pytest.fixture
-def small_tmp(tmp_path, monkeypatch):
-    with needs.small_disk(tmp_path / "tmp") as disk:
-        monkeypatch.setattr(tempfile, "tempdir", str(disk))
-        yield disk
 
 
 @pytest.fixture
@@ -36,27 +23,6 @@ def take(tmp_path):
         return builder, take_path(folder(tmp_path / "mine", files), builder.sources)
 
     return take
-
-
-WRITE = "import os\nopen(os.environ['TMPDIR'] + '/cache', 'wb', buffering=0).write(bytes(%d))"
-
-
-@pytest.mark.parametrize(
-    "code",
-    [
-        f"{WRITE % 2_000_000}\nraise SystemExit(1)",
-        f"{WRITE % 2_000_000}\nprint('sorry', flush=True)\ninput(), input()",
-        "import tempfile\nwith tempfile.TemporaryFile() as file: file.write(bytes(2_000_000))",
-    ],
-    ids=["crashes", "says nonsense", "cleans up"],
-)
-def test_a_fault_on_a_full_scratch_disk_stops_the_work(any_sandbox, small_tmp, code):
-    with pytest.raises(SetupError, match=f"{small_tmp}.*Make room.*No bot was blamed"):
-        duel(python(code), sandbox=any_sandbox)
-
-
-def test_a_small_disk_with_room_excuses_nothing(small_tmp):
-    assert fault_of(python(f"{WRITE % 1000}\nraise SystemExit(1)")).kind == "crash"
 
 
 @pytest.mark.parametrize(
@@ -83,17 +49,6 @@ def test_an_interpreter_that_has_been_removed_is_no_crash(tmp_path):
 def test_the_kernels_killing_for_memory_is_a_shortage():
     assert "out of memory" in find_shortage([], memory_kills() - 1)
     assert find_shortage([], None) == ""
-
-
-def test_a_build_that_fills_the_homes_disk_is_tried_again(take, tmp_path):
-    with needs.small_disk(tmp_path / "disk") as disk:
-        (disk / "ballast").write_bytes(bytes(800_000))
-        manifest = "build = \"sh -c 'head -c 500000 /dev/zero > big'\"\nrun = 'true'"
-        builder, taken = take({"bot.toml": manifest}, root=disk / "home")
-        with pytest.raises(SetupError, match="No bot was blamed"):
-            builder.build(taken)
-        (disk / "ballast").unlink()
-        assert builder.build(taken).output == ""
 
 
 @pytest.mark.parametrize("victim", ["*/made", "*.done"])

@@ -1,6 +1,8 @@
 import os
 import sys
 
+import pytest
+
 from arena.process.capacity import core_count
 from arena.process.cores import own_core
 from arena.process.program import Program, Stage
@@ -20,6 +22,7 @@ def test_a_claimed_core_is_not_given_twice_and_the_thread_is_freed_afterwards():
     assert 1 <= core_count() <= len(allowed)
 
 
+@pytest.mark.plain_user
 def test_a_sandboxed_program_keeps_its_core_its_priority_and_its_group(sandbox):
     script = """import os
 state = lambda: (os.sched_getaffinity(0), os.nice(0), os.getpgid(0))

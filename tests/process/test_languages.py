@@ -103,7 +103,11 @@ def test_every_starter_kit_makes_the_same_moves(language, building_sandbox, tmp_
     assert moves_of(job, building_sandbox) == moves_of_the_python_kit()
 
 
-@pytest.mark.parametrize("language", SINGLE_FILES)
+# The virtual machine has no Ruby.
+@pytest.mark.parametrize(
+    "language",
+    [pytest.param(each, marks=() if each == "ruby" else pytest.mark.plain_user) for each in SINGLE_FILES],
+)
 def test_a_single_source_file_plays(language, building_sandbox, tmp_path):
     needs.toolchain(language)
     path = tmp_path / f"Zoë's bot.{SUFFIXES[language]}"

@@ -1,5 +1,7 @@
 import sys
 
+import pytest
+
 from arena.process.program import Program, Stage
 from tests import needs
 from tests.match.tables import NO_SANDBOX, bot
@@ -17,6 +19,7 @@ input(), compute(), print("computed", flush=True), input()
 """
 
 
+@pytest.mark.vm
 def test_the_cpu_time_of_a_child_that_nobody_waits_for_does_not_become_credit():
     needs.linux()
     with Stage(NO_SANDBOX) as stage:

@@ -14,11 +14,12 @@ from tests import needs
 from tests.match.tables import NO_SANDBOX
 from tests.process.projects import C_MAIN, CARGO, CSPROJ, POM, PROJECTS, lay_out, run, run_files
 
-QUICK = ("make", "makefile for tests", "node", "python", "requirements it does not need")
+MARKS = {"make": pytest.mark.plain_user, "python": pytest.mark.plain_user}
+MARKS |= dict.fromkeys(["makefile for tests", "node", "requirements it does not need"], ())
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=() if name in QUICK else pytest.mark.edge) for name in PROJECTS]
+    "name", [pytest.param(name, marks=MARKS.get(name, pytest.mark.edge)) for name in PROJECTS]
 )
 def test_a_project_runs_its_own_program(name, current_sandbox, tmp_path):
     toolchains, files = PROJECTS[name]
