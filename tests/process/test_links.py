@@ -1,5 +1,6 @@
 """Nothing that the arena does to a stranger's tree follows a link out of it, or hangs on a named pipe."""
 
+import gc
 import json
 import os
 import sys
@@ -95,6 +96,8 @@ def test_a_walk_does_not_enter_a_folder_that_has_just_been_swapped(trap, tmp_pat
             (tmp_path / "tree/a").rename(tmp_path / "moved")
             trap.lay(tmp_path / "tree/a")
     assert found == ["tree", "a", "inner"]
+    # It has to open a folder to see that it is another one.
+    opened.clear()
 
 
 PLACES = [".arena-cache", ".arena-cache/go", "made", "made/a", "start", "other"]
@@ -114,6 +117,7 @@ def test_a_build_can_leave_a_trap_anywhere(trap, current_sandbox, ending, tmp_pa
             builder.job(bot, 64)
             assert ending == "true"
     del builder
+    gc.collect()
     assert clean(tmp_path / "home") < 100_000
     assert not (tmp_path / "home/builds").exists()
 

@@ -185,3 +185,16 @@ def test_a_bad_repository_is_refused(tmp_path, sources, scratch):
         with pytest.raises(BadInput, match=cause):
             take_source(address, sources)
     assert list(scratch.iterdir()) == []
+
+
+def test_a_clone_is_stopped_once_it_passes_the_size_limit(tmp_path, sources, scratch, monkeypatch):
+    url = repository(tmp_path / "origin", {"bot.py": "", "data": os.urandom(4 * 1024 * 1024)})
+    # The server sends most of the repository and then stalls, so the clone would never end by itself.
+    stall = tmp_path / "stall"
+    stall.write_text('#!/bin/sh\n"$@" | head -c 3500000; sleep 280')
+    stall.chmod(0o755)
+    (tmp_path / "gitconfig").write_text(f"[uploadpack]\npackObjectsHook = {stall}")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    with pytest.raises(BadInput, match="origin: it holds more than 1 MB"):
+        take_source(url, sources, SizeLimits(megabytes=1))
+    assert list(scratch.iterdir()) == []
