@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from arena.boards.rated import Board, tournament_boards
 from arena.errors import BadInput
 from arena.intake.check import trial_divisions
+from arena.intake.hand_ins import bot_for_mail
 from arena.intake.submission import SubmitOptions, SubmitResult, submit_one
 from arena.rating.sequential import DEFAULT_MARGIN
 from arena.roster.files import SizeLimits
@@ -19,10 +21,12 @@ from arena.tournament.duel import DEFAULT_MAX_DEALS, Duellist, DuelResult, Quest
 from arena.tournament.file import read_limits, read_time
 from arena.tournament.plan import division_from_flags, plan_file, plan_flags
 from arena.tournament.run import run_tournament
+from arena.typed import checks_types
 from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_pool
 
 
+@checks_types
 def run(
     tournament: str | os.PathLike[str] | Mapping[str, object],
     *,
@@ -51,6 +55,7 @@ def run(
         return [rated.board for rated in tournament_boards(store, played)]
 
 
+@checks_types
 def leaderboard(
     tournament: str | None = None,
     *,
@@ -66,6 +71,7 @@ def leaderboard(
         ]
 
 
+@checks_types
 def duel(
     new: str | os.PathLike[str],
     old: str | os.PathLike[str],
@@ -76,10 +82,10 @@ def duel(
     not_worse: bool = False,
     against: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = (),
     keep_luck: bool = False,
-    new_args: str | Sequence[str] = (),
-    old_args: str | Sequence[str] = (),
+    new_args: str | Sequence[str | float] = (),
+    old_args: str | Sequence[str | float] = (),
     rules: Mapping[str, object] | None = None,
-    limits: Mapping[str, int] | None = None,
+    limits: Mapping[str, Any] | None = None,
     seed: int | str | None = None,
     name: str | None = None,
     private: bool = False,
@@ -112,14 +118,15 @@ def duel(
     return played.result
 
 
+@checks_types
 def submit(
     source: str | os.PathLike[str],
     *,
     name: str | None = None,
     author: str | None = None,
-    submitted_at: datetime | str | None = None,
+    submitted_at: datetime | date | str | None = None,
     games: str | Sequence[str] = (),
-    limits: Mapping[str, int] | None = None,
+    limits: Mapping[str, Any] | None = None,
     max_mb: int = SizeLimits.megabytes,
     max_files: int = SizeLimits.files,
     home: str | os.PathLike[str] | None = None,
@@ -136,7 +143,13 @@ def submit(
     )
     with Home(home) as store:
         submission, findings, *_ = submit_one(
-            store, os.fspath(source), name, options, RunOptions(sandbox, build_network), Listener()
+            store,
+            os.fspath(source),
+            name,
+            options,
+            RunOptions(sandbox, build_network),
+            Listener(),
+            bot_for_mail,
         )
     return SubmitResult(submission.name, submission.version, findings.passed, findings.summary or None)
 

@@ -11,6 +11,7 @@ from arena.errors import BadInput
 from arena.games import Observer, get_game
 from arena.games.game import illegal
 from arena.games.stepping import DEFAULT_LIMITS, SteppedMatch, hello_message
+from arena.typed import checks_types
 
 try:
     from gymnasium import spaces
@@ -27,6 +28,7 @@ __all__ = ["env"]
 Observation = dict[str, NDArray[Any]]
 
 
+@checks_types
 def env(
     game: str, *, seats: int = 2, rules: Mapping[str, object] | None = None
 ) -> "AECEnv[str, Observation, int]":

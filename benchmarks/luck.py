@@ -69,7 +69,8 @@ def variances(scale):
             left = f"{variance(adjusted) / variance(raw):.2f}" if variance(raw) else "it had none"
             print(
                 f"| {game} | {first}, {second} | {deals:,} | {left} "
-                f"| {fmean(luck):+.3f} ± {stdev(luck) / deals**0.5:.3f} | {1000 * fmean(seconds):.1f} ms |",
+                f"| {fmean(luck):+.3f} ± {1.96 * stdev(luck) / deals**0.5:.3f} | "
+                f"{1000 * fmean(seconds):.1f} ms |",
                 flush=True,
             )
 

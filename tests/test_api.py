@@ -1,11 +1,13 @@
 """`arena.duel` and `arena.submit` do what their commands do."""
 
 import json
+import re
 from dataclasses import asdict
 
 import pytest
 
 import arena as api
+from arena.games import get_game
 from tests.web.served import BOT
 
 QUICK = {"games": "down-under", "sandbox": "none", "limits": {"move_ms": 20_000}}
@@ -51,3 +53,23 @@ def test_a_submission_says_whether_it_passed_and_why_not(arena, capsys):
     assert "ZeroDivisionError" in failed.reason
     with pytest.raises(api.BadInput, match="no source file"):
         api.submit(arena.write("essay.pdf", "%PDF"), home=arena.home, **QUICK)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: api.run(7), "run: tournament must be"),
+        (lambda: api.run("demo", workers="2"), "workers must be int | None, not '2'"),
+        (lambda: api.leaderboard(home=3), "home must be"),
+        (lambda: api.duel("greedy", "random", None), "game must be str"),
+        (lambda: api.duel("greedy", "random", "down-under", margin="wide"), "margin must be float"),
+        (lambda: api.duel("greedy", "random", "down-under", rules=["points"]), "rules must be"),
+        (lambda: api.submit("bot.py", author=7), "author must be"),
+        (lambda: get_game(7), "a game's name is a string"),
+    ],
+)
+def test_a_wrongly_typed_argument_is_bad_input(call, words, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(api.BadInput, match=re.escape(words)):
+        call()
+    assert list(tmp_path.iterdir()) == []

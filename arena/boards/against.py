@@ -1,7 +1,7 @@
 """Scores against given opponents, as in a gauntlet."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from arena.boards.results import Results
@@ -26,41 +26,69 @@ class ScoreAgainst:
 def shared_deals(results: Results, index: Mapping[int, int]) -> list[SharedDeals]:
     """For the fit, in which `index` numbers the competitors."""
     groups: dict[tuple[object, int], dict[int, dict[int, int]]] = defaultdict(dict)
-    for (challenger, opponent, *_), _, cards, points in results.gauntlet_tables:
+    weights: dict[tuple[object, int], dict[int, float]] = defaultdict(dict)
+    for (challenger, opponent, *_), tally, cards, points in results.gauntlet_tables:
         if points:
             groups[cards, index[opponent]][index[challenger]] = points
-    return [SharedDeals(opponent, results.division.seats, points) for (_, opponent), points in groups.items()]
+            weights[cards, index[opponent]][index[challenger]] = tally.weight
+    return [
+        SharedDeals(key[1], results.division.seats, points, weights[key]) for key, points in groups.items()
+    ]
 
 
-def shares_against(divisions: Iterable[Results]) -> dict[tuple[Key, Key], Shares]:
+def shares_against(divisions: Sequence[Results]) -> dict[tuple[Key, Key], Shares]:
     """By the keys of a challenger and an opponent, over all the deals of these divisions."""
-    found: dict[tuple[Key, Key], Shares] = defaultdict(Shares)
-    for results in divisions:
-        seats, competitors = results.division.seats, results.competitors
-        for (challenger, opponent, *_), tally, _, points in results.gauntlet_tables:
-            if points:
-                found[competitors[challenger].key, competitors[opponent].key].add(
-                    tally.deals,
-                    tally.matches,
-                    points=sum(points.values()),
-                    squares=sum(each * each for each in points.values()),
-                    most=2 * seats * (seats - 1),
-                )
-    return dict(found)
+    return _summed(divisions, [*map(_in_shared_deals, divisions)])
 
 
 def shares_against_one(divisions: Sequence[Results], opponent: Key) -> dict[Key, Shares]:
     """Everyone's against this one, in any format."""
-    found: dict[Key, Shares] = defaultdict(Shares)
-    for (key, other), shares in shares_against(divisions).items():
-        if other == opponent:
-            found[key].merge(shares)
-    for results in divisions:
+    by_division = [_in_shared_deals(results) for results in divisions]
+    for results, found in zip(divisions, by_division, strict=True):
         for pair, shares in shares_by_pair(results.tables).items():
             first, second = (results.competitors[each].key for each in pair)
             if opponent in (first, second):
-                found[first if second == opponent else second].merge(shares, opposite=first == opponent)
-    return dict(found)
+                found[first if second == opponent else second, opponent].merge(
+                    shares, opposite=first == opponent
+                )
+    return {
+        key: shares for (key, other), shares in _summed(divisions, by_division).items() if other == opponent
+    }
+
+
+def _in_shared_deals(results: Results) -> dict[tuple[Key, Key], Shares]:
+    found: dict[tuple[Key, Key], Shares] = defaultdict(Shares)
+    seats, competitors = results.division.seats, results.competitors
+    for (challenger, opponent, *_), tally, _, points in results.gauntlet_tables:
+        if points:
+            found[competitors[challenger].key, competitors[opponent].key].add(
+                tally.deals,
+                tally.matches,
+                points=sum(points.values()),
+                squares=sum(each * each for each in points.values()),
+                most=2 * seats * (seats - 1),
+                weight=tally.weight,
+            )
+    return found
+
+
+def _summed(
+    divisions: Sequence[Results], by_division: Sequence[Mapping[tuple[Key, Key], Shares]]
+) -> dict[tuple[Key, Key], Shares]:
+    """Add up the divisions. One that a bot sits out counts as lost, so that skipping a game never helps."""
+    total: dict[tuple[Key, Key], Shares] = defaultdict(Shares)
+    for found in by_division:
+        for pair, shares in found.items():
+            total[pair].merge(shares)
+    for results, found in zip(divisions, by_division, strict=True):
+        playing = {each.key for each in results.competitors}
+        for key, opponent in total:
+            if key not in playing and opponent in playing:
+                deals = max(
+                    (shares.deals for (_, other), shares in found.items() if other == opponent), default=0
+                )
+                total[key, opponent].add(deals or total[key, opponent].deals, 0, points=0, squares=0, most=1)
+    return dict(total)
 
 
 def scores_against(

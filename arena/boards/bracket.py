@@ -1,5 +1,6 @@
 """A knockout's bracket. It follows from the seeds, the deals' points and the disqualifications alone."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -10,7 +11,8 @@ from arena.rating.score import Shares
 from arena.store import seedings, tables, tournaments
 from arena.store.damage import unreadable_as
 from arena.store.home import Home
-from arena.store.tournaments import Tournament
+from arena.store.tables import Table
+from arena.store.tournaments import StoredDivision, Tournament
 
 FURTHER_DEALS = 10
 """A level tie plays this many more in each division, and is then judged again."""
@@ -68,8 +70,15 @@ class Bracket(NamedTuple):
         return {(a, b): result for ties in self.rounds for (a, b), result in ties if a and b}
 
 
-PointsOf = Callable[[int, int], Sequence[Mapping[int, int]]]
-"""For two seeds, by division and by the number of each whole deal, the first one's doubled points."""
+class TablePoints(NamedTuple):
+    by_deal: Mapping[int, int]
+    """By the number of each whole deal, the first entrant's doubled points."""
+    weight: float = 1.0
+    """Of its tally."""
+
+
+PointsOf = Callable[[int, int], Sequence[TablePoints]]
+"""For two seeds, the first one's points in each division."""
 
 
 def first_round(count: int) -> list[int]:
@@ -107,12 +116,12 @@ def draw(
     return Bracket(list(names), rounds)
 
 
-def _on_points(a: int, b: int, deals: Sequence[int], points: Sequence[Mapping[int, int]]) -> TieResult:
+def _on_points(a: int, b: int, deals: Sequence[int], points: Sequence[TablePoints]) -> TieResult:
     for further in range(0, MOST_FURTHER_DEALS + 1, FURTHER_DEALS):
         played = [
-            gained
-            for wanted, by_deal in zip(deals, points, strict=True)
-            for number, gained in by_deal.items()
+            (gained, table.weight)
+            for wanted, table in zip(deals, points, strict=True)
+            for number, gained in table.by_deal.items()
             if number < wanted + further
         ]
         result = _counted(played, further)
@@ -125,12 +134,15 @@ def _on_points(a: int, b: int, deals: Sequence[int], points: Sequence[Mapping[in
     return replace(result, decided_by="seed", winner=a)
 
 
-def _counted(played: Sequence[int], further: int) -> TieResult:
+def _counted(played: Sequence[tuple[int, float]], further: int) -> TieResult:
+    """`played` has the points and the weight of each deal."""
     if not played:
         return TieResult(further_deals=further)
-    shares, matches, total = Shares(), 2 * len(played), sum(played)
-    shares.add(len(played), matches, points=total, squares=sum(p * p for p in played), most=_POINTS_PER_DEAL)
-    score, interval, _ = shares.score()
+    shares, matches, total = Shares(), 2 * len(played), sum(gained for gained, _ in played)
+    for (gained, weight), deals in sorted(Counter(played).items()):
+        points, squares = deals * gained, deals * gained**2
+        shares.add(deals, 2 * deals, points=points, squares=squares, most=_POINTS_PER_DEAL, weight=weight)
+    score, interval = total / 2 / matches, shares.score().interval
     return TieResult(None, None, (total / 2, matches - total / 2), matches, score, interval, further)
 
 
@@ -161,20 +173,26 @@ def stored_bracket(home: Home, tournament: Tournament) -> Bracket | None:
             for entrant, table_id in tournaments.disqualified_at(home, division.id).items():
                 out.setdefault(seed_of.get(entrant, 0), set()).update(seeds_at.get(table_id or 0, ()))
 
-        def points_of(a: int, b: int) -> list[dict[int, int]]:
+        def points_at(division: StoredDivision, table: Table) -> TablePoints:
+            weight = tables.evidence_of(home, division.terms, table).weight
+            return TablePoints(tables.points_by_deal(home, table), weight)
+
+        def points_of(a: int, b: int) -> list[TablePoints]:
             return [
-                between(a, b, {k: tables.points_by_deal(home, at[k]) for k in ((a, b), (b, a)) if k in at})
-                for at in laid
+                between(a, b, {key: points_at(division, at[key]) for key in ((a, b), (b, a)) if key in at})
+                for division, at in zip(divisions, laid, strict=True)
             ]
 
         names = [FORGOTTEN if each is None else entrants[each].name for each in seeded]
         return draw(names, [each.deals for each in divisions], points_of, out, kept_results(home, tournament))
 
 
-def between(a: int, b: int, by_table: Mapping[tuple[int, ...], Mapping[int, int]]) -> dict[int, int]:
-    """The points of a against b, from those of each table's first entrant."""
-    turned = {number: _POINTS_PER_DEAL - points for number, points in by_table.get((b, a), {}).items()}
-    return {**turned, **by_table.get((a, b), {})}
+def between(a: int, b: int, by_table: Mapping[tuple[int, ...], TablePoints]) -> TablePoints:
+    """Return the points of a against b, from those of each table's first entrant."""
+    if (b, a) not in by_table:
+        return by_table.get((a, b), TablePoints({}))
+    by_deal, weight = by_table[b, a]
+    return TablePoints({number: _POINTS_PER_DEAL - points for number, points in by_deal.items()}, weight)
 
 
 def kept_results(home: Home, tournament: Tournament) -> dict[tuple[int, int], TieResult]:

@@ -187,7 +187,7 @@ def _gather(
                 competitors[position[label_of[entrant_id]]].given_up += number
     everyone = [competitors[index] for index in range(len(labels))]
     first = parts[0][1]
-    found = Results(terms, everyone, [], partial(_in_order, home, seated), first.margin, first.deals)
+    found = Results(terms, everyone, [], partial(_in_order, home, terms, seated), first.margin, first.deals)
     found.stored_tables = seated
     found.entrants = [
         (position[each.label], division.id, each.id)
@@ -196,7 +196,7 @@ def _gather(
         if each.label in position
     ]
     for ((seed, name, is_gauntlet), members), table in rated.items():
-        tally = tables.tally_of(home, table)
+        tally = tables.evidence_of(home, terms, table)
         if is_gauntlet:
             points = tables.points_by_deal(home, table)
             found.gauntlet_tables.append(GauntletTable(members, tally, (seed, name), points))
@@ -205,8 +205,13 @@ def _gather(
     return found
 
 
-def _in_order(home: Home, seated: list[tuple[tuple[int, ...], Table]]) -> Iterator[RatedMatch]:
-    ends = [(members, table.id, tables.extent(home, table.id)) for members, table in sorted(seated)]
+def _in_order(
+    home: Home, terms: Division, seated: list[tuple[tuple[int, ...], Table]]
+) -> Iterator[RatedMatch]:
+    ends = []
+    for members, table in sorted(seated):
+        weight = tables.evidence_of(home, terms, table).weight
+        ends.append((members, table.id, round(weight * tables.extent(home, table.id))))
     for number in range(max((end for _, _, end in ends), default=0)):
         for members, table_id, end in ends:
             deal = (

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from arena.match.record import Division
 from arena.rating.pairs import shares_of
 from arena.rating.score import Z95, Shares
 from arena.store import tables
@@ -41,10 +42,12 @@ class Version(NamedTuple):
 
 
 def compare_versions(
-    home: Home, by_division: Mapping[str, Sequence[Table]], own: Sequence[Entrant]
+    home: Home, by_division: Sequence[tuple[Division, Sequence[Table]]], own: Sequence[Entrant]
 ) -> Iterator[Version]:
     """`own` has the latest first. Each is compared with the next that has played."""
-    met = [{name: _by_company(home, laid, each.id) for name, laid in by_division.items()} for each in own]
+    met = [
+        {terms.name: _by_company(home, terms, laid, each.id) for terms, laid in by_division} for each in own
+    ]
     played = [sum(s.matches for by_company in each.values() for s in by_company.values()) for each in met]
     for number, entrant in enumerate(own):
         earlier = next((each for each in range(number + 1, len(own)) if played[each]), None)
@@ -55,11 +58,13 @@ def compare_versions(
             yield Version(entrant, played[number], own[earlier], gains)
 
 
-def _by_company(home: Home, laid: Sequence[Table], entrant_id: int) -> dict[frozenset[int], Shares]:
+def _by_company(
+    home: Home, terms: Division, laid: Sequence[Table], entrant_id: int
+) -> dict[frozenset[int], Shares]:
     return {
         frozenset(table.entrants) - {entrant_id}: shares_of(table.entrants.index(entrant_id), tally)
         for table in laid
-        if entrant_id in table.entrants and (tally := tables.tally_of(home, table)).deals
+        if entrant_id in table.entrants and (tally := tables.evidence_of(home, terms, table)).deals
     }
 
 

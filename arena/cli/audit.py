@@ -31,11 +31,12 @@ def close(tournament: str, out: Path, force: bool) -> None:
     with options.open_home(create=False) as home:
         found = tournaments.get(home, tournament)
         digest = audit.close(home, found, out, force=force)
+        found = tournaments.by_id(home, found.id)
     note(
         f"{found.name} is closed. Publish the file and this SHA-256; anyone can check it with `arena verify`."
     )
-    if found.private_by:
-        note("It was private, and stays off the site.")
+    if not found.is_public:
+        note(f"It is not on the site, since {found.hidden_because}.")
     click.echo(f"{digest}  {one_line(str(out))}")
 
 

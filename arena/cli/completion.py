@@ -29,11 +29,9 @@ def submitted(ctx: click.Context, parameter: click.Parameter, begun: str) -> lis
 
 
 def bots(ctx: click.Context, parameter: click.Parameter, begun: str) -> list[CompletionItem]:
-    from arena.roster.names import BUILT_IN, EXPERT
+    from arena.roster.names import BUILT_IN
 
-    return [*_fitting([*BUILT_IN, EXPERT], begun), *submitted(ctx, parameter, begun)] or paths(
-        ctx, parameter, begun
-    )
+    return [*_fitting(BUILT_IN, begun), *submitted(ctx, parameter, begun)] or paths(ctx, parameter, begun)
 
 
 def tournaments(ctx: click.Context, parameter: click.Parameter, begun: str) -> list[CompletionItem]:

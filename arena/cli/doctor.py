@@ -7,12 +7,13 @@ import click
 
 from arena import __version__
 from arena.cli import options
+from arena.errors import SetupError
 from arena.process import toolchains, tree
 from arena.process.capacity import core_count
 from arena.process.job import Sandbox
-from arena.process.sandbox import KINDS, NO_SECRECY, choose_sandbox, probe
+from arena.process.sandbox import KINDS, NO_SECRECY, probe
 from arena.report.columns import table
-from arena.store.schema import MIGRATIONS
+from arena.store.migrations import FORMAT
 from arena.text import counted
 
 
@@ -26,7 +27,7 @@ def doctor() -> None:
       arena doctor
     """
     click.echo(
-        f"arena {__version__} · store format {len(MIGRATIONS)} · Python {platform.python_version()} · "
+        f"arena {__version__} · store format {FORMAT} · Python {platform.python_version()} · "
         f"{platform.system()} {platform.release()} · {counted(core_count(), 'core')}\n"
     )
     click.echo(table([_row(name) for name in toolchains.LANGUAGES], ["language", "state", "detail"]) + "\n")
@@ -34,11 +35,14 @@ def doctor() -> None:
     rows += [_row(language, program) for program, (language, _) in toolchains.COMPANIONS.items()]
     click.echo(table(rows, ["build tool", "state", "detail"]) + "\n")
 
-    rows = []
+    rows, has_choice = [], False
     for kind in KINDS:
-        found = probe(kind)
+        try:
+            found = probe(kind)
+        except SetupError as error:
+            found, has_choice = str(error), True
         if isinstance(found, Sandbox):
-            details = ["auto takes this."] if found == choose_sandbox() else []
+            details, has_choice = [] if has_choice else ["auto takes this."], True
             if kind == "none":
                 details.append(NO_SECRECY)
             rows.append([kind, "works", " ".join(details)])

@@ -50,14 +50,7 @@ def feedback(tournament: str, folder: Path) -> None:
       arena feedback class notes
     """
     with options.open_home(create=False) as home, Console() as console:
-        found = tournaments.get(home, tournament)
-        written = write_feedback(home, found, folder.expanduser(), console)
+        written = write_feedback(home, tournaments.get(home, tournament), folder.expanduser(), console)
     click.echo(f"Wrote {counted(written.notes, 'note')} into {one_line(str(folder))}.")
     for remark in written.remarks:
         note(remark)
-    if written.show_cards and not found.closed_at:
-        note(
-            f"Warning: the notes show cards of {found.name}, which is still open. A student who hands in "
-            f"again could use them. Run `{options.program()} close {found.name}` before you send them, "
-            "and play later work in a new tournament."
-        )

@@ -1,4 +1,4 @@
-"""What `submit --each` prints. It never shows whose a pseudonym is."""
+"""What `submit --each` prints."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -28,11 +28,11 @@ def print_each(arriving: Iterable[Taken], at: datetime | None) -> bool:
     every = []
     for taken in arriving:
         every.append(taken)
-        first, *rest = _anonymous_lines(taken) if taken.is_anonymous else _lines(taken)
+        first, *rest = _lines(taken)
         click.echo("\n    ".join([f"{one_line(taken.entry.shown_as)}: {first}{_about(taken)}", *rest]))
     for sentence in lookalikes(every):
         note(sentence)
-    if at and (later := [_name(each) for each in every if _keeps_later_time(each, at)]):
+    if at and (later := [each.shown_as for each in every if _keeps_later_time(each, at)]):
         note(
             f"Stored before with a later time, which stays: {some_of(later)}. "
             "To change a time, submit that hand-in by itself with --submitted-at."
@@ -43,23 +43,19 @@ def print_each(arriving: Iterable[Taken], at: datetime | None) -> bool:
     if times["changed"] or times["unchanged"]:
         summary += f" ({times['new']} new, {times['changed']} changed, {times['unchanged']} unchanged)"
     if times["failed"] > _MOST_NAMED:
-        command = "grades" if any(each.is_anonymous for each in every) else "bots --all"
+        command = "grades" if any(each.after and each.after.is_anonymous for each in every) else "bots --all"
         summary += f". `{options.program()} {command}` lists why the others failed"
     elif times["failed"]:
         failed = (one_line(each.entry.shown_as) for each in every if each.outcome == "failed")
         summary += f". Passed over: {listed(failed)}"
     click.echo(f"{summary}.")
-    if waiting := [_name(each) for each in every if each.outcome == "waiting"]:
+    if waiting := [each.shown_as for each in every if each.outcome == "waiting"]:
         raise SetupError(f"this machine could not check {some_of(waiting)}. Mend that, and try again.")
     return not times["failed"]
 
 
 def _keeps_later_time(taken: Taken, at: datetime) -> bool:
     return bool(taken.kept and not taken.entry.attempts[-1].at and taken.kept.submitted_at > timestamp(at))
-
-
-def _name(taken: Taken) -> str:
-    return one_line(taken.entry.shown_as) if taken.is_anonymous else taken.findings.name
 
 
 def _about(taken: Taken) -> str:
@@ -69,21 +65,12 @@ def _about(taken: Taken) -> str:
     return f" ({', '.join(facts)})" if facts else ""
 
 
-def _anonymous_lines(taken: Taken) -> list[str]:
-    if taken.outcome in ("new", "changed", "unchanged"):
-        said = {"new": "submitted", "changed": "submitted anew", "unchanged": "unchanged"}[taken.outcome]
-        is_outdated = taken.after and taken.after.version != taken.findings.version
-        return [f"{said}, and a later version stays current" if is_outdated else said]
-    problem = "\n".join(problem_lines(taken.findings, program=None)).replace(taken.findings.name, "the bot")
-    lines = problem.split("\n")
-    if len(lines) > _MOST_LINES:
-        lines[_MOST_LINES:] = [f"… `{options.program()} feedback` writes all of it"]
-    return [taken.outcome.upper(), *lines, *(["An earlier version stays current."] if taken.after else [])]
-
-
 def _lines(taken: Taken) -> list[str]:
-    _, outcome, findings, before, _, after, _ = taken
+    _, outcome, findings, before, _, listing = taken
     current = before.current() if before and not before.is_retired else None
+    after = listing.current() if listing else None
+    if listing and listing.is_displaced and outcome != "failed":
+        return [f"kept as {listing.name}, which does not play, since the team's own work counts"]
     if outcome == "unchanged":
         if current and current.version != findings.version:
             return [f"{findings.name} is unchanged, and its later version {current.version} stays current"]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from arena.cli import completion
-from arena.errors import BadInput
+from arena.errors import BadInput, StoreError
 from arena.games.catalogue import BUILT_IN
 from arena.games.stepping import DEFAULT_LIMITS
 from arena.text import one_line, quoted
@@ -110,7 +110,7 @@ workers_option = _together(
     click.option(
         "--workers",
         type=Whole(1),
-        help="Worker processes.  [default: one per core]",
+        help="Worker processes.  [default: one per core, as memory allows]",
     )
 )
 pool_options = _together(
@@ -148,10 +148,17 @@ terms_options = _together(
 def open_home(*, create: bool = True) -> "Home":
     """The home that `--home` names, before or after the command."""
     from arena.store.home import Home
+    from arena.store.tidying import tidy
 
     home = Home(click.get_current_context().meta.get("arena.home"), create=create)
     if home.is_new:
         click.echo(f"Made a new home in {one_line(str(home.path))}.", err=True)
+    try:
+        # A removal that was killed, or that failed halfway, is finished by the next command.
+        with home.translating():
+            tidy(home)
+    except StoreError as error:
+        click.echo(f"Warning: {one_line(str(error))}", err=True)
     if create:
         warn_if_exposed(home.path)
     return home

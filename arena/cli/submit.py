@@ -2,16 +2,18 @@
 
 import os
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import click
 
 from arena.cli import completion, options
+from arena.cli.asking import confirm_at_terminal, yes_option
 from arena.cli.console import Console, note
 from arena.cli.hand_ins import print_each, stays_current
 from arena.errors import BadInput, CheckFailed, located
 from arena.intake.check import trial_divisions
-from arena.intake.hand_ins import submit_each
+from arena.intake.hand_ins import ClassOptions, bot_for_mail, submit_each
 from arena.intake.submission import SubmitOptions, Submitted, submit_one
 from arena.report.findings import findings_text
 from arena.roster.files import SizeLimits
@@ -27,13 +29,16 @@ from arena.workers.pools import RunOptions
 @click.option(
     "--people", type=click.Path(path_type=Path), metavar="FILE", help="With --each: the class list."
 )
-@click.option("--anonymous", is_flag=True, help="With --each: enter the bots under pseudonyms.")
+@click.option(
+    "--anonymous/--named",
+    default=None,
+    help="With --each: use pseudonyms.  [default: with --people, or a course site's download]",
+)
+@yes_option
 @click.option(
     "--server", metavar="URL", help="Upload it to this `arena serve`, with the token in ARENA_TOKEN."
 )
-@click.option(
-    "--submitted-at", metavar="TIME", help="When it counts as submitted, for a deadline.  [default: now]"
-)
+@click.option("--submitted-at", metavar="TIME", help="When it counts as submitted, for a deadline.")
 @options.games_option("Check it in this game only.")
 @options.number("--max-mb", SizeLimits.megabytes, "The size of a bot once it is unpacked.")
 @options.number("--max-files", SizeLimits.files, "Its number of files.")
@@ -46,7 +51,8 @@ def submit(
     author: str | None,
     each: bool,
     people: Path | None,
-    anonymous: bool,
+    anonymous: bool | None,
+    yes: bool,
     server: str | None,
     submitted_at: str | None,
     games: tuple[str, ...],
@@ -63,7 +69,7 @@ def submit(
     \b
     Examples:
       arena submit ./mine --author Ada
-      arena submit --each submissions.zip --people class.csv --anonymous
+      arena submit --each submissions.zip --people class.csv
     """
     sizes = SizeLimits(max_mb, max_files)
     if not source:
@@ -72,8 +78,8 @@ def submit(
         raise BadInput(
             "--each names every bot after its entry, and stores here. Leave out --name and --server."
         )
-    if (people or anonymous) and not each:
-        raise BadInput("--people and --anonymous are for a whole class. Add --each.")
+    if (people or anonymous is not None) and not each:
+        raise BadInput("--people, --anonymous and --named are for a whole class. Add --each.")
     if anonymous and author:
         raise BadInput("an anonymous bot has no author. Leave out --author.")
     if server:
@@ -95,13 +101,14 @@ def submit(
                 taking,
                 run_options,
                 Console(),
-                class_file=people,
-                anonymous=anonymous,
-                say=click.echo,
+                ClassOptions(people, anonymous, partial(confirm_at_terminal, yes)),
+                click.echo,
             )
             passed = print_each(arriving, at)
         else:
-            passed = _print_one(submit_one(home, source, name, taking, run_options, Console()), at)
+            passed = _print_one(
+                submit_one(home, source, name, taking, run_options, Console(), bot_for_mail), at
+            )
     click.get_current_context().exit(0 if passed else 1)
 
 
@@ -129,7 +136,7 @@ def _upload(server: str, source: str, name: str | None, sizes: SizeLimits) -> No
 
 
 def _print_one(submitted: Submitted, at: datetime | None) -> bool:
-    submission, findings, before, after = submitted
+    submission, findings, before, after, left_out = submitted
     click.echo(findings_text(findings, program=options.program()))
     bot_name, version = submission.name, submission.version
     if not findings.passed:
@@ -138,6 +145,8 @@ def _print_one(submitted: Submitted, at: datetime | None) -> bool:
             if before
             else f"{bot_name} is not entered."
         )
+    elif left_out:
+        click.echo(f"Stored {bot_name}, version {version}.")
     elif after and after.version != version:
         click.echo(f"Stored {bot_name}, version {version}. {stays_current(after)}")
     elif before is None:
@@ -146,6 +155,8 @@ def _print_one(submitted: Submitted, at: datetime | None) -> bool:
         click.echo(f"{bot_name} is unchanged: version {version} stays current.")
     else:
         click.echo(f"Added a new version of {bot_name}: {version} replaces {before.version}.")
-    if at:
-        click.echo(f"Version {version} counts as submitted at {submission.when}.")
+    if at or left_out:
+        click.echo("\n".join([f"Version {version} counts as submitted at {submission.when}.", *left_out]))
+    elif submission.mark == "untimed":
+        click.echo("Its time is unknown, so it is not late. --submitted-at gives it one.")
     return findings.passed

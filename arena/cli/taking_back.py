@@ -5,23 +5,11 @@ from functools import partial
 import click
 
 from arena.cli import completion, options
-from arena.errors import BadInput, located
-from arena.text import one_line, printable
+from arena.cli.asking import confirm, yes_option
+from arena.errors import located
+from arena.text import one_line
 from arena.tournament import taking_back
 from arena.tournament.file import read_start
-
-_yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
-
-
-def _confirm(yes: bool, said: list[str]) -> None:
-    click.echo(printable("\n".join(said)))
-    try:
-        if not (yes or click.confirm("Go on?", err=True)):
-            click.echo("Nothing was removed.")
-            click.get_current_context().exit(1)
-    except click.Abort:
-        click.echo(err=True)
-        raise BadInput("there was no answer, so nothing was removed. Answer y, or pass --yes.") from None
 
 
 @click.command()
@@ -29,7 +17,7 @@ def _confirm(yes: bool, said: list[str]) -> None:
 @click.option("--bot", help="Only this entrant's matches.", shell_complete=completion.bots)
 @click.option("--after", metavar="TIME", help="Only those that were played after this.")
 @click.option("--reason", required=True, help="Why. The site and the audit file show it.")
-@_yes_option
+@yes_option
 @options.home_option
 def void(tournament: str, bot: str | None, after: str | None, reason: str, yes: bool) -> None:
     """Drop matches, and any disqualification that rests on them, so that the next run plays them again.
@@ -41,13 +29,13 @@ def void(tournament: str, bot: str | None, after: str | None, reason: str, yes: 
     with located("--after"):
         time = None if after is None else read_start(after)
     with options.open_home(create=False) as home:
-        taking_back.void(home, tournament, bot=bot, after=time, reason=reason, confirm=partial(_confirm, yes))
-    click.echo("Voided. The next run plays them again, and so does a ladder.")
+        taking_back.void(home, tournament, bot=bot, after=time, reason=reason, confirm=partial(confirm, yes))
+    click.echo("Voided.")
 
 
 @click.command()
 @click.argument("tournament", shell_complete=completion.tournaments)
-@_yes_option
+@yes_option
 @options.home_option
 def delete(tournament: str, yes: bool) -> None:
     """Remove a tournament, and free its space. Submitted bots stay.
@@ -57,13 +45,13 @@ def delete(tournament: str, yes: bool) -> None:
       arena delete trial
     """
     with options.open_home(create=False) as home:
-        taking_back.delete(home, tournament, partial(_confirm, yes))
+        taking_back.delete(home, tournament, partial(confirm, yes))
     click.echo("Deleted.")
 
 
 @click.command()
 @click.option("--author", required=True, metavar="NAME", help="The person, or their id in a class.")
-@_yes_option
+@yes_option
 @options.home_option
 def forget(author: str, yes: bool) -> None:
     """Remove a person from the home: bots, versions, files, builds, logs, tokens and matches.
@@ -73,5 +61,5 @@ def forget(author: str, yes: bool) -> None:
       arena forget --author Ada
     """
     with options.open_home(create=False) as home:
-        taking_back.forget(home, author, partial(_confirm, yes))
-    click.echo(f"Forgot {one_line(author)}. Backups and reports hold them until you write those again.")
+        taking_back.forget(home, author, partial(confirm, yes))
+    click.echo(f"Forgot {one_line(author)}. Earlier backups and reports still hold them.")

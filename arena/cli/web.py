@@ -1,14 +1,16 @@
 """`serve`, `report` and `token`."""
 
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 import click
 
 from arena.cli import completion, options
+from arena.cli.asking import confirm_at_terminal, yes_option
 from arena.cli.console import note
 from arena.roster.files import SizeLimits
-from arena.store import people, tokens, tournaments
+from arena.store import tokens, tournaments
 from arena.text import counted, one_line
 
 
@@ -111,8 +113,9 @@ def token() -> None:
 @click.option(
     "--each", is_flag=True, help="FILE is a class list: print a CSV, with a token per person or team."
 )
+@yes_option
 @options.home_option
-def add_token(author: str, each: bool) -> None:
+def add_token(author: str, each: bool, yes: bool) -> None:
     """Make a token for an author, and print it. It cannot be shown again.
 
     \b
@@ -121,26 +124,29 @@ def add_token(author: str, each: bool) -> None:
       arena token add --each class.csv > tokens.csv
     """
     if each:
-        _add_each(Path(author))
+        _add_each(Path(author), yes)
         return
     with options.open_home() as home:
         click.echo(tokens.add(home, author))
     note(f"Give this to {one_line(author)}, for the upload form or ARENA_TOKEN. Only its hash is stored.")
 
 
-def _add_each(file: Path) -> None:
+def _add_each(file: Path, yes: bool) -> None:
     from arena.intake.class_list import read_class_list
+    from arena.intake.list_changes import confirm_list, set_list
     from arena.intake.matching import ClassList
     from arena.report.columns import as_csv
 
     class_list = ClassList(read_class_list(file))
     rows = []
-    with options.open_home() as home, home.writing():
-        people.set_class_list(home, class_list.people)
-        for team in dict.fromkeys(map(class_list.team_of, range(len(class_list.people)))):
-            author, members = class_list.author(team[0]), [class_list.people[place] for place in team]
-            ids, names = (" / ".join(getattr(each, key) for each in members) for key in ("id", "name"))
-            rows.append([author, ids, names, members[0].team, tokens.add(home, author)])
+    with options.open_home() as home:
+        confirm_list(home, class_list.people, partial(confirm_at_terminal, yes))
+        with home.writing():
+            set_list(home, class_list.people)
+            for team in dict.fromkeys(map(class_list.team_of, range(len(class_list.people)))):
+                author, members = class_list.author(team[0]), [class_list.people[place] for place in team]
+                ids, names = (" / ".join(getattr(each, key) for each in members) for key in ("id", "name"))
+                rows.append([author, ids, names, members[0].team, tokens.add(home, author)])
     click.echo(as_csv(rows, ["author", "id", "name", "team", "token"]).encode())
     note(f"Made {counted(len(rows), 'token')}. Keep this output: only their hashes are stored.")
 

@@ -21,6 +21,8 @@ def game_names() -> list[str]:
 
 def installed_name(name: str) -> str:
     """A game's own name, from one that may be written as it is spoken. No package is loaded for it."""
+    if not isinstance(name, str):
+        raise BadInput(f"a game's name is a string, not {name!r}.")
     # Reading the installed packages takes longer than a bot's whole start, so built-in games skip it.
     for game in BUILT_IN:
         if _folded(game.name) == _folded(name):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -17,8 +18,6 @@ LIMIT_MB = 10
 LAST_COLUMN = "endoflineindicator"
 """Brightspace takes a file back only with this at the end."""
 
-# Among more code pages, the few letters of a short list are misread.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 # What stands in a row below the people.
 _SUMS = re.compile("|total|count|average")
 _TITLE_ROWS = 30
@@ -53,8 +52,6 @@ class _Sheet(NamedTuple):
 
 
 def read_class_list(path: Path) -> list[Person]:
-    import chardet
-
     with located(one_line(str(path))):
         if not path.exists() or path.is_dir():
             raise BadInput("there is no such file. Give the class list as a CSV file.")
@@ -64,9 +61,13 @@ def read_class_list(path: Path) -> list[Person]:
             raise BadInput(f"it is larger than {LIMIT_MB} MB. Keep only the columns that say who is who.")
         if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             raise BadInput("it is a workbook or an archive, and no text. Save the class list as CSV.")
-        text = data.decode(
-            chardet.detect(data, include_encodings=_ENCODINGS)["encoding"] or "utf-8", "replace"
-        )
+        try:
+            text = data.rstrip(b"\x1a").decode(json.detect_encoding(data))
+        except UnicodeError:
+            # The same bytes are other letters in each code page, and a list is too short to tell which.
+            raise BadInput(
+                'it is not in UTF-8, so its names could be misread. Save it as "CSV UTF-8".'
+            ) from None
         people = _without_repeats(_people(_sheet(text.strip("\ufeff\x1a\0"))))
         if not people:
             raise BadInput("it lists nobody. Put one row for each person below the headers.")

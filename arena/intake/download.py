@@ -10,6 +10,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from arena.errors import BadInput, is_machines_fault, located
 from arena.intake.sites import SITES
 from arena.intake.sites.piece import Owner, Piece
@@ -46,6 +48,8 @@ class Attempt(NamedTuple):
     mark: Mark = ""
     problem: str = ""
     """Why it cannot be taken."""
+    hand_in: str = ""
+    """The key of the hand-in that it came with."""
 
 
 class HandIn(NamedTuple):
@@ -127,7 +131,9 @@ def _read(folder: Path, problems: Mapping[Path, str], left_out: set[str], *, is_
     within = {above: problem for path, problem in problems.items() for above in (path, *path.parents)}
     within |= {entry: _LINK_OUT for entry in entries if _is_link_out(entry)}
     for hand_in in hand_ins:
-        hand_in.attempts[:] = [_with_problem(attempt, within) for attempt in hand_in.attempts]
+        hand_in.attempts[:] = [
+            _with_problem(attempt, within)._replace(hand_in=hand_in.key) for attempt in hand_in.attempts
+        ]
     passed_over = [entry.name for entry in rest if site and not _may_be_bot(entry)]
     passed_over += [piece.entry.name for piece in pieces if piece.is_answer]
     return Download(site, sorted(hand_ins, key=lambda each: each.shown_as), passed_over)
@@ -210,7 +216,7 @@ def _storable(text: str) -> str:
 
 def _storable_senders(owner: Owner) -> tuple[Sender, ...]:
     return tuple(
-        Sender((*map(_storable, each.names),), (*map(_storable, each.ids),), each.has_internal_id)
+        replace(each, names=(*map(_storable, each.names),), ids=(*map(_storable, each.ids),))
         for each in owner.senders
     )
 

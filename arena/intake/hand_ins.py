@@ -3,29 +3,62 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
+from functools import cache, partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from arena.errors import BadInput, MissingToolchain
 from arena.intake.check import Findings
 from arena.intake.class_list import read_class_list
-from arena.intake.download import Attempt, Download, open_download, take_attempt
-from arena.intake.matching import ClassList
-from arena.intake.naming import Entry, gather, name_bots
+from arena.intake.download import Attempt, Download, HandIn, open_download, take_attempt, without_reports
+from arena.intake.grouping import Work, regroup
+from arena.intake.list_changes import Confirm, confirm_list, set_list
+from arena.intake.matching import ClassList, team_key, unmatched_text
+from arena.intake.naming import Namer, should_be_anonymous
+from arena.intake.owners import match_senders, sender_of
 from arena.intake.submission import SubmitOptions, accept, examine, refuse
-from arena.process.capacity import core_count
+from arena.process.capacity import core_count, how_many_fit
 from arena.roster.builder import Builder
-from arena.roster.names import checked_author
-from arena.store import people, roster
+from arena.roster.files import SizeLimits
+from arena.roster.names import checked_author, name_key
+from arena.store import people, roster, tournaments
 from arena.store.home import Home, timestamp
+from arena.store.people import Person, StoredHandIn
+from arena.store.roster import Arrival, Listing, Submission
 from arena.text import counted, listed, one_line, some_of
 from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_builder
 
+# A check runs one stranger's process, with its scratch folder, beside built-in bots.
+_CHECK_MB = 1024
 # A number that more entries share is the course's or a date, and not a student's.
 _MOST_PER_STUDENT = 3
+
+
+class Entry(NamedTuple):
+    """The hand-ins of one download that make one bot."""
+
+    shown_as: str
+    bot: str
+    hand_ins: list[HandIn]
+    attempts: list[Attempt]
+    """The oldest first."""
+    problem: str = ""
+    """Why it cannot be stored."""
+    author: str = ""
+
+
+class ClassOptions(NamedTuple):
+    class_file: Path | None
+    anonymous: bool | None
+    """None unless --anonymous or --named is given."""
+    confirm: Confirm
+    """Is asked before a new list changes whose work counts."""
 
 
 class Taken(NamedTuple):
@@ -38,9 +71,14 @@ class Taken(NamedTuple):
     """What was submitted under its name until now."""
     kept: roster.Submission | None = None
     """The earlier submission that an unchanged one stands on."""
-    after: roster.Submission | None = None
-    """The version that is current now."""
-    is_anonymous: bool = False
+    after: Listing | None = None
+    """What is submitted under its name now."""
+
+    @property
+    def shown_as(self) -> str:
+        """Its bot's name, with whose it is if that is a pseudonym."""
+        is_anonymous = self.after and self.after.is_anonymous
+        return f"{one_line(self.entry.shown_as)} ({self.entry.bot})" if is_anonymous else self.entry.bot
 
 
 def submit_each(
@@ -49,46 +87,122 @@ def submit_each(
     options: SubmitOptions,
     run_options: RunOptions,
     listener: Listener,
-    *,
-    class_file: Path | None,
-    anonymous: bool,
+    class_options: ClassOptions,
     say: Callable[[str], None],
 ) -> Iterator[Taken]:
     """Enter each hand-in, several at a time. They are strangers' code."""
+    class_file = class_options.class_file
     everyone = read_class_list(class_file) if class_file else people.class_list(home)
     checked_author(options.author or "")
     with open_download(source, options.sizes, leave_out=[home.path, class_file or home.path]) as download:
+        anonymous = should_be_anonymous(
+            home, class_options.anonymous, is_class=bool(class_file or download.site)
+        )
+        if anonymous and options.author:
+            raise BadInput("an anonymous bot has no author. Leave out --author, or add --named.")
+        confirm_list(home, everyone, class_options.confirm)
         builder = open_builder(home, run_options, listener, strangers=True)
         say(_what_was_seen(download))
         if download.passed_over:
             listener.note(f"Left out, as no bot's files: {some_of([*map(one_line, download.passed_over)])}.")
-        if not anonymous and roster.pseudonyms(home):
-            anonymous = True
-            listener.note("This home's class is anonymous, so these hand-ins are too.")
-
-        def files_of(attempt: Attempt) -> str:
-            try:
-                return take_attempt(attempt, home.sources, options.sizes, "it").source_hash
-            except BadInput as error:
-                return str(error)
-
-        entries = gather(download.hand_ins, ClassList(everyone), files_of, listener.note)
-        with home.writing():
-            people.set_class_list(home, everyone)
-            entries = name_bots(home, entries, anonymous=anonymous, note=listener.note)
-
-        if options.at:
-            _correct_times(home, entries, options.at, listener.note)
+        if anonymous and not class_options.anonymous:
+            is_new = not roster.pseudonyms(home)
+            listener.note(
+                "The bots get pseudonyms, so that no page names a student. --named would keep their names."
+                if is_new
+                else "This home's class is anonymous, so these hand-ins are too."
+            )
+        entries = _entries(home, download.hand_ins, everyone, options.sizes, anonymous, listener.note)
 
         def submit(entry: Entry) -> Taken:
             if entry.problem:
                 return Taken(entry, "failed", Findings(entry.bot, "", problem=entry.problem))
             with Home(home.path) as own:
-                return _submit(own, builder, entry, options)._replace(is_anonymous=anonymous)
+                return _submit(own, builder, entry, options)
 
         # Daemon threads, so that Ctrl-C does not wait for a build. Keepers end what is running.
-        with ThreadPool(core_count()) as threads:
+        with ThreadPool(min(core_count(), how_many_fit(_CHECK_MB))) as threads:
             yield from threads.imap(submit, entries)
+
+
+def _entries(
+    home: Home,
+    hand_ins: Sequence[HandIn],
+    everyone: Sequence[Person],
+    sizes: SizeLimits,
+    anonymous: bool,
+    note: Callable[[str], None],
+) -> list[Entry]:
+    """Store the list and who sent each hand-in, and put together those that make one bot."""
+    class_list = ClassList(everyone)
+    entries, distinct = [], dict[str, HandIn]()
+    for each in hand_ins:
+        if (other := distinct.setdefault(each.key, each)) is not each:
+            problem = f"{one_line(other.shown_as)} has the name {each.bot} too. Rename or remove one of them."
+            entries.append(Entry(each.shown_as, each.bot, [each], each.attempts, problem))
+
+    @cache
+    def files_of(key: str) -> str:
+        with suppress(BadInput):
+            return take_attempt(distinct[key].attempts[-1], home.sources, sizes, "it").source_hash
+        return ""
+
+    with home.writing():
+        set_list(home, everyone)
+        now = timestamp()
+        stored = {each.key: each for each in people.hand_ins(home)}
+        known = {(each.hand_in, each.source_hash) for bot in roster.every(home) for each in bot.submissions}
+        for key, each in distinct.items():
+            stored[key] = StoredHandIn(key, stored[key].bot_id if key in stored else None, now, each.senders)
+        people.set_hand_ins(home, stored.values())
+        namer = Namer(home, anonymous=anonymous)
+        arriving = {
+            key: Work(each.bot, each.attempts[-1].stamp, partial(files_of, key))
+            for key, each in distinct.items()
+        }
+        bots = regroup(home, namer, arriving, note)
+        namer.disguise(note)
+        names = {bot.id: bot.name for bot in roster.with_empty(home)}
+        senders = match_senders(people.records(home), class_list)
+    if everyone and (
+        lost := [each for key in distinct for each in senders[key].items() if not each[1].people]
+    ):
+        note(unmatched_text(lost))
+
+    by_bot = defaultdict(list)
+    for key, each in distinct.items():
+        by_bot[bots[key].id].append(each)
+    teams = {team_key(person.team): person.team for person in everyone if person.team}
+    for bot_id, own in by_bot.items():
+        attempts = without_reports(sorted((a for each in own for a in each.attempts), key=lambda a: a.stamp))
+        if len(own) > 1 and not all(attempt.stamp for attempt in attempts):
+            # At most one of them has new files.
+            attempts = [
+                max(
+                    attempts,
+                    key=lambda a: (bool(files := files_of(a.hand_in)), (a.hand_in, files) not in known),
+                )
+            ]
+        places = [place for found in senders[own[0].key].values() for place in found.people]
+        author = class_list.author(places[0]) if len({*map(class_list.team_of, places)}) == 1 else ""
+        shown_as = teams.get(bots[own[0].key].team) or own[0].shown_as
+        entries.append(Entry(shown_as, names[bot_id], own, attempts, author=author))
+    return sorted(entries, key=lambda entry: entry.shown_as)
+
+
+def bot_for_mail(home: Home, name: str, author: str) -> tuple[str, str] | None:
+    """If a single bot is named after a person of the class, return their bot's name and a hand-in's key."""
+    with home.writing():
+        class_list, sender = ClassList(people.class_list(home)), sender_of(name, author)
+        hand_ins = people.hand_ins(home)
+        if not hand_ins or roster.find(home, name) or not class_list.match([sender])[sender].people:
+            return None
+        key = f"mail:{name_key(author or name)}"
+        if all(each.key != key for each in hand_ins):
+            people.set_hand_ins(home, [*hand_ins, StoredHandIn(key, None, timestamp(), (sender,))])
+        namer = Namer(home, anonymous=bool(roster.pseudonyms(home)))
+        # It counts as new work, whatever its files are.
+        return regroup(home, namer, {key: Work(name, "", lambda: key)}, lambda text: None)[key].name, key
 
 
 def _what_was_seen(download: Download) -> str:
@@ -96,21 +210,9 @@ def _what_was_seen(download: Download) -> str:
     return f"Read {what}, with {counted(len(download.hand_ins), 'hand-in')}."
 
 
-def _correct_times(home: Home, entries: Sequence[Entry], at: datetime, note: Callable[[str], None]) -> None:
-    """If none of a class counts as submitted by `at`, the download was first taken without its time."""
-    undated = (roster.find(home, entry.bot) for entry in entries if not entry.attempts[-1].at)
-    stored = [listing.submissions for listing in undated if listing]
-    if len(stored) > 1 and all(each.submitted_at > timestamp(at) for own in stored for each in own):
-        with home.writing():
-            for own in stored:
-                roster.set_time(home, own[0], at)
-        note(f"The first versions of {counted(len(stored), 'bot')} now count as submitted at that time.")
-
-
 def _submit(home: Home, builder: Builder, entry: Entry, options: SubmitOptions) -> Taken:
     """Earlier attempts are stored too, since a deadline may fall before the latest."""
     before = roster.find(home, entry.bot)
-    options = options._replace(author=options.author or entry.author)
     stored = {each.attempt for each in before.submissions if each.status != "pending"} if before else set()
     for attempt in entry.attempts[:-1]:
         # Without a time of its own, it would count as the latest.
@@ -119,36 +221,41 @@ def _submit(home: Home, builder: Builder, entry: Entry, options: SubmitOptions) 
     taken = _submit_attempt(home, builder, entry, entry.attempts[-1], options)
     if taken.outcome == "new" and before and before.current():
         taken = taken._replace(outcome="changed")
-    return taken._replace(before=before, after=roster.get(home, entry.bot).current())
+    return taken._replace(before=before, after=roster.get(home, entry.bot))
+
+
+def _arrival(attempt: Attempt, given: datetime | None) -> Arrival:
+    at, mark = attempt.at or given, attempt.mark
+    if mark == "on-time" and given:
+        # A time that the teacher gives says more than the lack of a mark.
+        mark = ""
+    return Arrival(at, mark or ("" if at else "untimed"), attempt.stamp, attempt.hand_in)
 
 
 def _submit_attempt(
     home: Home, builder: Builder, entry: Entry, attempt: Attempt, options: SubmitOptions
 ) -> Taken:
-    name, at = entry.bot, attempt.at or options.at
-    # A time that the teacher gives says more than the lack of a mark.
-    mark = "" if attempt.mark == "on-time" and options.at else attempt.mark
+    name, arrival = entry.bot, _arrival(attempt, options.at)
     try:
         bot = take_attempt(attempt, home.sources, options.sizes, entry.shown_as)
     except BadInput as error:
         problem = str(error).removeprefix(f"{one_line(entry.shown_as)}: ")
-        refuse(home, name, options.author or "", problem, at=at, mark=mark, attempt=attempt.stamp)
+        refuse(home, name, options.author or "", problem, arrival)
         return Taken(entry, "failed", Findings(name, "", problem=problem))
     listing = roster.find(home, name)
-    same = [each for each in listing.submissions if each.source_hash == bot.source_hash] if listing else []
-    # Going back to earlier files is a new attempt. Handing in the current ones again changes nothing.
-    if listing and attempt.stamp and listing.current() not in same:
-        same = [each for each in same if each.attempt == attempt.stamp]
+    same = _taken_before(home, listing, bot.source_hash, attempt) if listing else []
+    with home.writing():
+        same = [_corrected(home, each, attempt, options.at) for each in same]
+        if listing and options.author:
+            roster.set_author(home, name, checked_author(options.author))
     # Extensions and late work are submitted singly, and taking the download again must not undo them.
     if any(each.status == "passed" for each in same):
-        if options.author:
-            roster.set_author(home, name, checked_author(options.author))
-        if attempt.mark == "on-time" and same[-1].mark == "late":
-            roster.set_mark(home, same[-1], "on-time")
-        return Taken(entry, "unchanged", Findings(same[0].name, bot.version), kept=same[-1])
+        return Taken(entry, "unchanged", Findings(name, bot.version), kept=same[-1])
     if same:
-        at, mark = datetime.fromisoformat(same[-1].submitted_at), same[-1].mark
-    submission = accept(home, bot, name=name, author=options.author, at=at, mark=mark, attempt=attempt.stamp)
+        arrival = arrival._replace(at=datetime.fromisoformat(same[-1].submitted_at), mark=same[-1].mark)
+    # Whoever the class list names as the author stays so, whatever a bot.toml says.
+    author = options.author or entry.author or None
+    submission = accept(home, bot, name=name, author=author, arrival=arrival)
     try:
         findings = examine(home, builder, submission, options.divisions)
     except MissingToolchain as error:
@@ -157,14 +264,40 @@ def _submit_attempt(
     return Taken(entry, "new" if findings.passed else "failed", findings)
 
 
+def _taken_before(home: Home, listing: Listing, source_hash: str, attempt: Attempt) -> list[Submission]:
+    """Return the submissions that this attempt only repeats."""
+    same = [each for each in listing.submissions if each.source_hash == source_hash]
+    # Going back to earlier files is a new attempt. Handing in the current ones again changes nothing.
+    if attempt.stamp and listing.current() not in same:
+        return [each for each in same if each.attempt == attempt.stamp]
+    repeats = [each for each in same if (each.hand_in, each.attempt) == (attempt.hand_in, attempt.stamp)]
+    if repeats or not same:
+        return same
+    # The same files for another assignment are new work too.
+    closed = (people.closed_records(home, each) for each in tournaments.every(home))
+    graded = {each.id for records in closed if records for bot in records.bots for each in bot.submissions}
+    return [each for each in same if each.id not in graded]
+
+
+def _corrected(home: Home, stored: Submission, attempt: Attempt, given: datetime | None) -> Submission:
+    """Store what a later download says of the time of work that was taken before."""
+    if attempt.mark == "on-time" and stored.mark == "late":
+        roster.set_mark(home, stored, "on-time")
+        return replace(stored, mark="on-time")
+    # Work cannot have come after the arena first took it.
+    if given and stored.mark == "untimed" and timestamp(given) <= stored.submitted_at:
+        roster.set_time(home, stored, given)
+        return replace(stored, mark="", submitted_at=timestamp(given))
+    return stored
+
+
 def lookalikes(every: Sequence[Taken]) -> Iterator[str]:
     """Sentences about those that play and may be copies, or may be one student's."""
     by_version, by_mark = defaultdict(list), defaultdict(list)
     for each in every:
-        stays_retired = each.outcome == "unchanged" and each.before and each.before.is_retired
-        if each.outcome in ("failed", "waiting") or stays_retired:
+        if each.outcome in ("failed", "waiting") or (each.after and each.after.is_retired):
             continue
-        name = one_line(each.entry.shown_as) if each.is_anonymous else each.findings.name
+        name = each.shown_as
         by_version[each.findings.version].append(name)
         if (hand_in := each.entry.hand_ins[0]).is_plain:
             # A second download of one name gets a number in brackets.

@@ -10,7 +10,7 @@ from arena.errors import BadInput, located
 from arena.roster import fetching, taking
 from arena.roster.bot import Bot
 from arena.roster.manifest import split_words
-from arena.roster.names import BUILT_IN, EXPERT, HUMAN, is_reserved, name_key
+from arena.roster.names import BUILT_IN, HUMAN, is_reserved, name_key
 from arena.roster.source_store import SourceStore
 from arena.store import roster, tournaments
 from arena.store.home import Home
@@ -103,15 +103,13 @@ def _find(
         return entered(home, entrant)
     if listing:
         return submitted(home, _version(listing, version.lower(), since, deadline))
-    if name_key(text) == EXPERT:
-        return taking.built_in(EXPERT, copy_to)
     if fetching.is_git_url(text):
         raise BadInput(
             "a git URL cannot play as it is. Enter it with `arena submit`, and give its name here."
         )
     if "/" in text or "\\" in text or text.lower().endswith(fetching.SUFFIXES):
         return taking.take_path(folder / os.path.expanduser(text.replace("\\", "/")), copy_to)
-    known = [*BUILT_IN, EXPERT, *(bot.name for bot in roster.every(home))]
+    known = [*BUILT_IN, *(bot.name for bot in roster.every(home))]
     raise BadInput(f"unknown bot {quoted(given)}: it is no path and no bot's name. {suggestion(name, known)}")
 
 
@@ -144,7 +142,8 @@ def _version(
 
 def submitted(home: Home, submission: roster.Submission) -> Bot:
     with located(f"the submitted bot {submission.name}"):
-        return taking.stored_bot(submission.name, submission.author, submission.source_hash, (), home.sources)
+        bot = taking.stored_bot(submission.name, submission.author, submission.source_hash, (), home.sources)
+    return replace(bot, submitted_id=submission.bot_id)
 
 
 def find_bot_or_entrant(home: Home, given: str) -> Bot:
@@ -193,7 +192,8 @@ def reference(home: Home, name: str, version: str) -> str:
 
 
 def entered(home: Home, entrant: Entrant) -> Bot:
-    return taking.stored_bot(entrant.name, entrant.author, entrant.source_hash, entrant.args, home.sources)
+    bot = taking.stored_bot(entrant.name, entrant.author, entrant.source_hash, entrant.args, home.sources)
+    return replace(bot, submitted_id=entrant.bot_id)
 
 
 def every_submitted(

@@ -113,8 +113,13 @@ class ClassList:
         return Found(tuple(sorted(places)))
 
     def _could_be(self, sender: Sender, place: int) -> bool:
-        """Whether more than a number speaks for it."""
+        """Return whether the sender's name allows it to be this person, whose id it has."""
         person, sent = self.people[place], folded(" ".join(sender.names))
+        if sender.may_be_group and sent:
+            if any(place in self._names[name] for name in sender.names):
+                return True
+            if person.name or self._teams[sender.name]:
+                return False
         if person.has_internal_id or not (person.name and sent):
             return True
         words = [word for word in map(folded, person.name.split()) if len(word) > 2]

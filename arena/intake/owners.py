@@ -1,14 +1,13 @@
-"""Whose each submitted bot is. It is worked out anew each time, from the list as it stands."""
+"""Whose each submitted bot is. It follows from the class's records alone."""
 
 import re
 from collections import defaultdict
+from datetime import datetime
 from typing import NamedTuple
 
-from arena.intake.matching import ClassList, Found
+from arena.intake.matching import ClassList, Found, team_key
 from arena.roster.names import name_key
-from arena.store import people, roster
-from arena.store.home import Home
-from arena.store.people import Person, Sender
+from arena.store.people import ClassRecords, Person, Sender, StoredHandIn
 from arena.store.roster import Listing
 
 
@@ -20,7 +19,7 @@ class Owned(NamedTuple):
 
 
 class Claim(NamedTuple):
-    """A bot, and one who sent it."""
+    """A bot, and somebody who sent it or whose team it belongs to."""
 
     bot: Listing
     sender: Sender
@@ -28,53 +27,88 @@ class Claim(NamedTuple):
     found: Found
 
 
-def claims(home: Home, class_list: ClassList) -> list[Claim]:
-    listings = {name_key(each.name): each for each in roster.every(home)}
-    by_download: dict[str, list[tuple[Listing, Sender]]] = defaultdict(list)
-    for hand_in in people.hand_ins(home):
-        if listing := listings.get(name_key(hand_in.bot)):
-            by_download[hand_in.taken_at] += [(listing, sender) for sender in hand_in.senders]
-    handed_in = {listing.name for sent in by_download.values() for listing, _ in sent}
-    found = []
-    for taken_at, sent in by_download.items():
-        # One that has been retired stands in nobody's way.
-        matched = class_list.match(sender for _, sender in sent)
-        matched |= class_list.match(sender for listing, sender in sent if not listing.is_retired)
-        found += [Claim(listing, sender, taken_at, matched[sender]) for listing, sender in sent]
-    authors = {name_key(class_list.author(place)): place for place in range(len(class_list.people))}
-    for listing in listings.values():
-        if listing.name not in handed_in and not listing.is_anonymous:
-            sender, place = _sender_of(listing), authors.get(name_key(listing.author))
-            whose = class_list.match([sender])[sender] if place is None else Found(class_list.team_of(place))
-            found.append(Claim(listing, sender, listing.submissions[-1].submitted_at, whose))
+def match_senders(records: ClassRecords, class_list: ClassList) -> dict[str, dict[Sender, Found]]:
+    """Return, by the key of each hand-in, who its senders are on the list."""
+    withdrawn = {bot.id for bot in records.bots if bot.is_withdrawn}
+    downloads: dict[str, list[StoredHandIn]] = defaultdict(list)
+    for hand_in in records.hand_ins:
+        downloads[hand_in.taken_at].append(hand_in)
+    found: dict[str, dict[Sender, Found]] = {}
+    for hand_ins in downloads.values():
+        matched = class_list.match(sender for each in hand_ins for sender in each.senders)
+        # A hand-in that has been retired stands in no namesake's way.
+        active = (each for each in hand_ins if each.bot_id not in withdrawn)
+        matched |= class_list.match(sender for each in active for sender in each.senders)
+        found |= {each.key: {sender: matched[sender] for sender in each.senders} for each in hand_ins}
     return found
 
 
-def _sender_of(listing: Listing) -> Sender:
-    """Of a bot that was uploaded, or submitted by itself."""
-    if listing.author:
+def claims(records: ClassRecords, class_list: ClassList) -> list[Claim]:
+    senders = match_senders(records, class_list)
+    hand_ins = {each.key: each for each in records.hand_ins}
+    teams = _teams(class_list)
+    authors = {name_key(class_list.author(place)): place for place in range(len(class_list.people))}
+    found = []
+    for bot in records.bots:
+        sent = [hand_ins[key] for key in sorted(bot.hand_ins) if key in hand_ins]
+        for hand_in in sent:
+            found += [
+                Claim(bot, sender, hand_in.taken_at, who) for sender, who in senders[hand_in.key].items()
+            ]
+        taken_at = max((each.taken_at for each in sent), default=bot.submissions[-1].submitted_at)
+        if bot.team in teams:
+            found.append(Claim(bot, Sender(), taken_at, Found(teams[bot.team])))
+        elif not (sent or bot.is_anonymous):
+            sender, place = sender_of(bot.name, bot.author), authors.get(name_key(bot.author))
+            who = class_list.match([sender])[sender] if place is None else Found(class_list.team_of(place))
+            found.append(Claim(bot, sender, taken_at, who))
+    return found
+
+
+def _teams(class_list: ClassList) -> dict[str, tuple[int, ...]]:
+    people = enumerate(class_list.people)
+    return {team_key(person.team): class_list.team_of(place) for place, person in people if person.team}
+
+
+def sender_of(name: str, author: str) -> Sender:
+    """Return who sent a bot that was uploaded, or submitted by itself."""
+    if author:
         # A namesake's token has their id in brackets.
-        return Sender((listing.author,), (listing.author, *re.findall(r" \((.+)\)$", listing.author)))
-    return Sender((listing.name,), (listing.name, *re.findall(r"\d{4,}", listing.name)))
+        return Sender((author,), (author, *re.findall(r" \((.+)\)$", author)))
+    return Sender((name,), (name, *re.findall(r"\d{4,}", name)))
 
 
-def owners(home: Home) -> tuple[list[Owned], list[Claim]]:
-    """Each person on the list, or each bot if there is no list; and the claims that match nobody."""
-    class_list = ClassList(people.class_list(home))
-    every = claims(home, class_list)
+def owners(
+    records: ClassRecords, deadline: datetime | None = None, since: datetime | None = None
+) -> tuple[list[Owned], list[Claim]]:
+    """Return each person on the list, or each bot if there is no list; and the claims that match nobody."""
+    class_list = ClassList(records.people)
+    every = [claim for claim in claims(records, class_list) if not claim.bot.is_displaced]
     if not class_list.people:
-        return _by_bot(home, every), []
+        return _by_bot(records, every), []
     own, suspected = defaultdict(list), set[int]()
     for claim in every:
         for place in claim.found.people:
-            own[place].append(claim)
+            # A team's bot stays with the team when the member who sent it leaves.
+            if claim.bot.team in ("", team_key(class_list.people[place].team)):
+                own[place].append(claim)
         suspected.update(claim.found.suspects)
+
+    def best(found: list[Claim]) -> list[Listing]:
+        """Work that can be graded beats work that cannot, and then the latest download decides."""
+
+        def standing(claim: Claim) -> tuple[bool, bool, str]:
+            return not claim.bot.is_retired, claim.bot.current(deadline, since) is not None, claim.taken_at
+
+        highest = max(map(standing, found), default=None)
+        return list({claim.bot.id: claim.bot for claim in found if standing(claim) == highest}.values())
+
     result = []
     for place, person in enumerate(class_list.people):
         team = class_list.team_of(place)
-        bots = _latest([claim for member in team for claim in own[member]])
+        bots = best([claim for member in team for claim in own[member]])
         if len(bots) > 1:
-            bots = _latest(own[place]) or bots
+            bots = best(own[place]) or bots
         doubt = ""
         if len(bots) > 1:
             doubt = f"{len(bots)} different hand-ins could count: {', '.join(each.name for each in bots)}"
@@ -82,27 +116,16 @@ def owners(home: Home) -> tuple[list[Owned], list[Claim]]:
         elif not bots and suspected.intersection(team):
             doubt = "a hand-in that did not match the class list may be theirs"
         result.append(Owned(person, bots[0] if len(bots) == 1 else None, doubt))
-    return result, [claim for claim in every if not claim.found.people and not claim.bot.is_retired]
+    return result, [claim for claim in every if not (claim.found.people or claim.bot.is_retired)]
 
 
-def _latest(found: list[Claim]) -> list[Listing]:
-    """Of those that are not retired, the bots of the latest download, and the working ones among those."""
-
-    def standing(claim: Claim) -> tuple[bool, str, bool]:
-        return not claim.bot.is_retired, claim.taken_at, claim.bot.current() is not None
-
-    best = max(map(standing, found), default=None)
-    return list({claim.bot.name: claim.bot for claim in found if standing(claim) == best}.values())
-
-
-def _by_bot(home: Home, every: list[Claim]) -> list[Owned]:
+def _by_bot(records: ClassRecords, every: list[Claim]) -> list[Owned]:
     senders = defaultdict(list)
     for claim in every:
-        senders[claim.bot.name].append(claim.sender)
+        senders[claim.bot.id].append(claim.sender)
     result = []
-    for listing in roster.every(home):
-        own = senders[listing.name]
-        ids = dict.fromkeys(each.id for each in own if each.id != each.name)
-        names = dict.fromkeys(each.name or each.id for each in own)
-        result.append(Owned(Person(", ".join(ids), ", ".join(names)), listing))
+    for bot in (each for each in records.bots if not each.is_displaced):
+        ids = dict.fromkeys(each.id for each in senders[bot.id] if each.id != each.name)
+        names = dict.fromkeys(each.name or each.id for each in senders[bot.id])
+        result.append(Owned(Person(", ".join(ids), ", ".join(names)), bot))
     return sorted(result, key=lambda each: name_key(each.person.name))

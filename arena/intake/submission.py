@@ -1,7 +1,7 @@
 """Entering a bot: accept its files at once, and examine them afterwards."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -17,10 +17,10 @@ from arena.roster.builder import Builder
 from arena.roster.files import SizeLimits
 from arena.roster.names import checked_author, checked_bot_name
 from arena.roster.taking import take_source
-from arena.store import roster
+from arena.store import roster, tournaments
 from arena.store.damage import unreadable_as
 from arena.store.home import Home
-from arena.store.roster import Mark, Submission
+from arena.store.roster import Arrival, Listing, Submission
 from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_builder
 
@@ -51,6 +51,12 @@ class Submitted(NamedTuple):
     before: Submission | None
     after: Submission | None
     """The version that was current until then, and the one that is now."""
+    left_out: list[str]
+    """A sentence for each open tournament in which it does not play, because of its time."""
+
+
+Route = Callable[[Home, str, str], tuple[str, str] | None]
+"""From a bot's name and author, the name of the class's bot that it belongs to and a hand-in's key."""
 
 
 def submit_one(
@@ -60,12 +66,13 @@ def submit_one(
     options: SubmitOptions,
     run_options: RunOptions,
     listener: Listener,
+    route: Route,
 ) -> Submitted:
     """Take and check a path or a git URL. It is the user's own, unless the home holds strangers' code."""
     if not source:
         raise BadInput('SOURCE is empty. Give a path or a git URL, or "." for this folder.')
     is_strangers = roster.is_for_strangers(home)
-    if options.at and not os.path.lexists(source) and (listing := roster.find(home, source)):
+    if (options.at or name) and not os.path.lexists(source) and (listing := roster.find(home, source)):
         # A hand-in that came in a download has no path of its own, and may still need another time.
         latest = max(listing.submissions, key=lambda each: (each.status == "passed", each.order))
         if not latest.source_hash:
@@ -76,17 +83,55 @@ def submit_one(
     else:
         bot = take_source(source, home.sources, options.sizes)
     builder = open_builder(home, run_options, listener, strangers=is_strangers)
-    submission = accept(home, bot, name=name, author=options.author, is_strangers=is_strangers, at=options.at)
+    name, author, hand_in = bot.name if name is None else name, options.author, ""
+    with home.writing():
+        if routed := route(home, name, author or bot.author):
+            (name, hand_in), author = routed, ""
+        target = roster.find(home, name)
+        if target and target.is_displaced:
+            raise BadInput(
+                f"{target.name} counts for nobody since the class list changed. `arena grades` names the bot "
+                "that does. Give that with --name."
+            )
+        # When a teacher enters a student's work says nothing of when the student sent it.
+        is_untimed = not options.at and (hand_in or (target and target.hand_ins))
+        arrival = Arrival(options.at, "untimed" if is_untimed else "", hand_in=hand_in)
+        submission = accept(home, bot, name=name, author=author, is_strangers=is_strangers, arrival=arrival)
     if (pseudonyms := roster.pseudonyms(home)) and submission.name not in pseudonyms:
         listener.note(
-            f"Warning: this home's class is anonymous, but {submission.name} will be shown under its name. "
-            "For a pseudonym, retire it, put it in a folder, and submit that with --each."
+            f"{submission.name} is nobody's on the class list, so it is taken for a bot of your own and "
+            "keeps its name. For a student's work, give their id with --name."
         )
     before = roster.get(home, submission.name).current()
     findings = examine(
         home, builder, submission, options.divisions, origin="" if is_strangers else bot.origin
     )
-    return Submitted(submission, findings, before, roster.get(home, submission.name).current())
+    after = roster.get(home, submission.name)
+    return Submitted(submission, findings, before, after.current(), [*_left_out_by(home, after, submission)])
+
+
+def _left_out_by(home: Home, listing: Listing, submission: Submission) -> Iterator[str]:
+    """Say which open tournaments this version will not play in, because of its time."""
+    for tournament in tournaments.every(home):
+        deadline, since = tournament.window
+        due = listing.current(deadline, since)
+        enters = tournament.admits != "listed" or any(
+            each.bot_id == listing.id for each in tournaments.entrants(home, tournament).values()
+        )
+        is_outside = (deadline and submission.is_late(deadline)) or submission.submitted_at < (
+            tournament.since or ""
+        )
+        if (
+            enters
+            and is_outside
+            and not tournament.closed_at
+            and (due is None or due.version != submission.version)
+        ):
+            when = "after the deadline" if deadline and submission.is_late(deadline) else 'before the "since"'
+            instead = f"Version {due.version} does." if due else f"No version of {listing.name} does."
+            yield (
+                f"That is {when} of {tournament.name}, so it does not play there and is not graded. {instead}"
+            )
 
 
 def accept(
@@ -96,16 +141,14 @@ def accept(
     name: str | None = None,
     author: str | None = None,
     is_strangers: bool = True,
-    at: datetime | None = None,
-    mark: Mark = "",
-    attempt: str = "",
+    arrival: Arrival | None = None,
 ) -> Submission:
     """Store a version that is in the source store as pending. It plays once `examine` has passed it."""
-    name = checked_bot_name(bot.name if name is None else name)
+    name = bot.name if name is None else name
+    # A bot may have had its name since before that was reserved.
+    name = name if roster.find(home, name) else checked_bot_name(name)
     author = checked_author(bot.author if author is None else author)
-    return roster.add(
-        home, name, author, bot.source_hash, is_strangers=is_strangers, at=at, mark=mark, attempt=attempt
-    )
+    return roster.add(home, name, author, bot.source_hash, is_strangers=is_strangers, arrival=arrival)
 
 
 def examine(
@@ -131,14 +174,10 @@ def examine(
     return findings
 
 
-def refuse(
-    home: Home, name: str, author: str, problem: str, *, at: datetime | None, mark: Mark, attempt: str
-) -> None:
+def refuse(home: Home, name: str, author: str, problem: str, arrival: Arrival) -> None:
     """Store that something was handed in and could not be taken, so that it is accounted for."""
     with home.writing():
-        submission = roster.add(
-            home, name, checked_author(author), "", is_strangers=False, at=at, mark=mark, attempt=attempt
-        )
+        submission = roster.add(home, name, checked_author(author), "", is_strangers=False, arrival=arrival)
         _conclude(home, submission, Findings(submission.name, "", problem=problem))
 
 

@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError, BadInput
-from arena.intake.lookup import every_submitted
 from arena.intake.submission import examine
 from arena.ladder.checks import RETRY_SECONDS, Checks
 from arena.process.toolchains import forget_toolchains
@@ -26,6 +25,7 @@ from arena.store import roster, tidying, tournaments
 from arena.store.home import Home
 from arena.text import listed, one_line
 from arena.tournament.enrol import enrol
+from arena.tournament.entrants import add_submitted
 from arena.tournament.file import EVERYONE, find_file, read_file
 from arena.tournament.pace import Pace
 from arena.tournament.plan import Plan, make_plan
@@ -141,8 +141,7 @@ class Ladder:
         plan = make_plan(home, settings, copy_to=home.sources, folder=self._path.parent, shown_as=shown_as)
         plan.admits = "uploads"
         named = {name_key(bot.name) for bot in plan.bots}
-        submitted, *_ = every_submitted(home, settings.deadline, settings.since)
-        plan.bots += [bot for bot in submitted if name_key(bot.name) not in named]
+        add_submitted(home, plan, shown_as, may_be_few=True)
         from_roster = {name_key(entry.bot) for entry in settings.bots if roster.find(home, entry.bot)}
         return LadderSettings(plan, settings.deadline, frozenset(named - from_roster))
 
@@ -238,5 +237,5 @@ def _is_closed(home: Home, plan: Plan) -> bool:
 
 def _enrol(home: Home, plan: Plan) -> None:
     """Put the tournament and its entrants on the site, ahead of any match."""
-    with home.running(plan.name), home.writing():
+    with home.running(plan.name):
         enrol(home, plan)

@@ -109,8 +109,8 @@ class Uploads:
 
     def _require_right(self, home: Home, author: str, name: str) -> None:
         self.require_open(home)
-        key = name_key(checked_bot_name(name))
         listing = roster.find(home, name)
+        key = name_key(listing.name if listing else checked_bot_name(name))
         if key in self.ladder.settings.house_names or (listing and not owns(author, listing)):
             raise NotAllowed(f"the name {quoted(name)} belongs to another author. Choose another.")
         own = bots_of(home, author)

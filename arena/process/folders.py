@@ -69,7 +69,15 @@ def is_direct(top: AnyPath, relative: str) -> bool:
 def stays_inside(top: AnyPath, path: AnyPath) -> bool:
     """Return whether a path is still inside `top` once its links are resolved."""
     root = os.path.realpath(top)
-    return os.path.commonpath([root, os.path.realpath(path)]) == root
+    try:
+        real = os.path.realpath(path, strict=True)
+    except OSError as error:
+        # Unless it is strict, realpath takes a link that it cannot look at, as on a very long path, for a
+        # file.
+        if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
+            return False
+        real = os.path.realpath(path)
+    return os.path.commonpath([root, real]) == root
 
 
 def remove(path: AnyPath) -> None:

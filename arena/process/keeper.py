@@ -18,7 +18,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from arena.process import bubblewrap, folders, libc, scratch, signals, tree, unprivileged
+from arena.process import bubblewrap, folders, libc, signals, tree, unprivileged
 from arena.process.job import MAY_EXIT, RESTLESS_SECONDS, RESTS, Ending, Job, Sandbox
 from arena.process.limits import Gauge
 from arena.process.meter import Meter
@@ -58,14 +58,17 @@ def _keep(control: socket.socket, pipes: list[int]) -> None:
     child = 0
     try:
         with ExitStack() as stack:
-            disks = job.disks(sandbox, temporary)
-            job = job._replace(scratch_mb=scratch.allowed_mb(job, disks))
             folder = "" if sandbox.gives_tmpfs(job) else stack.enter_context(_scratch_folder(temporary))
             user = stack.enter_context(_user_for(job, sandbox, folder, pipes))
-            launch, kills = Launch(job, sandbox, core, folder, user), memory_kills()
-            child, gate = stack.enter_context(_started(launch, pipes))
-            control.sendall(b"%d %d\n" % (os.getpid(), child))
-            ending = _watch(launch, child, control, gate)
+            gauge, kills = Gauge(job, sandbox, folder), memory_kills()
+            launch = Launch(job, sandbox, core, folder, user, gauge.largest_file_mb)
+            with _started(launch, pipes) as (child, gate):
+                control.sendall(b"%d %d\n" % (os.getpid(), child))
+                ending = _watch(launch, gauge, child, control, gate)
+            if job.is_build and not ending.excess:
+                # Its last processes may have changed the tree after the last look.
+                ending = ending._replace(excess=gauge.excess())
+            disks = job.disks(sandbox, temporary)
             if ending.status != 0:
                 # The kernel ends a process with SIGKILL, which a shell passes on and a compiler does not.
                 was_killed = ending.status in (-signal.SIGKILL, 128 + signal.SIGKILL)
@@ -172,11 +175,10 @@ class _Rest:
         return self._meter.cpu - self._cpu > RESTLESS_SECONDS
 
 
-def _watch(launch: Launch, child: int, control: socket.socket, gate: socket.socket) -> Ending:
+def _watch(launch: Launch, gauge: Gauge, child: int, control: socket.socket, gate: socket.socket) -> Ending:
     """Wait until the program ends, goes over a limit, or is no longer wanted."""
-    job, sandbox = launch.job, launch.sandbox
-    gauge = Gauge(job, sandbox, launch.scratch)
-    watched = [control.fileno(), *([gate.fileno()] if sandbox.gives_tmpfs(job) else [])]
+    sandbox = launch.sandbox
+    watched = [control.fileno(), gate.fileno()]
     # Without a descriptor for the child, its end is seen at the next poll.
     with suppress(AttributeError, OSError):
         watched.append(os.pidfd_open(child))
@@ -188,8 +190,12 @@ def _watch(launch: Launch, child: int, control: socket.socket, gate: socket.sock
             watched, [], [], 0 if is_last_look else _REST_SECONDS if rest else POLL_SECONDS
         )[0]
         if gate.fileno() in ready:
-            watched.remove(gate.fileno())
-            gauge.tmpfs = _open_tmpfs(gate)
+            if _is_waiting(gate):
+                gauge.tmpfs = _open_tmpfs()
+                gate.send(b"\n")
+            else:
+                watched.remove(gate.fileno())
+                gauge.is_confined = sandbox.kind != "none"
             continue
         if control.fileno() in ready:
             if not (word := control.recv(1)):
@@ -212,15 +218,19 @@ def _watch(launch: Launch, child: int, control: socket.socket, gate: socket.sock
             return Ending(None, memory=gauge.peak_memory)
 
 
-def _open_tmpfs(gate: socket.socket) -> int | None:
-    """Open the scratch folder of a sandbox that waits for this, and let its program start."""
-    with gate, suppress(ConnectionError):
-        if gate.recv(1):
-            *_, (innermost, _) = tree.descendants(os.getpid())
-            tmpfs = os.open(f"/proc/{innermost}/root{bubblewrap.SCRATCH}", os.O_RDONLY | os.O_DIRECTORY)
-            gate.send(b"\n")
-            return tmpfs
-    return None
+def _is_waiting(gate: socket.socket) -> bool:
+    """Return whether the sandbox waits for its scratch folder to be opened.
+
+    If not, the program has started.
+    """
+    with suppress(ConnectionError):
+        return bool(gate.recv(1))
+    return False
+
+
+def _open_tmpfs() -> int:
+    *_, (innermost, _) = tree.descendants(os.getpid())
+    return os.open(f"/proc/{innermost}/root{bubblewrap.SCRATCH}", os.O_RDONLY | os.O_DIRECTORY)
 
 
 def _reap(child: int) -> int | None:

@@ -72,9 +72,12 @@ def _rules(job: Job, abi: int) -> Iterator[Rule]:
     yield Rule("ioctl", argument=1, when=(0x40086602, 0x401C5820))  # these set a file's flags
     if abi < 3:
         yield Rule("truncate")
-        yield Rule("openat2", errno.ENOSYS)
-        for call, flags in (("open", 1), ("openat", 2)):
-            yield Rule(call, argument=flags, mask=os.O_TRUNC | 3, when=(os.O_TRUNC, os.O_TRUNC | 3))
+    yield Rule("openat2", errno.ENOSYS)
+    for call, flags in (("open", 1), ("openat", 2)):
+        # Landlock asks no right for the mode 3, which opens a device for its ioctls alone.
+        yield Rule(call, argument=flags, mask=3, when=(3,))
+        if abi < 3:
+            yield Rule(call, argument=flags, mask=os.O_TRUNC | 3, when=(os.O_TRUNC,))
     if abi < 6:
         yield Rule("kill tgkill rt_sigqueueinfo rt_tgsigqueueinfo", unless=(0, os.getpid()))
         yield Rule("tkill pidfd_send_signal")

@@ -21,12 +21,12 @@ _OPEN_FILES_PER_TASK = 32
 _TASKS_PER_MAPPING = 4
 
 
-def set_backstops(job: Job, *, has_own_user: bool) -> None:
+def set_backstops(job: Job, *, file_mb: int, has_own_user: bool) -> None:
     """Limit this process and all that it starts."""
     limits = {
         resource.RLIMIT_CORE: 0,
         resource.RLIMIT_NOFILE: 1024,
-        resource.RLIMIT_FSIZE: (job.scratch_mb + 1) * MB,
+        resource.RLIMIT_FSIZE: (file_mb + 1) * MB,
     }
     if tree.HAS_PROC:
         # Thread stacks count as data before they are touched, at 8 MB each.
@@ -48,56 +48,85 @@ class Gauge:
 
     def __init__(self, job: Job, sandbox: Sandbox, scratch_folder: str) -> None:
         self.peak_memory = 0
-        self.written = scratch.Written(0, 0)
         self.tmpfs: int | None = None
         """A descriptor of the scratch folder, if that is a file system of its own."""
+        self.is_confined = False
+        """Whether the program itself has started, in a sandbox."""
         self._job = job
         self._helpers = sandbox.helpers
-        self._folders = [scratch_folder, job.folder] if job.is_build else [scratch_folder]
+        on_disk = filter(None, [scratch_folder, job.folder if job.is_build else ""])
+        self._free_at_start = {folder: scratch.free_mb(folder) for folder in on_disk}
+        self._allowed = {
+            folder: scratch.allowed_mb(job, free) for folder, free in self._free_at_start.items()
+        }
         # The same folders, as /proc names the files in them.
+        is_mounted = sandbox.kind == "bubblewrap"
         self._shown = (
-            [bubblewrap.SCRATCH, bubblewrap.FOLDER]
-            if sandbox.kind == "bubblewrap"
-            else [*map(os.path.realpath, self._folders)]
+            [bubblewrap.SCRATCH, bubblewrap.FOLDER] if is_mounted else [*map(os.path.realpath, self._allowed)]
         )
         self._used = usage.Usage()
+        self._written = 0
+        self._ever_written: dict[str, int] = {}
+        self._hidden: set[str] = set()
+
+    @property
+    def largest_file_mb(self) -> int:
+        return max(self._allowed.values(), default=self._job.scratch_mb)
 
     def excess(self) -> str:
         """Measure again. Return the limit that the program is over, or ""."""
         job = self._job
-        self._used = used = usage.measure(
-            job, os.getpid(), helpers=self._helpers, mapped_before=self._used.mapped
-        )
-        self.peak_memory = max(self.peak_memory, used.memory)
+        try:
+            used = usage.measure(job, os.getpid(), helpers=self._helpers, mapped_before=self._used.mapped)
+        except usage.TooManyMappings:
+            return "it had too many memory mappings to measure"
+        self._used, self.peak_memory = used, max(self.peak_memory, used.memory)
         if used.tasks > job.tasks:
             return f"it had more than {job.tasks} processes and threads"
         if used.memory > job.memory_mb * MB:
             return f"it used more than its {job.memory_mb} MB of memory"
-
+        pieces = sum(
+            each.is_memory and not each.path.startswith(b"/dev/shm/") for each in used.mapped.values()
+        )
+        if pieces > (most := job.tasks // _TASKS_PER_MAPPING):
+            return f"it had more than {most} pieces of shared memory"
         descriptors = usage.open_files(used)
         if len(descriptors) > (most := _OPEN_FILES_PER_TASK * job.tasks):
             return f"it had more than {most:,} files open"
-        # A tmpfs counts its own deleted files exactly.
-        unsure = [piece for piece in used.mapped.values() if piece.is_memory or self._is_on_disk(piece)]
-        if len(unsure) > (most := job.tasks // _TASKS_PER_MAPPING):
-            return f"it had more than {most} shared mappings and mapped, deleted files"
-
-        if self.tmpfs is not None:
-            self.written = scratch.written_to_tmpfs(self.tmpfs)
-        else:
-            size, files = scratch.written_to_folders(job, self._folders)
-            self.written = scratch.Written(
-                size + scratch.deleted_bytes(used, descriptors, self._shown), files
-            )
-        if self.written.size > job.scratch_mb * MB or self.written.files > job.files:
-            return f"it wrote more than {job.scratch_mb} MB or {job.files:,} files"
-        return ""
+        if self.is_confined:
+            before, self._hidden = self._hidden, usage.hidden_threads(used)
+            if before & self._hidden:
+                return "it ran a program that may not be read, whose memory and files cannot be measured"
+        return self._excess_of_files(descriptors) or self._excess_on_filling_disk()
 
     def holding(self) -> Holding:
         """Return what the program held at the last measurement."""
-        return Holding(self._used.tasks + self._helpers, self._used.memory, self.written.size)
+        return Holding(self._used.tasks + self._helpers, self._used.memory, self._written)
 
-    def _is_on_disk(self, piece: usage.Mapped) -> bool:
-        return self.tmpfs is None and any(
-            piece.path.startswith(os.fsencode(f"{top}/")) for top in self._shown
-        )
+    def _excess_of_files(self, descriptors: list[str]) -> str:
+        job = self._job
+        if self.tmpfs is not None:
+            self._written, files = scratch.written_to_tmpfs(self.tmpfs)
+        else:
+            deleted = scratch.deleted_bytes(self._used, descriptors, self._shown)
+            found = {folder: scratch.written_to_folder(job, folder) for folder in self._allowed}
+            self._written = deleted + sum(each.size for each in found.values())
+            files = sum(each.files for each in found.values())
+            for folder, allowed in self._allowed.items():
+                if allowed < job.scratch_mb and found[folder].size + deleted > allowed * MB:
+                    return f"it wrote more than {allowed:,} MB, which was all that the disk could spare"
+        if self._written > job.scratch_mb * MB or files > job.files:
+            return f"it wrote more than {job.scratch_mb} MB or {job.files:,} files"
+        return ""
+
+    def _excess_on_filling_disk(self) -> str:
+        """A program has many ways to hold a deleted file where nobody can measure it. All of them write."""
+        if not self._allowed:
+            return ""
+        self._ever_written |= usage.bytes_written(self._used)
+        written = sum(self._ever_written.values())
+        for folder, allowed in self._allowed.items():
+            lost = self._free_at_start[folder] - scratch.free_mb(folder)
+            if written > 2 * allowed * MB and lost > max(2 * allowed, self._free_at_start[folder] // 2):
+                return f"it wrote more than {allowed:,} MB, and was filling the disk"
+        return ""

@@ -175,9 +175,9 @@ class Program:
         has_output = self._stdout in dict(self._poll.poll(0))
         if has_output or meter.cpu - before[0] > RESTLESS_SECONDS or set(meter.pids) != before[1]:
             return False
-        if stage.core != self._stage.core and not move_to(self._child.keeper, stage.core):
-            return False
-        self._account.core = stage.core
+        # A container's root may not move another user's process, which then plays on where it is.
+        if stage.core != self._account.core and move_to(self._child.keeper, stage.core):
+            self._account.core = stage.core
         self._stage = stage
         stage.programs.append(self)
         self._child.tell_keeper(PLAYS_ON)

@@ -21,10 +21,14 @@ def guaranteed_mb(job: Job) -> int:
     return max(1, job.scratch_mb // 8)
 
 
-def allowed_mb(job: Job, places: list[str]) -> int:
-    """Return how much a program may write to these folders' disks, so that it cannot fill one."""
-    quarters = [(disk := os.statvfs(place)).f_bavail * disk.f_frsize // MB // 4 for place in places]
-    return max(guaranteed_mb(job), min([job.scratch_mb, *quarters]))
+def free_mb(folder: str) -> int:
+    disk = os.statvfs(folder)
+    return disk.f_bavail * disk.f_frsize // MB
+
+
+def allowed_mb(job: Job, free: int) -> int:
+    """Return how much a program may write to a disk with so much free, so that it cannot fill it."""
+    return max(guaranteed_mb(job), min(job.scratch_mb, free // 4))
 
 
 def written_to_tmpfs(descriptor: int) -> Written:
@@ -33,11 +37,11 @@ def written_to_tmpfs(descriptor: int) -> Written:
     return Written((found.f_blocks - found.f_bfree) * found.f_frsize, found.f_files - found.f_ffree - 1)
 
 
-def written_to_folders(job: Job, places: list[str]) -> Written:
-    """Add up the files in these folders. The count stops once it is over the job's limits."""
-    size, files = 0, -len(places)
+def written_to_folder(job: Job, folder: str) -> Written:
+    """Add up the files in a folder. The count stops once it is over the job's limits."""
+    size, files = 0, -1
     try:
-        for _, status in (entry for place in places for entry in folders.walk(place)):
+        for _, status in folders.walk(folder):
             size, files = size + status.st_size, files + 1
             if size > job.scratch_mb * MB or files > job.files:
                 break

@@ -18,11 +18,12 @@ class Launch(NamedTuple):
     scratch: str
     user: int | None
     """The id to change to, where the arena is root."""
+    largest_file_mb: int
 
 
 def become_program(launch: Launch, descriptors: list[int]) -> NoReturn:
     """Replace this process with the program. It is given its three pipes and a socket to the keeper."""
-    job, sandbox, core, scratch, user = launch
+    job, sandbox, core, scratch, user, file_mb = launch
     try:
         for number, descriptor in enumerate(descriptors):
             os.dup2(descriptor, number)
@@ -31,14 +32,15 @@ def become_program(launch: Launch, descriptors: list[int]) -> NoReturn:
             signal.signal(number, signal.SIG_DFL)
         if sys.platform == "linux" and core is not None:
             os.sched_setaffinity(0, {core})
-        limits.set_backstops(job, has_own_user=user not in (None, unprivileged.NOBODY))
+        limits.set_backstops(job, file_mb=file_mb, has_own_user=user not in (None, unprivileged.NOBODY))
         # The keeper must leave the process group first, since a program can signal its whole group.
         if not os.read(3, 1):
             raise OSError("its keeper has gone")
         if sandbox.kind == "bubblewrap":
             _die_with_keeper()
             os.execve(sandbox.setting, bubblewrap.prepare(sandbox, job, scratch, user), {})
-        os.close(3)
+        # The end of this socket tells the keeper that the program has started.
+        os.set_inheritable(3, False)
         os.chdir(job.folder)
         if sandbox.kind == "landlock":
             landlock.confine(job, scratch, int(sandbox.setting), user)

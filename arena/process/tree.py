@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 
-def read(path: str) -> bytes:
+def read(path: str, most: int = 2**30) -> bytes:
     """A file of /proc, or nothing if its process has gone."""
     try:
         file = os.open(path, os.O_RDONLY)
@@ -12,8 +12,9 @@ def read(path: str) -> bytes:
         return b""
     try:
         chunks = []
-        while chunk := os.read(file, 4096):
+        while most > 0 and (chunk := os.read(file, 4096)):
             chunks.append(chunk)
+            most -= len(chunk)
         return b"".join(chunks)
     except OSError:
         return b""

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -16,6 +16,8 @@ FileId = tuple[int, int]
 _NAMELESS = re.compile(
     rb"(?m)^(\w+)-(\w+) \S+ (\w+) (\w+):(\w+) (\d+) +(/.* \(deleted\)|\[anon_shmem:.*)$",
 )
+# A JVM's list of mappings has some 30 KB.
+_LONGEST_MAPS = 1024 * 1024
 # How /proc names the memory that processes share.
 _SHARED_MEMORY = (b"/dev/zero ", b"[anon_shmem:", b"/anon_hugepage ", b"/memfd:", b"/SYSV", b"/dev/shm/")
 
@@ -39,8 +41,17 @@ class Usage(NamedTuple):
     mapped: Mapping[FileId, Mapped] = {}
 
 
-def measure(job: Job, keeper: int, *, helpers: int = 0, mapped_before: Mapping[FileId, Mapped] = {}) -> Usage:
-    """Return the usage of the processes below a keeper. The first `helpers` of them are the sandbox's own."""
+class TooManyMappings(Exception):
+    """Reading them all would keep the keeper from looking at anything else."""
+
+
+def measure(
+    job: Job, keeper: int, *, helpers: int = 0, mapped_before: Mapping[FileId, Mapped] | None = None
+) -> Usage:
+    """Return the usage of the processes below a keeper. The first `helpers` of them are the sandbox's own.
+
+    Mappings are read only if those of the last reading are given. Raises TooManyMappings.
+    """
     if not tree.HAS_PROC:
         return _measure_portably(keeper)
     living: list[str] = []
@@ -59,17 +70,14 @@ def measure(job: Job, keeper: int, *, helpers: int = 0, mapped_before: Mapping[F
         page_tables += _size(status, b"VmPTE")
         peak = max(peak, _size(status, b"VmHWM"))
 
-    mapped: dict[FileId, Mapped] = {}
-    for file, piece in (found for thread in living for found in _nameless_mappings(thread)):
-        # Unmapping a part frees nothing, so the largest size that was ever seen stands.
-        mapped[file] = max(piece, mapped.get(file, piece), mapped_before.get(file, piece))
+    mapped = {} if mapped_before is None else _nameless_mappings(living, mapped_before)
     # Shared memory stays in use after it has left every process's resident pages.
     reserved = sum(piece.size for piece in mapped.values() if piece.is_memory)
 
     def total() -> int:
         return resident - shared + max(shared, reserved) + page_tables
 
-    if total() > job.memory_mb * MB >= peak:
+    if total() > job.memory_mb * MB >= peak and living:
         # Forked processes share pages. The exact figure is slow to read, so it only confirms.
         resident, shared = map(sum, zip(*map(_proportional_sizes, living), strict=True))
     return Usage(tasks, max(total(), peak), tuple(living), mapped)
@@ -80,17 +88,50 @@ def open_files(used: Usage) -> list[str]:
     return [descriptor for thread in used.threads for descriptor in tree.listing(f"{thread}/fd")]
 
 
-def _nameless_mappings(thread: str) -> Iterator[tuple[FileId, Mapped]]:
-    maps = tree.read(f"{thread}/maps")
-    if b" (deleted)" not in maps and b"[anon_shmem:" not in maps:
-        return
-    for *numbers, inode, path in _NAMELESS.findall(maps):
-        start, end, offset, major, minor = (int(number, 16) for number in numbers)
-        size = offset + end - start
-        # Only root may ask for the size of the whole file.
-        with suppress(OSError):
-            size = os.stat(f"/proc/{os.path.basename(thread)}/map_files/{start:x}-{end:x}").st_size
-        yield (os.makedev(major, minor), int(inode)), Mapped(size, path)
+def hidden_threads(used: Usage) -> set[str]:
+    """Return those whose files the kernel keeps secret, as it does for a program that may not be read."""
+    hidden = set()
+    for thread in used.threads:
+        try:
+            os.readlink(f"{thread}/cwd")
+            os.close(os.open(f"{thread}/fd", os.O_RDONLY))
+        except PermissionError:
+            # A process that has ended has no memory, and its files are root's.
+            if b"VmRSS" in tree.read(f"{thread}/status"):
+                hidden.add(thread)
+        except OSError:
+            continue
+    return hidden
+
+
+def bytes_written(used: Usage) -> dict[str, int]:
+    """Return, by process, all that it has ever written, and what its reaped children have."""
+    found = {}
+    for process in (thread.partition("/task/")[0] for thread in used.threads):
+        counts = re.findall(rb"(?m)^(?:wchar|write_bytes): (\d+)", tree.read(f"{process}/io"))
+        found[process] = max(map(int, counts), default=0)
+    return found
+
+
+def _nameless_mappings(threads: list[str], before: Mapping[FileId, Mapped]) -> dict[FileId, Mapped]:
+    found: dict[FileId, Mapped] = {}
+    for thread in threads:
+        maps = tree.read(f"{thread}/maps", most=_LONGEST_MAPS)
+        if len(maps) >= _LONGEST_MAPS:
+            raise TooManyMappings
+        if b" (deleted)" not in maps and b"[anon_shmem:" not in maps:
+            continue
+        for *numbers, inode, path in _NAMELESS.findall(maps):
+            start, end, offset, major, minor = (int(number, 16) for number in numbers)
+            file, piece = (os.makedev(major, minor), int(inode)), Mapped(offset + end - start, path)
+            if file not in found:
+                # Only root may ask for the size of the whole file.
+                with suppress(OSError):
+                    link = f"/proc/{os.path.basename(thread)}/map_files/{start:x}-{end:x}"
+                    piece = Mapped(os.stat(link).st_size, path)
+            # Unmapping a part frees nothing, so the largest size that was ever seen stands.
+            found[file] = max(piece, found.get(file, piece), before.get(file, piece))
+    return found
 
 
 def _proportional_sizes(thread: str) -> tuple[int, int]:

@@ -21,6 +21,8 @@ class SharedDeals(NamedTuple):
     seats: int
     points: Mapping[int, Mapping[int, int]]
     """By challenger and deal number, its doubled points against all the opponent's copies."""
+    weights: Mapping[int, float] = {}
+    """By challenger, the weight of its tally."""
 
 
 def fit(
@@ -75,9 +77,10 @@ class _Stack:
     def __init__(self, count: int, seats: int, tables: Sequence[TalliedTable]) -> None:
         self.count, self.seats = count, seats
         self.entrants = np.array([entrants for entrants, _ in tables], dtype=np.intp)
-        self.deals = np.array([[tally.deals] for _, tally in tables], dtype=float)
-        self.points = np.array([tally.pair_points for _, tally in tables], dtype=float) / 2
-        self.products = np.array([tally.pair_products for _, tally in tables], dtype=float) / 4
+        weights = np.array([[tally.weight] for _, tally in tables])
+        self.deals = weights * np.array([[tally.deals] for _, tally in tables], dtype=float)
+        self.points = weights * np.array([tally.pair_points for _, tally in tables], dtype=float) / 2
+        self.products = weights * np.array([tally.pair_products for _, tally in tables], dtype=float) / 4
         first, second = np.triu_indices(seats, 1)
         self.a, self.b = self.entrants[:, first], self.entrants[:, second]
         self.signs = np.eye(seats)[first] - np.eye(seats)[second]
@@ -114,13 +117,15 @@ class _SharedStack:
         self.points = np.full((len(self.challengers), deals), np.nan)
         for row, by_deal in zip(self.points, shared.points.values(), strict=True):
             row[list(by_deal)] = np.array(list(by_deal.values())) / 2
+        self.weights = np.array([shared.weights.get(each, 1.0) for each in shared.points])
         self.won = np.zeros((count, count))
-        self.won[self.challengers, self.opponent] = np.nansum(self.points, axis=1)
-        self.won[self.opponent, self.challengers] = np.nansum(self.pairs - self.points, axis=1)
+        self.won[self.challengers, self.opponent] = self.weights * np.nansum(self.points, axis=1)
+        self.won[self.opponent, self.challengers] = self.weights * np.nansum(self.pairs - self.points, axis=1)
 
     def seen_spread(self, v: Floats) -> Floats:
         up, down = v[self.challengers, self.opponent, None], v[self.opponent, self.challengers, None]
         pulls = np.nan_to_num(up * self.points - down * (self.pairs - self.points))
+        pulls *= np.sqrt(self.weights)[:, None]
         gradients = np.vstack([pulls, -pulls.sum(axis=0)])
         members = np.append(self.challengers, self.opponent)
         spread = np.zeros((self.count, self.count))

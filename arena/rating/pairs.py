@@ -43,6 +43,7 @@ def shares_of(index: int, tally: Tally) -> Shares:
         points=tally.deals * start + signed,
         squares=squares,
         most=most * (tally.seats - 1),
+        weight=tally.weight,
     )
     return shares
 
@@ -57,7 +58,9 @@ def seat_worth(tallies: Iterable[Tally]) -> list[Score]:
         if tally.deals:
             most = 2 * tally.seats * (tally.seats - 1)
             for seat, (points, squares) in enumerate(zip(tally.seat_points, tally.seat_squares, strict=True)):
-                by_seat[seat].add(tally.deals, tally.matches, points=points, squares=squares, most=most)
+                by_seat[seat].add(
+                    tally.deals, tally.matches, points=points, squares=squares, most=most, weight=tally.weight
+                )
     return [shares.score() for shares in by_seat.values()]
 
 
@@ -90,7 +93,9 @@ def shares_by_pair(tables: Sequence[TalliedTable]) -> dict[tuple[int, int], Shar
             if a > b:
                 a, b = b, a
                 points, squares = deals * most - points, deals * most**2 - 2 * most * points + squares
-            pairs[a, b].add(deals, tally.matches, points=points, squares=squares, most=most)
+            pairs[a, b].add(
+                deals, tally.matches, points=points, squares=squares, most=most, weight=tally.weight
+            )
     return pairs
 
 

@@ -20,17 +20,30 @@ class Score(NamedTuple):
 class Shares:
     """Sums over deals of a share from 0 to 1. The deal is the unit, since its matches have the same cards."""
 
-    deals: int = 0
+    deals: float = 0
     matches: int = 0
     total: float = 0.0
     squares: float = 0.0
+    has_repeats: bool = False
 
-    def add(self, deals: int, matches: int, *, points: float, squares: float, most: int) -> None:
-        """Count deals by the sum of their points and of their squared points, `most` being a deal's best."""
-        self.deals += deals
+    def add(
+        self, deals: float, matches: int, *, points: float, squares: float, most: int, weight: float = 1
+    ) -> None:
+        """Count deals by the sum of their points and of their squared points, `most` being a deal's best.
+
+        A `weight` below 1 keeps their mean, and makes them less evidence for it.
+        """
+        self.deals += weight * deals
         self.matches += matches
-        self.total += points / most
-        self.squares += squares / most**2
+        self.total += weight * points / most
+        self.squares += weight * squares / most**2
+        self.has_repeats |= weight < 1
+
+    def weighted(self, weight: float) -> "Shares":
+        """Return the same shares, as less evidence."""
+        less = Shares()
+        less.add(self.deals, self.matches, points=self.total, squares=self.squares, most=1, weight=weight)
+        return less
 
     def add_deal(self, share: float) -> None:
         """Count one of two matches. With its luck taken out, the share may lie outside 0 to 1."""
@@ -42,6 +55,7 @@ class Shares:
         if opposite:
             total, squares = other.deals - total, other.deals - 2 * total + squares
         self.add(other.deals, other.matches, points=total, squares=squares, most=1)
+        self.has_repeats |= other.has_repeats
 
     @property
     def mean(self) -> float:

@@ -4,6 +4,7 @@ import math
 from typing import Literal
 
 from arena.rating.score import Shares
+from arena.rating.tally import SPENT_WEIGHT
 
 Verdict = Literal["stronger", "not-stronger", "not-worse", "worse", "undecided"]
 
@@ -37,19 +38,24 @@ class Duel:
         self.llr = 0.0
         self.verdict: Verdict = "undecided"
         self._shares = Shares()
+        self._novelty = 0.0
         self._between = 0.5 - margin / 2 if not_worse else 0.5 + margin / 2
         self._words: tuple[Verdict, Verdict] = (
             ("not-worse", "worse") if not_worse else ("stronger", "not-stronger")
         )
 
-    def add(self, points: float) -> None:
-        """Count NEW's points on one deal in both seatings: a win is 1, and a tie a half, less any luck."""
+    def add(self, points: float, novelty: float = 1.0) -> None:
+        """Count NEW's points on one deal in both seatings: a win is 1, and a tie a half, less any luck.
+
+        `novelty` is the share of the deal's matches that repeat no earlier one.
+        """
         if not math.isfinite(points):
             raise ValueError(f"a deal cannot be worth {points} points")
         if self.verdict != "undecided":
             return
-        shares = self._shares
-        shares.add_deal(points / 2)
+        self._shares.add_deal(points / 2)
+        self._novelty += novelty
+        shares = self._evidence
         mean, variance = shares.padded(1)
         self.llr = shares.deals * self.margin * (mean - self._between) / variance
         if shares.deals >= MIN_DEALS:
@@ -61,7 +67,21 @@ class Duel:
     @property
     def deals(self) -> int:
         """How many deals the test has used."""
-        return self._shares.deals
+        return int(self._shares.deals)
+
+    @property
+    def weight(self) -> float:
+        """The share of its matches that repeat no earlier one."""
+        return self._novelty / self.deals if self.deals else 1.0
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether more deals would only repeat the same matches."""
+        return self.deals >= MIN_DEALS and self.weight <= SPENT_WEIGHT
+
+    @property
+    def _evidence(self) -> Shares:
+        return self._shares if self.weight == 1 else self._shares.weighted(self.weight)
 
     @property
     def progress(self) -> float:
@@ -76,4 +96,4 @@ class Duel:
     @property
     def interval(self) -> tuple[float, float]:
         """About a 95% interval for the score, allowing for the early stop."""
-        return self._shares.score(_INTERVAL_Z).interval
+        return self._evidence.score(_INTERVAL_Z).interval

@@ -10,7 +10,7 @@ from arena.rating.fit import fit_with_evidence
 from arena.rating.forecast import Forecast
 from arena.rating.models import TRUESKILL, Model
 from arena.rating.ratings import Ratings
-from arena.rating.tally import TalliedTable
+from arena.rating.tally import SPENT_WEIGHT, TalliedTable
 
 Status = Literal["separated", "level", "open"]
 
@@ -63,6 +63,7 @@ def settle(
         return Settlement(order, pairs, wanted)
 
     with_room = {index for index, deals in enumerate(have) if deals < max_deals}
+    with_room -= {index for index, (_, tally) in enumerate(tables) if tally.weight <= SPENT_WEIGHT}
     forecast = None
     for a, b, status in pairs:
         if status != "open" or not ratings.linked[a, b]:

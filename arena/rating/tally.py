@@ -24,6 +24,9 @@ from typing import NamedTuple, Self
 Placing = tuple[bytes, bytes]
 """The seating and the places, both by seat. A seating holds indexes of the table's entrants."""
 
+SPENT_WEIGHT = 0.1
+"""Once a deal weighs no more than this, further ones would only repeat what is known."""
+
 _FORMATS = {1: "B", 2: "H", 4: "I", 8: "Q"}
 
 
@@ -47,10 +50,12 @@ def _layout(seats: int) -> _Layout:
 class Tally:
     """Exact sums over a table's complete deals. The order in which they are added makes no difference."""
 
-    __slots__ = ("_layout", "_sums", "seats")
+    __slots__ = ("_layout", "_sums", "distinct", "seats")
 
     def __init__(self, seats: int) -> None:
         self.seats = seats
+        self.distinct: int | None = None
+        """In a game without chance, how many of its matches differ. This is not stored with the sums."""
         self._layout = _layout(seats)
         self._sums = [0] * self._layout.size
 
@@ -69,6 +74,11 @@ class Tally:
     @property
     def matches(self) -> int:
         return self._sums[0] * self.seats
+
+    @property
+    def weight(self) -> float:
+        """How much of a deal's worth of evidence each deal is: less than 1 where matches repeat."""
+        return self.distinct / self.matches if self.distinct else 1.0
 
     @property
     def wins(self) -> list[int]:

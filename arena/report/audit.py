@@ -14,7 +14,7 @@ from arena.boards.bracket import TieResult, kept_results, stored_bracket
 from arena.errors import BadInput
 from arena.match.record import Division
 from arena.report.export import match_lines, to_json
-from arena.store import freezing, matches, removal, seedings, tables, tournaments
+from arena.store import freezing, matches, people, removal, seedings, tables, tournaments
 from arena.store.home import Home
 from arena.store.removal import Void
 from arena.store.tournaments import Entrant, StoredDivision, Tournament
@@ -182,8 +182,11 @@ def close(home: Home, tournament: Tournament, out: Path, *, force: bool = False)
                 if is_checked:
                     # An upload may have been accepted while the file was written.
                     _require_finished(home, tournament)
+                if not tournament.closed_at:
+                    people.set_closed_records(home, tournament, people.records(home))
                 tournaments.mark_closed(home, tournament)
                 freezing.move_freeze(home, tournaments.by_id(home, tournament.id))
+            home.make_durable()
             partial.replace(out)
         finally:
             partial.unlink(missing_ok=True)

@@ -18,7 +18,7 @@ from arena.rating.score import Shares
 from arena.rating.sequential import DEFAULT_MARGIN, Verdict
 from arena.report.columns import as_csv, table
 from arena.roster.names import folded, name_key
-from arena.store import tournaments
+from arena.store import people, seedings, tournaments
 from arena.store.home import Home
 from arena.store.people import Person
 from arena.store.roster import Listing, Submission
@@ -71,12 +71,13 @@ def grade_class(home: Home, tournament: Tournament, against: str | None = None) 
     with home.reading():
         boards = tournament_boards(home, tournament)
         entrants = [each for each in tournaments.entrants(home, tournament).values() if each.is_current]
-        owned, unmatched = owners(home)
+        owned, unmatched = owners(
+            people.closed_records(home, tournament) or people.records(home), *tournament.window
+        )
         if not owned:
             raise BadInput(f"{home.path} holds no class. Enter one with `arena submit --each`.")
-        by_name = {name_key(each.name): each for each in entrants}
         standings = {_key(row.bot, row.version): row for row in boards[-1].board.rows}
-        rows = [_grade(home, tournament, each, by_name, standings) for each in owned]
+        rows = [_grade(home, tournament, each, entrants, standings) for each in owned]
         missing = missing_matches(home, tournament)
         deals = min(each.deals for each in tournaments.divisions(home, tournament) if each.is_current)
     remarks = [unmatched_text([(claim.sender, claim.found) for claim in unmatched])] if unmatched else []
@@ -93,7 +94,7 @@ def grade_class(home: Home, tournament: Tournament, against: str | None = None) 
     divisions = [each.results for each in boards if each.results]
     shares = shares_against_one(divisions, _key(opponent.name, opponent.version))
     rows = [_judged(row, shares, opponent) for row in rows]
-    return Grades(rows, boards, opponent.name, [*remarks, *_undecided(rows, deals)])
+    return Grades(rows, boards, opponent.name, [*remarks, *_undecided(rows, deals, shares)])
 
 
 def _key(name: str, version: str) -> Key:
@@ -114,20 +115,16 @@ def _opponent(entrants: Sequence[Entrant], given: str, standings: dict[Key, Row]
 
 
 def _grade(
-    home: Home, tournament: Tournament, owned: Owned, entrants: dict[str, Entrant], standings: dict[Key, Row]
+    home: Home, tournament: Tournament, owned: Owned, entrants: list[Entrant], standings: dict[Key, Row]
 ) -> Graded:
     person, listing, doubt = owned
     grade = Grade(person.id or None, person.name, person.team or None)
     if listing is None:
         return Graded(replace(grade, reason=doubt or "no file was handed in"), person)
-    deadline, since = (
-        datetime.fromisoformat(at) if at else None for at in (tournament.deadline, tournament.since)
-    )
-    latest, entrant = (
-        max(listing.submissions, key=lambda each: each.order),
-        entrants.get(name_key(listing.name)),
-    )
+    deadline, since = tournament.window
+    latest, entrant = max(listing.submissions, key=lambda each: each.order), _entrant_of(listing, entrants)
     played = [each for each in listing.submissions if entrant and each.source_hash == entrant.source_hash]
+    seeded = seedings.of_tournament(home, tournament)
     # The same files may have come both in time and late.
     counts = max(played, key=lambda each: (not each.is_late(deadline), each.order), default=latest)
     grade = replace(grade, bot=listing.name, late=counts.is_late(deadline))
@@ -135,12 +132,20 @@ def _grade(
         grade = replace(grade, status="retired", reason="it is retired")
     elif entrant and played:
         row = standings[_key(entrant.name, entrant.version)]
-        reason = row.reason or _about_later(home, latest, counts, deadline, is_open=not tournament.closed_at)
+        may_change = not (tournament.closed_at or entrant.id in seeded)
+        reason = (
+            row.reason if row.status == "disqualified" else _sat_out(home, tournament, entrant) or row.reason
+        )
+        reason = reason or _about_later(home, latest, counts, deadline, is_open=may_change)
         status: Status = "disqualified" if row.status == "disqualified" else "ok"
         grade = replace(grade, status=status, reason=reason, forfeits=row.forfeits, mu=row.mu)
         return Graded(grade, person, listing, counts, entrant)
     elif due := listing.current(deadline, since) or listing.latest("pending", deadline, since):
         reason = _NOT_PLAYED if due.status == "passed" else f"its check has not ended, so {_NOT_PLAYED}"
+        if tournament.source_id and tournament.admits == "listed":
+            reason = "it did not qualify"
+        elif tournament.admits == "listed" or (tournament.kind == "knockout" and seeded):
+            reason = f"it is not among the entrants of {tournament.name}"
         return Graded(
             replace(grade, status="ok", reason=reason, late=due.is_late(deadline)), person, listing, due
         )
@@ -155,6 +160,18 @@ def _grade(
     else:
         grade = replace(grade, status="failed", reason=_failure(home, latest))
     return Graded(grade, person, listing, latest)
+
+
+def _entrant_of(listing: Listing, entrants: Sequence[Entrant]) -> Entrant | None:
+    """Where a bot plays several times, the entrant with its own name counts."""
+    own = [each for each in entrants if each.bot_id == listing.id]
+    return max(own, key=lambda each: name_key(each.name) == name_key(listing.name), default=None)
+
+
+def _sat_out(home: Home, tournament: Tournament, entrant: Entrant) -> str:
+    divisions = [each.terms for each in tournaments.divisions(home, tournament) if each.is_current]
+    skipped = [terms.name for terms in divisions if not entrant.plays(terms.game, terms.seats)]
+    return f"its bot.toml leaves out {listed(skipped)}, and all of that counts as lost" if skipped else ""
 
 
 def _failure(home: Home, submission: Submission) -> str:
@@ -189,7 +206,7 @@ def _judged(row: Graded, shares: dict[Key, Shares], opponent: Entrant) -> Graded
     return row._replace(grade=replace(row.grade, score=round(score, 6), interval=interval, verdict=verdict))
 
 
-def _undecided(rows: Sequence[Graded], deals: int) -> Iterator[str]:
+def _undecided(rows: Sequence[Graded], deals: int, shares: dict[Key, Shares]) -> Iterator[str]:
     judged = [row.grade for row in rows if row.grade.verdict]
     undecided = [grade for grade in judged if grade.verdict == "undecided"]
     sentence = f"Undecided: {len(undecided)} of {counted(len(judged), 'verdict')}."
@@ -200,7 +217,9 @@ def _undecided(rows: Sequence[Graded], deals: int) -> Iterator[str]:
         for each in undecided
         if each.interval and each.score is not None
     )
-    if factors:
+    if any(each.has_repeats for each in shares.values()):
+        sentence += " Some bots played the same match again and again, and that counts once."
+    elif factors:
         needed = deals * max(1.5, factors[len(factors) * 2 // 3])
         step = 10 ** max(0, int(math.log10(needed)) - 1)
         sentence += (

@@ -10,10 +10,11 @@ from itertools import product
 
 from msgspec import Struct
 
-from arena.boards.bracket import FORGOTTEN, Bracket, between, draw
+from arena.boards.bracket import FORGOTTEN, Bracket, TablePoints, between, draw
 from arena.boards.rated import Rated, rate
 from arena.boards.results import Competitor, GauntletTable, Results
 from arena.games import Rules
+from arena.games.chance import has_chance
 from arena.games.keys import seating
 from arena.match.record import Fault, Note, Record
 from arena.match.retell import WrongRecord, check_record
@@ -61,6 +62,9 @@ class _Table:
         """By deal number and rotation, the match's id."""
         self.open_deals: dict[int, dict[int, Placing]] = {}
         self.tally = Tally(division.terms.seats)
+        self.digests: dict[int, list[bytes]] = {}
+        """In a game without chance, by the number of each open deal, a digest of each of its matches."""
+        self.distinct: set[bytes] = set()
         self.points: dict[int, int] = {}
         self.faults: list[tuple[int, str, int]] = []
 
@@ -130,7 +134,12 @@ class Ledger:
         table.faults += [(table.members[order[fault.seat]], fault.kind, line.id) for fault in line.faults]
         rotations = table.open_deals.setdefault(line.deal_number, {})
         rotations[line.rotation] = bytes(order), bytes(line.places)
+        if not has_chance(terms.game, terms.seats, terms.rules):
+            digest = sha256(repr((order, line.places, line.moves)).encode()).digest()
+            table.digests.setdefault(line.deal_number, []).append(digest)
         if len(rotations) == terms.seats:
+            table.distinct.update(table.digests.pop(line.deal_number, ()))
+            table.tally.distinct = len(table.distinct) or None
             whole = tuple(match for _, match in sorted(table.open_deals.pop(line.deal_number).items()))
             table.tally.add([whole])
             table.points[line.deal_number] = points_of_first(whole)
@@ -185,7 +194,7 @@ class Ledger:
                 or result.winner not in (a, b, None)
             ):
                 raise WrongRecord(f"the tie of seeds {a} and {b} has a result that no match supports")
-        points: list[dict[tuple[int, ...], dict[int, int]]] = []
+        points: list[dict[tuple[int, ...], TablePoints]] = []
         out: dict[int, set[int]] = {}
         for division in divisions:
             points.append({})
@@ -193,14 +202,16 @@ class Ledger:
                 out.setdefault(seed_of.get(member, 0), set())
             for table in (each for each in self._tables.values() if each.division is division):
                 seeds = tuple(seed_of.get(member, 0) for member in table.members)
-                points[-1][seeds] = table.points
+                points[-1][seeds] = TablePoints(table.points, table.tally.weight)
                 for member in set(table.listed.disqualified).intersection(dict(division.disqualified)):
                     out[seed_of.get(member, 0)].update(seeds)
         kept = {(a, b): result for a, b, result in knockout.kept}
         bracket = draw(
             names, knockout.deals, lambda a, b: [between(a, b, each) for each in points], out, kept
         )
-        played = {tuple(sorted(seeds)) for by_table in points for seeds, found in by_table.items() if found}
+        played = {
+            tuple(sorted(seeds)) for by_table in points for seeds, found in by_table.items() if found.by_deal
+        }
         # Only a void can leave the matches of a tie that the bracket no longer has.
         if not (header.voids or played.issubset(bracket.meetings())):
             raise WrongRecord("two bots played that the seeds and the results do not bring together")

@@ -72,6 +72,12 @@ def caveats(rated: Rated) -> Iterator[str]:
         ]:
             total = counted(sum(each.given_up for each in rated.results.competitors), "match")
             yield f"{total} given up on a busy machine, {some_of(turns)}; the next run tries again"
+        if repeating := [tally for _, tally in rated.tables if tally.weight < 1]:
+            repeats = sum(tally.matches - (tally.distinct or 0) for tally in repeating)
+            yield (
+                f"this game has no chance, and {repeats:,} of these matches repeat another move for move; "
+                "the intervals count identical matches once"
+            )
         if rated.results.mixed_limits:
             limits = "; ".join(rated.results.mixed_limits)
             yield f"these matches were played under different limits ({limits})"
@@ -158,7 +164,8 @@ def _settlement(rated: Rated, results: Results) -> Iterator[Remark]:
         sign = ">" if status == "separated" else "and"
         if named := [f"{label[a]} {sign} {label[b]}" for a, b, state in found.pairs if state == status]:
             spent = status == "open" and found.wanted == [tally.deals for _, tally in rated.tables]
-            limit = " at max_deals" if spent else ""
+            is_at_limit = any(tally.deals >= results.max_deals for _, tally in rated.tables)
+            limit = " at max_deals" if spent and is_at_limit else ""
             yield Remark(f"{heading}{limit}: {'; '.join(named)}")
 
 

@@ -1,7 +1,7 @@
 """The decisions that cost a bot most, and one match's result split into luck and play."""
 
 import heapq
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -42,9 +42,8 @@ class Mistake(NamedTuple):
 
     def __str__(self) -> str:
         better = f"{self.best} would have added {self.loss:.1%} to its chance of winning"
-        return one_line(
-            f"{self.game}, match {self.match}, move {self.move}: it played {self.played}; {better}"
-        )
+        where = f"match {self.match}" if self.match else "a practice match"
+        return one_line(f"{self.game}, {where}, move {self.move}: it played {self.played}; {better}")
 
 
 class Review(NamedTuple):
@@ -93,9 +92,21 @@ def review_bot(
         if each.played and any(entrant in entrants for entrant in each.entrants)
     ]
     total = sum(each.played for each in own)
+    return _review(_in_turn(home, own), total, entrants, listener, worst=worst, most=most)
+
+
+def _review(
+    played: Iterable[Match],
+    total: int,
+    entrants: Collection[int],
+    listener: Listener,
+    *,
+    worst: int,
+    most: int,
+) -> Review:
     suspects: list[tuple[float, int, Match, Decision]] = []
     seen = looked_at = 0
-    for match in _in_turn(home, own):
+    for match in played:
         for decision in decisions_of(_network(match), match.division, match.deal, match.record):
             if match.entrants[decision.seat].id in entrants:
                 seen += 1
@@ -121,6 +132,16 @@ def costliest_moves(home: Home, tournament: Tournament, entrant_id: int, decisio
         return review_bot(home, tournament, {entrant_id}, Listener(), worst=3, most=decisions)
     except BadInput:
         return Review([], 0, 0, 0)
+
+
+def costliest_moves_in(played: Sequence[Match], entrant_id: int, decisions: int) -> Review:
+    """Like `costliest_moves`, for matches that are not stored."""
+    judged = [
+        each
+        for each in played
+        if not why_no_review(each.division.game, each.division.seats, each.division.rules)
+    ]
+    return _review(judged, len(judged), {entrant_id}, Listener(), worst=3, most=decisions)
 
 
 def _in_turn(home: Home, own: Sequence[Table]) -> Iterator[Match]:

@@ -79,7 +79,9 @@ class Narrator:
 
     def _tell_move(self, seat: int, move: Move, events: Sequence[Event]) -> None:
         name = self._names[seat]
-        told = [event_text(self._game, event, self._names) for event in events] or [f"{name} moves {move}"]
+        # Another seat learns of a move only through its events.
+        unsaid = f"{name} moves {move}" if self._viewer in (None, seat) else f"{name} moves"
+        told = [event_text(self._game, event, self._names) for event in events] or [unsaid]
         line = ", ".join([told[0], *(part.removeprefix(f"{name} ") for part in told[1:])])
         line += " (a stand-in's move)" if seat in self._gone else ""
         if self._viewer in (None, seat):
@@ -106,9 +108,12 @@ class Narrator:
 def tell(match: Match, viewer: int | None = None, other_names: Sequence[str] = ()) -> str:
     """With `other_names`, nothing says which bots these are."""
     names = other_names or match.names
-    lines = [
+    stored = (
         f"match {match.id} · {match.tournament.name} · {describe(match.division)} · "
-        f"deal {match.deal_number}, rotation {match.rotation}",
+        f"deal {match.deal_number}, rotation {match.rotation}"
+    )
+    lines = [
+        stored if match.id else f"a practice match · {describe(match.division)}",
         *(
             one_line(f"seat {seat}: {each.name}@{each.version} {shlex.join(each.args)}".rstrip())
             for seat, each in enumerate(match.entrants)

@@ -10,7 +10,9 @@ def verdict_text(duel: PlayedDuel, question: Question, *, way_on: str = "Raise -
     result, margin = duel.result, question.margin
     new, old, *opponents = (bot.name for bot in duel.bots)
     low, high = result.interval
-    way_on = "" if duel.problem else way_on
+    way_on = (
+        "" if duel.problem else "More deals would only repeat these matches." if duel.is_spent else way_on
+    )
     asked = "not worse than" if question.not_worse else "stronger than"
     meaning = {
         "stronger": f"{new} is stronger than {old}.",
@@ -28,6 +30,11 @@ def verdict_text(duel: PlayedDuel, question: Question, *, way_on: str = "Raise -
     ruled_out = {"not-stronger": 0.5 + margin, "not-worse": 0.5 - margin}.get(result.verdict)
     if ruled_out and low < ruled_out < high:
         lines.append("The verdict looks one way only, so it is sure sooner than the interval is.")
+    if duel.repeats:
+        lines.append(
+            f"The game has no chance, and {duel.repeats:,} of those repeat another. Identical matches count "
+            "once."
+        )
     if opponents:
         lines.append(f"That is 50% plus what it won more than {old} against {listed(opponents)}.")
     if duel.is_without_luck:

@@ -55,7 +55,7 @@ def unpack_many(archive: Path, target: Path, whole: SizeLimits, each: SizeLimits
         except BadInput as error:
             with _reading():
                 path = target.joinpath(*parts)
-                if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(target)):
+                if not folders.stays_inside(target, path):
                     raise error from None
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.touch()
@@ -256,9 +256,9 @@ def _write(member: _Member, path: Path) -> None:
 
 
 def _link(target: Path, parts: list[str], link: str) -> None:
-    path, root = target.joinpath(*parts), os.path.realpath(target)
+    path = target.joinpath(*parts)
     for place in (path.parent, path.parent / link):
-        if os.path.isabs(link) or not Path(os.path.realpath(place)).is_relative_to(root):
+        if os.path.isabs(link) or not folders.stays_inside(target, place):
             raise _link_out(parts)
     if not folders.is_direct(target, "/".join(parts)):
         raise BadInput(f"{quoted('/'.join(parts))} lies inside a link. Pack the files themselves.")

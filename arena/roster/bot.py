@@ -49,6 +49,8 @@ class Bot:
     args: tuple[str, ...] = ()
     origin: str = field(default="", compare=False)
     """The path that the user gave for it, by which its cache is found. A stranger's bot has none."""
+    submitted_id: int | None = field(default=None, compare=False)
+    """The store's id of the submitted bot that it is a version of."""
 
     @cached_property
     def version(self) -> str:

@@ -14,7 +14,7 @@ from arena.errors import BadInput, SetupError, located
 from arena.process import folders
 from arena.process.trusted import run_trusted
 from arena.roster import archives, project
-from arena.roster.files import SizeLimits, is_clutter
+from arena.roster.files import DEPTH_LIMIT, SizeLimits, is_clutter
 from arena.roster.manifest import find_manifest, is_manifest
 from arena.roster.names import tidy_name
 from arena.text import decoded, one_line, suggestion
@@ -28,6 +28,7 @@ _PROJECT_FILES = (
     r"|.*\.(gradle(\.kts)?|csproj|slnx?)"
 )
 _CLONE_SECONDS = 300
+_LONGEST_PATH = 600
 _GIT_OVERHEAD = 1024 * 1024
 
 
@@ -78,7 +79,7 @@ def fetch_repository(url: str, limits: SizeLimits) -> Iterator[Fetched]:
                     env={**os.environ, "GIT_TERMINAL_PROMPT": "0"},
                     check=lambda: _check_clone(folder, limits),
                     # ssh may have to ask for a passphrase.
-                    needs_terminal=True,
+                    needs_terminal=not re.match("(https?|git|file)://", address),
                 )
         except FileNotFoundError:
             raise SetupError("git is not installed. Install it, or submit the bot as an archive.") from None
@@ -98,6 +99,8 @@ def _check_clone(folder: str, limits: SizeLimits) -> None:
     """Raise BadInput once what git has received, or what it has checked out, is over the limits."""
     sizes, counts = Counter[bool](), Counter[tuple[bool, bool]]()
     for path, status in folders.walk(folder):
+        if path.count("/", len(folder)) > 2 * DEPTH_LIMIT or len(path) > _LONGEST_PATH:
+            raise BadInput("it holds a path that is too long or too deep. Shorten it.")
         is_gits, is_folder = path.startswith(f"{folder}/.git/"), stat.S_ISDIR(status.st_mode)
         sizes[is_gits] += 0 if is_folder else status.st_size
         counts[is_gits, is_folder] += 1

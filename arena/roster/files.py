@@ -97,7 +97,7 @@ def bot_files(folder: Path, ignore: Sequence[str], limits: SizeLimits, *, home: 
             real = Path(os.path.realpath(entry))
             if is_folder and (real == home or is_environment(entry)):
                 continue
-            if not real.is_relative_to(root):
+            if entry.is_symlink() and not folders.stays_inside(root, entry):
                 raise BadInput(f"{quoted(path)} is a link out of the bot's folder. Copy it in, or ignore it.")
             if real in above:
                 raise BadInput(f"{quoted(path)} is a link that loops. Remove it, or ignore it.")

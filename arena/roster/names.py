@@ -7,10 +7,9 @@ from collections.abc import Container, Iterable, Sequence
 from arena.errors import BadInput
 from arena.text import quoted
 
-BUILT_IN = ("random", "greedy", "careful", "search")
-EXPERT = "expert"
-"""It is built in too, but a path or a submitted bot of that name comes first."""
+BUILT_IN = ("random", "greedy", "careful", "search", "expert")
 HUMAN = "human"
+RESERVED = (*BUILT_IN, HUMAN)
 NAME_LIMIT = 64
 AUTHOR_LIMIT = 100
 
@@ -77,7 +76,7 @@ def name_of_title(text: str) -> str:
 
 
 def is_reserved(name: str) -> bool:
-    return name_key(name) in (*BUILT_IN, HUMAN)
+    return name_key(name) in RESERVED
 
 
 def checked_bot_name(text: str) -> str:

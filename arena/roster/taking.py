@@ -14,7 +14,7 @@ from arena.roster.fetching import Fetched, fetch_path, fetch_repository, is_git_
 from arena.roster.files import SizeLimits, bot_files
 from arena.roster.languages import plain
 from arena.roster.manifest import Manifest, is_manifest, read_manifest
-from arena.roster.names import EXPERT, name_key
+from arena.roster.names import name_key
 from arena.roster.project import Project, is_source, without_txt
 from arena.roster.source_store import SourceStore, hash_of
 from arena.roster.spelling import respelled
@@ -59,7 +59,7 @@ def built_in_files(name: str) -> tuple[Manifest, dict[str, Path]]:
     folder = DATA / "bots" / name_key(name)
     manifest = read_manifest(folder, shown_as=name)
     assert manifest
-    borrowed = {"search.py": DATA / "bots" / "search" / "bot.py"} if name_key(name) == EXPERT else {}
+    borrowed = {"search.py": DATA / "bots" / "search" / "bot.py"} if name_key(name) == "expert" else {}
     return manifest, _files_of(folder, manifest, DEFAULT_LIMITS, DATA) | borrowed
 
 

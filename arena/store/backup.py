@@ -13,7 +13,7 @@ from arena.durable import replace_durably, write_durably
 from arena.errors import BadInput, StoreError
 from arena.roster.files import is_vacant
 from arena.roster.source_store import SourceStore
-from arena.store import damage, matches, roster, tables, tokens, tournaments
+from arena.store import damage, matches, people, roster, tables, tokens, tournaments
 from arena.store.home import Home
 from arena.text import one_line
 
@@ -21,12 +21,22 @@ _MARK = ".arena-backup"
 
 _SEEDS = "(SELECT name_key, seed FROM {0}.tournaments UNION SELECT name_key, seed FROM {0}.unused_seeds)"
 
-# Only a removal takes from these: what one is called, its rows, and the columns that tell it from another.
+# What only a removal takes away: what one is called, its rows, and the columns that tell it from another.
 _LASTING = [
-    ("a tournament's seed", _SEEDS, "name_key, seed"),
-    ("a submission", "{0}.submissions", "id, bot_id, files"),
+    ("a tournament", _SEEDS, "name_key, seed"),
+    ("a submission", "{0}.submissions", "id, files"),
     ("a token", "{0}.tokens", "digest"),
     ("a match", "{0}.matches", "id, table_id, deal_number, rotation, seating, places, moves"),
+]
+# What `forget` takes away, and `void` and `delete` leave.
+_PERSONAL = [
+    *_LASTING[1:3],
+    ("a person", "(SELECT json_extract(person, '$.name') AS name FROM {0}.people)", "name"),
+    (
+        "an author",
+        "(SELECT author FROM {0}.entrants JOIN later.tournaments t ON t.id = tournament_id)",
+        "author",
+    ),
 ]
 
 
@@ -49,12 +59,8 @@ def back_up(home: Home, folder: Path) -> Backup:
             with home.reading():
                 _decode_rows(home)
                 played, versions = _copy_store(home, partial)
-            if earlier and (dropped := _only_in(folder / "arena.db", partial)):
-                raise BadInput(
-                    f"{one_line(str(folder))} holds {dropped} that this home does not, and is kept. "
-                    "It may be the backup of another home, or of a later state of this one. "
-                    "Name a new folder, or remove that one if it is no longer needed."
-                )
+            if earlier:
+                _require_nothing_lost(folder, partial)
             lost = {name for each, name in versions.items() if not _copy_version(home.sources, copies, each)}
             _mark(home, folder, [*earlier, _digest(partial)])
             for name in ("arena.db-wal", "arena.db-shm"):
@@ -100,7 +106,9 @@ def _decode_rows(home: Home) -> None:
     """Raises Damaged where a reader would. SQLite's own checks do not look inside a value."""
     roster.every(home)
     tokens.every(home)
+    people.records(home)
     for tournament in tournaments.every(home):
+        people.closed_records(home, tournament)
         for division in tournaments.divisions(home, tournament):
             tournaments.disqualified(home, division.id)
             for table in tables.of_division(home, division.id):
@@ -113,21 +121,42 @@ def _decode_rows(home: Home) -> None:
             json.loads(report)
 
 
-def _only_in(earlier: Path, later: Path) -> str:
-    """In words, something that the earlier store holds and the later one lacks, or ""."""
+def _require_nothing_lost(folder: Path, later: Path) -> None:
+    """Raise BadInput if the backup in this folder holds anything that the later store lacks."""
     with closing(sqlite3.connect(":memory:", uri=True)) as db:
-        for name, path in (("earlier", earlier), ("later", later)):
+        for name, path in (("earlier", folder / "arena.db"), ("later", later)):
             db.execute(f"ATTACH ? AS {name}", (f"{path.absolute().as_uri()}?immutable=1",))
         query = "SELECT 1 FROM earlier.removals e JOIN later.removals l USING (home) WHERE e.count < l.count"
+        has_removed = db.execute(query).fetchone() is not None
+        has_forgotten = has_removed and _first_lost(db, _PERSONAL)
+        lost = _first_lost(db, _LASTING)
+    shown = one_line(str(folder))
+    if has_forgotten:
+        raise BadInput(
+            f"{shown} holds a person whom this home has forgotten, and nothing was changed there. "
+            "Back up to a new folder, and then remove that one, so that no copy of them is left."
+        )
+    if lost:
+        cause = (
+            "It was deleted or voided here, so that may be the only copy."
+            if has_removed
+            else "It may be the backup of another home, or of a later state of this one."
+        )
+        raise BadInput(
+            f"{shown} holds {lost} that this home does not, and is kept. {cause} "
+            "Name a new folder, or remove that one if it is no longer needed."
+        )
+
+
+def _first_lost(db: sqlite3.Connection, kinds: list[tuple[str, str, str]]) -> str:
+    """Return the first of these kinds of which only the earlier store has a row, or ""."""
+    for what, rows, columns in kinds:
+        query = (
+            f"SELECT 1 FROM {rows.format('earlier')} LEFT JOIN {rows.format('later')} AS kept"
+            f" USING ({columns}) WHERE kept.{columns.split(',')[0]} IS NULL"
+        )
         if db.execute(query).fetchone():
-            return ""
-        for what, rows, columns in _LASTING:
-            query = (
-                f"SELECT 1 FROM {rows.format('earlier')} LEFT JOIN {rows.format('later')} AS kept"
-                f" USING ({columns}) WHERE kept.{columns.split(',')[0]} IS NULL"
-            )
-            if db.execute(query).fetchone():
-                return what
+            return what
     return ""
 
 

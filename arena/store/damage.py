@@ -3,11 +3,13 @@
 import re
 import sqlite3
 import zlib
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
 
 from arena.errors import ArenaError, StoreError
+from arena.store import migrations
 
 MARK = ".arena-home"
 """A file that says that the folder has held a store."""
@@ -58,12 +60,37 @@ def has_been_used(path: Path) -> bool:
     )
 
 
+def explains(db: sqlite3.Connection, error: Exception) -> bool:
+    """Return whether damage is the cause of an error. If not, the statement itself is wrong."""
+    name = getattr(error, "sqlite_errorname", "")
+    is_bad_value = isinstance(error, UnicodeError) or str(error).startswith(
+        ("Could not decode", "malformed JSON")
+    )
+    return is_bad_value or name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")) or bool(find_damage(db))
+
+
+def _columns(db: sqlite3.Connection) -> set[tuple[str, str, str]]:
+    query = (
+        "SELECT m.type, m.name, c.name FROM main.sqlite_master m LEFT JOIN pragma_table_info(m.name, "
+        "'main') c"
+    )
+    return set(db.execute(query))
+
+
+def _expected_columns() -> set[tuple[str, str, str]]:
+    with closing(sqlite3.connect(":memory:")) as fresh:
+        migrations.migrate(fresh, Path(), 0)
+        return _columns(fresh)
+
+
 def find_damage(db: sqlite3.Connection) -> str:
     """What SQLite finds wrong with the whole file, or "". It reads every page."""
     try:
         (finding,) = db.execute("PRAGMA integrity_check(1)").fetchone()
         if finding != "ok":
             return f"SQLite finds {' '.join(finding.split())!r}"
+        if lost := _expected_columns() - _columns(db):
+            return f"the {' '.join(min(lost)[:2])} is missing, or has lost a column"
         if orphan := db.execute("PRAGMA foreign_key_check").fetchone():
             return f"a row of {orphan[0]} refers to one of {orphan[2]} that is not there"
     except (sqlite3.DatabaseError, UnicodeError) as error:

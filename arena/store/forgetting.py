@@ -1,17 +1,17 @@
 """Finding and dropping every row that tells of one person."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from arena.roster.names import NAME_LIMIT, name_key, tidy_name
+from arena.roster.names import name_key, tidy_name
 from arena.store import removal, roster, streaks, tables, tokens, tournaments
 from arena.store.home import Home
 from arena.store.roster import Listing
 from arena.store.tokens import Token
 from arena.store.tournaments import Entrant, Tournament
 
-NOBODY = "forgotten"
+_NOBODY = "(forgotten)"
 """It takes the place of a name in what others keep."""
 
 
@@ -33,12 +33,12 @@ class Traces:
         played = {entrant.source_hash for _, own in self.entrants for entrant in own}
         return (played | {each.source_hash for bot in self.bots for each in bot.submissions}) - {""}
 
-    def blanked(self, text: str, nobody: str = NOBODY) -> str:
+    def blanked(self, text: str) -> str:
         """The text without their name and their bots' names, wherever one stands as a word of its own."""
         called = {self.author, *self.other_names}
         names = {*called, *(tidy_name(name, name) for name in called), *self.bot_names}
         either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-        return re.sub(rf"(?<![^\W_])(?:{either})(?![^\W_])", nobody, text, flags=re.IGNORECASE)
+        return re.sub(rf"(?<![^\W_])(?:{either})(?![^\W_])", _NOBODY, text, flags=re.IGNORECASE)
 
 
 def authors(home: Home) -> list[str]:
@@ -50,10 +50,13 @@ def authors(home: Home) -> list[str]:
     return [author for (author,) in home.db.execute(query)]
 
 
-def find_traces(home: Home, author: str, other_names: Collection[str], handed_in: Collection[str]) -> Traces:
-    """`handed_in` names bots that are known to be theirs. One that has no author goes by its own name."""
+def find_traces(home: Home, author: str, other_names: Collection[str], handed_in: Collection[int]) -> Traces:
+    """`handed_in` has the ids of bots that are known to be theirs.
+
+    One that has no author goes by its own name.
+    """
     keys, listings = {*map(name_key, (author, *other_names))}, roster.every(home)
-    bots = [bot for bot in listings if name_key(bot.author or bot.name) in keys or bot.name in handed_in]
+    bots = [bot for bot in listings if name_key(bot.author or bot.name) in keys or bot.id in handed_in]
     own = {(name_key(bot.name), each.source_hash) for bot in bots for each in bot.submissions}
     others = {each.source_hash for bot in listings if bot not in bots for each in bot.submissions}
     only_theirs = {source_hash for _, source_hash in own if source_hash} - others
@@ -63,6 +66,8 @@ def find_traces(home: Home, author: str, other_names: Collection[str], handed_in
     def is_theirs(entrant: Entrant, tournament: Tournament) -> bool:
         if entrant.built_in:
             return False
+        if any(entrant.bot_id == bot.id for bot in bots):
+            return True
         if name_key(entrant.author) in keys or (name_key(entrant.name), entrant.source_hash) in own:
             return True
         # It came by path. The files alone prove little: they may have handed in a starter kit as it is.
@@ -109,6 +114,7 @@ def drop_person(home: Home, traces: Traces) -> list[str]:
     )
     home.db.executemany("DELETE FROM bots WHERE name_key = ?", keys)
     home.db.executemany("DELETE FROM tokens WHERE id = ?", [(each.id,) for each in traces.tokens])
+    roster.drop_unused(home)
     # SQLite gives the last ids out again.
     home.db.execute(
         "UPDATE bots SET retired_after = min(retired_after, (SELECT coalesce(max(id), 0) FROM submissions))"
@@ -118,29 +124,23 @@ def drop_person(home: Home, traces: Traces) -> list[str]:
     return sorted(traces.source_hashes.intersection(each for (each,) in home.db.execute(used)))
 
 
-def blank_words(home: Home, traces: Traces) -> list[tuple[Tournament, str]]:
-    """Take their names out of titles and void reasons. Return each new text with its tournament."""
-    home.db.create_function("blanked", 1, lambda text: text and traces.blanked(text, f"({NOBODY})"))
+def blank_voids(home: Home, traces: Traces) -> list[tuple[Tournament, str]]:
+    """Take their names out of the reasons for voids. Return each new reason with its tournament."""
+    home.db.create_function("blanked", 1, lambda text: text and traces.blanked(text))
     rewritten = home.db.execute(
-        "SELECT tournament_id, blanked(reason) FROM voids WHERE"
-        " bot != blanked(bot) OR reason != blanked(reason)"
-        " UNION ALL SELECT id, blanked(title) FROM tournaments WHERE title != blanked(title)"
+        "SELECT tournament_id, blanked(reason) FROM voids WHERE bot != blanked(bot) OR reason != "
+        "blanked(reason)"
     ).fetchall()
     home.db.execute("UPDATE voids SET bot = blanked(bot), reason = blanked(reason)")
-    home.db.execute("UPDATE tournaments SET title = blanked(title)")
     return [(tournaments.by_id(home, tournament_id), text) for tournament_id, text in rewritten]
 
 
-def blank_names(home: Home, traces: Traces) -> Iterator[tuple[Tournament, str]]:
-    """Take their names out of tournaments' names. Yield each renamed one with its new name."""
-    home.db.create_function("blanked", 1, traces.blanked)
-    home.db.execute("DELETE FROM unused_seeds WHERE name_key != blanked(name_key)")
-    for tournament in tournaments.every(home):
-        if (stem := traces.blanked(tournament.name)) != tournament.name:
-            name, number = stem[:NAME_LIMIT], 1
-            while tournaments.find(home, name):
-                number += 1
-                name = f"{stem[: NAME_LIMIT - 8]}-{number}"
-            query = "UPDATE tournaments SET name = ?, name_key = ? WHERE id = ?"
-            home.db.execute(query, (name, name_key(name), tournament.id))
-            yield tournament, name
+def named_after(home: Home, traces: Traces) -> list[str]:
+    """Return the tournaments in whose name or title one of their names stands."""
+    names = [
+        each.name
+        for each in tournaments.every(home)
+        if any(traces.blanked(text) != text for text in (each.name, each.title))
+    ]
+    unplayed = home.db.execute("SELECT name_key FROM unused_seeds")
+    return names + [name for (name,) in unplayed if traces.blanked(name) != name]

@@ -16,12 +16,12 @@ CREATE TEMP VIEW frozen_divisions AS
     SELECT id AS division_id, freeze FROM main.divisions JOIN frozen USING (tournament_id);
 CREATE TEMP VIEW tournaments AS
     SELECT id, name, name_key, kind, seed, seed_is_chosen, sandboxes, created_at, closed_at, admits, deadline,
-        since, title, method, private_by, freeze, chosen_by, judged_by,
+        since, title, method, private_by, freeze, chosen_by, judged_by, is_from_file, says_public, source_id,
         CASE WHEN closed_at IS NULL AND freeze < ran_at THEN freeze ELSE ran_at END AS ran_at
     FROM main.tournaments;
 CREATE TEMP VIEW entrants AS
     SELECT id, tournament_id, name, name_key, version, author, files, args, games, built_in, seats,
-        is_opponent, CASE WHEN freeze IS NULL THEN is_current ELSE EXISTS (
+        is_opponent, bot_id, CASE WHEN freeze IS NULL THEN is_current ELSE EXISTS (
             SELECT 1 FROM stints WHERE entrant_id = id AND began <= freeze AND coalesce(ended > freeze, 1)
         ) END AS is_current
     FROM main.entrants LEFT JOIN frozen USING (tournament_id)

@@ -5,19 +5,21 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from pathlib import Path
-from typing import Self
+from typing import NoReturn, Self
 
+from arena.durable import sync
 from arena.errors import ArenaError, BadInput, StoreError, is_disk_full
 from arena.roster.names import name_key
 from arena.roster.source_store import SourceStore
-from arena.store import damage, schema, tidying
+from arena.store import damage, migrations
 from arena.text import one_line
 
 _BUSY_SECONDS = 60
+_IS_HELD = "Another program is holding it. Close that, and try again."
 
 
 def timestamp(time: datetime | None = None) -> str:
@@ -44,6 +46,7 @@ class Home:
     def __init__(self, path: str | os.PathLike[str] | None = None, *, create: bool = True) -> None:
         self.path = Path(path or os.environ.get("ARENA_HOME") or ".arena").expanduser().absolute()
         self.sources = SourceStore(self.path)
+        self._is_open = False
         file = self.path / "arena.db"
         with self.translating():
             if self.path.exists() and not self.path.is_dir():
@@ -66,21 +69,24 @@ class Home:
                 )
             location = file if file.exists() else ":memory:"
             self.db = sqlite3.connect(location, timeout=_BUSY_SECONDS, isolation_level=None)
+            self._is_in_memory, self._is_writing = location != file, False
             try:
                 self._prepare()
                 played = self.db.execute("SELECT files FROM played_in_format_1")
                 self.sources.of_format_1 = frozenset(each for (each,) in played)
                 if location == file:
                     self._leave_mark()
+                self.db.execute("PRAGMA query_only = OFF")
                 self._opened()
+                # A write outside `writing` would not hold the lock that it takes.
+                self.db.execute("PRAGMA query_only = ON")
             except BaseException:
                 self.db.close()
                 raise
+        self._is_open = True
 
     def _opened(self) -> None:
-        # A removal that was killed is finished by whoever comes next, and by a later one if that cannot.
-        with suppress(ArenaError, OSError, sqlite3.OperationalError):
-            tidying.tidy(self)
+        """A subclass may add temporary views here."""
 
     def __enter__(self) -> Self:
         return self
@@ -88,7 +94,7 @@ class Home:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         try:
             if isinstance(error, sqlite3.DatabaseError):
-                raise self._explained(error) from error
+                self._raise_explained(error)
             # Rows that no longer fit each other fail far from where they were read.
             is_unforeseen = isinstance(error, damage.UNREADABLE) and not isinstance(error, ArenaError)
             if is_unforeseen and (found := damage.find_damage(self.db)):
@@ -102,13 +108,54 @@ class Home:
     @contextmanager
     def writing(self, *, keep: bool = True) -> Iterator[None]:
         """All of the block's changes are stored, or none. Without `keep`, none. Blocks may nest."""
-        with self._transaction("BEGIN IMMEDIATE", keep):
+        with self.as_only_writer(), self._transaction("BEGIN IMMEDIATE", keep):
             yield
+
+    @contextmanager
+    def as_only_writer(self) -> Iterator[None]:
+        """Let no other connection write or checkpoint during the block.
+
+        SQLite's own lock does not cover checkpoints. Up to version 3.51.2, a write that comes just as another
+        connection begins a checkpoint can damage the file: see "The WAL-Reset Bug" in sqlite.org/wal.html.
+        A commit makes its automatic checkpoint before it returns, so that lies inside the block too.
+        """
+        if self._is_writing:
+            yield
+            return
+        with ExitStack() as stack:
+            if not self._is_in_memory:
+                stack.enter_context(self._locked_folder())
+            self.db.execute("PRAGMA query_only = OFF")
+            self._is_writing = True
+            try:
+                yield
+            finally:
+                self._is_writing = False
+                self.db.execute("PRAGMA query_only = ON")
+
+    @contextmanager
+    def _locked_folder(self) -> Iterator[None]:
+        descriptor, deadline = os.open(self.path, os.O_RDONLY), time.monotonic() + _BUSY_SECONDS
+        try:
+            while not _has_locked(descriptor):
+                if time.monotonic() > deadline:
+                    raise StoreError(f"the store in {self.path} cannot be used. {_IS_HELD}")
+                time.sleep(0.002)
+            yield
+        finally:
+            os.close(descriptor)
+
+    def make_durable(self) -> None:
+        """Wait until every commit is on the disk. Call it before doing what a power cut would not undo."""
+        # A checkpoint has synced whatever is no longer in the log.
+        with suppress(FileNotFoundError):
+            sync(self.path / "arena.db-wal")
+        sync(self.path)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
         """The block sees the store as of one moment, while a run goes on."""
-        with self._transaction("BEGIN", keep=True):
+        with nullcontext() if self.db.in_transaction else self._transaction("BEGIN", keep=True):
             yield
 
     @contextmanager
@@ -116,30 +163,41 @@ class Home:
         """Hold the right to add to a tournament. The kernel frees it however this process ends."""
         (self.path / "locks").mkdir(exist_ok=True)
         with (self.path / "locks" / sha256(name_key(tournament).encode()).hexdigest()[:32]).open("w") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+            if not _has_locked(file.fileno()):
                 raise BadInput(
                     refusal
                     or f"the tournament {tournament} is already running in another process. "
                     f"Wait until it has nothing to play; `arena leaderboard {tournament}` works meanwhile."
-                ) from None
+                )
             yield
 
     @contextmanager
     def _transaction(self, begin: str, keep: bool) -> Iterator[None]:
-        if self.db.in_transaction:
-            yield
-            return
+        is_nested = self.db.in_transaction
         try:
-            self.db.execute(begin)
-            yield
-            if keep:
-                self.db.commit()
+            self.db.execute("SAVEPOINT inner" if is_nested else begin)
+            try:
+                yield
+            except BaseException:
+                keep = False
+                raise
+            finally:
+                self._end_transaction(is_nested, keep)
         except sqlite3.DatabaseError as error:
-            raise self._explained(error) from error
-        finally:
-            self.db.rollback()
+            self._raise_explained(error)
+
+    def _end_transaction(self, is_nested: bool, keep: bool) -> None:
+        if not is_nested:
+            try:
+                if keep:
+                    self.db.commit()
+            finally:
+                self.db.rollback()
+        # After some errors, such as a full disk, SQLite has rolled everything back itself.
+        elif self.db.in_transaction:
+            if not keep:
+                self.db.execute("ROLLBACK TO inner")
+            self.db.execute("RELEASE inner")
 
     @contextmanager
     def translating(self) -> Iterator[None]:
@@ -147,23 +205,28 @@ class Home:
         try:
             yield
         except (sqlite3.DatabaseError, UnicodeError, OSError) as error:
-            raise self._explained(error) from error
+            self._raise_explained(error)
 
-    def _explained(self, error: Exception) -> StoreError:
+    def _raise_explained(self, error: Exception) -> NoReturn:
+        """Raise a StoreError that says what to do, or the error itself if it is a bug of ours."""
         cause = error.strerror if isinstance(error, OSError) else str(error)
         name = getattr(error, "sqlite_errorname", "")
         if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or is_disk_full(error):
-            way_on = "The disk may be full. What was stored is safe: make room and run the command again."
-        elif name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")) or (
-            name in ("", "SQLITE_ERROR") and not isinstance(error, OSError)
-        ):
-            # The last two are text that is not UTF-8, and a table or column that has gone.
-            way_on = "It is damaged or is no arena store. Restore a backup, or choose another --home."
+            hint = "The disk may be full. What was stored is safe: make room and run the command again."
         elif name.startswith("SQLITE_BUSY"):
-            way_on = "Another program is holding it. Close that, and try again."
+            hint = _IS_HELD
+        elif name == "SQLITE_READONLY" and self._is_open and not self._is_writing:
+            raise error
+        elif isinstance(error, OSError) or name.startswith(
+            ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM")
+        ):
+            hint = "Check that you may write there, or choose another --home."
+        elif not self._is_open or damage.explains(self.db, error):
+            hint = "It is damaged or is no arena store. Restore a backup, or choose another --home."
         else:
-            way_on = "Check that you may write there, or choose another --home."
-        return StoreError(f"the store in {self.path} cannot be used: {one_line(str(cause)[:200])}. {way_on}")
+            raise error
+        message = f"the store in {self.path} cannot be used: {one_line(str(cause)[:200])}. {hint}"
+        raise StoreError(message) from error
 
     def _check_format(self, db: sqlite3.Connection) -> None:
         try:
@@ -175,10 +238,10 @@ class Home:
         found, objects = db.execute(
             "SELECT user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version"
         ).fetchone()
-        if found > len(schema.MIGRATIONS):
+        if found > migrations.FORMAT:
             raise StoreError(
                 f"the store in {self.path} has format {found}, from a newer release; this one reads up to "
-                f"format {len(schema.MIGRATIONS)}. It was left untouched. Upgrade arena, "
+                f"format {migrations.FORMAT}. It was left untouched. Upgrade arena, "
                 "or choose another --home."
             )
         if found < 1 and objects:
@@ -194,21 +257,18 @@ class Home:
         if not (mark := self.path / damage.MARK).exists():
             # The mark must not outlast a power cut that the store's first commit does not.
             with suppress(OSError):
-                self.db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+                self.make_durable()
                 mark.touch()
 
     def _prepare(self) -> None:
-        is_current = self._format(self.db) == len(schema.MIGRATIONS)
+        is_current = self._format(self.db) == migrations.FORMAT
         self._use_wal()
         # In WAL mode a power cut can then lose the last commits, but never damages the store.
         self.db.execute("PRAGMA synchronous = NORMAL")
         if not is_current:
             with self.writing():
                 # Another process may have migrated it while this one waited for the lock.
-                for migration in schema.MIGRATIONS[self._format(self.db) :]:
-                    for statement in migration.split(";\n"):
-                        self.db.execute(statement)
-                self.db.execute(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")
+                migrations.migrate(self.db, self.path, self._format(self.db))
         self.db.execute("PRAGMA foreign_keys = ON")
 
     def _use_wal(self) -> None:
@@ -221,6 +281,15 @@ class Home:
                 if error.sqlite_errorname != "SQLITE_BUSY" or not attempts_left:
                     raise
                 time.sleep(0.05)
+
+
+def _has_locked(descriptor: int) -> bool:
+    """Try to take a file's lock, and return whether that worked."""
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def is_exposed(path: Path) -> bool:

@@ -20,6 +20,7 @@ from arena.store.tournaments import Entrant, Tournament
 
 class Match(NamedTuple):
     id: int
+    """It is 0 for one that is not stored."""
     tournament: Tournament
     division: Division
     table_id: int
@@ -159,12 +160,15 @@ def forfeits(home: Home, entrant_id: int) -> list[ForfeitCount]:
     return [ForfeitCount(*row) for row in home.db.execute(query, (entrant_id,))]
 
 
-def first_loss(home: Home, table_id: int, index: int) -> int | None:
-    """The first match without a forfeit in which the table's entrant of this index was not first."""
+def first_loss(home: Home, table: tables.Table, index: int) -> int | None:
+    """The first match without a forfeit in which the table's entrant of this index was not first.
+
+    Only deals with all their rotations count, since the cards of another may still be played.
+    """
     rows = home.db.execute(
-        "SELECT id, seating, places FROM matches WHERE table_id = ?"
+        "SELECT id, seating, places FROM matches WHERE table_id = ? AND deal_number < ?"
         " AND NOT EXISTS (SELECT 1 FROM faults WHERE match_id = matches.id) ORDER BY deal_number, rotation",
-        (table_id,),
+        (table.id, table.complete_deals),
     )
     with closing(rows):
         return next((found for found, seating, places in rows if places[seating.index(index)] > 1), None)

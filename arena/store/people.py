@@ -1,13 +1,15 @@
-"""The class list, and who sent each hand-in."""
+"""The class list, who sent each hand-in, and how both stood when a tournament was closed."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct, field
 
+from arena.store import roster
 from arena.store.damage import unreadable_as
 from arena.store.home import Home
+from arena.store.roster import Listing
+from arena.store.tournaments import Tournament
 
 
 class Person(Struct, frozen=True):
@@ -33,6 +35,8 @@ class Sender(Struct, frozen=True):
     ids: tuple[str, ...] = ()
     has_internal_id: bool = False
     """Whether the last id is the site's own count, which can equal a student's number by chance."""
+    may_be_group: bool = False
+    """Whether the name and the id may be a group's. A group's number can equal a person's in any list."""
 
     @property
     def name(self) -> str:
@@ -43,15 +47,22 @@ class Sender(Struct, frozen=True):
         return self.ids[0] if self.ids else ""
 
 
-class StoredHandIn(NamedTuple):
+class StoredHandIn(Struct, frozen=True):
     key: str
     """The same in every download."""
-    entered_as: str
-    """Its own key, or its team's where the members' hand-ins make one bot."""
-    bot: str
+    bot_id: int | None
+    """The bot that gets its next attempt."""
     taken_at: str
     """When the last download that held it was taken."""
     senders: tuple[Sender, ...]
+
+
+class ClassRecords(Struct, frozen=True):
+    """All that says who has which bot."""
+
+    people: list[Person]
+    hand_ins: list[StoredHandIn]
+    bots: list[Listing]
 
 
 def class_list(home: Home) -> list[Person]:
@@ -69,15 +80,37 @@ def set_class_list(home: Home, people: Iterable[Person]) -> None:
 
 def hand_ins(home: Home) -> list[StoredHandIn]:
     """The latest last."""
-    rows = home.db.execute(f"SELECT {', '.join(StoredHandIn._fields)} FROM hand_ins ORDER BY taken_at, key")
+    rows = home.db.execute("SELECT key, bot_id, taken_at, senders FROM hand_ins ORDER BY taken_at, key")
     with unreadable_as(home.path, "a hand-in"):
-        return msgspec.convert(
-            [(*row[:-1], msgspec.json.decode(row[-1])) for row in rows], list[StoredHandIn]
-        )
+        return [
+            StoredHandIn(key, bot_id, taken_at, msgspec.json.decode(senders, type=tuple[Sender, ...]))
+            for key, bot_id, taken_at, senders in rows
+        ]
 
 
 def set_hand_ins(home: Home, every: Iterable[StoredHandIn]) -> None:
-    rows = [(*each[:-1], msgspec.json.encode(each.senders).decode()) for each in every]
+    rows = [
+        (each.key, each.bot_id, each.taken_at, msgspec.json.encode(each.senders).decode()) for each in every
+    ]
     with home.writing():
         home.db.execute("DELETE FROM hand_ins")
-        home.db.executemany("INSERT INTO hand_ins VALUES (?, ?, ?, ?, ?)", rows)
+        home.db.executemany("INSERT INTO hand_ins VALUES (?, ?, ?, ?)", rows)
+
+
+def records(home: Home) -> ClassRecords:
+    """Return the class as it stands now."""
+    with home.reading():
+        return ClassRecords(class_list(home), hand_ins(home), roster.every(home))
+
+
+def closed_records(home: Home, tournament: Tournament) -> ClassRecords | None:
+    """Return the class as it stood when this tournament was closed, or None while it is open."""
+    query = "SELECT records FROM closed_classes WHERE tournament_id = ?"
+    row = home.db.execute(query, (tournament.id,)).fetchone()
+    with unreadable_as(home.path, f"the class of {tournament.name}"):
+        return msgspec.json.decode(row[0], type=ClassRecords) if row else None
+
+
+def set_closed_records(home: Home, tournament: Tournament, kept: ClassRecords) -> None:
+    query = "REPLACE INTO closed_classes VALUES (?, ?)"
+    home.db.execute(query, (tournament.id, msgspec.json.encode(kept).decode()))

@@ -88,6 +88,10 @@ def drop_tournament(home: Home, tournament: Tournament) -> None:
     for division in tournaments.divisions(home, tournament):
         for table in tables.of_division(home, division.id):
             drop_table(home, table.id)
+    # What it has kept hidden must not appear on the site because it has gone.
+    for each in tournaments.every(home):
+        if each.source_id == tournament.id and not (each.is_public or each.private_by):
+            tournaments.make_private(home, each)
     home.db.execute("DELETE FROM tournaments WHERE id = ?", (tournament.id,))
 
 

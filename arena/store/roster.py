@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 import msgspec
+from msgspec import Struct
 
 from arena.errors import BadInput
 from arena.roster.bot import Bot, version_of
@@ -14,12 +15,14 @@ from arena.store.home import Home, timestamp, to_the_minute
 from arena.text import quoted, suggestion
 
 Status = Literal["pending", "passed", "failed"]
-Mark = Literal["", "late", "on-time"]
-"""What a course site said of a hand-in. It decides in place of the time."""
+Mark = Literal["", "late", "on-time", "untimed"]
+"""What a course site said of a hand-in, which decides in place of its time. "untimed" means that neither the
+site nor the teacher gave a time: `submitted_at` is then only when the arena took it."""
 
 
-class Submission(NamedTuple):
+class Submission(Struct, frozen=True):
     id: int
+    bot_id: int
     name: str
     author: str
     source_hash: str
@@ -29,8 +32,10 @@ class Submission(NamedTuple):
     mark: Mark
     attempt: str
     """Tells one attempt of a download from another, where the site does."""
-    file_name: str = ""
+    file_name: str
     """Of an upload."""
+    hand_in: str
+    """In a class, the key of the hand-in that it came with."""
 
     @property
     def version(self) -> str:
@@ -51,18 +56,33 @@ class Submission(NamedTuple):
         return f"{to_the_minute(self.submitted_at)} UTC"
 
 
-class Listing(NamedTuple):
+class Listing(Struct, frozen=True):
     """A submitted bot."""
 
+    id: int
     name: str
     author: str
-    is_retired: bool
+    team: str
+    """In a class, the key of the team whose bot it is."""
+    is_withdrawn: bool
+    """Whether `arena retire` has taken it out."""
     retired_after: int
-    """The id of the home's last submission when it was last retired."""
-    submissions: list[Submission]
-    """In the order in which they were stored."""
+    """The id of the home's last submission when it was last withdrawn."""
+    is_displaced: bool
+    """Whether a change of the class list has made another bot count in its place."""
     is_anonymous: bool
     """Whether its name is a pseudonym. It then has no author, and its own words are not published."""
+    submissions: list[Submission]
+    """In the order in which they were stored."""
+
+    @property
+    def is_retired(self) -> bool:
+        return self.is_withdrawn or self.is_displaced
+
+    @property
+    def hand_ins(self) -> set[str]:
+        """The keys of the hand-ins that it has versions from."""
+        return {each.hand_in for each in self.submissions} - {""}
 
     def current(self, deadline: datetime | None = None, since: datetime | None = None) -> Submission | None:
         """The latest version that passed its check, of those submitted between these times."""
@@ -79,7 +99,7 @@ class Listing(NamedTuple):
 
     def would_admit(self, submission: Submission) -> bool:
         """Whether retirement would let this version play once it has passed."""
-        return not self.is_retired or submission.id > self.retired_after
+        return not self.is_displaced and (not self.is_withdrawn or submission.id > self.retired_after)
 
     @property
     def versions(self) -> list[str]:
@@ -114,22 +134,41 @@ def get(home: Home, name: str) -> Listing:
     )
 
 
-def _listings(home: Home, condition: str, values: tuple[str, ...]) -> list[Listing]:
+def with_empty(home: Home) -> list[Listing]:
+    """Like `every`, with the bots that have a name and no version yet."""
+    return _listings(home, "1", (), join="LEFT JOIN")
+
+
+def _listings(home: Home, condition: str, values: tuple[str, ...], join: str = "JOIN") -> list[Listing]:
     rows = home.db.execute(
-        "SELECT is_retired, retired_after, is_anonymous, s.id, name, author, files, submitted_at, status,"
-        " mark, attempt, file_name FROM bots b JOIN submissions s ON b.id = bot_id"
-        f" WHERE {condition} ORDER BY name_key, s.id",
+        "SELECT b.id, name, author, team, is_retired, retired_after, is_displaced, is_anonymous,"
+        " s.id, bot_id, name, author, files, submitted_at, status, mark, attempt, file_name, hand_in"
+        f" FROM bots b {join} submissions s ON b.id = bot_id WHERE {condition} ORDER BY name_key, s.id",
         values,
     )
-    listings: dict[str, Listing] = {}
-    for is_retired, retired_after, is_anonymous, *fields in rows:
-        with unreadable_as(home.path, "a submission"):
-            submission = msgspec.convert(fields, Submission)
-        new = Listing(
-            submission.name, submission.author, bool(is_retired), retired_after, [], bool(is_anonymous)
-        )
-        listings.setdefault(submission.name, new).submissions.append(submission)
+    listings: dict[int, Listing] = {}
+    fields: dict[str, object]
+    with unreadable_as(home.path, "a submission"):
+        for row in rows:
+            bot, submission = row[:8], row[8:]
+            if bot[0] not in listings:
+                fields = dict(zip(Listing.__struct_fields__, (*bot, []), strict=True))
+                listings[bot[0]] = msgspec.convert(fields, Listing, strict=False)
+            if submission[0] is not None:
+                fields = dict(zip(Submission.__struct_fields__, submission, strict=True))
+                listings[bot[0]].submissions.append(msgspec.convert(fields, Submission))
     return list(listings.values())
+
+
+class Arrival(NamedTuple):
+    """When and how a version came."""
+
+    at: datetime | None = None
+    """None stands for now."""
+    mark: Mark = ""
+    attempt: str = ""
+    hand_in: str = ""
+    """If it is empty, the version belongs to the same hand-in as its bot's last one."""
 
 
 def add(
@@ -139,33 +178,62 @@ def add(
     source_hash: str,
     *,
     is_strangers: bool,
-    at: datetime | None = None,
-    mark: Mark = "",
-    attempt: str = "",
+    arrival: Arrival | None = None,
 ) -> Submission:
     """Add a version that waits for its check. A bot keeps its author unless another is given.
 
     A time that is given also corrects that of the same files' earlier submissions, unless it is that of
     one attempt among others.
     """
+    at, mark, attempt, hand_in = arrival or Arrival()
     with home.writing():
         home.db.execute(
             "INSERT INTO bots (name, name_key, author) VALUES (?, ?, ?) ON CONFLICT (name_key) DO UPDATE"
             " SET author = coalesce(nullif(excluded.author, ''), author) WHERE NOT is_anonymous",
             (name, name_key(name), author),
         )
+        (bot_id,) = home.db.execute("SELECT id FROM bots WHERE name_key = ?", (name_key(name),)).fetchone()
         if at and source_hash and not attempt:
-            home.db.execute(
-                "UPDATE submissions SET submitted_at = ?, mark = ''"
-                " WHERE files = ? AND bot_id = (SELECT id FROM bots WHERE name_key = ?)",
-                (timestamp(at), source_hash, name_key(name)),
-            )
+            query = "UPDATE submissions SET submitted_at = ?, mark = '' WHERE files = ? AND bot_id = ?"
+            home.db.execute(query, (timestamp(at), source_hash, bot_id))
+        if not hand_in and (listing := find(home, name)):
+            hand_in = listing.submissions[-1].hand_in
         home.db.execute(
-            "INSERT INTO submissions (bot_id, files, submitted_at, is_strangers, status, mark, attempt)"
-            " SELECT id, ?, ?, ?, 'pending', ?, ? FROM bots WHERE name_key = ?",
-            (source_hash, timestamp(at), is_strangers, mark, attempt, name_key(name)),
+            "INSERT INTO submissions (bot_id, files, submitted_at, is_strangers, status, mark, attempt, "
+            "hand_in) VALUES (?, ?, ?, ?, 'pending', ?, ?, ?)",
+            (bot_id, source_hash, timestamp(at), is_strangers, mark, attempt, hand_in),
         )
         return get(home, name).submissions[-1]
+
+
+def create(home: Home, name: str, author: str, *, team: str, is_anonymous: bool) -> Listing:
+    """Add a bot of a class, which has no version yet."""
+    query = "INSERT INTO bots (name, name_key, author, team, is_anonymous) VALUES (?, ?, ?, ?, ?)"
+    home.db.execute(query, (name, name_key(name), "" if is_anonymous else author, team, is_anonymous))
+    return _listings(home, "name_key = ?", (name_key(name),), join="LEFT JOIN")[0]
+
+
+def copy_to(home: Home, bot: Listing, submission: Submission) -> None:
+    """Make a submission a version of another bot too, with its time and its check."""
+    columns = "files, submitted_at, is_strangers, status, report, mark, attempt, file_name, hand_in"
+    query = f"INSERT INTO submissions (bot_id, {columns}) SELECT ?, {columns} FROM submissions WHERE id = ?"
+    home.db.execute(query, (bot.id, submission.id))
+
+
+def set_displaced(home: Home, bot: Listing, is_displaced: bool) -> None:
+    home.db.execute("UPDATE bots SET is_displaced = ? WHERE id = ?", (is_displaced, bot.id))
+
+
+def set_hand_in(home: Home, submission: Submission, key: str) -> None:
+    home.db.execute("UPDATE submissions SET hand_in = ? WHERE id = ?", (key, submission.id))
+
+
+def drop_unused(home: Home) -> None:
+    """Drop the bots that have no version, and that no hand-in is about to give one."""
+    home.db.execute(
+        "DELETE FROM bots WHERE id NOT IN"
+        " (SELECT bot_id FROM submissions UNION SELECT bot_id FROM hand_ins WHERE bot_id IS NOT NULL)"
+    )
 
 
 def set_author(home: Home, name: str, author: str) -> None:
@@ -182,16 +250,13 @@ def set_file_name(home: Home, submission: Submission, file_name: str) -> None:
 
 
 def set_time(home: Home, submission: Submission, at: datetime) -> None:
-    home.db.execute("UPDATE submissions SET submitted_at = ? WHERE id = ?", (timestamp(at), submission.id))
+    query = "UPDATE submissions SET submitted_at = ?, mark = '' WHERE id = ?"
+    home.db.execute(query, (timestamp(at), submission.id))
 
 
-def make_anonymous(home: Home, pseudonym: str, name: str) -> None:
-    """Rename a bot, or keep the pseudonym for it if it is still to come."""
-    key = name_key(pseudonym)
-    query = "UPDATE bots SET name = ?, name_key = ?, author = '', is_anonymous = 1 WHERE name_key = ?"
-    home.db.execute(query, (pseudonym, key, name_key(name)))
-    query = "INSERT OR IGNORE INTO bots (name, name_key, author, is_anonymous) VALUES (?, ?, '', 1)"
-    home.db.execute(query, (pseudonym, key))
+def make_anonymous(home: Home, bot: Listing, pseudonym: str) -> None:
+    query = "UPDATE bots SET name = ?, name_key = ?, author = '', is_anonymous = 1 WHERE id = ?"
+    home.db.execute(query, (pseudonym, name_key(pseudonym), bot.id))
 
 
 def pseudonyms(home: Home) -> set[str]:
@@ -242,10 +307,8 @@ def hold_up(home: Home, submission: Submission, report: str) -> None:
 
 def report(home: Home, submission: Submission) -> str | None:
     """What its check found, as JSON."""
-    found: str | None = home.db.execute(
-        "SELECT report FROM submissions WHERE id = ?", (submission.id,)
-    ).fetchone()[0]
-    return found
+    row = home.db.execute("SELECT report FROM submissions WHERE id = ?", (submission.id,)).fetchone()
+    return row[0] if row else None
 
 
 def is_for_strangers(home: Home) -> bool:
@@ -272,14 +335,10 @@ def has_strangers(home: Home, bots: Iterable[Bot]) -> bool:
 
 
 def retire(home: Home, name: str) -> Listing:
-    listing = get(home, name)
-    home.db.execute(
-        "UPDATE bots SET is_retired = 1, retired_after = (SELECT max(id) FROM submissions)"
-        " WHERE name_key = ?",
-        (name_key(name),),
-    )
+    with home.writing():
+        listing = get(home, name)
+        query = (
+            "UPDATE bots SET is_retired = 1, retired_after = (SELECT max(id) FROM submissions) WHERE id = ?"
+        )
+        home.db.execute(query, (listing.id,))
     return listing
-
-
-def reinstate(home: Home, name: str) -> None:
-    home.db.execute("UPDATE bots SET is_retired = 0 WHERE name_key = ?", (name_key(name),))

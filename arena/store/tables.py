@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from arena.games.chance import has_chance
+from arena.match.record import Division
 from arena.rating.tally import Placing, Tally, points_of_first
 from arena.store.damage import unreadable_as
 from arena.store.home import Home, timestamp
@@ -53,6 +55,19 @@ def tally_of(home: Home, table: Table) -> Tally:
         if not (tally.is_possible() and table.complete_deals <= tally.deals <= table.played // seats):
             raise ValueError("its sums cannot be")
         return tally
+
+
+def evidence_of(home: Home, division: Division, table: Table) -> Tally:
+    """Return its tally, weighted so that identical matches of a game without chance count once."""
+    tally = tally_of(home, table)
+    if tally.deals and not has_chance(division.game, division.seats, division.rules):
+        query = (
+            "SELECT count(*) FROM (SELECT DISTINCT seating, places, moves FROM matches WHERE table_id = "
+            ":table AND deal_number IN (SELECT deal_number FROM matches WHERE table_id = :table"
+            " GROUP BY deal_number HAVING count(*) = :seats))"
+        )
+        (tally.distinct,) = home.db.execute(query, {"table": table.id, "seats": division.seats}).fetchone()
+    return tally
 
 
 def given_up(home: Home, division_id: int) -> list[tuple[int, int, int]]:

@@ -1,21 +1,20 @@
 """Taking what removed rows leave behind off the disk. It follows their commit, and can be repeated."""
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from arena.errors import BadInput, StoreError
+from arena.errors import ArenaError, BadInput, StoreError
 from arena.process import folders
 from arena.roster import cleaning
-
-if TYPE_CHECKING:
-    from arena.store.home import Home
+from arena.store.home import Home
 
 Untidy = Literal["", "space", "traces"]
 """Freeing space leaves the files of bots alone while any may be in use. Removing traces waits for them."""
 
 
-def note_removal(home: "Home", untidy: Untidy = "") -> None:
+def note_removal(home: Home, untidy: Untidy = "") -> None:
     """Call it in the removal's transaction, before any match is dropped."""
     home.db.execute(
         "UPDATE removals SET count = count + 1, untidy = max(untidy, ?),"
@@ -24,12 +23,12 @@ def note_removal(home: "Home", untidy: Untidy = "") -> None:
     )
 
 
-def removal_count(home: "Home") -> int:
+def removal_count(home: Home) -> int:
     return int(home.db.execute("SELECT count FROM removals").fetchone()[0])
 
 
 @contextmanager
-def at_rest(home: "Home") -> Iterator[None]:
+def at_rest(home: Home) -> Iterator[None]:
     """No ladder runs and no bot is built or played during the block, so no file waits for its row."""
     with (
         home.running("/ladder", refusal=f"a ladder is running in {home.path}. Stop it, and try again."),
@@ -38,25 +37,45 @@ def at_rest(home: "Home") -> Iterator[None]:
         yield
 
 
-def tidy(home: "Home") -> None:
-    """Finish the last removal, if that is still to do."""
+def tidy(home: Home) -> None:
+    """Finish the last removal, if that is still to do. Raises StoreError with what stands in the way."""
     count, untidy = home.db.execute("SELECT count, untidy FROM removals").fetchone()
     if not untidy:
         return
-    with home.running("/tidy", refusal="another command is freeing the space, and will finish."):
-        if untidy == "traces":
-            _remove_files(home, caches=True)
-        else:
-            with suppress(BadInput):
-                _remove_files(home, caches=False)
-        home.db.execute("VACUUM")
+    try:
+        with home.translating(), home.running("/tidy", refusal="another command is doing that now."):
+            # Otherwise a power cut could bring back rows whose files are gone.
+            home.make_durable()
+            if untidy == "traces":
+                _remove_files(home, caches=True)
+            else:
+                with suppress(BadInput):
+                    _remove_files(home, caches=False)
+            _rewrite(home)
+            with home.writing():
+                home.db.execute("UPDATE removals SET untidy = '' WHERE count = ?", (count,))
+    except ArenaError as error:
+        raise StoreError(
+            f"what was removed still lies on the disk, and the next command tries again to free it: {error}"
+        ) from None
+
+
+def _rewrite(home: Home) -> None:
+    with home.as_only_writer():
+        try:
+            home.db.execute("VACUUM")
+        except sqlite3.OperationalError as error:
+            megabytes = (home.path / "arena.db").stat().st_size // 10**6 + 1
+            raise StoreError(
+                f"the store cannot be rewritten ({error}). That needs {megabytes:,} MB free in {home.path}, "
+                "and as much in the folder for temporary files, which SQLITE_TMPDIR can name."
+            ) from None
         is_busy, *_ = home.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        if is_busy:
-            raise StoreError("another program is reading the store. Any command finishes the work after it.")
-        home.db.execute("UPDATE removals SET untidy = '' WHERE count = ?", (count,))
+    if is_busy:
+        raise StoreError("another program is reading the store.")
 
 
-def _remove_files(home: "Home", *, caches: bool) -> None:
+def _remove_files(home: Home, *, caches: bool) -> None:
     with at_rest(home):
         used = home.db.execute("SELECT files FROM entrants UNION SELECT files FROM submissions")
         cleaning.remove_versions(home.path, but={each for (each,) in used})

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
@@ -43,6 +44,13 @@ class Tournament(NamedTuple):
     """A digest of the keys by which its seedings were fixed."""
     judged_by: str
     """For a duel or a tuning, RESULTS or the name of the network that takes its luck out. Format 1 has ""."""
+    is_from_file: bool
+    says_public: bool
+    """Whether it was run with public = true."""
+    source_id: int | None
+    """The tournament that it is `from`."""
+    hidden_because: str = ""
+    """Why it is on no page, or "" if it is public. This is not stored: it follows from the whole home."""
 
     @property
     def is_practice(self) -> bool:
@@ -59,12 +67,23 @@ class Tournament(NamedTuple):
         return sha256(self.seed).hexdigest()
 
     @property
+    def window(self) -> tuple[datetime | None, datetime | None]:
+        """Its `deadline` and its `since`."""
+        deadline, since = (datetime.fromisoformat(at) if at else None for at in (self.deadline, self.since))
+        return deadline, since
+
+    @property
+    def fingerprint(self) -> str:
+        """Tells it from any other, also from one with the same name and seed in another home."""
+        return sha256(f"{self.name} {self.commitment} {self.created_at}".encode()).hexdigest()[:12]
+
+    @property
     def shown_as(self) -> str:
         return self.title or self.name
 
     @property
     def is_public(self) -> bool:
-        return not self.is_practice and not self.private_by
+        return not self.hidden_because
 
     @property
     def is_frozen(self) -> bool:
@@ -108,6 +127,8 @@ class Entrant(NamedTuple):
     seats: tuple[int, ...] | None
     is_opponent: bool
     """In a gauntlet, whether the others play against it."""
+    bot_id: int | None
+    """The submitted bot that it is a version of, under whatever name it plays."""
 
     @property
     def label(self) -> str:
@@ -118,7 +139,8 @@ class Entrant(NamedTuple):
         return is_among(game, self.games) and is_among(seats, self.seats)
 
 
-_COLUMNS = ", ".join(Tournament._fields)
+_STORED = Tournament._fields[:-1]
+_COLUMNS = ", ".join(_STORED)
 
 
 def every(home: Home) -> list[Tournament]:
@@ -138,7 +160,38 @@ def by_id(home: Home, tournament_id: int) -> Tournament:
 def _select(home: Home, condition: str, *values: object) -> list[Tournament]:
     rows = home.db.execute(f"SELECT {_COLUMNS} FROM tournaments {condition}", values).fetchall()
     with unreadable_as(home.path, "a tournament"):
-        return msgspec.convert(rows, list[Tournament], strict=False, builtin_types=[bytes])
+        found = msgspec.convert(rows, list[Tournament], strict=False, builtin_types=[bytes])
+    return [each._replace(hidden_because=_why_hidden(home, each)) for each in found]
+
+
+def _why_hidden(home: Home, tournament: Tournament) -> str:
+    if tournament.is_practice:
+        return "it is practice"
+    if tournament.private_by:
+        return "it is private"
+    if tournament.says_public:
+        return ""
+    # A source is older than what is taken from it, so this ends.
+    for source in _select(home, "WHERE id = ? AND id < ?", tournament.source_id, tournament.id):
+        if source.is_frozen or not source.is_public:
+            return f"it is from {source.name}, which is {'frozen' if source.is_frozen else 'not public'}"
+    if not tournament.is_from_file and _holds_others_work(home):
+        return "it was not run from a file, and this home has a token, a hand-in or a frozen tournament"
+    return ""
+
+
+def _holds_others_work(home: Home) -> bool:
+    query = (
+        "SELECT 1 FROM tokens UNION ALL SELECT 1 FROM hand_ins"
+        " UNION ALL SELECT 1 FROM tournaments WHERE freeze <= ? AND closed_at IS NULL LIMIT 1"
+    )
+    return home.db.execute(query, (timestamp(),)).fetchone() is not None
+
+
+def make_private(home: Home, tournament: Tournament) -> None:
+    """Hide it until it is run with public = true."""
+    query = "UPDATE tournaments SET private_by = 'flag', says_public = 0 WHERE id = ?"
+    home.db.execute(query, (tournament.id,))
 
 
 def get(home: Home, name: str | None) -> Tournament:
@@ -194,7 +247,7 @@ def take_unused_seed(home: Home, name: str) -> tuple[bytes, bool, bool] | None:
 
 def mark_run(home: Home, tournament: Tournament) -> Tournament:
     """Store the settings that each run may change, and the time."""
-    keys = Tournament._fields[Tournament._fields.index("admits") :]
+    keys = _STORED[_STORED.index("admits") :]
     home.db.execute(
         f"UPDATE tournaments SET ran_at = ?, {', '.join(f'{key} = ?' for key in keys)} WHERE id = ?",
         (timestamp(), *(getattr(tournament, key) for key in keys), tournament.id),
@@ -203,8 +256,9 @@ def mark_run(home: Home, tournament: Tournament) -> Tournament:
 
 
 def add_sandbox(home: Home, tournament: Tournament, kind: str) -> None:
-    kinds = ",".join(sorted({*by_id(home, tournament.id).sandboxes.split(","), kind} - {""}))
-    home.db.execute("UPDATE tournaments SET sandboxes = ? WHERE id = ?", (kinds, tournament.id))
+    with home.writing():
+        kinds = ",".join(sorted({*by_id(home, tournament.id).sandboxes.split(","), kind} - {""}))
+        home.db.execute("UPDATE tournaments SET sandboxes = ? WHERE id = ?", (kinds, tournament.id))
 
 
 def mark_closed(home: Home, tournament: Tournament) -> None:
@@ -242,13 +296,13 @@ def set_divisions(home: Home, tournament: Tournament, plans: Sequence[DivisionPl
 def entrants(home: Home, tournament: Tournament) -> dict[int, Entrant]:
     """By id, with the versions that no longer play."""
     query = (
-        "SELECT id, name, version, author, files, args, games, built_in, is_current, seats, is_opponent"
-        " FROM entrants WHERE tournament_id = ? ORDER BY id"
+        "SELECT id, name, version, author, files, args, games, built_in, is_current, seats, is_opponent,"
+        " bot_id FROM entrants WHERE tournament_id = ? ORDER BY id"
     )
     with unreadable_as(home.path, f"an entrant of {tournament.name}"):
         rows = home.db.execute(query, (tournament.id,))
         decoded = [
-            (*row[:5], json.loads(row[5]), json.loads(row[6]), *row[7:9], json.loads(row[9]), row[10])
+            (*row[:5], json.loads(row[5]), json.loads(row[6]), *row[7:9], json.loads(row[9]), *row[10:])
             for row in rows
         ]
         return {each.id: each for each in msgspec.convert(decoded, list[Entrant], strict=False)}
@@ -274,13 +328,16 @@ def set_entrants(
             json.dumps(bot.args),
             json.dumps(bot.recipe.games),
             built_in.get(bot.name, ""),
+            json.dumps(bot.recipe.seats),
         )
         home.db.execute(
             "INSERT INTO entrants (tournament_id, name_key, version, name, author, files, args, games,"
-            " built_in, seats, is_opponent, is_current) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)"
+            " built_in, seats, is_opponent, bot_id, is_current)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)"
             " ON CONFLICT (tournament_id, name_key, version) DO UPDATE"
-            " SET is_current = 1, name = excluded.name, author = excluded.author",
-            (*identity, bot.name, bot.author, *contents, json.dumps(bot.recipe.seats), bot.name in opponents),
+            " SET is_current = 1, name = excluded.name, author = excluded.author,"
+            " bot_id = coalesce(excluded.bot_id, bot_id)",
+            (*identity, bot.name, bot.author, *contents, bot.name in opponents, bot.submitted_id),
         )
         query = "SELECT id FROM entrants WHERE tournament_id = ? AND name_key = ? AND version = ?"
         ids.append(home.db.execute(query, identity).fetchone()[0])
@@ -331,13 +388,14 @@ def disqualified_at(home: Home, division_id: int) -> dict[int, int | None]:
 def disqualify_until_next_run(
     home: Home, division_id: int, entrant_id: int, reason: str, table_id: int | None = None
 ) -> None:
-    home.db.execute(
-        "INSERT INTO standings (division_id, entrant_id, reason, until_next_run, table_id, out_at)"
-        " VALUES (?, ?, ?, 1, ?, ?) ON CONFLICT (division_id, entrant_id) DO UPDATE SET"
-        " reason = excluded.reason, until_next_run = 1, table_id = excluded.table_id,"
-        " out_at = excluded.out_at",
-        (division_id, entrant_id, reason, table_id, timestamp()),
-    )
+    with home.writing():
+        home.db.execute(
+            "INSERT INTO standings (division_id, entrant_id, reason, until_next_run, table_id, out_at)"
+            " VALUES (?, ?, ?, 1, ?, ?) ON CONFLICT (division_id, entrant_id) DO UPDATE SET"
+            " reason = excluded.reason, until_next_run = 1, table_id = excluded.table_id,"
+            " out_at = excluded.out_at",
+            (division_id, entrant_id, reason, table_id, timestamp()),
+        )
 
 
 def readmit(home: Home, tournament: Tournament) -> None:

@@ -9,7 +9,9 @@ from arena.analysis.judge import network_for
 from arena.analysis.network import Network
 from arena.boards.without_luck import DealShare, deal_shares
 from arena.errors import BadInput, located
+from arena.games.chance import has_chance
 from arena.intake.lookup import find_bot_or_entrant
+from arena.match.record import Division
 from arena.rating.score import Shares
 from arena.rating.sequential import DEFAULT_MARGIN, MIN_DEALS, Duel, Verdict
 from arena.roster.bot import Bot, numbered
@@ -51,7 +53,7 @@ class DuelResult:
 class Duellist(NamedTuple):
     bot: str
     """A path, or a name as `find_bot_or_entrant` takes it."""
-    args: str | Sequence[str] = ()
+    args: str | Sequence[str | float] = ()
 
 
 class Question(NamedTuple):
@@ -69,6 +71,10 @@ class PlayedDuel(NamedTuple):
     is_without_luck: bool
     problem: str
     """Why there is no verdict, if a disqualification is the cause."""
+    repeats: int
+    """How many of the matches that the test used were the same as an earlier one."""
+    is_spent: bool
+    """Whether it stopped because more deals would only repeat those."""
 
 
 def run_duel(
@@ -168,7 +174,8 @@ def play_duel(
     }
     result = DuelResult(test.verdict, goal.matches, test.score, test.interval, goal.raw.mean, forfeits)
     problem = _disqualification(home, tournament, [*current.values()]) if test.verdict == "undecided" else ""
-    return PlayedDuel(result, tournament, plan.bots, network is not None, problem)
+    repeats = round(goal.matches * (1 - test.weight))
+    return PlayedDuel(result, tournament, plan.bots, network is not None, problem, repeats, test.is_spent)
 
 
 def _disqualification(home: Home, tournament: Tournament, entrants: Sequence[Entrant]) -> str:
@@ -184,6 +191,7 @@ class _Verdict(Goal):
         self.test = Duel(question.margin, not_worse=question.not_worse)
         self.raw = Shares()
         self.stop = threading.Event()
+        self._seen: set[int] = set()
         self._new, _, *opponents = names
         self._tables = 2 * len(opponents) or 1
         self._network, self._listener = network, listener
@@ -199,14 +207,28 @@ class _Verdict(Goal):
         # Only unbroken runs of deals count: short matches arrive first, and may favour one side.
         end = min(min(table.complete_deals, table.wanted) for table in laid)
         ids = {entrant.name: entrant.id for entrant in schedules[0].field}
-        while self.test.verdict == "undecided" and self.test.deals < end and not self.stop.is_set():
+        while self._goes_on() and self.test.deals < end and not self.stop.is_set():
             deals = range(self.test.deals, min(end, self.test.deals + _DEALS_AT_ONCE))
             for share in self._shares(home, laid, ids[self._new], deals):
-                if self.test.verdict == "undecided":
-                    self.test.add(2 * share.adjusted)
+                if self._goes_on():
+                    self.test.add(2 * share.adjusted, self._novelty(home, schedules[0].division.terms, laid))
                     self.raw.add_deal(share.raw)
             self._listener.progress(*self.progress(0, 0))
-        return self.test.verdict != "undecided"
+        return not self._goes_on()
+
+    def _goes_on(self) -> bool:
+        return self.test.verdict == "undecided" and not self.test.is_spent
+
+    def _novelty(self, home: Home, terms: Division, laid: list[Table]) -> float:
+        """Return the share of the next deal's matches that repeat no earlier one."""
+        if has_chance(terms.game, terms.seats, terms.rules):
+            return 1.0
+        deal, before = range(self.test.deals, self.test.deals + 1), len(self._seen)
+        for match in (each for table in laid for each in matches.of_table(home, table.id, deal)):
+            self._seen.add(
+                hash((*(each.id for each in match.entrants), *match.record.places, *match.record.moves))
+            )
+        return (len(self._seen) - before) / (2 * len(laid))
 
     def _shares(self, home: Home, laid: list[Table], new: int, deals: range) -> list[DealShare]:
         """Against other opponents, a share is a half plus what NEW scored more than OLD."""

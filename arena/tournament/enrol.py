@@ -19,6 +19,11 @@ _WAY_ON = "Change it back, or start a new tournament with --name."
 
 def enrol(home: Home, plan: Plan) -> tuple[Tournament, dict[int, Bot]]:
     """Store the plan's divisions and entrants as the current ones. Return the bots by their entrants' ids."""
+    with home.writing():
+        return _enrol(home, plan)
+
+
+def _enrol(home: Home, plan: Plan) -> tuple[Tournament, dict[int, Bot]]:
     tournament = tournaments.find(home, plan.name)
     if tournament and tournament.closed_at:
         raise BadInput(f"the tournament {tournament.name} is closed for good. Start a new one with --name.")
@@ -58,6 +63,9 @@ def _store_settings(home: Home, before: Tournament, plan: Plan) -> Tournament:
         private_by="file" if plan.public is False else "",
         chosen_by=plan.chosen_by,
         judged_by=plan.judged_by,
+        is_from_file=plan.is_from_file,
+        says_public=bool(plan.public),
+        source_id=plan.source_id,
     )
     # Leaving the flag out when a run is resumed must not publish it.
     if plan.is_private_by_flag or (before.private_by == "flag" and not plan.public):
@@ -65,6 +73,8 @@ def _store_settings(home: Home, before: Tournament, plan: Plan) -> Tournament:
         if not plan.is_private_by_flag and plan.public is None:
             plan.notes.append(f"{before.name} stays private, as --private made it.")
     after = tournaments.mark_run(home, after)
+    if not (after.is_public or after.is_practice or after.is_duel or after.private_by):
+        plan.notes.append(f"{after.name} is not on the site, since {after.hidden_because}.")
     if after.freeze != before.freeze:
         freezing.move_freeze(home, after)
     return after

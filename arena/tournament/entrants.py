@@ -13,10 +13,10 @@ import msgspec
 from arena.errors import BadInput, located
 from arena.intake.lookup import entered, every_submitted, find_bot, split_arguments
 from arena.roster import taking
-from arena.roster.bot import Bot, version_of
-from arena.roster.names import BUILT_IN, EXPERT, NAME_LIMIT, name_key, name_with
+from arena.roster.bot import Bot
+from arena.roster.names import BUILT_IN, NAME_LIMIT, free_name, name_key, name_with
 from arena.roster.source_store import SourceStore
-from arena.store import roster, seedings, tournaments
+from arena.store import people, roster, seedings, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import Entrant
 from arena.text import counted, listed, quoted, some_of
@@ -50,6 +50,8 @@ def find_entrants(
         return _told_apart(bots, [entry for entry in entries if entry.bot != EVERYONE])
 
     is_knockout = plan.kind == "knockout"
+    if source := tournaments.find(home, settings.from_ or ""):
+        plan.source_id = source.id
     plan.chosen_by = _choice(settings, is_knockout)
     kept = _kept(home, plan, is_final=bool(settings.from_ and not (is_knockout and settings.bots)))
     if kept and is_knockout:
@@ -82,8 +84,7 @@ def find_entrants(
         settings.bots is None and not settings.from_
     ):
         plan.admits = "submitted"
-        with located(place("deadline")):
-            _add_submitted(home, plan)
+        add_submitted(home, plan, shown_as)
     if is_knockout:
         _leave_out_partial(plan)
 
@@ -138,7 +139,9 @@ def _find(
     if args and not entry.name and forms[os.path.normpath(given)] > 1:
         bot = replace(bot, name=name_with(bot.name, args))
     key = name_key(given)
-    if key in BUILT_IN or (key == EXPERT and version_of(bot.source_hash) == taking.built_in_version(key)):
+    if is_opponent and bot.submitted_id is not None and "@" not in given:
+        _require_organisers_own(home, plan, bot, given)
+    if key in BUILT_IN:
         plan.built_in[bot.name] = key
         # A tournament keeps the built-in versions that it began with, so that an upgrade replays nothing.
         stored = tournaments.find(home, plan.name)
@@ -150,6 +153,18 @@ def _find(
     elif deadline and os.path.exists(folder / given):
         plan.notes.append(f"{given} is a path, so it plays as it is now, whatever the deadline.")
     return bot.with_args(args + entry.args)
+
+
+def _require_organisers_own(home: Home, plan: "Plan", opponent: Bot, given: str) -> None:
+    """A student or a member chooses their bot's name, and must not become the yardstick by that."""
+    listing, stored = roster.get(home, given), tournaments.find(home, plan.name)
+    if any(each.hand_in or each.file_name for each in listing.submissions):
+        earlier = tournaments.entrants(home, stored).values() if stored else ()
+        if not any(each.is_opponent and each.source_hash == opponent.source_hash for each in earlier):
+            raise BadInput(
+                f"{listing.name} is a hand-in or an upload. If you mean a bot of your own, give its path. "
+                f"If you mean this one, name its version: {listing.name}@{opponent.version[:7]}."
+            )
 
 
 def _told_apart(bots: list[Bot], entries: list[Entry]) -> list[Bot]:
@@ -172,20 +187,62 @@ def _require_distinct(bots: list[Bot]) -> None:
             )
 
 
-def _add_submitted(home: Home, plan: "Plan") -> None:
-    """Enter every submitted bot whose name no entrant has yet."""
+def add_submitted(home: Home, plan: "Plan", shown_as: str, *, may_be_few: bool = False) -> None:
+    """Enter every submitted bot that is not entered yet, and whose place no listed bot has taken."""
     taken = {name_key(bot.name) for bot in plan.bots}
     bots, late, old = every_submitted(home, plan.deadline, plan.since)
-    plan.bots += [bot for bot in bots if name_key(bot.name) not in taken]
+    # An opponent or a built-in bot stands in for nobody, so a submitted bot with its name gets another.
+    others = {name_key(bot.name): bot for bot in plan.bots if bot.name in (*plan.opponents, *plan.built_in)}
+    every_name = taken | {name_key(bot.name) for bot in bots}
+    added = []
+    for bot in bots:
+        namesake = others.get(name_key(bot.name))
+        if namesake and namesake.submitted_id != bot.submitted_id and namesake.source_hash != bot.source_hash:
+            added.append(replace(bot, name=free_name(bot.name, every_name)))
+            plan.notes.append(
+                f"The submitted bot {bot.name} plays as {added[-1].name}, since its name is taken."
+            )
+        elif name_key(bot.name) not in taken:
+            added.append(bot)
+    with located(shown_as):
+        _require_new_work(home, plan, added)
+    plan.bots += added
+    if may_be_few:
+        return
     if old := [name for name in old if name_key(name) not in taken]:
         plan.notes.append(f'Left out, with no version from "since" on: {some_of(old)}.')
     if late := [name for name in late if name_key(name) not in taken]:
         plan.notes.append(f"Left out, with no version by the deadline: {listed(late)}.")
         if len(plan.bots) < 2 or not bots:
-            raise BadInput(
-                f"{counted(len(late), 'bot')} came after it, which leaves too few. What counts is when "
-                "`arena submit` ran. Submit them with --submitted-at, or move the deadline."
-            )
+            with located(shown_as and f"{shown_as}, deadline"):
+                raise BadInput(
+                    f"{counted(len(late), 'bot')} came after it, which leaves too few. Give each its real "
+                    "time with `arena submit NAME --submitted-at TIME`, or move the deadline."
+                )
+
+
+def _require_new_work(home: Home, plan: "Plan", bots: Sequence[Bot]) -> None:
+    """In a class, whoever hands in nothing for a new assignment must not be graded by the last one's bot."""
+    stored = tournaments.find(home, plan.name)
+    if plan.since or not people.class_list(home) or (stored and tournaments.has_begun(home, stored)):
+        return
+    entering = {bot.submitted_id for bot in bots}
+    current = {
+        each.id
+        for listing in roster.every(home)
+        if listing.id in entering and (each := listing.current(plan.deadline))
+    }
+    for closed in reversed(tournaments.every(home)):
+        records = people.closed_records(home, closed)
+        if records and not closed.is_duel:
+            old = [bot.name for bot in records.bots if any(each.id in current for each in bot.submissions)]
+            if old:
+                raise BadInput(
+                    f"{counted(len(old), 'bot')} would enter with work that was handed in before "
+                    f"{closed.name} was closed: {some_of(old, 5)}. For a new assignment, set since = "
+                    f"{closed.closed_at}, "
+                    'or use a new --home. To play that work again, set "since" to a day before it came.'
+                )
 
 
 def _leave_out_partial(plan: "Plan") -> None:

@@ -1,7 +1,6 @@
 """Submissions that a tournament owes a place, and that closing it would drop."""
 
 from collections.abc import Iterator
-from datetime import datetime
 
 from arena.roster.names import name_key
 from arena.store import roster, seedings, tournaments
@@ -13,22 +12,26 @@ def outstanding(home: Home, tournament: Tournament) -> Iterator[str]:
     """For each bot that came in time and whose latest version has not been entered, a clause that says so."""
     if tournament.is_duel or tournament.kind == "knockout":
         return
-    deadline = datetime.fromisoformat(tournament.deadline) if tournament.deadline else None
-    since = datetime.fromisoformat(tournament.since) if tournament.since else None
+    deadline, since = tournament.window
     fixed = set(seedings.of_tournament(home, tournament))
     # Without a ladder or a deadline, nothing says that a later submission was meant for it.
     takes_later_ones = tournament.admits == "uploads" or deadline is not None
-    entered = {name_key(e.name): e for e in tournaments.entrants(home, tournament).values() if e.is_current}
+    entered = [each for each in tournaments.entrants(home, tournament).values() if each.is_current]
     for listing in roster.every(home):
-        entrant = entered.get(name_key(listing.name))
-        is_own = entrant is not None and any(
-            entrant.source_hash == s.source_hash for s in listing.submissions
+        own = [each for each in entered if each.bot_id == listing.id]
+        current = listing.current(deadline, since)
+        # Where several of its versions play, the current one among them settles it.
+        entrant = max(
+            own, key=lambda each: bool(current and each.source_hash == current.source_hash), default=None
         )
-        if not is_own and (entrant or tournament.admits == "listed"):
+        is_replaced = any(
+            name_key(each.name) == name_key(listing.name) and not each.is_opponent for each in entered
+        )
+        if entrant is None and (is_replaced or tournament.admits == "listed"):
             continue
         if entrant and (entrant.id in fixed or entrant.is_opponent):
             continue
-        current, pending = listing.current(deadline, since), listing.latest("pending", deadline, since)
+        pending = listing.latest("pending", deadline, since)
         if entrant and current and _is_pinned(home, tournament, entrant, listing, current):
             continue
         if pending and (current is None or pending.order > current.order) and listing.would_admit(pending):

@@ -66,6 +66,8 @@ class Plan:
     chosen_by: str = ""
     """A digest of the keys that chose them."""
     judged_by: str = ""
+    is_from_file: bool = False
+    source_id: int | None = None
 
     def shortage(self, terms: Division) -> str:
         """Why a division fills no table, even if nobody is disqualified. It is "" if it does."""
@@ -139,6 +141,7 @@ def make_plan(
         method=settings.method,
         public=settings.public,
         freeze=settings.freeze,
+        is_from_file=bool(shown_as),
     )
     for number, table in enumerate(settings.division, 1):
         with located(shown_as and f"{shown_as}, division {number}"):

@@ -7,10 +7,10 @@ from datetime import datetime
 import msgspec
 
 from arena.boards.bracket import Bracket, stored_bracket
-from arena.errors import ArenaError, BadInput, StoreError
+from arena.errors import BadInput
 from arena.intake.leaving import Leaving, leave, leaving
 from arena.roster.names import name_key
-from arena.store import forgetting, removal, seedings, tidying, tournaments
+from arena.store import forgetting, removal, seedings, tables, tidying, tournaments
 from arena.store.forgetting import Traces
 from arena.store.home import Home, timestamp, to_the_minute
 from arena.store.tournaments import Entrant, Tournament
@@ -44,6 +44,7 @@ def void(
         tidying.note_removal(home)
         ids = None if own is None else {each.id for each in own}
         bracket = stored_bracket(home, tournament)
+        outdated = _outdated_matches(home, tournament)
         matches, readmitted = removal.drop_matches(home, tournament, ids, since)
         following = _drop_following(home, tournament, bracket) if bracket else removal.Dropped(0, [])
         readmitted += following.readmitted
@@ -57,6 +58,14 @@ def void(
             home, tournament, removal.Void(timestamp(), who, since, matches + following.matches, reason)
         )
         said = [f"This drops {counted(matches, 'match')} of {tournament.name}{which}."]
+        outdated -= _outdated_matches(home, tournament)
+        if outdated:
+            said.append(
+                f"{'They' if outdated == matches else f'{outdated:,} of them'} will not be played again, "
+                "since their versions or divisions no longer play."
+            )
+        if outdated < matches:
+            said.append(f"The next run or a ladder plays {'the others' if outdated else 'them'} again.")
         if following.matches:
             said.append(f"It also drops {counted(following.matches, 'match')} of the ties that followed.")
         if tournament.is_frozen:
@@ -67,6 +76,17 @@ def void(
 
     with home.running(tournaments.get(home, name).name):
         _after_asking(home, drop, confirm)
+
+
+def _outdated_matches(home: Home, tournament: Tournament) -> int:
+    """Count the stored matches of versions and divisions that no longer play."""
+    entrants = tournaments.entrants(home, tournament)
+    return sum(
+        table.played
+        for division in tournaments.divisions(home, tournament)
+        for table in tables.of_division(home, division.id)
+        if not (division.is_current and all(entrants[each].is_current for each in table.entrants))
+    )
 
 
 def _drop_following(home: Home, tournament: Tournament, before: Bracket) -> removal.Dropped:
@@ -87,7 +107,7 @@ def delete(home: Home, name: str, confirm: Confirm) -> None:
 
     with home.running(tournaments.get(home, name).name):
         _after_asking(home, drop, confirm)
-    _tidy(home)
+    tidying.tidy(home)
 
 
 def forget(home: Home, author: str, confirm: Confirm) -> None:
@@ -97,10 +117,10 @@ def forget(home: Home, author: str, confirm: Confirm) -> None:
         locks.enter_context(tidying.at_rest(home))
         played_in = {tournament.id for tournament, _ in traces.entrants}
         for each in tournaments.every(home):
-            if each.kind != "exhibition" and (each.id in played_in or traces.blanked(each.name) != each.name):
+            if each.kind != "exhibition" and each.id in played_in:
                 locks.enter_context(home.running(each.name))
         _after_asking(home, lambda: _drop_traces(home, *_traces_of(home, author)), confirm)
-    _tidy(home)
+    tidying.tidy(home)
 
 
 def _after_asking(home: Home, drop: Callable[[], list[str]], confirm: Confirm) -> None:
@@ -110,16 +130,6 @@ def _after_asking(home: Home, drop: Callable[[], list[str]], confirm: Confirm) -
     confirm(said)
     with home.writing():
         drop()
-
-
-def _tidy(home: Home) -> None:
-    try:
-        with home.translating():
-            tidying.tidy(home)
-    except ArenaError as error:
-        raise StoreError(
-            f"it is removed, but still lies on the disk until a later command: {error}"
-        ) from None
 
 
 def _versions_of(entrants: Iterable[Entrant], given: str) -> list[Entrant]:
@@ -144,7 +154,7 @@ def _traces_of(home: Home, author: str) -> tuple[Traces, Leaving]:
 
 def _drop_traces(home: Home, traces: Traces, in_class: Leaving) -> list[str]:
     tidying.note_removal(home, "traces")
-    leave(home, traces.author, in_class, {bot.name for bot in traces.bots})
+    leave(home, traces.author, {bot.id for bot in traces.bots})
     changed, emptied, matches = [], [], 0
     for tournament, entrants in traces.entrants:
         _keep_ties(home, tournament, entrants)
@@ -164,20 +174,32 @@ def _drop_traces(home: Home, traces: Traces, in_class: Leaving) -> list[str]:
     ]
     if in_class.is_listed:
         said.append("It takes them off the class list.")
+    if in_class.is_listed or in_class.has_handed_in:
+        said.append(
+            "A later download or class list that holds them brings them back, since the home keeps nothing "
+            "to know them by. Take them out of those first."
+        )
     if in_class.shared:
         said.append(
-            f"{listed(sorted(in_class.shared))} stays, with its name and code, for the rest of their team."
+            f"{listed(sorted(in_class.shared.values()))} stays, with its name and code, for the rest of "
+            "their team."
         )
     if in_class.doubtful:
-        said.append(f"It leaves {listed(sorted(in_class.doubtful))}, which may be theirs or a namesake's.")
+        said.append(
+            f"It leaves {listed(sorted(in_class.doubtful.values()))}, which may be theirs or a namesake's."
+        )
     if changed:
         said.append(f"It changes {listed(each.name for each in changed)}.")
     if emptied:
         said.append(f"It deletes {listed(each.name for each in emptied)}.")
-    reworded, renamed = forgetting.blank_words(home, traces), list(forgetting.blank_names(home, traces))
+    reworded = forgetting.blank_voids(home, traces)
     said += [f"In {each.name}, it leaves {quoted(text, REASON_LIMIT)}." for each, text in reworded]
-    said += [f"It renames {old.name} to {new}." for old, new in renamed]
-    touched = [*changed, *emptied, *(each for each, _ in reworded + renamed)]
+    if named := forgetting.named_after(home, traces):
+        said.append(
+            f"One of their names stands in the name or title of {listed(named)}, and stays there. "
+            "`arena delete` removes a tournament."
+        )
+    touched = [*changed, *emptied, *(each for each, _ in reworded)]
     if closed := dict.fromkeys(each.name for each in touched if each.closed_at):
         said.append(f"Closed already: {listed(closed)}. What was published of that cannot be recalled.")
     if shared:

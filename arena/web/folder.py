@@ -22,32 +22,37 @@ _MARK = ".arena-report"
 
 def write_report(home: PublicHome, tournament: Tournament, folder: Path, most_replays: int) -> int:
     """Return how many replays were written."""
-    if tournament.private_by:
-        way_on = "To publish it, run it with public = true."
+    if not tournament.is_public and not tournament.is_practice:
+        hint = "To publish it, run it from a file that says public = true."
         if tournament.closed_at:
-            way_on = "It was closed so, which is for good. Its audit file can still be published."
-        raise BadInput(f"{tournament.name} is private, and has no pages. {way_on}")
+            hint = "It is closed, so its settings cannot change. Its audit file can still be published."
+        raise BadInput(f"{tournament.name} has no pages, since {tournament.hidden_because}. {hint}")
     with home.reading():
         snapshot = take_snapshot(home, tournament)
         chosen = samples.sample(home, snapshot, most_replays)
-        _claim(folder)
+        _claim(folder, tournament)
         for path, content in _files(home, snapshot, chosen):
             (folder / path).parent.mkdir(exist_ok=True)
             (folder / path).write_bytes(content.encode() if isinstance(content, str) else content)
     return len(chosen)
 
 
-def _claim(folder: Path) -> None:
-    """Make the folder, or clear an earlier report's pages out of it."""
-    if (folder / _MARK).exists():
+def _claim(folder: Path, tournament: Tournament) -> None:
+    """Make the folder, or clear the pages of this tournament's earlier report out of it."""
+    shown, mark = one_line(str(folder)), folder / _MARK
+    text = f"`arena report` wrote this folder, and may replace its pages. {tournament.fingerprint}\n"
+    if mark.exists():
+        if mark.read_bytes() != text.encode():
+            raise BadInput(
+                f"{shown} holds the report of another tournament, or of an earlier release, and is kept. "
+                "Name another folder, or remove that one."
+            )
         for stale in [*folder.glob("bots/*.html"), *folder.glob("matches/*.html")]:
             stale.unlink()
     elif not is_vacant(folder):
-        raise BadInput(
-            f"{one_line(str(folder))} is in use, and is no earlier report. Name a new or empty folder."
-        )
+        raise BadInput(f"{shown} is in use, and is no earlier report. Name a new or empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / _MARK).write_text("`arena report` wrote this folder, and may replace its pages.\n")
+    mark.write_text(text)
 
 
 def _files(home: Home, snapshot: Snapshot, chosen: list[MatchLink]) -> Iterator[tuple[str, str | bytes]]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from arena.boards.bracket import Bracket, stored_bracket
 from arena.boards.rated import Rated, Row, tournament_boards
 from arena.boards.versions import Version, compare_versions
+from arena.match.record import Division
 from arena.rating.score import Score
 from arena.report import remarks
 from arena.roster.names import name_key
@@ -36,6 +37,7 @@ def public_tournaments(home: Home) -> list[Tournament]:
 
 
 class DivisionTables(NamedTuple):
+    terms: Division
     every: list[Table]
     """Older versions' too."""
     rated: list[Table]
@@ -83,7 +85,9 @@ class Snapshot:
         return sum(tables.missing(home, table) for table in own) if self.missing else 0
 
     def compared(self, home: Home, versions: Sequence[Entrant]) -> list[Version]:
-        return [*compare_versions(home, {name: found.every for name, found in self.tables.items()}, versions)]
+        return [
+            *compare_versions(home, [(found.terms, found.every) for found in self.tables.values()], versions)
+        ]
 
     def versions_of(self, name: str) -> list[Entrant]:
         """The one that plays comes first, and then the latest."""
@@ -99,7 +103,7 @@ def take_snapshot(home: PublicHome, tournament: Tournament) -> Snapshot:
             playing = tournaments.in_play(home, division.id)
             every = tables.of_division(home, division.id)
             rated = [table for table in every if playing.issuperset(table.entrants)]
-            by_division[division.terms.name] = DivisionTables(every, rated)
+            by_division[division.terms.name] = DivisionTables(division.terms, every, rated)
         return Snapshot(
             tournament,
             [_without_hidden_cards(home, each) for each in tournament_boards(home, tournament)],

@@ -118,7 +118,7 @@ def gradescope(students):
             lines += [f"  :created_at: &t{each.number} {time:%Y-%m-%d %H:%M:%S}.123456000 Z", "  :score: 0.0"]
     files["assignment_7_export/submission_metadata.yml"] = "\n".join(lines)
     rows = [["Class of 2027"], [], ["ID", "NAME", "Team"], *([s.number, s.name, s.team] for s in students)]
-    return files, as_csv(rows, ";").encode("cp1252")
+    return files, as_csv(rows, ";").encode()
 
 
 def github(students):

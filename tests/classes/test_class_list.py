@@ -27,7 +27,7 @@ def read(tmp_path):
 
 
 @pytest.mark.parametrize("separator", ",;\t|")
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", [form for form in FORMS if "code page" not in form])
 def test_a_list_reads_as_spreadsheets_save_it(read, form, separator):
     rows = [
         ["Cards 101, spring", "", ""],
@@ -71,6 +71,8 @@ def test_gradebooks_and_their_oddities(read, text, person):
         ("id,name\n7,Doe, Jane\n", "line 2 has more cells"),
         ('id,name\n7,"Jane\n8,Al\n', "line 2 .* quotes"),
         ("id,name\n2.02701E+11,Jane\n", "a spreadsheet has rounded"),
+        ("id;name\n1;Paweł Żółć\n".encode("cp1250"), 'Save it as "CSV UTF-8"'),
+        ("id;name\n1;Zoë Müller\n".encode("cp1252"), 'Save it as "CSV UTF-8"'),
         (b"PK\3\4", "Save the class list as CSV"),
         (b"id,name\n" + b"7,Jane\n" * 1_500_000, "larger than 10 MB"),
     ],
@@ -136,4 +138,4 @@ def test_signs_tell_teams_apart():
 
 @pytest.mark.parametrize("name", ["José", "Zoë Müller", "Åsa", "François"])
 def test_a_short_list_from_excel_keeps_its_letters_and_loses_its_total(read, name):
-    assert read(f"id,name,team\r\n1,{name},-\r\n,Total,\r\n```\r\n".encode("cp1252")) == [("1", name, "")]
+    assert read(f"id,name,team\r\n1,{name},-\r\n,Total,\r\n```\r\n".encode()) == [("1", name, "")]

@@ -211,3 +211,9 @@ def test_a_partial_attempt_may_bring_a_new_file(read):
 def test_a_download_that_is_packed_twice_says_so(read):
     with pytest.raises(BadInput, match=r"holds only the archive inner\.zip"):
         read({"inner.zip": zipped({"a_1_10_bot.py": BOT})}, packed=True)
+
+
+def test_canvas_data_files_that_differ_only_in_their_numbers_both_reach_the_bot(read):
+    names = ["weights-1.bin", "weights-2.bin", "table.csv", "table-1.csv", "bot-3.py"]
+    files = {f"doejane_4821_{number}_{name}": name for number, name in enumerate(names, 1)}
+    assert sorted(read(files)[1]["doejane_4821"][1]) == sorted([*names[:4], "bot.py"])

@@ -63,7 +63,7 @@ def graded(tmp_path_factory):
     files = {name.replace("_4829_", "_LATE_4829_"): text for name, text in files.items()}
     arena.write("class.csv", class_file)
     arena.submitted = submit(
-        arena, files | {"strangersue_1_2000_bot.py": BOT}, "--people", "class.csv", "--anonymous", code=1
+        arena, files | {"strangersue_1_2000_bot.py": BOT}, "--people", "class.csv", code=1
     )
     run(arena, 'against = ["greedy"]\ndeadline = 2020-01-01\nseed = "s"', deals=12)
     return arena
@@ -106,7 +106,7 @@ def test_the_csv_can_go_back_into_the_gradebook(graded):
 
 
 def test_a_note_tells_its_reader_and_names_nobody_else(graded, tmp_path):
-    assert "still open" in graded("feedback", "class", tmp_path).stderr
+    assert "tell matches on other cards" in graded("feedback", "class", tmp_path).stderr
     notes = {path.stem.rpartition("_")[2]: path.read_text() for path in tmp_path.iterdir()}
     assert len(notes) == 9
     assert "helper.py and main.py" in notes["4821"]
@@ -115,7 +115,7 @@ def test_a_note_tells_its_reader_and_names_nobody_else(graded, tmp_path):
     assert "greedy holds" not in notes["4821"]
     assert "ZeroDivisionError" in notes["4824"]
     assert "No hand-in of yours" in notes["4825"]
-    assert "lost by illegal" in notes["4828"]
+    assert "lost by illegal. The same in a practice match" in notes["4828"]
     assert "Choose from legal" in notes["4828"]
     assert "Pia Telltale with (a classmate)" in notes["4828"]
     assert "marked late" in notes["4829"]
@@ -150,9 +150,9 @@ def test_nothing_that_is_published_names_anyone(graded, tmp_path):
     assert not re.findall(
         r"(?i)telltale|müller|\bbroke\b|stranger|Red.1|\b482\d\b|main\.py|ZeroDiv", published
     )
-    assert "bot-" not in graded.submitted.stdout + graded.submitted.stderr
+    assert f"Red 1: submitted as {grades(graded)[5]['bot']}" in graded.submitted.stdout
     arena("verify", "public/class.jsonl")
-    assert "still open" not in arena("feedback", "class", "notes").stderr
+    assert "other cards" not in arena("feedback", "class", "notes").stderr
 
 
 def test_a_person_is_forgotten_with_their_row(graded, tmp_path):
@@ -177,7 +177,7 @@ def test_a_person_is_forgotten_with_their_row(graded, tmp_path):
 @pytest.mark.parametrize("site", SITES)
 def test_the_whole_job_and_a_later_download(arena, site):
     files, class_file = SITES[site](CLASS)
-    flags = ("--people", arena.write("class.csv", class_file), "--anonymous")
+    flags = ("--people", arena.write("class.csv", class_file))
     assert f"from {site}," in submit(arena, files, *flags, code=1).stdout
     run(arena)
     first = grades(arena, "--against", "greedy")
@@ -196,7 +196,7 @@ def test_a_deadline_falls_between_attempts_until_an_extension_moves_one(arena):
     one, other = {"bot.py": player(0)}, {"bot.py": player(1)}
     back_again = [(EARLY.replace(day=20), one), (EARLY, other), (LATER, one)]
     students = [CLASS[0]._replace(attempts=back_again), CLASS[1]._replace(attempts=[(LATER, other)])]
-    submit(arena, blackboard(students)[0])
+    submit(arena, blackboard(students)[0], "--named")
     versions = {bot["name"]: bot["version"] for bot in json.loads(arena("bots", "--format", "json").stdout)}
     assert versions["z_muller"] != versions["slee1"]
     run(arena, top := 'against = ["greedy"]\ndeadline = 2027-02-28')
@@ -219,7 +219,7 @@ def test_namesakes_and_a_teams_two_hand_ins_wait_for_the_teacher(arena):
     ]
     rows = [["id", "name", "team", "alias"], ["a", "Sam Lee"], ["b", "Sam Lee"]]
     rows += [[each.user, each.name, each.team] for each in CLASS[5:]] + [["c", "Third Member", "Red 1"]]
-    flags = ("--people", arena.write("class.csv", as_csv(rows)))
+    flags = ("--people", arena.write("class.csv", as_csv(rows)), "--named")
     said = submit(arena, moodle(students)[0], *flags).stderr
     assert 'it has the name of Sam Lee (a) and Sam Lee (b). Its alias is "4822".' in said
     assert "Red 1 has different hand-ins" in said
@@ -237,18 +237,20 @@ def test_namesakes_and_a_teams_two_hand_ins_wait_for_the_teacher(arena):
     rows[2] += ["", "4822"]
     arena.write("class.csv", as_csv(rows))
     students[2] = students[2]._replace(attempts=students[1].attempts)
-    assert (
-        "retires Ted-Van-der-Team_4826 and Uma-Teamer_4827"
-        in submit(arena, moodle(students)[0], *flags).stderr
-    )
+    submit(arena, moodle(students)[0], *flags)
+    assert [bot["name"] for bot in json.loads(arena("bots", "--format", "json").stdout)] == [
+        "Sam-Lee_4822",
+        "team-Red-1",
+    ]
     assert [row["bot"] for row in grades(arena)] == [None, "Sam-Lee_4822", *["team-Red-1"] * 3]
 
 
-def test_a_class_that_has_played_under_its_names_is_warned(arena):
+def test_a_class_that_has_played_under_its_names_becomes_private(arena):
     source = folder(arena.folder / "in", {"ada.py": player(0)})
     arena("submit", "--each", source, *QUICK)
     run(arena)
     assert "under their own names in class" in arena("submit", "--each", source, "--anonymous", *QUICK).stderr
+    assert "since it is private" in arena.error("report", "class", "site")
     (before,) = grades(arena)
     arena.write("in/ada/bot.toml", 'run = "python3 ada.py"\nauthor = "Ada"')
     (source / "ada.py").rename(source / "ada" / "ada.py")
@@ -305,20 +307,10 @@ def test_bad_flags(arena, words, cause):
     assert cause in arena.error(*words)
 
 
-def test_a_download_taken_without_its_time_can_be_given_it(arena):
-    files = moodle(
-        [each._replace(attempts=[(EARLY, {"bot.py": player(each.number)})]) for each in CLASS[1:3]]
-    )[0]
-    submit(arena, files)
-    assert "2 bots now count" in submit(arena, files, "--submitted-at", "2020-01-01").stderr
-    run(arena, 'against = ["greedy"]\ndeadline = 2020-01-02')
-    assert [(row["status"], row["late"]) for row in grades(arena)] == [("ok", False)] * 2
-
-
 def test_a_member_takes_their_own_retired_bot_with_them(arena):
     students = [each._replace(attempts=[(EARLY, {"bot.py": player(each.number)})]) for each in CLASS[5:]]
     files, class_file = moodle(students)
-    submit(arena, files, "--people", arena.write("class.csv", class_file))
+    submit(arena, files, "--people", arena.write("class.csv", class_file), "--named")
     arena("retire", "Uma-Teamer_4827")
     arena("forget", "--author", "Uma Teamer", "--yes")
     bots = json.loads(arena("bots", "--all", "--format", "json").stdout)

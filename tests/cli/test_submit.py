@@ -107,9 +107,9 @@ def test_mixed_hand_ins_go_in_with_one_command(arena):
         ".DS_Store": "",
     }
     output = arena("submit", "--each", folder(arena.folder / "class", hand_ins), *QUICK, code=1).stdout
-    assert "Submitted 4 of 8 hand-ins. Passed over: ada.py, broken.c, greedy.py and notes.txt." in output
+    assert "Submitted 5 of 8 hand-ins. Passed over: ada.py, broken.c and notes.txt." in output
     assert "no_such_name" in output
-    assert list(listed(arena)) == ["ada", "upload", "wrapped", "Zoë-M"]
+    assert list(listed(arena)) == ["ada", "greedy-2", "upload", "wrapped", "Zoë-M"]
 
 
 def test_a_class_handed_in_again_is_checked_only_where_it_changed(arena):

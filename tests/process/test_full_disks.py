@@ -54,6 +54,18 @@ def test_a_fault_on_a_disk_without_the_guaranteed_room_stops_the_work(kind, smal
         duel(python(code), sandbox=needs.sandbox(kind))
 
 
+@pytest.mark.parametrize("small_tmp", ["400m"], indirect=True)
+def test_a_bot_that_holds_files_where_none_can_be_measured_forfeits_before_the_disk_is_full(small_tmp):
+    script = """import socket, tempfile, time
+near, far = socket.socketpair()
+for _ in range(35):
+    with tempfile.TemporaryFile(buffering=0) as file:
+        file.write(bytes(10 * 2**20))
+        socket.send_fds(near, [b"+"], [file.fileno()])
+    time.sleep(0.1)"""
+    assert "was filling the disk" in fault_of(python(script)).message
+
+
 def test_under_bubblewrap_a_bot_needs_no_room_on_a_disk(small_tmp):
     assert duel(bot("--at", 1, "--fill", 20), sandbox=needs.sandbox("bubblewrap"))[0].faults == []
 

@@ -55,6 +55,24 @@ time.sleep(60)"""
     assert fault.kind == "memory"
 
 
+def test_a_program_cannot_hide_its_shared_memory_from_the_keeper(sandbox):
+    script = """import os, sys
+hidden = os.environ["TMPDIR"] + "/hidden"
+os.write(os.open(hidden, os.O_CREAT | os.O_WRONLY, 0o111), open("/usr/bin/perl", "rb").read())
+os.closerange(3, 99)
+os.execv(hidden, ["perl", "-e", "syscall($ARGV[0], 0, 80 << 20, 3, 33, -1, 0); sleep 60", sys.argv[1]])"""
+    job = python(script)._replace(memory_mb=64)
+    job.argv.append({"x86_64": "9", "aarch64": "222"}[os.uname().machine])
+    assert fault_of(job, sandbox=sandbox).kind == "memory"
+
+
+def test_a_bot_with_endless_mappings_forfeits(any_sandbox):
+    script = """import mmap, time
+held = [mmap.mmap(-1, 4096, mmap.MAP_PRIVATE, 1 + 2 * (each % 2)) for each in range(40_000)]
+time.sleep(60)"""
+    assert "too many memory mappings" in fault_of(python(script), sandbox=any_sandbox).message
+
+
 def test_under_bubblewrap_the_kernel_holds_the_scratch_limit():
     script = "head -c 4000000 /dev/zero > $TMPDIR/a; head -c 4000000 /dev/zero > $TMPDIR/b; echo ended $?"
     job = Job(["/bin/sh", "-c", script], str(TESTS), {}, [], 64, scratch_mb=4)

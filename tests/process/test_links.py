@@ -197,3 +197,14 @@ def test_a_later_link_in_an_archive_cannot_turn_an_earlier_one_outwards(tmp_path
     (tmp_path / "unpacked").mkdir()
     with pytest.raises(BadInput, match=r'"bot\.py" is a link out of the archive'):
         archives.unpack(tmp_path / "bot.tar", tmp_path / "unpacked", SizeLimits())
+
+
+def test_a_link_on_a_path_too_long_to_look_at_is_not_followed(trap, tmp_path, monkeypatch):
+    monkeypatch.chdir(folder(tmp_path / "mine", {"bot.py": ""}))
+    deep = "__pycache__/" + "/".join(["d" * 200] * 20) + "/" + "e" * 50
+    os.makedirs(deep)
+    os.symlink(trap.target or "/dev/null", f"{deep}/link")
+    os.symlink(f"{deep}/link", "data.txt")
+    with pytest.raises(BadInput, match="is a link out"):
+        take_path(tmp_path / "mine", SourceStore(tmp_path / "home"))
+    folders.remove("__pycache__")

@@ -9,7 +9,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from arena.store.schema import MIGRATIONS
+from arena.store.migrations import FORMAT
 from tests.cli_helper import Arena
 
 HERE = Path(__file__).parent
@@ -115,4 +115,4 @@ def write(arena, folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
-        write(Arena(name), folder_of(len(MIGRATIONS)))
+        write(Arena(name), folder_of(FORMAT))

@@ -6,12 +6,11 @@ import pytest
 
 from arena.store import tokens
 from arena.store.home import Home
-from arena.store.schema import MIGRATIONS
 from tests.release import digests
 from tests.release.homes import DUEL, READINGS, SPRING, TUNE, folder_of, restore
 from tests.release.promises import PROMISED, offered
 
-every_format = pytest.mark.parametrize("number", range(1, len(MIGRATIONS) + 1))
+every_format = pytest.mark.parametrize("number", [1, 2])
 
 
 @pytest.mark.edge

@@ -99,5 +99,5 @@ def test_a_home_of_release_1_migrates_whole_and_is_then_refused_there(arena, bus
         assert server.checked(token, "waiting")["status"] == "passed"
 
     stored = {path: path.read_bytes() for path in arena.home.glob("*.db")}
-    assert "format 2" in old.error("leaderboard", "long")
+    assert "format 3" in old.error("leaderboard", "long")
     assert stored == {path: path.read_bytes() for path in arena.home.glob("*.db")} != {}

@@ -161,7 +161,7 @@ def test_a_value_that_cannot_be_read_never_replaces_a_backup(arena, change):
     restore(1, arena.home)
     arena("backup", "copy")
     before = (arena.folder / "copy/arena.db").read_bytes()
-    with Home(arena.home) as home:
+    with Home(arena.home) as home, home.writing():
         home.db.execute(f"UPDATE {change}")
     assert "cannot be read" in arena.error("backup", "copy")
     assert (arena.folder / "copy/arena.db").read_bytes() == before
@@ -172,7 +172,7 @@ def test_another_home_at_the_same_path_never_replaces_a_backup(arena):
     arena("backup", "copy")
     arena.home.rename(arena.folder / "old")
     arena("token", "add", "Ada")
-    assert "holds a tournament's seed that this home does not" in arena.error("backup", "copy")
+    assert "holds a tournament that this home does not" in arena.error("backup", "copy")
     assert "matches verified" in arena("verify", "spring", "--home", "copy").stdout
 
     shutil.rmtree(arena.home)
@@ -191,7 +191,7 @@ def test_another_home_at_the_same_path_never_replaces_a_backup(arena):
 def test_an_older_state_of_the_home_never_replaces_a_backup(arena, change, what):
     restore(1, arena.home)
     arena("backup", "copy")
-    with Home(arena.home) as home:
+    with Home(arena.home) as home, home.writing():
         for table in ("logs", "faults"):
             home.db.execute(f"DELETE FROM {table}")
         home.db.execute(change)

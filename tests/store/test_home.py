@@ -1,11 +1,17 @@
+import fcntl
+import os
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import pytest
 
 from arena.errors import BadInput, StoreError
-from arena.store import roster, schema
+from arena.store import migrations, removal, roster, tidying, tokens, tournaments
 from arena.store.home import Home
+from arena.store.migrations import format_3
+from tests.release.homes import restore
+from tests.web.played import division, play
 
 
 def sql(path, statement):
@@ -17,10 +23,10 @@ def snapshot(path):
     return {file.name: file.read_bytes() for file in path.iterdir() if file.is_file()}
 
 
-def test_a_new_home_is_private_in_wal_mode_and_has_format_2(tmp_path):
+def test_a_new_home_is_private_in_wal_mode_and_has_format_3(tmp_path):
     Home(tmp_path / "home").close()
     assert sql(tmp_path / "home", "PRAGMA journal_mode") == [("wal",)]
-    assert sql(tmp_path / "home", "PRAGMA user_version") == [(2,)]
+    assert sql(tmp_path / "home", "PRAGMA user_version") == [(3,)]
     assert (tmp_path / "home").stat().st_mode & 0o777 == 0o700
 
 
@@ -52,22 +58,103 @@ def test_another_program_s_file_is_refused_and_left_untouched(tmp_path, is_sqlit
     assert snapshot(tmp_path) == before
 
 
-def test_a_migration_keeps_what_is_stored(tmp_path, monkeypatch):
-    with Home(tmp_path) as home:
-        roster.add(home, "mine", "", "0" * 64, is_strangers=False)
-    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "ALTER TABLE bots ADD COLUMN motto;\n"])
-    Home(tmp_path).close()
-    assert sql(tmp_path, "SELECT name, motto FROM bots") == [("mine", None)]
-    assert sql(tmp_path, "PRAGMA user_version") == [(3,)]
-
-
 def test_a_migration_that_fails_changes_nothing(tmp_path, monkeypatch):
-    Home(tmp_path).close()
-    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "DROP TABLE logs;\nnonsense;\n"])
+    restore(1, tmp_path)
+    monkeypatch.setattr(format_3, "_LINK_ENTRANTS", "nonsense")
     with pytest.raises(StoreError):
         Home(tmp_path)
-    assert sql(tmp_path, "SELECT count(*) FROM logs") == [(0,)]
-    assert sql(tmp_path, "PRAGMA user_version") == [(2,)]
+    assert sql(tmp_path, "PRAGMA user_version") == [(1,)]
+    assert sql(tmp_path, "SELECT 1 FROM sqlite_master WHERE name = 'voids'") == []
+    monkeypatch.undo()
+    Home(tmp_path).close()
+    assert sql(tmp_path, "PRAGMA user_version") == [(migrations.FORMAT,)]
+
+
+def test_a_block_inside_another_keeps_or_drops_only_its_own_changes(tmp_path):
+    with Home(tmp_path) as home:
+        with home.writing():
+            tokens.add(home, "kept")
+            with home.writing(keep=False):
+                tokens.add(home, "tried")
+            with pytest.raises(KeyError), home.writing():  # noqa: PT012
+                tokens.add(home, "failed")
+                raise KeyError
+        assert [each.author for each in tokens.every(home)] == ["kept"]
+
+
+@pytest.mark.parametrize(
+    "statement", ["SELECT nonsense FROM bots", "SELEKT", "INSERT INTO bots (name) VALUES (1)"]
+)
+def test_an_error_in_our_own_sql_is_not_called_damage(tmp_path, statement):
+    with pytest.raises(sqlite3.DatabaseError), Home(tmp_path) as home, home.writing():
+        home.db.execute(statement)
+
+
+def test_a_table_that_has_gone_is_damage(tmp_path):
+    Home(tmp_path).close()
+    sql(tmp_path, "DROP TABLE tokens")
+    with pytest.raises(StoreError, match="It is damaged"), Home(tmp_path) as home:
+        tokens.every(home)
+
+
+def is_locked(path):
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    finally:
+        os.close(descriptor)
+    return False
+
+
+def with_a_removal(home):
+    tournament = play(home, "t", ["plain", "noter"], [division("down-under")])
+    (home.path / "sources" / ("0" * 64)).mkdir(parents=True)
+    with home.writing():
+        tidying.note_removal(home, "space")
+        removal.drop_tournament(home, tournament)
+
+
+def test_every_commit_and_checkpoint_holds_the_lock_that_keeps_them_apart(tmp_path):
+    seen = []
+    with Home(tmp_path) as home:
+        home.db.set_trace_callback(lambda statement: seen.append((statement, is_locked(tmp_path))))
+        with_a_removal(home)
+        tidying.tidy(home)
+        with pytest.raises(sqlite3.OperationalError, match="readonly"):
+            home.db.execute("DELETE FROM tokens")
+    for word in ("BEGIN IMMEDIATE", "VACUUM", "wal_checkpoint"):
+        assert {was_locked for statement, was_locked in seen if word in statement} == {True}
+
+
+def test_a_removal_is_on_the_disk_before_any_file_is_deleted(tmp_path, monkeypatch):
+    synced = []
+    with Home(tmp_path) as home:
+        with_a_removal(home)
+        monkeypatch.setattr(
+            os, "fsync", lambda file: synced.append((os.fstat(file).st_ino, os.listdir(tmp_path / "sources")))
+        )
+        tidying.tidy(home)
+        assert ((tmp_path / "arena.db-wal").stat().st_ino, ["0" * 64]) in synced
+        assert (os.listdir(tmp_path / "sources"), tournaments.every(home)) == ([], [])
+
+
+def test_a_vacuum_that_fails_says_why_each_time(arena, monkeypatch):
+    with Home(arena.home) as home:
+        with_a_removal(home)
+
+    class Full(sqlite3.Connection):
+        def execute(self, statement, *values):
+            if statement == "VACUUM":
+                raise sqlite3.OperationalError("database or disk is full")
+            return super().execute(statement, *values)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Full))
+        for _ in range(2):
+            assert "cannot be rewritten (database or disk is full). That needs 1 MB" in arena("bots").stderr
+    assert "Warning" not in arena("bots").stderr
 
 
 def test_a_tournament_runs_in_one_place_at_a_time(tmp_path):

@@ -108,16 +108,18 @@ def test_disqualification_follows_from_the_matches_in_any_order_of_arrival(book,
 
 def test_a_disqualification_of_format_1_stands(book):
     values = book.want.division.id, book.table.entrants[0]
-    book.home.db.execute(
-        "INSERT INTO standings (division_id, entrant_id, reason) VALUES (?, ?, 'old')", values
-    )
+    with book.home.writing():
+        book.home.db.execute(
+            "INSERT INTO standings (division_id, entrant_id, reason) VALUES (?, ?, 'old')", values
+        )
     assert forfeiting(book, SLOTS, SLOTS[2:]) == ["old"]
 
 
 def test_a_run_that_continues_a_tournament_of_format_1_first_judges_its_matches(book):
     reasons = forfeiting(book, SLOTS, SLOTS[3:8])
-    book.home.db.execute("DELETE FROM standings")
-    book.home.db.execute("UPDATE tournaments SET admits = 'unknown'")
+    with book.home.writing():
+        book.home.db.execute("DELETE FROM standings")
+        book.home.db.execute("UPDATE tournaments SET admits = 'unknown'")
     enrol(book.home, book.plan)
     assert forfeiting(book, [], []) == reasons
     assert "greedy is disqualified from down-under (crash: 5 forfeits" in book.plan.notes[-1]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from arena.boards.bracket import MOST_FURTHER_DEALS, draw, first_round
+from arena.boards.bracket import MOST_FURTHER_DEALS, TablePoints, draw, first_round
 from arena.errors import BadInput, CheckFailed
 from arena.report.audit import audit_lines
 from arena.report.verify import verify_lines
@@ -29,7 +29,7 @@ def test_seeds_meet_in_the_usual_order_and_byes_go_to_the_best():
 
 def tie(points, deals=(2,)):
     """The only tie of two bots, from the better seed's doubled points in each division's deals."""
-    by_deal = [dict(enumerate(each)) for each in points]
+    by_deal = [TablePoints(dict(enumerate(each))) for each in points]
     return draw(["a", "b"], deals, lambda *_: by_deal, {}, {}).rounds[0][0].result
 
 

@@ -23,7 +23,14 @@ def home(tmp_path):
 def accept(home, name, number, at=None):
     path = home.path.parent / f"{name}.py"
     path.write_text(f"print({number})\n")
-    return roster.add(home, name, "", take_path(path, home.sources).source_hash, is_strangers=False, at=at)
+    return roster.add(
+        home,
+        name,
+        "",
+        take_path(path, home.sources).source_hash,
+        is_strangers=False,
+        arrival=roster.Arrival(at),
+    )
 
 
 def submit(home, name, number, at=None):
@@ -74,3 +81,11 @@ def test_a_version_that_is_dated_back_before_the_last_run_is_owed(home):
     run(home, "*")
     second = submit(home, "ada", 2, at=datetime(2020, 1, 2, tzinfo=UTC))
     assert owed(home) == [f"ada@{second.version}"]
+
+
+def test_a_bot_that_is_listed_under_another_name_is_owed_its_new_version(home):
+    submit(home, "ada", 1)
+    run(home, {"name": "champion", "bot": "ada"})
+    assert owed(home) == []
+    later = submit(home, "ada", 2)
+    assert owed(home) == [f"ada@{later.version} has passed its check, and has not been entered"]

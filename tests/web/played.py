@@ -22,7 +22,8 @@ SECRET_LOG = "a secret in the log"
 class Player:
     """All make the first legal move, but `noter` writes a note and a log, and `clumsy` forfeits in seat 1.
 
-    `broken` always forfeits, and `shy-X` does so in the game X, or against X. Names may go on after a hyphen.
+    `bold` makes the last one. `broken` always forfeits, and `shy-X` does so in the game X, or against X.
+    Names may go on after a hyphen.
     """
 
     def __init__(self, name, around=()):
@@ -40,7 +41,7 @@ class Player:
             self.record.logs[self.seat] = SECRET_LOG
         if self.name == "broken" or (self.name == "clumsy" and self.seat == 1):
             raise Forfeit(Fault(index, self.seat, "illegal", f"it played {MARKUP}", log=SECRET_LOG))
-        return match.legal[0]
+        return match.legal[-1 if self.name == "bold" else 0]
 
     def finish(self, match, places):
         pass
@@ -63,7 +64,7 @@ def play(home, name, names, divisions, *, deals=3, kind="round-robin", rotations
     if kind == "knockout":
         keys |= {"seeded": names, "chosen_by": "the test"}
     planned = [DivisionPlan(terms, deals, out_after) for terms in divisions]
-    plan = Plan(name, [*map(bot, names)], planned, kind, seed="web", **keys)
+    plan = Plan(name, [*map(bot, names)], planned, kind, seed="web", **{"is_from_file": True, **keys})
     with home.writing():
         tournament, bots = enrol(home, plan)
         while sum(

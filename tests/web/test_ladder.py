@@ -63,7 +63,8 @@ def test_a_ladder_loses_nothing_to_a_kill_and_follows_versions_and_its_file(tmp_
         with Home(arena.home) as home:
             roster.retire(home, "mine")
             eventually(lambda: "mine" not in server.rows())
-            tournaments.mark_closed(home, tournaments.get(home, "club"))
+            with home.writing():
+                tournaments.mark_closed(home, tournaments.get(home, "club"))
         assert "closed" in server.upload(token, "mine").json["error"]
 
         server.process.terminate()
@@ -118,7 +119,7 @@ def test_an_upload_waits_out_a_fault_of_the_machine(tmp_path, monkeypatch):
 
 def test_a_closed_ladder_still_starts_so_that_its_site_stays_up(tmp_path):
     file, said = Arena(tmp_path).write("club.toml", LADDER), []
-    with Home(tmp_path / "home") as home:
+    with Home(tmp_path / "home") as home, home.writing():
         tournaments.mark_closed(
             home, tournaments.create(home, "club", "round-robin", b"", seed_is_chosen=False)
         )

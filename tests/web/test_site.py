@@ -141,7 +141,7 @@ def test_an_empty_home_is_served_without_being_made_and_a_damaged_one_stays_unna
     with Server(tmp_path / "home") as server:
         assert "Nothing has been played" in server.ask("").text
         assert not server.home.exists()
-        with Home(server.home) as home:
+        with Home(server.home) as home, home.writing():
             tournaments.create(home, "late", "round-robin", b"seed", seed_is_chosen=False)
         assert [each["name"] for each in server.ask("api/tournaments").json] == ["late"]
 

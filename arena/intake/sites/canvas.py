@@ -8,6 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from arena.intake.sites.piece import Owner, Piece
+from arena.roster.fetching import SUFFIXES
 from arena.roster.files import is_file_within
 from arena.roster.project import Project
 from arena.store.people import Sender
@@ -84,13 +85,21 @@ def _readings(name: str) -> list[_File]:
 
 
 def _as_given(entry: Path, own: dict[Path, _File]) -> str:
-    """Canvas makes `bot-1.py` of a second `bot.py`. A number that other files refer to stays."""
+    """Return a file's name without the number that Canvas adds, as in `bot-1.py` for a second `bot.py`.
+
+    The number stays if other files refer to it. It also stays on data files that differ only in their
+    numbers: a download holds one attempt, so those are several files.
+    """
     name = own[entry].name
     if not (repeat := _REPEAT.fullmatch(name)):
         return name
     stem, number, ending = repeat.groups()
-    # Notes, and other versions of the same file, do not run beside it.
-    apart = re.compile(rf"(?i:readme.*|.*\.(md|txt|pdf))|{re.escape(stem)}(-\d+)?{re.escape(ending)}")
+    sibling = re.compile(rf"{re.escape(stem)}(-\d+)?{re.escape(ending)}")
+    has_sibling = any(sibling.fullmatch(file.name) and file.name != name for file in own.values())
+    if has_sibling and not name.lower().endswith(SUFFIXES):
+        return name
+    # Notes, and other uploads of the same program, do not run beside it.
+    apart = re.compile(rf"(?i:readme.*|.*\.(md|txt|pdf))|{sibling.pattern}")
     others = Project(
         {
             each.name: each
@@ -98,5 +107,5 @@ def _as_given(entry: Path, own: dict[Path, _File]) -> str:
             if not apart.fullmatch(file.name) and is_file_within(each.parent, each)
         }
     )
-    reference = re.escape(f"{stem}-") + rf"""({number}\b|[{{%$"'])"""
+    reference = re.escape(f"{stem}-") + rf"""({number}\b|[{{%$*"'])"""
     return name if any(re.search(reference, others.text(each)) for each in others.places) else stem + ending

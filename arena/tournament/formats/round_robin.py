@@ -43,7 +43,10 @@ def wanted(
     from arena.rating.models import MODELS
     from arena.rating.settle import settle
 
-    tallies = [(members, tables.tally_of(home, table)) for members, table in zip(chosen, laid, strict=True)]
+    tallies = [
+        (members, tables.evidence_of(home, division.terms, table))
+        for members, table in zip(chosen, laid, strict=True)
+    ]
     model = MODELS[tournament.method]
     wave = settle(len(field), tallies, margin=division.margin, max_deals=division.deals, model=model)
     return dict(zip(ids, wave.wanted, strict=True))

@@ -1,0 +1,148 @@
+"""Format 3."""
+
+import json
+import re
+import sqlite3
+from hashlib import sha256
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from arena.store.migrations import run_statements
+
+_CHANGES = """
+ALTER TABLE entrants ADD COLUMN bot_id INTEGER REFERENCES bots ON DELETE SET NULL;
+ALTER TABLE tournaments ADD COLUMN is_from_file INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tournaments ADD COLUMN says_public INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tournaments ADD COLUMN source_id INTEGER REFERENCES tournaments ON DELETE SET NULL;
+ALTER TABLE bots ADD COLUMN team TEXT NOT NULL DEFAULT '';
+ALTER TABLE bots ADD COLUMN is_displaced INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE submissions ADD COLUMN hand_in TEXT NOT NULL DEFAULT '';
+ALTER TABLE hand_ins RENAME TO old_hand_ins;
+CREATE TABLE hand_ins (                 -- what one student or group has sent, as the course site knows it
+    key TEXT PRIMARY KEY,
+    bot_id INTEGER REFERENCES bots ON DELETE SET NULL,  -- where its next attempt goes
+    taken_at TEXT NOT NULL,
+    senders TEXT NOT NULL               -- JSON
+) WITHOUT ROWID;
+CREATE TABLE closed_classes (           -- the class list, hand-ins and bots, as they stood at a closing
+    tournament_id INTEGER PRIMARY KEY REFERENCES tournaments ON DELETE CASCADE,
+    records TEXT NOT NULL               -- JSON
+);
+"""
+
+# An entrant is the submitted bot that has its files and its name, or else the only one that has its files.
+_LINK_ENTRANTS = """
+UPDATE entrants SET bot_id = coalesce(
+    (SELECT b.id FROM bots b JOIN submissions s ON b.id = s.bot_id
+     WHERE s.files = entrants.files AND b.name_key = entrants.name_key),
+    (SELECT min(s.bot_id) FROM submissions s WHERE s.files = entrants.files AND NOT entrants.is_opponent
+     GROUP BY s.files HAVING count(DISTINCT s.bot_id) = 1)
+) WHERE built_in = '' AND files != ''
+"""
+
+
+def migrate(db: sqlite3.Connection, home: Path) -> None:
+    run_statements(db, _CHANGES)
+    db.execute(_LINK_ENTRANTS)
+    _find_what_was_meant_to_be_public(db)
+    _move_hand_ins(db)
+    _fix_closed_classes(db)
+
+
+def _rows(db: sqlite3.Connection, query: str) -> list[dict[str, Any]]:
+    cursor = db.execute(query)
+    return [dict(zip((column[0] for column in cursor.description), row, strict=True)) for row in cursor]
+
+
+def _find_what_was_meant_to_be_public(db: sqlite3.Connection) -> None:
+    every = _rows(db, "SELECT * FROM tournaments")
+    (largest_field,) = db.execute("SELECT max(count(*), 1000) FROM entrants").fetchone()
+    # Format 2 has only a digest of the keys "from" and "top".
+    sources = {
+        sha256(
+            json.dumps([source["name_key"], top, []], separators=(",", ":"), ensure_ascii=False).encode()
+        ).hexdigest(): source["id"]
+        for source in (every if any(each["chosen_by"] for each in every) else ())
+        if source["kind"] not in ("exhibition", "tuning")
+        for top in (None, *range(1, largest_field + 1))
+    }
+    for each in every:
+        has_automatic_name = re.fullmatch(r"(.+-vs-.+|\d+-bots|.{57})-[0-9a-f]{6}", each["name"])
+        is_duel = each["kind"] == "duel" or each["judged_by"]
+        # A closed tournament can no longer be told to be public, so it stays as it is.
+        source = None if each["closed_at"] else sources.get(each["chosen_by"])
+        db.execute(
+            "UPDATE tournaments SET is_from_file = ?, source_id = ? WHERE id = ?",
+            (not (has_automatic_name or is_duel), source, each["id"]),
+        )
+
+
+def _move_hand_ins(db: sqlite3.Connection) -> None:
+    bots = {each["name"]: each["id"] for each in _rows(db, "SELECT id, name FROM bots")}
+    old = _rows(db, "SELECT * FROM old_hand_ins ORDER BY taken_at, key")
+    for each in old:
+        key, senders, bot_id = each["key"], json.loads(each["senders"]), bots.get(each["bot"])
+        if key.startswith("Moodle:"):
+            key = f"Moodle:{senders[0]['names'][0]}_{key.removeprefix('Moodle:')}"
+            senders = [{**sender, "may_be_group": True} for sender in senders]
+        db.execute(
+            "REPLACE INTO hand_ins VALUES (?, ?, ?, ?)", (key, bot_id, each["taken_at"], json.dumps(senders))
+        )
+        db.execute("UPDATE submissions SET hand_in = ? WHERE bot_id = ?", (key, bot_id))
+        if each["entered_as"].startswith("team:"):
+            team = each["entered_as"].removeprefix("team:")
+            db.execute("UPDATE bots SET team = ? WHERE id = ?", (team, bot_id))
+    # Format 2 retired a bot when its hand-ins moved to another.
+    db.execute(
+        "UPDATE bots SET is_displaced = 1, is_retired = 0 WHERE is_retired"
+        " AND name IN (SELECT bot FROM old_hand_ins) AND id NOT IN (SELECT bot_id FROM hand_ins WHERE bot_id)"
+    )
+    db.execute("DROP TABLE old_hand_ins")
+    if not old and not db.execute("SELECT 1 FROM tokens").fetchone():
+        _find_hand_ins_of_format_1(db)
+
+
+def _find_hand_ins_of_format_1(db: sqlite3.Connection) -> None:
+    """Format 1 kept no record of hand-ins. Without tokens, every stranger's bot came from a folder."""
+    query = (
+        "SELECT b.id, name, name_key, author, max(submitted_at) AS taken_at FROM bots b"
+        " JOIN submissions ON b.id = bot_id GROUP BY b.id HAVING max(is_strangers OR files = '')"
+    )
+    for bot in _rows(db, query):
+        key, name = f"folder:{bot['name_key']}", bot["name"]
+        names = [*filter(None, [bot["author"]]), name]
+        senders = json.dumps([{"names": names, "ids": [name, *re.findall(r"\d{4,}", name)]}])
+        db.execute("INSERT INTO hand_ins VALUES (?, ?, ?, ?)", (key, bot["id"], bot["taken_at"], senders))
+        db.execute("UPDATE submissions SET hand_in = ? WHERE bot_id = ?", (key, bot["id"]))
+
+
+def _fix_closed_classes(db: sqlite3.Connection) -> None:
+    """The class as it stands now is the best record that there is of the class at an earlier closing."""
+    submissions = _rows(
+        db,
+        "SELECT s.id, bot_id, name, author, files AS source_hash, submitted_at, status, mark, attempt,"
+        " file_name, hand_in FROM submissions s JOIN bots b ON b.id = bot_id ORDER BY bot_id, s.id",
+    )
+    by_bot = {bot: [*own] for bot, own in groupby(submissions, lambda each: each["bot_id"])}
+    bots = [
+        {
+            **{key: bot[key] for key in ("id", "name", "author", "team", "retired_after")},
+            "is_withdrawn": bool(bot["is_retired"]),
+            "is_displaced": bool(bot["is_displaced"]),
+            "is_anonymous": bool(bot["is_anonymous"]),
+            "submissions": by_bot[bot["id"]],
+        }
+        for bot in _rows(db, "SELECT * FROM bots ORDER BY name_key")
+        if bot["id"] in by_bot
+    ]
+    hand_ins = _rows(db, "SELECT * FROM hand_ins ORDER BY taken_at, key")
+    records = {
+        "people": [
+            json.loads(each["person"]) for each in _rows(db, "SELECT * FROM people ORDER BY position")
+        ],
+        "hand_ins": [{**each, "senders": json.loads(each["senders"])} for each in hand_ins],
+        "bots": bots,
+    }
+    query = "INSERT INTO closed_classes SELECT id, ? FROM tournaments WHERE closed_at IS NOT NULL"
+    db.execute(query, (json.dumps(records, ensure_ascii=False),))
