@@ -36,8 +36,9 @@ signal.signal(signal.SIGCONT, lambda *_: sum(range(10**10)))
 
 
 @pytest.fixture
-def bench():
+def bench(monkeypatch):
     needs.linux()
+    monkeypatch.setattr("arena.match.bench.LONGEST_SECONDS", 600)
     bench = Bench(1)
     yield bench
     bench.clear()

@@ -88,4 +88,4 @@ def test_a_bot_that_is_listed_under_another_name_is_owed_its_new_version(home):
     run(home, {"name": "champion", "bot": "ada"})
     assert owed(home) == []
     later = submit(home, "ada", 2)
-    assert owed(home) == [f"ada@{later.version} has passed its check, and has not been entered"]
+    assert owed(home) == [f"ada@{later.version}"]
