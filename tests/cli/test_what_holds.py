@@ -92,7 +92,8 @@ def test_a_commitment_outlasts_runs_that_play_nothing_and_a_new_one_is_announced
 
 
 def test_the_version_with_the_latest_time_plays(arena):
-    arena("submit", arena.write("ada.py", BOT), "--submitted-at", "2020-02-28", *QUICK)
+    arena.write("class/ada.py", BOT)
+    arena("submit", "--each", "class", "--submitted-at", "2020-02-28", *QUICK)
     later = current(arena, "ada")["version"]
     said = arena(
         "submit", arena.write("ada.py", f"{BOT}# old"), "--submitted-at", "2020-02-20", *QUICK

@@ -123,7 +123,7 @@ def test_forgetting_takes_drafts_and_spares_an_opponent_with_the_same_files(aren
 def test_nothing_goes_without_a_yes(arena, command):
     season(arena)
     token = arena("token", "add", "Ada").stdout.strip()
-    assert "Nothing was removed" in arena(*command, input="n\n", code=1).stdout
+    assert "Nothing was changed" in arena(*command, input="n\n", code=1).stderr
     assert "--yes" in arena.error(*command, input="")
     with Home(arena.home) as home:
         assert (match_count(arena.home), tokens.author_of(home, token)) == (18, "Ada")
