@@ -3,13 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from arena.errors import ArenaError, BadInput
+from arena.base.errors import ArenaError, BadInput
 
 if TYPE_CHECKING:
     from arena.api import duel, leaderboard, run, submit
     from arena.boards.rated import Board, Row
-    from arena.intake.submission import SubmitResult
-    from arena.tournament.duel import DuelResult
+    from arena.practice.duel import DuelResult
+    from arena.submissions.submission import SubmitResult
 
 __version__ = "1.1.0"
 __all__ = [
@@ -29,8 +29,8 @@ __all__ = [
 _LAZY = {
     "duel": "arena.api",
     "submit": "arena.api",
-    "DuelResult": "arena.tournament.duel",
-    "SubmitResult": "arena.intake.submission",
+    "DuelResult": "arena.practice.duel",
+    "SubmitResult": "arena.submissions.submission",
     "leaderboard": "arena.api",
     "run": "arena.api",
     "Board": "arena.boards.rated",

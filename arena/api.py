@@ -7,21 +7,21 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from arena.base.argument_types import checks_types
+from arena.base.errors import BadInput
 from arena.boards.rated import Board, tournament_boards
-from arena.errors import BadInput
-from arena.intake.check import trial_divisions
-from arena.intake.hand_ins import bot_for_mail
-from arena.intake.submission import SubmitOptions, SubmitResult, submit_one
+from arena.bots.files import SizeLimits
+from arena.classroom.hand_ins import bot_for_mail
+from arena.practice.duel import DEFAULT_MAX_DEALS, Duellist, DuelResult, Question, run_duel
 from arena.rating.sequential import DEFAULT_MARGIN
-from arena.roster.files import SizeLimits
 from arena.store import tournaments
 from arena.store.home import Home
 from arena.store.tournaments import DivisionPlan
-from arena.tournament.duel import DEFAULT_MAX_DEALS, Duellist, DuelResult, Question, run_duel
+from arena.submissions.check import trial_divisions
+from arena.submissions.submission import SubmitOptions, SubmitResult, submit_one
 from arena.tournament.file import read_limits, read_time
 from arena.tournament.plan import division_from_flags, plan_file, plan_flags
 from arena.tournament.run import run_tournament
-from arena.typed import checks_types
 from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_pool
 

@@ -7,11 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.errors import BadInput
+from arena.base.argument_types import checks_types
+from arena.base.errors import BadInput
 from arena.games import Observer, get_game
 from arena.games.game import illegal
 from arena.games.stepping import DEFAULT_LIMITS, SteppedMatch, hello_message
-from arena.typed import checks_types
 
 try:
     from gymnasium import spaces

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 from time import monotonic
 
-from arena.roster.starters import copy_kit
+from arena.bots.starters import copy_kit
 
 BOTS, DEALS = 24, 40
 GAMES = '[[division]]\ngame = "down-under"\n[[division]]\ngame = "crazy-eights"\n'

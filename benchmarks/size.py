@@ -13,14 +13,14 @@ from time import monotonic, sleep
 import psutil
 from tabulate import tabulate
 
+from arena.build.builder import Builder
+from arena.build.taking import take_path
 from arena.games import get_game
-from arena.match.leg import Contender, greet, play_leg
+from arena.match.leg import Contender, play_leg, shake_hands
 from arena.match.record import Division
 from arena.process.program import Stage
 from arena.process.sandbox import choose_sandbox
 from arena.protocol.wire import Limits
-from arena.roster.builder import Builder
-from arena.roster.taking import take_path
 from arena.store import tournaments
 from arena.store.home import Home
 from benchmarks.speed import HERE
@@ -106,11 +106,11 @@ def leg_costs(folder: Path) -> tuple[float, float]:
     job = builder.job(bot, 512)
     division = Division("leg", "down-under", 2, get_game("down-under").rules(2), Limits(), 1)
     with Stage(builder.sandbox) as stage:
-        greet(division, job, stage)
+        shake_hands(division, job, stage)
         began = monotonic()
         for _ in range(50):
-            greet(division, job, stage)
-            greet(division, job, stage)
+            shake_hands(division, job, stage)
+            shake_hands(division, job, stage)
         middle = monotonic()
         for number in range(50):
             play_leg(

@@ -9,6 +9,8 @@ from unittest.mock import patch
 
 from tabulate import tabulate
 
+from arena.build.builder import Builder
+from arena.build.taking import take_path
 from arena.games import get_game
 from arena.games.down_under.rules import DownUnder
 from arena.match import player
@@ -18,8 +20,6 @@ from arena.process.cores import own_core
 from arena.process.program import Program, Stage
 from arena.process.sandbox import choose_sandbox
 from arena.protocol.wire import Limits
-from arena.roster.builder import Builder
-from arena.roster.taking import take_path
 from benchmarks.speed import HERE, floor
 
 STEPS = {

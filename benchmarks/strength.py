@@ -16,8 +16,8 @@ from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
+from arena.build.taking import built_in_files
 from arena.games import Message, Move, get_game, simulate
-from arena.roster.taking import built_in_files
 
 Player = Callable[[Message], Move | None]
 

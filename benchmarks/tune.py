@@ -10,8 +10,8 @@ import argparse
 
 import numpy as np
 
+from arena.practice.tuning import share_out
 from arena.rating.surface import Surface, Trial, spread_out
-from arena.tournament.tuning import share_out
 
 BUDGET = share_out(8000, 1)
 

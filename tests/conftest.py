@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.cli_helper import Arena
 
+pytest_plugins = ["tests.fixtures.sandboxes", "tests.fixtures.site", "tests.fixtures.sources"]
+
 # As the command line does before numpy is imported.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from arena.report.export import match_json
+from arena.boards.export import match_json
 from arena.store import matches, tournaments
 from arena.store.home import Home
 from arena.tournament.plan import plan_flags
@@ -22,8 +22,8 @@ class Notes(Listener):
     def note(self, text):
         self.said.append(text)
 
-    def refused(self, name, divisions, greeted):
-        self.said.append(f"{name}: {greeted.reason}")
+    def refused(self, name, divisions, result):
+        self.said.append(f"{name}: {result.reason}")
 
     def __contains__(self, text):
         return any(text in note for note in self.said)

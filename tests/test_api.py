@@ -8,7 +8,7 @@ import pytest
 
 import arena as api
 from arena.games import get_game
-from tests.web.served import BOT
+from tests.served import BOT
 
 QUICK = {"games": "down-under", "sandbox": "none", "limits": {"move_ms": 20_000}}
 

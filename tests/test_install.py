@@ -26,7 +26,7 @@ def test_a_wheel_built_from_the_sdist_carries_its_data_and_plays(arena, tmp_path
     } <= shipped
 
     arena.env["PYTHONPATH"] = os.fspath(tmp_path / "site")
-    ask = [sys.executable, "-c", "import arena.bundled as b; print(b.DATA)"]
+    ask = [sys.executable, "-c", "import arena.base.bundled as b; print(b.DATA)"]
     data = subprocess.check_output(ask, cwd=tmp_path, env=arena.env, text=True)
     assert data.strip() == os.fspath(tmp_path / "site" / "arena" / "data")
     assert "overall · 12 matches" in arena("run", "demo", "--deals", 1).stdout

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from arena.tournament.file import read_file
-from tests.classes.downloads import CLASS, canvas
+from tests.bots.packing import zipped
+from tests.classroom.downloads import CLASS, canvas
 from tests.cli_helper import ROOT
-from tests.roster.packing import zipped
 
 PAGES = [ROOT / "README.md", ROOT / "protocol" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

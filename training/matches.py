@@ -10,7 +10,7 @@ import numpy as np
 
 from arena.analysis.judge import chances_after
 from arena.analysis.network import Network
-from arena.bundled import DATA
+from arena.base.bundled import DATA
 from arena.games import Event, Game, Message, Move, Position, State
 from arena.games.stepping import DEFAULT_LIMITS, SteppedMatch, hello_message
 

@@ -11,7 +11,7 @@ from random import Random
 import numpy as np
 
 from arena.analysis.network import Floats, Network
-from arena.errors import ArenaError
+from arena.base.errors import ArenaError
 from arena.games import Move, Observer, Rules, State, get_game
 
 

@@ -1,1 +1,1 @@
-"""Leaderboards and brackets as data, from what the store holds."""
+"""Leaderboards, replays and exports, as data and as text."""

@@ -6,20 +6,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from arena.base.errors import BadInput
+from arena.base.text import as_key, listed, quoted, suggestion
 from arena.boards import results
 from arena.boards.against import ScoreAgainst, scores_against, shared_deals
 from arena.boards.results import Competitor, Results
-from arena.errors import BadInput
+from arena.bots.names import name_key
 from arena.match.times import Times
 from arena.rating.fit import fit
 from arena.rating.models import MODELS
 from arena.rating.ratings import Ratings, overall
 from arena.rating.score import Score
 from arena.rating.tally import TalliedTable
-from arena.roster.names import name_key
 from arena.store.home import Home
 from arena.store.tournaments import Tournament
-from arena.text import as_key, listed, quoted, suggestion
 
 METHODS = ("batch", "classic", "elo")
 

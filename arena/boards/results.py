@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from arena.errors import ArenaError
+from arena.base.errors import ArenaError
+from arena.base.text import listed
+from arena.bots.names import name_key
 from arena.games import get_game
 from arena.match.record import Division
 from arena.protocol.wire import Limits
 from arena.rating.tally import TalliedTable, Tally
-from arena.roster.names import name_key
 from arena.store import matches, tables, tournaments
 from arena.store.home import Home
 from arena.store.tables import Table
 from arena.store.tournaments import Entrant, StoredDivision, Tournament
-from arena.text import listed
 
 # By seat, the competitors' indexes and their places.
 RatedMatch = tuple[Sequence[int], Sequence[int]]

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from arena.analysis.judge import network_for, result_of, why_no_evaluator
 from arena.analysis.luck import luck_of
 from arena.analysis.network import Network
+from arena.base.errors import BadInput
+from arena.base.text import counted
 from arena.boards.rated import Rated
-from arena.errors import BadInput
 from arena.rating.pairs import both_ways
 from arena.rating.score import Shares
 from arena.store import matches, tables
 from arena.store.home import Home
-from arena.text import counted
 from arena.workers.listener import Listener
 
 _DEALS_AT_ONCE = 100

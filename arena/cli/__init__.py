@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from arena import __version__
+from arena.base.errors import ArenaError, is_disk_full
+from arena.base.text import printable, quoted, suggestion
 from arena.cli.options import home_option
-from arena.errors import ArenaError, is_disk_full
-from arena.text import printable, quoted, suggestion
 
 # By heading: each command, its module, and its line in the help. A module is imported only when it runs.
 COMMANDS = {
@@ -89,16 +89,16 @@ class _Arena(click.Group):
             raise _failure(str(error), error.exit_code) from None
         except (KeyboardInterrupt, click.Abort):
             resumes = ctx.invoked_subcommand in ("run", "duel", "tune", "submit", "serve")
-            way_on = " What was finished is stored; run the same command to go on." if resumes else ""
-            click.echo(f"\nInterrupted.{way_on}", err=True)
+            hint = " What was finished is stored; run the same command to go on." if resumes else ""
+            click.echo(f"\nInterrupted.{hint}", err=True)
             ctx.exit(130)
         except OSError as error:
             if error.errno == errno.EPIPE:
                 raise
-            way_on = "The disk is full: make room" if is_disk_full(error) else "Mend that"
+            hint = "The disk is full: make room" if is_disk_full(error) else "Fix that"
             place = f"{error.filename}: " if error.filename else ""
             raise _failure(
-                f"{place}{error.strerror or error}. {way_on}, and run the command again.", 2
+                f"{place}{error.strerror or error}. {hint}, and run the command again.", 2
             ) from None
 
 

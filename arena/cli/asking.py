@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from arena.errors import BadInput
-from arena.text import printable
+from arena.base.errors import BadInput
+from arena.base.text import printable
 
 yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
 

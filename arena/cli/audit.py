@@ -6,14 +6,14 @@ from pathlib import Path
 
 import click
 
+from arena.audit import file
+from arena.audit.verify import verify_file, verify_stored
+from arena.base.errors import BadInput
+from arena.base.text import counted, one_line, quoted
+from arena.boards.rendering import render, void_text
 from arena.cli import completion, options
 from arena.cli.console import note
-from arena.errors import BadInput
-from arena.report import audit
-from arena.report.formats import render, void_text
-from arena.report.verify import verify_file, verify_stored
 from arena.store import tournaments
-from arena.text import counted, one_line, quoted
 
 
 @click.command()
@@ -30,7 +30,7 @@ def close(tournament: str, out: Path, force: bool) -> None:
     """
     with options.open_home(create=False) as home:
         found = tournaments.get(home, tournament)
-        digest = audit.close(home, found, out, force=force)
+        digest = file.close(home, found, out, force=force)
         found = tournaments.by_id(home, found.id)
     note(
         f"{found.name} is closed. Publish the file and this SHA-256; anyone can check it with `arena verify`."

@@ -6,20 +6,20 @@ from pathlib import Path
 
 import click
 
+from arena.base.columns import table
+from arena.base.errors import BadInput, MissingToolchain, SetupError
+from arena.base.text import listed, one_line, some_of
+from arena.bots.starters import KITS, copy_kit
 from arena.cli import completion, options
 from arena.cli.console import Console, note
-from arena.errors import BadInput, MissingToolchain, SetupError
 from arena.games import game_names, get_game
 from arena.games.narration import rules_markdown
-from arena.intake.check import check_bot, trial_divisions
-from arena.intake.lookup import every_submitted
-from arena.intake.submission import bot_to_check
 from arena.process.toolchains import LANGUAGES, is_installed
-from arena.report.columns import table
-from arena.report.findings import findings_text
-from arena.roster.starters import KITS, copy_kit
 from arena.store.roster import has_strangers
-from arena.text import listed, one_line, some_of
+from arena.submissions.check import check_bot, trial_divisions
+from arena.submissions.findings import findings_text
+from arena.submissions.lookup import every_submitted
+from arena.submissions.submission import bot_to_check
 from arena.tournament.file import read_limits
 from arena.workers.pools import RunOptions, open_builder
 

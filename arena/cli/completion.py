@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 from click.shell_completion import CompletionItem
 
-from arena.errors import ArenaError
+from arena.base.errors import ArenaError
 from arena.games import game_names
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def submitted(ctx: click.Context, parameter: click.Parameter, begun: str) -> lis
 
 
 def bots(ctx: click.Context, parameter: click.Parameter, begun: str) -> list[CompletionItem]:
-    from arena.roster.names import BUILT_IN
+    from arena.bots.names import BUILT_IN
 
     return [*_fitting(BUILT_IN, begun), *submitted(ctx, parameter, begun)] or paths(ctx, parameter, begun)
 

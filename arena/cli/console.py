@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from arena.text import listed, printable
+from arena.base.text import listed, printable
 from arena.workers.listener import Listener
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from arena.workers.tasks import Greeted
+    from arena.workers.tasks import HandshakeResult
 
 _PLAIN_EVERY_SECONDS = 10
 
@@ -44,10 +44,10 @@ class Console(Listener):
         else:
             note(text)
 
-    def refused(self, name: str, divisions: list[str], greeted: "Greeted") -> None:
-        from arena.report.findings import refusal_text
+    def refused(self, name: str, divisions: list[str], result: "HandshakeResult") -> None:
+        from arena.submissions.findings import refusal_text
 
-        self.note(refusal_text(name, listed(divisions), greeted))
+        self.note(refusal_text(name, listed(divisions), result))
 
     def progress(self, done: float, total: float, label: str) -> None:
         now = monotonic()

@@ -6,15 +6,15 @@ from importlib.util import find_spec
 import click
 
 from arena import __version__
+from arena.base.columns import table
+from arena.base.errors import SetupError
+from arena.base.text import counted
 from arena.cli import options
-from arena.errors import SetupError
 from arena.process import toolchains, tree
 from arena.process.capacity import core_count
 from arena.process.job import Sandbox
 from arena.process.sandbox import KINDS, NO_SECRECY, probe
-from arena.report.columns import table
 from arena.store.migrations import FORMAT
-from arena.text import counted
 
 
 @click.command()

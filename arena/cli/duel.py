@@ -5,16 +5,16 @@ from dataclasses import asdict
 
 import click
 
+from arena.base.errors import BadInput
 from arena.boards import results
+from arena.boards.remarks import forfeit_remark
+from arena.boards.times import times_json, times_of, times_table
 from arena.cli import completion, options
 from arena.cli.console import Console, note
-from arena.errors import BadInput
+from arena.practice.duel import DEFAULT_MAX_DEALS, Duellist, Question, run_duel
+from arena.practice.verdict import verdict_text
 from arena.rating.sequential import DEFAULT_MARGIN
-from arena.report.remarks import forfeit_remark
-from arena.report.times import times_json, times_of, times_table
-from arena.report.verdict import verdict_text
 from arena.store.tournaments import DivisionPlan
-from arena.tournament.duel import DEFAULT_MAX_DEALS, Duellist, Question, run_duel
 from arena.tournament.file import MOST_DEALS
 from arena.tournament.plan import division_from_flags
 from arena.workers.pools import RunOptions

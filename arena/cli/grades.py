@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
+from arena.base.text import counted, one_line
+from arena.classroom.feedback import write_feedback
+from arena.classroom.grades import grade_class, grades_csv, grades_table
 from arena.cli import completion, options
 from arena.cli.console import Console, note
-from arena.report.feedback import write_feedback
-from arena.report.grades import grade_class, grades_csv, grades_table
 from arena.store import tournaments
-from arena.text import counted, one_line
 
 
 @click.command()

@@ -6,14 +6,14 @@ from datetime import datetime
 
 import click
 
+from arena.base.errors import SetupError
+from arena.base.text import counted, listed, one_line, some_of
+from arena.classroom.hand_ins import Taken, lookalikes
 from arena.cli import options
 from arena.cli.console import note
-from arena.errors import SetupError
-from arena.intake.hand_ins import Taken, lookalikes
-from arena.report.findings import problem_lines
 from arena.store.home import timestamp
 from arena.store.roster import Submission
-from arena.text import counted, listed, one_line, some_of
+from arena.submissions.findings import problem_lines
 
 _MOST_LINES = 20
 _MOST_NAMED = 10
@@ -50,7 +50,7 @@ def print_each(arriving: Iterable[Taken], at: datetime | None) -> bool:
         summary += f". Passed over: {listed(failed)}"
     click.echo(f"{summary}.")
     if waiting := [each.shown_as for each in every if each.outcome == "waiting"]:
-        raise SetupError(f"this machine could not check {some_of(waiting)}. Mend that, and try again.")
+        raise SetupError(f"this machine could not check {some_of(waiting)}. Fix that, and try again.")
     return not times["failed"]
 
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
+from arena.admin.backup import back_up
+from arena.base.errors import CheckFailed
+from arena.base.text import counted, one_line, some_of
+from arena.build import cleaning
 from arena.cli import options
-from arena.errors import CheckFailed
-from arena.roster import cleaning
-from arena.store.backup import back_up
-from arena.text import counted, one_line, some_of
 
 
 @click.command()

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import click
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
+from arena.base.text import listed, one_line
 from arena.games import Game, Move
 from arena.games.game import parts_of
 from arena.games.narration import view_text
 from arena.games.stepping import SteppedMatch
 from arena.match.record import Record
-from arena.text import listed, one_line
 
 
 class Human:

@@ -2,17 +2,17 @@
 
 import click
 
+from arena.base.errors import BadInput
+from arena.base.text import counted
 from arena.boards.bracket import stored_bracket
 from arena.boards.rated import METHODS, all_boards, board_named, tournament_boards
+from arena.boards.remarks import caveats
+from arena.boards.rendering import FORMATS, render
+from arena.boards.times import times_of
 from arena.cli import completion, options
 from arena.cli.console import Console, note
-from arena.errors import BadInput
-from arena.report.formats import FORMATS, render
-from arena.report.remarks import caveats
-from arena.report.times import times_of
-from arena.report.unplayed_bots import reasons_to_run_again, unplayed_bots, with_unplayed_bots
 from arena.store import tournaments as stored
-from arena.text import counted
+from arena.submissions.unplayed_bots import reasons_to_run_again, unplayed_bots, with_unplayed_bots
 from arena.tournament.wanted import missing_matches
 
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from arena.base.errors import BadInput, StoreError
+from arena.base.text import one_line, quoted
 from arena.cli import completion
-from arena.errors import BadInput, StoreError
 from arena.games.catalogue import BUILT_IN
 from arena.games.stepping import DEFAULT_LIMITS
-from arena.text import one_line, quoted
 
 if TYPE_CHECKING:
     from arena.store.home import Home
@@ -185,7 +185,7 @@ def refer_in(home: "Home") -> Callable[[str, str], str]:
     """For a board's hints. Most boards have none, and do without the import."""
 
     def refer(name: str, version: str) -> str:
-        from arena.intake.lookup import reference
+        from arena.submissions.lookup import reference
 
         return reference(home, name, version)
 

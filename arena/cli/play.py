@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import click
 
+from arena.base.errors import BadInput
+from arena.boards import story
 from arena.cli import completion, options
 from arena.cli.console import Console, note
 from arena.cli.human import Human
 from arena.cli.watch import check_seat, match_argument, name_seats
-from arena.errors import BadInput
-from arena.report import story
-from arena.report.difference import first_difference
+from arena.practice import exhibition
+from arena.practice.difference import first_difference
 from arena.store import matches as stored
 from arena.store.matches import Match
-from arena.tournament import exhibition
 from arena.tournament.plan import division_from_flags
 from arena.workers.pools import RunOptions
 

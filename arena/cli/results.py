@@ -5,15 +5,15 @@ import sys
 
 import click
 
+from arena.base.columns import table
+from arena.base.errors import BadInput
+from arena.boards.export import match_lines, move_lines
 from arena.cli import completion, options
 from arena.cli.console import note
-from arena.errors import BadInput
-from arena.report.columns import table
-from arena.report.export import match_lines, move_lines
-from arena.report.roster import entrant_ids
 from arena.store import matches
 from arena.store import tournaments as stored
 from arena.store.home import to_the_minute
+from arena.submissions.listing import entrant_ids
 
 
 @click.command()
@@ -82,7 +82,7 @@ def export(tournament: str, events: bool, luck: bool, moves: bool, bot: str | No
     with options.open_home(create=False) as home, home.reading():
         found = stored.get(home, tournament)
         if luck:
-            from arena.report.review import judged_divisions
+            from arena.boards.mistakes import judged_divisions
 
             judged_divisions(home, found, note, for_luck=True)
         ids = None if bot is None else entrant_ids(home, found, bot)

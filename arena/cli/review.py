@@ -4,12 +4,12 @@ import json
 
 import click
 
+from arena.base.errors import BadInput
+from arena.boards import mistakes as reviews
 from arena.cli import completion, options
 from arena.cli.console import Console, note
-from arena.errors import BadInput
-from arena.report import review as reviews
-from arena.report.roster import entrant_ids
 from arena.store import matches, tournaments
+from arena.submissions.listing import entrant_ids
 
 _KEYS = ("match", "move", "seat", "played", "best", "loss")
 _WORST = 10

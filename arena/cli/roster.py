@@ -5,11 +5,11 @@ from dataclasses import asdict
 
 import click
 
+from arena.base.columns import table
 from arena.cli import completion, options
 from arena.cli.console import note
-from arena.report.columns import table
-from arena.report.roster import ListedBot, listed_bot
 from arena.store import roster
+from arena.submissions.listing import ListedBot, listed_bot
 
 
 @click.command()

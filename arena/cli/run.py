@@ -9,19 +9,19 @@ from pathlib import Path
 
 import click
 
+from arena.base.errors import BadInput, located
+from arena.base.settings import validate
+from arena.base.text import counted, listed
 from arena.boards.bracket import stored_bracket
+from arena.bots.names import is_reserved
+from arena.bots.source_store import SourceStore
 from arena.cli import completion, options
 from arena.cli.console import Console
-from arena.errors import BadInput, located
 from arena.games import get_game
 from arena.games.catalogue import BUILT_IN
 from arena.games.game import share_rules
-from arena.intake.lookup import split_arguments
-from arena.roster.names import is_reserved
-from arena.roster.source_store import SourceStore
-from arena.settings import validate
 from arena.store.home import Home, timestamp, to_the_minute
-from arena.text import counted, listed
+from arena.submissions.lookup import split_arguments
 from arena.tournament.file import TournamentFile, bundled_names, find_file, is_bundled, read_deals
 from arena.tournament.plan import Plan, plan_file, plan_flags
 from arena.tournament.run import preview, run_tournament
@@ -118,7 +118,7 @@ def run(
 
         # Imported late, so that play begins without waiting for numpy.
         from arena.boards.rated import tournament_boards
-        from arena.report.formats import render
+        from arena.boards.rendering import render
 
         click.echo(err=True)
         boards, bracket = tournament_boards(home, tournament), stored_bracket(home, tournament)
@@ -162,7 +162,7 @@ def _place_for_copies(home: Home, dry_run: bool) -> Iterator[SourceStore]:
 
 
 def _print_preview(home: Home, plan: Plan) -> None:
-    from arena.report.columns import table
+    from arena.base.columns import table
 
     schedules = preview(home, plan)
     rows = [

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import click
 
+from arena.base.errors import BadInput, CheckFailed, located
+from arena.bots.files import SizeLimits
+from arena.classroom.hand_ins import ClassOptions, bot_for_mail, submit_each
 from arena.cli import completion, options
 from arena.cli.asking import confirm_at_terminal, yes_option
 from arena.cli.console import Console, note
 from arena.cli.hand_ins import print_each, stays_current
-from arena.errors import BadInput, CheckFailed, located
-from arena.intake.check import trial_divisions
-from arena.intake.hand_ins import ClassOptions, bot_for_mail, submit_each
-from arena.intake.submission import SubmitOptions, Submitted, submit_one
-from arena.report.findings import findings_text
-from arena.roster.files import SizeLimits
+from arena.submissions.check import trial_divisions
+from arena.submissions.findings import findings_text
+from arena.submissions.submission import SubmitOptions, Submitted, submit_one
 from arena.tournament.file import read_limits, read_time
 from arena.workers.pools import RunOptions
 
@@ -113,18 +113,18 @@ def submit(
 
 
 def _upload(server: str, source: str, name: str | None, sizes: SizeLimits) -> None:
-    from arena.intake.upload_client import upload
+    from arena.submissions.upload_client import upload
 
     checked = upload(server, os.environ.get("ARENA_TOKEN", ""), source, name=name, limits=sizes, note=note)
     if not checked.passed:
         click.echo(checked.output)
         raise CheckFailed(
-            f"{checked.label} did not pass its check. Any earlier version plays on. Mend it, and try again."
+            f"{checked.label} did not pass its check. Any earlier version plays on. Fix it, and try again."
         )
     if checked.disqualified and checked.label.endswith(checked.current):
         raise CheckFailed(
             f"{checked.label} passed its check, but these same files are disqualified from "
-            f"{'; and from '.join(checked.disqualified)}. Mend the bot, with the logs at {checked.site}me"
+            f"{'; and from '.join(checked.disqualified)}. Fix the bot, with the logs at {checked.site}me"
         )
     if checked.label.endswith(checked.current):
         click.echo(f"{checked.label} passed its check and plays on the ladder: {checked.site}")

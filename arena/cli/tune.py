@@ -6,16 +6,16 @@ from dataclasses import asdict
 
 import click
 
+from arena.base.errors import BadInput
+from arena.base.text import counted, listed
 from arena.cli import completion, options
 from arena.cli.console import Console, note
-from arena.errors import BadInput
-from arena.report.verdict import verdict_text
+from arena.practice.duel import Question
+from arena.practice.parameters import read_parameters
+from arena.practice.tuning import DEFAULT_MATCHES, run_tuning
+from arena.practice.verdict import verdict_text
 from arena.store.tournaments import DivisionPlan
-from arena.text import counted, listed
-from arena.tournament.duel import Question
-from arena.tournament.parameters import read_parameters
 from arena.tournament.plan import division_from_flags
-from arena.tournament.tuning import DEFAULT_MATCHES, run_tuning
 from arena.workers.pools import RunOptions
 
 
@@ -80,7 +80,7 @@ def tune(
         search = {"unimportant": tuned.unimportant, "search_matches": tuned.matches}
         click.echo(json.dumps({"best": tuned.best, **asdict(duel.result), **search}))
     else:
-        click.echo(verdict_text(duel, question, way_on="`arena duel` can play on."))
+        click.echo(verdict_text(duel, question, hint="`arena duel` can play on."))
         if tuned.unimportant:
             seem = "seem" if len(tuned.unimportant) > 1 else "seems"
             click.echo(f"{listed(tuned.unimportant)} {seem} not to matter, as far as the search could see.")

@@ -4,17 +4,17 @@ from itertools import islice
 
 import click
 
+from arena.base.columns import table
+from arena.base.errors import BadInput
+from arena.base.text import decoded, printable
+from arena.boards import story
 from arena.cli import completion, options
 from arena.cli.console import note
-from arena.errors import BadInput
 from arena.match.retell import input_of
-from arena.report import story
-from arena.report.columns import table
-from arena.report.roster import entrant_ids
 from arena.store import matches as stored
 from arena.store import tournaments
 from arena.store.matches import Match
-from arena.text import decoded, printable
+from arena.submissions.listing import entrant_ids
 
 match_argument = click.argument("match_id", metavar="MATCH", type=int)
 

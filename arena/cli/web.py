@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
+from arena.base.text import counted, one_line
+from arena.bots.files import SizeLimits
 from arena.cli import completion, options
 from arena.cli.asking import confirm_at_terminal, yes_option
 from arena.cli.console import note
-from arena.roster.files import SizeLimits
 from arena.store import tokens, tournaments
-from arena.text import counted, one_line
 
 
 @click.command()
@@ -65,8 +65,8 @@ def serve(
 
     with options.open_home(create=False) as home:
         home_path = home.path
-    way_on = "That is the limit once it is unpacked. Leave out what the bot does not need, such as builds."
-    allowance = Allowance(max_bots, upload_every, max_upload_mb, SizeLimits(max_mb, max_files, way_on))
+    hint = "That is the limit once it is unpacked. Leave out what the bot does not need, such as builds."
+    allowance = Allowance(max_bots, upload_every, max_upload_mb, SizeLimits(max_mb, max_files, hint))
     ladder = (
         None if file is None else Ladder(home_path, file, RunOptions(sandbox, build_network, workers), note)
     )
@@ -132,10 +132,10 @@ def add_token(author: str, each: bool, yes: bool) -> None:
 
 
 def _add_each(file: Path, yes: bool) -> None:
-    from arena.intake.class_list import read_class_list
-    from arena.intake.list_changes import confirm_list, set_list
-    from arena.intake.matching import ClassList
-    from arena.report.columns import as_csv
+    from arena.base.columns import as_csv
+    from arena.classroom.class_list import read_class_list
+    from arena.classroom.list_changes import confirm_list, set_list
+    from arena.submissions.owners.matching import ClassList
 
     class_list = ClassList(read_class_list(file))
     rows = []
@@ -160,7 +160,7 @@ def list_tokens() -> None:
     Example:
       arena token list
     """
-    from arena.report.columns import table
+    from arena.base.columns import table
 
     with options.open_home(create=False) as home:
         known = tokens.every(home)

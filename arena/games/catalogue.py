@@ -3,10 +3,10 @@
 from contextlib import suppress
 from functools import cache
 
-from arena.errors import BadInput, SetupError
+from arena.base.errors import BadInput, SetupError
+from arena.base.text import as_key, quoted, suggestion
 from arena.games import crazy_eights, down_under
 from arena.games.game import Game
-from arena.text import as_key, quoted, suggestion
 
 BUILT_IN = (down_under.GAME, crazy_eights.GAME)
 
@@ -53,13 +53,13 @@ def _load(name: str) -> Game:
     from importlib.metadata import entry_points
 
     entry = entry_points(group="arena.games")[name]
-    mend = f"Mend or remove the package that provides {entry.value}."
+    fix = f"Fix or remove the package that provides {entry.value}."
     try:
         loaded = entry.load()
     except (Exception, SystemExit) as error:
-        raise SetupError(f"the game {name} could not be loaded: {error!r}. {mend}") from error
+        raise SetupError(f"the game {name} could not be loaded: {error!r}. {fix}") from error
     if not isinstance(loaded, Game) or loaded.name != name:
-        raise SetupError(f"the entry point {name} is not a Game of that name. {mend}")
+        raise SetupError(f"the entry point {name} is not a Game of that name. {fix}")
     return loaded
 
 

@@ -3,7 +3,7 @@
 from functools import cache
 from random import Random
 
-from arena.errors import ArenaError
+from arena.base.errors import ArenaError
 from arena.games.catalogue import get_game
 from arena.games.game import MOVE_LIMIT, Game, Rules, State
 from arena.games.keys import derive

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, Protocol, TypeAlias
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
+from arena.base.text import as_key, listed, quoted, suggestion
 from arena.games.evaluator import Evaluator
 from arena.games.picture import Picture
-from arena.text import as_key, listed, quoted, suggestion
 
 Move: TypeAlias = str
 Event: TypeAlias = dict[str, Any]
@@ -202,5 +202,5 @@ def parts_of(move: str) -> list[str]:
 
 
 def illegal(move: object, legal: Sequence[Move]) -> BadInput:
-    way_on = f"The legal moves are {listed(legal)}." if legal else "The match is over."
-    return BadInput(f"{quoted(move)} is not a legal move. {way_on}")
+    hint = f"The legal moves are {listed(legal)}." if legal else "The match is over."
+    return BadInput(f"{quoted(move)} is not a legal move. {hint}")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
 from arena.games.catalogue import get_game
 from arena.games.game import Event, Game, Message, Seen, State, View
 

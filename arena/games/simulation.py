@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from random import SystemRandom
 
-from arena.errors import located
+from arena.base.errors import located
 from arena.games.catalogue import get_game
 from arena.games.game import Message, Move, State, illegal
 from arena.games.keys import key_from_seed

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from copy import deepcopy
 from random import Random
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
 from arena.games.game import Event, Game, Move, Option, Rules, Scene, Seen, State, View, check_seats
 from arena.games.keys import key_from_seed
 from arena.games.narration import split_at_deal

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from time import monotonic
 
-from arena.roster.names import name_key
+from arena.bots.names import name_key
 from arena.store.roster import Submission
 
 RETRY_SECONDS = 10.0

@@ -13,17 +13,17 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.errors import ArenaError, BadInput
-from arena.intake.submission import examine
+from arena.base.errors import ArenaError, BadInput
+from arena.base.text import listed, one_line
+from arena.bots.names import name_key
+from arena.build.builder import Builder
+from arena.build.workspace import NotRunnable
 from arena.ladder.checks import RETRY_SECONDS, Checks
 from arena.process.toolchains import forget_toolchains
-from arena.report.findings import refusal_text
-from arena.roster.builder import Builder
-from arena.roster.names import name_key
-from arena.roster.site import NotRunnable
 from arena.store import roster, tidying, tournaments
 from arena.store.home import Home
-from arena.text import listed, one_line
+from arena.submissions.findings import refusal_text
+from arena.submissions.submission import examine
 from arena.tournament.enrol import enrol
 from arena.tournament.entrants import add_submitted
 from arena.tournament.file import EVERYONE, find_file, read_file
@@ -34,7 +34,7 @@ from arena.tournament.wanted import missing_matches
 from arena.workers.listener import Listener
 from arena.workers.local import LocalPool
 from arena.workers.pools import RunOptions, open_builder
-from arena.workers.tasks import Greeted
+from arena.workers.tasks import HandshakeResult
 
 _LOOK_SECONDS = 0.5
 
@@ -57,8 +57,8 @@ class _Log(Listener):
     def note(self, text: str) -> None:
         self._write(text)
 
-    def refused(self, name: str, divisions: list[str], greeted: Greeted) -> None:
-        self._write(refusal_text(name, listed(divisions), greeted))
+    def refused(self, name: str, divisions: list[str], result: HandshakeResult) -> None:
+        self._write(refusal_text(name, listed(divisions), result))
 
 
 class Ladder:

@@ -10,17 +10,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO
 
-from arena.errors import BadInput
-from arena.intake.submission import accept
+from arena.base.errors import BadInput
+from arena.base.text import counted, listed, quoted
+from arena.bots.files import SizeLimits
+from arena.bots.names import checked_bot_name, name_key
+from arena.bots.source_store import SourceStore
+from arena.build.taking import take_path
 from arena.ladder.service import Ladder
-from arena.roster.files import SizeLimits
-from arena.roster.names import checked_bot_name, name_key
-from arena.roster.source_store import SourceStore
-from arena.roster.taking import take_path
 from arena.store import roster
 from arena.store.home import Home
 from arena.store.roster import Listing, Submission
-from arena.text import counted, listed, quoted
+from arena.submissions.submission import accept
 
 _FILE_NAME_BYTES = 200
 _FAILED_NAMES = 3
@@ -98,7 +98,7 @@ class Uploads:
             bot = take_path(path, sources, self.allowance.unpacked, shown_as=path.name)
             with self._deciding:
                 self._require_right(home, author, name or bot.name)
-                home.sources.add(sources.places(bot.source_hash))
+                home.sources.add(sources.files(bot.source_hash))
                 with home.writing():
                     submission = accept(home, bot, name=name or None, author=author)
                     roster.set_file_name(home, submission, path.name)

@@ -125,7 +125,7 @@ def play_leg(
     )
 
 
-def greet(division: Division, job: Job, stage: Stage) -> Fault | None:
+def shake_hands(division: Division, job: Job, stage: Stage) -> Fault | None:
     """Start a bot and say hello. Return its fault, if it has one."""
     with seated([job], division, stage) as (player,):
         try:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from time import monotonic
 
+from arena.base.text import decoded, listed, quoted
 from arena.games import Move
 from arena.games.game import parts_of
 from arena.games.stepping import SteppedMatch
@@ -14,7 +15,6 @@ from arena.process.failure import Failure
 from arena.process.job import Holding, Job
 from arena.process.program import LOG_LIMIT, Program, Stage
 from arena.protocol.wire import NOTE_LIMIT, Reply, Turn, encode, is_ready, read_reply, to_line
-from arena.text import decoded, listed, quoted
 
 _QUOTE_LIMIT = 4096
 

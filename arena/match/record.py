@@ -3,7 +3,7 @@
 from msgspec import Struct, field
 from msgspec.structs import asdict
 
-from arena.errors import SetupError
+from arena.base.errors import SetupError
 from arena.games import Game, Move, Rules, get_game
 from arena.games.stepping import hello_message
 from arena.protocol.wire import FaultKind, Limits, to_line

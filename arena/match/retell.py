@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from arena.errors import CheckFailed
+from arena.base.errors import CheckFailed
+from arena.base.text import quoted
 from arena.games import Event, Message, Move, State, View
 from arena.games.stepping import SteppedMatch, Watcher
 from arena.match.record import Division, Record
 from arena.match.referee import Forfeit, play_match
 from arena.protocol.wire import to_line
-from arena.text import quoted
 
 
 class WrongRecord(CheckFailed):

@@ -5,12 +5,12 @@ import select
 import time
 from typing import NamedTuple
 
+from arena.base.text import decoded
 from arena.process.clock import STARVED, Starved
 from arena.process.job import Ending, Job, Sandbox
 from arena.process.launcher import Cancelled, Child
 from arena.process.meter import Meter
 from arena.process.steal import StolenTime
-from arena.text import decoded
 
 # A compiler's first errors are the ones that count, and a script's last words.
 _KEPT_AT_EACH_END = 32 * 1024

@@ -5,12 +5,12 @@ import re
 import shutil
 import tempfile
 
-from arena.errors import SetupError
+from arena.base.errors import SetupError
+from arena.base.text import one_line
 from arena.process.batch import run_to_end
 from arena.process.capacity import MB
 from arena.process.job import Ending, Job, Sandbox
 from arena.process.scratch import guaranteed_mb
-from arena.text import one_line
 
 _NO_ROOM = re.compile("No space left on device|ENOSPC", re.IGNORECASE)
 _NEVER_STARTED = ("bwrap: ", "arena: cannot start ")
@@ -39,4 +39,4 @@ def _no_start(job: Job, sandbox: Sandbox, log: str) -> str:
     if os.path.isabs(job.argv[0]) and not os.path.exists(job.argv[0]):
         return f"{one_line(job.argv[0])} is gone. Install it"
     ending, output, _ = run_to_end(job._replace(argv=["/bin/sh", "-c", ":"]), sandbox, seconds=60)
-    return "" if ending.status == 0 else f"no program starts here ({one_line(output.strip())}). Mend that"
+    return "" if ending.status == 0 else f"no program starts here ({one_line(output.strip())}). Fix that"

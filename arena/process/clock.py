@@ -10,7 +10,7 @@ from collections import defaultdict
 from math import inf
 from time import monotonic
 
-from arena.errors import SetupError
+from arena.base.errors import SetupError
 from arena.process.meter import Meter, waited
 from arena.process.steal import TICK, StolenTime
 

@@ -12,8 +12,8 @@ import threading
 from collections.abc import Iterable
 from contextlib import suppress
 
-from arena.bundled import PACKAGE
-from arena.errors import SetupError
+from arena.base.bundled import PACKAGE
+from arena.base.errors import SetupError
 from arena.process import signals, tree
 from arena.process.job import MAY_EXIT, RESTS, Ending, Holding, Job, Sandbox
 

@@ -9,7 +9,8 @@ from contextlib import suppress
 from os import read, write
 from time import monotonic
 
-from arena.errors import SetupError
+from arena.base.errors import SetupError
+from arena.base.text import decoded, quoted
 from arena.process import tree, usage
 from arena.process.blame import require_sound_machine
 from arena.process.capacity import MB
@@ -20,7 +21,6 @@ from arena.process.job import PLAYS_ON, RESTLESS_SECONDS, Holding, Job, Sandbox
 from arena.process.launcher import Cancelled, Child
 from arena.process.lines import BadLine, LineReader
 from arena.process.meter import Meter
-from arena.text import decoded, quoted
 
 LOG_LIMIT = 16 * 1024
 

@@ -11,13 +11,13 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from arena.bundled import PACKAGE
-from arena.errors import BadInput, SetupError
+from arena.base.bundled import PACKAGE
+from arena.base.errors import BadInput, SetupError
+from arena.base.text import quoted, suggestion
 from arena.process.batch import run_to_end
 from arena.process.job import Job, Sandbox
 from arena.process.toolchains import own_python
 from arena.process.trusted import run_trusted
-from arena.text import quoted, suggestion
 
 KINDS = ("bubblewrap", "landlock", "none")
 

@@ -4,8 +4,8 @@ import re
 
 from pydantic import ValidationError
 
+from arena.base.text import decoded, quoted
 from arena.protocol.messages import Ready, Reply
-from arena.text import decoded, quoted
 
 _DEBUG_TEXT = "Standard output is for replies alone. Print debug text to standard error."
 _ECHO = re.compile(rb"""\s*\{\s*["']type["']\s*:\s*["'](hello|start|turn|end)["']""")

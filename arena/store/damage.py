@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from arena.errors import ArenaError, StoreError
+from arena.base.errors import ArenaError, StoreError
 from arena.store import migrations
 
 MARK = ".arena-home"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
+from arena.bots.bot import Bot
+from arena.bots.names import NAME_LIMIT, name_key
 from arena.match.record import Division, Record
-from arena.roster.bot import Bot
-from arena.roster.names import NAME_LIMIT, name_key
 from arena.store import recording, tables, tournaments
 from arena.store.home import Home
 from arena.store.packing import pack

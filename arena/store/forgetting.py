@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from arena.roster.names import name_key, tidy_name
+from arena.bots.names import name_key, tidy_name
 from arena.store import removal, roster, streaks, tables, tokens, tournaments
 from arena.store.home import Home
 from arena.store.roster import Listing

@@ -11,12 +11,12 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NoReturn, Self
 
-from arena.durable import sync
-from arena.errors import ArenaError, BadInput, StoreError, is_disk_full
-from arena.roster.names import name_key
-from arena.roster.source_store import SourceStore
+from arena.base.durable import sync
+from arena.base.errors import ArenaError, BadInput, StoreError, is_disk_full
+from arena.base.text import one_line
+from arena.bots.names import name_key
+from arena.bots.source_store import SourceStore
 from arena.store import damage, migrations
-from arena.text import one_line
 
 _BUSY_SECONDS = 60
 _IS_HELD = "Another program is holding it. Close that, and try again."

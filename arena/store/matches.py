@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
+from arena.bots.names import name_key
 from arena.games.keys import deal_key
 from arena.match.record import Division, Fault, Record
-from arena.roster.names import name_key
 from arena.store import tables, tournaments
 from arena.store.damage import unreadable_as
 from arena.store.home import Home

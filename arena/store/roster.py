@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from arena.errors import BadInput
-from arena.roster.bot import Bot, version_of
-from arena.roster.names import name_key
+from arena.base.errors import BadInput
+from arena.base.text import quoted, suggestion
+from arena.bots.bot import Bot, version_of
+from arena.bots.names import name_key
 from arena.store.damage import unreadable_as
 from arena.store.home import Home, timestamp, to_the_minute
-from arena.text import quoted, suggestion
 
 Status = Literal["pending", "passed", "failed"]
 Mark = Literal["", "late", "on-time", "untimed"]

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Literal
 
-from arena.errors import ArenaError, BadInput, StoreError
+from arena.base.errors import ArenaError, BadInput, StoreError
+from arena.build import cleaning
 from arena.process import folders
-from arena.roster import cleaning
 from arena.store.home import Home
 
 Untidy = Literal["", "space", "traces"]

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import msgspec
 
-from arena.errors import BadInput
-from arena.roster.names import checked_author, name_key
+from arena.base.errors import BadInput
+from arena.base.text import quoted, suggestion
+from arena.bots.names import checked_author, name_key
 from arena.store.damage import unreadable_as
 from arena.store.home import Home, timestamp
-from arena.text import quoted, suggestion
 
 
 class Token(NamedTuple):
@@ -56,8 +56,8 @@ def revoke(home: Home, which: str) -> list[Token]:
         number = str(row[0]) if row else which.strip().removeprefix("#")
         named = named or [token for token in known if str(token.id) == number]
         if not named:
-            way_on = suggestion(which, (token.author for token in known))
-            raise BadInput(f"no token has the author or the number {quoted(which, 16)}. {way_on}")
+            hint = suggestion(which, (token.author for token in known))
+            raise BadInput(f"no token has the author or the number {quoted(which, 16)}. {hint}")
         valid = [token for token in named if not token.revoked_at]
         home.db.executemany(
             "UPDATE tokens SET revoked_at = ? WHERE id = ?", [(timestamp(), each.id) for each in valid]

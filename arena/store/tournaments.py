@@ -8,13 +8,13 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
+from arena.base.text import quoted, suggestion
+from arena.bots.bot import Bot, is_among
+from arena.bots.names import name_key, name_of_title
 from arena.match.record import Division
-from arena.roster.bot import Bot, is_among
-from arena.roster.names import name_key, name_of_title
 from arena.store.damage import unreadable_as
 from arena.store.home import Home, timestamp
-from arena.text import quoted, suggestion
 
 Format = Literal["round-robin", "gauntlet", "knockout"]
 Kind = Literal[Format, "duel", "exhibition", "tuning"]

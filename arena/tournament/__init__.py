@@ -1,1 +1,1 @@
-"""From a tournament file to stored matches: the plan, the schedule and the run; duels and exhibitions."""
+"""From a tournament file to stored matches: the plan, the schedule and the run."""

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 import msgspec
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
+from arena.bots.bot import Bot
+from arena.bots.names import name_key
 from arena.games.keys import key_from_seed, ordered
-from arena.roster.bot import Bot
-from arena.roster.names import name_key
 from arena.store import freezing, seedings, streaks, tournaments
 from arena.store.home import Home, timestamp
 from arena.store.tournaments import DivisionPlan, StoredDivision, Tournament
 from arena.tournament.plan import Plan
 
-_WAY_ON = "Change it back, or start a new tournament with --name."
+_HINT = "Change it back, or start a new tournament with --name."
 
 
 def enrol(home: Home, plan: Plan) -> tuple[Tournament, dict[int, Bot]]:
@@ -29,7 +29,7 @@ def _enrol(home: Home, plan: Plan) -> tuple[Tournament, dict[int, Bot]]:
         raise BadInput(f"the tournament {tournament.name} is closed for good. Start a new one with --name.")
     if tournament and (change := next(_changes(home, tournament, plan), None)):
         if not tournaments.discard_if_empty(home, tournament):
-            raise BadInput(f"the tournament {tournament.name} {change}. {_WAY_ON}")
+            raise BadInput(f"the tournament {tournament.name} {change}. {_HINT}")
         tournament = None
     if tournament is None:
         tournament = _create(home, plan)

@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from arena.errors import BadInput, located
-from arena.intake.lookup import entered, every_submitted, find_bot, split_arguments
-from arena.roster import taking
-from arena.roster.bot import Bot
-from arena.roster.names import BUILT_IN, NAME_LIMIT, free_name, name_key, name_with
-from arena.roster.source_store import SourceStore
+from arena.base.errors import BadInput, located
+from arena.base.text import counted, listed, quoted, some_of
+from arena.bots.bot import Bot
+from arena.bots.names import BUILT_IN, NAME_LIMIT, free_name, name_key, name_with
+from arena.bots.source_store import SourceStore
+from arena.build import taking
 from arena.store import people, roster, seedings, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import Entrant
-from arena.text import counted, listed, quoted, some_of
+from arena.submissions.lookup import entered, every_submitted, find_bot, split_arguments
 from arena.tournament.file import EVERYONE, Entry, TournamentFile
 
 if TYPE_CHECKING:

@@ -9,15 +9,15 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, field_validator, model_validator
 
-from arena.bundled import DATA
-from arena.errors import BadInput
+from arena.base.bundled import DATA
+from arena.base.errors import BadInput
+from arena.base.settings import Settings, Several, Whole, read_settings, validate
+from arena.base.text import one_line, quoted, suggestion
+from arena.bots.manifest import split_words
+from arena.bots.names import checked_name, name_key, name_of_title, tidy_name
 from arena.games import get_game
 from arena.protocol.wire import Limits
-from arena.roster.manifest import split_words
-from arena.roster.names import checked_name, name_key, name_of_title, tidy_name
-from arena.settings import Settings, Several, Whole, read_settings, validate
 from arena.store.tournaments import Format
-from arena.text import one_line, quoted, suggestion
 
 MOST_DEALS = 10**12
 DEFAULT_TABLES_PER_BOT = 200

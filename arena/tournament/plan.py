@@ -9,19 +9,20 @@ from typing import Literal
 
 import msgspec
 
-from arena.errors import BadInput, located
+from arena.base.errors import BadInput, located
+from arena.base.settings import validate
+from arena.base.text import one_line, quoted
+from arena.bots.bot import Bot
+from arena.bots.names import NAME_LIMIT, name_key
+from arena.bots.source_store import SourceStore
+from arena.formats import format_of
 from arena.games import catalogue, get_game
 from arena.match.record import Division
 from arena.protocol.wire import Limits
 from arena.rating.sequential import DEFAULT_MARGIN
-from arena.roster.bot import Bot
-from arena.roster.names import NAME_LIMIT, name_key
-from arena.roster.source_store import SourceStore
-from arena.settings import validate
 from arena.store import tournaments
 from arena.store.home import Home
 from arena.store.tournaments import Admits, DivisionPlan, Kind
-from arena.text import one_line, quoted
 from arena.tournament.entrants import find_entrants
 from arena.tournament.file import (
     DEFAULT_TABLES_PER_BOT,
@@ -32,7 +33,6 @@ from arena.tournament.file import (
     read_file,
     read_name,
 )
-from arena.tournament.formats import format_of
 
 DEFAULT_DEALS = 100
 DEFAULT_MAX_FORFEITS = 5

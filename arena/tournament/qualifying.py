@@ -3,14 +3,14 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from arena.base.errors import BadInput
+from arena.base.text import counted, some_of
 from arena.boards.bracket import stored_bracket
 from arena.boards.rated import tournament_boards
-from arena.errors import BadInput
-from arena.roster.names import name_key
+from arena.bots.names import name_key
 from arena.store import tournaments
 from arena.store.home import Home
 from arena.store.tournaments import Entrant
-from arena.text import counted, some_of
 from arena.tournament.wanted import missing_matches
 
 if TYPE_CHECKING:

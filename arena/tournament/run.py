@@ -3,22 +3,22 @@
 import threading
 from time import monotonic
 
+from arena.base.errors import BadInput, MissingToolchain
+from arena.base.text import counted
 from arena.boards.bracket import stored_bracket
-from arena.errors import BadInput, MissingToolchain
+from arena.formats import format_of
 from arena.store import recording, roster, tables, tournaments
 from arena.store.home import Home
 from arena.store.tournaments import StoredDivision, Tournament
-from arena.text import counted
 from arena.tournament.enrol import enrol
-from arena.tournament.formats import format_of
-from arena.tournament.greeting import greet
+from arena.tournament.handshakes import shake_hands
 from arena.tournament.interrupts import deferring_interrupts
 from arena.tournament.pace import Pace
 from arena.tournament.plan import Plan
 from arena.tournament.schedule import LegQueue
 from arena.tournament.wanted import DivisionSchedule, reschedule
 from arena.workers.listener import Listener
-from arena.workers.tasks import TICK_SECONDS, Ended, Greeted, Greeting, Leg, LegResult, Pool
+from arena.workers.tasks import TICK_SECONDS, Ended, Handshake, HandshakeResult, Leg, LegResult, Pool
 
 
 class Goal:
@@ -78,7 +78,7 @@ class _Run:
             self.tournament, self.bots = enrol(home, plan)
             self.schedules = reschedule(home, self.tournament, plan.max_tables_per_bot)
             _require_a_table(plan)
-        self.greeted: set[tuple[int, int]] = set()
+        self.started: set[tuple[int, int]] = set()
         self.sandboxes: set[str] = set()
         self.pace = pace
         self.held_up: dict[int, str] = {}
@@ -90,7 +90,7 @@ class _Run:
         self._announce()
         began, abandoned = monotonic(), 0
         while not (abandoned or self._is_over()) and (unfinished := self._unfinished()):
-            if self._greet(unfinished) and not self.stop.is_set():
+            if self._shake_hands(unfinished) and not self.stop.is_set():
                 self.total = self.played + sum(schedule.missing for schedule in unfinished)
                 abandoned = self._play_wave(unfinished)
             self.schedules = reschedule(self.home, self.tournament, self.plan.max_tables_per_bot)
@@ -99,7 +99,7 @@ class _Run:
             ):
                 tournaments.discard_if_empty(self.home, self.tournament)
                 raise BadInput(
-                    "too few bots can be built and started to fill a table. Mend those named above."
+                    "too few bots can be built and started to fill a table. Fix those named above."
                 )
         self._conclude(monotonic() - began, abandoned)
         if self.held_up and not self.stop.is_set():
@@ -157,7 +157,7 @@ class _Run:
             if schedule.missing and self._is_out_of_time(schedule.division):
                 say(f"{schedule.division.terms.name} stopped at max_minutes. Run again to go on.")
 
-    def _greet(self, schedules: list[DivisionSchedule]) -> bool:
+    def _shake_hands(self, schedules: list[DivisionSchedule]) -> bool:
         """Build and start everyone who has matches to play. Return whether all of them can."""
         terms = {schedule.division.id: schedule.division.terms for schedule in schedules}
         due_at = {
@@ -168,13 +168,13 @@ class _Run:
             for entrant in table.entrants
         }
         waiting = [
-            Greeting(division, entrant, terms[division], (self.bots[entrant],))
-            for division, entrant in sorted(due_at.keys() - self.greeted)
+            Handshake(division, entrant, terms[division], (self.bots[entrant],))
+            for division, entrant in sorted(due_at.keys() - self.started)
         ]
         held_up = set(self.held_up)
-        refused: dict[tuple[int, str], tuple[list[str], Greeted]] = {}
-        for task, result in greet(waiting, self.pool, self.listener, self.stop):
-            self.greeted.add((task.division_id, task.entrant_id))
+        refused: dict[tuple[int, str], tuple[list[str], HandshakeResult]] = {}
+        for task, result in shake_hands(waiting, self.pool, self.listener, self.stop):
+            self.started.add((task.division_id, task.entrant_id))
             if result.lacks_toolchain:
                 self.held_up[task.entrant_id] = result.message
             elif result.kind:
@@ -249,7 +249,7 @@ class _Run:
 
 def _require_a_table(plan: Plan) -> None:
     if not plan.fills_a_table():
-        terms, way_on = plan.divisions[0].terms, "List more bots, or enter them with `arena submit`."
+        terms, hint = plan.divisions[0].terms, "List more bots, or enter them with `arena submit`."
         if plan.seeded and plan.admits == "listed":
-            way_on = 'List more bots, or with "from", raise "top".'
-        raise BadInput(" ".join([f"too few bots: {terms.name} {plan.shortage(terms)}.", *plan.notes, way_on]))
+            hint = 'List more bots, or with "from", raise "top".'
+        raise BadInput(" ".join([f"too few bots: {terms.name} {plan.shortage(terms)}.", *plan.notes, hint]))

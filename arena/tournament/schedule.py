@@ -5,7 +5,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from arena.roster.bot import Bot
+from arena.bots.bot import Bot
 from arena.store import recording, tables
 from arena.store.home import Home
 from arena.store.matches import deals_at

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from arena.formats import format_of
 from arena.store import tables, tournaments
 from arena.store.home import Home
 from arena.store.tables import Table
 from arena.store.tournaments import Entrant, StoredDivision, Tournament
-from arena.tournament.formats import format_of
 
 
 class DivisionSchedule(NamedTuple):

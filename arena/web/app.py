@@ -12,21 +12,21 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
-from arena.errors import ArenaError
+from arena.base.errors import ArenaError
+from arena.base.text import one_line
 from arena.ladder.uploads import NotAllowed, TooSoon, Uploads
-from arena.text import one_line
+from arena.publish.members import Members
+from arena.publish.snapshot import Snapshots
 from arena.web import pages
 from arena.web.bot_routes import bot_routes
 from arena.web.guard import Guard
 from arena.web.links import Links
-from arena.web.members import Members
 from arena.web.public_routes import public_routes
 from arena.web.refusal import Refusal
-from arena.web.snapshot import Snapshots
 
 
 def make_app(home_path: Path, uploads: Uploads | None, log: Callable[[str], None]) -> ASGIApp:
-    """Without `uploads`, the site is read-only. `log` hears of what only the organiser can mend."""
+    """Without `uploads`, the site is read-only. `log` hears of what only the organiser can fix."""
     # FastAPI's own pages load from a CDN, and its redirects would lose a proxy's scheme and path.
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     snapshots = Snapshots(home_path)

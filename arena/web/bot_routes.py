@@ -11,17 +11,17 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
+from arena.base.text import quoted
 from arena.ladder.uploads import Uploads, bots_of, owns
+from arena.publish.members import Members
+from arena.publish.own_bots import MOST_MATCHES, owners_view
 from arena.store import roster, tokens
 from arena.store.freezing import PublicHome
 from arena.store.home import Home
 from arena.store.roster import Submission
-from arena.text import quoted
 from arena.web import pages
 from arena.web.links import Links
-from arena.web.members import Members
-from arena.web.private import MOST_MATCHES, owners_view
 from arena.web.refusal import Refusal
 
 _UPLOAD_SECONDS = 300

@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from arena.errors import BadInput
-from arena.report.formats import boards_json
-from arena.roster.files import is_vacant
-from arena.roster.starters import KITS, packed_kit
+from arena.base.errors import BadInput
+from arena.base.text import one_line
+from arena.boards.rendering import boards_json
+from arena.bots.files import is_vacant
+from arena.bots.starters import KITS, packed_kit
+from arena.publish import samples
+from arena.publish.samples import MatchLink
+from arena.publish.snapshot import Snapshot, take_snapshot
 from arena.store import matches
 from arena.store.freezing import PublicHome
 from arena.store.home import Home
 from arena.store.tournaments import Tournament
-from arena.text import one_line
-from arena.web import pages, samples
+from arena.web import pages
 from arena.web.links import FolderLinks, bot_file
-from arena.web.samples import MatchLink
-from arena.web.snapshot import Snapshot, take_snapshot
 
 _MARK = ".arena-report"
 

@@ -7,12 +7,12 @@ from itertools import zip_longest
 
 from arena.analysis.judge import network_for
 from arena.analysis.luck import Swing, swings_of
+from arena.base.text import one_line
+from arena.boards.story import result_lines
 from arena.games import CardPicture, DialPicture, Event, Game, Picture, Scene, View
 from arena.games.narration import event_text, split_at_deal
 from arena.match.record import Division, Record
 from arena.match.retell import Step, steps_of
-from arena.report.story import result_lines
-from arena.text import one_line
 from arena.web.labels import short_names
 
 

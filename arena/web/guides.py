@@ -9,8 +9,8 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from arena.bundled import DATA
-from arena.errors import SetupError
+from arena.base.bundled import DATA
+from arena.base.errors import SetupError
 from arena.games import game_names, get_game, simulate
 from arena.games.catalogue import working_games
 from arena.games.game import Game, Message, Move

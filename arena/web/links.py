@@ -3,7 +3,7 @@
 from collections.abc import Container
 from urllib.parse import quote
 
-from arena.roster.names import name_key
+from arena.bots.names import name_key
 
 
 class Links:

@@ -7,27 +7,27 @@ from typing import NamedTuple
 
 import jinja2
 
+from arena.base.text import counted, one_line, printable
+from arena.boards import brackets, remarks, rendering, story
+from arena.boards.mistakes import FALLIBLE
 from arena.boards.rated import Rated
+from arena.bots.names import name_key
+from arena.bots.starters import KITS
 from arena.games.catalogue import BUILT_IN
 from arena.ladder.uploads import Allowance
 from arena.match.record import Division, Fault
-from arena.report import brackets, formats, remarks, story
-from arena.report.review import FALLIBLE
-from arena.roster.names import name_key
-from arena.roster.starters import KITS
-from arena.store import matches, site
+from arena.publish.members import OwnBot
+from arena.publish.samples import PER_PAGE, Filter, MatchLink
+from arena.publish.snapshot import Snapshot
+from arena.store import browsing, matches
 from arena.store.home import Home, to_the_minute
 from arena.store.matches import Match
 from arena.store.streaks import cited_match
 from arena.store.tournaments import Entrant, Tournament
-from arena.text import counted, one_line, printable
 from arena.web import guides, plots
 from arena.web.frames import replay_of
 from arena.web.labels import short_names
 from arena.web.links import Links
-from arena.web.members import OwnBot
-from arena.web.samples import PER_PAGE, Filter, MatchLink
-from arena.web.snapshot import Snapshot
 
 STATIC = Path(__file__).with_name("static")
 POLICY = (
@@ -78,7 +78,7 @@ def bot_page(
 ) -> str:
     """On the live site, `played` has one more than a page if there is a next one."""
     forfeits = []
-    for match_id in site.latest_forfeits(home, entrant.id, _MOST_FORFEITS):
+    for match_id in browsing.latest_forfeits(home, entrant.id, _MOST_FORFEITS):
         match = matches.get(home, match_id)
         fault = next(each for each in match.record.faults if match.entrants[each.seat].id == entrant.id)
         forfeits.append(ForfeitRow(match, fault, matches.is_revealable(home, match)))
@@ -115,7 +115,7 @@ def match_page(links: Links, home: Home, match: Match) -> str:
     names = match.names
     replay = replay_of(match.division, match.deal, match.record, names)
     others = [
-        each.id for each in site.rotations(home, match.table_id, match.deal_number) if each.id != match.id
+        each.id for each in browsing.rotations(home, match.table_id, match.deal_number) if each.id != match.id
     ]
     is_drawn = replay.frames[0].table is not None
     game = match.division.load_game()
@@ -166,10 +166,10 @@ def _templates() -> jinja2.Environment:
         "zip": zip,
         "counted": counted,
         "describe": story.describe,
-        "rank_text": formats.rank_text,
-        "rating_text": formats.rating_text,
-        "scores_by_row": formats.scores_by_row,
-        "void_text": formats.void_text,
+        "rank_text": rendering.rank_text,
+        "rating_text": rendering.rating_text,
+        "scores_by_row": rendering.scores_by_row,
+        "void_text": rendering.void_text,
         "to_the_minute": to_the_minute,
         "brackets": brackets,
         "remarks": _remarks,

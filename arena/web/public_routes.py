@@ -11,21 +11,22 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
+from arena.base.text import listed, quoted
+from arena.boards.export import match_json, to_json
+from arena.boards.rendering import boards_json
+from arena.bots.starters import KITS, packed_kit
 from arena.ladder.uploads import Uploads
-from arena.report.export import match_json, to_json
-from arena.report.formats import boards_json
-from arena.roster.starters import KITS, packed_kit
+from arena.publish import samples
+from arena.publish.snapshot import Snapshot, Snapshots, public_tournaments
 from arena.store import matches, tournaments
+from arena.store.browsing import Only
 from arena.store.freezing import PublicHome
 from arena.store.home import Home
 from arena.store.matches import Match
-from arena.store.site import Only
-from arena.text import listed, quoted
-from arena.web import guides, pages, samples
+from arena.web import guides, pages
 from arena.web.links import Links
 from arena.web.refusal import Refusal
-from arena.web.snapshot import Snapshot, Snapshots, public_tournaments
 
 _HTML = "text/html; charset=utf-8"
 _JSON = "application/json"

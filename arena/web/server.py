@@ -7,8 +7,8 @@ import socket
 import uvicorn
 from starlette.types import ASGIApp
 
-from arena.errors import SetupError
-from arena.text import one_line
+from arena.base.errors import SetupError
+from arena.base.text import one_line
 
 _GRACE_SECONDS = 3
 

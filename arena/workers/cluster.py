@@ -11,9 +11,9 @@ from time import monotonic
 from typing import Any
 
 from arena import __version__
-from arena.errors import SetupError
-from arena.roster.source_store import SourceStore
-from arena.text import one_line
+from arena.base.errors import SetupError
+from arena.base.text import one_line
+from arena.bots.source_store import SourceStore
 from arena.workers.dask_client import CONNECT_SECONDS, connect
 from arena.workers.listener import Listener
 from arena.workers.remote import Needs, Unfit, WorkerOptions

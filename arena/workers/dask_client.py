@@ -4,8 +4,8 @@ import logging
 import warnings
 from typing import Any
 
-from arena.errors import SetupError
-from arena.text import one_line
+from arena.base.errors import SetupError
+from arena.base.text import one_line
 
 CONNECT_SECONDS = 10
 
@@ -30,14 +30,14 @@ def connect(address: str) -> Any:
         with warnings.catch_warnings(action="ignore"):
             return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except Exception as error:
-        way_on = (
+        hint = (
             "Check that it runs with TLS, and that one authority signed its certificate and yours."
             if is_secure
             else "Start one with `dask scheduler`. If it runs with TLS, its address begins with tls://."
         )
         cause = one_line(str(error)[:200])
         raise SetupError(
-            f"no Dask scheduler can be reached at {one_line(address)} ({cause}). {way_on}"
+            f"no Dask scheduler can be reached at {one_line(address)} ({cause}). {hint}"
         ) from error
 
 

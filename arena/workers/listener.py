@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from arena.workers.tasks import Greeted
+    from arena.workers.tasks import HandshakeResult
 
 
 class Listener:
@@ -12,7 +12,7 @@ class Listener:
     def note(self, text: str) -> None:
         """Something that the user should know, as a sentence."""
 
-    def refused(self, name: str, divisions: list[str], greeted: "Greeted") -> None:
+    def refused(self, name: str, divisions: list[str], result: "HandshakeResult") -> None:
         """An entrant failed to build or to start."""
 
     def progress(self, done: float, total: float, label: str) -> None:

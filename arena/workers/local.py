@@ -9,12 +9,12 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from time import monotonic
 
-from arena.errors import SetupError
+from arena.base.errors import SetupError
+from arena.base.text import counted
+from arena.build.builder import Builder
 from arena.match.record import Division
 from arena.process.capacity import core_count, free_memory_mb
 from arena.process.job import SCRATCH_MB
-from arena.roster.builder import Builder
-from arena.text import counted
 from arena.workers.tasks import Ended, Result, Task
 
 _SERVE = "import sys; sys.path[:] = sys.argv[1:]; from arena.workers.worker import serve; serve()"

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
+from arena.base.text import counted
+from arena.bots.bot import Bot
+from arena.build.builder import Builder
 from arena.process.sandbox import NO_SECRECY, choose_sandbox
-from arena.roster.bot import Bot
-from arena.roster.builder import Builder
 from arena.store.home import Home
 from arena.store.roster import has_strangers
-from arena.text import counted
 from arena.workers.listener import Listener
 from arena.workers.local import LocalPool
 from arena.workers.tasks import Pool

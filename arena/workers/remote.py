@@ -8,11 +8,11 @@ import threading
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.errors import ArenaError
+from arena.base.errors import ArenaError
+from arena.build.builder import Builder
 from arena.process.sandbox import choose_sandbox
-from arena.roster.builder import Builder
 from arena.workers.local import LocalPool
-from arena.workers.tasks import Greeted, Result, Task
+from arena.workers.tasks import HandshakeResult, Result, Task
 
 
 class WorkerOptions(NamedTuple):
@@ -63,6 +63,6 @@ def _handle(
     while not (ended := pool.collect(60)):
         pass
     result = ended[0][1]
-    if isinstance(result, Greeted) and result.lacks_toolchain:
+    if isinstance(result, HandshakeResult) and result.lacks_toolchain:
         return Unfit(f"for {task.bots[0].name}, {result.message}")
     return result

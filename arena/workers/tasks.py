@@ -3,25 +3,25 @@
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple, Protocol
 
-from arena.errors import SetupError
+from arena.base.errors import SetupError
+from arena.bots.bot import Bot
+from arena.build.builder import Builder
+from arena.build.workspace import NotRunnable
 from arena.match.bench import Bench
-from arena.match.leg import Contender, greet, play_leg
+from arena.match.leg import Contender, play_leg, shake_hands
 from arena.match.record import Division, Fault
 from arena.match.times import Times
 from arena.process.clock import Starved
 from arena.process.cores import own_core
 from arena.process.program import Stage
 from arena.protocol.wire import FaultKind
-from arena.roster.bot import Bot
-from arena.roster.builder import Builder
-from arena.roster.site import NotRunnable
 from arena.store.packing import Packed, pack
 
 TICK_SECONDS = 0.1
 """How long the coordinator waits for results before it shows progress and looks for Ctrl-C."""
 
 
-class Greeting(NamedTuple):
+class Handshake(NamedTuple):
     division_id: int
     entrant_id: int
     division: Division
@@ -42,7 +42,7 @@ class Leg(NamedTuple):
     """The indexes of those bots whose processes are worth keeping for another table."""
 
 
-class Greeted(NamedTuple):
+class HandshakeResult(NamedTuple):
     kind: FaultKind | Literal["build"] | None = None
     """What keeps the bot from playing, if anything does."""
     message: str = ""
@@ -65,8 +65,8 @@ class LegResult(NamedTuple):
     times: Sequence[Times] = ()
 
 
-Task = Greeting | Leg
-Result = Greeted | LegResult
+Task = Handshake | Leg
+Result = HandshakeResult | LegResult
 Ended = list[tuple[Task, Result | None]]
 
 
@@ -86,8 +86,8 @@ class Pool(Protocol):
 
 
 def perform(task: Task, builder: Builder, bench: Bench, cancel: int | None = None) -> Result:
-    if isinstance(task, Greeting):
-        return _greet(task, builder, cancel)
+    if isinstance(task, Handshake):
+        return _shake_hands(task, builder, cancel)
     entrants, hello = [], task.division.hello()
     for index, bot in enumerate(task.bots):
         try:
@@ -120,15 +120,15 @@ def perform(task: Task, builder: Builder, bench: Bench, cancel: int | None = Non
     )
 
 
-def _greet(task: Greeting, builder: Builder, cancel: int | None) -> Greeted:
+def _shake_hands(task: Handshake, builder: Builder, cancel: int | None) -> HandshakeResult:
     (bot,) = task.bots
     try:
         job = builder.job(bot, task.division.limits.memory_mb, cancel)
         with Stage(builder.sandbox, cancel=cancel) as stage:
-            fault = greet(task.division, job, stage)
+            fault = shake_hands(task.division, job, stage)
     except NotRunnable as error:
-        return Greeted(error.kind, str(error), error.output, lacks_toolchain=error.lacks_toolchain)
+        return HandshakeResult(error.kind, str(error), error.output, lacks_toolchain=error.lacks_toolchain)
     except Starved:
         # That is no fault of the bot's, and its matches will judge it.
-        return Greeted()
-    return Greeted(fault.kind, fault.message, fault=fault) if fault else Greeted()
+        return HandshakeResult()
+    return HandshakeResult(fault.kind, fault.message, fault=fault) if fault else HandshakeResult()

@@ -5,11 +5,11 @@ import os
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from arena.errors import ArenaError
+from arena.base.errors import ArenaError
+from arena.build.builder import Builder
 from arena.match.bench import Bench
 from arena.process.capacity import core_count
 from arena.process.launcher import Cancelled
-from arena.roster.builder import Builder
 from arena.workers.tasks import Result, perform
 
 _IDLE_SECONDS = 5

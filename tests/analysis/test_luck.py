@@ -16,7 +16,7 @@ from arena.match.referee import Forfeit, play_match
 from arena.match.retell import steps_of
 from benchmarks.luck import GAMES, played
 from benchmarks.strength import player
-from tests.web.played import division
+from tests.played import division
 from training.learning import new_network
 from training.rounds import train
 

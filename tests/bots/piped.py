@@ -5,7 +5,7 @@ import os
 import subprocess
 from contextlib import contextmanager
 
-from arena.bundled import PACKAGE
+from arena.base.bundled import PACKAGE
 
 
 @contextmanager
@@ -14,15 +14,15 @@ def piped(command, folder=None):
     environment = os.environ | {"PYTHONPATH": str(PACKAGE.parent), "PYTHONHASHSEED": "random"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, cwd=folder, env=environment, text=True, **pipes) as process:
-        greeted = False
+        has_said_hello = False
 
         def player(message):
-            nonlocal greeted
-            if message["type"] == "hello" and greeted:
+            nonlocal has_said_hello
+            if message["type"] == "hello" and has_said_hello:
                 return None
             print(json.dumps({"type": "news"}), json.dumps(message), sep="\n", file=process.stdin, flush=True)
             if message["type"] == "hello":
-                greeted = True
+                has_said_hello = True
                 assert json.loads(process.stdout.readline()) == {"ready": True}
             elif message["type"] == "turn":
                 reply = json.loads(process.stdout.readline())

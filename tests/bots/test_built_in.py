@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from arena.bundled import DATA
+from arena.base.bundled import DATA
 from arena.games import get_game, simulate
 from benchmarks import strength
 from tests.bots.piped import piped

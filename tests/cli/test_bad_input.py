@@ -4,8 +4,8 @@ import shlex
 
 import pytest
 
+from tests.bots.packing import zipped
 from tests.cli_helper import Arena
-from tests.roster.packing import zipped
 
 GOOD = (
     'bots = ["random", "greedy"]\ndeals = 1\n[limits]\nmove_ms = 20000\n[[division]]\ngame = "down-under"\n'

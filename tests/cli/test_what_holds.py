@@ -7,14 +7,14 @@ import shlex
 
 import pytest
 
-from arena.intake import check
+from arena.build.taking import take_path
 from arena.process import sandbox
 from arena.process.toolchains import forget_toolchains
-from arena.roster.taking import take_path
 from arena.store import roster
 from arena.store.home import Home
-from tests.web.played import division, play
-from tests.web.served import BOT
+from arena.submissions import check
+from tests.played import division, play
+from tests.served import BOT
 
 pytestmark = pytest.mark.edge
 

@@ -1,6 +1,6 @@
 import pytest
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
 from arena.games import new_match, shuffled
 from arena.games.game import MOVE_LIMIT
 from tests.games.positions import crazy_eights, down_under, hand, kinds, play

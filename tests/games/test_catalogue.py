@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from arena.bundled import PACKAGE
-from arena.errors import BadInput, SetupError
+from arena.base.bundled import PACKAGE
+from arena.base.errors import BadInput, SetupError
 from arena.games import Option, game_names, get_game, simulate
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NotRequired, TypedDict
 
 import pytest
 
-from arena.bundled import PACKAGE
+from arena.base.bundled import PACKAGE
 from arena.games import Option, Picture, SeatPicture, get_game, testing
 from arena.games.testing import check_game
 from tests.games.plugin.high_card import GAME, HighCard

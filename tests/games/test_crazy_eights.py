@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
 from arena.games import get_game, new_match, shuffled
 from arena.games.crazy_eights.rules import DECK
 from arena.games.game import MOVE_LIMIT

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
 from arena.games import Observer, get_game, new_match, simulate
 from arena.games.cards import hidden
 from tests.games.matches import at_random, policies, setups, stalling

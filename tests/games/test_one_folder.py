@@ -6,7 +6,7 @@ from typing import get_args, get_type_hints
 
 import pytest
 
-from arena.bundled import PACKAGE
+from arena.base.bundled import PACKAGE
 from arena.games.catalogue import BUILT_IN
 
 # A Picture has chips and a seat that is out, whatever the game.

@@ -13,7 +13,7 @@ from arena.store import matches
 from arena.store.home import Home
 from arena.web.frames import replay_of
 from tests.games.plugin.high_card import GAME, HighCard
-from tests.web.served import BOT
+from tests.served import BOT
 
 # Each has the name of a built-in game's event, and other fields.
 LOOKALIKES = [

@@ -1,6 +1,6 @@
 import pytest
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
 from arena.games import new_match, simulate
 from arena.games.keys import bot_seed, key_from_seed
 

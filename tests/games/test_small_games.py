@@ -10,8 +10,8 @@ from arena.games.chance import has_chance
 from arena.store import matches
 from arena.store.home import Home
 from arena.web.frames import replay_of
+from tests.played import division, play
 from tests.playing import misbehaving
-from tests.web.played import division, play
 
 SMALL = Path(__file__).with_name("small")
 BOTS = ["plain", "bold"]

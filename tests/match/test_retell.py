@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from arena.errors import SetupError
+from arena.base.errors import SetupError
 from arena.match.record import Fault
 from arena.match.retell import WrongRecord, check_record
 from tests.match.tables import bot, deal, division, leg

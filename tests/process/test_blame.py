@@ -4,16 +4,16 @@ import os
 
 import pytest
 
-from arena.errors import SetupError, StoreError
+from arena.base.errors import SetupError, StoreError
+from arena.build.builder import Builder
+from arena.build.taking import take_path
+from arena.build.workspace import NotRunnable
 from arena.process.job import Sandbox
 from arena.process.shortage import find_shortage, memory_kills
 from arena.process.toolchains import forget_toolchains
-from arena.roster.builder import Builder
-from arena.roster.site import NotRunnable
-from arena.roster.taking import take_path
 from tests import needs
+from tests.bots.packing import folder
 from tests.match.tables import NO_SANDBOX, bot, duel, fault_of, python
-from tests.roster.packing import folder
 
 
 @pytest.fixture

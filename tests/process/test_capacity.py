@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from arena.build.builder import Builder
+from arena.build.taking import take_path
 from arena.process import capacity, tree
-from arena.roster.builder import Builder
-from arena.roster.taking import take_path
 from tests import needs
+from tests.bots.packing import folder
 from tests.match.tables import NO_SANDBOX
-from tests.roster.packing import folder
 
 GB = 1024**3
 VERSION_2 = (

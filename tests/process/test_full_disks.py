@@ -5,12 +5,12 @@ import tempfile
 
 import pytest
 
-from arena.errors import SetupError
-from arena.roster.builder import Builder
-from arena.roster.taking import take_path
+from arena.base.errors import SetupError
+from arena.build.builder import Builder
+from arena.build.taking import take_path
 from tests import needs
+from tests.bots.packing import folder
 from tests.match.tables import NO_SANDBOX, bot, division, duel, fault_of, leg, python
-from tests.roster.packing import folder
 
 pytestmark = pytest.mark.vm
 # Only root can mount a small disk.

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import pytest
 
-from arena.errors import BadInput, SetupError
+from arena.base.errors import BadInput, SetupError
 from arena.process import sandbox as choosing
 from arena.process.batch import run_to_end
 from arena.process.job import Job

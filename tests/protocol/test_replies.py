@@ -8,9 +8,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from arena.base.text import one_line
 from arena.protocol import messages, wire
 from arena.protocol.explain import explain_ready, explain_reply
-from arena.text import one_line
 
 SCALARS = (
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text()

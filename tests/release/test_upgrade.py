@@ -12,7 +12,7 @@ import pytest
 
 from tests.cli_helper import Arena, eventually
 from tests.release.homes import HERE
-from tests.web.served import BOT, LADDER, Server
+from tests.served import BOT, LADDER, Server
 
 pytestmark = pytest.mark.edge
 

@@ -6,12 +6,12 @@ from functools import partial
 
 import pytest
 
-from arena.errors import BadInput, StoreError
+from arena.base.errors import BadInput, StoreError
 from arena.store import migrations, removal, roster, tidying, tokens, tournaments
 from arena.store.home import Home
 from arena.store.migrations import format_3
+from tests.played import division, play
 from tests.release.homes import restore
-from tests.web.played import division, play
 
 
 def sql(path, statement):

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import given, settings
 
-from arena.errors import BadInput
-from arena.intake.submission import accept
-from arena.roster.taking import take_path
+from arena.base.errors import BadInput
+from arena.build.taking import take_path
 from arena.store import roster
 from arena.store.home import Home
+from arena.submissions.submission import accept
 from arena.tournament.file import DivisionTable, Entry, LimitsTable, TournamentFile, bundled_names, read_file
 from arena.tournament.plan import plan_file
 from tests import any_settings
@@ -142,7 +142,7 @@ def test_it_gives_the_same_plan_however_it_is_typed(plan, clean, typed):
         (CLEAN, "", ["no division"]),
     ],
 )
-def test_a_wrong_file_is_refused_with_the_place_and_the_way_on(plan, clean, wrong, parts):
+def test_a_wrong_file_is_refused_with_the_place_and_the_hint(plan, clean, wrong, parts):
     with pytest.raises(BadInput) as caught:
         plan(CLEAN.replace(clean, wrong))
     assert [part for part in ["spring.toml", *parts] if part not in str(caught.value)] == [], caught.value

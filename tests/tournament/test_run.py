@@ -9,8 +9,8 @@ from collections import Counter
 import pytest
 
 import arena
-from arena.errors import BadInput
-from arena.roster import taking
+from arena.base.errors import BadInput
+from arena.build import taking
 from tests.playing import TESTS, Notes, copy_of_greedy, misbehaving, play, stored
 
 THREE = ["random", "greedy", "careful"]

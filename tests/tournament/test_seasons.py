@@ -6,16 +6,16 @@ import math
 import msgspec
 import pytest
 
+from arena.build.taking import take_path
 from arena.protocol.wire import Limits
-from arena.roster.taking import take_path
 from arena.store import roster
 from arena.store.home import Home
 from arena.store.tournaments import DivisionPlan
 from arena.tournament.enrol import enrol
 from arena.tournament.file import read_time
 from arena.tournament.plan import Plan, plan_flags
-from tests.web.played import division, play
-from tests.web.served import BOT
+from tests.played import division, play
+from tests.served import BOT
 
 
 def test_a_name_with_spaces_is_tidied_and_becomes_the_title(arena):

@@ -35,7 +35,7 @@ def set_up():
 
 
 def pytest_command(arguments):
-    files = ["tests/process", "tests/match"]
+    files = ["tests/process", "tests/build", "tests/match"]
     options = ["-p", "no:cacheprovider", "--tb=short", "--color=no", "--durations=5"]
     return [sys.executable, "-m", "pytest", *options, *(arguments or files), "-m", "vm or plain_user"]
 

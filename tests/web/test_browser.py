@@ -7,8 +7,8 @@ import pytest
 from arena.match.retell import steps_of
 from arena.store.home import Home
 from tests.cli_helper import Arena
-from tests.web.played import MARKUP, division, play
-from tests.web.served import BOT
+from tests.played import MARKUP, division, play
+from tests.served import BOT
 
 pytestmark = pytest.mark.edge
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests import needs
 from tests.cli_helper import Arena, eventually
-from tests.web.served import BOT, PATIENCE
+from tests.served import BOT, PATIENCE
 
 pytestmark = pytest.mark.edge
 

@@ -6,11 +6,11 @@ from urllib.parse import unquote
 
 import pytest
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
 from arena.store import matches, tournaments
 from arena.store.home import Home
 from arena.web.folder import write_report
-from tests.web.played import SECRET_LOG
+from tests.played import SECRET_LOG
 
 
 def write(site, folder, replays):

@@ -6,7 +6,7 @@ from arena.games.keys import key_from_seed
 from arena.match.referee import play_match
 from arena.web.frames import replay_of
 from arena.web.plots import axis_for, shade
-from tests.web.played import Player, division
+from tests.played import Player, division
 
 
 def replay(terms, names):

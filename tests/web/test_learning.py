@@ -8,18 +8,18 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from arena.bots.starters import KITS
 from arena.games.keys import key_from_seed
 from arena.match.referee import play_match
 from arena.rating.pairs import shares_of
 from arena.rating.tally import Tally
-from arena.roster.starters import KITS
 from arena.store.home import Home
 from arena.store.tournaments import add_sandbox
 from arena.web.frames import replay_of
 from arena.web.labels import short_names
 from arena.web.plots import whole_percent
 from tests.cli_helper import Arena
-from tests.web.played import SECRET_LOG, Player, division, play
+from tests.played import SECRET_LOG, Player, division, play
 
 expect = pytest.importorskip("playwright.sync_api").expect
 

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 
 import pytest
 
-from arena.intake.upload_client import upload
-from arena.roster.files import SizeLimits
+from arena.bots.files import SizeLimits
+from arena.submissions.upload_client import upload
 from tests import needs
 from tests.cli_helper import ROOT, eventually
-from tests.web.served import BOT, LADDER, Server
+from tests.served import BOT, LADDER, Server
 
 pytestmark = pytest.mark.edge
 

@@ -8,13 +8,13 @@ from urllib.parse import quote, urlsplit
 
 import pytest
 
+from arena.publish import snapshot
+from arena.publish.members import Members
 from arena.store import roster, tournaments
 from arena.store.home import Home
-from arena.web import snapshot
-from arena.web.members import Members
-from tests.cli_helper import Arena
-from tests.web.played import MARKUP, SECRET_LOG, bot, division, play
-from tests.web.served import PATIENCE, Server, eventually
+from tests.cli_helper import Arena, eventually
+from tests.played import MARKUP, SECRET_LOG, bot, division, play
+from tests.served import PATIENCE, Server
 
 
 def test_the_api_gives_what_the_command_line_prints(site, tmp_path):

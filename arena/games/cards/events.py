@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
+from arena.base.text import counted
 from arena.games.cards.piles import HIDDEN
 from arena.games.game import Event
-from arena.text import counted
 
 
 class Draw(TypedDict):

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from random import Random
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
 from arena.games.cards.card_matching import Claim, assign, members
 
 # With several pools a played card may have come from more than one, and samples vary over this many

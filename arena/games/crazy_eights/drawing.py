@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import cache
 from typing import Literal
 
+from arena.base.text import counted
 from arena.games.cards.drawing import card_table, hands_of
 from arena.games.crazy_eights.narration import SUIT_NAMES
 from arena.games.crazy_eights.rules import DECK, QUEEN
 from arena.games.game import Event, Scene
 from arena.games.picture import CardPicture, DialPicture, Picture, SeatPicture
-from arena.text import counted
 
 # U+FE0E keeps phones from drawing the suits as emoji.
 _SIGNS = {"C": "♣\ufe0e", "D": "♦\ufe0e", "H": "♥\ufe0e", "S": "♠\ufe0e"}

@@ -1,6 +1,6 @@
 """Crazy Eights in which the queen of spades draws five."""
 
-from arena.errors import BadInput
+from arena.base.errors import BadInput
 from arena.games.cards.piles import deal_round
 from arena.games.game import MOVE_LIMIT, Event, Move, Option, Rules, View, illegal, places_by
 

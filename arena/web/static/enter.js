@@ -46,10 +46,10 @@
   function verdict(bot, { status, number, version }) {
     const name = `${bot.name}, version ${number},`;
     if (status === "pending") return [`${name} is accepted, and waits for its check. You need not stay.`];
-    if (status === "failed") return [`${name} did not pass its check. Mend it, choose the file again, and upload.`, "bad"];
+    if (status === "failed") return [`${name} did not pass its check. Fix it, choose the file again, and upload.`, "bad"];
     if (version !== bot.version) return [`${name} passed its check, but another counts as later. Ask the organiser.`];
     if (!bot.disqualified.length) return [`${name} passed its check and plays on the ladder.`];
-    return [`${name} has the same files that are disqualified from ${bot.disqualified.join("; and from ")}. Mend it.`, "bad"];
+    return [`${name} has the same files that are disqualified from ${bot.disqualified.join("; and from ")}. Fix it.`, "bad"];
   }
 
   async function upload() {

@@ -1,0 +1,103 @@
+"""Removing a person from a home."""
+
+from contextlib import ExitStack
+
+import msgspec
+
+from arena.admin.asking import Confirm, remove_after_asking
+from arena.base.errors import BadInput
+from arena.base.text import counted, listed, one_line, quoted, suggestion
+from arena.boards.bracket import stored_bracket
+from arena.store import forgetting, removal, seedings, tidying, tournaments
+from arena.store.forgetting import Traces
+from arena.store.home import Home
+from arena.store.tournaments import Entrant, Tournament
+from arena.submissions.owners.erasing import InClass, erase_from_class, find_in_class
+
+
+def forget_person(home: Home, author: str, confirm: Confirm) -> None:
+    """Remove a person, down to the bytes on the disk."""
+    traces, _ = _traces_of(home, author)
+    with ExitStack() as locks:
+        locks.enter_context(tidying.at_rest(home))
+        played_in = {tournament.id for tournament, _ in traces.entrants}
+        for each in tournaments.every(home):
+            if each.kind != "exhibition" and each.id in played_in:
+                locks.enter_context(home.running(each.name))
+        remove_after_asking(home, lambda: _drop_traces(home, *_traces_of(home, author)), confirm)
+    tidying.tidy(home)
+
+
+def _traces_of(home: Home, author: str) -> tuple[Traces, InClass]:
+    if not author.strip():
+        raise BadInput("--author is empty. Give the name that `arena bots` or `arena token list` shows.")
+    in_class = find_in_class(home, author)
+    traces = forgetting.find_traces(home, author, in_class.names, in_class.bots)
+    if not (traces.bots or traces.tokens or traces.entrants or in_class.is_listed or in_class.shared):
+        known = suggestion(author, forgetting.authors(home))
+        raise BadInput(f"this home holds nothing by {quoted(author)}. {known}")
+    return traces, in_class
+
+
+def _drop_traces(home: Home, traces: Traces, in_class: InClass) -> list[str]:
+    tidying.note_removal(home, "traces")
+    erase_from_class(home, traces.author, {bot.id for bot in traces.bots})
+    changed, emptied, matches = [], [], 0
+    for tournament, entrants in traces.entrants:
+        _keep_ties(home, tournament, entrants)
+        matches += forgetting.drop_entrants(home, tournament, entrants)
+        if (tournament.is_duel or tournament.is_practice) and not tournaments.match_count(home, tournament):
+            removal.drop_tournament(home, tournament)
+            emptied.append(tournament)
+        else:
+            changed.append(tournament)
+    shared = forgetting.drop_person(home, traces)
+
+    bots = f" ({listed(traces.bot_names)})" if traces.bot_names else ""
+    said = [
+        f"This removes {one_line(traces.author)} for good: {counted(len(traces.bot_names), 'bot')}{bots}, "
+        f"{counted(len(traces.source_hashes), 'version')} with their files, builds and logs, "
+        f"{counted(len(traces.tokens), 'token')} and {counted(matches, 'match')}."
+    ]
+    if in_class.is_listed:
+        said.append("It takes them off the class list.")
+    if in_class.is_listed or in_class.has_handed_in:
+        said.append(
+            "A later download or class list that holds them brings them back, since the home keeps nothing "
+            "to know them by. Take them out of those first."
+        )
+    if in_class.shared:
+        said.append(
+            f"{listed(sorted(in_class.shared.values()))} stays, with its name and code, for the rest of "
+            "their team."
+        )
+    if in_class.doubtful:
+        said.append(
+            f"It leaves {listed(sorted(in_class.doubtful.values()))}, which may be theirs or a namesake's."
+        )
+    if changed:
+        said.append(f"It changes {listed(each.name for each in changed)}.")
+    if emptied:
+        said.append(f"It deletes {listed(each.name for each in emptied)}.")
+    reworded = forgetting.blank_voids(home, traces)
+    said += [f"In {each.name}, it leaves {quoted(text, len(text))}." for each, text in reworded]
+    if named := forgetting.named_after(home, traces):
+        said.append(
+            f"One of their names stands in the name or title of {listed(named)}, and stays there. "
+            "`arena delete` removes a tournament."
+        )
+    touched = [*changed, *emptied, *(each for each, _ in reworded)]
+    if closed := dict.fromkeys(each.name for each in touched if each.closed_at):
+        said.append(f"Closed already: {listed(closed)}. What was published of that cannot be recalled.")
+    if shared:
+        said.append(f"The files of {counted(len(shared), 'version')} stay, because another bot has the same.")
+    return said
+
+
+def _keep_ties(home: Home, tournament: Tournament, entrants: list[Entrant]) -> None:
+    if bracket := stored_bracket(home, tournament):
+        ids = {entrant.id for entrant in entrants}
+        own = {seed for seed, each in enumerate(seedings.of_tournament(home, tournament), 1) if each in ids}
+        for seeds, result in bracket.meetings().items():
+            if result.decided_by and own.intersection(seeds):
+                seedings.keep_tie(home, tournament, seeds, msgspec.json.encode(result).decode())

@@ -1,0 +1,99 @@
+"""Dropping matches, so that the next run plays them again."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from arena.admin.asking import Confirm, remove_after_asking
+from arena.base.errors import BadInput
+from arena.base.text import counted, listed, quoted, suggestion
+from arena.boards.bracket import Bracket, stored_bracket
+from arena.bots.names import name_key
+from arena.store import removal, seedings, tables, tidying, tournaments
+from arena.store.home import Home, timestamp, to_the_minute
+from arena.store.tournaments import Entrant, Tournament
+
+REASON_LIMIT = 500
+
+
+def void_matches(
+    home: Home, name: str, *, bot: str | None, after: datetime | None, reason: str, confirm: Confirm
+) -> None:
+    """Drop matches, so that the next run plays them again."""
+    reason = " ".join(reason.split()).encode(errors="replace").decode()
+    if not 0 < len(reason) <= REASON_LIMIT:
+        raise BadInput(
+            f"--reason is published with the results. Give one of up to {REASON_LIMIT} characters."
+        )
+    since = timestamp(after) if after else None
+
+    def drop() -> list[str]:
+        tournament = tournaments.get(home, name)
+        if tournament.is_practice:
+            raise BadInput(f"{tournament.name} is practice, and is never played again. Use `arena delete`.")
+        if tournament.closed_at:
+            raise BadInput(f"{tournament.name} is closed for good, so nothing in it can be played again.")
+        entrants = tournaments.entrants(home, tournament)
+        own = None if bot is None else _versions_of(entrants.values(), bot)
+        tidying.note_removal(home)
+        ids = None if own is None else {each.id for each in own}
+        bracket = stored_bracket(home, tournament)
+        outdated = _outdated_matches(home, tournament)
+        matches, readmitted = removal.drop_matches(home, tournament, ids, since)
+        following = _drop_following(home, tournament, bracket) if bracket else removal.Dropped(0, [])
+        readmitted += following.readmitted
+        which = (f" with {own[0].name}" if own else "") + (
+            f" after {to_the_minute(since)} UTC" if since else ""
+        )
+        if not (matches or readmitted):
+            raise BadInput(f"{tournament.name} has no match{which}, so there is nothing to void.")
+        who = own[0].name if own else None
+        removal.add_void(
+            home, tournament, removal.Void(timestamp(), who, since, matches + following.matches, reason)
+        )
+        said = [f"This drops {counted(matches, 'match')} of {tournament.name}{which}."]
+        outdated -= _outdated_matches(home, tournament)
+        if outdated:
+            said.append(
+                f"{'They' if outdated == matches else f'{outdated:,} of them'} will not be played again, "
+                "since their versions or divisions no longer play."
+            )
+        if outdated < matches:
+            said.append(f"The next run or a ladder plays {'the others' if outdated else 'them'} again.")
+        if following.matches:
+            said.append(f"It also drops {counted(following.matches, 'match')} of the ties that followed.")
+        if tournament.is_frozen:
+            said.append("The frozen boards lose them too, and show the new ones only once it is closed.")
+        if readmitted:
+            said.append(f"It lifts the disqualification of {listed(entrants[e].name for e in readmitted)}.")
+        return said
+
+    with home.running(tournaments.get(home, name).name):
+        remove_after_asking(home, drop, confirm)
+
+
+def _outdated_matches(home: Home, tournament: Tournament) -> int:
+    """Count the stored matches of versions and divisions that no longer play."""
+    entrants = tournaments.entrants(home, tournament)
+    return sum(
+        table.played
+        for division in tournaments.divisions(home, tournament)
+        for table in tables.of_division(home, division.id)
+        if not (division.is_current and all(entrants[each].is_current for each in table.entrants))
+    )
+
+
+def _drop_following(home: Home, tournament: Tournament, before: Bracket) -> removal.Dropped:
+    """A tie that has been opened again must not be decided by what its winner did later."""
+    after, seeded = stored_bracket(home, tournament), seedings.of_tournament(home, tournament)
+    assert after is not None
+    gone = [{seeded[a - 1], seeded[b - 1]} for a, b in before.meetings().keys() - after.meetings().keys()]
+    return removal.drop_tables(home, tournament, lambda table: set(table.entrants) in gone)
+
+
+def _versions_of(entrants: Iterable[Entrant], given: str) -> list[Entrant]:
+    known = list(entrants)
+    name, _, version = name_key(given).partition("@")
+    if found := [each for each in known if name_key(each.name) == name and each.version.startswith(version)]:
+        return found
+    names = (f"{each.name}@{each.version}" if version else each.name for each in known)
+    raise BadInput(f"this tournament has no entrant {quoted(given)}. {suggestion(given, names)}")

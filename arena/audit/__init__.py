@@ -1,0 +1,1 @@
+"""Closing a tournament with an audit file, and verifying such a file."""

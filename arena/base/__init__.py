@@ -1,0 +1,1 @@
+"""What every folder needs: errors, safe text, settings files, and the data that ships with the arena."""

@@ -1,0 +1,223 @@
+"""The decisions that cost a bot most, and one match's result split into luck and play."""
+
+import heapq
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from arena.analysis.judge import network_for, result_of, why_no_evaluator, why_no_review
+from arena.analysis.luck import swings_of
+from arena.analysis.network import Network
+from arena.analysis.review import CLOSE_LOOK, GLANCE, Decision, decisions_of
+from arena.base.columns import table
+from arena.base.errors import BadInput
+from arena.base.text import counted, one_line
+from arena.boards.story import describe, result_lines
+from arena.games import Move
+from arena.games.narration import view_text
+from arena.store import matches, tables, tournaments
+from arena.store.home import Home
+from arena.store.matches import Match
+from arena.store.tables import Table
+from arena.store.tournaments import StoredDivision, Tournament
+from arena.workers.listener import Listener
+
+FALLIBLE = "The judge is a small network, and can be wrong: trust large losses, and those that repeat."
+
+# A match's list leaves out losses below this, which are mostly the judge's noise.
+_WORTH_TELLING = 0.01
+
+
+class Mistake(NamedTuple):
+    """The fields up to `loss` are the keys of its JSON."""
+
+    match: int
+    move: int
+    seat: int
+    played: Move
+    best: Move
+    loss: float
+    game: str
+    saw: str
+
+    def __str__(self) -> str:
+        better = f"{self.best} would have added {self.loss:.1%} to its chance of winning"
+        where = f"match {self.match}" if self.match else "a practice match"
+        return one_line(f"{self.game}, {where}, move {self.move}: it played {self.played}; {better}")
+
+
+class Review(NamedTuple):
+    mistakes: list[Mistake]
+    """The worst first."""
+    decisions: int
+    matches: int
+    of_matches: int
+
+
+def judged_divisions(
+    home: Home, tournament: Tournament, note: Callable[[str], None], *, for_luck: bool = False
+) -> list[StoredDivision]:
+    """Those that an evaluator fits. The others are noted. Raises BadInput if it fits none."""
+    why_not = why_no_evaluator if for_luck else why_no_review
+    found = [
+        (d, why_not(d.terms.game, d.terms.seats, d.terms.rules))
+        for d in tournaments.divisions(home, tournament)
+    ]
+    if found and all(why for _, why in found):
+        raise _no_judge(tournament.name, found[0][1])
+    for division, why in found:
+        if why:
+            note(f"{division.terms.name} cannot be judged: {why}.")
+    return [division for division, why in found if not why]
+
+
+def _no_judge(what: str, why: str) -> BadInput:
+    return BadInput(f"{what} cannot be judged: {why}. `arena replay` tells any match move by move.")
+
+
+def review_bot(
+    home: Home,
+    tournament: Tournament,
+    entrants: Collection[int],
+    listener: Listener,
+    *,
+    worst: int,
+    most: int,
+) -> Review:
+    """Look at whole matches, from each table in turn, until `most` decisions are seen. 0 stands for all."""
+    own = [
+        each
+        for division in judged_divisions(home, tournament, listener.note)
+        for each in tables.of_division(home, division.id)
+        if each.played and any(entrant in entrants for entrant in each.entrants)
+    ]
+    total = sum(each.played for each in own)
+    return _review(_in_turn(home, own), total, entrants, listener, worst=worst, most=most)
+
+
+def _review(
+    played: Iterable[Match],
+    total: int,
+    entrants: Collection[int],
+    listener: Listener,
+    *,
+    worst: int,
+    most: int,
+) -> Review:
+    suspects: list[tuple[float, int, Match, Decision]] = []
+    seen = looked_at = 0
+    for match in played:
+        for decision in decisions_of(_network(match), match.division, match.deal, match.record):
+            if match.entrants[decision.seat].id in entrants:
+                seen += 1
+                heapq.heappush(suspects, (decision.judge(GLANCE).loss, -seen, match, decision))
+                if len(suspects) > 3 * worst + 3:
+                    heapq.heappop(suspects)
+        looked_at += 1
+        done = max(looked_at / total, seen / most if most else 0)
+        listener.progress(min(done, 1), 1, f"judged {counted(seen, 'decision')}")
+        if 0 < most <= seen:
+            break
+    # The largest of many rough figures are too large, so the suspects are judged again on fresh samples.
+    mistakes = []
+    for number, (*_, match, decision) in enumerate(suspects):
+        listener.progress(number, len(suspects), "looking closely at the worst")
+        mistakes.append(_judged(match, decision))
+    return Review(_worst_first(mistakes)[:worst], seen, looked_at, total)
+
+
+def costliest_moves(home: Home, tournament: Tournament, entrant_id: int, decisions: int) -> Review:
+    """The three worst of a few, for a note or a page. There are none where no evaluator fits."""
+    try:
+        return review_bot(home, tournament, {entrant_id}, Listener(), worst=3, most=decisions)
+    except BadInput:
+        return Review([], 0, 0, 0)
+
+
+def costliest_moves_in(played: Sequence[Match], entrant_id: int, decisions: int) -> Review:
+    """Like `costliest_moves`, for matches that are not stored."""
+    judged = [
+        each
+        for each in played
+        if not why_no_review(each.division.game, each.division.seats, each.division.rules)
+    ]
+    return _review(judged, len(judged), {entrant_id}, Listener(), worst=3, most=decisions)
+
+
+def _in_turn(home: Home, own: Sequence[Table]) -> Iterator[Match]:
+    """Only whole deals, as far as a table has any, since the cards of another may still be played."""
+    for number in count():
+        if not (left := [each for each in own if number < (each.complete_deals or _unrated(home, each))]):
+            return
+        for each in left:
+            yield from matches.of_table(home, each.id, range(number, number + 1))
+
+
+def _unrated(home: Home, table: Table) -> int:
+    return 0 if table.wanted else tables.extent(home, table.id)
+
+
+def _network(match: Match) -> Network:
+    terms = match.division
+    if why := why_no_review(terms.game, terms.seats, terms.rules):
+        raise _no_judge(f"match {match.id}", why)
+    network = network_for(terms.game, terms.seats, terms.rules)
+    assert network
+    return network
+
+
+def _judged(match: Match, decision: Decision) -> Mistake:
+    best, loss = decision.judge(CLOSE_LOOK)
+    saw = one_line(view_text(match.division.load_game(), decision.view))
+    return Mistake(
+        match.id, decision.move, decision.seat, decision.played, best, loss, match.division.game, saw
+    )
+
+
+def _worst_first(mistakes: Sequence[Mistake]) -> list[Mistake]:
+    return sorted((each for each in mistakes if each.loss > 0), key=lambda each: -each.loss)
+
+
+def review_match(match: Match, entrants: Collection[int] | None) -> list[Mistake]:
+    decisions = decisions_of(_network(match), match.division, match.deal, match.record)
+    own = (each for each in decisions if entrants is None or match.entrants[each.seat].id in entrants)
+    return _worst_first([_judged(match, each) for each in own])
+
+
+def bot_text(review: Review, name: str, program: str) -> str:
+    lines = [f"{name}: {counted(review.decisions, 'decision')} in {counted(review.matches, 'match')}"]
+    for number, each in enumerate(review.mistakes, 1):
+        lines += ["", f"{number}. {each}", f"   saw  {each.saw}"]
+        lines.append(f"   see  {program} replay {each.match} --seat {each.seat}")
+    return "\n".join([*lines, "", FALLIBLE if review.mistakes else "The judge found no better move."])
+
+
+def match_text(match: Match, mistakes: Sequence[Mistake]) -> str:
+    names = match.names
+    rows = [
+        [each.move, names[each.seat], each.played, each.best, f"{each.loss:.1%}", each.saw]
+        for each in sorted(mistakes)
+        if each.loss >= _WORTH_TELLING
+    ]
+    costly = table(rows, ["move", "bot", "played", "better", "lost", "saw"], right=["move", "lost"])
+    return "\n\n".join(
+        [
+            "\n".join([f"match {match.id} · {describe(match.division)}", *result_lines(names, match.record)]),
+            costly if rows else f"No move lost {_WORTH_TELLING:.0%} of the chance of winning.",
+            _split(match),
+            "The moves are compared with the best that their seat could have known of.\n"
+            "The split knows every card, and compares play with an ordinary bot's, so play can gain.\n"
+            + FALLIBLE,
+        ]
+    )
+
+
+def _split(match: Match) -> str:
+    swings, names = list(swings_of(_network(match), match.division, match.deal, match.record)), match.names
+    parts = {"the cards": sum(each.luck for each in swings)}
+    for seat, name in enumerate(names):
+        parts[f"{name}'s play"] = sum(each.play for each in swings if each.is_own and each.seat == seat)
+    parts["the seats, and the judge's error"] = sum(each.play for each in swings if not each.is_own)
+    rows = [["an even match", "50%"], *([part, f"{share:+.0%}"] for part, share in parts.items())]
+    rows.append(["the result", f"{result_of(match.record.places):.0%}"])
+    return table(rows, ["", f"{names[0]}'s chance"], right=[f"{names[0]}'s chance"])

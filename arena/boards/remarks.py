@@ -1,0 +1,175 @@
+"""What a board's numbers do not say by themselves, each with the command that looks further."""
+
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from arena.base.text import counted, listed, some_of
+from arena.boards.rated import NO_DEAL, Rated, labels
+from arena.boards.results import Competitor, Results, house_rules
+from arena.games.stepping import DEFAULT_LIMITS
+from arena.rating import pairs
+from arena.rating.models import MODELS, TRUESKILL
+from arena.rating.score import Score
+
+_MOST_OF_A_KIND = 8
+
+Refer = Callable[[str, str], str]
+"""From a bot's name and version, the words that a command finds it by."""
+
+
+class Remark(NamedTuple):
+    text: str
+    command: str = ""
+    """The arguments for `arena`."""
+
+
+def ranked(rated: Rated) -> list[tuple[int, str]]:
+    """Those with a rating, the best first: each one's index in `rated.field`, and its label."""
+    index = {competitor.key: i for i, competitor in enumerate(rated.field)}
+    return [(index[key], label) for key, label in labels(rated.board.rows).items() if key in index]
+
+
+def head_to_head(rated: Rated, *, is_raw: bool = False) -> tuple[list[str], list[list[Score | None]]]:
+    """The labels, best first, and each one's score against each other. None where they have not met."""
+    order, scores = ranked(rated), pairs.head_to_head(len(rated.field), rated.tables)
+    if rated.without_luck and not is_raw:
+        scores = dict(rated.without_luck)
+    return [label for _, label in order], [[scores.get((a, b)) for b, _ in order] for a, _ in order]
+
+
+def seat_worth(rated: Rated) -> list[Score]:
+    if rated.results is None:
+        return []
+    # Tables that share their deals tell little more of the seats than the fullest of them does.
+    shared = sorted(rated.results.gauntlet_tables, key=lambda table: table.tally.deals)
+    fullest = {(table.cards, table.members[1]): table.tally for table in shared}
+    return pairs.seat_worth([*(tally for _, tally in rated.results.tables), *fullest.values()])
+
+
+def remarks(rated: Rated, *, pairs_at: str = "--head-to-head", refer: Refer | None = None) -> list[Remark]:
+    """`pairs_at` is where the reader finds each pair's score. Without `refer`, no duel is offered."""
+    found = _some(list(_close_calls(rated, refer)), "groups are too close to call")
+    if rated.results:
+        names = labels(rated.board.rows)
+        found += [*_extremes(rated), *_circle(rated, pairs_at), *_settlement(rated, rated.results)]
+        forfeits = [
+            forfeit_remark(each, names[each.key]) for each in rated.results.competitors if each.forfeits
+        ]
+        found += _some(forfeits, "bots forfeited matches")
+    return [*found, *map(Remark, caveats(rated))]
+
+
+def caveats(rated: Rated) -> Iterator[str]:
+    """What whoever reads only the board's numbers must be told all the same."""
+    if rated.results:
+        names = labels(rated.board.rows)
+        if turns := [
+            f"{each.given_up:,} at {names[each.key]}'s turn"
+            for each in rated.results.competitors
+            if each.given_up
+        ]:
+            total = counted(sum(each.given_up for each in rated.results.competitors), "match")
+            yield f"{total} given up on a busy machine, {some_of(turns)}; the next run tries again"
+        if repeating := [tally for _, tally in rated.tables if tally.weight < 1]:
+            repeats = sum(tally.matches - (tally.distinct or 0) for tally in repeating)
+            yield (
+                f"this game has no chance, and {repeats:,} of these matches repeat another move for move; "
+                "the intervals count identical matches once"
+            )
+        if rated.results.mixed_limits:
+            limits = "; ".join(rated.results.mixed_limits)
+            yield f"these matches were played under different limits ({limits})"
+
+
+def without_rating(rated: Rated, *, is_last: bool) -> Iterator[Remark]:
+    """A disqualification is explained under its division, and any other reason under the last board shown."""
+    for row, label in zip(rated.board.rows, labels(rated.board.rows).values(), strict=True):
+        is_due = {"disqualified": rated.results is not None, "unrated": is_last and rated.board.matches > 0}
+        if is_due.get(row.status):
+            yield Remark(f"{label} is {row.status}: {row.reason}")
+    if rated.results and not rated.board.matches:
+        causes = {row.reason for row in rated.board.rows if row.status == "unrated"} - {NO_DEAL}
+        yield from (Remark(f"nobody is rated: {cause}") for cause in causes)
+
+
+def _some(found: list[Remark], what: str) -> list[Remark]:
+    more = len(found) - _MOST_OF_A_KIND
+    return found if more < 2 else [*found[:_MOST_OF_A_KIND], Remark(f"{more} more {what}")]
+
+
+def _close_calls(rated: Rated, refer: Refer | None) -> Iterator[Remark]:
+    """Runs of neighbours in which the first is not clearly ahead of any other."""
+    order, ratings = ranked(rated), rated.ratings
+    start = 0
+    while ratings and start < len(order) - 1:
+        end = start
+        while end + 1 < len(order) and not ratings.ahead[order[start][0], order[end + 1][0]]:
+            end += 1
+        group = [label for _, label in order[start : end + 1]]
+        if len(group) > 1:
+            who = listed(group) if len(group) < 6 else f"the {len(group)} bots from {group[0]} to {group[-1]}"
+            pair = [rated.field[index] for index, _ in order[start : start + 2]]
+            yield Remark(f"{who} are too close to call", _duel(rated.results, pair, refer))
+        start = max(end, start + 1)
+
+
+def _duel(results: Results | None, pair: Sequence[Competitor], refer: Refer | None) -> str:
+    if results is None or refer is None or results.division.seats != 2:
+        return ""
+    words = ["--game", results.division.game]
+    for rule in house_rules(results.division):
+        words += ["--rule", rule]
+    for name, usual in DEFAULT_LIMITS.items():
+        if (value := getattr(results.division.limits, name)) != usual and not results.mixed_limits:
+            words += [f"--{name.replace('_', '-')}", str(value)]
+    # Names hold nothing that a shell minds.
+    return f"duel {' '.join(refer(each.name, each.version) for each in pair)} {shlex.join(words)}"
+
+
+def _extremes(rated: Rated) -> Iterator[Remark]:
+    if rated.ratings:
+        for flags, what, side in (
+            (rated.ratings.never_lost, "lost", "higher"),
+            (rated.ratings.never_won, "won", "lower"),
+        ):
+            if names := [label for index, label in ranked(rated) if flags[index]]:
+                ratings = "its true rating" if len(names) == 1 else "their true ratings"
+                yield Remark(f"{listed(names)} never {what}, so {ratings} may be far {side}")
+
+
+def _circle(rated: Rated, pairs_at: str) -> Iterator[Remark]:
+    if rated.ratings and not rated.opponents and (cycle := pairs.circle(rated.ratings, rated.tables)):
+        label = dict(ranked(rated))
+        beats = (f"{label[a]} beats {label[b]}" for a, b in pairwise([*cycle, cycle[0]]))
+        yield Remark(f"the results are circular ({', '.join(beats)}), so read {pairs_at}")
+
+
+def _settlement(rated: Rated, results: Results) -> Iterator[Remark]:
+    if results.margin is None or len(rated.field) < 2:
+        return
+    from arena.rating.settle import settle
+
+    label = dict(ranked(rated))
+    found = settle(
+        len(rated.field),
+        rated.tables,
+        margin=results.margin,
+        max_deals=results.max_deals,
+        model=MODELS.get(rated.method, TRUESKILL),
+    )
+    headings = {"separated": "separated", "level": f"level within {results.margin:g}", "open": "still open"}
+    for status, heading in headings.items():
+        sign = ">" if status == "separated" else "and"
+        if named := [f"{label[a]} {sign} {label[b]}" for a, b, state in found.pairs if state == status]:
+            spent = status == "open" and found.wanted == [tally.deals for _, tally in rated.tables]
+            is_at_limit = any(tally.deals >= results.max_deals for _, tally in rated.tables)
+            limit = " at max_deals" if spent and is_at_limit else ""
+            yield Remark(f"{heading}{limit}: {'; '.join(named)}")
+
+
+def forfeit_remark(competitor: Competitor, label: str) -> Remark:
+    kinds = ", ".join(kind for kind, _ in competitor.forfeits.most_common())
+    text = f"{label} forfeited {counted(competitor.forfeits.total(), 'match')} ({kinds})"
+    return Remark(text, f"replay {competitor.first_forfeit}")

@@ -1,0 +1,209 @@
+"""Leaderboards as text: a table for a terminal, Markdown, CSV and JSON."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, astuple, fields
+
+from arena.base.columns import as_csv, as_markdown, table
+from arena.base.text import counted, one_line
+from arena.boards import brackets, remarks
+from arena.boards.against import ScoreAgainst
+from arena.boards.bracket import Bracket
+from arena.boards.rated import Rated, Row, labels
+from arena.boards.results import house_rules
+from arena.boards.times import times_json, times_table
+from arena.store.home import to_the_minute
+from arena.store.removal import Void
+
+FORMATS = ("table", "json", "csv", "markdown")
+
+
+def render(
+    boards: Sequence[Rated],
+    form: str = "table",
+    *,
+    title: str = "",
+    bracket: Bracket | None = None,
+    head_to_head: bool = False,
+    seat_worth: bool = False,
+    program: str = "arena",
+    refer: remarks.Refer | None = None,
+) -> str:
+    """`program` is how the remarks' commands begin."""
+    if form == "json":
+        return boards_json(boards, bracket, head_to_head=head_to_head, seat_worth=seat_worth, indent=2)
+    if form == "csv":
+        return _csv(boards)
+    markdown = form == "markdown"
+    # With one division, the overall board would repeat it.
+    shown = boards[:1] if len(boards) == 2 else boards
+    blocks = [f"# {as_markdown(title)}" if markdown else one_line(title)] if title else []
+    blocks += [_bracket(bracket, markdown)] if bracket else []
+    blocks += [
+        _section(rated, markdown, head_to_head, seat_worth, program, refer, is_last=rated is shown[-1])
+        for rated in shown
+    ]
+    return "\n\n".join(blocks)
+
+
+def boards_json(
+    boards: Sequence[Rated],
+    bracket: Bracket | None = None,
+    *,
+    head_to_head: bool = False,
+    seat_worth: bool = False,
+    indent: int | None = None,
+) -> str:
+    found = []
+    for rated in boards:
+        board = {key: value for key, value in asdict(rated.board).items() if value is not None}
+        if head_to_head and rated.results:
+            board["head_to_head"] = [*_pairs(rated)]
+        if seat_worth and rated.results:
+            board["seat_worth"] = [score._asdict() for score in remarks.seat_worth(rated)]
+        if rated.times is not None:
+            board["times"] = times_json(rated.times)
+        found.append(board)
+    knockout = {"champion": bracket.champion, "bracket": brackets.bracket_json(bracket)} if bracket else {}
+    return json.dumps({"boards": found, **knockout}, indent=indent)
+
+
+def heading(rated: Rated) -> str:
+    parts = [rated.board.name]
+    if rated.results and " " not in rated.board.name:
+        terms = rated.results.division
+        parts += [*{terms.game} - {terms.name}, f"{terms.seats} seats", *house_rules(terms)]
+    parts.append(counted(rated.board.matches, "match"))
+    return " · ".join([*parts, "Elo"] if rated.method == "elo" else parts)
+
+
+def void_text(void: Void, *, with_count: bool = True) -> str:
+    matches = counted(void.matches, "match") if with_count else "matches"
+    with_bot = f" with {void.bot}" if void.bot else ""
+    after = f" played after {to_the_minute(void.after)} UTC" if void.after else ""
+    return f"Voided on {void.voided_at[:10]}, {matches}{with_bot}{after}: {void.reason}"
+
+
+def scores_by_row(rated: Rated) -> list[list[ScoreAgainst | None]]:
+    """For each row of a gauntlet's board, its score against each opponent."""
+    scores = {(each.bot, each.against): each for each in rated.board.scores or []}
+    names = labels(rated.board.rows).values()
+    return [[scores.get((name, opponent)) for opponent in rated.opponents] for name in names]
+
+
+def score_text(found: ScoreAgainst | None) -> str:
+    return (
+        f"{found.score:.1%} ({found.interval[0]:.0%}–{found.interval[1]:.0%})".replace("%–", "–")
+        if found
+        else "–"
+    )
+
+
+def rank_text(row: Row) -> str:
+    if row.rank_range is None:
+        return "–"
+    best, worst = row.rank_range
+    return str(best) if best == worst else f"{best}–{worst}"
+
+
+def rating_text(row: Row) -> str:
+    if row.mu is None or row.interval is None:
+        return row.status
+    # Elo points are so small that whole ones do.
+    digits = 0 if abs(row.mu) >= 200 else 1
+    return f"{row.mu:.{digits}f} ± {row.interval[1] - row.mu:.{digits}f}"
+
+
+def _bracket(bracket: Bracket, markdown: bool) -> str:
+    said = [*brackets.tie_lines(bracket), brackets.outcome(bracket)]
+    if markdown:
+        return "\n".join(
+            ["```", brackets.drawing(bracket), "```", "", *(f"- {as_markdown(s)}" for s in said)]
+        )
+    return "\n".join([brackets.drawing(bracket), "", *map(one_line, said)])
+
+
+def _section(
+    rated: Rated,
+    markdown: bool,
+    head_to_head: bool,
+    seat_worth: bool,
+    program: str,
+    refer: remarks.Refer | None,
+    *,
+    is_last: bool,
+) -> str:
+    rows = rated.board.rows
+    cells: list[list[object]] = [
+        [
+            rank_text(row),
+            label,
+            *map(score_text, scores),
+            rating_text(row),
+            _share(row.wins, row.matches),
+            row.forfeits,
+        ]
+        for row, label, scores in zip(rows, labels(rows).values(), scores_by_row(rated), strict=True)
+    ]
+    figures = [*(f"against {name}" for name in rated.opponents), "rating", "won", "forfeits"]
+    headers = ["rank", "bot", *figures]
+    if any(row.author not in ("", "arena") for row in rows):
+        headers.insert(2, "author")
+        for line, row in zip(cells, rows, strict=True):
+            line.insert(2, row.author)
+    bullet, gap = ("- ", "") if markdown else ("", "\n")
+    escape = as_markdown if markdown else one_line
+    blocks = [f"## {escape(heading(rated))}" if markdown else escape(heading(rated))]
+    blocks.append(table(cells, headers, right=figures, markdown=markdown))
+
+    lines = []
+    for text, command in [
+        *remarks.remarks(rated, refer=refer),
+        *remarks.without_rating(rated, is_last=is_last),
+    ]:
+        call = f"`{program} {command}`" if markdown else f"{program} {command}"
+        lines.append(bullet + escape(text) + (f": {one_line(call)}" if command else ""))
+    blocks += ["\n".join(lines)] if lines else []
+
+    if head_to_head and rated.tables:
+        names, scores = remarks.head_to_head(rated)
+        grid = [
+            [name, *(f"{s.score:.1%}" if s else "–" for s in line)]
+            for name, line in zip(names, scores, strict=True)
+        ]
+        corner = "without luck, ahead of →" if rated.without_luck else "ahead of →"
+        blocks.append(gap + table(grid, [corner, *names], right=names, markdown=markdown))
+    if seat_worth and rated.tables:
+        worth = [
+            [seat, f"{s.score:.1%}", f"{s.interval[0]:.1%} to {s.interval[1]:.1%}"]
+            for seat, s in enumerate(remarks.seat_worth(rated))
+        ]
+        headers = ["seat", "ahead of another seat", "95% interval"]
+        blocks.append(gap + table(worth, headers, right=headers[1:], markdown=markdown))
+    if rated.times and rated.results:
+        blocks.append(gap + times_table(rated.times, rated.results.division.limits, markdown=markdown))
+    return ("\n\n" if markdown else "\n").join(blocks)
+
+
+def _share(wins: int, matches: int) -> str:
+    return f"{wins / matches:.0%}" if matches else "–"
+
+
+def _pairs(rated: Rated) -> Iterator[dict[str, object]]:
+    names, scores = remarks.head_to_head(rated) if rated.tables else ([], [])
+    raw = remarks.head_to_head(rated, is_raw=True)[1] if rated.without_luck else scores
+    for name, line, raw_line in zip(names, scores, raw, strict=True):
+        for other, score, raw_score in zip(names, line, raw_line, strict=True):
+            if score and raw_score:
+                added = {"raw_score": raw_score.score} if rated.without_luck else {}
+                yield {"bot": name, "against": other, **score._asdict(), **added}
+
+
+def _csv(boards: Sequence[Rated]) -> str:
+    opponents = list(dict.fromkeys(name for rated in boards for name in rated.opponents))
+    rows = []
+    for rated in boards:
+        for row, scores in zip(rated.board.rows, scores_by_row(rated), strict=True):
+            against = {each.against: round(each.score, 6) for each in scores if each}
+            rows.append((rated.board.name, *astuple(row), *map(against.get, opponents)))
+    return as_csv(rows, ["board", *(each.name for each in fields(Row)), *(f"against {n}" for n in opponents)])

@@ -1,0 +1,125 @@
+"""A match in words."""
+
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+
+from arena.base.text import one_line, printable
+from arena.boards.results import house_rules
+from arena.games import Event, Move, State
+from arena.games.narration import event_text, split_at_deal
+from arena.match.record import Division, Fault, Record
+from arena.match.retell import check_record
+from arena.store.matches import Match
+
+_LOG_LINES = 12
+
+
+def explain_fault(fault: Fault) -> list[str]:
+    """What was sent, what came back, the end of the log, and the hint."""
+    log = printable(fault.log).rstrip().split("\n")[-_LOG_LINES:]
+    lines = [f"{fault.kind}: {one_line(fault.message)}"]
+    lines += [
+        f"  sent      {one_line(fault.sent)}",
+        f"  received  {one_line(fault.received[:500]) or '(nothing)'}",
+    ]
+    lines += [
+        f"  {'log' if number == 0 else '':8}  {line[:500]}" for number, line in enumerate(log) if fault.log
+    ]
+    return lines + ([f"  hint      {one_line(fault.hint)}"] if fault.hint else [])
+
+
+def describe(division: Division) -> str:
+    return " · ".join([division.game, f"{division.seats} seats", *house_rules(division)])
+
+
+def result_lines(names: Sequence[str], record: Record) -> Iterator[str]:
+    kinds = {fault.seat: f" (forfeit: {fault.kind})" for fault in record.faults}
+    for place, seat in sorted((place, seat) for seat, place in enumerate(record.places)):
+        yield f"place {place}: {names[seat]}{kinds.get(seat, '')}"
+
+
+class Narrator:
+    """A watcher for the referee that says a line per move. With a `viewer`, only what that seat may see."""
+
+    def __init__(
+        self,
+        division: Division,
+        names: Sequence[str],
+        say: Callable[[str], None],
+        *,
+        viewer: int | None = None,
+        record: Record | None = None,
+    ) -> None:
+        self._game = division.load_game()
+        self._names = names
+        self._say = say
+        self._viewer = viewer
+        self._notes = {note.move: note.text for note in record.notes} if record else {}
+        self._faults = {fault.seat: fault for fault in record.faults} if record else {}
+        self._gone: set[int] = set()
+        self._index = 0
+        self._hand: object = None
+
+    def __call__(self, seat: int | None, move: Move | None, events: Sequence[Event], state: State) -> None:
+        events = events if self._viewer is None else self._game.conceal(events, self._viewer)
+        before_deal, from_deal = split_at_deal(events)
+        if seat is not None and move is not None:
+            self._tell_move(seat, move, before_deal)
+        else:
+            for event in before_deal:
+                self._say(one_line(f"      {event_text(self._game, event, self._names)}"))
+        if seat is not None and move is None:
+            self._gone.add(seat)
+            if seat in self._faults and self._viewer in (None, seat):
+                for line in explain_fault(self._faults[seat]):
+                    self._say(f"      {line}")
+        for event in from_deal:
+            self._tell_opening(event)
+        self._hand = None if state.to_move is None else state.view(state.to_move).get("hand")
+
+    def _tell_move(self, seat: int, move: Move, events: Sequence[Event]) -> None:
+        name = self._names[seat]
+        # Another seat learns of a move only through its events.
+        unsaid = f"{name} moves {move}" if self._viewer in (None, seat) else f"{name} moves"
+        told = [event_text(self._game, event, self._names) for event in events] or [unsaid]
+        line = ", ".join([told[0], *(part.removeprefix(f"{name} ") for part in told[1:])])
+        line += " (a stand-in's move)" if seat in self._gone else ""
+        if self._viewer in (None, seat):
+            if isinstance(self._hand, list):
+                line = f"{line:58}  held {' '.join(map(str, self._hand))}"
+            if self._index in self._notes:
+                line += f"  # {self._notes[self._index]}"
+        self._say(one_line(f"{self._index:4}  {line}"))
+        self._index += 1
+
+    def _tell_opening(self, event: Event) -> None:
+        text = one_line(event_text(self._game, event, self._names))
+        if event.get("event") != "deal":
+            self._say(f"      {text}")
+            return
+        self._say("")
+        self._say(text)
+        hands = event.get("hands")
+        for name, hand in zip(self._names, hands if isinstance(hands, list) else (), strict=False):
+            if isinstance(hand, list) and hand and "?" not in hand:
+                self._say(one_line(f"      {name} holds {' '.join(map(str, hand))}"))
+
+
+def tell(match: Match, viewer: int | None = None, other_names: Sequence[str] = ()) -> str:
+    """With `other_names`, nothing says which bots these are."""
+    names = other_names or match.names
+    stored = (
+        f"match {match.id} · {match.tournament.name} · {describe(match.division)} · "
+        f"deal {match.deal_number}, rotation {match.rotation}"
+    )
+    lines = [
+        stored if match.id else f"a practice match · {describe(match.division)}",
+        *(
+            one_line(f"seat {seat}: {each.name}@{each.version} {shlex.join(each.args)}".rstrip())
+            for seat, each in enumerate(match.entrants)
+            if not other_names
+        ),
+    ]
+    narrator = Narrator(match.division, names, lines.append, viewer=viewer, record=match.record)
+    check_record(match.division, match.deal, match.record, narrator)
+    return "\n".join([*lines, "", *result_lines(names, match.record)])

@@ -1,0 +1,270 @@
+"""Unpacking a stranger's zip or tar archive, in bounded time and space."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import re
+import stat
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from arena.base.errors import BadInput, is_machines_fault
+from arena.base.text import one_line, quoted
+from arena.bots.files import DEPTH_LIMIT, SizeLimits, is_clutter, is_environment
+from arena.process import folders
+
+SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
+
+_CHUNK = 64 * 1024
+_TAR_HEADER_LIMIT = 64 * 1024
+
+
+class _Member(NamedTuple):
+    name: str
+    size: int = 0
+    open: Callable[[], IO[bytes] | None] | None = None
+    link: str | None = None
+    """Where it leads, from its own folder."""
+
+
+def unpack(archive: Path, target: Path, limits: SizeLimits) -> None:
+    """Unpack into the empty folder `target`, which the caller removes. Raises BadInput for a bad archive."""
+    _unpack(archive, target, limits, lambda parts: _reading())
+
+
+def unpack_many(archive: Path, target: Path, whole: SizeLimits, each: SizeLimits) -> dict[Path, str]:
+    """Unpack an archive of many people's files, in which one bad file must not cost the others theirs.
+
+    Return why each file that is too large, damaged or a link out could not be unpacked. An empty one stands
+    in its place.
+    """
+    problems = {}
+
+    @contextmanager
+    def sparing(parts: list[str]) -> Iterator[None]:
+        try:
+            with _reading():
+                yield
+        except BadInput as error:
+            with _reading():
+                path = target.joinpath(*parts)
+                if not folders.stays_inside(target, path):
+                    raise error from None
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.touch()
+            problems[path] = str(error)
+
+    # A first pass refuses an archive that is too large before any of it is written.
+    with archive.open("rb") as file, _reading():
+        for _ in _counted(_members(file, whole), whole):
+            pass
+    _unpack(archive, target, whole, sparing, each)
+    return problems
+
+
+def _unpack(
+    archive: Path,
+    target: Path,
+    limits: SizeLimits,
+    guard: Callable[[list[str]], AbstractContextManager[None]],
+    per_file: SizeLimits | None = None,
+) -> None:
+    limits.check(archive.stat().st_size, 0)
+    links = []
+    with archive.open("rb") as file, _reading():
+        for member, parts in _counted(_members(file, limits), limits):
+            if member.link is not None:
+                links.append((member, parts))
+            elif member.open:
+                with guard(parts):
+                    (per_file or limits).check(member.size, 1)
+                    _write(member, target.joinpath(*parts))
+        # Links come last, so that no file is ever written through one.
+        for member, parts in links:
+            above = (target.joinpath(*parts[:depth]) for depth in range(1, len(parts)))
+            if not any(map(is_environment, above)):
+                with guard(parts):
+                    _link(target, parts, member.link or "")
+        # A later link can change where an earlier one leads.
+        for _, parts in links:
+            path = target.joinpath(*parts)
+            if folders.is_direct(target, "/".join(parts)) and not folders.stays_inside(target, path):
+                path.unlink()
+                with guard(parts):
+                    raise _link_out(parts)
+
+
+def _counted(members: Iterator[_Member], limits: SizeLimits) -> Iterator[tuple[_Member, list[str]]]:
+    """Those that are no clutter, each with the parts of its path."""
+    size = files = listed_folders = 0
+    parents: set[tuple[str, ...]] = set()
+    for member in members:
+        parts = _safe_parts(member.name)
+        is_folder = member.open is None and member.link is None
+        size += member.size
+        files, listed_folders = files + (not is_folder), listed_folders + is_folder
+        parents.update(tuple(parts[:depth]) for depth in range(1, len(parts)))
+        limits.check(size, max(files, listed_folders, len(parents)))
+        if parts and not any(map(is_clutter, parts)):
+            yield member, parts
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except BadInput:
+        raise
+    except Exception as error:
+        # The archive libraries raise a dozen kinds of error on damaged input.
+        if is_machines_fault(error):
+            raise
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+        raise BadInput(
+            f"the archive cannot be unpacked ({one_line(cause[:100])}). Pack it again as zip or tar."
+        ) from None
+
+
+def _members(file: IO[bytes], limits: SizeLimits) -> Iterator[_Member]:
+    magic = file.read(6)
+    file.seek(0)
+    if magic.startswith((b"PK\3\4", b"PK\5\6")):
+        return _zip_members(_ZipStream(file, limits))
+    stream: io.BufferedIOBase | IO[bytes] = file
+    if magic.startswith(b"\x1f\x8b"):
+        stream = gzip.GzipFile(fileobj=file)
+    elif re.match(rb"BZh[1-9]1A", magic):
+        stream = bz2.BZ2File(file)
+    elif magic.startswith(b"\xfd7zXZ"):
+        stream = lzma.LZMAFile(file)  # noqa: SIM115
+    return _tar_members(_TarStream(stream, limits))
+
+
+def _zip_members(stream: "_ZipStream") -> Iterator[_Member]:
+    with zipfile.ZipFile(stream) as archive:
+        for entry in archive.infolist():
+            name = entry.filename
+            if not entry.flag_bits & 0x800:
+                # macOS writes UTF-8 names without saying so.
+                with suppress(UnicodeError):
+                    name = name.encode("cp437").decode()
+            if entry.flag_bits & 1:
+                raise BadInput("the archive has a password. Pack it again without one.")
+            # For the other methods, zipfile puts no bound on what one read unpacks.
+            if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise BadInput("the archive has an unusual compression. Pack it again with the default one.")
+            if name.endswith(("/", "\\")):
+                yield _Member(name)
+            elif stat.S_ISLNK(entry.external_attr >> 16):
+                with archive.open(entry) as link:
+                    yield _Member(name, link=os.fsdecode(link.read(4096)))
+            else:
+                yield _Member(name, entry.file_size, partial(archive.open, entry))
+
+
+def _tar_members(stream: "_TarStream") -> Iterator[_Member]:
+    with tarfile.TarFile(fileobj=stream) as archive:  # type: ignore[arg-type]
+        for entry in archive:
+            if entry.size < 0:
+                raise ValueError("a file has a negative size")
+            if entry.issym():
+                yield _Member(entry.name, link=entry.linkname)
+            elif entry.islnk():
+                up = [".."] * (len(_safe_parts(entry.name)) - 1)
+                yield _Member(entry.name, link="/".join([*up, *_safe_parts(entry.linkname)]))
+            elif entry.isfile():
+                stream.is_at_header = False
+                yield _Member(entry.name, entry.size, partial(archive.extractfile, entry))
+                stream.is_at_header = True
+            elif entry.isdir():
+                yield _Member(entry.name)
+            else:
+                raise BadInput(f"{quoted(entry.name)} is a device or a pipe. Pack only files and folders.")
+
+
+class _ZipStream:
+    """A stream for zipfile, which reads and parses the whole list of members before it gives the first."""
+
+    def __init__(self, file: IO[bytes], limits: SizeLimits) -> None:
+        self._file = file
+        self._limits = limits
+        self.tell, self.seek, self.seekable = file.tell, file.seek, file.seekable
+
+    def read(self, size: int = -1, /) -> bytes:
+        # No honest list takes more than 512 bytes for each file.
+        self._limits.check(0, (size - 2 * _CHUNK) // 512)
+        return self._file.read(size)
+
+
+class _TarStream:
+    """A stream for tarfile, which reads a header of whatever length the archive claims."""
+
+    def __init__(self, stream: io.BufferedIOBase | IO[bytes], limits: SizeLimits) -> None:
+        self._stream = stream
+        self._limits = limits
+        self.tell = stream.tell
+        self.is_at_header = True
+
+    def read(self, size: int) -> bytes:
+        if size < 0 or (self.is_at_header and size > _TAR_HEADER_LIMIT):
+            raise ValueError("a header is too long")
+        self._check(self.tell() + size)
+        data = self._stream.read(size)
+        # Before Python 3.11.10, tarfile takes quadratic time over a run of digits.
+        if self.is_at_header and re.search(rb"(?<!\d)\d{256}", data):
+            raise ValueError("a header is damaged")
+        return data
+
+    def seek(self, position: int) -> int:
+        self._check(position)
+        return self._stream.seek(position)
+
+    def seekable(self) -> bool:
+        return True
+
+    def _check(self, position: int) -> None:
+        headers = 4096 * (self._limits.files + 64)
+        self._limits.check(position - headers, 0)
+
+
+def _safe_parts(name: str) -> list[str]:
+    parts = [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
+    if ".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", name):
+        raise BadInput(
+            f"the path {quoted(name)} leads out of the archive. Pack the bot from inside its folder."
+        )
+    if len(parts) > DEPTH_LIMIT:
+        raise BadInput(f"the path {quoted(name)} is over {DEPTH_LIMIT} folders deep. Pack it less deep.")
+    return parts
+
+
+def _write(member: _Member, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    source = member.open() if member.open else None
+    assert source is not None
+    with source, path.open("wb") as file:
+        # Both libraries stop at the size that the member declares.
+        while chunk := source.read(_CHUNK):
+            file.write(chunk)
+
+
+def _link(target: Path, parts: list[str], link: str) -> None:
+    path = target.joinpath(*parts)
+    for place in (path.parent, path.parent / link):
+        if os.path.isabs(link) or not folders.stays_inside(target, place):
+            raise _link_out(parts)
+    if not folders.is_direct(target, "/".join(parts)):
+        raise BadInput(f"{quoted('/'.join(parts))} lies inside a link. Pack the files themselves.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.symlink_to(link)
+
+
+def _link_out(parts: list[str]) -> BadInput:
+    return BadInput(f"{quoted('/'.join(parts))} is a link out of the archive. Pack the file itself.")

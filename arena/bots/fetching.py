@@ -1,0 +1,170 @@
+"""From a path, an archive or a git URL to the folder, or the one file, that holds a bot."""
+
+import os
+import re
+import stat
+import subprocess
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.base.errors import BadInput, SetupError, located
+from arena.base.text import decoded, one_line, suggestion
+from arena.bots import archives, project
+from arena.bots.files import DEPTH_LIMIT, SizeLimits, is_clutter
+from arena.bots.manifest import find_manifest, is_manifest
+from arena.bots.names import tidy_name
+from arena.process import folders
+from arena.process.trusted import run_trusted
+
+SUFFIXES = (*archives.SUFFIXES, *project.SUFFIXES, ".jar")
+# Which folder is the bot decides a version's hash, so this goes by the endings that format 1 knew.
+_CODE = (*archives.SUFFIXES, *project.FIRST_SUFFIXES)
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".md", ".rtf", ".txt")
+_PROJECT_FILES = (
+    r"(Cargo|pyproject)\.toml|CMakeLists\.txt|package\.json|pom\.xml|go\.mod|Makefile"
+    r"|.*\.(gradle(\.kts)?|csproj|slnx?)"
+)
+_CLONE_SECONDS = 300
+_LONGEST_PATH = 600
+_GIT_OVERHEAD = 1024 * 1024
+
+
+class Fetched(NamedTuple):
+    place: Path
+    """It may be gone once the block that fetched it ends."""
+    name: str
+    shown_as: str
+
+
+def is_git_url(source: str) -> bool:
+    return bool(re.match(r"(git\+)?(https?|ssh|git|file)://|\w[\w.-]*@\w[\w.-]*:", source))
+
+
+@contextmanager
+def fetch_path(path: Path, limits: SizeLimits, shown_as: str = "") -> Iterator[Fetched]:
+    if is_manifest(path.name) and path.is_file():
+        path, shown_as = path.parent, ""
+    name, shown_as = name_from(path), one_line(shown_as or str(path)).rstrip("/") or "/"
+    if path.is_dir() and (archive := _only_archive(path)):
+        path, shown_as = archive, f"{shown_as}/{one_line(archive.name)}"
+    if path.is_dir():
+        yield Fetched(_unwrapped(path), name, shown_as)
+    elif not path.is_file():
+        raise BadInput(f"{shown_as}: there is no such file or folder. {_nearby(path)}")
+    elif path.name.lower().endswith(archives.SUFFIXES):
+        with folders.temporary_folder() as unpacked:
+            with located(shown_as):
+                archives.unpack(path, Path(unpacked), limits)
+            yield Fetched(_unwrapped(Path(unpacked)), name, shown_as)
+    else:
+        yield Fetched(path, name, shown_as)
+
+
+@contextmanager
+def fetch_repository(url: str, limits: SizeLimits) -> Iterator[Fetched]:
+    """Clone the default branch, or the branch or tag after a `#`."""
+    address, _, branch = url.removeprefix("git+").partition("#")
+    name = tidy_name(re.split("[/:]", address.rstrip("/").removesuffix(".git").rstrip("/"))[-1])
+    shown_as = one_line(re.sub(r"//[^/]*@", "//", url))
+    with folders.temporary_folder() as folder:
+        command = ["git", "clone", "--quiet", "--depth=1", *([f"--branch={branch}"] if branch else [])]
+        try:
+            with located(shown_as):
+                done = run_trusted(
+                    [*command, "--", address, folder],
+                    seconds=_CLONE_SECONDS,
+                    env={**os.environ, "GIT_TERMINAL_PROMPT": "0"},
+                    check=lambda: _check_clone(folder, limits),
+                    # ssh may have to ask for a passphrase.
+                    needs_terminal=not re.match("(https?|git|file)://", address),
+                )
+        except FileNotFoundError:
+            raise SetupError("git is not installed. Install it, or submit the bot as an archive.") from None
+        except subprocess.TimeoutExpired:
+            raise BadInput(
+                f"{shown_as}: cloning took over five minutes. Submit an archive instead."
+            ) from None
+        if done.returncode:
+            cause = one_line(decoded(done.stderr).strip().partition("\n")[0])
+            raise BadInput(
+                f"{shown_as}: git could not clone it ({cause}). Check the address and your access."
+            )
+        yield Fetched(_unwrapped(Path(folder)), name, shown_as)
+
+
+def _check_clone(folder: str, limits: SizeLimits) -> None:
+    """Raise BadInput once what git has received, or what it has checked out, is over the limits."""
+    sizes, counts = Counter[bool](), Counter[tuple[bool, bool]]()
+    for path, status in folders.walk(folder):
+        if path.count("/", len(folder)) > 2 * DEPTH_LIMIT or len(path) > _LONGEST_PATH:
+            raise BadInput("it holds a path that is too long or too deep. Shorten it.")
+        is_gits, is_folder = path.startswith(f"{folder}/.git/"), stat.S_ISDIR(status.st_mode)
+        sizes[is_gits] += 0 if is_folder else status.st_size
+        counts[is_gits, is_folder] += 1
+        # git's own few files are not the bot's.
+        limits.check(
+            sizes[is_gits] - is_gits * _GIT_OVERHEAD, 0 if is_gits else counts[is_gits, is_folder] - 1
+        )
+
+
+def name_from(path: Path) -> str:
+    name = Path(os.path.abspath(path)).name
+    if not path.is_dir():
+        name = project.without_txt(name)
+        endings = [ending for ending in SUFFIXES if name.lower().endswith(ending)]
+        name = name[: len(name) - max(map(len, endings), default=0)]
+    # Moodle puts this after every student's name and number.
+    return tidy_name(re.sub(r"_assignsubmission_file_?$", "", name))
+
+
+def _only_archive(folder: Path) -> Path | None:
+    """Course sites put each student's upload in a folder of its own, perhaps with a report."""
+    match list(filter(_could_be_bot, _entries(_unwrapped(folder)))):
+        case [only] if only.name.lower().endswith(archives.SUFFIXES) and not only.is_symlink():
+            return only if only.is_file() else None
+    return None
+
+
+def _unwrapped(folder: Path) -> Path:
+    """Go down through folders that only wrap one folder, or that hold a report or the like beside it."""
+    while True:
+        entries = _entries(folder)
+        inner = [entry for entry in entries if entry.is_dir() and not entry.is_symlink()]
+        beside = [entry for entry in entries if entry not in inner]
+        if len(inner) != 1 or any(map(_could_be_bot, beside)):
+            return folder
+        if beside and not find_manifest(inner[0]):
+            return folder
+        folder = inner[0]
+
+
+def project_within(folder: Path) -> Path:
+    """The one folder with a project file, where only a report or the like lies beside it."""
+    entries = _entries(folder)
+    inner = [entry for entry in entries if entry.is_dir() and not entry.is_symlink() and entry.name[0] != "."]
+    beside = [entry for entry in entries if not entry.is_dir() and entry.name[0] != "."]
+    are_documents = all(each.suffix.lower() in _DOCUMENTS and not _is_project_file(each) for each in beside)
+    if len(inner) == 1 and are_documents and any(map(_is_project_file, _entries(inner[0]))):
+        return inner[0]
+    return folder
+
+
+def _is_project_file(path: Path) -> bool:
+    return bool(re.fullmatch(_PROJECT_FILES, path.name))
+
+
+def _could_be_bot(entry: Path) -> bool:
+    return entry.is_dir() or is_manifest(entry.name) or entry.name.lower().endswith(_CODE)
+
+
+def _entries(folder: Path) -> list[Path]:
+    return [entry for entry in folder.iterdir() if not is_clutter(entry.name)]
+
+
+def _nearby(path: Path) -> str:
+    names = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
+    guess = suggestion(path.name, names)
+    return guess if guess.endswith("?") else "Check the path."

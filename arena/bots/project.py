@@ -1,0 +1,145 @@
+"""A bot's files, and which of them could be its program."""
+
+import json
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from arena.base.errors import BadInput
+from arena.base.text import decode_text, listed, one_line
+
+INTERPRETERS = {".py": "python3", ".js": "node", ".mjs": "node", ".rb": "ruby", ".pl": "perl", ".sh": "bash"}
+CPP = (".cpp", ".cc", ".cxx")
+FIRST_SUFFIXES = (*INTERPRETERS, ".c", *CPP, ".java", ".rs", ".go")
+"""Those that format 1 knew. They decide which files a stored version has, and how its manifest is read."""
+SUFFIXES = (*FIRST_SUFFIXES, ".cjs", ".ts", ".mts", ".cs")
+
+_TEXT_LIMIT = 1024 * 1024
+_TESTS = re.compile(
+    r"(^|/)([Tt]ests?|__tests__|\w+\.Tests?)/|^(spec|examples?|benches|benchmarks?|docs?)/"
+    r"|(^|/)(unit)?tests?[_.-][^/]*$|[_.-](tests?|spec)\.\w+$|[a-z0-9]Tests?\.\w+$"
+)
+_DEPENDENCIES = re.compile(r"(^|/)(node_modules|_?vendor|third[_-]?party|external|site-packages|\.\w+)/")
+_CONFIGURATION = re.compile(
+    r"(^|/)(\.[^/]+|[^/]+\.(config|conf|d)\.\w+|(setup|conftest|noxfile|conanfile|__init__)\.py|build\.rs"
+    r"|(gulp|grunt)file\.\w+|extconf\.rb|Makefile\.PL"
+    r"|(build|compile|make|install|setup|configure|clean|package|zip)([_-]\w+)?\.(sh|py|js))$",
+    re.IGNORECASE,
+)
+
+
+def suffix_of(path: str) -> str:
+    return PurePosixPath(path).suffix.lower()
+
+
+def is_source(path: str) -> bool:
+    return suffix_of(path) in FIRST_SUFFIXES
+
+
+def without_txt(path: str) -> str:
+    """The path of a source file without the ending that Notepad adds unasked, or a stray space."""
+    path = path.rstrip(" ") if suffix_of(path.rstrip(" ")) in SUFFIXES else path
+    return path[:-4] if suffix_of(path) == ".txt" and suffix_of(path[:-4]) in SUFFIXES else path
+
+
+def is_test(path: str) -> bool:
+    return bool(_TESTS.search(path))
+
+
+def is_dependency(path: str) -> bool:
+    return bool(_DEPENDENCIES.search(path))
+
+
+def is_configuration(path: str) -> bool:
+    return bool(_CONFIGURATION.search(path))
+
+
+def is_named_as_bot(path: str) -> bool:
+    return PurePosixPath(path).stem.lower() in ("main", "bot")
+
+
+class Project:
+    """The files of one version, by their relative paths."""
+
+    def __init__(self, files: Mapping[str, Path]) -> None:
+        self.files = files
+
+    def __contains__(self, path: object) -> bool:
+        return path in self.files
+
+    def ending_in(self, *suffixes: str) -> list[str]:
+        return [path for path in self.files if suffix_of(path) in suffixes]
+
+    def code(self, *suffixes: str) -> list[str]:
+        """Those with these endings that are no tests, dependencies or configuration."""
+        return [
+            path
+            for path in self.ending_in(*suffixes)
+            if not (is_test(path) or is_dependency(path) or is_configuration(path))
+        ]
+
+    def first_of(self, *paths: str) -> str | None:
+        return next((path for path in paths if path in self.files), None)
+
+    def head(self, path: str, size: int) -> bytes:
+        with self.files[path].open("rb") as file:
+            return file.read(size)
+
+    def text(self, path: str) -> str:
+        """The start of a file, or "" if there is none."""
+        return decode_text(self.head(path, _TEXT_LIMIT)).replace("\r\n", "\n") if path in self else ""
+
+    def tables(self, path: str) -> "Tables":
+        """A TOML or JSON file."""
+        text = self.text(path).rstrip("\x1a")
+        try:
+            return Tables(
+                (json.loads if path.endswith(".json") else tomllib.loads)(text) if text.strip() else {}
+            )
+        except (ValueError, RecursionError) as error:
+            raise Unclear(f"its {one_line(path)} cannot be read ({one_line(str(error)[:100])})") from None
+
+
+class Tables:
+    """Somebody's nested settings, in which whatever is missing or has another type reads as empty."""
+
+    def __init__(self, value: Any) -> None:
+        self._value = value
+
+    def __getitem__(self, key: str) -> "Tables":
+        return Tables(self._value.get(key) if isinstance(self._value, dict) else None)
+
+    def __bool__(self) -> bool:
+        return self._value is not None
+
+    def text(self) -> str:
+        return self._value if isinstance(self._value, str) else ""
+
+    def names(self) -> list[str]:
+        return list(self._value) if isinstance(self._value, dict) else []
+
+    def items(self) -> list["Tables"]:
+        return [*map(Tables, self._value)] if isinstance(self._value, list) else []
+
+
+class Unclear(BadInput):
+    """The files do not say what to play. The message ends with a manifest to start from."""
+
+    def __init__(self, problem: str, run: str = "./bot", build: str = "") -> None:
+        lines = [f"  {key} = {json.dumps(value)}" for key, value in (("build", build), ("run", run)) if value]
+        super().__init__("\n".join([f"{problem}. Add a bot.toml, starting from this:", *lines]))
+
+
+def any_of(candidates: Sequence[str], run: str, build: str = "") -> Unclear:
+    some = listed(map(one_line, sorted(candidates)[:4]))
+    return Unclear(f"it has no bot.toml, and any of {some} could be the bot", run, build)
+
+
+def evident(candidates: Sequence[str], *names: str) -> str | None:
+    """The only one, or else the only one that is named as a bot is, or as the project is."""
+    named = [each for each in candidates if is_named_as_bot(each)]
+    own = [each for each in candidates if PurePosixPath(each).name in names]
+    on_top = [each for each in named if "/" not in each]
+    return next((found[0] for found in (candidates, on_top, named, own) if len(found) == 1), None)

@@ -1,0 +1,32 @@
+"""A manifest's commands as they are typed on Windows, where case and the kind of slash do not matter."""
+
+import re
+from collections.abc import Collection
+
+from arena.bots.project import is_source
+from arena.process.toolchains import language_of
+
+_QUOTED_OR_ESCAPED = r"""'[^']*+'|"(?:[^"\\]|\\.)*+"|\\\W"""
+
+
+def with_slashes(command: str) -> str:
+    """A shell drops a bare backslash before a letter, so one that stands there is meant as part of a path."""
+    return re.sub(rf"({_QUOTED_OR_ESCAPED})|\\", lambda found: found[1] or "/", command)
+
+
+def respelled(command: tuple[str, ...], paths: Collection[str]) -> tuple[str, ...]:
+    """The command with its toolchain and the bot's source files under the names that they have here."""
+    sources = {path.casefold(): path for path in sorted(paths) if is_source(path)}
+
+    def source(word: str) -> str:
+        path = word.strip().replace("\\", "/")
+        inside = path.removeprefix("./")
+        found = inside if inside in paths and is_source(inside) else sources.get(inside.casefold())
+        return path.removesuffix(inside) + found if found else word
+
+    words = list(map(source, command))
+    if words and words[0] not in paths and language_of(program := words[0].lower().removesuffix(".exe")):
+        words[0] = program
+        if program == "py" and words[1:] and re.fullmatch(r"-3(\.\d+)?", words[1]):
+            del words[1]
+    return tuple(words)

@@ -1,0 +1,223 @@
+"""Building a version once, and giving the job that runs it."""
+
+import os
+import shlex
+import shutil
+from contextlib import ExitStack
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+
+from arena.base.errors import SetupError
+from arena.bots.bot import OWN_PYTHON, Bot, Recipe
+from arena.bots.project import SUFFIXES, Project, is_dependency
+from arena.bots.source_store import SourceStore
+from arena.build import caches
+from arena.build.build_record import (
+    BuildRecord,
+    add_composed_names,
+    read_record,
+    seal,
+    unseal,
+)
+from arena.build.cleaning import hold_builds
+from arena.build.commands import MissingProgram, job_for, languages_of
+from arena.build.languages import kind_named
+from arena.build.locks import locked
+from arena.build.source_text import normalise
+from arena.build.surroundings import clear_place, fence
+from arena.build.workspace import (
+    BUILD_MEMORY_MB,
+    TOOL_CACHE,
+    Built,
+    LacksDependencies,
+    NotRunnable,
+    Workspace,
+)
+from arena.process import folders
+from arena.process.job import Job, Sandbox
+from arena.process.system import is_within, system_paths
+from arena.process.toolchains import find_toolchain, own_python
+
+BUILD_SECONDS = 300
+
+
+class Builder:
+    """The builds in one folder: a home's, or a cluster worker's."""
+
+    def __init__(self, root: Path, sandbox: Sandbox, *, network: bool = False) -> None:
+        self.root = root
+        self.sandbox = sandbox
+        self.network = network
+        self.sources = SourceStore(root)
+        self.build_seconds: float = BUILD_SECONDS
+        # The keeper that starts a job has another working folder.
+        self._builds = root.absolute() / "builds"
+        self._languages: dict[str, list[str]] = {}
+        self._jobs: dict[tuple[str, int, Path, tuple[str, ...]], Job] = {}
+        hold_builds(self, root)
+
+    def build(self, bot: Bot, cancel: int | None = None, *, verify: bool = True) -> BuildRecord:
+        """Build the bot unless that is done. Raises NotRunnable.
+
+        With `verify`, a build is made again if it has lost part of a file, or did without dependencies that
+        can now be fetched. Leave it off while the bot may be playing.
+        """
+        folder = self._folder(bot)
+
+        def finished() -> BuildRecord | None:
+            record = read_record(folder, verify=verify)
+            return None if record and record.wants_network and self.network and verify else record
+
+        if record := finished():
+            return record
+        with locked([folder.with_suffix(".lock")], cancel):
+            return finished() or self._build_afresh(bot, folder, cancel)
+
+    def job(self, bot: Bot, memory_mb: int, cancel: int | None = None, *, verify: bool = True) -> Job:
+        """Build the bot unless that is done, and give the job that runs it. Raises NotRunnable."""
+        run, folder = self.build(bot, cancel, verify=verify).run, self._folder(bot)
+        key = bot.version, memory_mb, folder, run
+        if key not in self._jobs:
+            try:
+                self._jobs[key] = self._job(bot, (*run, *bot.args), folder, memory_mb)
+            except MissingProgram as error:
+                raise NotRunnable("crash", str(error), lacks_toolchain=error.is_toolchain) from None
+        return self._jobs[key]
+
+    def _languages_of(self, bot: Bot) -> list[str]:
+        """Those that its build depends on."""
+        if bot.source_hash not in self._languages:
+            recipe = bot.recipe
+            files = self.sources.folder(bot.source_hash), self.sources.paths(bot.source_hash)
+            commands = (recipe.build, recipe.run) if recipe.build else ()
+            named = (name for words in commands for name in languages_of(words, *files))
+            self._languages[bot.source_hash] = [*recipe.languages, *named]
+        return self._languages[bot.source_hash]
+
+    def _toolchains_key(self, bot: Bot) -> str:
+        toolchains = [*map(find_toolchain, self._languages_of(bot))]
+        if any(OWN_PYTHON in word for word in bot.recipe.build):
+            toolchains.append(own_python())
+        return _short_hash([each.identity() for each in toolchains])
+
+    def _folder(self, bot: Bot) -> Path:
+        """What one version of a toolchain has built may not run on another, so each has its own."""
+        return self._builds / f"{bot.source_hash}-{_short_hash([self._toolchains_key(bot), bot.recipe])}"
+
+    def _job(self, bot: Bot, command: tuple[str, ...], folder: Path, memory_mb: int) -> Job:
+        sandboxed = self.sandbox.kind != "none"
+        job = job_for(
+            command, bot.recipe, folder, self.sources.paths(bot.source_hash), memory_mb, sandboxed=sandboxed
+        )
+        shown = [os.path.realpath(path) for path in (*system_paths(), *job.readable)]
+        if sandboxed and is_within(os.path.realpath(self.root), shown):
+            raise SetupError(f"{self.root} is inside a folder that bots may read. Choose another --home.")
+        if self.sandbox.kind != "bubblewrap":
+            job.readable.append(str(fence(folder.parent)))
+        return job
+
+    def _build_afresh(self, bot: Bot, folder: Path, cancel: int | None) -> BuildRecord:
+        self.sources.require_intact(bot.source_hash)
+        recipe = bot.recipe
+        try:
+            return self._make(bot, recipe, folder, cancel)
+        except NotRunnable as error:
+            is_unbuildable = error.lacks_toolchain or isinstance(error, LacksDependencies)
+            # Compiled output must not hide a mistake in the sources, and so only stands in for a lack.
+            other = recipe.compiled if recipe.compiled and is_unbuildable else recipe.otherwise
+            # Where nothing is compiled, nothing would show that the sources do without what is lacking.
+            if other is None or (
+                isinstance(error, LacksDependencies) and other is recipe.otherwise and not other.build
+            ):
+                raise
+            if other is recipe.otherwise:
+                other = replace(other, title=f"{recipe.title}, but took its sources alone, as {error}")
+            try:
+                return self._make(
+                    bot, other, folder, cancel, wants_network=isinstance(error, LacksDependencies)
+                )
+            except NotRunnable:
+                raise error from None
+
+    def _make(
+        self, bot: Bot, recipe: Recipe, folder: Path, cancel: int | None, *, wants_network: bool = False
+    ) -> BuildRecord:
+        unseal(folder)
+        folders.remove(folder)
+        with ExitStack() as stack:
+            place, kept = folder, None
+            if bot.origin and (recipe.cache or recipe.kind or "go" in self._languages_of(bot)):
+                # Some tools put their folder's path into what they cache, so a cached build has one place.
+                cache = self._builds.with_name("caches") / _short_hash(
+                    [bot.origin, self._toolchains_key(bot), self.sandbox.kind]
+                )
+                stack.enter_context(locked([cache / "lock"], cancel))
+                place, kept = cache / "bot", cache / "kept"
+                folders.remove(place)
+            place = stack.enter_context(
+                clear_place(place, self._languages_of(bot) if self.sandbox.kind != "bubblewrap" else [])
+            )
+            try:
+                built, output = self._make_in(place, kept, bot, recipe, cancel)
+            except BaseException:
+                folders.remove(place)
+                raise
+            folders.remove(place / TOOL_CACHE)
+            add_composed_names(place)
+            if place != folder:
+                folders.move(place, folder)
+        recognised = f"Recognised {recipe.title}; it runs {built.what}."
+        return seal(
+            folder, BuildRecord(built.run, recognised, output, built.wants_network or wants_network, [])
+        )
+
+    def _make_in(
+        self, place: Path, kept: Path | None, bot: Bot, recipe: Recipe, cancel: int | None
+    ) -> tuple[Built, str]:
+        project = Project(self.sources.files(bot.source_hash))
+        _copy(project, recipe, place)
+        if kept:
+            caches.restore(kept, place, recipe.cache)
+        workspace = Workspace(
+            place,
+            project,
+            lambda command: self._job(bot, command, place, BUILD_MEMORY_MB),
+            self.sandbox,
+            network=self.network,
+            seconds=self.build_seconds,
+            cancel=cancel,
+            slots=self._builds,
+        )
+        try:
+            if recipe.kind:
+                built = kind_named(recipe.kind).build(workspace, recipe)
+            else:
+                built = Built(recipe.run, recipe.entry or shlex.join(recipe.run))
+                if recipe.build:
+                    workspace.run(*recipe.build)
+        except NotRunnable:
+            # The dependencies that were built before a mistake was met are as good as any.
+            if kept and not workspace.was_over_a_limit:
+                caches.keep(kept, place, recipe.cache)
+            raise
+        if kept:
+            caches.keep(kept, place, recipe.cache)
+        return built, workspace.output
+
+
+def _copy(project: Project, recipe: Recipe, folder: Path) -> None:
+    for path, source in project.files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, folder / path)
+        # Cargo checks vendored files against their digests.
+        if not (recipe.kind == "cargo" and is_dependency(path)):
+            normalise(folder / path)
+    if recipe.rename:
+        (folder / recipe.rename[0]).rename(folder / recipe.rename[1])
+    # A compiler that takes every source in a folder would take one with two names twice.
+    add_composed_names(folder, but=SUFFIXES)
+
+
+def _short_hash(value: object) -> str:
+    return sha256(repr(value).encode()).hexdigest()[:12]

@@ -1,0 +1,158 @@
+"""From a recipe's command to the job that runs it: the real program, its environment and what it may read."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from arena.base.bundled import PACKAGE
+from arena.base.text import quoted
+from arena.bots.bot import OWN_PYTHON, Recipe
+from arena.bots.files import is_file_within
+from arena.process import folders
+from arena.process.job import FOLDER, SCRATCH, Job
+from arena.process.system import is_within, system_paths
+from arena.process.toolchains import (
+    LANGUAGES,
+    TOOLCHAINS,
+    Toolchain,
+    find_toolchain,
+    forget_toolchains,
+    language_of,
+    own_python,
+    why_missing,
+)
+
+_ENVIRONMENT = {
+    "LANG": "C.UTF-8",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    # Sets then iterate in the same order in every process, so that a match can be played again.
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    # A sandbox does not let git read the system's settings.
+    "GIT_ATTR_NOSYSTEM": "1",
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GOMAXPROCS": "1",
+    "GOTOOLCHAIN": "local",
+    "MKL_NUM_THREADS": "1",
+    "NUMBA_NUM_THREADS": "1",
+    "NUMEXPR_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "RAYON_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+}
+_ALWAYS_THE_MACHINES = LANGUAGES.keys() - {"typescript", "csharp"}
+_SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
+
+
+class MissingProgram(Exception):
+    """A command names a program that this machine does not have."""
+
+    def __init__(self, message: str, *, is_toolchain: bool = False) -> None:
+        super().__init__(message)
+        self.is_toolchain = is_toolchain
+
+
+def job_for(
+    command: tuple[str, ...],
+    recipe: Recipe,
+    folder: Path,
+    paths: list[str],
+    memory_mb: int,
+    *,
+    sandboxed: bool,
+) -> Job:
+    """The job that runs `command` in `folder`, for a bot whose source files have these paths."""
+    toolchains = [*toolchains_of(command, folder, paths), *map(find_toolchain, recipe.languages)]
+    env = _ENVIRONMENT | {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
+    readable = [str(PACKAGE)]
+    for toolchain in toolchains:
+        env |= toolchain.env
+        readable += toolchain.readable
+    program = _program(command[0], folder, sandboxed)
+    if "/" not in command[0] and os.path.isabs(program):
+        readable.append(program)
+    places = [os.path.dirname(place) for toolchain in toolchains for place in toolchain.programs.values()]
+    users = [] if sandboxed else os.get_exec_path()
+    system_last = sorted(places, key=lambda place: place in _SYSTEM_PATH)
+    env["PATH"] = os.pathsep.join(dict.fromkeys([*system_last, *users, *_SYSTEM_PATH]))
+    own = [f"{FOLDER}/{path}" for path in recipe.python_path]
+    env["PYTHONPATH"] = os.pathsep.join(
+        filter(None, [*own, f"{PACKAGE}/build/for_bots", env.get("PYTHONPATH")])
+    )
+    if "DOTNET_ROOT" in env:
+        # Left alone, .NET sizes its heap by the whole machine.
+        env["DOTNET_GCHeapHardLimit"] = f"{max(32, memory_mb * 3 // 4 - 32) * 1024 * 1024:x}"
+    arguments = [word.replace(OWN_PYTHON, own_python().programs["python"]) for word in command[1:]]
+    return Job(
+        [program, *_jvm_flags(command[0], memory_mb), *arguments], str(folder), env, readable, memory_mb
+    )
+
+
+def toolchains_of(command: tuple[str, ...], folder: Path, paths: list[str]) -> list[Toolchain]:
+    own = [own_python()] if any(OWN_PYTHON in word for word in command) else []
+    return [*map(find_toolchain, languages_of(command, folder, paths)), *own]
+
+
+def languages_of(command: tuple[str, ...], folder: Path, paths: list[str]) -> list[str]:
+    """Those that the command names, and, since a script or a makefile may call any, those of the files."""
+    if command[0] == OWN_PYTHON:
+        return []
+    words = [os.path.basename(part) for word in command for part in word.split()]
+    if command[0].removeprefix("./") in paths and is_file_within(folder, script := folder / command[0]):
+        with script.open("rb") as file:
+            words += [os.path.basename(word) for word in os.fsdecode(file.readline(200)).split()]
+    names = {language_of(word) for word in words}
+    suffixes = {os.path.splitext(path)[1].lower() for path in paths}
+    names |= {name for name, language in LANGUAGES.items() if suffixes.intersection(language.suffixes)}
+    return [name for name in TOOLCHAINS if name in names]
+
+
+def _program(word: str, folder: Path, sandboxed: bool) -> str:
+    if word == OWN_PYTHON:
+        return own_python().programs["python"]
+    # A bot may have a file of its own that is named as a build tool is.
+    if (language := language_of(word)) and (
+        language in _ALWAYS_THE_MACHINES or not _has_program(folder, word)
+    ):
+        if found := find_toolchain(language).programs.get(word):
+            return found
+        problem = why_missing(word)
+        forget_toolchains()
+        raise MissingProgram(problem, is_toolchain=True)
+    if os.path.isabs(word):
+        if not os.path.isfile(word):
+            raise MissingProgram(f"there is no program {quoted(word)}")
+        if sandboxed and not is_within(os.path.normpath(word), system_paths()):
+            raise MissingProgram(
+                f"the sandbox hides {quoted(word)}. Put it on the PATH and use its bare name"
+            )
+        return word
+    if _has_program(folder, word):
+        return os.path.join(".", word.removeprefix("./"))
+    if re.search(r"venv/bin/", word):
+        raise MissingProgram("a virtual environment is no part of a bot. Activate it, and run python3")
+    if "/" in word:
+        raise MissingProgram(f"the bot's folder has no file {quoted(word)}. Check run and build in bot.toml")
+    if found := shutil.which(word):
+        return found if is_within(os.path.realpath(found), system_paths()) else os.path.realpath(found)
+    raise MissingProgram(f"there is no program {quoted(word)} on the PATH. Check run and build in bot.toml")
+
+
+def _has_program(folder: Path, word: str) -> bool:
+    """Where a link leads out of the folder, only the sandbox knows what the bot will find there."""
+    return os.path.isfile(folder / word) if folders.stays_inside(folder, folder / word) else ".." not in word
+
+
+def _jvm_flags(program: str, memory_mb: int) -> list[str]:
+    """A JVM sizes its heap and its threads by the whole machine, and writes to /tmp."""
+    flags = [
+        f"-Xmx{max(16, memory_mb * 3 // 4 - 32)}m",
+        "-Xms16m",
+        "-XX:+UseSerialGC",
+        "-XX:-UsePerfData",
+        "-XX:ActiveProcessorCount=1",
+        f"-Djava.io.tmpdir={SCRATCH}",
+    ]
+    return {"java": flags, "javac": [f"-J{flag}" for flag in flags]}.get(os.path.basename(program), [])

@@ -1,0 +1,152 @@
+"""A CMake project. Which program is the bot is asked of CMake's own file API."""
+
+import json
+import re
+from pathlib import Path, PurePosixPath
+
+from arena.bots.bot import Recipe
+from arena.bots.files import found_in
+from arena.bots.project import CPP, Project, Tables, any_of, evident, is_dependency, is_test
+from arena.build.workspace import CACHE, Built, LacksDependencies, NotRunnable, Workspace
+
+SUFFIXES = (".c", *CPP)
+
+_BUILD = "build.arena"
+_API = f"{_BUILD}/.cmake/api/v1"
+_COMMAND = re.compile(r"(?m)^[ \t]*(\w+)[ \t]*\(([^()]*+(?:\([^()]*+\)[^()]*+)*+)\)")
+_TESTING = re.compile(r"(?i)gtest|gmock|googletest|catch2|catch_discover|doctest|unit_test_framework")
+_REMOTE = re.compile(r"(?i)FetchContent_Declare\s*\(\s*(\w+)[^()]{0,500}(?:https?://|git@)")
+_BLOCKS = (
+    "if",
+    "elseif",
+    "else",
+    "endif",
+    "foreach",
+    "endforeach",
+    "function",
+    "endfunction",
+    "option",
+    "project",
+)
+
+
+def leftovers(folder: Path) -> list[str]:
+    if not (folder / "CMakeLists.txt").exists():
+        return []
+    trees = [path.parent.relative_to(folder).parts[0] for path in found_in(folder, "*/CMakeCache.txt")]
+    return [
+        "/CMakeCache.txt",
+        "/out/build/",
+        *(f"/{name}/" for name in trees if re.fullmatch(r"[\w.-]+", name)),
+    ]
+
+
+def recognise(project: Project) -> Recipe | None:
+    if "CMakeLists.txt" in project and project.code(*SUFFIXES):
+        return Recipe((), kind="cmake", title="a CMake project", languages=("cmake", "make", "c", "cpp"))
+    return None
+
+
+def build(workspace: Workspace, recipe: Recipe) -> Built:
+    lists = [
+        path
+        for path in workspace.project.files
+        if path.endswith("CMakeLists.txt") and not is_dependency(path)
+    ]
+    for path in lists:
+        workspace.write(path, _without_tests(workspace.project.text(path)))
+    workspace.write(f"{_API}/query/codemodel-v2", "")
+    flags = [
+        "-DCMAKE_BUILD_TYPE=Release",
+        "-DBUILD_TESTING=OFF",
+        "-DCMAKE_BUILD_RPATH_USE_ORIGIN=ON",
+        "-DCMAKE_POLICY_VERSION_MINIMUM=3.5",
+        f"-DFETCHCONTENT_BASE_DIR={CACHE}/cmake",
+    ]
+    remote = (
+        []
+        if workspace.network
+        else _REMOTE.findall(_without_tests("\n".join(map(workspace.project.text, lists))))
+    )
+    # Left to try, CMake waits over a minute for a download.
+    flags += ["-DFETCHCONTENT_FULLY_DISCONNECTED=ON"] if remote else []
+
+    def cmake(*arguments: str) -> None:
+        failure = workspace.persist("cmake", *arguments)
+        if failure and remote:
+            raise LacksDependencies(remote, "copy their sources in for add_subdirectory", workspace.output)
+        if failure:
+            raise failure
+
+    cmake("-S", ".", "-B", _BUILD, "--no-warn-unused-cli", *flags)
+    if not workspace.files(f"{_API}/reply"):
+        workspace.require_moves()
+    programs = _programs(workspace)
+    with_main = [
+        name
+        for name, (_, sources) in programs.items()
+        if any(PurePosixPath(s).stem in ("main", "bot") for s in sources)
+    ]
+    own = re.findall(r"(?i)\bproject\s*\(\s*([\w.-]+)", workspace.project.text("CMakeLists.txt"))
+    chosen = evident(list(programs), *own) or evident(with_main)
+    if chosen is None:
+        commands = "sh -c 'cmake -B build && cmake --build build'"
+        problem = (
+            any_of(list(programs), f"build/{min(programs)}", commands)
+            if programs
+            else "it has no add_executable but for tests"
+        )
+        raise NotRunnable("build", str(problem))
+    cmake("--build", _BUILD, "--target", chosen, "--", "-s")
+    artifact = programs[chosen][0]
+    # The file API gives an absolute path for what lies outside the build tree.
+    made = [
+        path for path in workspace.files() if path == f"{_BUILD}/{artifact}" or artifact.endswith(f"/{path}")
+    ]
+    if not made:
+        raise NotRunnable(
+            "build", f"cmake made no program {chosen} in the project's folder", workspace.output
+        )
+    return Built((f"./{max(made, key=len)}",), f"the target {chosen}", bool(remote))
+
+
+def _without_tests(text: str) -> str:
+    """A project's tests often fetch or demand a framework, whatever BUILD_TESTING says."""
+    commands = [(found[1].lower(), found[2].split()) for found in _COMMAND.finditer(text) if found[2].strip()]
+    targets = {
+        words[0]
+        for name, words in commands
+        if name == "target_link_libraries" and _TESTING.search(" ".join(words[1:]))
+    }
+
+    def kept(found: re.Match[str]) -> str:
+        name, words = found[1].lower(), found[2].split()
+        if name in _BLOCKS:
+            return found[0]
+        if name == "fetchcontent_makeavailable" and (
+            others := [each for each in words if not _TESTING.search(each)]
+        ):
+            return f"{found[1]}({' '.join(others)})" + "\n" * found[0].count("\n")
+        is_folder = name == "add_subdirectory" and words and is_test(words[0].strip('"') + "/")
+        is_for_tests = (
+            is_folder or name == "add_test" or _TESTING.search(found[0]) or targets.intersection(words[:1])
+        )
+        return "\n" * found[0].count("\n") if is_for_tests else found[0]
+
+    return _COMMAND.sub(kept, text)
+
+
+def _programs(workspace: Workspace) -> dict[str, tuple[str, list[str]]]:
+    """By target, its file and its sources, for the executables that are no tests."""
+    found = {}
+    for path in workspace.files(f"{_API}/reply"):
+        try:
+            target = Tables(json.loads(workspace.read(path, 16 * 1024 * 1024)))
+        except (ValueError, RecursionError):
+            continue
+        name, sources = target["name"].text(), [each["path"].text() for each in target["sources"].items()]
+        is_own = not all(is_dependency(source) for source in sources)
+        is_for_tests = any(map(is_test, [f"{name}.out", *sources]))
+        if target["type"].text() == "EXECUTABLE" and is_own and not is_for_tests:
+            found[name] = "".join(each["path"].text() for each in target["artifacts"].items()[:1]), sources
+    return found

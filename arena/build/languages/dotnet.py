@@ -1,0 +1,174 @@
+"""C#. Without packages, the SDK's compiler is called directly: MSBuild takes far longer and wants NuGet."""
+
+import json
+import posixpath
+import re
+from pathlib import Path, PurePosixPath
+
+from arena.bots.bot import Recipe
+from arena.bots.files import found_in
+from arena.bots.project import Project, any_of, evident, is_test
+from arena.build.workspace import CACHE, TOOL_CACHE, Built, LacksDependencies, NotRunnable, Workspace
+from arena.process.toolchains import find_toolchain
+
+SUFFIXES = (".cs",)
+
+_USINGS = ("", ".Collections.Generic", ".IO", ".Linq", ".Net.Http", ".Threading", ".Threading.Tasks")
+
+
+def leftovers(folder: Path) -> list[str]:
+    return ["bin/", "obj/"] if found_in(folder, "*.csproj", "*/*.csproj", "*/*/*.csproj") else []
+
+
+def recognise(project: Project) -> Recipe | None:
+    programs = [
+        path
+        for path in project.ending_in(".csproj")
+        if re.search(r"(?i)<OutputType>\s*(Win)?Exe", text := project.text(path))
+        if not is_test(path) and "Microsoft.NET.Test.Sdk" not in text
+    ]
+    chosen = evident(programs)
+    if chosen is None and programs:
+        name = PurePosixPath(programs[0]).stem
+        raise any_of(programs, f"dotnet out/{name}.dll", f"dotnet publish {programs[0]} -o out")
+    return recipe_for(chosen, "a C# project") if chosen else None
+
+
+def recipe_for(entry: str, title: str) -> Recipe:
+    return Recipe((), kind="dotnet", title=title, entry=entry, languages=("csharp",))
+
+
+def build(workspace: Workspace, recipe: Recipe) -> Built:
+    project, toolchain = workspace.project, find_toolchain("csharp")
+    if not workspace.has("dotnet"):
+        workspace.run("dotnet")
+    files = _with_references(project, recipe.entry) if recipe.entry.endswith(".csproj") else []
+    settings = "\n".join(map(project.text, files))
+    declared = re.findall(r'<PackageReference\s[^>]*?Include="([^"]+)"', settings)
+    if declared and workspace.network:
+        # Of /proc, Landlock shows the first process its own folder, and a second .NET cannot start without.
+        if workspace.sandbox.kind == "landlock":
+            message = "NuGet packages cannot be fetched under Landlock. Use bubblewrap, or put them in lib"
+            raise NotRunnable("build", message, lacks_toolchain=True)
+        flags = [
+            "-p:UseAppHost=false",
+            "--disable-build-servers",
+            "-v:quiet",
+        ]
+        installed = f"<TargetFramework>net{toolchain.release}.0</TargetFramework>"
+        for path in files:
+            workspace.write(path, re.sub(r"<(TargetFrameworks?)>[^<]*</\1>", installed, project.text(path)))
+        # Without this mark, NuGet takes a lock in /tmp, whatever TMPDIR says.
+        workspace.write(f"{TOOL_CACHE}/data/NuGet/Migrations/1", "")
+        workspace.run(
+            "dotnet",
+            "publish",
+            f"./{recipe.entry}",
+            "-c",
+            "Release",
+            "-o",
+            "out.arena",
+            *flags,
+            env={"NUGET_PACKAGES": f"{CACHE}/nuget", "XDG_DATA_HOME": f"{CACHE}/data"},
+        )
+        name = (
+            "".join(re.findall(r"<AssemblyName>([^<$]+)<", project.text(recipe.entry))[:1])
+            or PurePosixPath(recipe.entry).stem
+        )
+        return Built(("dotnet", f"out.arena/{name}.dll"), recipe.entry)
+
+    folder = PurePosixPath(recipe.entry).parent if files else PurePosixPath()
+    home = Path(toolchain.programs["dotnet"]).parent
+    compiler = max(home.glob(f"sdk/{toolchain.release}.*/Roslyn/bincore/csc.dll"))
+    system = max(home.glob(f"packs/Microsoft.NETCore.App.Ref/{toolchain.release}.*/ref/*"))
+    vendored = [
+        path
+        for path in project.ending_in(".dll")
+        if PurePosixPath(path).name in settings or path.startswith("lib/")
+    ]
+    options = [
+        "-nologo",
+        "-noconfig",
+        "-nostdlib",
+        "-optimize",
+        "-unsafe",
+        "-nullable:annotations",
+        "-warn:0",
+        "-langversion:latest",
+    ]
+    arguments = [
+        f"-out:{folder / 'bot.arena.dll'}",
+        *(f"-reference:{path}" for path in (*system.glob("*.dll"), *vendored)),
+    ]
+    arguments += [
+        f"-main:{name}" for name in re.findall(r"<StartupObject>([\w.]+)<", project.text(recipe.entry))
+    ]
+    arguments += _resources(project, files)
+    arguments += [f"./{path}" for path in _sources(project, files)]
+    if not files or re.search(r"(?i)<ImplicitUsings>\s*(enable|true)", settings):
+        workspace.write("usings.arena.cs", "".join(f"global using System{name};\n" for name in _USINGS))
+        arguments.append("usings.arena.cs")
+    workspace.write("csc.arena", "".join(_quoted(each) + "\n" for each in arguments))
+    framework = {"name": "Microsoft.NETCore.App", "version": f"{toolchain.release}.0.0"}
+    workspace.write(
+        f"{folder}/bot.arena.runtimeconfig.json", json.dumps({"runtimeOptions": {"framework": framework}})
+    )
+    # The runtime finds a library beside the program.
+    for path in vendored:
+        beside = str(PurePosixPath(folder, PurePosixPath(path).name))
+        if beside not in project:
+            workspace.clear(beside).write_bytes(project.files[path].read_bytes())
+    if failure := workspace.attempt("dotnet", str(compiler), *options, "@csc.arena"):
+        if declared and re.search("CS0246|CS0234|CS0103", workspace.output):
+            raise LacksDependencies(declared, "put their .dll files in a folder named lib", workspace.output)
+        raise NotRunnable("build", "the C# compiler refused it", failure.output)
+    return Built(("dotnet", f"./{folder / 'bot.arena.dll'}"), recipe.entry, bool(declared))
+
+
+def _quoted(argument: str) -> str:
+    flag = re.match(r"-\w+:", argument)
+    start = flag[0] if flag else ""
+    return start + ",".join(
+        f'"{part}"'
+        for part in (
+            argument[len(start) :].rsplit(",", 1) if start == "-resource:" else [argument[len(start) :]]
+        )
+    )
+
+
+def _with_references(project: Project, entry: str) -> list[str]:
+    files = [entry]
+    for path in files:
+        for name in re.findall(r'<ProjectReference\s[^>]*?Include="([^"]+)"', project.text(path)):
+            other = posixpath.normpath(PurePosixPath(path).parent / name.replace("\\", "/"))
+            if other in project and other not in files:
+                files.append(other)
+    return files
+
+
+def _sources(project: Project, files: list[str]) -> list[str]:
+    """A file belongs to the project that lies nearest above it."""
+    if not files:
+        return project.code(".cs")
+    owners = {PurePosixPath(path).parent: path for path in [*project.ending_in(".csproj"), *files]}
+    return [
+        path
+        for path in project.ending_in(".cs")
+        if next((owners[folder] for folder in PurePosixPath(path).parents if folder in owners), None) in files
+        if not is_test(path) and not (path.endswith("/AssemblyInfo.cs") and len(files) > 1)
+    ]
+
+
+def _resources(project: Project, files: list[str]) -> list[str]:
+    """Embedded under the names that MSBuild gives them."""
+    flags = []
+    for file in files:
+        text, folder = project.text(file), PurePosixPath(file).parent
+        space = "".join(re.findall(r"<RootNamespace>([\w.]+)<", text)[:1]) or PurePosixPath(file).stem
+        for pattern in re.findall(r'<EmbeddedResource\s[^>]*?Include="([^"]+)"', text):
+            for path in project.files:
+                if PurePosixPath("/", path).match(str("/" / folder / pattern.replace("\\", "/"))):
+                    flags.append(
+                        f"-resource:{path},{space}.{'.'.join(PurePosixPath(path).relative_to(folder).parts)}"
+                    )
+    return flags

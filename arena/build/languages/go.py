@@ -1,0 +1,63 @@
+"""A Go module."""
+
+import re
+from pathlib import Path, PurePosixPath
+
+from arena.base.text import one_line
+from arena.bots.bot import Recipe
+from arena.bots.project import Project, any_of, evident
+from arena.build.workspace import CACHE, PROGRAM, Built, LacksDependencies, NotRunnable, Workspace
+
+SUFFIXES = (".go",)
+
+
+def leftovers(folder: Path) -> list[str]:
+    return []
+
+
+def recognise(project: Project) -> Recipe | None:
+    if "go.mod" not in project:
+        return None
+    mains = [path for path in project.code(".go") if _is_program(project.text(path))]
+    packages = list(dict.fromkeys(str(PurePosixPath(path).parent) for path in mains))
+    module = re.findall(r"(?m)^module\s+\S*?([^/\s]+)$", project.text("go.mod"))
+    chosen = "." if "." in packages else evident(packages, *module)
+    if not chosen and packages:
+        raise any_of(packages, "./bot", f"go build -o bot ./{packages[0]}")
+    return Recipe((), kind="go", title="a Go module", entry=chosen, languages=("go",)) if chosen else None
+
+
+def build(workspace: Workspace, recipe: Recipe) -> Built:
+    env = {"GOMODCACHE": f"{CACHE}/modules"} | ({} if workspace.network else {"GOPROXY": "off"})
+    flags = ["-buildvcs=false", "-modcacherw"]
+    if workspace.network and "vendor/modules.txt" not in workspace.project:
+        flags.append("-mod=mod")
+    package = "." if recipe.entry == "." else f"./{recipe.entry}"
+    if failure := workspace.attempt("go", "build", *flags, "-o", PROGRAM, package, env=env):
+        if newer := re.search(
+            r"(?i)requires go >?=? ?([\d.]+)|invalid go version '([\d.]+)'", workspace.output
+        ):
+            message = f"it needs Go {one_line(newer[1] or newer[2])}, and an older one is installed"
+            raise NotRunnable("build", message, workspace.output, lacks_toolchain=True)
+        required = re.findall(
+            r"(?m)^(?:require)?[ \t]+([\w.-]+\.\w+/\S+) v", workspace.project.text("go.mod")
+        )
+        if (
+            not workspace.network
+            and required
+            and re.search(r"GOPROXY=off|missing go\.sum entry", workspace.output)
+        ):
+            raise LacksDependencies(
+                [name for name in required if name in workspace.output] or required,
+                "run `go mod vendor` in it",
+                workspace.output,
+            )
+        raise failure
+    return Built((PROGRAM,), "the main package" if package == "." else f"the package {package}")
+
+
+def _is_program(text: str) -> bool:
+    is_ignored = re.search(r"(?m)^//(go:build| \+build) (ignore|tools)\b", text)
+    return bool(
+        re.search(r"(?m)^package main\b", text) and re.search(r"\bfunc\s+main\s*\(", text) and not is_ignored
+    )

@@ -1,0 +1,62 @@
+"""A Gradle build. Gradle itself only fetches, since its wrapper and plug-ins all need the network."""
+
+import re
+from pathlib import Path
+
+from arena.bots.bot import Recipe
+from arena.bots.project import Project
+from arena.build.languages import java
+from arena.build.workspace import CACHE, Built, Workspace
+
+SUFFIXES = (".java",)
+
+_DEPENDENCY = re.compile(
+    r"(?m)^[ \t]*(?:dependencies\s*\{\s*)?(?:implementation|api|compile|compileOnly|runtimeOnly)\b"
+    r"""[\s(]*+(?!project|file)['"]?([\w.:-]+)"""
+)
+_FETCH = f"""
+allprojects {{ project ->
+    project.plugins.withId('java') {{
+        project.task('fetchForArena', type: Copy) {{
+            from project.configurations.compileClasspath, project.configurations.runtimeClasspath
+            into new File(project.rootDir, '{java.FETCHED}')
+            duplicatesStrategy = DuplicatesStrategy.EXCLUDE
+        }}
+    }}
+}}
+"""
+
+
+def leftovers(folder: Path) -> list[str]:
+    patterns = ["/build/*", "!/build/libs", "/*/build/*", "!/*/build/libs", "/out/", "/bin/", "/*/bin/"]
+    return patterns if any(folder.glob("*.gradle")) or any(folder.glob("*.gradle.kts")) else []
+
+
+def recognise(project: Project) -> Recipe | None:
+    if not (scripts := _scripts(project)) or "pom.xml" in project:
+        return None
+    named = re.findall(
+        r"""(?:mainClass(?:Name)?|Main-Class['"]\]?)\s*(?:=|:|to|\.set\()\s*['"]([\w.$]+)""", scripts
+    )
+    return java.recognise(project, "gradle", "a Gradle project", named)
+
+
+def build(workspace: Workspace, recipe: Recipe) -> Built:
+    declared = _DEPENDENCY.findall(_scripts(workspace.project))
+    workspace.write("fetch.arena.gradle", _FETCH)
+
+    def fetch() -> None:
+        flags = [
+            "--no-daemon",
+            "--quiet",
+            f"--gradle-user-home={CACHE}/gradle",
+            "--init-script=fetch.arena.gradle",
+        ]
+        workspace.run("gradle", *flags, "fetchForArena", env=java.FOR_TOOLS)
+
+    return java.build(workspace, recipe, declared, fetch)
+
+
+def _scripts(project: Project) -> str:
+    paths = (path for path in project.files if re.fullmatch(r"([^/]+/)?build\.gradle(\.kts)?", path))
+    return re.sub(r"(?m)^[ \t]*//.*", "", "\n".join(project.text(path) + "\n" for path in paths))

@@ -1,0 +1,148 @@
+"""What plain Java sources, Maven and Gradle share: finding the main class, and compiling with javac alone."""
+
+import re
+import zipfile
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from arena.bots.bot import Recipe
+from arena.bots.project import Project, any_of, is_test
+from arena.build.workspace import Built, LacksDependencies, Workspace
+
+FETCHED = "libs.arena"
+# The JVM does not read TMPDIR, and a sandbox has no /tmp.
+FOR_TOOLS = {"JAVA_TOOL_OPTIONS": "-Djava.io.tmpdir=. -Duser.home=. -XX:-UsePerfData"}
+
+_SOURCES = re.compile(r"((?:[^/]+/)?)src/main/java/")
+_TOKENS = r"[{}]|\bpublic\b|\b(?:class|interface|enum|record)\s+([\w$]{1,100})|\bvoid\s+main\s*\("
+
+
+class _Outline(NamedTuple):
+    public: list[str]
+    """The top-level types that are public."""
+    around_main: list[str] | None
+    """The types that hold `main`, the outermost first. A compact file has none."""
+
+
+def _code(text: str) -> str:
+    return re.sub(r"""//.*|/\*(?s:.*?)(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?""", " ", text)
+
+
+def _outline(text: str) -> _Outline:
+    public, mains = [], []
+    blocks: list[str] = []  # for each open brace, the type whose body it begins, or ""
+    declared, is_public = "", False
+    for found in re.finditer(_TOKENS, _code(text)):
+        if found[0] == "{":
+            blocks.append(declared)
+            declared = ""
+        elif found[0] == "}":
+            del blocks[-1:]
+        elif found[1]:
+            declared = found[1]
+            if is_public and not blocks:
+                public.append(declared)
+        elif found[0] != "public":
+            mains.append(blocks.copy())
+        is_public = found[0] == "public"
+    return _Outline(public, min(mains, key=len, default=None))
+
+
+def main_class(text: str, stem: str) -> str:
+    package = re.search(r"\bpackage\s+([\w.]+)\s*;", _code(text))
+    return (f"{package[1]}." if package else "") + "$".join(_outline(text).around_main or [stem])
+
+
+def file_name(text: str, stem: str) -> str:
+    """The name that javac wants: a public type's, and for a compact file any that is an identifier."""
+    public, around_main = _outline(text)
+    if around_main == []:
+        return f"{stem}.java" if stem.isidentifier() else "CompactBot.java"
+    return f"{public[0] if public else stem}.java"
+
+
+def libraries(project: Project) -> list[str]:
+    jars = project.ending_in(".jar")
+    return [path for path in jars if re.match(r"([^/]+/)?(libs?|vendor)/", path) and "build/" not in path]
+
+
+def jar_main_class(project: Project, path: str) -> str:
+    """The class that `java -jar` would start, or ""."""
+    unreadable = suppress(
+        zipfile.BadZipFile, KeyError, NotImplementedError, RuntimeError, EOFError, ValueError
+    )
+    with unreadable, zipfile.ZipFile(project.files[path]) as jar:
+        entry = jar.getinfo("META-INF/MANIFEST.MF")
+        if entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            with jar.open(entry) as file:
+                manifest = re.sub(r"\r?\n ", "", file.read(65536).decode(errors="replace"))
+            return "".join(re.findall(r"(?m)^Main-Class: *(\S+)", manifest)[:1])
+    return ""
+
+
+def jar_recipe(path: str, title: str) -> Recipe:
+    return Recipe(
+        ("java", "-jar", f"./{path}"), kind="prebuilt", title=title, entry=path, languages=("java",)
+    )
+
+
+def recognise(project: Project, kind: str, title: str, named: Sequence[str]) -> Recipe | None:
+    """`named` are the main classes that the project's own files give, the likeliest first."""
+    jars = [
+        path
+        for path in project.ending_in(".jar")
+        if re.match(r"([^/]+/)?(target|build/libs)/", path) and jar_main_class(project, path)
+    ]
+    # Of a thin jar and one that holds its dependencies, the second is the larger.
+    jar = max(jars, key=lambda path: project.files[path].stat().st_size, default=None)
+    compiled = jar_recipe(jar, f"{title} that cannot be built here") if jar else None
+    if project.code(".kt", ".scala", ".groovy") or not _sources(project):
+        return compiled
+    mains = [
+        main_class(text, PurePosixPath(path).stem)
+        for path in _sources(project)
+        if _outline(text := project.text(path)).around_main is not None
+    ]
+    likely = [each for each in mains if each.rpartition(".")[2].lower() in ("main", "bot", "app")]
+    chosen = next((each for each in named if each in mains), None)
+    chosen = chosen or next((found[0] for found in (mains, likely) if len(found) == 1), None)
+    if chosen is None and mains:
+        compile_all = (
+            f"javac -d classes -sourcepath src/main/java src/main/java/{mains[0].replace('.', '/')}.java"
+        )
+        raise any_of(mains, f"java -cp classes {mains[0]}", compile_all)
+    if chosen is None:
+        return None
+    return Recipe((), kind=kind, title=title, entry=chosen, languages=("java",), compiled=compiled)
+
+
+def build(workspace: Workspace, recipe: Recipe, declared: Sequence[str], fetch: Callable[[], None]) -> Built:
+    """`fetch` has the project's own tool put the declared dependencies into FETCHED."""
+    project = workspace.project
+    modules = dict.fromkeys(found[1] for path in _sources(project) if (found := _SOURCES.match(path)))
+    workspace.write("sources.arena", "".join(f'"./{_escaped(path)}"\n' for path in _sources(project)))
+    jars = [*libraries(project), f"{FETCHED}/*"]
+    if declared and workspace.network:
+        fetch()
+    if failure := workspace.attempt(
+        "javac", "-encoding", "UTF-8", "-d", "classes.arena", "-cp", ":".join(jars), "@sources.arena"
+    ):
+        if declared and not workspace.network and re.search(r"package \S+ does not exist", workspace.output):
+            raise LacksDependencies(declared, "put their jars in a folder named lib", workspace.output)
+        raise failure
+    path = ":".join(["classes.arena", *(f"{module}src/main/resources" for module in modules), *jars])
+    return Built(("java", "-cp", path, recipe.entry), recipe.entry, bool(declared) and not workspace.network)
+
+
+def _sources(project: Project) -> list[str]:
+    return [
+        path
+        for path in project.ending_in(".java")
+        if (found := _SOURCES.match(path)) and not is_test(found[1]) and not path.endswith("module-info.java")
+    ]
+
+
+def _escaped(path: str) -> str:
+    return re.sub(r'["\\]', r"\\\g<0>", path)

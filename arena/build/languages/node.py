@@ -1,0 +1,229 @@
+"""A package.json, in JavaScript or TypeScript."""
+
+import json
+import posixpath
+import re
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from arena.bots.bot import Recipe
+from arena.bots.files import found_in, is_file_within
+from arena.bots.project import Project, Unclear, is_configuration, suffix_of
+from arena.build.workspace import CACHE, Built, LacksDependencies, NotRunnable, Workspace
+
+SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts")
+
+_COMPILED = {".ts": ".js", ".mts": ".mjs"}
+_OWN_TSC = "node_modules/typescript/bin/tsc"
+_STARTERS = r"\b(?:node|nodemon|ts-node(?:-esm|-dev)?|tsx|bun)\b([^&|;]*)"
+# An import that is not indented is one without which the module cannot load.
+_IMPORT = re.compile(
+    r"""(?m)^(?!import\s+type\b|//|try\b)(?:\S.{0,300}?)??(?:\bfrom\s*|\bimport\s*|\brequire\s*\(\s*)["']([^"'\n]+)["']"""
+)
+_PRELOAD = re.compile(r"\s(-r|--require|--import|--loader|--watch-path)\s+\S+")
+_PACKAGE = re.compile(r"(?:@[\w.-]+/)?[\w][\w.-]*")
+
+
+def leftovers(folder: Path) -> list[str]:
+    """Of node_modules, only what the program can need is kept. The tools beside that are often far more."""
+    modules = folder / "node_modules"
+    if not ((folder / "package.json").is_file() and modules.is_dir()):
+        return []
+
+    def names(package: Path, *keys: str) -> list[str]:
+        file = package / "package.json"
+        try:
+            tables = Project({file.name: file} if is_file_within(folder, file) else {}).tables(file.name)
+        except Unclear:
+            return []
+        return [name for key in keys for name in tables[key].names() if _PACKAGE.fullmatch(name)]
+
+    kept = names(folder, "dependencies", "optionalDependencies")
+    if not kept and not names(folder, "devDependencies"):
+        return ["/node_modules/.*"]
+    kept += ["typescript"] if (folder / "tsconfig.json").exists() else []
+    for name in kept:
+        for package in (modules / name, *found_in(folder, f"node_modules/{name}/node_modules/*")):
+            needs = names(package, "dependencies", "optionalDependencies", "peerDependencies")
+            kept += [each for each in needs if each not in kept]
+    scopes = sorted({name.partition("/")[0] for name in kept if "/" in name})
+    opened = [line for scope in scopes for line in (f"!/node_modules/{scope}", f"/node_modules/{scope}/*")]
+    return ["/node_modules/*", *opened, *(f"!/node_modules/{name}" for name in kept), "node_modules/.bin/"]
+
+
+def recognise(project: Project) -> Recipe | None:
+    if "package.json" not in project:
+        return None
+    package = project.tables("package.json")
+    start = re.findall(_STARTERS, package["scripts"]["start"].text())
+    words = [word.strip("\"'") for word in (_PRELOAD.sub("", start[-1]).split() if start else [])]
+    commands = [package["bin"][name].text() for name in package["bin"].names()]
+    named = [
+        package["bin"].text(),
+        *commands[: 1 if len(commands) == 1 else 0],
+        package["main"].text(),
+        "index",
+    ]
+    for index, word in enumerate([*words, *named]):
+        if word and word[0] != "-" and word != "." and (entry := _resolve(project, posixpath.normpath(word))):
+            if is_configuration(entry):
+                continue
+            recipe = recipe_for(project, entry, "a Node package")
+            arguments = tuple(words[index + 1 :])
+            compiled = posixpath.normpath(word) if posixpath.normpath(word) != entry else ""
+            if compiled in project and suffix_of(entry) in _COMPILED:
+                title = "a TypeScript package that cannot be built here"
+                recipe = replace(
+                    recipe,
+                    compiled=Recipe(("node", f"./{compiled}", *arguments), title=title, entry=compiled),
+                )
+            return replace(recipe, run=(*recipe.run, *arguments))
+    return None
+
+
+def recipe_for(project: Project, entry: str, title: str) -> Recipe:
+    suffix = suffix_of(entry)
+    if suffix not in _COMPILED:
+        return Recipe(
+            ("node", f"./{entry}"), kind="node", title=title, entry=entry, languages=("javascript",)
+        )
+    run = ("node", f"./{entry[: -len(suffix)]}{_COMPILED[suffix]}")
+    title = "a TypeScript package" if "package.json" in project else title
+    return Recipe(run, kind="node", title=title, entry=entry, languages=("javascript", "typescript"))
+
+
+def source_of(project: Project, path: str) -> str | None:
+    """The TypeScript file that a JavaScript file is, or would be, compiled from."""
+    stem = re.sub(r"\.m?js$", "", path)
+    inner = re.sub(r"^(dist|build|out|lib)/", "", stem)
+    stems = (stem, f"src/{inner}", inner)
+    return (
+        project.first_of(*(each + suffix for each in stems for suffix in _COMPILED)) if stem != path else None
+    )
+
+
+def _resolve(project: Project, path: str) -> str | None:
+    for file in (path, *(f"{path}{ending}" for ending in (".js", "/index.js"))):
+        if found := source_of(project, file) or (
+            file if file in project and suffix_of(file) in SUFFIXES else None
+        ):
+            return found
+    return None
+
+
+def build(workspace: Workspace, recipe: Recipe) -> Built:
+    project = workspace.project
+    package = project.tables("package.json")
+    files, imported = reach(project, recipe.entry)
+    absent = [
+        name for name in package["dependencies"].names() if f"node_modules/{name}/package.json" not in project
+    ]
+    needed = [
+        name
+        for name in (*absent, *package["devDependencies"].names())
+        if name in imported and f"node_modules/{name}/package.json" not in project
+    ]
+    is_typed = suffix_of(recipe.entry) in _COMPILED
+    if is_typed:
+        _prepare(workspace, files)
+    lacks_tsc = is_typed and _OWN_TSC not in project and not workspace.has("tsc")
+    wants_tools = (lacks_tsc and package["devDependencies"]["typescript"]) or set(needed) - set(absent)
+    if workspace.network and (absent or wants_tools):
+        flags = [
+            "--no-audit",
+            "--no-fund",
+            "--no-update-notifier",
+            "--loglevel=error",
+            f"--cache={CACHE}/npm",
+        ]
+        if (
+            failure := workspace.attempt("npm", "install", *flags, *([] if wants_tools else ["--omit=dev"]))
+        ) and needed:
+            raise failure
+    elif needed:
+        raise LacksDependencies(needed, "run `npm install` in it and keep node_modules")
+    if is_typed:
+        _compile(workspace)
+    return Built(recipe.run, recipe.entry, bool(absent) and not workspace.network)
+
+
+def reach(project: Project, entry: str) -> tuple[list[str], set[str]]:
+    """The files that the entry point imports, and the packages without which it cannot start."""
+    files, packages = [entry], set()
+    for path in files:
+        for name in _IMPORT.findall(project.text(path)):
+            if not name.startswith("."):
+                packages.update(_PACKAGE.findall(name)[:1])
+            elif (
+                own := _resolve(project, posixpath.normpath(PurePosixPath(path).parent / name))
+            ) and own not in files:
+                files.append(own)
+    return files, packages
+
+
+def _prepare(workspace: Workspace, files: list[str]) -> None:
+    """Each file is compiled where it lies, so that data beside the sources stays in reach."""
+    project = workspace.project
+    texts = {path: project.text(path) for path in files if suffix_of(path) in _COMPILED}
+    code = "\n".join(texts.values())
+    is_bare = re.search(r"""\bfrom\s*["']\.[^"'\n]*(?<!\.js)(?<!\.ts)(?<!\.mjs)(?<!\.json)["']""", code)
+    is_declared = project.tables("package.json")["type"].text() == "module"
+    is_module = not is_bare and bool(is_declared or re.search(r"(?m)\bimport\.meta\b|^(for )?await\b", code))
+    if is_module != is_declared:
+        package = json.loads(project.text("package.json").rstrip("\x1a") or "{}")
+        workspace.write(
+            "package.json", json.dumps({**dict(package), "type": "module" if is_module else "commonjs"})
+        )
+    for path, text in texts.items():
+        if (fixed := re.sub(r"""(\bfrom\s*["']\.[^"'\n]*\.m?)ts(["'])""", r"\1js\2", text)) != text:
+            workspace.write(path, fixed)
+    options: dict[str, object] = {
+        **dict.fromkeys(
+            (
+                "outDir",
+                "outFile",
+                "rootDir",
+                "declarationDir",
+                "verbatimModuleSyntax",
+                "allowImportingTsExtensions",
+            ),
+            None,
+        ),
+        **dict.fromkeys(
+            (
+                "noEmit",
+                "noEmitOnError",
+                "emitDeclarationOnly",
+                "declaration",
+                "composite",
+                "incremental",
+                "allowJs",
+            ),
+            False,
+        ),
+        "module": "node16",
+        "moduleResolution": "node16",
+        "target": "es2022",
+        "esModuleInterop": True,
+        "skipLibCheck": True,
+        "types": [],
+    }
+    inherited = {"extends": "./tsconfig.json"} if "tsconfig.json" in project else {}
+    settings = {**inherited, "compilerOptions": options, "files": list(texts), "include": []}
+    workspace.write("tsconfig.arena.json", json.dumps(settings))
+    for path in texts:
+        workspace.clear(str(PurePosixPath(path).with_suffix(_COMPILED[suffix_of(path)])))
+
+
+def _compile(workspace: Workspace) -> None:
+    tsc = ("node", _OWN_TSC) if _OWN_TSC in workspace.files("node_modules/typescript/bin") else ("tsc",)
+    failure = workspace.attempt(*tsc, "--project", "tsconfig.arena.json")
+    # Without the packages of types, sound code has type errors, and tsc compiles it all the same.
+    errors = [
+        line
+        for line in workspace.output.splitlines()
+        if re.search(r"^[^:]+\.m?ts\(\d+,\d+\): error TS1[01]\d\d:", line)
+    ]
+    if failure and (errors or "error TS" not in workspace.output):
+        raise NotRunnable("build", str(failure), "\n".join(errors) or workspace.output)
+    workspace.output = ""

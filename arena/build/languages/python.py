@@ -1,0 +1,187 @@
+"""A Python project: where it starts, what it imports from, and the packages that it declares."""
+
+import ast
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from arena.bots.bot import Recipe
+from arena.bots.project import Project, Unclear, any_of, evident
+from arena.build.workspace import CACHE, Built, LacksDependencies, NotRunnable, Workspace
+
+SUFFIXES = (".py",)
+
+_FETCHED = "packages.arena"
+_VENDORED = ("vendor", "_vendor", "lib", "libs", "third_party", "site-packages")
+_CALL = "import sys, {module} as entry; sys.argv[0] = {module!r}; sys.exit(entry.{function}())"
+_FIND = "import sys, importlib.util as u; print('lacks:', *(n for n in sys.argv[1:] if not u.find_spec(n)))"
+
+
+def leftovers(folder: Path) -> list[str]:
+    is_packaged = (folder / "pyproject.toml").exists() or (folder / "setup.py").exists()
+    return ["*.egg-info/", "/build/lib/", "/dist/*.whl", "/dist/*.tar.gz"] if is_packaged else []
+
+
+def recognise(project: Project) -> Recipe | None:
+    """What the project names as its program. If it names none, its files are plain sources."""
+    tables = project.tables("pyproject.toml")
+    scripts = tables["project"]["scripts"] or tables["tool"]["poetry"]["scripts"]
+    calls = {name: scripts[name].text().replace(" ", "").partition(":") for name in scripts.names()}
+    calls = {
+        name: call
+        for name, call in calls.items()
+        if _file_of(project, call[0]) and call[2].replace(".", "").isidentifier()
+    }
+    if calls:
+        if not (name := evident(list(calls), tables["project"]["name"].text())):
+            raise any_of(list(calls), f"python3 -m {next(iter(calls.values()))[0]}")
+        module, _, function = calls[name]
+        run = ("python3", "-c", _CALL.format(module=module, function=function))
+        return importable(project, _file_of(project, module), Recipe(run, entry=f"{module}:{function}"))
+    starts = [path for path in project.code(".py") if PurePosixPath(path).name == "__main__.py"]
+    if len(starts) == 1 and not project.first_of("main.py", "bot.py"):
+        return importable(project, starts[0], Recipe(("python3", f"./{starts[0]}"), entry=starts[0]))
+    return None
+
+
+def importable(project: Project, entry: str, recipe: Recipe) -> Recipe:
+    """The recipe with what an installed project would have: its own packages and its dependencies."""
+    root = _root(project, entry)
+    folders = {path.partition("/")[0] for path in project.ending_in(".py") if "/" in path}
+    path = [root, ".", *(name for name in ("src", *_VENDORED) if name in folders)] if folders else []
+    run = recipe.run
+    is_relative = re.search(r"(?m)^\s*from\s+\.", project.text(entry))
+    if (
+        "/" in entry
+        and run[1] != "-c"
+        and (is_relative or (is_in_package(project, entry) and entry.endswith("__main__.py")))
+    ):
+        root = root if is_in_package(project, entry) else str(PurePosixPath(entry).parent.parent)
+        module = PurePosixPath(entry).relative_to(root).with_suffix("")
+        run, path, recipe = (
+            ("python3", "-m", ".".join(module.parts)),
+            [root, *path],
+            replace(recipe, rename=None),
+        )
+    has_file = project.first_of("pyproject.toml", "requirements.txt")
+    recipe = replace(
+        recipe,
+        run=run,
+        start=entry,
+        python_path=tuple(dict.fromkeys(path)),
+        title="a Python project" if has_file else recipe.title or "a Python package",
+    )
+    if _declared(project) or project.ending_in(".whl"):
+        return replace(
+            recipe,
+            kind="python",
+            languages=("python",),
+            python_path=(*recipe.python_path, _FETCHED),
+        )
+    return recipe
+
+
+def is_in_package(project: Project, path: str) -> bool:
+    return "/" in path and f"{PurePosixPath(path).parent}/__init__.py" in project
+
+
+def build(workspace: Workspace, recipe: Recipe) -> Built:
+    project, declared = workspace.project, _declared(workspace.project)
+    needed = sorted(_imported(project, recipe.start, recipe.python_path))
+    install = [
+        "python3",
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--disable-pip-version-check",
+        "--no-input",
+        f"--target={_FETCHED}",
+        f"--cache-dir={CACHE}/pip",
+    ]
+    wheels = [f"./{path}" for path in project.ending_in(".whl")]
+    workspace.write("requirements.arena", "\n".join(declared) + "\n")
+
+    def lacking() -> list[str]:
+        workspace.run("python3", "-c", _FIND, *needed)
+        return workspace.output.rpartition("lacks:")[2].split()
+
+    failure = None
+    if declared and workspace.network:
+        links = [f"--find-links={PurePosixPath(path).parent}" for path in wheels]
+        failure = workspace.attempt(*install, *links, "--requirement=requirements.arena")
+    elif wheels and lacking():
+        failure = workspace.attempt(*install, "--no-index", "--no-deps", *wheels)
+    # What it declares and never imports need not be there.
+    if missing := lacking():
+        if failure and "No module named pip" in failure.output:
+            raise NotRunnable(
+                "build", "pip is not installed. Its Debian package is python3-pip", lacks_toolchain=True
+            )
+        if failure or not workspace.network:
+            raise failure or LacksDependencies(missing, "put them, or their wheels, in a folder named vendor")
+    workspace.output = ""
+    return Built(recipe.run, recipe.entry, bool(declared) and (failure is not None or not workspace.network))
+
+
+def _declared(project: Project) -> list[str]:
+    """Lines for pip."""
+    lines = [line.strip() for line in project.text("requirements.txt").rstrip("\x1a").splitlines()]
+    # A broken file has been refused by now, unless the bot is evident without it.
+    with suppress(Unclear):
+        tables = project.tables("pyproject.toml")
+        lines += [each.text() for each in tables["project"]["dependencies"].items()]
+        lines += [name for name in tables["tool"]["poetry"]["dependencies"].names() if name != "python"]
+    return [line for line in lines if line and not re.match(r"#|(-e +)?\.$", line)]
+
+
+def _root(project: Project, path: str) -> str:
+    """The folder from which the package of this file is imported."""
+    while is_in_package(project, path):
+        path = str(PurePosixPath(path).parent)
+    return str(PurePosixPath(path).parent)
+
+
+def _file_of(project: Project, module: str, roots: tuple[str, ...] = (".", "src")) -> str:
+    stems = (str(PurePosixPath(root, *module.split("."))) for root in roots)
+    return project.first_of(*(stem + ending for stem in stems for ending in (".py", "/__init__.py"))) or ""
+
+
+def _imported(project: Project, entry: str, roots: tuple[str, ...]) -> set[str]:
+    """The packages from elsewhere without which the program cannot start."""
+    roots = (str(PurePosixPath(entry).parent), *roots)
+    found, waiting = set(), [entry]
+    for path in waiting:
+        for level, module in _imports(project.text(path)):
+            places = (str(PurePosixPath(path).parents[:level][-1]),) if level else roots
+            if own := _file_of(project, module, places):
+                waiting += [] if own in waiting else [own]
+            elif not level and (top := module.partition(".")[0]) not in sys.stdlib_module_names:
+                found.add(top)
+    return {
+        name
+        for name in found
+        if not any(
+            PurePosixPath(path).parts[:-1].count(name) or PurePosixPath(path).stem == name
+            for path in project.ending_in(".py")
+        )
+    }
+
+
+def _imports(text: str) -> Iterator[tuple[int, str]]:
+    """Those at the top level: one under `try` or in a function may never be needed."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            statements = ast.parse(text.encode(errors="replace")).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return
+    for statement in statements:
+        if isinstance(statement, ast.Import):
+            yield from ((0, alias.name) for alias in statement.names)
+        elif isinstance(statement, ast.ImportFrom):
+            inner = [".".join(filter(None, [statement.module, alias.name])) for alias in statement.names]
+            yield from ((statement.level, name) for name in filter(None, [statement.module, *inner]))

@@ -1,0 +1,47 @@
+"""Keeping the files above a home out of its builds.
+
+Toolchains look for settings in every folder above their own. Bubblewrap shows none. Under Landlock they
+find the files and fail to read them, and without a sandbox they would obey them.
+"""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from arena.base.errors import SetupError
+from arena.process import folders
+from arena.process.toolchains import TOOLCHAINS
+
+
+def fence(builds: Path) -> Path:
+    """Node stops looking at the nearest package.json, so one that sets nothing lies above every build."""
+    path = builds / "package.json"
+    if not path.is_file() or not path.stat().st_size:
+        builds.mkdir(parents=True, exist_ok=True)
+        path.write_text("{}\n")
+    return path
+
+
+@contextmanager
+def clear_place(folder: Path, languages: Iterable[str]) -> Iterator[Path]:
+    """Where to build: `folder`, or a temporary one if these languages would find settings above it."""
+    names = [name for language in languages for name in TOOLCHAINS[language].sought_above]
+    if not (found := _settings_above(folder, names)):
+        yield folder
+        return
+    places = (Path(place) for place in (tempfile.gettempdir(), "/var/tmp", "/tmp"))
+    clear = next(
+        (place for place in places if place.is_dir() and not _settings_above(place / "x", names)), None
+    )
+    if clear is None:
+        raise SetupError(
+            f"{found} would become part of every build. Set TMPDIR to a folder with no such file above it."
+        )
+    with folders.temporary_folder(clear) as outer:
+        yield Path(outer, "bot")
+
+
+def _settings_above(folder: Path, names: list[str]) -> Path | None:
+    paths = (parent / name for parent in folder.resolve().parents for name in names)
+    return next((path for path in paths if path.exists()), None)

@@ -1,0 +1,144 @@
+"""From what was fetched to a Bot: which files count, their recipe, and a copy in the source store."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from arena.base.bundled import DATA
+from arena.base.errors import BadInput, StoreError, is_machines_fault, located
+from arena.base.text import one_line, quoted
+from arena.bots import archives
+from arena.bots.bot import Bot, Recipe, version_of
+from arena.bots.fetching import Fetched, fetch_path, fetch_repository, is_git_url, project_within
+from arena.bots.files import SizeLimits, bot_files
+from arena.bots.manifest import Manifest, is_manifest, read_manifest
+from arena.bots.names import name_key
+from arena.bots.project import Project, is_source, without_txt
+from arena.bots.source_store import SourceStore, hash_of
+from arena.bots.spelling import respelled
+from arena.build import languages
+from arena.build.languages import plain
+
+DEFAULT_LIMITS = SizeLimits()
+
+
+def take_source(source: str, sources: SourceStore, limits: SizeLimits = DEFAULT_LIMITS) -> Bot:
+    """Like `take_path`, for a git URL too."""
+    if not is_git_url(source):
+        return take_path(Path(os.path.expanduser(source)), sources, limits)
+    with fetch_repository(source, limits) as fetched:
+        return _take(fetched, sources, limits)
+
+
+def take_path(
+    path: Path, sources: SourceStore, limits: SizeLimits = DEFAULT_LIMITS, *, shown_as: str = ""
+) -> Bot:
+    """Copy a bot into `sources`. Its name is its manifest's or the path's, and may be a reserved one."""
+    try:
+        with fetch_path(path, limits, shown_as) as fetched:
+            return replace(_take(fetched, sources, limits), origin=os.path.realpath(path))
+    except OSError as error:
+        if is_machines_fault(error):
+            raise
+        place = one_line(str(error.filename or shown_as or path))
+        raise BadInput(f"{place}: it cannot be read: {error.strerror}. Fix that, and try again.") from None
+
+
+def built_in(name: str, sources: SourceStore) -> Bot:
+    manifest, files = built_in_files(name)
+    recipe = _recipe(manifest, files, is_of_format_1=False)
+    return Bot(name_key(name), manifest.author, sources.add(files), recipe)
+
+
+def built_in_version(name: str) -> str:
+    return version_of(hash_of(built_in_files(name)[1]))
+
+
+def built_in_files(name: str) -> tuple[Manifest, dict[str, Path]]:
+    folder = DATA / "bots" / name_key(name)
+    manifest = read_manifest(folder, shown_as=name)
+    assert manifest
+    borrowed = {"search.py": DATA / "bots" / "search" / "bot.py"} if name_key(name) == "expert" else {}
+    return manifest, _files_of(folder, manifest, DEFAULT_LIMITS, DATA) | borrowed
+
+
+def stored_bot(name: str, author: str, source_hash: str, args: tuple[str, ...], sources: SourceStore) -> Bot:
+    """A bot whose files were taken before."""
+    try:
+        sources.require_intact(source_hash)
+    except StoreError as error:
+        raise StoreError(f"{name}: {error}") from None
+    files = sources.files(source_hash)
+    manifest = read_manifest(sources.folder(source_hash), shown_as=name)
+    return Bot(
+        name,
+        author,
+        source_hash,
+        _recipe(manifest, files, is_of_format_1=source_hash in sources.of_format_1),
+        args,
+    )
+
+
+def _take(fetched: Fetched, sources: SourceStore, limits: SizeLimits) -> Bot:
+    place, name, shown_as = fetched
+    manifest = read_manifest(place, shown_as=shown_as) if place.is_dir() else None
+    with located(shown_as):
+        if manifest:
+            files = _files_of(place, manifest, limits, sources.home)
+        elif place.is_dir():
+            inner = project_within(place)
+            files = _as_in_format_1(place, limits, sources) or _loose_files(
+                inner, languages.leftovers(inner), limits, sources.home
+            )
+        else:
+            files = {without_txt(place.name): place}
+            limits.check(place.stat().st_size, 1)
+        may_be_old = manifest is None and bool(sources.of_format_1)
+        recipe = _recipe(manifest, files, is_of_format_1=may_be_old and hash_of(files) in sources.of_format_1)
+    if manifest is None:
+        return Bot(name, "", sources.add(files), recipe)
+    return Bot(manifest.name or name, manifest.author, sources.add(files), recipe)
+
+
+def _files_of(folder: Path, manifest: Manifest, limits: SizeLimits, home: Path) -> dict[str, Path]:
+    """By the path that it has in the bot, where each file is."""
+    # The manifest is part of the version, whatever it says to ignore.
+    ignore = [*manifest.ignore, *(f"/{name}/" for name in manifest.cache), "!/[Bb][Oo][Tt].[Tt][Oo][Mm][Ll]*"]
+    return {path: folder / path for path in bot_files(folder, ignore, limits, home=home)}
+
+
+def _as_in_format_1(folder: Path, limits: SizeLimits, sources: SourceStore) -> dict[str, Path]:
+    """Format 1 left out no leftovers. A folder that played there unchanged is still that version."""
+    if sources.of_format_1:
+        with suppress(BadInput):
+            if hash_of(files := _loose_files(folder, [], limits, sources.home)) in sources.of_format_1:
+                return files
+    return {}
+
+
+def _loose_files(folder: Path, ignore: list[str], limits: SizeLimits, home: Path) -> dict[str, Path]:
+    paths = bot_files(folder, ignore, limits, home=home)
+    if len(paths) == 1 and paths[0].lower().endswith(archives.SUFFIXES):
+        raise BadInput(f"it holds only the archive {quoted(paths[0])}. Submit that archive itself.")
+    if deeper := [path for path in paths if is_manifest(Path(path).name)]:
+        raise BadInput(
+            f"it has no bot.toml at its top, but has {quoted(deeper[0])}. Give the folder of one bot, "
+            "or use `arena submit --each` for a folder of bots."
+        )
+    if any(map(is_source, paths)):
+        return {path: folder / path for path in paths}
+    return {without_txt(path): folder / path for path in paths}
+
+
+def _recipe(manifest: Manifest | None, files: Mapping[str, Path], *, is_of_format_1: bool) -> Recipe:
+    if manifest is None:
+        return (plain.recipe_of_format_1 if is_of_format_1 else languages.recipe_of)(Project(files))
+    return Recipe(
+        run=respelled(manifest.run, files),
+        build=respelled(manifest.build, files),
+        games=None if manifest.games is None else tuple(manifest.games),
+        seats=None if manifest.seats is None else tuple(manifest.seats),
+        cache=tuple(manifest.cache),
+    )

@@ -1,0 +1,187 @@
+"""A build in progress: its folder, and commands run there in the sandbox, on one clock."""
+
+import os
+import stat
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from arena.base.errors import SetupError
+from arena.base.text import one_line, some_of
+from arena.bots.project import Project
+from arena.build.build_record import make_runnable
+from arena.build.commands import MissingProgram
+from arena.build.locks import locked
+from arena.process import folders
+from arena.process.batch import run_to_end
+from arena.process.blame import require_sound_machine
+from arena.process.capacity import how_many_fit
+from arena.process.failure import describe_ending
+from arena.process.job import FOLDER, Job, Sandbox
+from arena.process.toolchains import find_toolchain, language_of
+
+TOOL_CACHE = ".arena-cache"
+"""Where a build's tools keep what the next build of the same path may use. The bot does not get it."""
+CACHE = f"{FOLDER}/{TOOL_CACHE}"
+PROGRAM = "./bot.out"
+BUILD_MEMORY_MB = 4096
+
+_DISK_MB = 4096
+_NETWORK_SETTINGS = """
+    HTTP_PROXY HTTPS_PROXY NO_PROXY SSL_CERT_FILE PIP_CERT PIP_INDEX_URL PIP_TRUSTED_HOST NPM_CONFIG_REGISTRY
+    NODE_EXTRA_CA_CERTS GOPROXY GOSUMDB GONOSUMDB
+""".split()  # noqa: SIM905
+
+
+class NotRunnable(Exception):
+    """A bot cannot be built, or its command cannot be started."""
+
+    def __init__(
+        self,
+        kind: Literal["build", "crash"],
+        message: str,
+        output: str = "",
+        *,
+        lacks_toolchain: bool = False,
+    ) -> None:
+        super().__init__(message)
+        self.kind: Literal["build", "crash"] = kind
+        self.output = output
+        """The compiler's own words."""
+        self.lacks_toolchain = lacks_toolchain
+
+
+class LacksDependencies(NotRunnable):
+    def __init__(self, names: Sequence[str], vendoring: str, output: str = "") -> None:
+        message = (
+            f"it needs {some_of(sorted(set(names)))}, and its build has no network. "
+            f"Either {vendoring}, or build it with --build-network"
+        )
+        super().__init__("build", message, output)
+
+
+class Built(NamedTuple):
+    run: tuple[str, ...]
+    what: str
+    """What that runs, in a few words."""
+    wants_network: bool = False
+    """Whether it declares dependencies that it did without."""
+
+
+class Workspace:
+    def __init__(
+        self,
+        folder: Path,
+        project: Project,
+        job_for: Callable[[tuple[str, ...]], Job],
+        sandbox: Sandbox,
+        *,
+        network: bool,
+        seconds: float,
+        cancel: int | None,
+        slots: Path,
+    ) -> None:
+        """`slots` is the folder of the locks by which builds share the machine's memory."""
+        self.folder = folder
+        self.project = project
+        """The files as they were taken. What a command has touched in `folder` may be a link to anywhere."""
+        self.sandbox = sandbox
+        self.network = network
+        self.output = ""
+        """Of the last command."""
+        self.was_over_a_limit = False
+        self._slots = slots
+        self._job_for = job_for
+        self._seconds = self._left = seconds
+        self._cancel = cancel
+
+    def has(self, program: str) -> bool:
+        return program in find_toolchain(language_of(program) or "").programs
+
+    def run(self, *command: str, env: Mapping[str, str] = {}) -> None:
+        """Raises NotRunnable if it fails."""
+        if failure := self.attempt(*command, env=env):
+            raise failure
+
+    def attempt(self, *command: str, env: Mapping[str, str] = {}) -> NotRunnable | None:
+        """Return the failure of a command that ended by itself. Going over a limit is raised."""
+        try:
+            job = self._job_for(command)
+        except MissingProgram as error:
+            raise NotRunnable("build", str(error), lacks_toolchain=error.is_toolchain) from None
+        names = [name for upper in _NETWORK_SETTINGS for name in (upper, upper.lower())]
+        users = {name: os.environ[name] for name in names if self.network and name in os.environ}
+        env = {**job.env, "GOCACHE": f"{CACHE}/go", **users, **env}
+        job = job._replace(
+            env=env, is_build=True, network=self.network, scratch_mb=_DISK_MB, files=200_000, tasks=256
+        )
+        slots = [self._slots / f"slot-{number}.lock" for number in range(how_many_fit(job.memory_mb))]
+        with locked(slots, self._cancel):
+            ending, self.output, self._left = run_to_end(
+                job, self.sandbox, seconds=self._left, cancel=self._cancel
+            )
+        self.was_over_a_limit = bool(ending.excess) or ending.status is None
+        if ending.trouble:
+            raise SetupError(f"a build was stopped from outside: {ending.trouble}. Try again.")
+        if ending.status == 0 and not ending.excess:
+            return None
+        require_sound_machine(job, self.sandbox, ending, self.output)
+        if ending.excess:
+            raise NotRunnable("build", ending.excess, self.output)
+        if ending.status is None:
+            raise NotRunnable("build", f"it took more than {self._seconds:g} seconds", self.output)
+        if "cross-device link" in self.output:
+            self.require_moves()
+        return NotRunnable("build", f"{command[0]} {describe_ending(ending)}", self.output)
+
+    def require_moves(self) -> None:
+        """For a tool that has failed to move a file to another folder, which the first Landlock forbids."""
+        if (self.sandbox.kind, self.sandbox.setting) == ("landlock", "1"):
+            message = (
+                "this kernel's Landlock lets no build move files. Use bubblewrap, or Linux 5.19 or later"
+            )
+            raise NotRunnable("build", message, self.output, lacks_toolchain=True)
+
+    def persist(self, *command: str, env: Mapping[str, str] = {}) -> NotRunnable | None:
+        """`attempt`, for a tool that runs what it has just linked and can go on where it stopped.
+
+        Under Landlock a linker cannot set run bits, so they are set from outside and the tool is run again.
+        """
+        seen = set()
+        while failure := self.attempt(*command, env=env):
+            denied = frozenset(
+                line
+                for line in self.output.splitlines()
+                if "Permission denied" in line or "could not execute" in line
+            )
+            if self.sandbox.kind != "landlock" or not denied or denied in seen:
+                return failure
+            seen.add(denied)
+            make_runnable(self.folder)
+        return None
+
+    def clear(self, path: str) -> Path:
+        """Remove whatever a command may have left at this path, and return the place for a new file."""
+        if not folders.is_direct(self.folder, path):
+            raise NotRunnable("build", f"its build has put a link or a file in the way of {one_line(path)}")
+        target = self.folder / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        folders.remove(target)
+        return target
+
+    def write(self, path: str, text: str) -> None:
+        self.clear(path).write_text(text, encoding="utf-8", errors="surrogateescape")
+
+    def files(self, under: str = "") -> list[str]:
+        """Return the relative paths of the plain files that are now in a folder. No link is followed."""
+        found = make_runnable(self.folder / under) if folders.is_direct(self.folder, under) else {}
+        return [
+            os.path.relpath(path, self.folder)
+            for path, status in found.items()
+            if stat.S_ISREG(status.st_mode)
+        ]
+
+    def read(self, path: str, size: int) -> bytes:
+        """The start of one of `files`."""
+        with (self.folder / path).open("rb") as file:
+            return file.read(size)

@@ -1,0 +1,186 @@
+"""Reading a class list: a CSV with id and name, or a course site's gradebook."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.base.errors import BadInput, located
+from arena.base.text import one_line, quoted
+from arena.bots.names import folded
+from arena.store.people import Person
+
+LIMIT_MB = 10
+LAST_COLUMN = "endoflineindicator"
+"""Brightspace takes a file back only with this at the end."""
+
+# What stands in a row below the people.
+_SUMS = re.compile("|total|count|average")
+_TITLE_ROWS = 30
+_CELL_LIMIT = 200
+# Headers, folded. A person's id is in the first of these that has one.
+_IDS: tuple[str, ...] = (
+    "id",
+    "orgdefinedid",
+    "identifier",
+    "idnumber",
+    "sid",
+    "username",
+    "studentid",
+    "studentnumber",
+)
+_IDS += ("sisuserid", "sisloginid", "githubusername", "emailaddress", "email")
+_NAMES = ("name", "fullname", "student", "studentname")
+_FIRST_NAMES = ("firstname", "givenname")
+_LAST_NAMES = ("lastname", "surname", "familyname")
+_TEAMS = ("team", "teamname", "groupname")
+_ALSO_KEPT = ("section", "integrationid", "rootaccount", "githubid", LAST_COLUMN)
+# A site's list may lack names, and these say that it is one.
+_SITES_OWN = ("orgdefinedid", "username", "githubusername")
+
+
+class _Sheet(NamedTuple):
+    headers: list[str]
+    keys: list[str]
+    """What each column holds, as an English header would say it, folded."""
+    rows: list[tuple[int, list[str]]]
+    """With their lines' numbers."""
+
+
+def read_class_list(path: Path) -> list[Person]:
+    with located(one_line(str(path))):
+        if not path.exists() or path.is_dir():
+            raise BadInput("there is no such file. Give the class list as a CSV file.")
+        with path.open("rb") as file:
+            data = file.read(LIMIT_MB * 1024 * 1024 + 1)
+        if len(data) > LIMIT_MB * 1024 * 1024:
+            raise BadInput(f"it is larger than {LIMIT_MB} MB. Keep only the columns that say who is who.")
+        if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+            raise BadInput("it is a workbook or an archive, and no text. Save the class list as CSV.")
+        try:
+            text = data.rstrip(b"\x1a").decode(json.detect_encoding(data))
+        except UnicodeError:
+            # The same bytes are other letters in each code page, and a list is too short to tell which.
+            raise BadInput(
+                'it is not in UTF-8, so its names could be misread. Save it as "CSV UTF-8".'
+            ) from None
+        people = _without_repeats(_people(_sheet(text.strip("\ufeff\x1a\0"))))
+        if not people:
+            raise BadInput("it lists nobody. Put one row for each person below the headers.")
+        return people
+
+
+def _sheet(text: str) -> _Sheet:
+    damage = ""
+    for separator in ",;\t|":
+        lines = io.StringIO(text, newline=None)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
+        try:
+            rows = [(reader.line_num, row) for row in reader if "".join(row).strip()]
+        except csv.Error as error:
+            damage = (
+                f"line {reader.line_num} cannot be read ({error}). Close its quotes, or save it again as CSV."
+            )
+            continue
+        for index, (_, headers) in enumerate(rows[:_TITLE_ROWS]):
+            if keys := _keys(headers, [cells for _, cells in islice(rows, index + 1, index + 4)]):
+                return _Sheet(headers, keys, rows[index + 1 :])
+    first = quoted(text.strip().partition("\n")[0].strip(), 60)
+    raise BadInput(
+        damage or f'no row has the headers "id" and "name"; it begins {first}. Add them above the people.'
+    )
+
+
+def _keys(headers: Sequence[str], below: Sequence[Sequence[str]]) -> list[str] | None:
+    keys = [*map(folded, headers)]
+    has_names = any(key in _NAMES + _LAST_NAMES for key in keys)
+    if any(key in _SITES_OWN or (has_names and key in _IDS) for key in keys):
+        # In Moodle's worksheet, a group hands in together. Elsewhere it is as likely to be a lab's.
+        return ["team" if key == "group" and "identifier" in keys else key for key in keys]
+    # Moodle translates its headers, and keeps their order.
+    if below and all(headers[:2]) and not re.search(r"[\d@]", "".join(headers[:6])):
+        if len(keys) >= 6 and all(len(row) > 5 and "@" in row[5] for row in below):
+            return ["firstname", "lastname", "idnumber", "", "", "email", *[""] * (len(keys) - 6)]
+        if len(keys) >= 5 and all(re.fullmatch(r"\D{6,}\d+", row[0]) for row in below):
+            return ["identifier", "fullname", *[""] * (len(keys) - 2)]
+    return None
+
+
+def _people(sheet: _Sheet) -> Iterator[tuple[int, Person]]:
+    is_canvas = "sisuserid" in sheet.keys or "sisloginid" in sheet.keys
+    is_worksheet = "identifier" in sheet.keys and "fullname" in sheet.keys
+    kept = (*_IDS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *_ALSO_KEPT)
+    for last_line, written in sheet.rows:
+        if written == sheet.headers:
+            continue
+        line, cells = (
+            last_line - "".join(written).rstrip("\n").count("\n"),
+            [" ".join(c.split()) for c in written],
+        )
+        if any("\n" in cell.strip() for key, cell in zip(sheet.keys, written, strict=False) if key in kept):
+            raise BadInput(f"line {line} has a cell that runs over several lines. Close its quotes.")
+        if any(cells[len(sheet.keys) :]):
+            raise BadInput(
+                f"line {line} has more cells than there are headers. Put a name with a comma in quotes."
+            )
+        cells += [""] * (len(sheet.keys) - len(cells))
+        row = dict(reversed([*zip(sheet.keys, cells, strict=False)]))
+        ids = [found for key in _IDS if (found := _plain_id(row.get(key, "")))]
+        if is_worksheet and ids:
+            ids[0] = re.sub(r"^\D{6,}(?=\d+$)", "", ids[0])
+        name = _first(row, _NAMES) or f"{_first(row, _FIRST_NAMES)} {_first(row, _LAST_NAMES)}".strip()
+        is_nobody = folded(name) in ("pointspossible", *(("studenttest", "teststudent") if is_canvas else ()))
+        is_nobody |= not ids and bool(_SUMS.fullmatch(folded(name)))
+        is_nobody |= not name and bool(_SUMS.fullmatch(folded("".join(ids))))
+        if is_nobody or any(each.endswith("_previewuser") for each in ids):
+            continue
+        team = _first(row, _TEAMS)
+        person = Person(
+            id=ids[0] if ids else "",
+            name=name,
+            team=team if team.strip("-\u2013\u2014") else "",
+            alias=_plain_id(row.get("alias", "")),
+            other_ids=tuple(ids[1:]),
+            columns={
+                h.strip(): cell
+                for h, key, cell in zip(sheet.headers, sheet.keys, cells, strict=False)
+                if key in kept
+            },
+            has_internal_id=is_canvas or is_worksheet,
+        )
+        _require_whole(line, person)
+        yield line, person
+
+
+def _first(row: dict[str, str], keys: Sequence[str]) -> str:
+    return next((row[key] for key in keys if row.get(key)), "")
+
+
+def _plain_id(cell: str) -> str:
+    """Without the marks by which a site or a spreadsheet keeps a number text."""
+    return re.sub(r'^="(.*)"$', r"\1", cell).lstrip("#'")
+
+
+def _require_whole(line: int, person: Person) -> None:
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", person.id, re.IGNORECASE):
+        raise BadInput(
+            f"line {line}: a spreadsheet has rounded the id to {quoted(person.id)}. "
+            "Export the list again, or format that column as text."
+        )
+    if max(map(len, (person.id, person.name, person.team))) > _CELL_LIMIT:
+        raise BadInput(f"line {line} has an id, name or team of over {_CELL_LIMIT} characters. Shorten it.")
+
+
+def _without_repeats(people: Iterator[tuple[int, Person]]) -> list[Person]:
+    found: dict[object, tuple[int, Person]] = {}
+    for line, person in people:
+        earlier, same = found.setdefault(person.id.casefold() or line, (line, person))
+        if (same.name, same.team) != (person.name, person.team):
+            raise BadInput(
+                f"lines {earlier} and {line} have the id {quoted(person.id)}. Correct one of them."
+            )
+    return [person for _, person in found.values()]

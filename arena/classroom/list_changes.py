@@ -1,0 +1,82 @@
+"""Replacing the class list, and asking first if that changes whose work counts."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from arena.base.text import one_line
+from arena.store import people, roster
+from arena.store.home import Home
+from arena.store.people import Person
+from arena.submissions.owners.claims import Owned, owners
+from arena.submissions.owners.grouping import regroup
+from arena.submissions.owners.naming import Namer
+
+Confirm = Callable[[list[str]], None]
+"""It is told in sentences what would change, and raises unless that is wanted."""
+
+
+def confirm_list(home: Home, everyone: Sequence[Person], confirm: Confirm) -> None:
+    """Ask if this list would change whose work counts for anyone. Nothing is stored."""
+    if people.class_list(home) in ([], everyone):
+        return
+    with home.writing(keep=False):
+        before, _ = owners(people.records(home))
+        set_list(home, everyone)
+        after, _ = owners(people.records(home))
+    if changes := [*_changes(before, after)]:
+        confirm(["The new class list changes whose work counts:", *changes])
+
+
+def set_list(home: Home, everyone: Sequence[Person]) -> None:
+    """Store the list, and give the hand-ins the bots that follow from it."""
+    with home.writing():
+        people.set_class_list(home, everyone)
+        regroup(home, Namer(home, anonymous=bool(roster.pseudonyms(home))), {}, lambda text: None)
+
+
+def _changes(before: Sequence[Owned], after: Sequence[Owned]) -> Iterator[str]:
+    counted_before = {*map(_files, before)}
+    gone = list(before)
+    for new in after:
+        old = _same_person(new.person, gone)
+        if old:
+            gone.remove(old)
+        was, now = _files(old) if old else None, _files(new)
+        # Nobody loses by a hand-in that matched nobody until now.
+        is_found = was is None and now not in counted_before
+        if was != now and not is_found:
+            yield (
+                f"  {_shown(new.person)}: {_described(old, before)} until now, then {_described(new, after)}"
+            )
+    for old in gone:
+        if old.bot:
+            yield f"  {_shown(old.person)}: {_described(old, before)} until now, then not on the list"
+
+
+def _same_person(person: Person, among: Sequence[Owned]) -> Owned | None:
+    """Two exports of one class may know its people by different ids."""
+    ids = {person.id, *person.other_ids} - {""}
+    by_id = [each for each in among if not ids.isdisjoint({each.person.id, *each.person.other_ids})]
+    by_name = [each for each in among if person.name and each.person.name == person.name]
+    if len(by_name) == 1:
+        return by_name[0]
+    return by_id[0] if by_id else None
+
+
+def _files(owned: Owned) -> str | None:
+    """Return the hash of the work that counts for this person."""
+    if owned.bot is None:
+        return None
+    return (owned.bot.current() or owned.bot.submissions[-1]).source_hash
+
+
+def _described(owned: Owned | None, everyone: Sequence[Owned]) -> str:
+    if owned is None or owned.bot is None:
+        return "no work"
+    version = (owned.bot.current() or owned.bot.submissions[-1]).version[:7] or "not taken"
+    is_shared = owned.bot.team or sum(each.bot == owned.bot for each in everyone) > 1
+    whose = f"the work of {owned.person.team or 'their group'}" if is_shared else "their own work"
+    return one_line(f"{whose} ({version})")
+
+
+def _shown(person: Person) -> str:
+    return one_line(f"{person.name} ({person.id})" if person.name and person.id else person.name or person.id)

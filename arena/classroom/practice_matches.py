@@ -1,0 +1,76 @@
+"""Matches to tell in a note, played on other deals than those of a tournament that will deal them again."""
+
+from collections.abc import Mapping, Sequence
+
+from arena.base.text import counted
+from arena.games.keys import derive
+from arena.store.home import Home
+from arena.store.matches import Match
+from arena.store.packing import unpack
+from arena.store.tables import Table
+from arena.store.tournaments import Entrant, StoredDivision, Tournament
+from arena.submissions.lookup import entered
+from arena.workers.listener import Listener
+from arena.workers.pools import RunOptions, open_pool
+from arena.workers.tasks import TICK_SECONDS, Leg, LegResult
+
+_DEALS = 4
+_SECONDS = 5.0
+
+
+def play_on_other_deals(
+    home: Home,
+    tournament: Tournament,
+    tables: Sequence[tuple[StoredDivision, Table]],
+    entrants: Mapping[int, Entrant],
+    listener: Listener,
+) -> dict[int, list[Match]]:
+    """Play a few matches at each of these tables, and return them by the table's id. They are not stored."""
+    bots = {each: entered(home, entrants[each]) for _, table in tables for each in table.entrants}
+    seated = {table.id: [entrants[each] for each in table.entrants] for _, table in tables}
+    waiting = [
+        Leg(
+            table.id,
+            0,
+            [(number, derive(tournament.seed, f"feedback/{table.id}/{number}")) for number in range(_DEALS)],
+            division.terms,
+            tuple(bots[each] for each in table.entrants),
+            _SECONDS,
+            max_forfeits=1,
+        )
+        for division, table in tables
+    ]
+    played: dict[int, list[Match]] = {}
+    in_play = 0
+    with open_pool(home, RunOptions(), list(bots.values()), listener) as pool:
+        while waiting or in_play:
+            listener.progress(
+                len(played), len(tables), f"playing at {counted(len(tables), 'table')} on other cards"
+            )
+            while waiting and pool.room() > 0:
+                pool.submit(waiting.pop())
+                in_play += 1
+            for leg, result in pool.collect(TICK_SECONDS):
+                in_play -= 1
+                if isinstance(leg, Leg) and isinstance(result, LegResult):
+                    played[leg.table_id] = _matches(tournament, leg, result, seated[leg.table_id])
+    return played
+
+
+def _matches(tournament: Tournament, leg: Leg, result: LegResult, table: list[Entrant]) -> list[Match]:
+    deals = dict(leg.deals)
+    return [
+        Match(
+            id=0,
+            tournament=tournament,
+            division=leg.division,
+            table_id=leg.table_id,
+            deal_number=each.deal_number,
+            rotation=leg.rotation,
+            entrants=[table[index] for index in each.seating],
+            record=unpack(each.places, each.asked, each.moves, None, each.faults),
+            own_deal=deals[each.deal_number],
+            table=table,
+        )
+        for each in result.matches
+    ]

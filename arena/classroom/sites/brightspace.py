@@ -1,0 +1,51 @@
+"""Brightspace: `51234-88120 - Jane Doe - Mar 4, 2027 915 PM`, as a folder or in front of each file's name."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from arena.bots.names import folded
+from arena.classroom.sites.piece import Owner, Piece
+from arena.store.people import Sender
+
+NAME = "Brightspace"
+
+_ENTRY = re.compile(r"(\d+)-\d+ - (.+?) - ((?:(?! - ).){3,30}\d{4}(?:(?! - ).){3,30}?)(?: - (.+))?")
+_TIME = re.compile(r"(.*)(\d{4})\D+(\d\d?)\D{0,3}(\d\d)\s*(?:([ap])\.?\s?m\.?)?", re.IGNORECASE)
+# How each month begins in English, French, Spanish, Portuguese, German and Dutch.
+_MONTHS = (
+    "jan|ene fe mar|maa|mrt ap|avr|abr may|mai|mei jun|juin jul|juil au|aou|ago se oct|okt|out no de|dic"
+)
+
+
+def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
+    for entry in entries:
+        if entry.name == "index.html":
+            yield Piece(entry)
+        elif (parts := _ENTRY.fullmatch(entry.name)) and (parts[4] or entry.is_dir()):
+            number, who, when, name = parts.groups()
+            owner = Owner(number, f"{who}_{number}", (_sender(who, number),))
+            yield Piece(entry, owner, name or "", attempt=when, at=_time(when), may_be_partial=True)
+
+
+def _sender(who: str, number: str) -> Sender:
+    """A site may put a user name or a student's number before the name."""
+    if found := re.fullmatch(r"(\S+) - (.+)", who) or re.fullmatch(r"(\S*[\d@]\S*|[a-z._]+) ([^a-z].*)", who):
+        return Sender((found[2], who), (found[1], number), has_internal_id=True)
+    return Sender((who,), (number,), has_internal_id=True)
+
+
+def _time(text: str) -> datetime | None:
+    if not (found := _TIME.fullmatch(text)):
+        return None
+    date, year, hour, minute, half = found.groups()
+    words = [folded(word) for word in re.findall(r"[^\W\d]{3,}", date)]
+    months = [n for n, start in enumerate(_MONTHS.split(), 1) for word in words if re.match(start, word)]
+    days = re.findall(r"\d+", date)
+    hours = int(hour) % 12 + (12 if half.lower() == "p" else 0) if half else int(hour)
+    if len(months) == len(days) == 1:
+        with suppress(ValueError, OverflowError):
+            return datetime(int(year), months[0], int(days[0]), hours, int(minute)).astimezone()
+    return None

@@ -1,0 +1,111 @@
+"""Canvas: loose files, as `doejane_LATE_4821_99310_main.py`. The numbers are the student's and the file's."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from arena.bots.fetching import SUFFIXES
+from arena.bots.files import is_file_within
+from arena.bots.project import Project
+from arena.classroom.sites.piece import Owner, Piece
+from arena.store.people import Sender
+
+NAME = "Canvas"
+
+_ANSWER = re.compile(r"(.+_\d+|(LATE_)?anon_.+)_(text|link)\.html")
+_ANONYMOUS = re.compile(r"(LATE_)?anon_(LATE_)?([A-Za-z0-9]{5})_(LATE_)?(\d{1,20})_(.+)")
+_NUMBERS = re.compile(r"(?<=.)(?=_(\d{1,20})_(\d{1,20})_(.+))")
+_REPEAT = re.compile(r"(.+?)-(\d{1,3})((?:\.tar)?\.[^.]+|)")
+
+
+class _File(NamedTuple):
+    who: str
+    is_late: bool
+    student: str
+    number: str
+    name: str
+
+
+def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
+    answers = {entry for entry in entries if _ANSWER.fullmatch(entry.name)}
+    files = _read([entry for entry in entries if entry not in answers])
+    by_student: dict[str, dict[Path, _File]] = defaultdict(dict)
+    for entry, file in sorted(files.items(), key=lambda item: int(item[1].number)):
+        by_student[file.student][entry] = file
+    # Other names have two numbers in them too, such as a year and a month.
+    names = [{file.who for file in own.values()} for own in by_student.values()]
+    if any(len(own) > 1 for own in names) or any(entry.is_dir() for entry in files):
+        return
+    # In "cs_101_4821_ann.py", all would be from one student, who numbered them alike.
+    if len(by_student) == 1 and len(files) > 1 and all(re.fullmatch("[a-z]{1,4}", who) for who in names[0]):
+        return
+    # A course's code may stand before them, where Canvas has a name.
+    if len(names) > 2 and len(shared := set().union(*names)) == 1 and shared != {"anon"}:
+        return
+    yield from (Piece(entry, is_answer=True) for entry in sorted(answers))
+    for student, own in by_student.items():
+        *_, last = own.values()
+        sender = Sender((last.who,) if last.who != "anon" else (), (student,), has_internal_id=True)
+        owner = Owner(student, f"{last.who}_{student}", (sender,))
+        latest = {_as_given(entry, own): entry for entry in own}
+        yield from (Piece(entry) for entry in own if entry not in latest.values())
+        for name, entry in latest.items():
+            yield Piece(
+                entry, owner, name, serial=int(last.number), mark="late" if last.is_late else "on-time"
+            )
+
+
+def _read(entries: Sequence[Path]) -> dict[Path, _File]:
+    readings = {entry: found for entry in entries if (found := _readings(entry.name))}
+    sure = [found[0] for found in readings.values() if len(found) == 1]
+    if not sure:
+        return {
+            entry: max(found, key=lambda file: min(len(file.student), len(file.number)))
+            for entry, found in readings.items()
+        }
+    # A team's name can end in a number, and a file's can begin with one. The others show how long ids are.
+    student, number = median(len(file.student) for file in sure), median(len(file.number) for file in sure)
+    return {
+        entry: min(found, key=lambda file: abs(len(file.student) - student) + abs(len(file.number) - number))
+        for entry, found in readings.items()
+    }
+
+
+def _readings(name: str) -> list[_File]:
+    if found := _ANONYMOUS.fullmatch(name):
+        return [_File("anon", any(found.group(1, 2, 4)), found[3], found[5], found[6])]
+    readings = []
+    for numbers in _NUMBERS.finditer(name):
+        who, late = re.subn("_(LATE|late)$", "", name[: numbers.start()])
+        readings.append(_File(who, bool(late), numbers[1], numbers[2], numbers[3]))
+    return readings
+
+
+def _as_given(entry: Path, own: dict[Path, _File]) -> str:
+    """Return a file's name without the number that Canvas adds, as in `bot-1.py` for a second `bot.py`.
+
+    The number stays if other files refer to it. It also stays on data files that differ only in their
+    numbers: a download holds one attempt, so those are several files.
+    """
+    name = own[entry].name
+    if not (repeat := _REPEAT.fullmatch(name)):
+        return name
+    stem, number, ending = repeat.groups()
+    sibling = re.compile(rf"{re.escape(stem)}(-\d+)?{re.escape(ending)}")
+    has_sibling = any(sibling.fullmatch(file.name) and file.name != name for file in own.values())
+    if has_sibling and not name.lower().endswith(SUFFIXES):
+        return name
+    # Notes, and other uploads of the same program, do not run beside it.
+    apart = re.compile(rf"(?i:readme.*|.*\.(md|txt|pdf))|{sibling.pattern}")
+    others = Project(
+        {
+            each.name: each
+            for each, file in own.items()
+            if not apart.fullmatch(file.name) and is_file_within(each.parent, each)
+        }
+    )
+    reference = re.escape(f"{stem}-") + rf"""({number}\b|[{{%$*"'])"""
+    return name if any(re.search(reference, others.text(each)) for each in others.files) else stem + ending

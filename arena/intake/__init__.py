@@ -1,1 +1,0 @@
-"""How bots come in, and are found again: checks, submissions, hand-ins and uploads."""

@@ -1,0 +1,1 @@
+"""An author's commands: play, rerun, duel, tune and review."""

@@ -1,0 +1,235 @@
+"""Searching for a bot's best arguments. Each round is a small gauntlet on fresh deals, and a duel ends it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace as with_fields
+
+from arena.analysis.network import Network
+from arena.base.errors import BadInput
+from arena.base.text import counted, one_line
+from arena.boards.without_luck import deal_shares
+from arena.bots.bot import Bot, numbered
+from arena.bots.names import NAME_LIMIT
+from arena.practice.duel import PlayedDuel, Question, choose_judge, find_opponents, play_duel
+from arena.practice.parameters import Parameter, arguments, other_arguments
+from arena.rating.sequential import MIN_DEALS
+from arena.rating.surface import Surface, Trial, spread_out
+from arena.store import tables, tournaments
+from arena.store.home import Home
+from arena.store.tournaments import DivisionPlan
+from arena.submissions.lookup import find_bot_or_entrant
+from arena.tournament.file import read_name
+from arena.tournament.pace import Pace
+from arena.tournament.plan import Plan, name_for
+from arena.tournament.run import run_tournament
+from arena.workers.listener import Listener
+from arena.workers.pools import RunOptions, open_pool
+from arena.workers.tasks import HandshakeResult, Pool
+
+DEFAULT_MATCHES = 8000
+
+_PER_ROUND = 12
+_MOST_ROUNDS = 8
+# With fewer deals, a trial would cost more in starting its bots than in playing.
+_LEAST_DEALS = 20
+_FEWEST_TRIALS = 4
+# With fewer trials for each parameter, any of them would look useless.
+_TRIALS_TO_DISMISS = 6
+
+
+class Budget(NamedTuple):
+    rounds: int
+    trials: int
+    """In each round."""
+    deals: int
+    """Of a trial, against each opponent."""
+
+
+class Tuned(NamedTuple):
+    best: dict[str, float]
+    args: tuple[str, ...]
+    """With those that the bot was given."""
+    unimportant: list[str]
+    """The parameters that seem not to matter."""
+    matches: int
+    """Of the search."""
+    duel: PlayedDuel
+
+
+def share_out(matches: int, opponents: int) -> Budget:
+    deals = matches // (2 * opponents)
+    if deals < _FEWEST_TRIALS * 5:
+        raise BadInput(f"--matches {matches} is too few to compare anything. Give at least {40 * opponents}.")
+    trials = min(_PER_ROUND, max(_FEWEST_TRIALS, deals // _LEAST_DEALS))
+    rounds = min(_MOST_ROUNDS, max(1, deals // (trials * _LEAST_DEALS)))
+    return Budget(rounds, trials, deals // (rounds * trials))
+
+
+def run_tuning(
+    home: Home,
+    given: str,
+    parameters: Sequence[Parameter],
+    division: DivisionPlan,
+    question: Question,
+    options: RunOptions,
+    listener: Listener,
+    *,
+    matches: int,
+    name: str | None = None,
+    seed: str | None = None,
+) -> Tuned:
+    bot = find_bot_or_entrant(home, given)
+    if not bot.plays(division.terms.game, 2):
+        raise BadInput(f"{bot.name} does not play {division.terms.game} at two seats. See its bot.toml.")
+    bots = numbered([bot, *find_opponents(home, question.against, division)])
+    opponents = bots[1:] or bots
+    budget = share_out(matches, len(opponents))
+    plan = Plan("", bots, [division], "tuning", seed, opponents=[each.name for each in opponents])
+    details = [[each.version for each in bots], parameters, budget, question.keep_luck]
+    plan.name, _ = read_name(name or name_for(plan, "tune-", details=details))
+    network = choose_judge(home, plan, question.keep_luck, listener)
+    with open_pool(home, options, bots, listener) as pool:
+        listener.note(
+            f"Tuning as {plan.name}: {counted(budget.rounds, 'round')} of {budget.trials} candidates, "
+            f"with {counted(budget.deals, 'deal')} each."
+        )
+        search = _Search(home, plan, parameters, budget, network, pool, listener)
+        surface = search.play()
+        # Where the trials prefer no value, the middle is the least likely to be a bad one.
+        args = arguments(parameters, np.where(surface.is_flat, 0.5, surface.best()).tolist())
+        tuned = replace(bot, args=search.fixed + args, name=f"{bot.name[: NAME_LIMIT - 6]}-tuned")
+        final = _stage(plan, "duel", numbered([*bots, tuned])[-1:] + bots, max(MIN_DEALS, search.total // 2))
+        duel = play_duel(home, final, question, network, pool, _Hushed(listener, final.bots))
+    best = {each.name: each.value(word) for each, word in zip(parameters, args[1::2], strict=True)}
+    can_tell = budget.rounds * budget.trials >= _TRIALS_TO_DISMISS * len(parameters)
+    unimportant = [
+        each.name for axis, each in enumerate(parameters) if can_tell and not surface.matters(axis)
+    ]
+    return Tuned(best, tuned.args, unimportant, search.total, duel)
+
+
+def _stage(plan: Plan, name: str, bots: list[Bot], deals: int) -> Plan:
+    """A division's name keys its deals, so each stage has fresh ones."""
+    division = plan.divisions[0]
+    terms = with_fields(division.terms, name=name)
+    return replace(plan, bots=bots, divisions=[division._replace(terms=terms, deals=deals)], notes=[])
+
+
+class _Hushed(Listener):
+    """Passes on a stage's progress, and makes an error of a bot that cannot start."""
+
+    def __init__(self, listener: Listener, bots: Sequence[Bot]) -> None:
+        self._listener, self._args = listener, {bot.name: bot.args for bot in bots}
+
+    def refused(self, name: str, divisions: list[str], result: HandshakeResult) -> None:
+        said = (result.fault.log if result.fault else result.output).strip().split("\n")[-5:]
+        raise _failure(name, self._args[name], "\n  ".join([result.reason, *filter(None, said)]))
+
+    def progress(self, done: float, total: float, label: str) -> None:
+        self._listener.progress(done, total, f"the closing duel: {label}")
+
+
+class _Round(_Hushed):
+    def __init__(self, listener: Listener, bots: Sequence[Bot], home: Home, name: str, total: int) -> None:
+        super().__init__(listener, bots)
+        self._home, self._name, self._total = home, name, total
+
+    def progress(self, done: float, total: float, label: str) -> None:
+        stored = tournaments.find(self._home, self._name)
+        played = min(self._total, tournaments.match_count(self._home, stored)) if stored else 0
+        self._listener.progress(played, self._total, f"{played:,} of {counted(self._total, 'match')}")
+
+
+def _failure(name: str, args: Sequence[str], reason: str) -> BadInput:
+    if not args:
+        return BadInput(f"{name} cannot play: {reason}\nMend it, and tune again.")
+    return BadInput(
+        f"the bot cannot play with {one_line(' '.join(args))}: {reason}\n"
+        "It must take each --param as --NAME VALUE, over the whole range."
+    )
+
+
+class _Search:
+    def __init__(
+        self,
+        home: Home,
+        plan: Plan,
+        parameters: Sequence[Parameter],
+        budget: Budget,
+        network: Network | None,
+        pool: Pool,
+        listener: Listener,
+    ) -> None:
+        self._home, self._plan, self._parameters, self._budget = home, plan, parameters, budget
+        self._network, self._pool, self._listener = network, pool, listener
+        self._opponents = [bot for bot in plan.bots if bot.name in plan.opponents]
+        self.fixed = other_arguments(parameters, plan.bots[0].args)
+        self.total = 2 * len(self._opponents) * budget.rounds * budget.trials * budget.deals
+
+    def play(self) -> Surface:
+        trials, pace = list[Trial](), Pace()
+        for number in range(self._budget.rounds):
+            candidates = [*self._candidates(number, trials)]
+            stage = _stage(
+                self._plan, f"round-{number + 1}", candidates + self._opponents, self._budget.deals
+            )
+            listener = _Round(self._listener, stage.bots, self._home, stage.name, self.total)
+            run_tournament(self._home, stage, self._pool, listener, pace=pace)
+            trials += self._trials(number, candidates)
+        return Surface(trials)
+
+    def _candidates(self, number: int, trials: Sequence[Trial]) -> Iterator[Bot]:
+        """Those that are stored come first: another machine's arithmetic might choose others."""
+        bot, count, rng = self._plan.bots[0], self._budget.trials, np.random.default_rng(number)
+        points = (
+            Surface(trials).promising(count, rng) if trials else spread_out(count, len(self._parameters), rng)
+        )
+        stored = tournaments.find(self._home, self._plan.name)
+        earlier = tournaments.entrants(self._home, stored).values() if stored else ()
+        known = {each.name: each.args for each in earlier if each.source_hash == bot.source_hash}
+        fixed = len(self.fixed)
+        for index, point in enumerate(points.tolist(), 1):
+            name, args = f"trial.{number + 1}.{index}", arguments(self._parameters, point)
+            before = known.get(name, ())
+            is_same_search = before[:fixed] == self.fixed and self._is_possible(before[fixed:])
+            yield replace(bot, name=name, args=before if is_same_search else self.fixed + args)
+
+    def _is_possible(self, args: Sequence[str]) -> bool:
+        flags = [f"--{each.name}" for each in self._parameters]
+        return list(args[::2]) == flags and all(0 <= share <= 1 for share in self._point(args))
+
+    def _point(self, args: Sequence[str]) -> list[float]:
+        words = args[-2 * len(self._parameters) :][1::2]
+        return [each.share(word) for each, word in zip(self._parameters, words, strict=True)]
+
+    def _trials(self, number: int, candidates: Sequence[Bot]) -> list[Trial]:
+        home, deals = self._home, self._budget.deals
+        tournament = tournaments.get(home, self._plan.name)
+        division = tournaments.divisions(home, tournament)[0]
+        entrants = {e.name: e for e in tournaments.entrants(home, tournament).values() if e.is_current}
+        out = tournaments.disqualified(home, division.id)
+        for each in entrants.values():
+            if each.id in out:
+                raise _failure(each.name, () if each.is_opponent else each.args, out[each.id])
+        laid = {table.entrants: table for table in tables.of_division(home, division.id)}
+        shares = np.zeros((len(candidates), deals))
+        for row, bot in zip(shares, candidates, strict=True):
+            own = entrants[bot.name].id
+            for opponent in self._opponents:
+                table = laid[own, entrants[opponent.name].id]
+                if table.complete_deals < deals:
+                    raise BadInput("the machine was too busy to judge some matches. Run again to go on.")
+                row += [
+                    each.adjusted for each in deal_shares(home, table.id, own, range(deals), self._network)
+                ]
+        shares /= len(self._opponents)
+        # What a deal gave every candidate alike is no noise in a comparison between them.
+        apart = shares - shares.mean(axis=0) - shares.mean(axis=1, keepdims=True) + shares.mean()
+        variance = float((apart**2).sum()) / ((len(candidates) - 1) * (deals - 1) * deals)
+        return [
+            Trial(self._point(bot.args), score, variance, number)
+            for bot, score in zip(candidates, shares.mean(axis=1).tolist(), strict=True)
+        ]

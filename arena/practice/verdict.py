@@ -1,0 +1,41 @@
+"""A duel's result in words."""
+
+import shlex
+
+from arena.base.text import counted, listed, one_line
+from arena.practice.duel import PlayedDuel, Question
+
+
+def verdict_text(duel: PlayedDuel, question: Question, *, hint: str = "Raise --max-deals to go on.") -> str:
+    result, margin = duel.result, question.margin
+    new, old, *opponents = (bot.name for bot in duel.bots)
+    low, high = result.interval
+    hint = "" if duel.problem else "More deals would only repeat these matches." if duel.is_spent else hint
+    asked = "not worse than" if question.not_worse else "stronger than"
+    meaning = {
+        "stronger": f"{new} is stronger than {old}.",
+        "not-stronger": f"{new} is not stronger than {old}: "
+        + ("it is weaker." if high < 0.5 else f"it does not reach a score of {0.5 + margin:.1%}."),
+        "not-worse": f"{new} is not worse than {old}: it does not fall to a score of {0.5 - margin:.1%}.",
+        "worse": f"{new} is worse than {old}.",
+        "undecided": f"It is undecided whether {new} is {asked} {old}. {hint}".rstrip(),
+    }
+    lines = [
+        meaning[result.verdict],
+        f"{new} scored {result.score:.1%} (95% interval: {low:.1%} to {high:.1%}) "
+        f"in the first {counted(result.matches, 'match')}.",
+    ]
+    ruled_out = {"not-stronger": 0.5 + margin, "not-worse": 0.5 - margin}.get(result.verdict)
+    if ruled_out and low < ruled_out < high:
+        lines.append("The verdict looks one way only, so it is sure sooner than the interval is.")
+    if duel.repeats:
+        lines.append(
+            f"The game has no chance, and {duel.repeats:,} of those repeat another. Identical matches count "
+            "once."
+        )
+    if opponents:
+        lines.append(f"That is 50% plus what it won more than {old} against {listed(opponents)}.")
+    if duel.is_without_luck:
+        lines.append(f"The luck of the cards is taken out. With it, the score is {result.raw_score:.1%}.")
+    lines += [one_line(f"{bot.name} ran with {shlex.join(bot.args)}") for bot in duel.bots if bot.args]
+    return "\n".join(lines)

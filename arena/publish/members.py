@@ -1,0 +1,119 @@
+"""What a member's own page holds."""
+
+import weakref
+from collections.abc import Sequence
+from contextlib import suppress
+from multiprocessing.pool import AsyncResult, ThreadPool
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.base.errors import BadInput
+from arena.boards.mistakes import Review, costliest_moves
+from arena.boards.rated import Rated, Row
+from arena.boards.versions import Version
+from arena.publish.own_bots import FaultReport, OwnersView, entered_as, open_ladders, own_faults, owners_view
+from arena.publish.snapshot import Snapshot, Snapshots, public_tournaments
+from arena.store import matches, tidying
+from arena.store.freezing import PublicHome
+from arena.store.home import Home
+from arena.store.roster import Listing
+from arena.store.tournaments import Entrant, Tournament
+from arena.web.refusal import Refusal
+
+_DECISIONS = 600
+_KEPT_REVIEWS = 1000
+
+
+class Standing(NamedTuple):
+    """A bot in one tournament."""
+
+    snapshot: Snapshot
+    entrant: Entrant
+    results: list[tuple[Rated, Row]]
+    missing: int
+    versions: list[Version]
+
+
+class OwnBot(NamedTuple):
+    view: OwnersView
+    numbers: dict[str, int]
+    """By version."""
+    standings: list[Standing]
+    """The latest first."""
+    reviewed: Entrant | None
+    review: Review | None
+    """Of `reviewed`, once it is ready."""
+    has_more: bool
+    frozen: list[Tournament]
+    """The ladders whose latest matches are hidden."""
+
+
+class Members:
+    def __init__(self, snapshots: Snapshots) -> None:
+        self._snapshots = snapshots
+        self._reviews: dict[object, AsyncResult[Review]] = {}
+        # A review takes seconds, so no page waits for one. The thread is a daemon, so Ctrl-C does not either.
+        self._reviewer = ThreadPool(1)
+        weakref.finalize(self, self._reviewer.close)
+
+    def own_bot(self, home: Home, listing: Listing, most: int, match_id: int | None) -> OwnBot:
+        """A forfeit in the match of this id comes first, however old it is."""
+        entered: dict[Tournament, list[Entrant]] = {}
+        public = public_tournaments(home)
+        for tournament, entrant in entered_as(home, listing, public):
+            entered.setdefault(tournament, []).append(entrant)
+        view = owners_view(home, listing, most)
+        has_more = most in (len(view.faults), len(view.logs)) or len(listing.submissions) > len(view.versions)
+        if match_id is not None:
+            asked = _faults_in(home, match_id, [each for own in entered.values() for each in own])
+            view.faults = [*asked, *(each for each in view.faults if each.match != match_id)]
+        standings = []
+        for tournament, own in entered.items():
+            with suppress(Refusal):
+                if not tournament.is_duel:
+                    standings += _standing(home, self._snapshots.get(tournament.name), own)
+        numbers = {version: number for number, version in enumerate(listing.versions, 1)}
+        frozen = [each for each in open_ladders(public) if each.is_frozen]
+        shown = next((each for each in standings if not each.snapshot.tournament.hides_cards), None)
+        if shown is None or shown.missing:
+            return OwnBot(view, numbers, standings, None, None, has_more, frozen)
+        return OwnBot(view, numbers, standings, shown.entrant, self._review(home, shown), has_more, frozen)
+
+    def _review(self, home: Home, standing: Standing) -> Review | None:
+        tournament, entrant = standing.snapshot.tournament, standing.entrant
+        # More matches are worth another look only once they have doubled.
+        amount = standing.versions[0].matches.bit_length()
+        key = tournament.seed, tournament.freeze, entrant, amount, tidying.removal_count(home)
+        if len(self._reviews) > _KEPT_REVIEWS:
+            self._reviews.clear()
+        if (review := self._reviews.get(key)) is None:
+            review = self._reviews[key] = self._reviewer.apply_async(
+                _review, (home.path, tournament, entrant)
+            )
+        if not review.ready():
+            return None
+        if not review.successful():
+            self._reviews.pop(key, None)
+        return review.get()
+
+
+def _review(home_path: Path, tournament: Tournament, entrant: Entrant) -> Review:
+    with PublicHome(home_path) as home, home.reading():
+        return costliest_moves(home, tournament, entrant.id, _DECISIONS)
+
+
+def _standing(home: Home, snapshot: Snapshot, own: Sequence[Entrant]) -> list[Standing]:
+    """None if the snapshot is older than the bot."""
+    ids = {each.id for each in own}
+    if not (versions := [each for each in snapshot.versions_of(own[0].name) if each.id in ids]):
+        return []
+    results = snapshot.rows_of(versions[0]) if versions[0].is_current else []
+    missing = snapshot.missing_of(home, versions[0])
+    return [Standing(snapshot, versions[0], results, missing, snapshot.compared(home, versions))]
+
+
+def _faults_in(home: Home, match_id: int, own: Sequence[Entrant]) -> list[FaultReport]:
+    try:
+        return [*own_faults(home, matches.get(home, match_id), {each.id for each in own})]
+    except BadInput:
+        return []

@@ -1,0 +1,160 @@
+"""What only a bot's author may see: its checks, its faults in full, and its logs."""
+
+from collections.abc import Container, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from arena.bots.names import name_key
+from arena.match.record import Fault
+from arena.publish.snapshot import public_tournaments
+from arena.store import browsing, matches, streaks, tables, tournaments
+from arena.store.home import Home
+from arena.store.roster import Listing, Status, Submission
+from arena.store.tournaments import Entrant, Tournament
+from arena.submissions.check import Findings
+from arena.submissions.findings import findings_for_author
+from arena.submissions.submission import findings_of
+
+MOST_MATCHES = 10
+# Looking for logs stops here, so that a bot which rarely writes one costs no scan of all its matches.
+_LOG_TABLES = 20
+_LOG_DEALS = 5
+"""At each table, for each log that is wanted."""
+
+
+class VersionReport(Struct):
+    submission: int
+    version: str
+    submitted_at: str
+    status: Status
+    problem: str
+    build_output: str
+    faults: list[Fault]
+    output: str
+    number: int
+    """The same files keep their number."""
+    file: str
+
+
+class FaultReport(Fault, frozen=True, kw_only=True):
+    match: int
+    tournament: str
+    version: str
+
+
+class LogReport(Struct):
+    match: int
+    tournament: str
+    version: str
+    log: str
+
+
+class OwnersView(Struct):
+    """Each list has the latest first."""
+
+    name: str
+    author: str
+    version: str | None
+    status: Status
+    versions: list[VersionReport]
+    faults: list[FaultReport]
+    logs: list[LogReport]
+    retired: bool
+    disqualified: list[str]
+    """Each division of a ladder that the current version is out of, with the reason."""
+
+
+def owners_view(home: Home, listing: Listing, most: int = MOST_MATCHES) -> OwnersView:
+    """With `most` forfeits and logs, and twice as many versions."""
+    with home.reading():
+        entered = list(entered_as(home, listing, public_tournaments(home)))
+        faults = (fault for _, entrant in entered for fault in _faults(home, entrant, most))
+        logs = (log for tournament, entrant in entered for log in _logs(home, tournament, entrant, most))
+        current = listing.current()
+        return OwnersView(
+            name=listing.name,
+            author=listing.author,
+            version=current.version if current else None,
+            status=listing.submissions[-1].status,
+            versions=[_version(home, listing, each) for each in listing.submissions[::-1][: 2 * most]],
+            faults=list(islice(faults, most)),
+            logs=list(islice(logs, most)),
+            retired=listing.is_retired,
+            disqualified=[*_disqualifications(home.path, listing, current)] if current else [],
+        )
+
+
+def open_ladders(among: Iterable[Tournament]) -> list[Tournament]:
+    return [each for each in among if each.admits == "uploads" and not each.closed_at]
+
+
+def _disqualifications(home_path: Path, listing: Listing, current: Submission) -> Iterator[str]:
+    """They are read past any freeze, since an author must be able to fix the bot before the deadline."""
+    with Home(home_path, create=False) as home, home.reading():
+        for tournament, entrant in entered_as(home, listing, open_ladders(tournaments.every(home))):
+            for division in tournaments.divisions(home, tournament):
+                reason = tournaments.out_for_good(home, division.id).get(entrant.id)
+                if reason and division.is_current and entrant.source_hash == current.source_hash:
+                    yield f"{division.terms.name} ({streaks.without_citation(reason)})"
+
+
+def _version(home: Home, listing: Listing, submission: Submission) -> VersionReport:
+    findings = findings_of(home, submission) or Findings(submission.name, submission.version)
+    return VersionReport(
+        submission=submission.id,
+        version=submission.version,
+        submitted_at=submission.submitted_at,
+        status=submission.status,
+        problem=findings.problem,
+        build_output=findings.build_output,
+        faults=[trial.fault for trial in findings.trials if trial.fault],
+        output=findings_for_author(findings),
+        number=listing.versions.index(submission.version) + 1 if submission.version else 0,
+        file=submission.file_name,
+    )
+
+
+def entered_as(
+    home: Home, listing: Listing, among: Iterable[Tournament]
+) -> Iterator[tuple[Tournament, Entrant]]:
+    # The files decide, because a tournament file may give this name to somebody else's bot.
+    own = {(name_key(listing.name), each.source_hash) for each in listing.submissions}
+    for tournament in among:
+        for entrant in reversed(tournaments.entrants(home, tournament).values()):
+            if (name_key(entrant.name), entrant.source_hash) in own:
+                yield tournament, entrant
+
+
+def _faults(home: Home, entrant: Entrant, most: int) -> Iterator[FaultReport]:
+    for match_id in browsing.latest_forfeits(home, entrant.id, most):
+        yield from own_faults(home, matches.get(home, match_id), {entrant.id})
+
+
+def own_faults(home: Home, match: matches.Match, entrants: Container[int]) -> Iterator[FaultReport]:
+    """A log can hold cards, which would help the author in a rotation that is still to be played."""
+    for fault in match.record.faults:
+        entrant = match.entrants[fault.seat]
+        if entrant.id in entrants and matches.is_revealable(home, match):
+            yield FaultReport(
+                **asdict(fault), match=match.id, tournament=match.tournament.name, version=entrant.version
+            )
+
+
+def _logs(home: Home, tournament: Tournament, entrant: Entrant, most: int) -> Iterator[LogReport]:
+    if tournament.hides_cards:
+        return
+    own = [
+        table
+        for division in tournaments.divisions(home, tournament)
+        for table in tables.of_division(home, division.id)
+        if entrant.id in table.entrants and table.played
+    ]
+    found = []
+    for table in sorted(own)[-_LOG_TABLES:]:
+        deals = range(table.complete_deals - _LOG_DEALS * most, table.complete_deals)
+        found += browsing.logged(home, table.id, table.entrants.index(entrant.id), deals)
+    for match_id, seat in sorted(found, reverse=True):
+        yield LogReport(match_id, tournament.name, entrant.version, matches.logs(home, match_id)[seat])

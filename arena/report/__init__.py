@@ -1,1 +1,0 @@
-"""Leaderboards, replays, exports and audits, as data and as text."""

@@ -1,0 +1,233 @@
+"""Building a bot and playing it in short matches, to find its faults before a tournament does."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from random import Random
+from time import monotonic
+
+from msgspec import Struct, field
+
+from arena.base.errors import BadInput, MissingToolchain
+from arena.base.text import one_line
+from arena.bots.bot import Bot, is_among, numbered
+from arena.build.builder import Builder
+from arena.build.taking import built_in
+from arena.build.workspace import NotRunnable
+from arena.games import Game, Move, get_game
+from arena.games.catalogue import working_games
+from arena.games.game import check_seats, share_rules
+from arena.games.keys import derive, key_from_seed
+from arena.games.stepping import SteppedMatch
+from arena.match.leg import seated
+from arena.match.record import Division, Fault, Record
+from arena.match.referee import Player, play_match
+from arena.match.times import Times
+from arena.process.program import Stage
+from arena.protocol.wire import Limits
+from arena.store.exhibitions import ExhibitionMatch, store_exhibition
+from arena.store.home import Home
+
+_MATCHES = 6
+# A slow bot plays fewer matches.
+_SECONDS = 1.0
+TRIAL_SECONDS = 10
+"""A legal bot can take many minutes over one match. After this long at a table, the match is left."""
+
+
+DivisionsFor = Callable[[Bot], Sequence[Division]]
+"""Where a bot is tried, which depends on the seats that it plays at."""
+
+
+class Trial(Struct):
+    """The matches at one kind of table."""
+
+    division: Division
+    matches: int
+    start_ms: float
+    mean_ms: float
+    slowest_ms: float
+    fault: Fault | None = None
+    match_id: int | None = None
+    """Of the last match, which is the one with the fault."""
+    is_cut_short: bool = False
+    times: Times = field(default_factory=Times)
+
+
+class Findings(Struct):
+    name: str
+    version: str
+    build_output: str = ""
+    problem: str = ""
+    """Why it could not be built, started or checked."""
+    trials: list[Trial] = field(default_factory=list)
+    stored_as: str = ""
+    recognised: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return not self.problem and not any(trial.fault for trial in self.trials)
+
+    @property
+    def summary(self) -> str:
+        """The first thing that is wrong, on one line."""
+        fault = next((trial.fault for trial in self.trials if trial.fault), None)
+        if fault is None:
+            return one_line(self.problem)
+        last_words = fault.log.strip().rpartition("\n")[2][:200] if fault.kind == "crash" else ""
+        return one_line(f"{fault.kind}: {fault.message}" + (f" ({last_words})" if last_words else ""))
+
+
+def trial_divisions(
+    games: Sequence[str] = (),
+    *,
+    seats: int | None = None,
+    rules: Mapping[str, object] = {},
+    limits: Limits | None = None,
+) -> DivisionsFor:
+    """Each game at a small and a large table and with house rules, unless seats or rules are given."""
+    shared = share_rules([*map(get_game, games)] or working_games(), rules)
+
+    def divisions_for(sizes: Sequence[int] | None) -> list[Division]:
+        return [
+            Division(name, game.name, size, game.rules(size, given), limits or Limits(), game.revision)
+            for game in map(get_game, shared)
+            for name, size, given in _tables(
+                game, sizes if seats is None else [seats], shared[game.name], is_plain=bool(seats or rules)
+            )
+        ]
+
+    # Wrong seats or rules are refused at once.
+    for name, own in shared.items():
+        get_game(name).rules(get_game(name).min_seats if seats is None else seats, own)
+    return lambda bot: divisions_for(bot.recipe.seats)
+
+
+def _tables(
+    game: Game, sizes: Sequence[int] | None, rules: Mapping[str, object], *, is_plain: bool
+) -> Iterator[tuple[str, int, Mapping[str, object]]]:
+    """Names, seats and rules. `sizes` are the only seats to try."""
+    every = range(game.min_seats, game.max_seats + 1)
+    possible = [size for size in every if is_among(size, sizes)]
+    if not possible:
+        return
+    small = possible[0]
+    yield f"{game.name}-{small}", small, rules
+    if not is_plain:
+        middle, large = (min(possible, key=lambda size: abs(size - aim)) for aim in (check_seats(game), 6))
+        if game.check_rules:
+            yield f"{game.name}-{middle}-house", middle, game.check_rules
+        if large > small:
+            yield f"{game.name}-{large}", large, {}
+
+
+def check_bot(
+    home: Home,
+    builder: Builder,
+    bot: Bot,
+    divisions_for: DivisionsFor,
+    *,
+    seed: str = "check",
+    keep: bool = True,
+) -> Findings:
+    """Check a bot in the divisions whose game it plays. Without `keep`, only a failure is stored."""
+    findings = Findings(bot.name, bot.version)
+    divisions = [division for division in divisions_for(bot) if bot.plays(division.game, division.seats)]
+    if not divisions:
+        for name in bot.recipe.games or ():
+            get_game(name)  # One that does not load is the cause, and is named.
+        raise BadInput(f"{bot.name} plays none of these games. Check `games` and `seats` in its bot.toml.")
+    try:
+        built = builder.build(bot)
+        findings.build_output, findings.recognised = built.output, built.recognised
+        builder.job(bot, divisions[0].limits.memory_mb)
+    except NotRunnable as error:
+        if error.lacks_toolchain:
+            raise MissingToolchain(
+                f"{bot.name} cannot be checked on this machine: {error}. Install it."
+            ) from None
+        findings.problem = f"{error.kind}: {error}"
+        findings.recognised = findings.recognised or f"Recognised {bot.recipe.title}."
+        findings.build_output = error.output or findings.build_output
+        return findings
+
+    opponent = built_in("random", home.sources)
+    played: list[ExhibitionMatch] = []
+    lasts = []
+    for division in divisions:
+        # One fault a game is enough to explain, and one that stops it starting is enough for all.
+        faulty = [trial for trial in findings.trials if trial.fault]
+        if not any(t.division.game == division.game or (t.fault and t.fault.starting) for t in faulty):
+            bots = numbered([bot, *[opponent] * (division.seats - 1)])
+            findings.trials.append(_try(builder, bots, division, key_from_seed(seed), played))
+            lasts.append(len(played) - 1 if findings.trials[-1].matches else None)
+    if played and (keep or not findings.passed):
+        findings.stored_as, ids = store_exhibition(home, f"check-{bot.name}", played, builder.sandbox.kind)
+        for trial, last in zip(findings.trials, lasts, strict=True):
+            trial.match_id = None if last is None else ids[last]
+    return findings
+
+
+class _TimeIsUp(Exception):
+    pass
+
+
+class _RandomPlayer:
+    """Makes the moves of the built-in bot `random`. Its processes would be most of a check's cost."""
+
+    def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
+        self._rng = Random(match.start_message(seat)["seed"])
+
+    def choose(self, match: SteppedMatch) -> Move:
+        return self._rng.choice(match.legal)
+
+    def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
+        pass
+
+
+def _try(
+    builder: Builder, bots: Sequence[Bot], division: Division, seed: bytes, played: list[ExhibitionMatch]
+) -> Trial:
+    """Try the first of `bots` against the others, which are `random`, and add the matches to `played`."""
+    job = builder.job(bots[0], division.limits.memory_mb)
+    fault, matches, is_cut_short = None, 0, False
+    deadline = None
+
+    def watch(seat: int | None, move: Move | None, *_: object) -> None:
+        nonlocal deadline
+        if move is not None:
+            deadline = deadline or monotonic() + TRIAL_SECONDS
+            if monotonic() > deadline and checked.is_playing:
+                raise _TimeIsUp
+
+    with Stage(builder.sandbox) as stage, seated([job], division, stage) as (checked,):
+        players: list[Player] = [checked, *(_RandomPlayer() for _ in bots[1:])]
+        for number in _match_numbers():
+            deal = derive(seed, f"check/{division.name}/{number}")
+            order = [(seat - number) % division.seats for seat in range(division.seats)]
+            try:
+                record = play_match(
+                    division.load_game(), division, deal, [players[each] for each in order], watch
+                )
+            except _TimeIsUp:
+                is_cut_short = True
+                break
+            played.append(ExhibitionMatch(division, deal, [bots[each] for each in order], record))
+            matches += 1
+            if fault := next(iter(record.faults), None):
+                break
+    times = [1000 * seconds for seconds in checked.move_seconds or [0.0]]
+    return Trial(
+        division,
+        matches,
+        checked.times.start_ms,
+        sum(times) / len(times),
+        max(times),
+        fault,
+        is_cut_short=is_cut_short,
+        times=checked.times,
+    )
+
+
+def _match_numbers() -> Iterator[int]:
+    yield 0
+    deadline = monotonic() + _SECONDS
+    yield from (number for number in range(1, _MATCHES) if monotonic() < deadline)

@@ -1,0 +1,73 @@
+"""Submitted bots as data, and why one of them does not play."""
+
+from dataclasses import dataclass
+
+from arena.base.errors import BadInput
+from arena.base.text import quoted, suggestion
+from arena.bots.names import name_key
+from arena.store import roster, tournaments
+from arena.store.home import Home
+from arena.store.roster import Listing
+from arena.submissions.submission import findings_of
+
+
+@dataclass(frozen=True)
+class ListedBot:
+    """A row of `arena bots`, with the keys of its JSON."""
+
+    name: str
+    author: str
+    version: str | None
+    versions: list[str]
+    status: str
+    reason: str | None
+
+
+def listed_bot(home: Home, listing: Listing) -> ListedBot:
+    current = listing.current()
+    return ListedBot(
+        name=listing.name,
+        author=listing.author,
+        version=current.version if current else None,
+        versions=listing.versions,
+        status=listing.status,
+        reason=last_failure(home, listing),
+    )
+
+
+def last_failure(home: Home, listing: Listing) -> str | None:
+    """Why its latest submission failed, if it did."""
+    last = listing.submissions[-1]
+    findings = findings_of(home, last) if last.status == "failed" else None
+    if findings and listing.is_anonymous:
+        # A compiler's words name files, and files are named after people.
+        return "the grades say why"
+    return findings.summary if findings else None
+
+
+def why_absent(home: Home, listing: Listing) -> str:
+    if listing.is_retired:
+        return "it is retired"
+    if current := listing.current():
+        if listing.is_anonymous or current.mark:
+            return "it was late, or has not been entered in a run"
+        return f"it was submitted at {current.when}, and was late or has not been entered in a run"
+    failure = last_failure(home, listing)
+    if listing.status == "pending" and (held := findings_of(home, listing.submissions[-1])):
+        return f"its check is held up: {held.summary}"
+    return f"it failed its check: {failure}" if failure else "its check has not ended"
+
+
+def entrant_ids(home: Home, tournament: tournaments.Tournament, given: str) -> set[int]:
+    """For a name, the version that plays, or else all of them; or those that NAME@VERSION means."""
+    entrants = tournaments.entrants(home, tournament)
+    name, _, version = name_key(given).partition("@")
+    named = [
+        each for each in entrants.values() if name_key(each.name) == name and each.version.startswith(version)
+    ]
+    if not named and not version and (listing := roster.find(home, name)):
+        raise BadInput(f"{listing.name} did not play in this tournament: {why_absent(home, listing)}.")
+    if not named:
+        known = (f"{each.name}@{each.version}" if version else each.name for each in entrants.values())
+        raise BadInput(f"this tournament has no entrant {quoted(given)}. {suggestion(given, known)}")
+    return {each.id for each in [each for each in named if each.is_current and not version] or named}

@@ -1,0 +1,208 @@
+"""From what a user writes for a bot to the version that plays."""
+
+import os
+import re
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from arena.base.errors import BadInput, located
+from arena.base.text import listed, one_line, quoted, suggestion
+from arena.bots import fetching
+from arena.bots.bot import Bot
+from arena.bots.manifest import split_words
+from arena.bots.names import BUILT_IN, HUMAN, is_reserved, name_key
+from arena.bots.source_store import SourceStore
+from arena.build import taking
+from arena.store import roster, tournaments
+from arena.store.home import Home
+from arena.store.tournaments import Entrant
+
+_LONGEST_PATH = 4096
+
+
+def split_arguments(given: str, folder: Path = Path()) -> tuple[str, tuple[str, ...]]:
+    """Part './mine --depth 3' into the bot and its arguments. A path that exists stays whole."""
+
+    def exists(text: str) -> bool:
+        return os.path.exists(folder / os.path.expanduser(text.replace("\\", "/")))
+
+    text = given.strip()
+    cuts = [space.start() for space in re.finditer(r"\s+", text[:_LONGEST_PATH])]
+    if not cuts or exists(text) or os.path.exists(folder / given):
+        return given, ()
+    if cut := next((cut for cut in reversed(cuts) if exists(text[:cut])), None):
+        return text[:cut], split_words(text[cut:])
+    if text[0] in "'\"":
+        bot, *args = split_words(text)
+        return bot, tuple(args)
+    cut = next((cut for cut in cuts if text[cut:].lstrip()[0] == "-"), None)
+    # Without a flag, "old bots/ann.py" is more likely a path that is mistyped.
+    if cut is None and not re.search(r"[/\\]|\.\w+$", text):
+        cut = cuts[0]
+    return (text[:cut], split_words(text[cut:])) if cut else (given, ())
+
+
+def find_bot(
+    home: Home,
+    given: str,
+    *,
+    copy_to: SourceStore,
+    folder: Path = Path(),
+    since: datetime | None = None,
+    deadline: datetime | None = None,
+    name: str | None = None,
+) -> Bot:
+    """A built-in name, a path from `folder`, a submitted `name`, or any `name@version`, in that order.
+
+    The files of the first two are copied to `copy_to`, so that later edits do no harm.
+    """
+    bot = _find(home, given, copy_to, folder, since, deadline)
+    bot = replace(bot, name=name or bot.name)
+    key = name_key(bot.name)
+    is_from_a_board = (
+        name is None and given.strip().casefold().startswith(f"{key}@") and not (folder / given).exists()
+    )
+    if key == HUMAN or (
+        is_reserved(key)
+        and not is_from_a_board
+        and bot.source_hash != taking.built_in(key, copy_to).source_hash
+    ):
+        raise BadInput(
+            f"{one_line(given)}: the name {quoted(bot.name)} is reserved. Rename the file or folder, "
+            "or give it another name in bot.toml."
+        )
+    return bot
+
+
+def _find(
+    home: Home,
+    given: str,
+    copy_to: SourceStore,
+    folder: Path,
+    since: datetime | None,
+    deadline: datetime | None,
+) -> Bot:
+    text = given.strip()
+    if name_key(text) in BUILT_IN:
+        return taking.built_in(text, copy_to)
+    if name_key(text) == HUMAN:
+        raise BadInput("human can take a seat only in `arena play`. Name a bot.")
+    if not text:
+        raise BadInput("a bot's name is empty. Give a path, a submitted name or a built-in name.")
+    # A file written on Windows has backslashes in its paths.
+    for path in (folder / os.path.expanduser(form) for form in (given, text.replace("\\", "/"))):
+        if os.path.exists(path):
+            return taking.take_path(path, copy_to, shown_as=given)
+    name, _, version = (part.strip() for part in text.partition("@"))
+    listing = roster.find(home, name)
+    if (
+        version
+        and not (listing and any(each.startswith(version.lower()) for each in listing.versions))
+        and (entrant := _entrant_named(home, name, version.lower()))
+    ):
+        return entered(home, entrant)
+    if listing:
+        return submitted(home, _version(listing, version.lower(), since, deadline))
+    if fetching.is_git_url(text):
+        raise BadInput(
+            "a git URL cannot play as it is. Enter it with `arena submit`, and give its name here."
+        )
+    if "/" in text or "\\" in text or text.lower().endswith(fetching.SUFFIXES):
+        return taking.take_path(folder / os.path.expanduser(text.replace("\\", "/")), copy_to)
+    known = [*BUILT_IN, *(bot.name for bot in roster.every(home))]
+    raise BadInput(f"unknown bot {quoted(given)}: it is no path and no bot's name. {suggestion(name, known)}")
+
+
+def _version(
+    listing: roster.Listing, version: str, since: datetime | None, deadline: datetime | None
+) -> roster.Submission:
+    if version:
+        found = {each.version: each for each in listing.submissions if each.version.startswith(version)}
+        if len(found) == 1:
+            return found.popitem()[1]
+        problem = "several versions that begin with" if found else "no version"
+        known = listed(listing.versions[-8:]) or "none"
+        raise BadInput(f"{listing.name} has {problem} {quoted(version)}. It has {known}.")
+    if listing.is_retired:
+        raise BadInput(
+            f"{listing.name} is retired. Submit it again, or name a version: {listing.name}@VERSION."
+        )
+    if current := listing.current(deadline, since):
+        return current
+    if listing.current(deadline):
+        raise BadInput(f'{listing.name} has no version from "since" on. Move that time, or leave it out.')
+    if listing.current():
+        raise BadInput(
+            f"{listing.name} was submitted after the deadline. Move the deadline, or leave it out."
+        )
+    raise BadInput(
+        f"no version of {listing.name} has passed its check. `arena check {listing.name}` says why."
+    )
+
+
+def submitted(home: Home, submission: roster.Submission) -> Bot:
+    with located(f"the submitted bot {submission.name}"):
+        bot = taking.stored_bot(submission.name, submission.author, submission.source_hash, (), home.sources)
+    return replace(bot, submitted_id=submission.bot_id)
+
+
+def find_bot_or_entrant(home: Home, given: str) -> Bot:
+    """Like `find_bot`, and failing that a name on a leaderboard, so that a board's hints always work.
+
+    Arguments may follow the bot.
+    """
+    given, args = split_arguments(given)
+    name = name_key(given).removesuffix("@")
+    is_known = name in BUILT_IN or roster.find(home, name) or os.path.lexists(given)
+    if not is_known and (entrant := _entrant_named(home, name, "")):
+        return entered(home, entrant).with_args(args)
+    return find_bot(home, given, copy_to=home.sources).with_args(args)
+
+
+def _entrant_named(home: Home, name: str, version: str) -> Entrant | None:
+    """Without a version, the one that plays in the latest tournament that has the name."""
+    found = [
+        entrant
+        for tournament in reversed(tournaments.every(home))
+        if version or tournament.kind != "tuning"
+        for entrant in tournaments.entrants(home, tournament).values()
+        if entrant.source_hash and name_key(entrant.name) == name_key(name)
+        if (entrant.version.startswith(version) if version else entrant.is_current)
+    ]
+    if version and len(versions := list(dict.fromkeys(each.version for each in found))) > 1:
+        raise BadInput(
+            f"{name} has several versions that begin with {quoted(version)}: {listed(versions[:8])}."
+        )
+    return next(iter(found), None)
+
+
+def reference(home: Home, name: str, version: str) -> str:
+    """The shortest words for which `find_bot_or_entrant` gives this version, and is sure to."""
+    if name_key(name) in BUILT_IN:
+        meant: str | None = taking.built_in_version(name)
+    elif os.path.lexists(name):
+        meant = None
+    elif listing := roster.find(home, name):
+        current = listing.current()
+        meant = current.version if current and not listing.is_retired else None
+    else:
+        entrant = _entrant_named(home, name, "")
+        meant = entrant.version if entrant else None
+    return name if meant == version else f"{name}@{version[:7]}"
+
+
+def entered(home: Home, entrant: Entrant) -> Bot:
+    bot = taking.stored_bot(entrant.name, entrant.author, entrant.source_hash, entrant.args, home.sources)
+    return replace(bot, submitted_id=entrant.bot_id)
+
+
+def every_submitted(
+    home: Home, deadline: datetime | None = None, since: datetime | None = None
+) -> tuple[list[Bot], list[str], list[str]]:
+    """The current version of each submitted bot, and the names of those that came too late or too early."""
+    active = [listing for listing in roster.every(home) if not listing.is_retired and listing.current()]
+    bots = [submitted(home, current) for listing in active if (current := listing.current(deadline, since))]
+    absent = [listing for listing in active if not listing.current(deadline, since)]
+    old = [listing.name for listing in absent if since and not listing.current(None, since)]
+    return bots, [listing.name for listing in absent if listing.name not in old], old

@@ -1,0 +1,1 @@
+"""Which person or team each submitted bot belongs to."""

@@ -1,0 +1,213 @@
+"""Entering a bot: accept its files at once, and examine them afterwards."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import NamedTuple
+
+import msgspec
+
+from arena.base.errors import ArenaError, BadInput, CheckFailed, MissingToolchain, StoreError
+from arena.bots.bot import Bot
+from arena.bots.files import SizeLimits
+from arena.bots.names import checked_author, checked_bot_name
+from arena.build.builder import Builder
+from arena.build.taking import take_source
+from arena.store import roster, tournaments
+from arena.store.damage import unreadable_as
+from arena.store.home import Home
+from arena.store.roster import Arrival, Listing, Submission
+from arena.submissions.check import DivisionsFor, Findings, check_bot
+from arena.submissions.lookup import find_bot, split_arguments, submitted
+from arena.workers.listener import Listener
+from arena.workers.pools import RunOptions, open_builder
+
+
+class SubmitOptions(NamedTuple):
+    """How bots are taken in."""
+
+    divisions: DivisionsFor
+    sizes: SizeLimits
+    author: str | None = None
+    at: datetime | None = None
+    """When they count as submitted, if not now."""
+
+
+@dataclass(frozen=True)
+class SubmitResult:
+    """A version that was submitted. If it did not pass its check, `reason` says why."""
+
+    name: str
+    version: str
+    passed: bool
+    reason: str | None
+
+
+class Submitted(NamedTuple):
+    submission: Submission
+    findings: Findings
+    before: Submission | None
+    after: Submission | None
+    """The version that was current until then, and the one that is now."""
+    left_out: list[str]
+    """A sentence for each open tournament in which it does not play, because of its time."""
+
+
+Route = Callable[[Home, str, str], tuple[str, str] | None]
+"""From a bot's name and author, the name of the class's bot that it belongs to and a hand-in's key."""
+
+
+def submit_one(
+    home: Home,
+    source: str,
+    name: str | None,
+    options: SubmitOptions,
+    run_options: RunOptions,
+    listener: Listener,
+    route: Route,
+) -> Submitted:
+    """Take and check a path or a git URL. It is the user's own, unless the home holds strangers' code."""
+    if not source:
+        raise BadInput('SOURCE is empty. Give a path or a git URL, or "." for this folder.')
+    is_strangers = roster.is_for_strangers(home)
+    if (options.at or name) and not os.path.lexists(source) and (listing := roster.find(home, source)):
+        # A hand-in that came in a download has no path of its own, and may still need another time.
+        latest = max(listing.submissions, key=lambda each: (each.status == "passed", each.order))
+        if not latest.source_hash:
+            raise BadInput(
+                f"nothing of {listing.name} could be taken. Give a path, with --name {listing.name}."
+            )
+        bot = submitted(home, latest)
+    else:
+        bot = take_source(source, home.sources, options.sizes)
+    builder = open_builder(home, run_options, listener, strangers=is_strangers)
+    name, author, hand_in = bot.name if name is None else name, options.author, ""
+    with home.writing():
+        if routed := route(home, name, author or bot.author):
+            (name, hand_in), author = routed, ""
+        target = roster.find(home, name)
+        if target and target.is_displaced:
+            raise BadInput(
+                f"{target.name} counts for nobody since the class list changed. `arena grades` names the bot "
+                "that does. Give that with --name."
+            )
+        # When a teacher enters a student's work says nothing of when the student sent it.
+        is_untimed = not options.at and (hand_in or (target and target.hand_ins))
+        arrival = Arrival(options.at, "untimed" if is_untimed else "", hand_in=hand_in)
+        submission = accept(home, bot, name=name, author=author, is_strangers=is_strangers, arrival=arrival)
+    if (pseudonyms := roster.pseudonyms(home)) and submission.name not in pseudonyms:
+        listener.note(
+            f"{submission.name} is nobody's on the class list, so it is taken for a bot of your own and "
+            "keeps its name. For a student's work, give their id with --name."
+        )
+    before = roster.get(home, submission.name).current()
+    findings = examine(
+        home, builder, submission, options.divisions, origin="" if is_strangers else bot.origin
+    )
+    after = roster.get(home, submission.name)
+    return Submitted(submission, findings, before, after.current(), [*_left_out_by(home, after, submission)])
+
+
+def _left_out_by(home: Home, listing: Listing, submission: Submission) -> Iterator[str]:
+    """Say which open tournaments this version will not play in, because of its time."""
+    for tournament in tournaments.every(home):
+        deadline, since = tournament.window
+        due = listing.current(deadline, since)
+        enters = tournament.admits != "listed" or any(
+            each.bot_id == listing.id for each in tournaments.entrants(home, tournament).values()
+        )
+        is_outside = (deadline and submission.is_late(deadline)) or submission.submitted_at < (
+            tournament.since or ""
+        )
+        if (
+            enters
+            and is_outside
+            and not tournament.closed_at
+            and (due is None or due.version != submission.version)
+        ):
+            when = "after the deadline" if deadline and submission.is_late(deadline) else 'before the "since"'
+            instead = f"Version {due.version} does." if due else f"No version of {listing.name} does."
+            yield (
+                f"That is {when} of {tournament.name}, so it does not play there and is not graded. {instead}"
+            )
+
+
+def accept(
+    home: Home,
+    bot: Bot,
+    *,
+    name: str | None = None,
+    author: str | None = None,
+    is_strangers: bool = True,
+    arrival: Arrival | None = None,
+) -> Submission:
+    """Store a version that is in the source store as pending. It plays once `examine` has passed it."""
+    name = bot.name if name is None else name
+    # A bot may have had its name since before that was reserved.
+    name = name if roster.find(home, name) else checked_bot_name(name)
+    author = checked_author(bot.author if author is None else author)
+    return roster.add(home, name, author, bot.source_hash, is_strangers=is_strangers, arrival=arrival)
+
+
+def examine(
+    home: Home, builder: Builder, submission: Submission, divisions: DivisionsFor, *, origin: str = ""
+) -> Findings:
+    """Build and check a version, and store what was found. If it passes, it becomes the current one.
+
+    Where the machine is at fault, the error is raised and the version stays pending.
+    """
+    try:
+        bot = replace(submitted(home, submission), origin=origin)
+        findings = check_bot(home, builder, bot, divisions, keep=False)
+    except BadInput as error:
+        findings = Findings(submission.name, submission.version, problem=str(error))
+    except (ArenaError, OSError) as error:
+        # The version stays pending. Its author reads the report, so it names no path of this machine.
+        cause = str(error) if isinstance(error, MissingToolchain) else "the machine could not check it yet."
+        held = Findings(submission.name, submission.version, problem=cause)
+        with suppress(StoreError), home.writing():
+            roster.hold_up(home, submission, msgspec.json.encode(held).decode())
+        raise
+    _conclude(home, submission, findings)
+    return findings
+
+
+def refuse(home: Home, name: str, author: str, problem: str, arrival: Arrival) -> None:
+    """Store that something was handed in and could not be taken, so that it is accounted for."""
+    with home.writing():
+        submission = roster.add(home, name, checked_author(author), "", is_strangers=False, arrival=arrival)
+        _conclude(home, submission, Findings(submission.name, "", problem=problem))
+
+
+def _conclude(home: Home, submission: Submission, findings: Findings) -> None:
+    roster.conclude(home, submission, passed=findings.passed, report=msgspec.json.encode(findings).decode())
+
+
+def findings_of(home: Home, submission: Submission) -> Findings | None:
+    """What its check found, once it has had one, or why it is held up."""
+    report = roster.report(home, submission)
+    with unreadable_as(home.path, f"the check of {submission.name}"):
+        return msgspec.json.decode(report, type=Findings) if report else None
+
+
+def bot_to_check(home: Home, given: str, note: Callable[[str], None]) -> Bot:
+    """Like `find_bot`, but the name of a bot that has never passed stands for its latest version."""
+    bot, args = split_arguments(given)
+    return _to_check(home, bot, note).with_args(args)
+
+
+def _to_check(home: Home, given: str, note: Callable[[str], None]) -> Bot:
+    listing = roster.find(home, given)
+    if listing is None or os.path.exists(given):
+        return find_bot(home, given, copy_to=home.sources)
+    last, current = listing.submissions[-1], listing.current()
+    if not last.source_hash and (findings := findings_of(home, last)):
+        problem = f"{listing.name} could not be taken: {findings.problem}"
+        if not current:
+            raise CheckFailed(problem)
+        note(f"This checks the current version. The last hand-in of {problem}")
+    elif current and last.status == "failed" and last.version != current.version:
+        note(f"This checks the current version. A later one failed: arena check {last.name}@{last.version}")
+    return find_bot(home, given, copy_to=home.sources) if current else submitted(home, last)

@@ -1,0 +1,47 @@
+"""Submitted bots that are on no board, and rows that account for them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from arena.base.text import some_of
+from arena.boards.rated import Rated, unrated_row
+from arena.boards.results import Competitor
+from arena.bots.names import name_key
+from arena.store import roster
+from arena.store.home import Home
+from arena.store.roster import Listing
+
+
+def unplayed_bots(home: Home, boards: Sequence[Rated]) -> list[Listing]:
+    """The submitted bots that are no entrants."""
+    entrants = {name_key(row.bot) for row in boards[-1].board.rows}
+    return [listing for listing in roster.every(home) if name_key(listing.name) not in entrants]
+
+
+def reasons_to_run_again(home: Home, boards: Sequence[Rated]) -> Iterator[str]:
+    """Sentences about submitted bots that the boards do not show as they now stand."""
+    played = {(name_key(row.bot), row.version) for row in boards[-1].board.rows}
+    unplayed, retired = [], []
+    for listing in roster.every(home):
+        versions = {version for version in listing.versions if (name_key(listing.name), version) in played}
+        if listing.is_retired:
+            if versions:
+                retired.append(listing.name)
+        elif (current := listing.current()) and current.version not in versions:
+            unplayed.append(listing.name)
+    if unplayed:
+        yield f"The last version of {some_of(unplayed)} did not play. Unless it came late, run again."
+    if retired:
+        yield f"Retired since the last run: {some_of(retired)}. Run again to leave them out."
+
+
+def with_unplayed_bots(home: Home, boards: Sequence[Rated]) -> list[Rated]:
+    """The boards with an unrated row at the end of each for every submitted bot that is no entrant."""
+    # It brings in pydantic, which a plain leaderboard does without.
+    from arena.submissions.listing import why_absent
+
+    rows = []
+    for listing in unplayed_bots(home, boards):
+        who = Competitor(listing.name, listing.author, (listing.current() or listing.submissions[-1]).version)
+        rows.append(unrated_row(who, "unrated", why_absent(home, listing)))
+    return [each._replace(board=replace(each.board, rows=each.board.rows + rows)) for each in boards]

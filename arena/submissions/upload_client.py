@@ -1,0 +1,246 @@
+"""The author's side of an upload: send a bot to a ladder, and wait for its check."""
+
+import io
+import random
+import ssl
+import tempfile
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+from urllib.parse import quote
+
+import httpx
+import msgspec
+from msgspec import Struct
+
+from arena.base.errors import BadInput, SetupError
+from arena.base.text import one_line, printable, quoted
+from arena.bots.files import SizeLimits
+from arena.bots.names import checked_bot_name
+from arena.bots.source_store import SourceStore
+from arena.build.taking import take_source
+
+_ANSWER_SECONDS = 120
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.4, 5.0
+_SHORT_WAIT = 10
+_RESTART_SECONDS = 60
+
+T = TypeVar("T")
+
+
+class _Unreachable(SetupError):
+    """No answer came, or only a proxy's."""
+
+
+class _Busy(_Unreachable):
+    """The request was turned away, so it is safe to send again."""
+
+
+class Checked(NamedTuple):
+    label: str
+    """The bot's name and version."""
+    passed: bool
+    output: str
+    site: str
+    current: str
+    """The version that plays, which is another if that counts as submitted later."""
+    disqualified: list[str]
+
+
+class _Rights(Struct):
+    max_mb: int
+    wait_seconds: int = 0
+
+
+class _Accepted(Struct):
+    name: str
+    version: str
+    submission: int
+
+
+class _Version(Struct):
+    submission: int
+    status: str
+    output: str
+    problem: str = ""
+
+
+class _Versions(Struct):
+    versions: list[_Version]
+    version: str | None = None
+    disqualified: list[str] = msgspec.field(default_factory=list)
+
+
+class _Refusal(Struct):
+    error: str
+
+
+def upload(
+    url: str, token: str, source: str, *, name: str | None, limits: SizeLimits, note: Callable[[str], None]
+) -> Checked:
+    """Send `source`, and return once the server has checked it."""
+    url, token = _checked_address(url, note), token.lstrip("\ufeff").strip()
+    if not token or not token.isascii() or not token.isprintable():
+        raise BadInput(
+            "--server needs your token in ARENA_TOKEN. The organiser makes one with `arena token add`."
+        )
+    with _client(token) as client:
+        server = _Server(url, client)
+        # A server hangs up on an upload that it refuses early, and its reason would be lost.
+        rights = server.ask("me", _Rights)
+        found_name, archive = _packed(source, limits)
+        name = checked_bot_name(name or found_name)
+        if len(archive) > rights.max_mb * 1024 * 1024:
+            raise BadInput(
+                f"{one_line(source)}: packed, it is over the {rights.max_mb} MB that {url} takes. "
+                "Leave out what the bot does not need (`ignore` in bot.toml)."
+            )
+        if rights.wait_seconds > _SHORT_WAIT:
+            raise BadInput(f"{url}: your last upload was too recent. Try again in {rights.wait_seconds} s.")
+        time.sleep(max(0, rights.wait_seconds))
+
+        accepted = server.send(name, archive)
+        label = one_line(f"{accepted.name}@{accepted.version}")
+        note(f"Uploaded {label}. Waiting for its check, which goes on if you press Ctrl-C.")
+        checked, bot = _await_check(server, name, accepted.submission, note)
+    output, current = printable(checked.output), one_line(bot.version or "")
+    return Checked(
+        label, checked.status == "passed", output, f"{url}/", current, [*map(one_line, bot.disqualified)]
+    )
+
+
+def _checked_address(given: str, note: Callable[[str], None]) -> str:
+    url = given.strip().rstrip("/")
+    try:
+        address = httpx.URL(url)
+        is_usable = (
+            address.scheme in ("http", "https")
+            and address.host
+            and (address.port is None or 0 < address.port < 65536)
+        )
+    except (httpx.InvalidURL, UnicodeError):
+        is_usable = False
+    if not is_usable:
+        raise BadInput(
+            f"--server: {quoted(given)} is not a web address. Write one such as https://club.example."
+        )
+    if address.scheme == "http" and address.host not in ("127.0.0.1", "localhost", "::1"):
+        note("Over http://, others on the network can read your token. Prefer https://.")
+    return url
+
+
+def _client(token: str) -> httpx.Client:
+    """It follows no redirect, so no other host gets the token, and it trusts the system's authorities."""
+    headers = {"Authorization": f"Bearer {token}"}
+    try:
+        return httpx.Client(headers=headers, timeout=_ANSWER_SECONDS, verify=ssl.create_default_context())
+    except (ImportError, ValueError, httpx.InvalidURL) as error:
+        raise SetupError(
+            f"the proxy cannot be used: {one_line(str(error))}. Fix or unset ALL_PROXY and HTTPS_PROXY."
+        ) from None
+
+
+class _Server:
+    def __init__(self, url: str, client: httpx.Client) -> None:
+        self.url = url
+        self._client = client
+
+    def ask(self, path: str, shape: type[T]) -> T:
+        return self._answer(self._client.build_request("GET", f"{self.url}/api/{path}"), shape)
+
+    def send(self, name: str, archive: bytes) -> _Accepted:
+        request = self._client.build_request(
+            "POST", f"{self.url}/api/bots", data={"name": name}, files={"file": (f"{name}.zip", archive)}
+        )
+        return self._answer(request, _Accepted)
+
+    def _answer(self, request: httpx.Request, shape: type[T]) -> T:
+        began, pauses = time.monotonic(), _pauses()
+        while True:
+            try:
+                return self._answer_once(request, shape)
+            except _Busy:
+                if time.monotonic() - began > _RESTART_SECONDS:
+                    raise
+                time.sleep(next(pauses))
+
+    def _answer_once(self, request: httpx.Request, shape: type[T]) -> T:
+        try:
+            response = self._client.send(request)
+        except (httpx.RequestError, UnicodeError) as error:
+            cause = one_line(str(error) or type(error).__name__)
+            raise _Unreachable(
+                f"{self.url} does not answer ({cause}). Check the address, and try again."
+            ) from None
+        if not response.is_success:
+            raise self._refusal(response)
+        try:
+            return msgspec.json.decode(response.content, type=shape)
+        except (msgspec.DecodeError, ValueError):
+            raise BadInput(f"{self.url} does not answer as `arena serve` does. Check the address.") from None
+
+    def _refusal(self, response: httpx.Response) -> BadInput | SetupError:
+        if response.next_request:
+            moved = one_line(str(response.next_request.url).partition("/api/")[0])
+            return BadInput(
+                f"{self.url} has moved to {moved}. If you trust that address, give it to --server."
+            )
+        try:
+            said = f"{self.url}: {printable(msgspec.json.decode(response.content, type=_Refusal).error)}"
+            return _Busy(said) if response.status_code == 503 else BadInput(said)
+        except (msgspec.DecodeError, ValueError):
+            status = f"{response.status_code} {one_line(response.reason_phrase)}"
+            if response.status_code in (429, 503):
+                return _Busy(f"{self.url} keeps answering {status}. Try again later.")
+            message = f"{self.url} answered {status}. Check the address."
+            return _Unreachable(message) if response.is_server_error else BadInput(message)
+
+
+def _pauses() -> Iterator[float]:
+    """They grow, and vary, so that a room full of members behind one address does not ask in step."""
+    pause = _FIRST_PAUSE
+    while True:
+        yield pause * random.uniform(0.6, 1.4)
+        pause = min(pause * 1.5, _LONGEST_PAUSE)
+
+
+def _packed(source: str, limits: SizeLimits) -> tuple[str, bytes]:
+    """The bot's own name, and a zip archive of just the files that make its version."""
+    buffer = io.BytesIO()
+    with tempfile.TemporaryDirectory(prefix="arena-") as folder:
+        sources = SourceStore(Path(folder))
+        bot = take_source(source, sources, limits)
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+            for path, place in sources.files(bot.source_hash).items():
+                archive.write(place, path)
+    return bot.name, buffer.getvalue()
+
+
+def _await_check(
+    server: _Server, name: str, submission: int, note: Callable[[str], None]
+) -> tuple[_Version, _Versions]:
+    heard, problem, pauses = time.monotonic(), "", _pauses()
+    while True:
+        try:
+            bot = server.ask(f"bots/{quote(name)}", _Versions)
+        except _Unreachable as error:
+            # An accepted upload is checked after a restart, so a short silence is no failure.
+            if time.monotonic() - heard > _RESTART_SECONDS:
+                raise SetupError(
+                    f"{error} Your upload was accepted, and is checked once it is back."
+                ) from None
+        else:
+            heard = time.monotonic()
+            ours = next((one for one in bot.versions if one.submission == submission), None)
+            if ours is None:
+                raise SetupError(f"{server.url} no longer lists this upload. Submit it again.")
+            if ours.status != "pending":
+                return ours, bot
+            if ours.problem != problem:
+                problem = ours.problem
+                note(
+                    one_line(f"The check is held up, and will be tried again. Tell the organiser: {problem}")
+                )
+        time.sleep(next(pauses))

@@ -1,0 +1,148 @@
+"""Each kind of project builds with no network, and the right program runs."""
+
+import os
+import subprocess
+import sys
+import unicodedata
+import zipfile
+
+import pytest
+
+from arena.build.workspace import NotRunnable
+from arena.process.toolchains import forget_toolchains, is_installed, why_missing
+from tests import needs
+from tests.build.projects import C_MAIN, CARGO, CSPROJ, POM, PROJECTS, lay_out, run, run_files
+from tests.match.tables import NO_SANDBOX
+
+MARKS = {"make": pytest.mark.plain_user, "python": pytest.mark.plain_user}
+MARKS |= dict.fromkeys(["makefile for tests", "node", "requirements it does not need"], ())
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=MARKS.get(name, pytest.mark.edge)) for name in PROJECTS]
+)
+def test_a_project_runs_its_own_program(name, current_sandbox, tmp_path):
+    toolchains, files = PROJECTS[name]
+    for toolchain in toolchains:
+        needs.toolchain(toolchain)
+    assert run_files(files, tmp_path, current_sandbox) == "plays"
+
+
+def test_an_executable_plays_without_its_run_bit(current_sandbox, tmp_path):
+    compiler = needs.toolchain("c").programs["cc"]
+    subprocess.run([compiler, "-x", "c", "-o", tmp_path / "ada", "-"], input=C_MAIN.encode(), check=True)
+    (tmp_path / "ada").chmod(0o644)
+    assert run(tmp_path / "ada", tmp_path / "home", current_sandbox) == "plays"
+
+
+@pytest.mark.edge
+def test_a_jar_plays_alone_and_for_sources_that_cannot_be_built(current_sandbox, tmp_path):
+    source = 'class Ada { public static void main(String[] words) { System.out.println("plays"); } }'
+    lay_out(tmp_path, {"Ada.java": source})
+    subprocess.run([needs.toolchain("java").programs["javac"], tmp_path / "Ada.java"], check=True)
+    with zipfile.ZipFile(tmp_path / "ada.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\r\nMain-Class: Ada\r\n")
+        jar.write(tmp_path / "Ada.class", "Ada.class")
+    assert run(tmp_path / "ada.jar", tmp_path / "home", current_sandbox) == "plays"
+    kotlin = {
+        "build.gradle.kts": "plugins {}",
+        "src/main/kotlin/Main.kt": "fun main() {}",
+        "build/libs/ada.jar": (tmp_path / "ada.jar").read_bytes(),
+    }
+    assert run_files(kotlin, tmp_path, current_sandbox) == "plays"
+
+
+LACKING = {
+    "python": {"bot.py": "import words", "requirements.txt": "words\n"},
+    "javascript": {"index.js": 'require("words");', "package.json": '{"dependencies": {"words": "1"}}'},
+    "rust": {
+        "src/main.rs": "use words::W; fn main() {}",
+        "Cargo.toml": CARGO + '[dependencies]\nwords = "1"\n',
+    },
+    "go": {
+        "main.go": 'package main\nimport _ "example.org/words"\nfunc main() {}\n',
+        "go.mod": "module ada\n\ngo 1.18\n\nrequire example.org/words v1.0.0\n",
+    },
+    "java": {
+        "src/main/java/Main.java": "import words.W; class Main { public static void main(String[] w) {} }",
+        "pom.xml": POM.format("<artifactId>words</artifactId>"),
+    },
+    "csharp": {
+        "Program.cs": "using Words;\nConsole.WriteLine();",
+        "Ada.csproj": CSPROJ.format('<PackageReference Include="words" />'),
+    },
+}
+
+
+@pytest.mark.edge
+@pytest.mark.parametrize("language", LACKING)
+def test_a_missing_dependency_is_named_with_both_ways_on(language, tmp_path):
+    needs.toolchain(language)
+    with pytest.raises(
+        NotRunnable, match=r"it needs \S*words, .* Either .+, or build it with --build-network"
+    ):
+        run_files(LACKING[language], tmp_path, needs.sandbox("bubblewrap"))
+
+
+def test_a_package_that_is_only_tried_need_not_be_there(tmp_path):
+    needs.toolchain("javascript")
+    files = LACKING["javascript"] | {"index.js": 'try { require("words"); } catch { console.log("plays"); }'}
+    assert run_files(files, tmp_path, NO_SANDBOX) == "plays"
+
+
+@pytest.mark.edge
+@pytest.mark.parametrize("name", ["cmake", "vendored crate"])
+def test_the_first_landlock_is_the_machines_lack(name, tmp_path):
+    toolchains, files = PROJECTS[name]
+    needs.toolchain(toolchains[0])
+    with pytest.raises(NotRunnable, match="Use bubblewrap") as caught:
+        run_files(files, tmp_path, needs.sandbox("landlock")._replace(setting="1"))
+    assert caught.value.lacks_toolchain
+
+
+def test_a_zip_from_macos_opens_its_own_data(tmp_path):
+    with zipfile.ZipFile(tmp_path / "ada.zip", "w") as archive:
+        archive.writestr("bot.py", "print(open('données/é.txt').read())")
+        archive.writestr(unicodedata.normalize("NFD", "données/é.txt"), "plays")
+    assert run(tmp_path / "ada.zip", tmp_path / "home", NO_SANDBOX) == "plays"
+
+
+@pytest.fixture
+def only_on_path(tmp_path, monkeypatch):
+    def install(scripts):
+        folder = lay_out(tmp_path / "bin", {name: f"#!/bin/sh\n{text}\n" for name, text in scripts.items()})
+        for name in scripts:
+            (folder / name).chmod(0o755)
+        monkeypatch.setenv("PATH", str(folder))
+
+    yield install
+    forget_toolchains()
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "echo '    java.home = /usr'; echo '    java.specification.version = 1.8'",
+        "echo 'Unable to locate a Java Runtime.' >&2; exit 1",
+    ],
+)
+def test_a_java_that_cannot_be_used_is_the_machines_lack(answer, only_on_path, tmp_path):
+    only_on_path({"java": answer, "javac": answer})
+    assert not is_installed("java")
+    assert "default-jdk-headless" in why_missing("javac")
+    with pytest.raises(NotRunnable) as caught:
+        run_files(PROJECTS["maven"][1], tmp_path, NO_SANDBOX)
+    assert caught.value.lacks_toolchain
+
+
+def test_a_missing_build_tool_is_the_machines_lack(only_on_path, tmp_path):
+    only_on_path({"python3": f'exec {sys.executable} "$@"'})
+    with pytest.raises(NotRunnable, match="Its Debian package is cmake") as caught:
+        run_files(PROJECTS["cmake"][1], tmp_path, NO_SANDBOX)
+    assert caught.value.lacks_toolchain
+
+
+def test_compiled_typescript_plays_where_there_is_no_compiler(only_on_path, tmp_path):
+    node = os.path.realpath(needs.toolchain("javascript").programs["node"])
+    only_on_path({"node": f'exec {node} "$@"'})
+    assert run_files(PROJECTS["typescript"][1], tmp_path, NO_SANDBOX) == "stale"

@@ -1,0 +1,141 @@
+"""Reading a class list, and matching hand-ins to it."""
+
+import pytest
+
+from arena.base.errors import BadInput
+from arena.classroom.class_list import read_class_list
+from arena.store.people import Person, Sender
+from arena.submissions.owners.matching import ClassList
+from tests.saved_forms import FORMS
+
+ROWS = [
+    ["id", "name", "team"],
+    ["007", "Zoë Müller", ""],
+    ["12", "François Pérez", "Red"],
+    ["x9", "Al Bo", "Red"],
+]
+PEOPLE = [tuple(row) for row in ROWS[1:]]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        (tmp_path / "class.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return [(each.id, each.name, each.team) for each in read_class_list(tmp_path / "class.csv")]
+
+    return read
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("form", [form for form in FORMS if "code page" not in form])
+def test_a_list_reads_as_spreadsheets_save_it(read, form, separator):
+    rows = [
+        ["Cards 101, spring", "", ""],
+        [],
+        [f" {each.upper()}" for each in ROWS[0]],
+        ["", "", ""],
+        *ROWS[1:],
+    ]
+    assert read(FORMS[form]("".join(separator.join(row) + "\n" for row in rows))) == PEOPLE
+
+
+@pytest.mark.parametrize(
+    ("text", "person"),
+    [
+        ('sep=,\rid,name\r="007","Doe, Jane"\r', ("007", "Doe, Jane", "")),
+        ("LastName,FirstName,ID,SIS User ID\nDoe,Jane,7,s7\nStudent,Test,8,\n", ("7", "Jane Doe", "")),
+        ("OrgDefinedId,End-of-Line Indicator\n#007,#\n", ("007", "", "")),
+        ("First name,Last name,ID number,Email address\nJane,Doe,,j@x.edu\n", ("j@x.edu", "Jane Doe", "")),
+        (
+            "Vorname,Nachname,ID-Nummer,Institution,Abteilung,E-Mail\nJane,Doe,7,,,j@x.de\n",
+            ("7", "Jane Doe", ""),
+        ),
+        (
+            "Kennung,Vollständiger Name,Status,Bewertung,Notiz\nTeilnehmer/in70412,Jane Doe,,,\n",
+            ("70412", "Jane Doe", ""),
+        ),
+        ("id,name,group\n7,Jane Doe,Monday\n7,Jane Doe,Tuesday\n", ("7", "Jane Doe", "")),
+    ],
+)
+def test_gradebooks_and_their_oddities(read, text, person):
+    assert read(text) == [person]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", 'no row has the headers "id" and "name"'),
+        ("7,Jane Doe\n", 'it begins "7,Jane Doe"'),
+        ("id,name\n", "lists nobody"),
+        ("id,name\n7,Jane\n\n7,Al\n", 'lines 2 and 4 have the id "7"'),
+        ("id,name\n7,Doe, Jane\n", "line 2 has more cells"),
+        ('id,name\n7,"Jane\n8,Al\n', "line 2 .* quotes"),
+        ("id,name\n2.02701E+11,Jane\n", "a spreadsheet has rounded"),
+        ("id;name\n1;Paweł Żółć\n".encode("cp1250"), 'Save it as "CSV UTF-8"'),
+        ("id;name\n1;Zoë Müller\n".encode("cp1252"), 'Save it as "CSV UTF-8"'),
+        (b"PK\3\4", "Save the class list as CSV"),
+        (b"id,name\n" + b"7,Jane\n" * 1_500_000, "larger than 10 MB"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_list_is_refused_with_its_cause(read, content, cause):
+    with pytest.raises(BadInput, match=f"class.csv: .*{cause}"):
+        read(content)
+
+
+LIST = ClassList(
+    [
+        Person("007", "García, José María"),
+        Person("11", "Sam Lee"),
+        Person("12", "Sam Lee", alias="555"),
+        Person("13", "Ann Roe", "Red", other_ids=("aroe",)),
+        Person("14", "Bo Yu", "red"),
+    ]
+)
+
+
+@pytest.mark.parametrize(
+    ("sender", "people"),
+    [
+        (Sender(("Ann Roe",), ("7",)), (0,)),
+        (Sender(("garciajosemaria",), ("900",)), (0,)),
+        (Sender(("Jose\u0301 María García",)), (0,)),
+        (Sender(("x",), ("ARoe",)), (3,)),
+        (Sender(("Sam Lee",), ("555",)), (2,)),
+        (Sender(("RED",), ("900",)), (3, 4)),
+        (Sender(("Sam Lee",), ("900",)), ()),
+        (Sender(("José García",)), ()),
+        (Sender(("Ann Roe",), ("7",), has_internal_id=True), (3,)),
+        (Sender(("Stranger",), ("7",), has_internal_id=True), ()),
+        (Sender(("Pepe García",), ("7",), has_internal_id=True), (0,)),
+        (Sender(("Sam Lee",), ("11",), has_internal_id=True), (1,)),
+        (Sender((), ("11", "12")), ()),
+        (Sender(("",), ("",)), ()),
+    ],
+)
+def test_an_id_decides_and_then_a_name_that_only_one_has(sender, people):
+    found = LIST.match([sender])[sender]
+    assert found.people == people
+    assert bool(found.problem) == (not people)
+
+
+def test_a_name_that_two_hand_ins_have_matches_neither():
+    senders = [Sender(("Bo Yu",), (number,)) for number in ("900", "901")]
+    assert [found.people for found in LIST.match(senders).values()] == [(), ()]
+    senders = [Sender(("Sam Lee",), (number,)) for number in ("11", "901")]
+    assert [found.people for found in LIST.match(senders).values()] == [(1,), ()]
+
+
+def test_namesakes_are_different_authors_and_a_team_is_one():
+    assert [LIST.author(place) for place in range(1, 5)] == ["Sam Lee (11)", "Sam Lee (12)", "Red", "Red"]
+
+
+def test_signs_tell_teams_apart():
+    teams = ["C++", "C#", "1.11", "11.1", "Red 1", "red-1"]
+    class_list = ClassList([Person(str(place), "Name", team) for place, team in enumerate(teams)])
+    assert [class_list.team_of(place) for place in range(5)] == [(0,), (1,), (2,), (3,), (4, 5)]
+
+
+@pytest.mark.parametrize("name", ["José", "Zoë Müller", "Åsa", "François"])
+def test_a_short_list_from_excel_keeps_its_letters_and_loses_its_total(read, name):
+    assert read(f"id,name,team\r\n1,{name},-\r\n,Total,\r\n```\r\n".encode()) == [("1", name, "")]
