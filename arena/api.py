@@ -1,6 +1,7 @@
 """The Python API. It prints nothing, and raises ArenaError with the message that the command line gives."""
 
 import os
+import shlex
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from typing import Any
@@ -11,16 +12,16 @@ from arena.base.argument_types import checks_types
 from arena.base.errors import BadInput
 from arena.boards.rated import Board, tournament_boards
 from arena.bots.files import SizeLimits
-from arena.classroom.hand_ins import bot_for_mail
-from arena.practice.duel import DEFAULT_MAX_DEALS, Duellist, DuelResult, Question, run_duel
+from arena.bots.manifest import split_words
+from arena.practice.duel import DuelResult, run_duel
+from arena.practice.settings import DEFAULT_MAX_DEALS, DuelSettings
 from arena.rating.sequential import DEFAULT_MARGIN
-from arena.store import tournaments
 from arena.store.home import Home
-from arena.store.tournaments import DivisionPlan
+from arena.store.loading import load_named
 from arena.submissions.check import trial_divisions
 from arena.submissions.submission import SubmitOptions, SubmitResult, submit_one
 from arena.tournament.file import read_limits, read_time
-from arena.tournament.plan import division_from_flags, plan_file, plan_flags
+from arena.tournament.planning import plan_file, plan_flags
 from arena.tournament.run import run_tournament
 from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_pool
@@ -49,10 +50,10 @@ def run(
         else:
             plan = plan_file(store, os.fspath(tournament), copy_to=store.sources, name=name)
         with open_pool(
-            store, RunOptions(sandbox, build_network, workers, cluster), plan.bots, Listener()
+            store, RunOptions(sandbox, build_network, workers, cluster), plan.lineup.bots, Listener()
         ) as pool:
             played = run_tournament(store, plan, pool)
-        return [rated.board for rated in tournament_boards(store, played)]
+        return [rated.board for rated in tournament_boards(played)]
 
 
 @checks_types
@@ -64,10 +65,11 @@ def leaderboard(
     all_versions: bool = False,
 ) -> list[Board]:
     """The boards of a stored tournament. The defaults are the one that ran last, and its own method."""
-    with Home(home, create=False) as store:
-        found = tournaments.get(store, tournament)
+    with Home(home, create=False) as store, store.reading():
+        found = load_named(store, tournament)
         return [
-            rated.board for rated in tournament_boards(store, found, method=method, all_versions=all_versions)
+            rated.board
+            for rated in tournament_boards(found, method=method, all_versions=all_versions, home=store)
         ]
 
 
@@ -97,21 +99,25 @@ def duel(
 ) -> DuelResult:
     """Find out whether `new` is stronger than `old`. `limits` has the keys of a file's [limits]."""
     _require_whole(max_deals=max_deals)
-    terms, max_forfeits = division_from_flags(game, 2, rules or {}, limits or {})
     opponents = [against] if isinstance(against, str | os.PathLike) else against
+    settings = DuelSettings(
+        game=game,
+        rules=rules or {},
+        limits=limits or {},
+        against=[os.fspath(each) for each in opponents],
+        margin=margin,
+        max_deals=max_deals,
+        not_worse=not_worse,
+        keep_luck=keep_luck,
+        seed=None if seed is None else str(seed),
+        name=name,
+        private=private,
+    )
+    options = RunOptions(sandbox, build_network, workers, cluster)
     # The judge's matrices are small, and its threads would only wait for the cores that the bots have.
     with Home(home) as store, threadpool_limits(1):
         played = run_duel(
-            store,
-            Duellist(os.fspath(new), new_args),
-            Duellist(os.fspath(old), old_args),
-            DivisionPlan(terms, max_deals, max_forfeits),
-            Question(margin, not_worse, keep_luck, [os.fspath(each) for each in opponents]),
-            RunOptions(sandbox, build_network, workers, cluster),
-            Listener(),
-            name=name,
-            seed=None if seed is None else str(seed),
-            is_private=private,
+            store, _with_args(new, new_args), _with_args(old, old_args), settings, options, Listener()
         )
     if played.problem:
         raise BadInput(played.problem)
@@ -149,7 +155,6 @@ def submit(
             options,
             RunOptions(sandbox, build_network),
             Listener(),
-            bot_for_mail,
         )
     return SubmitResult(submission.name, submission.version, findings.passed, findings.summary or None)
 
@@ -158,3 +163,8 @@ def _require_whole(**numbers: object) -> None:
     for name, number in numbers.items():
         if not isinstance(number, int) or number < 1:
             raise BadInput(f"{name} must be a whole number from 1 up, not {number!r}.")
+
+
+def _with_args(bot: str | os.PathLike[str], args: str | Sequence[str | float]) -> str:
+    """Return a bot and its arguments as the command line takes them."""
+    return f"{os.fspath(bot)} {shlex.join(split_words(args))}" if args else os.fspath(bot)

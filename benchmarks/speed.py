@@ -18,7 +18,7 @@ from tabulate import tabulate
 
 from arena.store import matches
 from arena.store.home import Home
-from arena.tournament.plan import plan_flags
+from arena.tournament.planning import plan_flags
 from arena.tournament.run import run_tournament
 from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_pool
@@ -66,7 +66,7 @@ def timed_run(folder: Path, bot: str, game: str, deals: int, options: RunOptions
         bots = [{"name": name, "bot": str(HERE / bot)} for name in "ab"]
         settings: dict[str, object] = {"bots": bots, "division": {"game": game}}
         plan = plan_flags(home, {**settings, "name": "timed", "deals": deals}, copy_to=home.sources)
-        with open_pool(home, options, plan.bots, Listener()) as pool:
+        with open_pool(home, options, plan.lineup.bots, Listener()) as pool:
             # This starts the workers and builds the bots.
             run_tournament(
                 home, plan_flags(home, {**settings, "name": "warm", "deals": 2}, copy_to=home.sources), pool

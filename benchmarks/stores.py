@@ -10,8 +10,7 @@ from arena.store import recording
 from arena.store.home import Home
 from arena.store.packing import Packed, pack
 from arena.tournament.enrol import enrol
-from arena.tournament.plan import plan_file
-from arena.tournament.wanted import reschedule
+from arena.tournament.planning import plan_file
 
 NAME = "big"
 _BATCH = 2000
@@ -34,17 +33,16 @@ def filled_home(path: Path, matches: int, *, bots: int = 5) -> Path:
     with Home(path) as home:
         file = tournament_file(path, bots=bots, deals=deals)
         plan = plan_file(home, str(file), copy_to=home.sources)
-        tournament, _ = enrol(home, plan)
-        (want,) = reschedule(home, tournament, plan.max_tables_per_bot)
+        (division,) = enrol(home, plan).tournament.divisions
         samples = [_real_match(bytes([number]), rng) for number in range(100)]
         with home.writing():
-            for table in want.tables:
+            for table in division.tables:
                 for start in range(0, deals, _BATCH):
                     for rotation in range(2):
                         seats = bytes(seating(b"", 2, rotation))
                         numbers = range(start, min(deals, start + _BATCH))
                         leg = [Packed(number, seats, *rng.choice(samples)[2:]) for number in numbers]
-                        recording.add_leg(home, want.division, table.id, rotation, leg)
+                        recording.add_leg(home, division, table.id, rotation, leg)
     return file
 
 

@@ -3,16 +3,17 @@
 from hashlib import sha256
 
 from arena.bots.bot import Bot, Recipe
+from arena.formats import format_named
 from arena.games import get_game
 from arena.games.keys import seating
 from arena.match.record import Division, Fault, Note
 from arena.match.referee import Forfeit, play_match
+from arena.model.parts import DivisionPlan
 from arena.protocol.wire import Limits
-from arena.store import matches, recording, tables
+from arena.store import recording, tables
 from arena.store.packing import pack
-from arena.store.tournaments import DivisionPlan
 from arena.tournament.enrol import enrol
-from arena.tournament.plan import Plan
+from arena.tournament.plan import Audience, Lineup, Plan
 from arena.tournament.wanted import reschedule
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
@@ -56,24 +57,43 @@ def bot(name):
     return Bot(name.partition("@")[0], MARKUP, sha256(name.encode()).hexdigest(), Recipe(("true",)))
 
 
-def play(home, name, names, divisions, *, deals=3, kind="round-robin", rotations=None, out_after=0, **keys):
+def play(
+    home,
+    name,
+    names,
+    divisions,
+    *,
+    deals=3,
+    kind="round-robin",
+    rotations=None,
+    out_after=0,
+    rounds=None,
+    **keys,
+):
     """Store the missing matches of these rotations, by default all. Return the tournament.
 
-    `keys` are further fields of the plan. A knockout is seeded in the order of `names`.
+    `keys` are further fields of the plan, its lineup or its audience. Seeds are in the order of `names`.
     """
-    if kind == "knockout":
-        keys |= {"seeded": names, "chosen_by": "the test"}
+    form = format_named(kind, {"rounds": rounds} if rounds else {})
+    lineup = {key: keys.pop(key) for key in ("opponents", "source_id", "admits") if key in keys}
+    if form.is_seeded:
+        lineup |= {"seeded": names, "chosen_by": "the test"}
+    audience = Audience(
+        **{"is_from_file": True} | {key: keys.pop(key) for key in Audience._fields if key in keys}
+    )
     planned = [DivisionPlan(terms, deals, out_after) for terms in divisions]
-    plan = Plan(name, [*map(bot, names)], planned, kind, seed="web", **{"is_from_file": True, **keys})
+    plan = Plan(
+        name, Lineup([*map(bot, names)], **lineup), planned, form, seed="web", audience=audience, **keys
+    )
     with home.writing():
-        tournament, bots = enrol(home, plan)
+        tournament, bots, _ = enrol(home, plan)
         while sum(
-            _play_rotation(home, tournament, schedule.division, table, bots, rotation)
-            for schedule in reschedule(home, tournament, 200)
-            for table in schedule.tables
-            for rotation in rotations or range(schedule.division.terms.seats)
+            _play_rotation(home, tournament, division, table, bots, rotation)
+            for division in tournament.current_divisions
+            for table in tournament.tables_in_play(division)
+            for rotation in rotations or range(division.terms.seats)
         ):
-            pass
+            tournament = reschedule(home, tournament)
     return tournament
 
 
@@ -82,7 +102,7 @@ def _play_rotation(home, tournament, division, table, bots, rotation):
     labels = [f"{each.name.casefold()}@{each.version}" for each in seated]
     stored, leg = tables.stored(home, table.id, range(table.wanted)), []
     for number in (each for each in range(table.wanted) if (each, rotation) not in stored):
-        deal = matches.deals_at(tournament.seed, terms, labels, tournament.kind)(number)
+        deal = tournament.deals_at(terms, labels)(number)
         order = seating(deal, terms.seats, rotation)
         players = [Player(seated[each].name, [terms.game, *(bot.name for bot in seated)]) for each in order]
         leg.append(pack(number, order, play_match(terms.load_game(), terms, deal, players)))

@@ -6,7 +6,8 @@ from pathlib import Path
 from arena.boards.export import match_json
 from arena.store import matches, tournaments
 from arena.store.home import Home
-from arena.tournament.plan import plan_flags
+from arena.store.loading import load
+from arena.tournament.planning import plan_flags
 from arena.tournament.run import run_tournament
 from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_pool
@@ -47,7 +48,7 @@ def play(path, *, workers=1, sandbox="none", cluster=None, listener=None, stop=N
             copy_to=home.sources,
         )
         with open_pool(
-            home, RunOptions(sandbox, workers=workers, cluster=cluster), plan.bots, listener
+            home, RunOptions(sandbox, workers=workers, cluster=cluster), plan.lineup.bots, listener
         ) as pool:
             run_tournament(home, plan, pool, listener, stop=stop)
     return listener
@@ -57,7 +58,11 @@ def stored(path, name="t", *, ids=False):
     """Its matches as `export` gives them. Ids follow the order of arrival, so they are left out."""
     with Home(path, create=False) as home:
         tournament = tournaments.find(home, name)
-        found = [match_json(match) for match in matches.of_tournament(home, tournament)] if tournament else []
+        found = (
+            [match_json(match) for match in matches.of_tournament(home, load(home, tournament))]
+            if tournament
+            else []
+        )
     return found if ids else [{**match, "id": None} for match in found]
 
 

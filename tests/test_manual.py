@@ -88,17 +88,6 @@ def test_the_page_on_improving(arena):
 
 
 @pytest.mark.edge
-def test_the_demo_takes_over_from_an_older_one(arena):
-    games = '[[division]]\ngame = "down-under"\n[[division]]\ngame = "crazy-eights"'
-    old = f'bots = ["random", "greedy", "careful"]\ndeals = 100\n{games}'
-    before = arena("run", arena.write("old.toml", old), "--name", "demo")
-    first, again = arena("run", "demo"), arena("run", "demo")
-    assert re.search(r"seed commitment \w+", before.stderr)[0] in first.stderr
-    assert "Nothing to play" in again.stderr
-    assert all(board["rows"][-1]["bot"] == "random" for board in arena.boards().values())
-
-
-@pytest.mark.edge
 def test_the_demo_has_clear_winners_and_says_what_to_type(arena):
     first, again = arena("run", "demo"), arena("run", "demo")
     assert "Nothing to play" in again.stderr

@@ -2,6 +2,7 @@
 
 from arena.admin.asking import Confirm, remove_after_asking
 from arena.base.text import counted
+from arena.publish.visibility import keep_hidden_without
 from arena.store import removal, tidying, tournaments
 from arena.store.home import Home
 
@@ -11,6 +12,7 @@ def delete_tournament(home: Home, name: str, confirm: Confirm) -> None:
         tournament = tournaments.get(home, name)
         matches = counted(tournaments.match_count(home, tournament), "match")
         tidying.note_removal(home, "space")
+        keep_hidden_without(home, tournament)
         removal.drop_tournament(home, tournament)
         return [f"This deletes {tournament.name} for good, with its {matches}, its logs and its seed."]
 

@@ -2,16 +2,16 @@
 
 from contextlib import ExitStack
 
-import msgspec
-
 from arena.admin.asking import Confirm, remove_after_asking
 from arena.base.errors import BadInput
 from arena.base.text import counted, listed, one_line, quoted, suggestion
-from arena.boards.bracket import stored_bracket
+from arena.model.parts import Entrant
+from arena.model.tournament import Tournament
+from arena.publish.visibility import keep_hidden_without
 from arena.store import forgetting, removal, seedings, tidying, tournaments
 from arena.store.forgetting import Traces
 from arena.store.home import Home
-from arena.store.tournaments import Entrant, Tournament
+from arena.store.loading import load
 from arena.submissions.owners.erasing import InClass, erase_from_class, find_in_class
 
 
@@ -22,7 +22,7 @@ def forget_person(home: Home, author: str, confirm: Confirm) -> None:
         locks.enter_context(tidying.at_rest(home))
         played_in = {tournament.id for tournament, _ in traces.entrants}
         for each in tournaments.every(home):
-            if each.kind != "exhibition" and each.id in played_in:
+            if each.purpose != "exhibition" and each.id in played_in:
                 locks.enter_context(home.running(each.name))
         remove_after_asking(home, lambda: _drop_traces(home, *_traces_of(home, author)), confirm)
     tidying.tidy(home)
@@ -44,9 +44,10 @@ def _drop_traces(home: Home, traces: Traces, in_class: InClass) -> list[str]:
     erase_from_class(home, traces.author, {bot.id for bot in traces.bots})
     changed, emptied, matches = [], [], 0
     for tournament, entrants in traces.entrants:
-        _keep_ties(home, tournament, entrants)
+        _keep_ties(home, load(home, tournament), entrants)
         matches += forgetting.drop_entrants(home, tournament, entrants)
-        if (tournament.is_duel or tournament.is_practice) and not tournaments.match_count(home, tournament):
+        if tournament.purpose != "event" and not tournaments.match_count(home, tournament):
+            keep_hidden_without(home, tournament)
             removal.drop_tournament(home, tournament)
             emptied.append(tournament)
         else:
@@ -95,9 +96,9 @@ def _drop_traces(home: Home, traces: Traces, in_class: InClass) -> list[str]:
 
 
 def _keep_ties(home: Home, tournament: Tournament, entrants: list[Entrant]) -> None:
-    if bracket := stored_bracket(home, tournament):
-        ids = {entrant.id for entrant in entrants}
-        own = {seed for seed, each in enumerate(seedings.of_tournament(home, tournament), 1) if each in ids}
-        for seeds, result in bracket.meetings().items():
-            if result.decided_by and own.intersection(seeds):
-                seedings.keep_tie(home, tournament, seeds, msgspec.json.encode(result).decode())
+    """Store the results of these entrants' ties, so that the standings hold once their matches are gone."""
+    ids = {entrant.id for entrant in entrants}
+    own = {seed for seed, each in enumerate(tournament.seeds, 1) if each in ids}
+    for seeds, result in tournament.standings.ties.items() if tournament.standings else ():
+        if result.decided_by and own.intersection(seeds):
+            seedings.keep_tie(home, tournament, seeds, result)

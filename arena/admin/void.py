@@ -6,11 +6,13 @@ from datetime import datetime
 from arena.admin.asking import Confirm, remove_after_asking
 from arena.base.errors import BadInput
 from arena.base.text import counted, listed, quoted, suggestion
-from arena.boards.bracket import Bracket, stored_bracket
+from arena.base.timestamps import timestamp, to_the_minute
 from arena.bots.names import name_key
-from arena.store import removal, seedings, tables, tidying, tournaments
-from arena.store.home import Home, timestamp, to_the_minute
-from arena.store.tournaments import Entrant, Tournament
+from arena.model.parts import Entrant, Void
+from arena.model.tournament import Tournament
+from arena.store import removal, tidying, tournaments
+from arena.store.home import Home
+from arena.store.loading import load, load_named
 
 REASON_LIMIT = 500
 
@@ -27,19 +29,17 @@ def void_matches(
     since = timestamp(after) if after else None
 
     def drop() -> list[str]:
-        tournament = tournaments.get(home, name)
-        if tournament.is_practice:
+        tournament = load_named(home, name)
+        if not tournament.is_rated:
             raise BadInput(f"{tournament.name} is practice, and is never played again. Use `arena delete`.")
         if tournament.closed_at:
             raise BadInput(f"{tournament.name} is closed for good, so nothing in it can be played again.")
-        entrants = tournaments.entrants(home, tournament)
+        entrants = tournament.entrants
         own = None if bot is None else _versions_of(entrants.values(), bot)
         tidying.note_removal(home)
         ids = None if own is None else {each.id for each in own}
-        bracket = stored_bracket(home, tournament)
-        outdated = _outdated_matches(home, tournament)
         matches, readmitted = removal.drop_matches(home, tournament, ids, since)
-        following = _drop_following(home, tournament, bracket) if bracket else removal.Dropped(0, [])
+        following = _drop_later_ties(home, tournament)
         readmitted += following.readmitted
         which = (f" with {own[0].name}" if own else "") + (
             f" after {to_the_minute(since)} UTC" if since else ""
@@ -47,11 +47,9 @@ def void_matches(
         if not (matches or readmitted):
             raise BadInput(f"{tournament.name} has no match{which}, so there is nothing to void.")
         who = own[0].name if own else None
-        removal.add_void(
-            home, tournament, removal.Void(timestamp(), who, since, matches + following.matches, reason)
-        )
+        removal.add_void(home, tournament, Void(timestamp(), who, since, matches + following.matches, reason))
         said = [f"This drops {counted(matches, 'match')} of {tournament.name}{which}."]
-        outdated -= _outdated_matches(home, tournament)
+        outdated = _outdated_matches(tournament) - _outdated_matches(load(home, tournament, each_deal=False))
         if outdated:
             said.append(
                 f"{'They' if outdated == matches else f'{outdated:,} of them'} will not be played again, "
@@ -71,23 +69,27 @@ def void_matches(
         remove_after_asking(home, drop, confirm)
 
 
-def _outdated_matches(home: Home, tournament: Tournament) -> int:
+def _outdated_matches(tournament: Tournament) -> int:
     """Count the stored matches of versions and divisions that no longer play."""
-    entrants = tournaments.entrants(home, tournament)
     return sum(
         table.played
-        for division in tournaments.divisions(home, tournament)
-        for table in tables.of_division(home, division.id)
-        if not (division.is_current and all(entrants[each].is_current for each in table.entrants))
+        for division in tournament.divisions
+        for table in division.tables
+        if not (division.is_current and all(tournament.entrants[each].is_current for each in table.entrants))
     )
 
 
-def _drop_following(home: Home, tournament: Tournament, before: Bracket) -> removal.Dropped:
-    """A tie that has been opened again must not be decided by what its winner did later."""
-    after, seeded = stored_bracket(home, tournament), seedings.of_tournament(home, tournament)
-    assert after is not None
-    gone = [{seeded[a - 1], seeded[b - 1]} for a, b in before.meetings().keys() - after.meetings().keys()]
-    return removal.drop_tables(home, tournament, lambda table: set(table.entrants) in gone)
+def _drop_later_ties(home: Home, before: Tournament) -> removal.Dropped:
+    """Drop the ties that were drawn from results which have just been dropped."""
+    if not before.standings:
+        return removal.Dropped(0, [])
+    after = load(home, before).standings
+    assert after
+    gone = [
+        {before.seeds[a - 1], before.seeds[b - 1]}
+        for a, b in before.standings.ties.keys() - after.ties.keys()
+    ]
+    return removal.drop_tables(home, before, lambda table: set(table.entrants) in gone)
 
 
 def _versions_of(entrants: Iterable[Entrant], given: str) -> list[Entrant]:

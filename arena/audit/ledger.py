@@ -1,36 +1,31 @@
-"""What an audit's header promises, against what its lines deliver.
+"""Checking each match of an audit file, and adding them up to a tournament.
 
-Boards are made here from the matches alone, and not as `results` makes them from the store's tallies, so that
-each way checks the other.
+The tallies are made here from the matches alone. Comparing them with the store's therefore checks the store.
 """
 
 from collections.abc import Iterator
 from hashlib import sha256
-from itertools import product
+from itertools import count, product
 
 from msgspec import Struct
 
 from arena.audit.file import (
     AuditDivision,
-    AuditEntrant,
     AuditTable,
     Count,
     Header,
 )
 from arena.base.text import listed, one_line, quoted
-from arena.boards.bracket import FORGOTTEN, Bracket, TablePoints, between, draw
-from arena.boards.rated import Rated, rate
-from arena.boards.results import Competitor, GauntletTable, Results
-from arena.bots.bot import is_among
 from arena.bots.names import name_key
+from arena.formats import format_named
 from arena.games import Rules
 from arena.games.chance import has_chance
 from arena.games.keys import seating
 from arena.match.record import Fault, Note, Record
 from arena.match.retell import WrongRecord, check_record
+from arena.model.parts import Disqualification, Entrant, Forfeits, StoredDivision, Table
+from arena.model.tournament import Tournament, TournamentInfo
 from arena.rating.tally import Placing, Tally, points_of_first
-from arena.store.matches import deals_at
-from arena.store.tables import count_missing
 
 
 class Line(Struct):
@@ -50,12 +45,12 @@ class Line(Struct):
 
 
 class _Table:
-    def __init__(self, division: AuditDivision, table: AuditTable, labels: list[str], kind: str) -> None:
+    """The matches of one table that have been checked so far."""
+
+    def __init__(self, division: AuditDivision, table: AuditTable, labels: list[str]) -> None:
         self.division = division
         self.listed = table
-        self.members = (
-            table.entrants if kind == "gauntlet" else sorted(table.entrants, key=labels.__getitem__)
-        )
+        self.members = table.entrants
         self.labels = [labels[member] for member in self.members]
         self.unplayed = set(table.unplayed)
         self.seen: dict[tuple[int, int], int] = {}
@@ -75,8 +70,20 @@ class Ledger:
     def __init__(self, header: Header) -> None:
         self.ids: set[int] = set()
         self._header = header
-        self._seed = bytes.fromhex(header.seed)
-        if sha256(self._seed).hexdigest() != header.commitment:
+        try:
+            form = format_named(header.tournament_format, header.format_keys)
+        except ValueError as error:
+            raise WrongRecord(str(error)) from None
+        self._info = TournamentInfo(
+            id=0,
+            name=header.tournament,
+            title=header.title,
+            format=form,
+            purpose="duel" if header.kind == "duel" else "event",
+            method=header.method,
+            seed=bytes.fromhex(header.seed),
+        )
+        if self._info.commitment != header.commitment:
             raise WrongRecord("the seed is not the one of the commitment")
         self._labels = [f"{name_key(each.name)}@{each.version}" for each in header.entrants]
         if len(set(self._labels)) < len(self._labels):
@@ -92,17 +99,9 @@ class Ledger:
         if terms.load_game().rules(terms.seats, terms.rules) != terms.rules:
             raise WrongRecord(f"the rules of {name} are incomplete")
         for table in division.tables:
-            members, is_gauntlet = table.entrants, self._header.kind == "gauntlet"
-            if (
-                len(members) != terms.seats
-                or max(members) >= len(self._labels)
-                or not (is_gauntlet or len(set(members)) == terms.seats)
-            ):
+            if len(table.entrants) != terms.seats or max(table.entrants) >= len(self._labels):
                 raise WrongRecord(f"a table of {name} does not have {terms.seats} of the entrants")
-            roles = [self._header.entrants[member].opponent for member in members]
-            if is_gauntlet and (roles[:2] != [False, True] or len(set(members[1:])) > 1):
-                raise WrongRecord(f"a table of {name} is not a challenger with copies of one opponent")
-            entered = _Table(division, table, self._labels, self._header.kind)
+            entered = _Table(division, table, self._labels)
             if self._tables.setdefault((terms.name, *sorted(entered.labels)), entered) is not entered:
                 raise WrongRecord(f"a table of {name} is listed twice")
 
@@ -120,7 +119,7 @@ class Ledger:
             raise WrongRecord(f"it is doubled: match {table.seen.get(slot, line.id)} is already in the file")
         if line.deal_number >= table.listed.deals or line.rotation >= terms.seats or slot in table.unplayed:
             raise WrongRecord("the header does not list this deal and rotation as played")
-        deal = deals_at(self._seed, terms, table.labels, self._header.kind)(line.deal_number)
+        deal = self._info.deals_at(terms, table.labels)(line.deal_number)
         order = seating(deal, terms.seats, line.rotation)
         if labels != [table.labels[member] for member in order]:
             names = (self._header.entrants[table.members[member]].name for member in order)
@@ -153,103 +152,61 @@ class Ledger:
                         who = listed(self._header.entrants[member].name for member in table.members)
                         yield one_line(f"{terms.name}, deal {number}, rotation {slot[1]}, between {who}")
 
-    def unplayed(self) -> int:
-        if self._header.kind == "duel" or self._header.stops_early:
-            return 0
-        return sum(
-            count_missing(len(table.members), table.listed.wanted, 0, (number for number, _ in table.seen))
-            for table in self._tables.values()
-            if table.division.current and self._is_rated(table)
-        )
-
-    def boards(self) -> list[Rated]:
-        entrants = self._header.entrants
-        everyone = [_competitor(each) for each in entrants if each.current]
-        divisions = [self._results(each) for each in self._header.divisions if each.current]
-        return rate(divisions, everyone, method=self._header.method)
-
-    def bracket(self) -> Bracket | None:
-        """Raises WrongRecord unless the matches give the champion that the header names."""
-        header, knockout = self._header, self._header.knockout
-        if (header.kind == "knockout") != (knockout is not None):
-            raise WrongRecord('its "kind" and its "knockout" do not agree')
-        if knockout is None:
-            return None
-        divisions = [each for each in header.divisions if each.current]
-        seed_of = {member: seed for seed, member in enumerate(knockout.seeds, 1) if member is not None}
-        is_whole = sorted(each for each in knockout.seeds if each is not None) == [
-            member for member, entrant in enumerate(header.entrants) if entrant.current
-        ]
-        if (
-            not is_whole
-            or len(knockout.deals) != len(divisions)
-            or any(d.terms.seats != 2 for d in divisions)
-        ):
-            raise WrongRecord("the knockout does not fit the entrants and the divisions")
-        names = [FORGOTTEN if each is None else header.entrants[each].name for each in knockout.seeds]
-        for a, b, result in knockout.kept:
-            if (
-                not 0 < a < b <= len(names)
-                or FORGOTTEN not in (names[a - 1], names[b - 1])
-                or result.winner not in (a, b, None)
-            ):
-                raise WrongRecord(f"the tie of seeds {a} and {b} has a result that no match supports")
-        points: list[dict[tuple[int, ...], TablePoints]] = []
-        out: dict[int, set[int]] = {}
-        for division in divisions:
-            points.append({})
-            for member, _ in division.disqualified:
-                out.setdefault(seed_of.get(member, 0), set())
-            for table in (each for each in self._tables.values() if each.division is division):
-                seeds = tuple(seed_of.get(member, 0) for member in table.members)
-                points[-1][seeds] = TablePoints(table.points, table.tally.weight)
-                for member in set(table.listed.disqualified).intersection(dict(division.disqualified)):
-                    out[seed_of.get(member, 0)].update(seeds)
-        kept = {(a, b): result for a, b, result in knockout.kept}
-        bracket = draw(
-            names, knockout.deals, lambda a, b: [between(a, b, each) for each in points], out, kept
-        )
-        played = {
-            tuple(sorted(seeds)) for by_table in points for seeds, found in by_table.items() if found.by_deal
+    def tournament(self) -> Tournament:
+        """Return what the lines add up to. Raises WrongRecord if its format cannot have produced that."""
+        header = self._header
+        entrants = {
+            index: Entrant(
+                index,
+                e.name,
+                e.version,
+                e.author,
+                games=e.games,
+                seats=e.seats,
+                is_current=e.current,
+                is_opponent=e.opponent,
+            )
+            for index, e in enumerate(header.entrants)
         }
-        # Only a void can leave the matches of a tie that the bracket no longer has.
-        if not (header.voids or played.issubset(bracket.meetings())):
-            raise WrongRecord("two bots played that the seeds and the results do not bring together")
-        if bracket.champion != knockout.champion:
-            raise WrongRecord(f"the matches make {quoted(bracket.champion or 'nobody')} the champion")
-        return bracket
+        tournament = Tournament(
+            **vars(self._info),
+            entrants=entrants,
+            divisions=[self._division(number, each) for number, each in enumerate(header.divisions)],
+            seeds=header.seeds,
+            kept_ties={(better, worse): result for better, worse, result in header.kept_ties},
+            voids=header.voids,
+        )
+        problem = tournament.format.why_impossible(tournament)
+        if problem:
+            raise WrongRecord(problem)
+        champion = tournament.standings.champion if tournament.standings else None
+        if champion != header.champion:
+            raise WrongRecord(f"the matches make {quoted(champion or 'nobody')} the champion")
+        return tournament
 
-    def _is_rated(self, table: _Table) -> bool:
-        out = dict(table.division.disqualified)
-        return all(self._plays(member, table.division) and member not in out for member in table.members)
-
-    def _plays(self, member: int, division: AuditDivision) -> bool:
-        entrant = self._header.entrants[member]
-        terms = division.terms
-        return (
-            entrant.current and is_among(terms.game, entrant.games) and is_among(terms.seats, entrant.seats)
+    def _division(self, number: int, division: AuditDivision) -> StoredDivision:
+        own = {id_: table for id_, table in enumerate(self._tables.values(), 1) if table.division is division}
+        out_at = {member: id_ for id_, table in own.items() for member in table.listed.disqualified}
+        return StoredDivision(
+            number,
+            division.current,
+            division.terms,
+            division.deals,
+            tables=[self._table(id_, table) for id_, table in own.items()],
+            disqualified={
+                member: Disqualification(why, out_at.get(member)) for member, why in division.disqualified
+            },
         )
 
-    def _results(self, division: AuditDivision) -> Results:
-        entrants, out = self._header.entrants, dict(division.disqualified)
-        field = sorted(
-            (m for m in range(len(entrants)) if self._plays(m, division)), key=self._labels.__getitem__
+    def _table(self, table_id: int, table: _Table) -> Table:
+        complete = next(number for number in count() if number not in table.points)
+        return Table(
+            table_id,
+            tuple(table.members),
+            table.listed.wanted,
+            complete,
+            {slot for slot in table.seen if slot[0] >= complete},
+            table.tally,
+            table.points if self._info.format.reads_each_deal else {},
+            [Forfeits(member, kind, 1, match_id) for member, kind, match_id in table.faults],
         )
-        index = {member: position for position, member in enumerate(field)}
-        competitors = [_competitor(entrants[member], out.get(member)) for member in field]
-        results = Results(division.terms, competitors, [])
-        for table in (each for each in self._tables.values() if each.division is division):
-            is_rated = self._is_rated(table)
-            members = [index[member] for member in table.members] if is_rated else []
-            if is_rated and self._header.kind == "gauntlet":
-                results.gauntlet_tables.append(GauntletTable(members, table.tally, None, table.points))
-            elif is_rated:
-                results.tables.append((members, table.tally))
-            for member, kind, match_id in table.faults:
-                if member in index and (is_rated or member in out):
-                    competitors[index[member]].add_forfeits(kind, 1, match_id)
-        return results
-
-
-def _competitor(entrant: AuditEntrant, reason: str | None = None) -> Competitor:
-    return Competitor(entrant.name, entrant.author, entrant.version, reason, is_opponent=entrant.opponent)

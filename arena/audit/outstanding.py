@@ -3,20 +3,21 @@
 from collections.abc import Iterator
 
 from arena.bots.names import name_key
-from arena.store import roster, seedings, tournaments
+from arena.model.parts import Entrant
+from arena.model.tournament import Tournament
+from arena.store import roster
 from arena.store.home import Home
-from arena.store.tournaments import Entrant, Tournament
 
 
 def outstanding(home: Home, tournament: Tournament) -> Iterator[str]:
     """For each bot that came in time and whose latest version has not been entered, a clause that says so."""
-    if tournament.is_duel or tournament.kind == "knockout":
+    if tournament.purpose != "event" or tournament.format.is_seeded:
         return
     deadline, since = tournament.window
-    fixed = set(seedings.of_tournament(home, tournament))
+    fixed = set(tournament.seeds)
     # Without a ladder or a deadline, nothing says that a later submission was meant for it.
     takes_later_ones = tournament.admits == "uploads" or deadline is not None
-    entered = [each for each in tournaments.entrants(home, tournament).values() if each.is_current]
+    entered = tournament.current_entrants
     for listing in roster.every(home):
         own = [each for each in entered if each.bot_id == listing.id]
         current = listing.current(deadline, since)

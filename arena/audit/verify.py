@@ -3,45 +3,33 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from arena.audit.file import AUDIT_FORMATS, Header, audit_lines
+from arena.audit.file import AUDIT_FORMAT, Header, audit_lines
 from arena.audit.ledger import Ledger, Line
+from arena.audit.old_formats import upgraded
 from arena.base.errors import BadInput, CheckFailed
 from arena.base.text import one_line
-from arena.boards.bracket import Bracket
-from arena.boards.rated import Rated, tournament_boards
+from arena.boards.rated import tournament_boards
 from arena.match.retell import WrongRecord
+from arena.model.tournament import Tournament, TournamentInfo
 from arena.store.damage import Damaged
 from arena.store.home import Home
-from arena.store.removal import Void
-from arena.store.tournaments import Tournament
+from arena.store.loading import load
 
 LINE_LIMIT = 64 * 1024 * 1024
 
 T = TypeVar("T")
 
 
-class Verified(NamedTuple):
-    tournament: str
-    commitment: str
-    matches: int
-    unplayed: int
-    """Wanted matches that the header admits were never played."""
-    boards: list[Rated]
-    bracket: Bracket | None
-    title: str
-    voids: tuple[Void, ...]
-
-
 class _Version(Struct):
     format: int
 
 
-def verify_file(path: Path) -> Verified:
+def verify_file(path: Path) -> Tournament:
     """Raises CheckFailed with the first match that is wrong, and BadInput for what is no audit file."""
     with path.open("rb") as file:
         encoding = json.detect_encoding(file.read(4))
@@ -49,23 +37,23 @@ def verify_file(path: Path) -> Verified:
         return verify_lines(iter(lambda: text.readline(LINE_LIMIT), ""), one_line(str(path)))
 
 
-def verify_stored(home: Home, tournament: Tournament) -> Verified:
+def verify_stored(home: Home, stored: TournamentInfo) -> Tournament:
     """Check a tournament in the store, open or closed, and that its stored boards follow from its matches."""
     try:
         with home.reading():
+            tournament = load(home, stored)
             verified = verify_lines(audit_lines(home, tournament), tournament.name)
-            stored = tournament_boards(home, tournament)
     except Damaged as error:
-        raise CheckFailed(f"{tournament.name}: {error}") from error
-    for ours, theirs in zip(verified.boards, stored, strict=True):
+        raise CheckFailed(f"{stored.name}: {error}") from error
+    for ours, theirs in zip(tournament_boards(verified), tournament_boards(tournament), strict=True):
         if ours.board != theirs.board:
             raise CheckFailed(
-                f"{tournament.name}: the stored board {ours.board.name} is not what its matches give."
+                f"{stored.name}: the stored board {ours.board.name} is not what its matches give."
             )
     return verified
 
 
-def verify_lines(lines: Iterable[str], shown_as: str) -> Verified:
+def verify_lines(lines: Iterable[str], shown_as: str) -> Tournament:
     numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     header = _header(next(numbered, (1, ""))[1], shown_as)
     try:
@@ -81,16 +69,13 @@ def verify_lines(lines: Iterable[str], shown_as: str) -> Verified:
             ledger.enter(line)
         except WrongRecord as error:
             raise CheckFailed(f"{place}: {error}.") from None
-    if gap := next(ledger.missing(), None):
+    gap = next(ledger.missing(), None)
+    if gap:
         raise CheckFailed(f"{shown_as}: a match is missing: {gap}.")
     try:
-        bracket = ledger.bracket()
+        return ledger.tournament()
     except WrongRecord as error:
         raise CheckFailed(f"{shown_as}, header: {error}.") from None
-    counts = len(ledger.ids), ledger.unplayed()
-    return Verified(
-        header.tournament, header.commitment, *counts, ledger.boards(), bracket, header.title, header.voids
-    )
 
 
 def _decode(text: str, shape: type[T]) -> T:
@@ -105,12 +90,15 @@ def _decode(text: str, shape: type[T]) -> T:
 def _header(text: str, shown_as: str) -> Header:
     try:
         found = _decode(text, _Version).format
-        if found not in AUDIT_FORMATS:
+        if not 1 <= found <= AUDIT_FORMAT:
             raise BadInput(
-                f"{shown_as} has audit format {found}, and this release reads 1 and 2. Upgrade arena."
+                f"{shown_as} has audit format {found}, and this release reads 1 to {AUDIT_FORMAT}. Upgrade "
+                "arena."
             )
-        return _decode(text, Header)
-    except WrongRecord as error:
+        return _decode(text, Header) if found == AUDIT_FORMAT else upgraded(_decode(text, dict))
+    except BadInput:
+        raise
+    except (WrongRecord, ValueError, msgspec.ValidationError) as error:
         raise BadInput(
             f"{shown_as} has no audit header: {error}. Give the file that `arena close` wrote."
         ) from None

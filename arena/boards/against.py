@@ -1,4 +1,4 @@
-"""Scores against given opponents, as in a gauntlet."""
+"""Each challenger's scores against given opponents."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -25,9 +25,9 @@ class ScoreAgainst:
 
 def shared_deals(results: Results, index: Mapping[int, int]) -> list[SharedDeals]:
     """For the fit, in which `index` numbers the competitors."""
-    groups: dict[tuple[object, int], dict[int, dict[int, int]]] = defaultdict(dict)
+    groups: dict[tuple[object, int], dict[int, Mapping[int, int]]] = defaultdict(dict)
     weights: dict[tuple[object, int], dict[int, float]] = defaultdict(dict)
-    for (challenger, opponent, *_), tally, cards, points in results.gauntlet_tables:
+    for (challenger, opponent, *_), tally, cards, points in results.shared_tables:
         if points:
             groups[cards, index[opponent]][index[challenger]] = points
             weights[cards, index[opponent]][index[challenger]] = tally.weight
@@ -59,7 +59,7 @@ def shares_against_one(divisions: Sequence[Results], opponent: Key) -> dict[Key,
 def _in_shared_deals(results: Results) -> dict[tuple[Key, Key], Shares]:
     found: dict[tuple[Key, Key], Shares] = defaultdict(Shares)
     seats, competitors = results.division.seats, results.competitors
-    for (challenger, opponent, *_), tally, _, points in results.gauntlet_tables:
+    for (challenger, opponent, *_), tally, _, points in results.shared_tables:
         if points:
             found[competitors[challenger].key, competitors[opponent].key].add(
                 tally.deals,

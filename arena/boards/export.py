@@ -6,8 +6,8 @@ from typing import NotRequired, TypedDict
 
 from arena.games import Event, Move, Rules
 from arena.match.retell import choices_of, events_of
+from arena.model.match import Match
 from arena.protocol.wire import FaultKind
-from arena.store.matches import Match
 
 # Escaping all but ASCII keeps a note from driving the terminal that the line is printed to.
 to_json = json.JSONEncoder(separators=(",", ":")).encode

@@ -1,31 +1,25 @@
-"""The decisions that cost a bot most, and one match's result split into luck and play."""
+"""Finding the decisions that cost a bot most."""
 
 import heapq
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from arena.analysis.judge import network_for, result_of, why_no_evaluator, why_no_review
-from arena.analysis.luck import swings_of
+from arena.analysis.judge import network_for, why_no_evaluator, why_no_review
 from arena.analysis.network import Network
 from arena.analysis.review import CLOSE_LOOK, GLANCE, Decision, decisions_of
-from arena.base.columns import table
 from arena.base.errors import BadInput
 from arena.base.text import counted, one_line
-from arena.boards.story import describe, result_lines
 from arena.games import Move
 from arena.games.narration import view_text
-from arena.store import matches, tables, tournaments
+from arena.model.match import Match
+from arena.model.parts import StoredDivision, Table
+from arena.model.tournament import Tournament
+from arena.store import matches
 from arena.store.home import Home
-from arena.store.matches import Match
-from arena.store.tables import Table
-from arena.store.tournaments import StoredDivision, Tournament
 from arena.workers.listener import Listener
 
 FALLIBLE = "The judge is a small network, and can be wrong: trust large losses, and those that repeat."
-
-# A match's list leaves out losses below this, which are mostly the judge's noise.
-_WORTH_TELLING = 0.01
 
 
 class Mistake(NamedTuple):
@@ -55,14 +49,11 @@ class Review(NamedTuple):
 
 
 def judged_divisions(
-    home: Home, tournament: Tournament, note: Callable[[str], None], *, for_luck: bool = False
+    tournament: Tournament, note: Callable[[str], None], *, for_luck: bool = False
 ) -> list[StoredDivision]:
     """Those that an evaluator fits. The others are noted. Raises BadInput if it fits none."""
     why_not = why_no_evaluator if for_luck else why_no_review
-    found = [
-        (d, why_not(d.terms.game, d.terms.seats, d.terms.rules))
-        for d in tournaments.divisions(home, tournament)
-    ]
+    found = [(d, why_not(d.terms.game, d.terms.seats, d.terms.rules)) for d in tournament.divisions]
     if found and all(why for _, why in found):
         raise _no_judge(tournament.name, found[0][1])
     for division, why in found:
@@ -87,8 +78,8 @@ def review_bot(
     """Look at whole matches, from each table in turn, until `most` decisions are seen. 0 stands for all."""
     own = [
         each
-        for division in judged_divisions(home, tournament, listener.note)
-        for each in tables.of_division(home, division.id)
+        for division in judged_divisions(tournament, listener.note)
+        for each in division.tables
         if each.played and any(entrant in entrants for entrant in each.entrants)
     ]
     total = sum(each.played for each in own)
@@ -107,7 +98,7 @@ def _review(
     suspects: list[tuple[float, int, Match, Decision]] = []
     seen = looked_at = 0
     for match in played:
-        for decision in decisions_of(_network(match), match.division, match.deal, match.record):
+        for decision in decisions_of(network_of(match), match.division, match.deal, match.record):
             if match.entrants[decision.seat].id in entrants:
                 seen += 1
                 heapq.heappush(suspects, (decision.judge(GLANCE).loss, -seen, match, decision))
@@ -122,8 +113,8 @@ def _review(
     mistakes = []
     for number, (*_, match, decision) in enumerate(suspects):
         listener.progress(number, len(suspects), "looking closely at the worst")
-        mistakes.append(_judged(match, decision))
-    return Review(_worst_first(mistakes)[:worst], seen, looked_at, total)
+        mistakes.append(judge_closely(match, decision))
+    return Review(worst_first(mistakes)[:worst], seen, looked_at, total)
 
 
 def costliest_moves(home: Home, tournament: Tournament, entrant_id: int, decisions: int) -> Review:
@@ -147,17 +138,17 @@ def costliest_moves_in(played: Sequence[Match], entrant_id: int, decisions: int)
 def _in_turn(home: Home, own: Sequence[Table]) -> Iterator[Match]:
     """Only whole deals, as far as a table has any, since the cards of another may still be played."""
     for number in count():
-        if not (left := [each for each in own if number < (each.complete_deals or _unrated(home, each))]):
+        if not (left := [each for each in own if number < (each.complete_deals or _unrated(each))]):
             return
         for each in left:
             yield from matches.of_table(home, each.id, range(number, number + 1))
 
 
-def _unrated(home: Home, table: Table) -> int:
-    return 0 if table.wanted else tables.extent(home, table.id)
+def _unrated(table: Table) -> int:
+    return 0 if table.wanted else table.deals_begun
 
 
-def _network(match: Match) -> Network:
+def network_of(match: Match) -> Network:
     terms = match.division
     if why := why_no_review(terms.game, terms.seats, terms.rules):
         raise _no_judge(f"match {match.id}", why)
@@ -166,7 +157,7 @@ def _network(match: Match) -> Network:
     return network
 
 
-def _judged(match: Match, decision: Decision) -> Mistake:
+def judge_closely(match: Match, decision: Decision) -> Mistake:
     best, loss = decision.judge(CLOSE_LOOK)
     saw = one_line(view_text(match.division.load_game(), decision.view))
     return Mistake(
@@ -174,50 +165,5 @@ def _judged(match: Match, decision: Decision) -> Mistake:
     )
 
 
-def _worst_first(mistakes: Sequence[Mistake]) -> list[Mistake]:
+def worst_first(mistakes: Sequence[Mistake]) -> list[Mistake]:
     return sorted((each for each in mistakes if each.loss > 0), key=lambda each: -each.loss)
-
-
-def review_match(match: Match, entrants: Collection[int] | None) -> list[Mistake]:
-    decisions = decisions_of(_network(match), match.division, match.deal, match.record)
-    own = (each for each in decisions if entrants is None or match.entrants[each.seat].id in entrants)
-    return _worst_first([_judged(match, each) for each in own])
-
-
-def bot_text(review: Review, name: str, program: str) -> str:
-    lines = [f"{name}: {counted(review.decisions, 'decision')} in {counted(review.matches, 'match')}"]
-    for number, each in enumerate(review.mistakes, 1):
-        lines += ["", f"{number}. {each}", f"   saw  {each.saw}"]
-        lines.append(f"   see  {program} replay {each.match} --seat {each.seat}")
-    return "\n".join([*lines, "", FALLIBLE if review.mistakes else "The judge found no better move."])
-
-
-def match_text(match: Match, mistakes: Sequence[Mistake]) -> str:
-    names = match.names
-    rows = [
-        [each.move, names[each.seat], each.played, each.best, f"{each.loss:.1%}", each.saw]
-        for each in sorted(mistakes)
-        if each.loss >= _WORTH_TELLING
-    ]
-    costly = table(rows, ["move", "bot", "played", "better", "lost", "saw"], right=["move", "lost"])
-    return "\n\n".join(
-        [
-            "\n".join([f"match {match.id} · {describe(match.division)}", *result_lines(names, match.record)]),
-            costly if rows else f"No move lost {_WORTH_TELLING:.0%} of the chance of winning.",
-            _split(match),
-            "The moves are compared with the best that their seat could have known of.\n"
-            "The split knows every card, and compares play with an ordinary bot's, so play can gain.\n"
-            + FALLIBLE,
-        ]
-    )
-
-
-def _split(match: Match) -> str:
-    swings, names = list(swings_of(_network(match), match.division, match.deal, match.record)), match.names
-    parts = {"the cards": sum(each.luck for each in swings)}
-    for seat, name in enumerate(names):
-        parts[f"{name}'s play"] = sum(each.play for each in swings if each.is_own and each.seat == seat)
-    parts["the seats, and the judge's error"] = sum(each.play for each in swings if not each.is_own)
-    rows = [["an even match", "50%"], *([part, f"{share:+.0%}"] for part, share in parts.items())]
-    rows.append(["the result", f"{result_of(match.record.places):.0%}"])
-    return table(rows, ["", f"{names[0]}'s chance"], right=[f"{names[0]}'s chance"])

@@ -13,13 +13,15 @@ from arena.boards.against import ScoreAgainst, scores_against, shared_deals
 from arena.boards.results import Competitor, Results
 from arena.bots.names import name_key
 from arena.match.times import Times
+from arena.model.tournament import Tournament
 from arena.rating.fit import fit
 from arena.rating.models import MODELS
 from arena.rating.ratings import Ratings, overall
 from arena.rating.score import Score
 from arena.rating.tally import TalliedTable
+from arena.store import tournaments
 from arena.store.home import Home
-from arena.store.tournaments import Tournament
+from arena.store.loading import load
 
 METHODS = ("batch", "classic", "elo")
 
@@ -54,7 +56,7 @@ class Board:
     matches: int
     rows: list[Row]
     scores: list[ScoreAgainst] | None = None
-    """Only in a gauntlet."""
+    """Only in a tournament with `against`."""
 
 
 class Rated(NamedTuple):
@@ -69,36 +71,43 @@ class Rated(NamedTuple):
     tables: list[TalliedTable]
     method: str = "batch"
     opponents: Sequence[str] = ()
-    """The labels of a gauntlet's."""
+    """The labels of the bots under `against`."""
     without_luck: Mapping[tuple[int, int], Score] | None = None
     times: Mapping[str, Times] | None = None
     """Each pair's score, and each bot's times, where those were asked for."""
 
 
 def tournament_boards(
-    home: Home, tournament: Tournament, *, method: str | None = None, all_versions: bool = False
+    tournament: Tournament, *, method: str | None = None, all_versions: bool = False, home: Home | None = None
 ) -> list[Rated]:
-    """A board for each division, and then the overall one. The default method is the tournament's own."""
-    if tournament.is_practice:
+    """Return a board for each division, and then the overall one. Only the method `classic` needs `home`."""
+    if not tournament.is_rated:
         raise BadInput(
             f"{tournament.name} is practice, and is not rated. See `arena matches {tournament.name}`."
         )
-    with home.reading():
-        found = results.of_tournament(home, tournament, all_versions=all_versions)
-        return rate(*found, method=tournament.method if method is None else method)
+    found = results.of_tournament(tournament, all_versions=all_versions)
+    return rate(*found, method=tournament.method if method is None else method, home=home)
 
 
 def all_boards(home: Home, *, method: str = "batch", all_versions: bool = False) -> list[Rated]:
+    """Return boards across all rated tournaments: one for each game, rules and seats, and the overall one."""
     with home.reading():
-        return rate(*results.across_tournaments(home, all_versions=all_versions), method=method)
+        every = (load(home, each) for each in tournaments.every(home) if each.is_rated)
+        return rate(*results.across_tournaments(every, all_versions=all_versions), method=method, home=home)
 
 
 def rate(
-    divisions: Sequence[Results], everyone: Sequence[Competitor], *, method: str = "batch"
+    divisions: Sequence[Results],
+    everyone: Sequence[Competitor],
+    *,
+    method: str = "batch",
+    home: Home | None = None,
 ) -> list[Rated]:
     if method not in METHODS:
         raise BadInput(f"unknown method {quoted(method)}. Choose {listed(METHODS, 'or')}.")
-    boards = [_with_scores(_division_board(each, method), [each], each.competitors) for each in divisions]
+    boards = [
+        _with_scores(_division_board(each, method, home), [each], each.competitors) for each in divisions
+    ]
     overall_board = _with_scores(_overall_board(boards, everyone), divisions, everyone)
     return [each._replace(method=method) for each in [*boards, overall_board]]
 
@@ -150,10 +159,10 @@ def unrated_row(
     )
 
 
-def _division_board(division: Results, method: str) -> Rated:
+def _division_board(division: Results, method: str, home: Home | None) -> Rated:
     played, wins = [0] * len(division.competitors), [0] * len(division.competitors)
     own = [(members, tally) for members, tally in division.tables if tally.deals]
-    counted = own + [(each.members, each.tally) for each in division.gauntlet_tables if each.tally.deals]
+    counted = own + [(each.members, each.tally) for each in division.shared_tables if each.tally.deals]
     for members, tally in counted:
         for member, won in zip(members, tally.wins, strict=True):
             played[member] += tally.matches
@@ -164,11 +173,10 @@ def _division_board(division: Results, method: str) -> Rated:
     ]
     ratings = None
     if index and method == "classic":
-        from arena.rating.classic import classic
+        from arena.boards.classic import classic_ratings
 
-        ratings = classic(
-            len(index), (([index[m] for m in seats], places) for seats, places in division.matches_in_order())
-        )
+        assert home
+        ratings = classic_ratings(home, division, index)
     elif index:
         ratings = fit(len(index), tables[: len(own)], MODELS[method], shared_deals(division, index))
     why = _why_unrated(division)

@@ -43,7 +43,7 @@ def seat_worth(rated: Rated) -> list[Score]:
     if rated.results is None:
         return []
     # Tables that share their deals tell little more of the seats than the fullest of them does.
-    shared = sorted(rated.results.gauntlet_tables, key=lambda table: table.tally.deals)
+    shared = sorted(rated.results.shared_tables, key=lambda table: table.tally.deals)
     fullest = {(table.cards, table.members[1]): table.tally for table in shared}
     return pairs.seat_worth([*(tally for _, tally in rated.results.tables), *fullest.values()])
 

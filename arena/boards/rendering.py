@@ -6,14 +6,14 @@ from dataclasses import asdict, astuple, fields
 
 from arena.base.columns import as_csv, as_markdown, table
 from arena.base.text import counted, one_line
-from arena.boards import brackets, remarks
+from arena.base.timestamps import to_the_minute
+from arena.boards import remarks
 from arena.boards.against import ScoreAgainst
-from arena.boards.bracket import Bracket
 from arena.boards.rated import Rated, Row, labels
 from arena.boards.results import house_rules
 from arena.boards.times import times_json, times_table
-from arena.store.home import to_the_minute
-from arena.store.removal import Void
+from arena.model.parts import Void
+from arena.model.tournament import Standings
 
 FORMATS = ("table", "json", "csv", "markdown")
 
@@ -23,7 +23,7 @@ def render(
     form: str = "table",
     *,
     title: str = "",
-    bracket: Bracket | None = None,
+    standings: Standings | None = None,
     head_to_head: bool = False,
     seat_worth: bool = False,
     program: str = "arena",
@@ -31,14 +31,14 @@ def render(
 ) -> str:
     """`program` is how the remarks' commands begin."""
     if form == "json":
-        return boards_json(boards, bracket, head_to_head=head_to_head, seat_worth=seat_worth, indent=2)
+        return boards_json(boards, standings, head_to_head=head_to_head, seat_worth=seat_worth, indent=2)
     if form == "csv":
         return _csv(boards)
     markdown = form == "markdown"
     # With one division, the overall board would repeat it.
     shown = boards[:1] if len(boards) == 2 else boards
     blocks = [f"# {as_markdown(title)}" if markdown else one_line(title)] if title else []
-    blocks += [_bracket(bracket, markdown)] if bracket else []
+    blocks += [standings.as_text(markdown=markdown)] if standings else []
     blocks += [
         _section(rated, markdown, head_to_head, seat_worth, program, refer, is_last=rated is shown[-1])
         for rated in shown
@@ -48,7 +48,7 @@ def render(
 
 def boards_json(
     boards: Sequence[Rated],
-    bracket: Bracket | None = None,
+    standings: Standings | None = None,
     *,
     head_to_head: bool = False,
     seat_worth: bool = False,
@@ -64,8 +64,7 @@ def boards_json(
         if rated.times is not None:
             board["times"] = times_json(rated.times)
         found.append(board)
-    knockout = {"champion": bracket.champion, "bracket": brackets.bracket_json(bracket)} if bracket else {}
-    return json.dumps({"boards": found, **knockout}, indent=indent)
+    return json.dumps({"boards": found, **(standings.as_json() if standings else {})}, indent=indent)
 
 
 def heading(rated: Rated) -> str:
@@ -85,7 +84,7 @@ def void_text(void: Void, *, with_count: bool = True) -> str:
 
 
 def scores_by_row(rated: Rated) -> list[list[ScoreAgainst | None]]:
-    """For each row of a gauntlet's board, its score against each opponent."""
+    """Return, for each row of a board, its score against each opponent under `against`."""
     scores = {(each.bot, each.against): each for each in rated.board.scores or []}
     names = labels(rated.board.rows).values()
     return [[scores.get((name, opponent)) for opponent in rated.opponents] for name in names]
@@ -112,15 +111,6 @@ def rating_text(row: Row) -> str:
     # Elo points are so small that whole ones do.
     digits = 0 if abs(row.mu) >= 200 else 1
     return f"{row.mu:.{digits}f} ± {row.interval[1] - row.mu:.{digits}f}"
-
-
-def _bracket(bracket: Bracket, markdown: bool) -> str:
-    said = [*brackets.tie_lines(bracket), brackets.outcome(bracket)]
-    if markdown:
-        return "\n".join(
-            ["```", brackets.drawing(bracket), "```", "", *(f"- {as_markdown(s)}" for s in said)]
-        )
-    return "\n".join([brackets.drawing(bracket), "", *map(one_line, said)])
 
 
 def _section(

@@ -9,7 +9,7 @@ from arena.games import Event, Move, State
 from arena.games.narration import event_text, split_at_deal
 from arena.match.record import Division, Fault, Record
 from arena.match.retell import check_record
-from arena.store.matches import Match
+from arena.model.match import Match
 
 _LOG_LINES = 12
 

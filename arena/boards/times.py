@@ -12,7 +12,7 @@ from arena.store.home import Home
 
 
 def times_of(home: Home, results: Results) -> dict[str, Times]:
-    """By name. Matches of format 1 were not timed."""
+    """Return each competitor's times, by its name."""
     found: dict[int, Times] = defaultdict(Times)
     for index, division_id, entrant_id in results.entrants:
         found[index] += timing.of_entrant(home, division_id, entrant_id)

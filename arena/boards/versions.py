@@ -4,13 +4,10 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from arena.match.record import Division
+from arena.model.parts import Entrant, StoredDivision
+from arena.model.tournament import Tournament
 from arena.rating.pairs import shares_of
 from arena.rating.score import Z95, Shares
-from arena.store import tables
-from arena.store.home import Home
-from arena.store.tables import Table
-from arena.store.tournaments import Entrant
 
 
 class Gain(NamedTuple):
@@ -41,12 +38,11 @@ class Version(NamedTuple):
     """By division. None where they have no opponent in common."""
 
 
-def compare_versions(
-    home: Home, by_division: Sequence[tuple[Division, Sequence[Table]]], own: Sequence[Entrant]
-) -> Iterator[Version]:
+def compare_versions(tournament: Tournament, own: Sequence[Entrant]) -> Iterator[Version]:
     """`own` has the latest first. Each is compared with the next that has played."""
     met = [
-        {terms.name: _by_company(home, terms, laid, each.id) for terms, laid in by_division} for each in own
+        {division.terms.name: _by_company(division, each.id) for division in tournament.current_divisions}
+        for each in own
     ]
     played = [sum(s.matches for by_company in each.values() for s in by_company.values()) for each in met]
     for number, entrant in enumerate(own):
@@ -58,13 +54,12 @@ def compare_versions(
             yield Version(entrant, played[number], own[earlier], gains)
 
 
-def _by_company(
-    home: Home, terms: Division, laid: Sequence[Table], entrant_id: int
-) -> dict[frozenset[int], Shares]:
+def _by_company(division: StoredDivision, entrant_id: int) -> dict[frozenset[int], Shares]:
+    """Return the entrant's results at each of its tables, by the others who sat there."""
     return {
-        frozenset(table.entrants) - {entrant_id}: shares_of(table.entrants.index(entrant_id), tally)
-        for table in laid
-        if entrant_id in table.entrants and (tally := tables.evidence_of(home, terms, table)).deals
+        frozenset(table.entrants) - {entrant_id}: shares_of(table.entrants.index(entrant_id), table.tally)
+        for table in division.tables
+        if entrant_id in table.entrants and table.tally.deals
     }
 
 

@@ -13,7 +13,7 @@ from arena.base.text import counted
 from arena.boards.rated import Rated
 from arena.rating.pairs import both_ways
 from arena.rating.score import Shares
-from arena.store import matches, tables
+from arena.store import matches
 from arena.store.home import Home
 from arena.workers.listener import Listener
 
@@ -72,7 +72,7 @@ def _adjusted(home: Home, rated: Rated, count_deal: Callable[[], None]) -> Rated
     for members, table in rated.results.stored_tables:
         seated = (index.get(competitors[member].key, -1) for member in members)
         (first, entrant), (second, _) = sorted(zip(seated, table.entrants, strict=True))
-        for start in range(0, tables.extent(home, table.id), _DEALS_AT_ONCE):
+        for start in range(0, table.deals_begun, _DEALS_AT_ONCE):
             for share in deal_shares(home, table.id, entrant, range(start, start + _DEALS_AT_ONCE), network):
                 pairs[first, second].add_deal(share.adjusted)
                 count_deal()

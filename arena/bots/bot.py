@@ -51,6 +51,8 @@ class Bot:
     """The path that the user gave for it, by which its cache is found. A stranger's bot has none."""
     submitted_id: int | None = field(default=None, compare=False)
     """The store's id of the submitted bot that it is a version of."""
+    built_in: str = field(default="", compare=False)
+    """The name of the built-in bot that it is, if it is one."""
 
     @cached_property
     def version(self) -> str:

@@ -20,8 +20,7 @@ from arena.process import folders
 from arena.process.trusted import run_trusted
 
 SUFFIXES = (*archives.SUFFIXES, *project.SUFFIXES, ".jar")
-# Which folder is the bot decides a version's hash, so this goes by the endings that format 1 knew.
-_CODE = (*archives.SUFFIXES, *project.FIRST_SUFFIXES)
+_CODE = (*archives.SUFFIXES, *project.SUFFIXES)
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".md", ".rtf", ".txt")
 _PROJECT_FILES = (
     r"(Cargo|pyproject)\.toml|CMakeLists\.txt|package\.json|pom\.xml|go\.mod|Makefile"

@@ -12,9 +12,7 @@ from arena.base.text import decode_text, listed, one_line
 
 INTERPRETERS = {".py": "python3", ".js": "node", ".mjs": "node", ".rb": "ruby", ".pl": "perl", ".sh": "bash"}
 CPP = (".cpp", ".cc", ".cxx")
-FIRST_SUFFIXES = (*INTERPRETERS, ".c", *CPP, ".java", ".rs", ".go")
-"""Those that format 1 knew. They decide which files a stored version has, and how its manifest is read."""
-SUFFIXES = (*FIRST_SUFFIXES, ".cjs", ".ts", ".mts", ".cs")
+SUFFIXES = (*INTERPRETERS, ".c", *CPP, ".java", ".rs", ".go", ".cjs", ".ts", ".mts", ".cs")
 
 _TEXT_LIMIT = 1024 * 1024
 _TESTS = re.compile(
@@ -35,7 +33,7 @@ def suffix_of(path: str) -> str:
 
 
 def is_source(path: str) -> bool:
-    return suffix_of(path) in FIRST_SUFFIXES
+    return suffix_of(path) in SUFFIXES
 
 
 def without_txt(path: str) -> str:

@@ -16,12 +16,10 @@ _HINT = "Submit the bot again, or restore it from a backup."
 
 class SourceStore:
     def __init__(self, root: Path, *, beside: "SourceStore | None" = None) -> None:
-        """With `beside`, it is a scratch store that takes bots just as that one would."""
+        """With `beside`, it is a scratch store for the same home as that one."""
         self.root = root
         self.home: Path = beside.home if beside else root
         """The folder that is no part of a bot, even where it lies inside one."""
-        self.of_format_1: frozenset[str] = beside.of_format_1 if beside else frozenset()
-        """The hashes of the versions that played in format 1 of the store."""
 
     def folder(self, source_hash: str) -> Path:
         return self.root / "sources" / source_hash

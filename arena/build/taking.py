@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from arena.base.bundled import DATA
-from arena.base.errors import BadInput, StoreError, is_machines_fault, located
+from arena.base.errors import BadInput, is_machines_fault, located
 from arena.base.text import one_line, quoted
 from arena.bots import archives
 from arena.bots.bot import Bot, Recipe, version_of
@@ -19,7 +18,6 @@ from arena.bots.project import Project, is_source, without_txt
 from arena.bots.source_store import SourceStore, hash_of
 from arena.bots.spelling import respelled
 from arena.build import languages
-from arena.build.languages import plain
 
 DEFAULT_LIMITS = SizeLimits()
 
@@ -48,8 +46,8 @@ def take_path(
 
 def built_in(name: str, sources: SourceStore) -> Bot:
     manifest, files = built_in_files(name)
-    recipe = _recipe(manifest, files, is_of_format_1=False)
-    return Bot(name_key(name), manifest.author, sources.add(files), recipe)
+    recipe = _recipe(manifest, files)
+    return Bot(name_key(name), manifest.author, sources.add(files), recipe, built_in=name_key(name))
 
 
 def built_in_version(name: str) -> str:
@@ -64,21 +62,9 @@ def built_in_files(name: str) -> tuple[Manifest, dict[str, Path]]:
     return manifest, _files_of(folder, manifest, DEFAULT_LIMITS, DATA) | borrowed
 
 
-def stored_bot(name: str, author: str, source_hash: str, args: tuple[str, ...], sources: SourceStore) -> Bot:
-    """A bot whose files were taken before."""
-    try:
-        sources.require_intact(source_hash)
-    except StoreError as error:
-        raise StoreError(f"{name}: {error}") from None
-    files = sources.files(source_hash)
-    manifest = read_manifest(sources.folder(source_hash), shown_as=name)
-    return Bot(
-        name,
-        author,
-        source_hash,
-        _recipe(manifest, files, is_of_format_1=source_hash in sources.of_format_1),
-        args,
-    )
+def stored_recipe(source_hash: str, sources: SourceStore, *, shown_as: str) -> Recipe:
+    """Work out the recipe of files that are in the source store."""
+    return _recipe(read_manifest(sources.folder(source_hash), shown_as=shown_as), sources.files(source_hash))
 
 
 def _take(fetched: Fetched, sources: SourceStore, limits: SizeLimits) -> Bot:
@@ -89,14 +75,11 @@ def _take(fetched: Fetched, sources: SourceStore, limits: SizeLimits) -> Bot:
             files = _files_of(place, manifest, limits, sources.home)
         elif place.is_dir():
             inner = project_within(place)
-            files = _as_in_format_1(place, limits, sources) or _loose_files(
-                inner, languages.leftovers(inner), limits, sources.home
-            )
+            files = _loose_files(inner, languages.leftovers(inner), limits, sources.home)
         else:
             files = {without_txt(place.name): place}
             limits.check(place.stat().st_size, 1)
-        may_be_old = manifest is None and bool(sources.of_format_1)
-        recipe = _recipe(manifest, files, is_of_format_1=may_be_old and hash_of(files) in sources.of_format_1)
+        recipe = _recipe(manifest, files)
     if manifest is None:
         return Bot(name, "", sources.add(files), recipe)
     return Bot(manifest.name or name, manifest.author, sources.add(files), recipe)
@@ -107,15 +90,6 @@ def _files_of(folder: Path, manifest: Manifest, limits: SizeLimits, home: Path) 
     # The manifest is part of the version, whatever it says to ignore.
     ignore = [*manifest.ignore, *(f"/{name}/" for name in manifest.cache), "!/[Bb][Oo][Tt].[Tt][Oo][Mm][Ll]*"]
     return {path: folder / path for path in bot_files(folder, ignore, limits, home=home)}
-
-
-def _as_in_format_1(folder: Path, limits: SizeLimits, sources: SourceStore) -> dict[str, Path]:
-    """Format 1 left out no leftovers. A folder that played there unchanged is still that version."""
-    if sources.of_format_1:
-        with suppress(BadInput):
-            if hash_of(files := _loose_files(folder, [], limits, sources.home)) in sources.of_format_1:
-                return files
-    return {}
 
 
 def _loose_files(folder: Path, ignore: list[str], limits: SizeLimits, home: Path) -> dict[str, Path]:
@@ -132,9 +106,9 @@ def _loose_files(folder: Path, ignore: list[str], limits: SizeLimits, home: Path
     return {without_txt(path): folder / path for path in paths}
 
 
-def _recipe(manifest: Manifest | None, files: Mapping[str, Path], *, is_of_format_1: bool) -> Recipe:
+def _recipe(manifest: Manifest | None, files: Mapping[str, Path]) -> Recipe:
     if manifest is None:
-        return (plain.recipe_of_format_1 if is_of_format_1 else languages.recipe_of)(Project(files))
+        return languages.recipe_of(Project(files))
     return Recipe(
         run=respelled(manifest.run, files),
         build=respelled(manifest.build, files),

@@ -14,17 +14,17 @@ from arena.boards.against import Key, shares_against_one
 from arena.boards.rated import Rated, Row, tournament_boards
 from arena.bots.names import folded, name_key
 from arena.classroom.class_list import LAST_COLUMN
+from arena.model.parts import Disqualification, Entrant
+from arena.model.tournament import Tournament
 from arena.rating.score import Shares
 from arena.rating.sequential import DEFAULT_MARGIN, Verdict
-from arena.store import people, seedings, tournaments
+from arena.store import people
 from arena.store.home import Home
 from arena.store.people import Person
 from arena.store.roster import Listing, Submission
-from arena.store.tournaments import Entrant, Tournament
 from arena.submissions.owners.claims import Owned, owners
 from arena.submissions.owners.matching import unmatched_text
 from arena.submissions.submission import findings_of
-from arena.tournament.wanted import missing_matches
 
 Status = Literal["ok", "missing", "failed", "late", "disqualified", "retired"]
 
@@ -58,6 +58,9 @@ class Graded(NamedTuple):
     submission: Submission | None = None
     """The version that played, or else the latest."""
     entrant: Entrant | None = None
+    disqualified: Disqualification | None = None
+    is_waiting: bool = False
+    """Whether their latest work has yet to play."""
 
 
 class Grades(NamedTuple):
@@ -69,8 +72,8 @@ class Grades(NamedTuple):
 
 def grade_class(home: Home, tournament: Tournament, against: str | None = None) -> Grades:
     with home.reading():
-        boards = tournament_boards(home, tournament)
-        entrants = [each for each in tournaments.entrants(home, tournament).values() if each.is_current]
+        boards = tournament_boards(tournament)
+        entrants = tournament.current_entrants
         owned, unmatched = owners(
             people.closed_records(home, tournament) or people.records(home), *tournament.window
         )
@@ -78,14 +81,14 @@ def grade_class(home: Home, tournament: Tournament, against: str | None = None) 
             raise BadInput(f"{home.path} holds no class. Enter one with `arena submit --each`.")
         standings = {_key(row.bot, row.version): row for row in boards[-1].board.rows}
         rows = [_grade(home, tournament, each, entrants, standings) for each in owned]
-        missing = missing_matches(home, tournament)
-        deals = min(each.deals for each in tournaments.divisions(home, tournament) if each.is_current)
+    missing, deals = tournament.missing, min(each.deals for each in tournament.current_divisions)
     remarks = [unmatched_text([(claim.sender, claim.found) for claim in unmatched])] if unmatched else []
     if missing:
         remarks.append(
             f"{tournament.name} is missing {counted(missing, 'match')}, so these grades are not final."
         )
-    if waiting := sum(_NOT_PLAYED in (row.grade.reason or "") for row in rows):
+    waiting = sum(row.is_waiting for row in rows)
+    if waiting:
         hint = "Play it in a new tournament." if tournament.closed_at else "Run again."
         remarks.append(f"The latest work of {counted(waiting, 'person', 'people')} has not played. {hint}")
     if against is None:
@@ -124,7 +127,7 @@ def _grade(
     deadline, since = tournament.window
     latest, entrant = max(listing.submissions, key=lambda each: each.order), _entrant_of(listing, entrants)
     played = [each for each in listing.submissions if entrant and each.source_hash == entrant.source_hash]
-    seeded = seedings.of_tournament(home, tournament)
+    seeded = tournament.seeds
     # The same files may have come both in time and late.
     counts = max(played, key=lambda each: (not each.is_late(deadline), each.order), default=latest)
     grade = replace(grade, bot=listing.name, late=counts.is_late(deadline))
@@ -133,21 +136,27 @@ def _grade(
     elif entrant and played:
         row = standings[_key(entrant.name, entrant.version)]
         may_change = not (tournament.closed_at or entrant.id in seeded)
-        reason = (
-            row.reason if row.status == "disqualified" else _sat_out(home, tournament, entrant) or row.reason
-        )
-        reason = reason or _about_later(home, latest, counts, deadline, is_open=may_change)
+        reason = row.reason if row.status == "disqualified" else _sat_out(tournament, entrant) or row.reason
+        later, is_waiting = _about_later(home, latest, counts, deadline, is_open=may_change)
+        out = (each.disqualified.get(entrant.id) for each in tournament.current_divisions)
         status: Status = "disqualified" if row.status == "disqualified" else "ok"
-        grade = replace(grade, status=status, reason=reason, forfeits=row.forfeits, mu=row.mu)
-        return Graded(grade, person, listing, counts, entrant)
+        grade = replace(grade, status=status, reason=reason or later, forfeits=row.forfeits, mu=row.mu)
+        return Graded(
+            grade, person, listing, counts, entrant, next(filter(None, out), None), is_waiting and not reason
+        )
     elif due := listing.current(deadline, since) or listing.latest("pending", deadline, since):
         reason = _NOT_PLAYED if due.status == "passed" else f"its check has not ended, so {_NOT_PLAYED}"
+        is_waiting = tournament.admits != "listed" and not (tournament.format.is_seeded and seeded)
         if tournament.source_id and tournament.admits == "listed":
             reason = "it did not qualify"
-        elif tournament.admits == "listed" or (tournament.kind == "knockout" and seeded):
+        elif not is_waiting:
             reason = f"it is not among the entrants of {tournament.name}"
         return Graded(
-            replace(grade, status="ok", reason=reason, late=due.is_late(deadline)), person, listing, due
+            replace(grade, status="ok", reason=reason, late=due.is_late(deadline)),
+            person,
+            listing,
+            due,
+            is_waiting=is_waiting,
         )
     elif late := listing.current(None, since):
         came, due_at = (
@@ -168,8 +177,8 @@ def _entrant_of(listing: Listing, entrants: Sequence[Entrant]) -> Entrant | None
     return max(own, key=lambda each: name_key(each.name) == name_key(listing.name), default=None)
 
 
-def _sat_out(home: Home, tournament: Tournament, entrant: Entrant) -> str:
-    divisions = [each.terms for each in tournaments.divisions(home, tournament) if each.is_current]
+def _sat_out(tournament: Tournament, entrant: Entrant) -> str:
+    divisions = [each.terms for each in tournament.current_divisions]
     skipped = [terms.name for terms in divisions if not entrant.plays(terms.game, terms.seats)]
     return f"its bot.toml leaves out {listed(skipped)}, and all of that counts as lost" if skipped else ""
 
@@ -181,14 +190,18 @@ def _failure(home: Home, submission: Submission) -> str:
 
 def _about_later(
     home: Home, latest: Submission, counts: Submission, deadline: datetime | None, *, is_open: bool
-) -> str | None:
+) -> tuple[str | None, bool]:
+    """Return why the latest version is not the one that played, and whether the next run will play it."""
     if latest.source_hash == counts.source_hash:
-        return None
+        return None, False
     if deadline and latest.is_late(deadline):
-        return "an earlier version played, since the latest came late"
+        return "an earlier version played, since the latest came late", False
     if latest.status == "failed":
-        return f"an earlier version played, since a later one failed: {_failure(home, latest)}"
-    return f"there is a later version, and {_NOT_PLAYED}" if is_open else "a later version did not play"
+        return f"an earlier version played, since a later one failed: {_failure(home, latest)}", False
+    return (
+        f"there is a later version, and {_NOT_PLAYED}" if is_open else "a later version did not play",
+        is_open,
+    )
 
 
 def _judged(row: Graded, shares: dict[Key, Shares], opponent: Entrant) -> Graded:

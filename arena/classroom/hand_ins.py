@@ -14,19 +14,20 @@ from msgspec.structs import replace
 
 from arena.base.errors import BadInput, MissingToolchain
 from arena.base.text import counted, listed, one_line, some_of
+from arena.base.timestamps import timestamp
 from arena.bots.files import SizeLimits
-from arena.bots.names import checked_author, name_key
+from arena.bots.names import checked_author
 from arena.build.builder import Builder
 from arena.classroom.class_list import read_class_list
 from arena.classroom.download import Attempt, Download, HandIn, open_download, take_attempt, without_reports
 from arena.classroom.list_changes import Confirm, confirm_list, set_list
 from arena.process.capacity import core_count, how_many_fit
 from arena.store import people, roster, tournaments
-from arena.store.home import Home, timestamp
+from arena.store.home import Home
 from arena.store.people import Person, StoredHandIn
 from arena.store.roster import Arrival, Listing, Submission
 from arena.submissions.check import Findings
-from arena.submissions.owners.claims import match_senders, sender_of
+from arena.submissions.owners.claims import match_senders
 from arena.submissions.owners.grouping import Work, regroup
 from arena.submissions.owners.matching import ClassList, team_key, unmatched_text
 from arena.submissions.owners.naming import Namer, should_be_anonymous
@@ -188,21 +189,6 @@ def _entries(
         shown_as = teams.get(bots[own[0].key].team) or own[0].shown_as
         entries.append(Entry(shown_as, names[bot_id], own, attempts, author=author))
     return sorted(entries, key=lambda entry: entry.shown_as)
-
-
-def bot_for_mail(home: Home, name: str, author: str) -> tuple[str, str] | None:
-    """If a single bot is named after a person of the class, return their bot's name and a hand-in's key."""
-    with home.writing():
-        class_list, sender = ClassList(people.class_list(home)), sender_of(name, author)
-        hand_ins = people.hand_ins(home)
-        if not hand_ins or roster.find(home, name) or not class_list.match([sender])[sender].people:
-            return None
-        key = f"mail:{name_key(author or name)}"
-        if all(each.key != key for each in hand_ins):
-            people.set_hand_ins(home, [*hand_ins, StoredHandIn(key, None, timestamp(), (sender,))])
-        namer = Namer(home, anonymous=bool(roster.pseudonyms(home)))
-        # It counts as new work, whatever its files are.
-        return regroup(home, namer, {key: Work(name, "", lambda: key)}, lambda text: None)[key].name, key
 
 
 def _what_was_seen(download: Download) -> str:

@@ -1,14 +1,14 @@
 """Matches to tell in a note, played on other deals than those of a tournament that will deal them again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from arena.base.text import counted
 from arena.games.keys import derive
+from arena.model.match import Match
+from arena.model.parts import Entrant, StoredDivision, Table
+from arena.model.tournament import Tournament
 from arena.store.home import Home
-from arena.store.matches import Match
 from arena.store.packing import unpack
-from arena.store.tables import Table
-from arena.store.tournaments import Entrant, StoredDivision, Tournament
 from arena.submissions.lookup import entered
 from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_pool
@@ -22,10 +22,10 @@ def play_on_other_deals(
     home: Home,
     tournament: Tournament,
     tables: Sequence[tuple[StoredDivision, Table]],
-    entrants: Mapping[int, Entrant],
     listener: Listener,
 ) -> dict[int, list[Match]]:
     """Play a few matches at each of these tables, and return them by the table's id. They are not stored."""
+    entrants = tournament.entrants
     bots = {each: entered(home, entrants[each]) for _, table in tables for each in table.entrants}
     seated = {table.id: [entrants[each] for each in table.entrants] for _, table in tables}
     waiting = [

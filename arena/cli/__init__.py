@@ -48,10 +48,10 @@ COMMANDS = {
         "serve": ("web", "Serve the leaderboards and replays, and run a ladder."),
         "token": ("web", "Give and take the right to upload."),
         "report": ("web", "Write a tournament's pages as a static site."),
-        "void": ("taking_back", "Drop matches, to be played again."),
+        "void": ("admin", "Drop matches, to be played again."),
         "close": ("audit", "End a tournament, and write its audit file."),
-        "delete": ("taking_back", "Remove a tournament."),
-        "forget": ("taking_back", "Remove a person, with all their bots and matches."),
+        "delete": ("admin", "Remove a tournament."),
+        "forget": ("admin", "Remove a person, with all their bots and matches."),
         "backup": ("home", "Copy the home, safely, while it is in use."),
     },
 }

@@ -6,13 +6,15 @@ from pathlib import Path
 
 import click
 
-from arena.audit import file
+from arena.audit import closing
 from arena.audit.verify import verify_file, verify_stored
 from arena.base.errors import BadInput
 from arena.base.text import counted, one_line, quoted
+from arena.boards.rated import tournament_boards
 from arena.boards.rendering import render, void_text
 from arena.cli import completion, options
 from arena.cli.console import note
+from arena.publish.visibility import why_hidden
 from arena.store import tournaments
 
 
@@ -30,13 +32,13 @@ def close(tournament: str, out: Path, force: bool) -> None:
     """
     with options.open_home(create=False) as home:
         found = tournaments.get(home, tournament)
-        digest = file.close(home, found, out, force=force)
-        found = tournaments.by_id(home, found.id)
+        digest = closing.close(home, found, out, force=force)
+        hidden = why_hidden(home, tournaments.by_id(home, found.id))
     note(
         f"{found.name} is closed. Publish the file and this SHA-256; anyone can check it with `arena verify`."
     )
-    if not found.is_public:
-        note(f"It is not on the site, since {found.hidden_because}.")
+    if hidden:
+        note(f"It is not on the site, since {hidden}.")
     click.echo(f"{digest}  {one_line(str(out))}")
 
 
@@ -62,16 +64,16 @@ def verify(source: str) -> None:
             verified = verify_stored(home, tournaments.get(home, source))
     lines.append(f"Seed commitment: {verified.commitment}")
     lines.append(
-        f"{one_line(verified.tournament)}: {counted(verified.matches, 'match')} verified "
+        f"{one_line(verified.name)}: {counted(verified.played, 'match')} verified "
         "against the seed and the rules."
     )
-    if verified.unplayed:
-        lines.append(f"It is incomplete: it wanted {counted(verified.unplayed, 'more match')}.")
+    if verified.missing:
+        lines.append(f"It is incomplete: it wanted {counted(verified.missing, 'more match')}.")
     lines += [one_line(void_text(each)) for each in verified.voids]
     boards = render(
-        verified.boards,
+        tournament_boards(verified),
         title=verified.title,
-        bracket=verified.bracket,
+        standings=verified.standings,
         program=options.program(),
         refer=_with_version,
     )

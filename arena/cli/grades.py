@@ -12,6 +12,7 @@ from arena.classroom.grades import grade_class, grades_csv, grades_table
 from arena.cli import completion, options
 from arena.cli.console import Console, note
 from arena.store import tournaments
+from arena.store.loading import load_named
 
 
 @click.command()
@@ -26,8 +27,8 @@ def grades(tournament: str, against: str | None, form: str) -> None:
     Example:
       arena grades class --against greedy --format csv > grades.csv
     """
-    with options.open_home(create=False) as home:
-        found = grade_class(home, tournaments.get(home, tournament), against)
+    with options.open_home(create=False) as home, home.reading():
+        found = grade_class(home, load_named(home, tournament), against)
     if form == "json":
         click.echo(json.dumps([asdict(row.grade) for row in found.rows], indent=2))
     elif form == "csv":

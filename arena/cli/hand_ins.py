@@ -8,10 +8,10 @@ import click
 
 from arena.base.errors import SetupError
 from arena.base.text import counted, listed, one_line, some_of
+from arena.base.timestamps import timestamp
 from arena.classroom.hand_ins import Taken, lookalikes
 from arena.cli import options
 from arena.cli.console import note
-from arena.store.home import timestamp
 from arena.store.roster import Submission
 from arena.submissions.findings import problem_lines
 

@@ -4,16 +4,14 @@ import click
 
 from arena.base.errors import BadInput
 from arena.base.text import counted
-from arena.boards.bracket import stored_bracket
 from arena.boards.rated import METHODS, all_boards, board_named, tournament_boards
 from arena.boards.remarks import caveats
 from arena.boards.rendering import FORMATS, render
 from arena.boards.times import times_of
 from arena.cli import completion, options
 from arena.cli.console import Console, note
-from arena.store import tournaments as stored
+from arena.store.loading import load_named
 from arena.submissions.unplayed_bots import reasons_to_run_again, unplayed_bots, with_unplayed_bots
-from arena.tournament.wanted import missing_matches
 
 
 @click.command()
@@ -58,16 +56,18 @@ def leaderboard(
     head_to_head |= without_luck
     if form == "csv" and (head_to_head or seat_worth or times):
         raise BadInput("CSV has only the boards' rows. For pairs, seats and times, use --format json.")
-    with options.open_home(create=False) as home:
-        found = stored.get(home, tournament)
+    with options.open_home(create=False) as home, home.reading():
+        found = load_named(home, tournament)
         if across:
             boards = all_boards(home, method=method or "batch", all_versions=all_versions)
         else:
-            boards = tournament_boards(home, found, method=method, all_versions=all_versions)
+            boards = tournament_boards(found, method=method, all_versions=all_versions, home=home)
         if not (across or tournament):
             note(f"Tournament {found.name}\n" if form == "table" else f"Tournament {found.name}")
-        if not across and (missing := missing_matches(home, found)):
-            note(f"{found.name} is missing {counted(missing, 'match')}, so these ratings are not final.")
+        if not across and found.missing:
+            note(
+                f"{found.name} is missing {counted(found.missing, 'match')}, so these ratings are not final."
+            )
         if not across and found.is_frozen:
             note(f"The site shows {found.name} as it stood at its freeze. This is how it stands now.")
         if all_bots and not (across or found.closed_at):
@@ -86,7 +86,7 @@ def leaderboard(
         if without_luck:
             from arena.boards.without_luck import with_luck_taken_out
 
-            with Console() as console, home.reading():
+            with Console() as console:
                 boards = with_luck_taken_out(home, boards, console)
         if times:
             boards = [
@@ -96,7 +96,7 @@ def leaderboard(
             boards,
             form,
             title="" if across else found.title,
-            bracket=None if across else stored_bracket(home, found),
+            standings=None if across else found.standings,
             head_to_head=head_to_head,
             seat_worth=seat_worth,
             program=options.program(),

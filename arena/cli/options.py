@@ -14,7 +14,9 @@ from arena.games.catalogue import BUILT_IN
 from arena.games.stepping import DEFAULT_LIMITS
 
 if TYPE_CHECKING:
+    from arena.practice.settings import DuelSettings
     from arena.store.home import Home
+    from arena.workers.pools import RunOptions
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -204,3 +206,14 @@ def read_rules(rules: Iterable[str]) -> dict[str, str]:
             raise BadInput(f"--rule {quoted(rule)} is not KEY=VALUE. Write one such as --rule points=true.")
         found[key] = value.strip("\"'")
     return found
+
+
+def duel_settings(flags: Mapping[str, Any]) -> tuple["DuelSettings", "RunOptions"]:
+    """Sort the flags that `duel` and `tune` share into what is played, and where it is played."""
+    from arena.practice.settings import DuelSettings
+    from arena.workers.pools import RunOptions
+
+    own = {key: value for key, value in flags.items() if key in DuelSettings.__annotations__}
+    limits = {key: flags[key] for key in (*_LIMITS, "max_forfeits")}
+    settings = DuelSettings(**{**own, "rules": read_rules(flags["rules"]), "limits": limits})
+    return settings, RunOptions(**{key: flags[key] for key in RunOptions._fields})

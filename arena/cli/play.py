@@ -10,11 +10,11 @@ from arena.cli import completion, options
 from arena.cli.console import Console, note
 from arena.cli.human import Human
 from arena.cli.watch import check_seat, match_argument, name_seats
+from arena.model.match import Match
 from arena.practice import exhibition
 from arena.practice.difference import first_difference
 from arena.store import matches as stored
-from arena.store.matches import Match
-from arena.tournament.plan import division_from_flags
+from arena.tournament.planning import division_from_flags
 from arena.workers.pools import RunOptions
 
 

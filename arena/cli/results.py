@@ -7,12 +7,14 @@ import click
 
 from arena.base.columns import table
 from arena.base.errors import BadInput
+from arena.base.timestamps import to_the_minute
 from arena.boards.export import match_lines, move_lines
 from arena.cli import completion, options
 from arena.cli.console import note
+from arena.publish.visibility import why_hidden
 from arena.store import matches
 from arena.store import tournaments as stored
-from arena.store.home import to_the_minute
+from arena.store.loading import load_named
 from arena.submissions.listing import entrant_ids
 
 
@@ -37,7 +39,7 @@ def tournaments(form: str) -> None:
                 "sandbox": each.sandboxes,
                 "last_run": each.ran_at,
                 "closed": each.closed_at is not None,
-                "public": each.is_public,
+                "public": not why_hidden(home, each),
                 "commitment": each.commitment,
             }
             for each in stored.every(home)
@@ -80,11 +82,11 @@ def export(tournament: str, events: bool, luck: bool, moves: bool, bot: str | No
     if moves and (events or luck):
         raise BadInput("--events and --luck are about whole matches. Leave them out, or --moves.")
     with options.open_home(create=False) as home, home.reading():
-        found = stored.get(home, tournament)
+        found = load_named(home, tournament)
         if luck:
             from arena.boards.mistakes import judged_divisions
 
-            judged_divisions(home, found, note, for_luck=True)
+            judged_divisions(found, note, for_luck=True)
         ids = None if bot is None else entrant_ids(home, found, bot)
         played = matches.of_tournament(home, found, entrants=ids)
         sys.stdout.writelines(

@@ -5,10 +5,12 @@ import json
 import click
 
 from arena.base.errors import BadInput
-from arena.boards import mistakes as reviews
+from arena.boards.mistakes import FALLIBLE, review_bot
 from arena.cli import completion, options
 from arena.cli.console import Console, note
+from arena.practice import review as texts
 from arena.store import matches, tournaments
+from arena.store.loading import load, load_named
 from arena.submissions.listing import entrant_ids
 
 _KEYS = ("match", "move", "seat", "played", "best", "loss")
@@ -37,26 +39,28 @@ def review(what: str, bot: str | None, worst: int | None, decisions: int, form: 
     with options.open_home(create=False) as home, home.reading():
         if what.isascii() and what.isdigit() and not (bot and tournaments.find(home, what)):
             match = matches.get(home, int(what[:30]))
-            ids = None if bot is None else entrant_ids(home, match.tournament, bot)
+            ids = (
+                None if bot is None else entrant_ids(home, load(home, match.tournament, each_deal=False), bot)
+            )
             if ids and ids.isdisjoint(each.id for each in match.entrants):
                 raise BadInput(f"that bot did not play match {match.id}. Leave out --bot.")
-            mistakes = reviews.review_match(match, ids)[:worst]
-            text = reviews.match_text(match, mistakes)
+            mistakes = texts.review_match(match, ids)[:worst]
+            text = texts.match_text(match, mistakes)
         else:
-            found = tournaments.get(home, what)
+            found = load_named(home, what)
             if bot is None:
                 raise BadInput(f"say whose decisions in {found.name} to review, with --bot.")
             ids = entrant_ids(home, found, bot)
             with Console() as console:
-                seen = reviews.review_bot(home, found, ids, console, worst=worst or _WORST, most=decisions)
+                seen = review_bot(home, found, ids, console, worst=worst or _WORST, most=decisions)
             if 0 < decisions <= seen.decisions and seen.matches < seen.of_matches:
                 note(
                     f"This is from {seen.matches:,} of {seen.of_matches:,} matches. --decisions 0 takes all."
                 )
-            name = tournaments.entrants(home, found)[min(ids)].name
-            mistakes, text = seen.mistakes, reviews.bot_text(seen, name, options.program())
+            name = found.entrants[min(ids)].name
+            mistakes, text = seen.mistakes, texts.bot_text(seen, name, options.program())
     if form == "json":
         click.echo(json.dumps([{key: getattr(each, key) for key in _KEYS} for each in mistakes], indent=2))
-        note(reviews.FALLIBLE)
+        note(FALLIBLE)
     else:
         click.echo(text)

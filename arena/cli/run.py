@@ -5,25 +5,28 @@ import shlex
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from arena.base.errors import BadInput, located
-from arena.base.settings import validate
 from arena.base.text import counted, listed
-from arena.boards.bracket import stored_bracket
+from arena.base.timestamps import to_the_minute
 from arena.bots.names import is_reserved
 from arena.bots.source_store import SourceStore
 from arena.cli import completion, options
-from arena.cli.console import Console
+from arena.cli.console import Console, note
 from arena.games import get_game
 from arena.games.catalogue import BUILT_IN
 from arena.games.game import share_rules
-from arena.store.home import Home, timestamp, to_the_minute
+from arena.model.tournament import Tournament
+from arena.publish.visibility import why_hidden
+from arena.store.home import Home
 from arena.submissions.lookup import split_arguments
-from arena.tournament.file import TournamentFile, bundled_names, find_file, is_bundled, read_deals
-from arena.tournament.plan import Plan, plan_file, plan_flags
+from arena.tournament.file import bundled_names, find_file, is_bundled, read_deals, read_keys
+from arena.tournament.plan import Plan
+from arena.tournament.planning import plan_file, plan_flags
 from arena.tournament.run import preview, run_tournament
 from arena.workers.pools import RunOptions, open_pool
 
@@ -39,7 +42,7 @@ from arena.workers.pools import RunOptions, open_pool
     help="A path, a submitted name or a built-in name, with any arguments.",
     shell_complete=completion.bots,
 )
-@options.against_option("Play a gauntlet: each bot meets only these, on the same cards.")
+@options.against_option("Each bot meets only these opponents, on the same cards.")
 @options.games_option("[default: both built-in games]")
 @click.option("--deals", metavar="N|auto", help="Deals per table.  [default: 100]")
 @options.seats_option
@@ -108,23 +111,31 @@ def run(
             settings = {"name": name, "bots": list(bots) or None, "seed": seed, "division": divisions}
             settings["against"] = list(against) or None
             plan = plan_flags(home, {**settings, **amount, "limits": options.given(limits)}, copy_to=copy_to)
-        plan.is_private_by_flag = private
+        plan = replace(plan, audience=plan.audience._replace(is_private_by_flag=private))
         if dry_run:
             _print_preview(home, plan)
             return
         run_options = RunOptions(sandbox, build_network, workers, cluster)
-        with Console() as console, open_pool(home, run_options, plan.bots, console) as pool:
+        with Console() as console, open_pool(home, run_options, plan.lineup.bots, console) as pool:
             tournament = run_tournament(home, plan, pool, console)
 
         # Imported late, so that play begins without waiting for numpy.
         from arena.boards.rated import tournament_boards
         from arena.boards.rendering import render
 
+        for line in _about_hiding(home, tournament):
+            note(line)
         click.echo(err=True)
-        boards, bracket = tournament_boards(home, tournament), stored_bracket(home, tournament)
+        boards = tournament_boards(tournament)
         refer = options.refer_in(home)
         click.echo(
-            render(boards, title=tournament.title, bracket=bracket, program=options.program(), refer=refer)
+            render(
+                boards,
+                title=tournament.title,
+                standings=tournament.standings,
+                program=options.program(),
+                refer=refer,
+            )
         )
         if file is not None and is_bundled(find_file(file)):
             click.echo(_next_steps(tournament.name))
@@ -149,7 +160,7 @@ def _opponents(against: tuple[str, ...]) -> dict[str, object]:
         bot, args = split_arguments(each)
         is_path = os.path.exists(bot) and not is_reserved(bot)
         given.append(f"{os.path.abspath(bot)} {shlex.join(args)}".rstrip() if is_path else each)
-    return {"against": validate({"against": given}, TournamentFile, shown_as="").against} if given else {}
+    return {"against": read_keys({"against": given}).against} if given else {}
 
 
 @contextmanager
@@ -164,36 +175,42 @@ def _place_for_copies(home: Home, dry_run: bool) -> Iterator[SourceStore]:
 def _print_preview(home: Home, plan: Plan) -> None:
     from arena.base.columns import table
 
-    schedules = preview(home, plan)
-    rows = [
-        [
-            schedule.division.terms.name,
-            schedule.division.terms.game,
-            *(
-                f"{number:,}"
-                for number in (schedule.division.terms.seats, len(schedule.field), len(schedule.tables))
-            ),
-            "auto" if schedule.division.margin else f"{schedule.division.deals:,}",
-            f"{schedule.matches:,}",
-            f"{schedule.missing:,}",
-        ]
-        for schedule in schedules
-    ]
+    with preview(home, plan) as (tournament, _, notes):
+        hiding = _about_hiding(home, tournament)
+    rows = []
+    for division in tournament.current_divisions:
+        terms, tables = division.terms, tournament.tables_in_play(division)
+        counts = terms.seats, len(tournament.entrants_in_play(division)), len(tables)
+        matches = terms.seats * sum(each.wanted for each in tables), sum(each.missing for each in tables)
+        deals = "auto" if division.margin else f"{division.deals:,}"
+        rows.append(
+            [terms.name, terms.game, *map("{:,}".format, counts), deals, *map("{:,}".format, matches)]
+        )
     headers = ["division", "game", "seats", "bots", "tables", "deals", "matches", "to play"]
-    labels = [f"{bot.name}@{bot.version}" for bot in plan.bots]
+    labels = [f"{bot.name}@{bot.version}" for bot in plan.lineup.bots]
     click.echo(f"{plan.name}: {listed(labels) if len(labels) <= 12 else counted(len(labels), 'bot')}")
     click.echo(table(rows, headers, right=headers[2:]))
-    missing = sum(schedule.missing for schedule in schedules)
-    later = ", and then the ties that follow from those" if plan.kind == "knockout" else ""
-    lines = [*_settings(plan), *plan.notes, f"A run would play {counted(missing, 'match')}{later}."]
-    click.echo("\n".join(lines))
+    has_more_rounds = tournament.standings and not tournament.standings.is_finished
+    later = ", and then any rounds that follow from those" if has_more_rounds else ""
+    total = f"A run would play {counted(tournament.missing, 'match')}{later}."
+    click.echo("\n".join([*_settings(tournament), *notes, *hiding, total]))
 
 
-def _settings(plan: Plan) -> Iterator[str]:
-    for key, time in (("since", plan.since), ("deadline", plan.deadline), ("freeze", plan.freeze)):
+def _settings(tournament: Tournament) -> Iterator[str]:
+    for key, time in (
+        ("since", tournament.since),
+        ("deadline", tournament.deadline),
+        ("freeze", tournament.freeze),
+    ):
         if time:
-            yield f"{key}: {to_the_minute(timestamp(time))} UTC"
-    if plan.method != "batch":
-        yield f"method: {plan.method}"
-    if plan.public is False or plan.is_private_by_flag:
+            yield f"{key}: {to_the_minute(time)} UTC"
+    if tournament.method != "batch":
+        yield f"method: {tournament.method}"
+    if tournament.private_by:
         yield "It is private."
+
+
+def _about_hiding(home: Home, tournament: Tournament) -> list[str]:
+    """Say why a tournament is not on the site, unless its organiser asked for that."""
+    hidden = "" if tournament.private_by else why_hidden(home, tournament)
+    return [f"{tournament.name} is not on the site, since {hidden}."] if hidden else []

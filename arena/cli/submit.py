@@ -9,7 +9,7 @@ import click
 
 from arena.base.errors import BadInput, CheckFailed, located
 from arena.bots.files import SizeLimits
-from arena.classroom.hand_ins import ClassOptions, bot_for_mail, submit_each
+from arena.classroom.hand_ins import ClassOptions, submit_each
 from arena.cli import completion, options
 from arena.cli.asking import confirm_at_terminal, yes_option
 from arena.cli.console import Console, note
@@ -106,9 +106,7 @@ def submit(
             )
             passed = print_each(arriving, at)
         else:
-            passed = _print_one(
-                submit_one(home, source, name, taking, run_options, Console(), bot_for_mail), at
-            )
+            passed = _print_one(submit_one(home, source, name, taking, run_options, Console()), at)
     click.get_current_context().exit(0 if passed else 1)
 
 

@@ -10,13 +10,9 @@ from arena.base.errors import BadInput
 from arena.base.text import counted, listed
 from arena.cli import completion, options
 from arena.cli.console import Console, note
-from arena.practice.duel import Question
 from arena.practice.parameters import read_parameters
 from arena.practice.tuning import DEFAULT_MATCHES, run_tuning
 from arena.practice.verdict import verdict_text
-from arena.store.tournaments import DivisionPlan
-from arena.tournament.plan import division_from_flags
-from arena.workers.pools import RunOptions
 
 
 @click.command()
@@ -40,23 +36,7 @@ from arena.workers.pools import RunOptions
 @options.pool_options
 @options.sandbox_options
 @options.home_option
-def tune(
-    bot: str,
-    game: str,
-    ranges: tuple[str, ...],
-    against: tuple[str, ...],
-    matches: int,
-    keep_luck: bool,
-    form: str,
-    name: str | None,
-    rules: tuple[str, ...],
-    seed: str | None,
-    workers: int | None,
-    cluster: str | None,
-    sandbox: str,
-    build_network: bool,
-    **limits: int | None,
-) -> None:
+def tune(bot: str, ranges: tuple[str, ...], matches: int, form: str, **flags: object) -> None:
     """Search for a bot's best arguments, and test them in a duel on fresh deals.
 
     The same command goes on with a search that was interrupted.
@@ -65,22 +45,16 @@ def tune(
     Example:
       arena tune ./mine --game down-under --param depth=1:8 --param risk=0:1.0
     """
-    parameters, question = read_parameters(ranges), Question(keep_luck=keep_luck, against=against)
-    terms, max_forfeits = division_from_flags(game, 2, options.read_rules(rules), limits)
-    division, where = (
-        DivisionPlan(terms, 1, max_forfeits),
-        RunOptions(sandbox, build_network, workers, cluster),
-    )
+    parameters = read_parameters(ranges)
+    settings, run_options = options.duel_settings(flags)
     with options.open_home() as home, Console() as console:
-        tuned = run_tuning(
-            home, bot, parameters, division, question, where, console, matches=matches, name=name, seed=seed
-        )
+        tuned = run_tuning(home, bot, parameters, settings, run_options, console, matches=matches)
     duel = tuned.duel
     if form == "json":
         search = {"unimportant": tuned.unimportant, "search_matches": tuned.matches}
         click.echo(json.dumps({"best": tuned.best, **asdict(duel.result), **search}))
     else:
-        click.echo(verdict_text(duel, question, hint="`arena duel` can play on."))
+        click.echo(verdict_text(duel, settings, hint="`arena duel` can play on."))
         if tuned.unimportant:
             seem = "seem" if len(tuned.unimportant) > 1 else "seems"
             click.echo(f"{listed(tuned.unimportant)} {seem} not to matter, as far as the search could see.")

@@ -11,9 +11,9 @@ from arena.boards import story
 from arena.cli import completion, options
 from arena.cli.console import note
 from arena.match.retell import input_of
+from arena.model.match import Match
 from arena.store import matches as stored
-from arena.store import tournaments
-from arena.store.matches import Match
+from arena.store.loading import load_named
 from arena.submissions.listing import entrant_ids
 
 match_argument = click.argument("match_id", metavar="MATCH", type=int)
@@ -46,7 +46,7 @@ def matches(tournament: str | None, bot: str | None, lost: bool, faults: bool, l
     if lost and bot is None:
         raise BadInput("--lost needs --bot, to say whose losses.")
     with options.open_home(create=False) as home, home.reading():
-        found = tournaments.get(home, tournament)
+        found = load_named(home, tournament)
         if tournament is None:
             note(f"Tournament {found.name}")
         ids = None if bot is None else entrant_ids(home, found, bot)

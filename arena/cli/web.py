@@ -11,7 +11,7 @@ from arena.bots.files import SizeLimits
 from arena.cli import completion, options
 from arena.cli.asking import confirm_at_terminal, yes_option
 from arena.cli.console import note
-from arena.store import tokens, tournaments
+from arena.store import tokens
 
 
 @click.command()
@@ -89,11 +89,10 @@ def report(tournament: str, folder: Path, replays: int) -> None:
     Example:
       arena report demo site
     """
-    from arena.store.freezing import PublicHome
     from arena.web.folder import write_report
 
-    with options.open_home(create=False) as whole, PublicHome(whole.path) as home:
-        written = write_report(home, tournaments.get(home, tournament), folder.expanduser(), replays)
+    with options.open_home(create=False) as home:
+        written = write_report(home.path, tournament, folder.expanduser(), replays)
     click.echo(f"Wrote {one_line(str(folder / 'index.html'))}, with {counted(written, 'replay')}.")
 
 

@@ -1,29 +1,25 @@
-"""A format says which matches are wanted, and nothing else. Each is one module."""
+"""The tournament formats. Each is one module here, and one template in web/templates/formats."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Mapping
 
-from arena.formats import gauntlet, knockout, round_robin
-from arena.store.home import Home
-from arena.store.tournaments import DivisionPlan, Entrant, Kind, StoredDivision, Tournament
+from arena.base.text import quoted
+from arena.formats.gauntlet import Gauntlet
+from arena.formats.knockout import Knockout
+from arena.formats.round_robin import RoundRobin
+from arena.model.tournament import Format
 
-
-class Format(Protocol):
-    def check(self, divisions: Sequence[DivisionPlan]) -> None:
-        """Raises BadInput if it cannot be played in these."""
-
-    def shortage(self, seats: int, bots: int, opponents: int) -> str:
-        """Why so many bots, with so many opponents among them, fill no table. It is "" if they do."""
-
-    def wanted(
-        self, home: Home, tournament: Tournament, division: StoredDivision, field: list[Entrant], most: int
-    ) -> dict[tuple[int, ...], int]:
-        """By table, its deals. `field` is those who can play, and `most` is `max_tables_per_bot`."""
+FORMATS: dict[str, type[Format]] = {each.name: each for each in (RoundRobin, Gauntlet, Knockout)}
 
 
-_FORMATS: dict[Kind, Format] = {"gauntlet": gauntlet, "knockout": knockout, "tuning": gauntlet}
+def default_format(*, has_opponents: bool) -> type[Format]:
+    """Return the format of a tournament that names none."""
+    return next(each for each in FORMATS.values() if each.has_opponents == has_opponents)
 
 
-def format_of(kind: Kind) -> Format:
-    """A duel is a round-robin of two."""
-    return _FORMATS.get(kind, round_robin)
+def format_named(name: str, settings: Mapping[str, int]) -> Format:
+    """Return a format with these values for its own keys. Raises ValueError if there is no such thing."""
+    if name not in FORMATS or not all(
+        value in FORMATS[name].keys.get(key, ()) for key, value in settings.items()
+    ):
+        raise ValueError(f"there is no format {quoted(name)} with these keys")
+    return FORMATS[name](**settings)

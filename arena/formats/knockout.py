@@ -1,61 +1,192 @@
-"""The ties of a bracket are played as soon as both their bots are known."""
+"""The knockout: the winner of each tie goes on, until one bot is left."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
 
-from arena.base.errors import BadInput
-from arena.base.text import counted
-from arena.boards.bracket import stored_bracket
-from arena.store import seedings, tables, tournaments
-from arena.store.home import Home
-from arena.store.tournaments import DivisionPlan, Entrant, StoredDivision, Tournament
+from msgspec.structs import replace
+from wcwidth import wcswidth
 
+from arena.base.columns import as_markdown
+from arena.base.text import counted, one_line
+from arena.formats.ties import SeededFormat, Ties, points_text
+from arena.model.parts import TieResult
+from arena.model.tournament import Tournament
 
-def check(divisions: Sequence[DivisionPlan]) -> None:
-    for terms, _, _, margin in divisions:
-        if terms.seats != 2:
-            raise BadInput(
-                f"a knockout is played at two seats, and {terms.name} has {terms.seats}. Set seats = 2."
-            )
-        if margin:
-            raise BadInput(
-                'a knockout\'s ties have a fixed length, so deals cannot be "auto". Give a number.'
-            )
+FURTHER_DEALS = 10
+"""A level tie plays this many more deals in each division, and is then judged again."""
+MOST_FURTHER_DEALS = 100
 
-
-def shortage(seats: int, bots: int, opponents: int) -> str:
-    return "" if bots >= 2 else f"needs 2 bots for a tie, and has {counted(bots, 'bot')}"
+_NOBODY = 0
 
 
-def wanted(
-    home: Home, tournament: Tournament, division: StoredDivision, field: list[Entrant], most: int
-) -> dict[tuple[int, ...], int]:
-    bracket, seeded = stored_bracket(home, tournament), seedings.of_tournament(home, tournament)
-    assert bracket is not None
-    position = {entrant.id: index for index, entrant in enumerate(field)}
-    found, waiting = {}, set[int]()
-    for seeds, result in bracket.meetings().items():
-        pair = [
-            entrant for seed in seeds if (entrant := seeded[seed - 1]) is not None and entrant in position
+@dataclass(frozen=True)
+class Knockout(SeededFormat):
+    name: ClassVar = "knockout"
+    reads_each_deal: ClassVar = True
+
+    def standings(self, tournament: Tournament) -> "Bracket":
+        ties = Ties(tournament)
+        rounds = []
+        left: list[int | None] = [*first_round(len(ties.names))]
+        while len(left) > 1:
+            rounds.append([_tie(ties, a, b) for a, b in zip(left[::2], left[1::2], strict=True)])
+            left = [(result.winner or _NOBODY) if result.decided_by else None for _, result in rounds[-1]]
+        return Bracket(ties.names, rounds)
+
+
+def first_round(count: int) -> list[int]:
+    """Return the seeds from the top of the bracket down, with 0 for a bye: 1, 8, 4, 5, 2, 7, 3, 6."""
+    order = [1]
+    while len(order) < count:
+        order = [each for seed in order for each in (seed, 2 * len(order) + 1 - seed)]
+    return [seed if seed <= count else _NOBODY for seed in order]
+
+
+class Tie(NamedTuple):
+    seeds: tuple[int | None, int | None]
+    """None stands for nobody, or for the winner of a tie that is still open."""
+    result: TieResult
+
+    @property
+    def verdict(self) -> str:
+        """How it was decided, and whether luck could explain that. It is "" unless both bots are known."""
+        result = self.result
+        further = f", after {result.further_deals} further deals" if result.further_deals else ""
+        if result.decided_by == "points":
+            luck = "more than luck would explain" if result.is_clear else "luck could explain it"
+            return f"{further}; {luck}".lstrip(",; ")
+        if result.decided_by == "seed":
+            return f"level{further}, so the better seed goes on; luck could explain it"
+        if result.decided_by == "disqualification":
+            return "by disqualification" if result.winner else "both are disqualified"
+        if result.decided_by is None and all(self.seeds):
+            return f"{counted(result.matches, 'match')} played so far" if result.matches else "to be played"
+        return ""
+
+
+def _tie(ties: Ties, a: int | None, b: int | None) -> Tie:
+    if a is None or b is None:
+        return Tie((a or None, b or None), TieResult())
+    if _NOBODY in (a, b):
+        return Tie((a or b or None, None), TieResult("bye", a or b or None))
+    better, worse = sorted((a, b))
+    for further in range(0, MOST_FURTHER_DEALS + 1, FURTHER_DEALS):
+        result = ties.on_points(better, worse, further)
+        if result.decided_by != "level":
+            break
+    else:
+        result = replace(result, decided_by="seed", winner=better)
+    return Tie((better, worse), ties.final(better, worse, result))
+
+
+@dataclass(frozen=True)
+class Bracket:
+    names: Sequence[str]
+    """By seed, from the first."""
+    rounds: Sequence[Sequence[Tie]]
+
+    def name(self, seed: int | None) -> str | None:
+        return self.names[seed - 1] if seed else None
+
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.rounds and self.rounds[-1][0].result.decided_by)
+
+    @property
+    def champion(self) -> str | None:
+        return self.name(self.rounds[-1][0].result.winner) if self.rounds else None
+
+    @property
+    def outcome(self) -> str:
+        if self.champion:
+            return f"champion: {self.champion}"
+        return "no champion: nobody is left" if self.is_finished else "no champion yet"
+
+    @property
+    def ties(self) -> dict[tuple[int, int], TieResult]:
+        return {(a, b): result for ties in self.rounds for (a, b), result in ties if a and b}
+
+    @property
+    def ranks(self) -> dict[str, int]:
+        wins = Counter(tie.result.winner for ties in self.rounds for tie in ties)
+        return {name: len(self.rounds) - wins[seed] for seed, name in enumerate(self.names, 1)}
+
+    @staticmethod
+    def round_name(ties: Sequence[Tie]) -> str:
+        return {1: "final", 2: "semi-finals", 4: "quarter-finals"}.get(len(ties), f"round of {2 * len(ties)}")
+
+    def sides(self, tie: Tie) -> list[tuple[int | None, str]]:
+        """Return each seed with its points, first the one that comes from higher up in the bracket."""
+        order = first_round(len(self.names))
+        found = list(zip(tie.seeds, map(points_text, tie.result.points), strict=True))
+        return sorted(found, key=lambda side: order.index(side[0] or 0)) if all(tie.seeds) else found
+
+    def as_json(self) -> dict[str, object]:
+        bracket = [
+            [self._tie_json(number, tie) for tie in ties] for number, ties in enumerate(self.rounds, 1)
         ]
-        is_cut_short = result.decided_by == "disqualification"
-        if len(pair) == 2 and waiting.isdisjoint(seeds):
-            further = 0 if is_cut_short else result.further_deals
-            found[tuple(sorted(pair, key=position.__getitem__))] = division.deals + further
-        # The other bot may yet be disqualified in another division, whichever was played first.
-        if waiting.intersection(seeds) or (
-            is_cut_short and _plays_on(home, tournament, {seeded[seed - 1] for seed in seeds})
-        ):
-            waiting.update(seeds)
-    return found
+        return {"champion": self.champion, "bracket": bracket}
 
+    def _tie_json(self, number: int, tie: Tie) -> dict[str, object]:
+        seeds, result = tie
+        return {
+            "round": number,
+            "bots": [self.name(seed) for seed in seeds],
+            "seeds": seeds,
+            "points": result.points,
+            "matches": result.matches,
+            "score": result.score,
+            "interval": result.interval,
+            "winner": self.name(result.winner),
+            "decided_by": result.decided_by,
+            "clear": result.is_clear,
+        }
 
-def _plays_on(home: Home, tournament: Tournament, pair: set[int | None]) -> bool:
-    """Whether these two have deals left in a division from which neither is disqualified."""
-    return any(
-        not any(
-            set(table.entrants) == pair and table.complete_deals >= division.deals
-            for table in tables.of_division(home, division.id)
-        )
-        for division in tournaments.divisions(home, tournament)
-        if division.is_current and pair <= tournaments.in_play(home, division.id)
-    )
+    def as_text(self, *, markdown: bool) -> str:
+        lines = [*self._tie_lines(), self.outcome]
+        if markdown:
+            return "\n".join(
+                ["```", self._drawing(), "```", "", *(f"- {as_markdown(each)}" for each in lines)]
+            )
+        return "\n".join([self._drawing(), "", *map(one_line, lines)])
+
+    def _tie_lines(self) -> Iterator[str]:
+        for ties in self.rounds:
+            for tie in (each for each in ties if each.verdict):
+                both = list(zip(tie.seeds, tie.result.points, strict=True))
+                (a, gained), (b, lost) = both[::-1] if tie.result.winner == tie.seeds[1] else both
+                points = f" {points_text(gained)}–{points_text(lost)}" if tie.result.matches else ""
+                verb = "beat" if tie.result.winner else "against"
+                stage = self.round_name(ties).removesuffix("s")
+                yield f"{stage}: {self.name(a)} {verb} {self.name(b)}{points} ({tie.verdict})"
+
+    def _drawing(self) -> str:
+        """Draw a column for each round. Each name stands on a line that joins its opponent's."""
+        if not self.rounds:
+            return ""
+        names = [
+            f"{seed} {self.name(seed)}" if seed else "bye" for tie in self.rounds[0] for seed in tie.seeds
+        ]
+        columns = [names, *([self._winner(tie) for tie in ties] for ties in self.rounds)]
+        lines = [""] * (2 * len(names) - 1)
+        for depth, column in enumerate(columns):
+            labels = [one_line(name) for name in column]
+            width, step = max(map(wcswidth, labels)), 2**depth
+            for row in range(len(lines)):
+                index, offset = divmod(row - (step - 1), 2 * step)
+                lead = "─ " if depth else ""
+                if len(labels) == 1:
+                    cell = lead + labels[0] if row == step - 1 else ""
+                elif offset == 0:
+                    rule = "─" * (width - wcswidth(labels[index]) + 1)
+                    cell = f"{lead}{labels[index]} {rule}{'┘' if index % 2 else '┐'}"
+                else:
+                    joint = " " if index % 2 else "├" if offset == step else "│"
+                    cell = " " * (len(lead) + width + 2) + joint
+                lines[row] += cell
+        return "\n".join(line.rstrip() for line in lines)
+
+    def _winner(self, tie: Tie) -> str:
+        return self.name(tie.result.winner) or ("nobody" if tie.result.decided_by else "?")

@@ -1,52 +1,57 @@
-"""Every combination of entrants is a table, or a balanced selection of them where that would be too many."""
+"""The round robin: every combination of entrants is a table, or a balanced selection if that is too many."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
 
 from arena.base.text import counted
 from arena.bots.names import name_key
 from arena.formats.selection import select_tables
 from arena.games.keys import derive
-from arena.store import tables, tournaments
-from arena.store.home import Home
-from arena.store.tables import Table
-from arena.store.tournaments import DivisionPlan, Entrant, StoredDivision, Tournament
+from arena.model.parts import Entrant, StoredDivision, Table
+from arena.model.tournament import Format, Tournament
+from arena.rating.tally import Tally
 
 
-def check(divisions: Sequence[DivisionPlan]) -> None:
-    """Any will do."""
+@dataclass(frozen=True)
+class RoundRobin(Format):
+    name: ClassVar = "round-robin"
+    keys: ClassVar = {"max_tables_per_bot": range(2, 10**6 + 1)}
 
+    max_tables_per_bot: int = 200
 
-def shortage(seats: int, bots: int, opponents: int) -> str:
-    return "" if bots >= seats else f"has {seats} seats, and {counted(bots, 'bot')} can play it"
+    def shortage(self, seats: int, bots: int, opponents: int) -> str:
+        return "" if bots >= seats else f"has {seats} seats, and {counted(bots, 'bot')} can play it"
 
+    def wanted(self, tournament: Tournament, division: StoredDivision) -> dict[tuple[int, ...], int]:
+        entrants = tournament.entrants_in_play(division)
+        chosen = self._choose_tables(tournament, division, entrants)
+        ids = [tuple(entrants[index].id for index in table) for table in chosen]
+        if division.margin is None or not ids:
+            return dict.fromkeys(ids, division.deals)
 
-def wanted(
-    home: Home, tournament: Tournament, division: StoredDivision, field: list[Entrant], most: int
-) -> dict[tuple[int, ...], int]:
-    stored = {table.entrants: table for table in tables.of_division(home, division.id)}
-    # Tables are chosen by name, so a new version takes the seats of the one before.
-    by_name = {name_key(entrant.name): index for index, entrant in enumerate(field)}
-    entrants = tournaments.entrants(home, tournament).values()
-    index_of = {each.id: by_name.get(name_key(each.name), -1) for each in entrants}
-    seatings = {tuple(sorted(index_of[each] for each in table)) for table in stored}
-    key = derive(tournament.seed, f"tables/{name_key(division.terms.name)}")
-    chosen = select_tables(len(field), division.terms.seats, most, {s for s in seatings if s[0] >= 0}, key)
-    ids = [tuple(field[index].id for index in table) for table in chosen]
-    if division.margin is None or not ids:
-        return dict.fromkeys(ids, division.deals)
+        stored = {table.entrants: table for table in division.tables}
+        tables = [stored.get(each) or Table(0, each, 0, 0, (), Tally(len(each))) for each in ids]
+        planned = {table.entrants: min(table.wanted, division.deals) for table in tables}
+        # Deals that were wanted before are finished first, so that a resumed run decides as an unbroken one.
+        if any(table.complete_deals < planned[table.entrants] for table in tables):
+            return planned
 
-    laid = [stored.get(table) or Table(0, table, 0, 0, 0, None) for table in ids]
-    planned = {table.entrants: min(table.wanted, division.deals) for table in laid}
-    # A wave that was cut short is finished first, so that a resumed run decides as an unbroken one.
-    if any(table.complete_deals < planned[table.entrants] for table in laid):
-        return planned
-    from arena.rating.models import MODELS
-    from arena.rating.settle import settle
+        from arena.rating.models import MODELS
+        from arena.rating.settle import settle
 
-    tallies = [
-        (members, tables.evidence_of(home, division.terms, table))
-        for members, table in zip(chosen, laid, strict=True)
-    ]
-    model = MODELS[tournament.method]
-    wave = settle(len(field), tallies, margin=division.margin, max_deals=division.deals, model=model)
-    return dict(zip(ids, wave.wanted, strict=True))
+        tallies = [(members, table.tally) for members, table in zip(chosen, tables, strict=True)]
+        model = MODELS[tournament.method]
+        wave = settle(len(entrants), tallies, margin=division.margin, max_deals=division.deals, model=model)
+        return dict(zip(ids, wave.wanted, strict=True))
+
+    def _choose_tables(
+        self, tournament: Tournament, division: StoredDivision, entrants: Sequence[Entrant]
+    ) -> list[tuple[int, ...]]:
+        """Return tables as indexes into `entrants`. A new version takes the seats of the one before it."""
+        by_name = {name_key(entrant.name): index for index, entrant in enumerate(entrants)}
+        index_of = {each.id: by_name.get(name_key(each.name), -1) for each in tournament.entrants.values()}
+        stored = {tuple(sorted(index_of[each] for each in table.entrants)) for table in division.tables}
+        key = derive(tournament.seed, f"tables/{name_key(division.terms.name)}")
+        kept = {table for table in stored if table[0] >= 0}
+        return select_tables(len(entrants), division.terms.seats, self.max_tables_per_bot, kept, key)

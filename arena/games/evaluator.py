@@ -2,10 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-if TYPE_CHECKING:
-    from arena.games.game import Event
+from typing import Any, NamedTuple
 
 
 class Position(NamedTuple):
@@ -30,7 +27,7 @@ class Evaluator:
     """How many there are of each. Both are numbered from 0, and there are at most 256 kinds."""
     position: Callable[[Any], Position]
     """Describes a state in which the match goes on."""
-    chance_steps: Callable[[Any, Sequence["Event"]], Iterable[Position]]
+    chance_steps: Callable[[Any, Sequence[dict[str, Any]]], Iterable[Position]]
     """From such a state and the events that led to it, the position before each card that they dealt."""
     weights: Callable[[], bytes]
     """The network, as a file of `numpy.savez`."""

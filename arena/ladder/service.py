@@ -8,29 +8,31 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.base.errors import ArenaError, BadInput
+from arena.base.errors import ArenaError, BadInput, located
 from arena.base.text import listed, one_line
 from arena.bots.names import name_key
 from arena.build.builder import Builder
 from arena.build.workspace import NotRunnable
 from arena.ladder.checks import RETRY_SECONDS, Checks
 from arena.process.toolchains import forget_toolchains
+from arena.publish.visibility import why_hidden
 from arena.store import roster, tidying, tournaments
 from arena.store.home import Home
 from arena.submissions.findings import refusal_text
 from arena.submissions.submission import examine
 from arena.tournament.enrol import enrol
-from arena.tournament.entrants import add_submitted
 from arena.tournament.file import EVERYONE, find_file, read_file
 from arena.tournament.pace import Pace
-from arena.tournament.plan import Plan, make_plan
+from arena.tournament.plan import Plan
+from arena.tournament.planning import make_plan
 from arena.tournament.run import run_tournament
-from arena.tournament.wanted import missing_matches
+from arena.tournament.submitted import with_submitted_bots
 from arena.workers.listener import Listener
 from arena.workers.local import LocalPool
 from arena.workers.pools import RunOptions, open_builder
@@ -43,7 +45,6 @@ class LadderSettings(NamedTuple):
     """What the ladder's file says now."""
 
     plan: Plan
-    deadline: datetime | None
     house_names: frozenset[str]
     """The keys of the names that the file gives to bots of its own."""
 
@@ -65,7 +66,7 @@ class Ladder:
     """Making one checks its file, and raises BadInput if it cannot be a ladder's."""
 
     def __init__(self, home_path: Path, file: str, options: RunOptions, log: Callable[[str], None]) -> None:
-        self._home_path = home_path
+        self.home_path = home_path
         self._path = find_file(file)
         self._options = options
         self._listener = _Log(log)
@@ -82,7 +83,7 @@ class Ladder:
     @contextmanager
     def running(self) -> Iterator[None]:
         """Check and play in the background for the length of the block."""
-        with Home(self._home_path) as home, ExitStack() as stack:
+        with Home(self.home_path) as home, ExitStack() as stack:
             # Between runs the tournament's own lock is free, so that the organiser can close it.
             refusal = f"a ladder is already running in {home.path}. Stop it, or choose another --home."
             stack.enter_context(home.running("/ladder", refusal=refusal))
@@ -106,16 +107,21 @@ class Ladder:
         """It is "" for a private tournament."""
         plan = self.settings.plan
         stored = tournaments.find(home, plan.name)
-        return plan.name if plan.public is not False and (stored is None or stored.is_public) else ""
+        return (
+            plan.name
+            if plan.audience.public is not False and not (stored and why_hidden(home, stored))
+            else ""
+        )
 
     def why_shut(self, home: Home) -> str:
         """Why an upload would never play, or "" while the ladder is open."""
-        plan, deadline, _ = self.settings
+        plan = self.settings.plan
+        deadline, since = plan.window
         name = self.public_name(home) or "the ladder"
         if _is_closed(home, plan):
             return f"{name} is closed, and takes no more bots."
-        if plan.since and datetime.now(UTC) < plan.since:
-            return f"{name} takes bots from {plan.since:%Y-%m-%d at %H:%M %z} on."
+        if since and datetime.now(UTC) < since:
+            return f"{name} takes bots from {since:%Y-%m-%d at %H:%M %z} on."
         if deadline and datetime.now(UTC) > deadline:
             return f"the deadline of {name} passed on {deadline:%Y-%m-%d at %H:%M %z}."
         return ""
@@ -127,23 +133,24 @@ class Ladder:
                 f'{shown_as}: a ladder cannot have a "seed", because an uploaded bot could guess it and know '
                 "every card. Remove that line, and the ladder makes a secret one."
             )
-        if settings.against or settings.format == "gauntlet":
-            raise BadInput(
-                f"{shown_as}: a ladder cannot be a gauntlet, because each upload would get the cards that "
-                "its author has seen. Let the ladder be a round-robin, and play this with `arena run`."
+        with located(shown_as):
+            form = settings.read_format()
+        if form.why_no_ladder or settings.from_:
+            what = (
+                f'the format "{form.name}", because {form.why_no_ladder}'
+                if form.why_no_ladder
+                else '"from", because it takes bots at any time'
             )
-        if settings.from_ or settings.format == "knockout":
             raise BadInput(
-                f'{shown_as}: a ladder takes bots at any time, so it cannot be a knockout or have "from". '
-                "Play this with `arena run`; the site shows it all the same."
+                f"{shown_as}: a ladder cannot have {what}. Play this with `arena run`; the site shows it "
+                "all the same."
             )
         settings.bots = [entry for entry in settings.bots or [] if entry.bot != EVERYONE]
         plan = make_plan(home, settings, copy_to=home.sources, folder=self._path.parent, shown_as=shown_as)
-        plan.admits = "uploads"
-        named = {name_key(bot.name) for bot in plan.bots}
-        add_submitted(home, plan, shown_as, may_be_few=True)
+        named = {name_key(bot.name) for bot in plan.lineup.bots}
+        plan = replace(plan, lineup=with_submitted_bots(home, plan, shown_as, "uploads"))
         from_roster = {name_key(entry.bot) for entry in settings.bots if roster.find(home, entry.bot)}
-        return LadderSettings(plan, settings.deadline, frozenset(named - from_roster))
+        return LadderSettings(plan, frozenset(named - from_roster))
 
     def _circumstances(self, home: Home) -> object:
         """What a plan depends on. The organiser's `submit`, `void` and edits count as much as uploads."""
@@ -156,7 +163,7 @@ class Ladder:
         checks = Checks(lambda submission: self._attempt(partial(self._check, submission)), self._news.set)
 
         def look() -> bool:
-            with Home(self._home_path) as home:
+            with Home(self.home_path) as home:
                 self._replan_if_changed(home)
                 checks.start(partial(roster.pending, home))
             return True
@@ -167,7 +174,7 @@ class Ladder:
 
     def _check(self, submission: roster.Submission) -> bool:
         forget_toolchains()
-        with Home(self._home_path) as home:
+        with Home(self.home_path) as home:
             divisions = [division.terms for division in self.settings.plan.divisions]
             findings = examine(home, self._builder(), submission, lambda bot: divisions)
         verdict = "passed its check" if findings.passed else f"failed its check: {findings.summary}"
@@ -190,7 +197,7 @@ class Ladder:
 
     def _play_missing(self) -> bool:
         """Play until nothing is missing or the plan changes. Return whether that is all there is to do."""
-        with Home(self._home_path) as home:
+        with Home(self.home_path) as home:
             self.settings = self._read(home)
             plan = self.settings.plan
             if _is_closed(home, plan):
@@ -207,18 +214,18 @@ class Ladder:
                     home, plan, pool, self._listener, stop=self._replan, pace=self._pace
                 )
             # An overloaded machine leaves matches missing. Only max_minutes is meant to.
-            return plan.max_minutes is not None or not missing_matches(home, tournament)
+            return plan.max_minutes is not None or not tournament.missing
 
     def _build_own(self, home: Home, plan: Plan) -> None:
         """Build the organiser's own bots with the network, ahead of the workers, which have none."""
         strangers = roster.strangers_hashes(home)
-        for bot in (each for each in plan.bots if each.source_hash not in strangers):
+        for bot in (each for each in plan.lineup.bots if each.source_hash not in strangers):
             # The run builds it again, and reports the failure.
             with suppress(NotRunnable):
-                Builder(self._home_path, self._sandbox, network=True).build(bot)
+                Builder(self.home_path, self._sandbox, network=True).build(bot)
 
     def _builder(self) -> Builder:
-        return Builder(self._home_path, self._sandbox, network=False)
+        return Builder(self.home_path, self._sandbox, network=False)
 
     def _attempt(self, work: Callable[[], bool]) -> bool:
         """A full disk or a half-edited file is reported and tried again, while the site stays up."""

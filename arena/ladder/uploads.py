@@ -48,14 +48,6 @@ class Allowance:
     unpacked: SizeLimits
 
 
-def owns(author: str, listing: Listing) -> bool:
-    return name_key(listing.author) == name_key(author)
-
-
-def bots_of(home: Home, author: str) -> list[Listing]:
-    return [listing for listing in roster.every(home) if owns(author, listing)]
-
-
 class Uploads:
     """The way onto a ladder."""
 
@@ -65,8 +57,26 @@ class Uploads:
         # Of two uploads that claim one name at once, the second must see the first.
         self._deciding = threading.Lock()
 
-    def require_open(self, home: Home) -> None:
-        if reason := self.ladder.why_shut(home):
+    def state(self) -> tuple[str, str]:
+        """Return the ladder's public name or "", and why it takes no uploads or ""."""
+        with Home(self.ladder.home_path, create=False) as home:
+            return self.ladder.public_name(home), self.ladder.why_shut(home)
+
+    def rights_of(self, author: str) -> dict[str, object]:
+        """Return what an author has and may still do, with the keys of the API."""
+        with Home(self.ladder.home_path) as home:
+            own = roster.bots_of(home, author)
+        return {
+            "author": author,
+            "bots": [listing.name for listing in own],
+            "max_bots": self.allowance.bots,
+            "max_mb": self.allowance.upload_mb,
+            "wait_seconds": self.wait_seconds(own),
+        }
+
+    def _require_open(self, home: Home) -> None:
+        reason = self.ladder.why_shut(home)
+        if reason:
             raise NotAllowed(reason)
 
     def wait_seconds(self, own: list[Listing]) -> int:
@@ -81,11 +91,15 @@ class Uploads:
                 waits.append((min(whole, _AFTER_A_FAILURE) if each.status == "failed" else whole) - since)
         return math.ceil(max(waits))
 
-    def take(self, home: Home, author: str, name: str, file_name: str, content: IO[bytes]) -> Submission:
+    def take(self, author: str, name: str, file_name: str, content: IO[bytes]) -> Submission:
         """Store a pending version. Without a name, it has its manifest's or its file's.
 
         Raises NotAllowed, TooSoon, and BadInput for what is no bot.
         """
+        with Home(self.ladder.home_path) as home:
+            return self._take(home, author, name, file_name, content)
+
+    def _take(self, home: Home, author: str, name: str, file_name: str, content: IO[bytes]) -> Submission:
         if name:
             self._require_right(home, author, name)
         with tempfile.TemporaryDirectory(prefix="arena-") as folder:
@@ -103,17 +117,17 @@ class Uploads:
                     submission = accept(home, bot, name=name or None, author=author)
                     roster.set_file_name(home, submission, path.name)
                     # What is accepted must be in time, and `close` must either see it or shut it out.
-                    self.require_open(home)
+                    self._require_open(home)
         self.ladder.notice_upload()
         return submission
 
     def _require_right(self, home: Home, author: str, name: str) -> None:
-        self.require_open(home)
+        self._require_open(home)
         listing = roster.find(home, name)
         key = name_key(listing.name if listing else checked_bot_name(name))
-        if key in self.ladder.settings.house_names or (listing and not owns(author, listing)):
+        if key in self.ladder.settings.house_names or (listing and not roster.owns(author, listing)):
             raise NotAllowed(f"the name {quoted(name)} belongs to another author. Choose another.")
-        own = bots_of(home, author)
+        own = roster.bots_of(home, author)
         # A name that has only failed takes no place, unless there are enough of them to hoard names.
         failed = [each.name for each in own if each.status == "failed" and name_key(each.name) != key]
         active = [each.name for each in own if each.status in ("ok", "pending")] + failed[_FAILED_NAMES:]

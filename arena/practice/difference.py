@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from arena.games import Move
 from arena.match.record import Record
 from arena.match.retell import check_record
-from arena.store.matches import Match
+from arena.model.match import Match
 
 
 def first_difference(before: Match, after: Record, names: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """Is NEW stronger than OLD? A small tournament that stops as soon as the sequential test knows."""
 
 import threading
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -11,26 +12,25 @@ from arena.base.errors import BadInput, located
 from arena.base.text import counted
 from arena.boards.without_luck import DealShare, deal_shares
 from arena.bots.bot import Bot, numbered
-from arena.bots.manifest import split_words
 from arena.bots.names import NAME_LIMIT, name_key
+from arena.formats import default_format
 from arena.games.chance import has_chance
 from arena.match.record import Division
+from arena.model.tournament import RESULTS, Purpose, Tournament
+from arena.practice.settings import DuelSettings
 from arena.rating.score import Shares
-from arena.rating.sequential import DEFAULT_MARGIN, MIN_DEALS, Duel, Verdict
+from arena.rating.sequential import MIN_DEALS, Duel, Verdict
 from arena.store import matches, tables, tournaments
 from arena.store.home import Home
-from arena.store.tables import Table
-from arena.store.tournaments import RESULTS, DivisionPlan, Entrant, Tournament
+from arena.store.loading import load
+from arena.store.tables import TableRow
 from arena.submissions.lookup import find_bot_or_entrant
-from arena.tournament.file import MOST_DEALS, read_name
-from arena.tournament.plan import Plan, name_for
+from arena.tournament.file import read_name
+from arena.tournament.plan import Audience, Lineup, Plan, name_for
 from arena.tournament.run import Goal, run_tournament
-from arena.tournament.wanted import DivisionSchedule
 from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_pool
 from arena.workers.tasks import Pool
-
-DEFAULT_MAX_DEALS = 20_000
 
 _DEALS_AT_ONCE = 25
 
@@ -50,23 +50,10 @@ class DuelResult:
     """Under "new" and "old", in all the matches that were played."""
 
 
-class Duellist(NamedTuple):
-    bot: str
-    """A path, or a name as `find_bot_or_entrant` takes it."""
-    args: str | Sequence[str | float] = ()
-
-
-class Question(NamedTuple):
-    margin: float = DEFAULT_MARGIN
-    not_worse: bool = False
-    keep_luck: bool = False
-    against: Sequence[str] = ()
-
-
 class PlayedDuel(NamedTuple):
     result: DuelResult
     tournament: Tournament
-    bots: list[Bot]
+    bots: Sequence[Bot]
     """NEW, OLD and any opponents, each with a name of its own."""
     is_without_luck: bool
     problem: str
@@ -78,47 +65,44 @@ class PlayedDuel(NamedTuple):
 
 
 def run_duel(
-    home: Home,
-    new: Duellist,
-    old: Duellist,
-    division: DivisionPlan,
-    question: Question,
-    options: RunOptions,
-    listener: Listener,
-    *,
-    name: str | None = None,
-    seed: str | None = None,
-    is_private: bool = False,
+    home: Home, new: str, old: str, settings: DuelSettings, options: RunOptions, listener: Listener
 ) -> PlayedDuel:
-    """Play a two-seat division until there is a verdict, or to its last deal."""
-    if not 0 < question.margin < 0.5:
-        raise BadInput("--margin must be a number between 0 and 0.5.")
-    if not 1 <= division.deals <= MOST_DEALS:
-        raise BadInput(f"max_deals must be from 1 to {MOST_DEALS:,}.")
-    pair = _told_apart(_bot(home, new), _bot(home, old))
-    bots = numbered([*pair, *find_opponents(home, question.against, division)])
-    plan = Plan("", bots, [division], "gauntlet" if question.against else "duel", seed)
-    plan.opponents, plan.is_private_by_flag = [bot.name for bot in bots[2:]], is_private
-    plan.name, title = read_name(name or _name(home, plan, question.keep_luck))
-    plan.title = title or ""
-    network = choose_judge(home, plan, question.keep_luck, listener)
-    with open_pool(home, options, plan.bots, listener) as pool:
-        return play_duel(home, plan, question, network, pool, listener)
+    """Play until there is a verdict, or to the last deal. `new` and `old` may include arguments."""
+    pair = _told_apart(find_bot_or_entrant(home, new), find_bot_or_entrant(home, old))
+    bots = numbered([*pair, *find_opponents(home, settings)])
+    plan = practice_plan(bots, bots[2:], settings, "duel")
+    details = [bot.version for bot in bots]
+    if _network(plan) and not settings.keep_luck:
+        details.append("without luck")
+    name, title = read_name(settings.name or name_for(plan, "duel-", details=details))
+    plan, network = with_judge(home, replace(plan, name=name, title=title or ""), settings, listener)
+    with open_pool(home, options, bots, listener) as pool:
+        return play_duel(home, plan, settings, network, pool, listener)
 
 
-def find_opponents(home: Home, given: Sequence[str], division: DivisionPlan) -> list[Bot]:
+def practice_plan(
+    bots: Sequence[Bot], opponents: Sequence[Bot], settings: DuelSettings, purpose: Purpose
+) -> Plan:
+    """Return the plan of a duel or a tuning, still without its name and its judge."""
+    return Plan(
+        "",
+        Lineup(bots, [bot.name for bot in opponents]),
+        [settings.division()],
+        default_format(has_opponents=bool(opponents))(),
+        purpose,
+        settings.seed,
+        audience=Audience(is_private_by_flag=settings.private),
+    )
+
+
+def find_opponents(home: Home, settings: DuelSettings) -> list[Bot]:
+    division = settings.division()
     with located("--against"):
-        bots = [find_bot_or_entrant(home, each) for each in given]
+        bots = [find_bot_or_entrant(home, each) for each in settings.against]
         for bot in bots:
             if not bot.plays(division.terms.game, 2):
                 raise BadInput(f"{bot.name} does not play {division.terms.game} at two seats. Leave it out.")
     return list({bot.version: bot for bot in bots}.values())
-
-
-def _bot(home: Home, duellist: Duellist) -> Bot:
-    bot = find_bot_or_entrant(home, duellist.bot)
-    with located("--new-args or --old-args"):
-        return bot.with_args(split_words(duellist.args))
 
 
 def _told_apart(new: Bot, old: Bot) -> list[Bot]:
@@ -128,67 +112,68 @@ def _told_apart(new: Bot, old: Bot) -> list[Bot]:
     return [replace(new, name=f"{stem}-new"), replace(old, name=f"{stem}-old")]
 
 
-def _name(home: Home, plan: Plan, keep_luck: bool) -> str:
-    """Each way of judging has its own, but a duel of format 1 is still found by its command."""
-    terms, versions = plan.divisions[0].terms, [bot.version for bot in plan.bots]
-    plain = name_for(plan, "duel-", details=versions)
-    stored = tournaments.find(home, plain)
-    if keep_luck or (stored and not stored.judged_by) or not network_for(terms.game, 2, terms.rules):
-        return plain
-    return name_for(plan, "duel-", details=[*versions, "without luck"])
+def _network(plan: Plan) -> Network | None:
+    terms = plan.divisions[0].terms
+    return network_for(terms.game, terms.seats, terms.rules)
 
 
-def choose_judge(home: Home, plan: Plan, keep_luck: bool, listener: Listener) -> Network | None:
-    """Set `plan.judged_by`. What has begun goes on as it began, so that it keeps its answer."""
-    terms, stored = plan.divisions[0].terms, tournaments.find(home, plan.name)
-    network = network_for(terms.game, terms.seats, terms.rules)
-    plan.judged_by = network.name if network and not keep_luck else RESULTS
-    if stored and (stored.is_duel or stored.judged_by) and tournaments.has_begun(home, stored):
-        if network and (stored.judged_by or RESULTS) != plan.judged_by:
-            way = "with its luck" if stored.judged_by in ("", RESULTS) else "with the luck taken out"
+def with_judge(
+    home: Home, plan: Plan, settings: DuelSettings, listener: Listener
+) -> tuple[Plan, Network | None]:
+    """Return the plan with `judged_by` set, and the network that takes the luck out, if any.
+
+    A duel that has begun goes on as it began, so that it keeps its answer.
+    """
+    network, stored = _network(plan), tournaments.find(home, plan.name)
+    judged_by = network.name if network and not settings.keep_luck else RESULTS
+    if stored and stored.judged_by and load(home, stored, each_deal=False).has_begun:
+        if network and stored.judged_by != judged_by:
+            way = "with its luck" if stored.judged_by == RESULTS else "with the luck taken out"
             listener.note(f"{stored.name} began {way}, and stays so. For the other way, give a new --name.")
-        plan.judged_by = stored.judged_by
-    if plan.judged_by in ("", RESULTS):
-        return None
-    if network is None or network.name != plan.judged_by:
+        judged_by = stored.judged_by
+    if judged_by != RESULTS and (network is None or network.name != judged_by):
         raise BadInput(
             f"{plan.name} began with an evaluator that is not installed, or does not fit these terms. "
             "Go back to what it began with, or give a new --name."
         )
-    return network
+    return replace(plan, judged_by=judged_by), None if judged_by == RESULTS else network
 
 
 def play_duel(
-    home: Home, plan: Plan, question: Question, network: Network | None, pool: Pool, listener: Listener
+    home: Home, plan: Plan, settings: DuelSettings, network: Network | None, pool: Pool, listener: Listener
 ) -> PlayedDuel:
     """The plan's first two bots are NEW and OLD. Any others are the opponents that both play."""
-    goal = _Verdict([bot.name for bot in plan.bots], question, network, listener)
+    bots = plan.lineup.bots
+    goal = _Verdict([bot.name for bot in bots], settings, network, listener)
     tournament = run_tournament(home, plan, pool, listener, goal=goal, stop=goal.stop)
-    test, current = (
-        goal.test,
-        {e.name: e for e in tournaments.entrants(home, tournament).values() if e.is_current},
-    )
+    test, division = goal.test, tournament.divisions[0]
+    current = {each.name: each for each in tournament.current_entrants}
+    forfeited = Counter[int]()
+    for each in (
+        each for stored in tournament.divisions for table in stored.tables for each in table.forfeits
+    ):
+        forfeited[each.entrant_id] += each.number
     forfeits = {
-        side: sum(each.number for each in matches.forfeits(home, current[bot.name].id))
-        for side, bot in zip(("new", "old"), plan.bots, strict=False)
+        side: forfeited[current[bot.name].id] for side, bot in zip(("new", "old"), bots, strict=False)
     }
     result = DuelResult(test.verdict, goal.matches, test.score, test.interval, goal.raw.mean, forfeits)
-    problem = _disqualification(home, tournament, [*current.values()]) if test.verdict == "undecided" else ""
+
+    out = [each for each in current.values() if each.id in division.disqualified]
+    problem = ""
+    if out and test.verdict == "undecided":
+        problem = (
+            f"there is no verdict: {out[0].name} is disqualified ({division.disqualified[out[0].id].text}). "
+            "Fix it."
+        )
     repeats = round(goal.matches * (1 - test.weight))
-    return PlayedDuel(result, tournament, plan.bots, network is not None, problem, repeats, test.is_spent)
-
-
-def _disqualification(home: Home, tournament: Tournament, entrants: Sequence[Entrant]) -> str:
-    out = tournaments.disqualified(home, tournaments.divisions(home, tournament)[0].id)
-    causes = (f"{each.name} is disqualified ({out[each.id]})" for each in entrants if each.id in out)
-    return next((f"there is no verdict: {cause}. Fix it." for cause in causes), "")
+    return PlayedDuel(result, tournament, bots, network is not None, problem, repeats, test.is_spent)
 
 
 class _Verdict(Goal):
     def __init__(
-        self, names: list[str], question: Question, network: Network | None, listener: Listener
+        self, names: list[str], settings: DuelSettings, network: Network | None, listener: Listener
     ) -> None:
-        self.test = Duel(question.margin, not_worse=question.not_worse)
+        self.test = Duel(settings.margin, not_worse=settings.not_worse)
         self.raw = Shares()
         self.stop = threading.Event()
         self._seen: set[int] = set()
@@ -200,18 +185,19 @@ class _Verdict(Goal):
     def matches(self) -> int:
         return 2 * self._tables * self.test.deals
 
-    def is_reached(self, home: Home, schedules: list[DivisionSchedule]) -> bool:
-        laid = [tables.by_id(home, table.id) for table in schedules[0].tables]
-        if len(laid) < self._tables:
+    def is_reached(self, home: Home, tournament: Tournament) -> bool:
+        division = tournament.divisions[0]
+        seated = [tables.by_id(home, table.id) for table in tournament.tables_in_play(division)]
+        if len(seated) < self._tables:
             return True
         # Only unbroken runs of deals count: short matches arrive first, and may favour one side.
-        end = min(min(table.complete_deals, table.wanted) for table in laid)
-        ids = {entrant.name: entrant.id for entrant in schedules[0].field}
+        end = min(min(table.complete_deals, table.wanted) for table in seated)
+        ids = {entrant.name: entrant.id for entrant in tournament.current_entrants}
         while self._goes_on() and self.test.deals < end and not self.stop.is_set():
             deals = range(self.test.deals, min(end, self.test.deals + _DEALS_AT_ONCE))
-            for share in self._shares(home, laid, ids[self._new], deals):
+            for share in self._shares(home, seated, ids[self._new], deals):
                 if self._goes_on():
-                    self.test.add(2 * share.adjusted, self._novelty(home, schedules[0].division.terms, laid))
+                    self.test.add(2 * share.adjusted, self._novelty(home, division.terms, seated))
                     self.raw.add_deal(share.raw)
             self._listener.progress(*self.progress(0, 0))
         return not self._goes_on()
@@ -219,30 +205,30 @@ class _Verdict(Goal):
     def _goes_on(self) -> bool:
         return self.test.verdict == "undecided" and not self.test.is_spent
 
-    def _novelty(self, home: Home, terms: Division, laid: list[Table]) -> float:
+    def _novelty(self, home: Home, terms: Division, seated: list[TableRow]) -> float:
         """Return the share of the next deal's matches that repeat no earlier one."""
         if has_chance(terms.game, terms.seats, terms.rules):
             return 1.0
         deal, before = range(self.test.deals, self.test.deals + 1), len(self._seen)
-        for match in (each for table in laid for each in matches.of_table(home, table.id, deal)):
+        for match in (each for table in seated for each in matches.of_table(home, table.id, deal)):
             self._seen.add(
                 hash((*(each.id for each in match.entrants), *match.record.places, *match.record.moves))
             )
-        return (len(self._seen) - before) / (2 * len(laid))
+        return (len(self._seen) - before) / (2 * len(seated))
 
-    def _shares(self, home: Home, laid: list[Table], new: int, deals: range) -> list[DealShare]:
+    def _shares(self, home: Home, seated: list[TableRow], new: int, deals: range) -> list[DealShare]:
         """Against other opponents, a share is a half plus what NEW scored more than OLD."""
-        if len(laid) == 1:
-            return [*deal_shares(home, laid[0].id, new, deals, self._network)]
+        if len(seated) == 1:
+            return [*deal_shares(home, seated[0].id, new, deals, self._network)]
         by_table = [
             # What the opponent won at OLD's table is what OLD left.
             deal_shares(
                 home, table.id, new if new in table.entrants else table.entrants[1], deals, self._network
             )
-            for table in laid
+            for table in seated
         ]
         return [
-            DealShare(*(2 * sum(shares) / len(laid) - 0.5 for shares in zip(*deal, strict=True)))
+            DealShare(*(2 * sum(shares) / len(seated) - 0.5 for shares in zip(*deal, strict=True)))
             for deal in zip(*by_table, strict=True)
         ]
 

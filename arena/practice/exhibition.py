@@ -17,12 +17,12 @@ from arena.games.stepping import Watcher
 from arena.match.leg import seated
 from arena.match.record import Division
 from arena.match.referee import Player, play_match
+from arena.model.match import Match
 from arena.process.job import Job
 from arena.process.program import Stage
 from arena.store import matches
 from arena.store.exhibitions import ExhibitionMatch, store_exhibition
 from arena.store.home import Home
-from arena.store.matches import Match
 from arena.store.roster import has_strangers
 from arena.submissions.lookup import entered, find_bot_or_entrant, split_arguments
 from arena.tournament.file import read_limits

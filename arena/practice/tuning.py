@@ -1,4 +1,4 @@
-"""Searching for a bot's best arguments. Each round is a small gauntlet on fresh deals, and a duel ends it."""
+"""Searching for a bot's best arguments. Each round plays candidates on fresh deals, and a duel ends it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,13 +13,14 @@ from arena.base.text import counted, one_line
 from arena.boards.without_luck import deal_shares
 from arena.bots.bot import Bot, numbered
 from arena.bots.names import NAME_LIMIT
-from arena.practice.duel import PlayedDuel, Question, choose_judge, find_opponents, play_duel
+from arena.model.tournament import Tournament
+from arena.practice.duel import PlayedDuel, find_opponents, play_duel, practice_plan, with_judge
 from arena.practice.parameters import Parameter, arguments, other_arguments
+from arena.practice.settings import DuelSettings
 from arena.rating.sequential import MIN_DEALS
 from arena.rating.surface import Surface, Trial, spread_out
-from arena.store import tables, tournaments
+from arena.store import tournaments
 from arena.store.home import Home
-from arena.store.tournaments import DivisionPlan
 from arena.submissions.lookup import find_bot_or_entrant
 from arena.tournament.file import read_name
 from arena.tournament.pace import Pace
@@ -72,25 +73,22 @@ def run_tuning(
     home: Home,
     given: str,
     parameters: Sequence[Parameter],
-    division: DivisionPlan,
-    question: Question,
+    settings: DuelSettings,
     options: RunOptions,
     listener: Listener,
     *,
     matches: int,
-    name: str | None = None,
-    seed: str | None = None,
 ) -> Tuned:
-    bot = find_bot_or_entrant(home, given)
+    bot, division = find_bot_or_entrant(home, given), settings.division()
     if not bot.plays(division.terms.game, 2):
         raise BadInput(f"{bot.name} does not play {division.terms.game} at two seats. See its bot.toml.")
-    bots = numbered([bot, *find_opponents(home, question.against, division)])
+    bots = numbered([bot, *find_opponents(home, settings)])
     opponents = bots[1:] or bots
     budget = share_out(matches, len(opponents))
-    plan = Plan("", bots, [division], "tuning", seed, opponents=[each.name for each in opponents])
-    details = [[each.version for each in bots], parameters, budget, question.keep_luck]
-    plan.name, _ = read_name(name or name_for(plan, "tune-", details=details))
-    network = choose_judge(home, plan, question.keep_luck, listener)
+    plan = practice_plan(bots, opponents, settings, "tuning")
+    details = [[each.version for each in bots], parameters, budget, settings.keep_luck]
+    name, _ = read_name(settings.name or name_for(plan, "tune-", details=details))
+    plan, network = with_judge(home, replace(plan, name=name), settings, listener)
     with open_pool(home, options, bots, listener) as pool:
         listener.note(
             f"Tuning as {plan.name}: {counted(budget.rounds, 'round')} of {budget.trials} candidates, "
@@ -102,7 +100,7 @@ def run_tuning(
         args = arguments(parameters, np.where(surface.is_flat, 0.5, surface.best()).tolist())
         tuned = replace(bot, args=search.fixed + args, name=f"{bot.name[: NAME_LIMIT - 6]}-tuned")
         final = _stage(plan, "duel", numbered([*bots, tuned])[-1:] + bots, max(MIN_DEALS, search.total // 2))
-        duel = play_duel(home, final, question, network, pool, _Hushed(listener, final.bots))
+        duel = play_duel(home, final, settings, network, pool, _Hushed(listener, final.lineup.bots))
     best = {each.name: each.value(word) for each, word in zip(parameters, args[1::2], strict=True)}
     can_tell = budget.rounds * budget.trials >= _TRIALS_TO_DISMISS * len(parameters)
     unimportant = [
@@ -115,7 +113,9 @@ def _stage(plan: Plan, name: str, bots: list[Bot], deals: int) -> Plan:
     """A division's name keys its deals, so each stage has fresh ones."""
     division = plan.divisions[0]
     terms = with_fields(division.terms, name=name)
-    return replace(plan, bots=bots, divisions=[division._replace(terms=terms, deals=deals)], notes=[])
+    return replace(
+        plan, lineup=replace(plan.lineup, bots=bots), divisions=[division._replace(terms=terms, deals=deals)]
+    )
 
 
 class _Hushed(Listener):
@@ -165,8 +165,8 @@ class _Search:
     ) -> None:
         self._home, self._plan, self._parameters, self._budget = home, plan, parameters, budget
         self._network, self._pool, self._listener = network, pool, listener
-        self._opponents = [bot for bot in plan.bots if bot.name in plan.opponents]
-        self.fixed = other_arguments(parameters, plan.bots[0].args)
+        self._opponents = [bot for bot in plan.lineup.bots if bot.name in plan.lineup.opponents]
+        self.fixed = other_arguments(parameters, plan.lineup.bots[0].args)
         self.total = 2 * len(self._opponents) * budget.rounds * budget.trials * budget.deals
 
     def play(self) -> Surface:
@@ -176,14 +176,14 @@ class _Search:
             stage = _stage(
                 self._plan, f"round-{number + 1}", candidates + self._opponents, self._budget.deals
             )
-            listener = _Round(self._listener, stage.bots, self._home, stage.name, self.total)
-            run_tournament(self._home, stage, self._pool, listener, pace=pace)
-            trials += self._trials(number, candidates)
+            listener = _Round(self._listener, stage.lineup.bots, self._home, stage.name, self.total)
+            played = run_tournament(self._home, stage, self._pool, listener, pace=pace)
+            trials += self._trials(played, number, candidates)
         return Surface(trials)
 
     def _candidates(self, number: int, trials: Sequence[Trial]) -> Iterator[Bot]:
         """Those that are stored come first: another machine's arithmetic might choose others."""
-        bot, count, rng = self._plan.bots[0], self._budget.trials, np.random.default_rng(number)
+        bot, count, rng = self._plan.lineup.bots[0], self._budget.trials, np.random.default_rng(number)
         points = (
             Surface(trials).promising(count, rng) if trials else spread_out(count, len(self._parameters), rng)
         )
@@ -205,21 +205,22 @@ class _Search:
         words = args[-2 * len(self._parameters) :][1::2]
         return [each.share(word) for each, word in zip(self._parameters, words, strict=True)]
 
-    def _trials(self, number: int, candidates: Sequence[Bot]) -> list[Trial]:
+    def _trials(self, tournament: Tournament, number: int, candidates: Sequence[Bot]) -> list[Trial]:
         home, deals = self._home, self._budget.deals
-        tournament = tournaments.get(home, self._plan.name)
-        division = tournaments.divisions(home, tournament)[0]
-        entrants = {e.name: e for e in tournaments.entrants(home, tournament).values() if e.is_current}
-        out = tournaments.disqualified(home, division.id)
+        division, entrants = (
+            tournament.divisions[0],
+            {each.name: each for each in tournament.current_entrants},
+        )
+        out = division.disqualified
         for each in entrants.values():
             if each.id in out:
-                raise _failure(each.name, () if each.is_opponent else each.args, out[each.id])
-        laid = {table.entrants: table for table in tables.of_division(home, division.id)}
+                raise _failure(each.name, () if each.is_opponent else each.args, out[each.id].text)
+        by_entrants = {table.entrants: table for table in division.tables}
         shares = np.zeros((len(candidates), deals))
         for row, bot in zip(shares, candidates, strict=True):
             own = entrants[bot.name].id
             for opponent in self._opponents:
-                table = laid[own, entrants[opponent.name].id]
+                table = by_entrants[own, entrants[opponent.name].id]
                 if table.complete_deals < deals:
                     raise BadInput("the machine was too busy to judge some matches. Run again to go on.")
                 row += [

@@ -3,15 +3,18 @@
 import shlex
 
 from arena.base.text import counted, listed, one_line
-from arena.practice.duel import PlayedDuel, Question
+from arena.practice.duel import PlayedDuel
+from arena.practice.settings import DuelSettings
 
 
-def verdict_text(duel: PlayedDuel, question: Question, *, hint: str = "Raise --max-deals to go on.") -> str:
-    result, margin = duel.result, question.margin
+def verdict_text(
+    duel: PlayedDuel, settings: DuelSettings, *, hint: str = "Raise --max-deals to go on."
+) -> str:
+    result, margin = duel.result, settings.margin
     new, old, *opponents = (bot.name for bot in duel.bots)
     low, high = result.interval
     hint = "" if duel.problem else "More deals would only repeat these matches." if duel.is_spent else hint
-    asked = "not worse than" if question.not_worse else "stronger than"
+    asked = "not worse than" if settings.not_worse else "stronger than"
     meaning = {
         "stronger": f"{new} is stronger than {old}.",
         "not-stronger": f"{new} is not stronger than {old}: "

@@ -11,14 +11,17 @@ from arena.base.errors import BadInput
 from arena.boards.mistakes import Review, costliest_moves
 from arena.boards.rated import Rated, Row
 from arena.boards.versions import Version
+from arena.model.parts import Entrant
+from arena.model.tournament import Tournament, TournamentInfo
+from arena.publish.cache import Snapshots
 from arena.publish.own_bots import FaultReport, OwnersView, entered_as, open_ladders, own_faults, owners_view
-from arena.publish.snapshot import Snapshot, Snapshots, public_tournaments
+from arena.publish.refusals import NotShown
+from arena.publish.snapshot import Snapshot
+from arena.publish.visibility import public_tournaments
 from arena.store import matches, tidying
-from arena.store.freezing import PublicHome
+from arena.store.at_freeze import HomeAtFreeze
 from arena.store.home import Home
 from arena.store.roster import Listing
-from arena.store.tournaments import Entrant, Tournament
-from arena.web.refusal import Refusal
 
 _DECISIONS = 600
 _KEPT_REVIEWS = 1000
@@ -44,7 +47,7 @@ class OwnBot(NamedTuple):
     review: Review | None
     """Of `reviewed`, once it is ready."""
     has_more: bool
-    frozen: list[Tournament]
+    frozen: list[TournamentInfo]
     """The ladders whose latest matches are hidden."""
 
 
@@ -58,7 +61,7 @@ class Members:
 
     def own_bot(self, home: Home, listing: Listing, most: int, match_id: int | None) -> OwnBot:
         """A forfeit in the match of this id comes first, however old it is."""
-        entered: dict[Tournament, list[Entrant]] = {}
+        entered: dict[TournamentInfo, list[Entrant]] = {}
         public = public_tournaments(home)
         for tournament, entrant in entered_as(home, listing, public):
             entered.setdefault(tournament, []).append(entrant)
@@ -69,12 +72,12 @@ class Members:
             view.faults = [*asked, *(each for each in view.faults if each.match != match_id)]
         standings = []
         for tournament, own in entered.items():
-            with suppress(Refusal):
-                if not tournament.is_duel:
-                    standings += _standing(home, self._snapshots.get(tournament.name), own)
+            with suppress(NotShown):
+                if tournament.purpose == "event":
+                    standings += _standing(self._snapshots.get(tournament.name), own)
         numbers = {version: number for number, version in enumerate(listing.versions, 1)}
         frozen = [each for each in open_ladders(public) if each.is_frozen]
-        shown = next((each for each in standings if not each.snapshot.tournament.hides_cards), None)
+        shown = next((each for each in standings if not each.snapshot.hides_cards), None)
         if shown is None or shown.missing:
             return OwnBot(view, numbers, standings, None, None, has_more, frozen)
         return OwnBot(view, numbers, standings, shown.entrant, self._review(home, shown), has_more, frozen)
@@ -98,18 +101,18 @@ class Members:
 
 
 def _review(home_path: Path, tournament: Tournament, entrant: Entrant) -> Review:
-    with PublicHome(home_path) as home, home.reading():
+    with HomeAtFreeze(home_path) as home, home.reading():
         return costliest_moves(home, tournament, entrant.id, _DECISIONS)
 
 
-def _standing(home: Home, snapshot: Snapshot, own: Sequence[Entrant]) -> list[Standing]:
+def _standing(snapshot: Snapshot, own: Sequence[Entrant]) -> list[Standing]:
     """None if the snapshot is older than the bot."""
     ids = {each.id for each in own}
     if not (versions := [each for each in snapshot.versions_of(own[0].name) if each.id in ids]):
         return []
     results = snapshot.rows_of(versions[0]) if versions[0].is_current else []
-    missing = snapshot.missing_of(home, versions[0])
-    return [Standing(snapshot, versions[0], results, missing, snapshot.compared(home, versions))]
+    missing = snapshot.missing_of(versions[0])
+    return [Standing(snapshot, versions[0], results, missing, snapshot.compared(versions))]
 
 
 def _faults_in(home: Home, match_id: int, own: Sequence[Entrant]) -> list[FaultReport]:

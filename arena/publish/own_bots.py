@@ -9,11 +9,14 @@ from msgspec.structs import asdict
 
 from arena.bots.names import name_key
 from arena.match.record import Fault
-from arena.publish.snapshot import public_tournaments
-from arena.store import browsing, matches, streaks, tables, tournaments
+from arena.model.match import Match
+from arena.model.parts import Entrant
+from arena.model.tournament import TournamentInfo
+from arena.publish.cards import hides_all_cards, why_cards_hidden
+from arena.publish.visibility import public_tournaments
+from arena.store import browsing, disqualifications, matches, tournaments
 from arena.store.home import Home
 from arena.store.roster import Listing, Status, Submission
-from arena.store.tournaments import Entrant, Tournament
 from arena.submissions.check import Findings
 from arena.submissions.findings import findings_for_author
 from arena.submissions.submission import findings_of
@@ -31,8 +34,6 @@ class VersionReport(Struct):
     submitted_at: str
     status: Status
     problem: str
-    build_output: str
-    faults: list[Fault]
     output: str
     number: int
     """The same files keep their number."""
@@ -87,7 +88,7 @@ def owners_view(home: Home, listing: Listing, most: int = MOST_MATCHES) -> Owner
         )
 
 
-def open_ladders(among: Iterable[Tournament]) -> list[Tournament]:
+def open_ladders(among: Iterable[TournamentInfo]) -> list[TournamentInfo]:
     return [each for each in among if each.admits == "uploads" and not each.closed_at]
 
 
@@ -96,9 +97,10 @@ def _disqualifications(home_path: Path, listing: Listing, current: Submission) -
     with Home(home_path, create=False) as home, home.reading():
         for tournament, entrant in entered_as(home, listing, open_ladders(tournaments.every(home))):
             for division in tournaments.divisions(home, tournament):
-                reason = tournaments.out_for_good(home, division.id).get(entrant.id)
-                if reason and division.is_current and entrant.source_hash == current.source_hash:
-                    yield f"{division.terms.name} ({streaks.without_citation(reason)})"
+                why = disqualifications.of_division(home, division.id).get(entrant.id)
+                is_current = division.is_current and entrant.source_hash == current.source_hash
+                if why and is_current and not why.until_next_run:
+                    yield f"{division.terms.name} ({why.reason})"
 
 
 def _version(home: Home, listing: Listing, submission: Submission) -> VersionReport:
@@ -109,8 +111,6 @@ def _version(home: Home, listing: Listing, submission: Submission) -> VersionRep
         submitted_at=submission.submitted_at,
         status=submission.status,
         problem=findings.problem,
-        build_output=findings.build_output,
-        faults=[trial.fault for trial in findings.trials if trial.fault],
         output=findings_for_author(findings),
         number=listing.versions.index(submission.version) + 1 if submission.version else 0,
         file=submission.file_name,
@@ -118,8 +118,8 @@ def _version(home: Home, listing: Listing, submission: Submission) -> VersionRep
 
 
 def entered_as(
-    home: Home, listing: Listing, among: Iterable[Tournament]
-) -> Iterator[tuple[Tournament, Entrant]]:
+    home: Home, listing: Listing, among: Iterable[TournamentInfo]
+) -> Iterator[tuple[TournamentInfo, Entrant]]:
     # The files decide, because a tournament file may give this name to somebody else's bot.
     own = {(name_key(listing.name), each.source_hash) for each in listing.submissions}
     for tournament in among:
@@ -133,27 +133,21 @@ def _faults(home: Home, entrant: Entrant, most: int) -> Iterator[FaultReport]:
         yield from own_faults(home, matches.get(home, match_id), {entrant.id})
 
 
-def own_faults(home: Home, match: matches.Match, entrants: Container[int]) -> Iterator[FaultReport]:
+def own_faults(home: Home, match: Match, entrants: Container[int]) -> Iterator[FaultReport]:
     """A log can hold cards, which would help the author in a rotation that is still to be played."""
     for fault in match.record.faults:
         entrant = match.entrants[fault.seat]
-        if entrant.id in entrants and matches.is_revealable(home, match):
+        if entrant.id in entrants and not why_cards_hidden(home, match):
             yield FaultReport(
                 **asdict(fault), match=match.id, tournament=match.tournament.name, version=entrant.version
             )
 
 
-def _logs(home: Home, tournament: Tournament, entrant: Entrant, most: int) -> Iterator[LogReport]:
-    if tournament.hides_cards:
+def _logs(home: Home, tournament: TournamentInfo, entrant: Entrant, most: int) -> Iterator[LogReport]:
+    if hides_all_cards(tournament):
         return
-    own = [
-        table
-        for division in tournaments.divisions(home, tournament)
-        for table in tables.of_division(home, division.id)
-        if entrant.id in table.entrants and table.played
-    ]
     found = []
-    for table in sorted(own)[-_LOG_TABLES:]:
+    for table in browsing.tables_of_entrant(home, tournament, entrant.id)[-_LOG_TABLES:]:
         deals = range(table.complete_deals - _LOG_DEALS * most, table.complete_deals)
         found += browsing.logged(home, table.id, table.entrants.index(entrant.id), deals)
     for match_id, seat in sorted(found, reverse=True):

@@ -5,13 +5,15 @@ from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 from arena.bots.names import name_key
+from arena.model.parts import Entrant, StoredDivision, Table
+from arena.publish.cards import why_cards_hidden
 from arena.publish.snapshot import Snapshot
-from arena.store import browsing, matches, streaks
+from arena.store import browsing, matches
 from arena.store.home import Home
-from arena.store.tables import Table
-from arena.store.tournaments import Entrant
 
 T = TypeVar("T")
+
+Only = browsing.Only
 
 PER_PAGE = 20
 
@@ -47,37 +49,37 @@ class Filter(NamedTuple):
 
 def match_links(home: Home, snapshot: Snapshot, deals: Iterable[Deal]) -> Iterator[list[MatchLink]]:
     """The matches of each deal."""
-    for division, table, number in () if snapshot.tournament.hides_cards else deals:
+    for division, table, number in () if snapshot.hides_cards else deals:
         yield [_link(snapshot, division, table, each) for each in browsing.rotations(home, table.id, number)]
 
 
 def _link(snapshot: Snapshot, division: str, table: Table, match: browsing.Outline) -> MatchLink:
-    seated = [snapshot.entrants[table.entrants[index]] for index in match.seating]
+    seated = [snapshot.tournament.entrants[table.entrants[index]] for index in match.seating]
     return MatchLink(match.id, division, seated, list(match.places), match.forfeited)
 
 
 def to_watch(home: Home, snapshot: Snapshot) -> dict[str, list[MatchLink]]:
     """By division, a few matches to start with."""
     found = {}
-    for division in snapshot.tables:
+    for division in snapshot.tournament.current_divisions:
         deals = islice(_deals_of_division(snapshot, division), _TO_WATCH)
-        found[division] = [rotations[0] for rotations in match_links(home, snapshot, deals)]
+        found[division.terms.name] = [rotations[0] for rotations in match_links(home, snapshot, deals)]
     return found
 
 
-def _deals_of_division(snapshot: Snapshot, division: str) -> Iterator[Deal]:
+def _deals_of_division(snapshot: Snapshot, division: StoredDivision) -> Iterator[Deal]:
     """Each table's latest, then the one before, and so on. The bots' tables take turns, the best first."""
-    board = next(rated.board for rated in snapshot.boards if rated.board.name == division)
+    board = next(rated.board for rated in snapshot.boards if rated.board.name == division.terms.name)
     rank = {row.bot: position for position, row in enumerate(board.rows)}
     ranked = sorted(
-        (sorted(rank[snapshot.entrants[each].name] for each in table.entrants), table)
-        for table in snapshot.tables[division].rated
+        (sorted(rank[snapshot.tournament.entrants[each].name] for each in table.entrants), table.id, table)
+        for table in snapshot.tournament.tables_in_play(division)
     )
     by_bot: list[list[Table]] = [[] for _ in rank]
-    for positions, table in ranked:
+    for positions, _, table in ranked:
         for position in positions:
             by_bot[position].append(table)
-    return _latest_first(division, list(dict.fromkeys(_in_turn(by_bot))))
+    return _latest_first(division.terms.name, list({table.id: table for table in _in_turn(by_bot)}.values()))
 
 
 def matches_of_bot(home: Home, snapshot: Snapshot, entrant: Entrant, wanted: Filter) -> list[MatchLink]:
@@ -85,17 +87,25 @@ def matches_of_bot(home: Home, snapshot: Snapshot, entrant: Entrant, wanted: Fil
     end = wanted.page * PER_PAGE + 1
 
     def at(division: str, table: Table) -> Iterator[MatchLink]:
-        company = {name_key(snapshot.entrants[each].name) for each in table.entrants if each != entrant.id}
+        company = {
+            name_key(snapshot.tournament.entrants[each].name) for each in table.entrants if each != entrant.id
+        }
         if not wanted.against or name_key(wanted.against) in company:
             for match in browsing.of_entrant(home, table, entrant.id, wanted.only, end):
                 yield _link(snapshot, division, table, match)
 
     found = _in_turn(
-        _in_turn([at(division, table) for table in reversed(laid.every) if entrant.id in table.entrants])
-        for division, laid in (() if snapshot.tournament.hides_cards else snapshot.tables.items())
+        _in_turn(
+            [
+                at(division.terms.name, table)
+                for table in reversed(division.tables)
+                if entrant.id in table.entrants
+            ]
+        )
+        for division in (() if snapshot.hides_cards else snapshot.tournament.current_divisions)
     )
     return [
-        link._replace(is_shown=not link.forfeited or matches.is_revealable(home, matches.get(home, link.id)))
+        link._replace(is_shown=not link.forfeited or not why_cards_hidden(home, matches.get(home, link.id)))
         for link in islice(found, end - PER_PAGE - 1, end)
     ]
 
@@ -111,7 +121,9 @@ def sample(home: Home, snapshot: Snapshot, most: int) -> list[MatchLink]:
             break
         if deal not in forfeited:
             forfeited.append(deal)
-    spread = _in_turn(_deals_of_division(snapshot, division) for division in snapshot.tables)
+    spread = _in_turn(
+        _deals_of_division(snapshot, division) for division in snapshot.tournament.current_divisions
+    )
     others = islice((deal for deal in spread if deal not in forfeited), most)
     chosen: list[MatchLink] = []
     for rotations in match_links(home, snapshot, chain(forfeited, others)):
@@ -122,9 +134,8 @@ def sample(home: Home, snapshot: Snapshot, most: int) -> list[MatchLink]:
 
 def _cited(home: Home, snapshot: Snapshot) -> Iterator[MatchLink]:
     """The matches that the boards give as reasons."""
-    known = {table.id: table for found in snapshot.tables.values() for table in found.every}
-    reasons = (row.reason or "" for rated in snapshot.boards for row in rated.board.rows)
-    for match_id in sorted({*filter(None, map(streaks.cited_match, reasons))}):
+    known = {table.id: table for each in snapshot.tournament.current_divisions for table in each.tables}
+    for match_id in sorted(set(snapshot.cited_matches.values())):
         match = matches.get(home, match_id)
         (deal,) = match_links(
             home, snapshot, [Deal(match.division.name, known[match.table_id], match.deal_number)]
@@ -133,11 +144,11 @@ def _cited(home: Home, snapshot: Snapshot) -> Iterator[MatchLink]:
 
 
 def _forfeited_deals(home: Home, snapshot: Snapshot) -> Iterator[Deal]:
-    known = {table.id: table for found in snapshot.tables.values() for table in found.every}
-    current = (entrant for entrant in snapshot.entrants.values() if entrant.is_current)
+    known = {table.id: table for each in snapshot.tournament.current_divisions for table in each.tables}
+    current = (entrant for entrant in snapshot.tournament.entrants.values() if entrant.is_current)
     for match_id in _in_turn(browsing.latest_forfeits(home, each.id, _FORFEITS_PER_BOT) for each in current):
         match = matches.get(home, match_id)
-        if match.table_id in known and matches.is_revealable(home, match):
+        if match.table_id in known and not why_cards_hidden(home, match):
             yield Deal(match.division.name, known[match.table_id], match.deal_number)
 
 

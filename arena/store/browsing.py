@@ -2,10 +2,12 @@
 
 from typing import Literal, NamedTuple
 
+from arena.model.parts import Table
+from arena.model.tournament import TournamentInfo
+from arena.store import tables, tournaments
 from arena.store.home import Home
-from arena.store.tables import Table
+from arena.store.tables import TableRow
 from arena.store.tidying import removal_count
-from arena.store.tournaments import Tournament
 
 
 class Outline(NamedTuple):
@@ -32,12 +34,12 @@ _CONDITIONS: dict[Only, str] = {
 }
 
 
-def stamp(home: Home, tournament: Tournament) -> tuple[object, ...]:
+def stamp(home: Home, tournament: TournamentInfo) -> tuple[object, ...]:
     """A value that changes whenever the tournament's boards may have."""
     of_tournament = "JOIN divisions d ON d.id = division_id WHERE tournament_id = ?"
     queries = (
         f"SELECT count(*), total(played), total(wanted) FROM tables {of_tournament}",
-        f"SELECT count(reason) FROM standings {of_tournament}",
+        f"SELECT count(reason) FROM disqualifications {of_tournament}",
         f"SELECT count(*) FROM given_up JOIN tables t ON t.id = table_id {of_tournament}",
     )
     moment = tournament, tournament.is_frozen, removal_count(home)
@@ -75,3 +77,11 @@ def logged(home: Home, table_id: int, index: int, deals: range) -> list[tuple[in
         (table_id, deals.start, deals.stop - 1),
     )
     return [(match_id, seat) for match_id, seat, seating in rows if seating[seat] == index]
+
+
+def tables_of_entrant(home: Home, tournament: TournamentInfo, entrant_id: int) -> list[TableRow]:
+    """Return the tables at which this entrant has played, the oldest first."""
+    rows = (
+        row for each in tournaments.divisions(home, tournament) for row in tables.of_division(home, each.id)
+    )
+    return sorted(row for row in rows if row.played and entrant_id in row.entrants)

@@ -50,7 +50,7 @@ class unreadable_as:
 
 
 def has_been_used(path: Path) -> bool:
-    """Whether the folder shows that its store once held something. Format 1 left no mark."""
+    """Return whether the folder shows any sign that its store once held something."""
     log = path / "arena.db-wal"
     versions = (path / "sources").glob("*")
     return (

@@ -5,11 +5,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from arena.bots.names import name_key, tidy_name
-from arena.store import removal, roster, streaks, tables, tokens, tournaments
+from arena.model.parts import Entrant
+from arena.model.tournament import TournamentInfo
+from arena.store import removal, roster, tables, tokens, tournaments
 from arena.store.home import Home
 from arena.store.roster import Listing
 from arena.store.tokens import Token
-from arena.store.tournaments import Entrant, Tournament
 
 _NOBODY = "(forgotten)"
 """It takes the place of a name in what others keep."""
@@ -21,7 +22,7 @@ class Traces:
     other_names: Collection[str]
     bots: list[Listing]
     tokens: list[Token]
-    entrants: list[tuple[Tournament, list[Entrant]]]
+    entrants: list[tuple[TournamentInfo, list[Entrant]]]
 
     @property
     def bot_names(self) -> list[str]:
@@ -63,7 +64,7 @@ def find_traces(home: Home, author: str, other_names: Collection[str], handed_in
 
     names = {name for name, _ in own}
 
-    def is_theirs(entrant: Entrant, tournament: Tournament) -> bool:
+    def is_theirs(entrant: Entrant, tournament: TournamentInfo) -> bool:
         if entrant.built_in:
             return False
         if any(entrant.bot_id == bot.id for bot in bots):
@@ -72,7 +73,7 @@ def find_traces(home: Home, author: str, other_names: Collection[str], handed_in
             return True
         # It came by path. The files alone prove little: they may have handed in a starter kit as it is.
         is_draft = name_key(entrant.name) in names and entrant.source_hash not in others
-        is_trial = entrant.source_hash in only_theirs and (tournament.is_duel or tournament.is_practice)
+        is_trial = entrant.source_hash in only_theirs and tournament.purpose != "event"
         return not (entrant.author or entrant.is_opponent) and (is_draft or is_trial)
 
     entrants = [
@@ -84,7 +85,7 @@ def find_traces(home: Home, author: str, other_names: Collection[str], handed_in
     return Traces(author.strip(), other_names, bots, own_tokens, entrants)
 
 
-def drop_entrants(home: Home, tournament: Tournament, entrants: list[Entrant]) -> int:
+def drop_entrants(home: Home, tournament: TournamentInfo, entrants: list[Entrant]) -> int:
     """Drop them with their tables, and return how many matches those had."""
     ids, matches = {entrant.id for entrant in entrants}, 0
     for division in tournaments.divisions(home, tournament):
@@ -93,14 +94,6 @@ def drop_entrants(home: Home, tournament: Tournament, entrants: list[Entrant]) -
                 matches += table.played
                 removal.drop_table(home, table.id)
     home.db.executemany("DELETE FROM entrants WHERE id = ?", [(each,) for each in ids])
-    # Whoever was put out at one of those tables stays out, for a reason that no longer points there.
-    home.db.create_function("without_citation", 1, streaks.without_citation)
-    home.db.create_function("cited_match", 1, streaks.cited_match)
-    home.db.execute(
-        "UPDATE standings SET reason = without_citation(reason), streak_end = NULL"
-        " WHERE cited_match(coalesce(reason, '')) IS NOT NULL"
-        " AND NOT EXISTS (SELECT 1 FROM matches WHERE id = cited_match(coalesce(reason, '')))"
-    )
     # The organiser will want to take the name out of the file, which must not count as a new choice.
     home.db.execute("UPDATE tournaments SET chosen_by = '' WHERE id = ?", (tournament.id,))
     return matches
@@ -120,11 +113,11 @@ def drop_person(home: Home, traces: Traces) -> list[str]:
         "UPDATE bots SET retired_after = min(retired_after, (SELECT coalesce(max(id), 0) FROM submissions))"
     )
     used = "SELECT files FROM entrants UNION SELECT files FROM submissions"
-    home.db.execute(f"DELETE FROM played_in_format_1 WHERE files NOT IN ({used})")
+    home.db.execute(f"DELETE FROM recipes WHERE files NOT IN ({used})")
     return sorted(traces.source_hashes.intersection(each for (each,) in home.db.execute(used)))
 
 
-def blank_voids(home: Home, traces: Traces) -> list[tuple[Tournament, str]]:
+def blank_voids(home: Home, traces: Traces) -> list[tuple[TournamentInfo, str]]:
     """Take their names out of the reasons for voids. Return each new reason with its tournament."""
     home.db.create_function("blanked", 1, lambda text: text and traces.blanked(text))
     rewritten = home.db.execute(

@@ -6,7 +6,6 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
-from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from pathlib import Path
 from typing import NoReturn, Self
@@ -20,21 +19,6 @@ from arena.store import damage, migrations
 
 _BUSY_SECONDS = 60
 _IS_HELD = "Another program is holding it. Close that, and try again."
-
-
-def timestamp(time: datetime | None = None) -> str:
-    """A time, or the present one, as the store writes it. Such texts sort by time."""
-    return (time or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds")
-
-
-def microseconds(stamp: str) -> int:
-    """A `timestamp` as a match has it, in a fifth of the space."""
-    return (datetime.fromisoformat(stamp) - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(microseconds=1)
-
-
-def to_the_minute(stamp: str) -> str:
-    """A `timestamp` for people."""
-    return stamp[:16].replace("T", " ")
 
 
 class Home:
@@ -72,8 +56,6 @@ class Home:
             self._is_in_memory, self._is_writing = location != file, False
             try:
                 self._prepare()
-                played = self.db.execute("SELECT files FROM played_in_format_1")
-                self.sources.of_format_1 = frozenset(each for (each,) in played)
                 if location == file:
                     self._leave_mark()
                 self.db.execute("PRAGMA query_only = OFF")

@@ -1,67 +1,20 @@
 """Reading matches back."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import closing
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from arena.base.errors import BadInput
-from arena.bots.names import name_key
-from arena.games.keys import deal_key
-from arena.match.record import Division, Fault, Record
-from arena.store import tables, tournaments
+from arena.match.record import Division, Fault
+from arena.model.match import Match
+from arena.model.parts import Entrant, Table
+from arena.model.tournament import Tournament, TournamentInfo
+from arena.store import disqualifications, tables, tournaments
 from arena.store.damage import unreadable_as
 from arena.store.home import Home
 from arena.store.packing import unpack
-from arena.store.tournaments import Entrant, Tournament
-
-
-class Match(NamedTuple):
-    id: int
-    """It is 0 for one that is not stored."""
-    tournament: Tournament
-    division: Division
-    table_id: int
-    deal_number: int
-    rotation: int
-    entrants: list[Entrant]
-    """By seat."""
-    record: Record
-    """Without the logs."""
-    own_deal: bytes | None
-    table: list[Entrant]
-    """In the table's own order."""
-
-    @property
-    def names(self) -> list[str]:
-        return [entrant.name for entrant in self.entrants]
-
-    @property
-    def deal(self) -> bytes:
-        labels = [entrant.label for entrant in self.table]
-        deals = deals_at(self.tournament.seed, self.division, labels, self.tournament.kind)
-        return self.own_deal or deals(self.deal_number)
-
-
-class ForfeitCount(NamedTuple):
-    """An entrant's forfeits of one kind at one table."""
-
-    table_id: int
-    kind: str
-    number: int
-    first_match: int
-
-
-def deals_at(
-    seed: bytes, division: Division, labels: Sequence[str], kind: str = "round-robin"
-) -> Callable[[int], bytes]:
-    """By number, the deals at the table of the entrants with these labels, in the table's order."""
-    # A gauntlet's deals go by the opponent alone, so that every challenger gets them.
-    table = labels[-1] if kind in ("gauntlet", "tuning") else ",".join(sorted(labels))
-    return partial(deal_key, seed, name_key(division.name), table)
-
 
 _SELECT = """
     SELECT id, table_id, deal_number, rotation, seating, deal, places, asked, moves, extras,
@@ -91,12 +44,12 @@ def of_tournament(
     home: Home, tournament: Tournament, *, entrants: Collection[int] | None = None, faults: bool = False
 ) -> Iterator[Match]:
     """Stream matches by division, table, deal and rotation: all, or those with one of these entrants."""
-    known = tournaments.entrants(home, tournament)
+    known = tournament.entrants
     only = " AND id IN (SELECT match_id FROM faults)" if faults else ""
-    for division in tournaments.divisions(home, tournament):
+    for division in tournament.divisions:
         found = [
             (table.id, [known[each] for each in table.entrants])
-            for table in tables.of_division(home, division.id)
+            for table in division.tables
             if table.played and (entrants is None or any(each in entrants for each in table.entrants))
         ]
         for table_id, seated in sorted(found, key=lambda table: [entrant.label for entrant in table[1]]):
@@ -114,7 +67,7 @@ def of_table(home: Home, table_id: int, deals: range) -> Iterator[Match]:
         yield _match(home, first.tournament, first.division, first.table, row)
 
 
-def _match(home: Home, tournament: Tournament, terms: Division, table: list[Entrant], row: Any) -> Match:
+def _match(home: Home, tournament: TournamentInfo, terms: Division, table: list[Entrant], row: Any) -> Match:
     match_id, table_id, number, rotation, seating, deal, places, asked, moves, extras, has_faults = row
     with unreadable_as(home.path, f"match {match_id}"):
         faults = []
@@ -131,10 +84,6 @@ def _match(home: Home, tournament: Tournament, terms: Division, table: list[Entr
     return Match(match_id, tournament, terms, table_id, number, rotation, seated, record, deal, table)
 
 
-def exists(home: Home, match_id: int) -> bool:
-    return home.db.execute("SELECT 1 FROM matches WHERE id = ?", (match_id,)).fetchone() is not None
-
-
 def logs(home: Home, match_id: int) -> dict[int, str]:
     """By seat."""
     rows = home.db.execute("SELECT seat, text FROM logs WHERE match_id = ? ORDER BY seat", (match_id,))
@@ -142,25 +91,19 @@ def logs(home: Home, match_id: int) -> dict[int, str]:
         return msgspec.convert(dict(rows), dict[int, str])
 
 
-def is_revealable(home: Home, match: Match) -> bool:
-    """Whether nobody will play its deal again, so that its cards can help nobody."""
-    if match.tournament.hides_cards:
-        return False
+def is_deal_over(home: Home, match: Match) -> bool:
+    """Return whether its table will never play this match's deal again."""
     deal = range(match.deal_number, match.deal_number + 1)
-    if match.tournament.closed_at or len(tables.stored(home, match.table_id, deal)) == match.division.seats:
+    if len(tables.stored(home, match.table_id, deal)) == match.division.seats:
         return True
     (division_id,) = home.db.execute(
         "SELECT division_id FROM tables WHERE id = ?", (match.table_id,)
     ).fetchone()
-    return not tournaments.out_for_good(home, division_id).keys().isdisjoint(each.id for each in match.table)
+    out = disqualifications.of_division(home, division_id)
+    return any(each.id in out and not out[each.id].until_next_run for each in match.table)
 
 
-def forfeits(home: Home, entrant_id: int) -> list[ForfeitCount]:
-    query = "SELECT table_id, kind, count(*), min(match_id) FROM faults WHERE entrant_id = ? GROUP BY 1, 2"
-    return [ForfeitCount(*row) for row in home.db.execute(query, (entrant_id,))]
-
-
-def first_loss(home: Home, table: tables.Table, index: int) -> int | None:
+def first_loss(home: Home, table: Table, index: int) -> int | None:
     """The first match without a forfeit in which the table's entrant of this index was not first.
 
     Only deals with all their rotations count, since the cards of another may still be played.

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import msgspec
 from msgspec import Struct, field
 
+from arena.model.tournament import TournamentInfo
 from arena.store import roster
 from arena.store.damage import unreadable_as
 from arena.store.home import Home
 from arena.store.roster import Listing
-from arena.store.tournaments import Tournament
 
 
 class Person(Struct, frozen=True):
@@ -103,7 +103,7 @@ def records(home: Home) -> ClassRecords:
         return ClassRecords(class_list(home), hand_ins(home), roster.every(home))
 
 
-def closed_records(home: Home, tournament: Tournament) -> ClassRecords | None:
+def closed_records(home: Home, tournament: TournamentInfo) -> ClassRecords | None:
     """Return the class as it stood when this tournament was closed, or None while it is open."""
     query = "SELECT records FROM closed_classes WHERE tournament_id = ?"
     row = home.db.execute(query, (tournament.id,)).fetchone()
@@ -111,6 +111,6 @@ def closed_records(home: Home, tournament: Tournament) -> ClassRecords | None:
         return msgspec.json.decode(row[0], type=ClassRecords) if row else None
 
 
-def set_closed_records(home: Home, tournament: Tournament, kept: ClassRecords) -> None:
+def set_closed_records(home: Home, tournament: TournamentInfo, kept: ClassRecords) -> None:
     query = "REPLACE INTO closed_classes VALUES (?, ?)"
     home.db.execute(query, (tournament.id, msgspec.json.encode(kept).decode()))

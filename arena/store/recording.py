@@ -1,16 +1,17 @@
-"""Adding matches. A leg's matches, its table's tally and its entrants' standings change together."""
+"""Adding matches. A leg's matches, its table's tally and its entrants' disqualifications change together."""
 
 from collections.abc import Sequence
 
 import msgspec
 
+from arena.base.timestamps import microseconds, timestamp
 from arena.match.record import Fault
 from arena.match.times import Times
-from arena.store import freezing, roster, streaks, tables, timing
-from arena.store.home import Home, microseconds, timestamp
+from arena.model.parts import Disqualification, DivisionInfo
+from arena.store import disqualifications, freezing, roster, tables, timing
+from arena.store.home import Home
 from arena.store.packing import Packed, pack_extras
-from arena.store.tables import Table
-from arena.store.tournaments import StoredDivision
+from arena.store.tables import TableRow
 
 LOG_BUDGET = 16 * 1024 * 1024
 """Once an entrant has this many bytes of logs and notes in a tournament, only its forfeits keep theirs."""
@@ -21,13 +22,13 @@ _UNQUOTED = {"illegal": "it played a move that was not legal", "malformed": "its
 
 def add_leg(
     home: Home,
-    division: StoredDivision,
+    division: DivisionInfo,
     table_id: int,
     rotation: int,
     matches: Sequence[Packed],
     times: Sequence[Times] = (),
-) -> dict[int, str]:
-    """Store matches, given in the order of their deals. Return those whom they disqualify, with reasons."""
+) -> dict[int, Disqualification]:
+    """Store matches, given in the order of their deals. Return the disqualifications that they cause."""
     if not matches:
         return {}
     with home.writing():
@@ -43,7 +44,7 @@ def add_leg(
         )
         _count(home, table, [match.deal_number for match in matches])
         timing.add(home, division.id, table.entrants, times)
-        return streaks.follow(home, division, table, matches)
+        return disqualifications.judge_new_matches(home, division, table, matches)
 
 
 def give_up(home: Home, table_id: int, deal_number: int, rotation: int, entrant_id: int) -> None:
@@ -55,7 +56,7 @@ def give_up(home: Home, table_id: int, deal_number: int, rotation: int, entrant_
         )
 
 
-def add_exhibition_match(home: Home, table: Table, deal: bytes, match: Packed) -> int:
+def add_exhibition_match(home: Home, table: TableRow, deal: bytes, match: Packed) -> int:
     """Store a match that is not rated, and return its id."""
     match_id = _insert(home, table, 0, [match], timestamp())
     home.db.execute("UPDATE matches SET deal = ? WHERE id = ?", (deal, match_id))
@@ -63,7 +64,7 @@ def add_exhibition_match(home: Home, table: Table, deal: bytes, match: Packed) -
     return match_id
 
 
-def _insert(home: Home, table: Table, rotation: int, matches: Sequence[Packed], now: str) -> int:
+def _insert(home: Home, table: TableRow, rotation: int, matches: Sequence[Packed], now: str) -> int:
     query = "SELECT max(last_match, (SELECT coalesce(max(id), 0) FROM matches)) + 1 FROM removals"
     first_id: int = home.db.execute(query).fetchone()[0]
     played_at = microseconds(now)
@@ -91,7 +92,7 @@ def _insert(home: Home, table: Table, rotation: int, matches: Sequence[Packed], 
     return first_id
 
 
-def _without_own_words(home: Home, table: Table, matches: Sequence[Packed]) -> Sequence[Packed]:
+def _without_own_words(home: Home, table: TableRow, matches: Sequence[Packed]) -> Sequence[Packed]:
     """An anonymous bot's notes, and what a fault quotes of it, could name its author in public."""
     if not any(match.notes or match.faults for match in matches):
         return matches
@@ -113,7 +114,7 @@ def _unquoted(fault: Fault) -> Fault:
     return msgspec.structs.replace(fault, message=_UNQUOTED[fault.kind], hint=hint)
 
 
-def _within_budget(home: Home, table: Table, match: Packed, used: dict[int, int]) -> Packed:
+def _within_budget(home: Home, table: TableRow, match: Packed, used: dict[int, int]) -> Packed:
     kept = {fault.seat for fault in match.faults}
     for seat, index in enumerate(match.seating):
         entrant = table.entrants[index]
@@ -130,7 +131,7 @@ def _within_budget(home: Home, table: Table, match: Packed, used: dict[int, int]
     )
 
 
-def _count(home: Home, table: Table, numbers: list[int]) -> None:
+def _count(home: Home, table: TableRow, numbers: list[int]) -> None:
     """Add the deals that these matches complete to the table's tally."""
     seats = len(table.entrants)
     results = tables.results(home, table.id, range(numbers[0], numbers[-1] + 1))
@@ -147,6 +148,6 @@ def _count(home: Home, table: Table, numbers: list[int]) -> None:
             complete += 1
         counts.close()
     home.db.execute(
-        "UPDATE tables SET solid = ?, played = played + ?, tally = ? WHERE id = ?",
+        "UPDATE tables SET complete_deals = ?, played = played + ?, tally = ? WHERE id = ?",
         (complete, len(numbers), tally.to_bytes(), table.id),
     )

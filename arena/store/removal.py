@@ -5,21 +5,13 @@ from typing import NamedTuple
 
 import msgspec
 
-from arena.store import freezing, streaks, tables, tournaments
+from arena.base.timestamps import microseconds
+from arena.model.parts import Void
+from arena.model.tournament import TournamentInfo
+from arena.store import disqualifications, freezing, tables, tournaments
 from arena.store.damage import unreadable_as
-from arena.store.home import Home, microseconds
-from arena.store.tables import Table
-from arena.store.tournaments import StoredDivision, Tournament
-
-
-class Void(msgspec.Struct, frozen=True):
-    """Matches that the organiser dropped: all, or those of one bot, or those after a time."""
-
-    voided_at: str
-    bot: str | None
-    after: str | None
-    matches: int
-    reason: str
+from arena.store.home import Home
+from arena.store.tables import TableRow
 
 
 class Dropped(NamedTuple):
@@ -28,14 +20,14 @@ class Dropped(NamedTuple):
     """The entrants whose disqualification rested on them."""
 
 
-def voids(home: Home, tournament: Tournament) -> list[Void]:
+def voids(home: Home, tournament: TournamentInfo) -> list[Void]:
     query = f"SELECT {', '.join(Void.__struct_fields__)} FROM voids WHERE tournament_id = ? ORDER BY id"
     with unreadable_as(home.path, f"a void of {tournament.name}"):
         rows = home.db.execute(query, (tournament.id,))
         return [msgspec.convert(dict(zip(Void.__struct_fields__, row, strict=True)), Void) for row in rows]
 
 
-def add_void(home: Home, tournament: Tournament, void: Void) -> None:
+def add_void(home: Home, tournament: TournamentInfo, void: Void) -> None:
     query = (
         f"INSERT INTO voids (tournament_id, {', '.join(Void.__struct_fields__)}) VALUES (?, ?, ?, ?, ?, ?)"
     )
@@ -43,7 +35,7 @@ def add_void(home: Home, tournament: Tournament, void: Void) -> None:
 
 
 def drop_matches(
-    home: Home, tournament: Tournament, entrants: Collection[int] | None, after: str | None
+    home: Home, tournament: TournamentInfo, entrants: Collection[int] | None, after: str | None
 ) -> Dropped:
     """Drop the matches of some entrants or of all, so that they are missing again."""
     since = microseconds(after) if after else -1
@@ -54,28 +46,32 @@ def drop_matches(
             if entrants is None or any(each in entrants for each in table.entrants):
                 doubted |= _drop_from_table(home, table.id, since)
                 complete, played, tally = tables.recount(home, table)
-                query = "UPDATE tables SET solid = ?, played = ?, tally = ? WHERE id = ?"
+                query = "UPDATE tables SET complete_deals = ?, played = ?, tally = ? WHERE id = ?"
                 home.db.execute(query, (complete, played, tally, table.id))
                 matches += table.played - played
-        # A failure to start rests on no match, but in a knockout nothing else would lift it.
-        query = "SELECT entrant_id FROM standings WHERE division_id = ? AND (? IS NULL OR out_at > ?)"
+        # A failure to start rests on no match, but in a seeded format nothing else would lift it.
+        query = "SELECT entrant_id FROM disqualifications WHERE division_id = ? AND (? IS NULL OR out_at > ?)"
         out = {each for (each,) in home.db.execute(query, (division.id, after, after))}
         doubted |= out if entrants is None else out.intersection(entrants)
-        readmitted += _judge_again(home, division, doubted)
+        readmitted += disqualifications.judge_again(home, division, doubted)
     freezing.refreeze(home, tournament)
     return Dropped(matches, list(dict.fromkeys(readmitted)))
 
 
-def drop_tables(home: Home, tournament: Tournament, is_meant: Callable[[Table], bool]) -> Dropped:
+def drop_tables(home: Home, tournament: TournamentInfo, is_meant: Callable[[TableRow], bool]) -> Dropped:
     """Drop whole tables, and the disqualifications that came at them."""
     matches, readmitted = 0, []
     for division in tournaments.divisions(home, tournament):
         meant = {table.id: table for table in tables.of_division(home, division.id) if is_meant(table)}
-        out = {each for each, at in tournaments.disqualified_at(home, division.id).items() if at in meant}
+        out = {
+            each
+            for each, why in disqualifications.of_division(home, division.id).items()
+            if why.table_id in meant
+        }
         for table in meant.values():
             drop_table(home, table.id)
             matches += table.played
-        readmitted += _judge_again(home, division, out)
+        readmitted += disqualifications.judge_again(home, division, out)
     return Dropped(matches, list(dict.fromkeys(readmitted)))
 
 
@@ -84,14 +80,10 @@ def drop_table(home: Home, table_id: int) -> None:
     home.db.execute("DELETE FROM tables WHERE id = ?", (table_id,))
 
 
-def drop_tournament(home: Home, tournament: Tournament) -> None:
+def drop_tournament(home: Home, tournament: TournamentInfo) -> None:
     for division in tournaments.divisions(home, tournament):
         for table in tables.of_division(home, division.id):
             drop_table(home, table.id)
-    # What it has kept hidden must not appear on the site because it has gone.
-    for each in tournaments.every(home):
-        if each.source_id == tournament.id and not (each.is_public or each.private_by):
-            tournaments.make_private(home, each)
     home.db.execute("DELETE FROM tournaments WHERE id = ?", (tournament.id,))
 
 
@@ -104,14 +96,3 @@ def _drop_from_table(home: Home, table_id: int, since: int) -> set[int]:
     home.db.execute(f"DELETE FROM faults WHERE match_id IN ({dropped})", values)
     home.db.execute("DELETE FROM matches WHERE table_id = ? AND played_at > ?", values)
     return failing
-
-
-def _judge_again(home: Home, division: StoredDivision, entrants: set[int]) -> list[int]:
-    """Return those of these entrants whom the remaining matches no longer disqualify."""
-    out = entrants.intersection(tournaments.disqualified(home, division.id))
-    keys = [(division.id, each) for each in out]
-    where = "WHERE division_id = ? AND entrant_id = ?"
-    home.db.executemany(f"UPDATE standings SET reason = NULL, streak_end = NULL {where}", keys)
-    streaks.judge_stored(home, division, out)
-    home.db.executemany(f"DELETE FROM standings {where} AND reason IS NULL", keys)
-    return sorted(out.difference(tournaments.disqualified(home, division.id)))

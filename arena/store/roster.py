@@ -9,10 +9,11 @@ from msgspec import Struct
 
 from arena.base.errors import BadInput
 from arena.base.text import quoted, suggestion
+from arena.base.timestamps import timestamp, to_the_minute
 from arena.bots.bot import Bot, version_of
 from arena.bots.names import name_key
 from arena.store.damage import unreadable_as
-from arena.store.home import Home, timestamp, to_the_minute
+from arena.store.home import Home
 
 Status = Literal["pending", "passed", "failed"]
 Mark = Literal["", "late", "on-time", "untimed"]
@@ -318,7 +319,7 @@ def is_for_strangers(home: Home) -> bool:
 
 
 def checked_at(home: Home, submission: Submission) -> str:
-    """When its check ended. Format 1 does not say, and there the time of the submission stands in."""
+    """Return when its check ended, or when it was submitted if the check has not ended."""
     query = "SELECT json_extract(report, '$.checked_at') FROM submissions WHERE id = ?"
     return home.db.execute(query, (submission.id,)).fetchone()[0] or submission.submitted_at
 
@@ -342,3 +343,18 @@ def retire(home: Home, name: str) -> Listing:
         )
         home.db.execute(query, (listing.id,))
     return listing
+
+
+def has_tokens_or_hand_ins(home: Home) -> bool:
+    return (
+        home.db.execute("SELECT 1 FROM tokens UNION ALL SELECT 1 FROM hand_ins LIMIT 1").fetchone()
+        is not None
+    )
+
+
+def owns(author: str, listing: Listing) -> bool:
+    return name_key(listing.author) == name_key(author)
+
+
+def bots_of(home: Home, author: str) -> list[Listing]:
+    return [listing for listing in every(home) if owns(author, listing)]

@@ -8,9 +8,10 @@ import msgspec
 
 from arena.base.errors import BadInput
 from arena.base.text import quoted, suggestion
+from arena.base.timestamps import timestamp
 from arena.bots.names import checked_author, name_key
 from arena.store.damage import unreadable_as
-from arena.store.home import Home, timestamp
+from arena.store.home import Home
 
 
 class Token(NamedTuple):

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from arena.base.errors import BadInput
 from arena.base.text import quoted, suggestion
 from arena.bots.names import name_key
-from arena.store import roster, tournaments
+from arena.model.tournament import Tournament
+from arena.store import roster
 from arena.store.home import Home
 from arena.store.roster import Listing
 from arena.submissions.submission import findings_of
@@ -58,9 +59,9 @@ def why_absent(home: Home, listing: Listing) -> str:
     return f"it failed its check: {failure}" if failure else "its check has not ended"
 
 
-def entrant_ids(home: Home, tournament: tournaments.Tournament, given: str) -> set[int]:
+def entrant_ids(home: Home, tournament: Tournament, given: str) -> set[int]:
     """For a name, the version that plays, or else all of them; or those that NAME@VERSION means."""
-    entrants = tournaments.entrants(home, tournament)
+    entrants = tournament.entrants
     name, _, version = name_key(given).partition("@")
     named = [
         each for each in entrants.values() if name_key(each.name) == name and each.version.startswith(version)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from arena.base.errors import BadInput, located
+from arena.base.errors import BadInput, StoreError, located
 from arena.base.text import listed, one_line, quoted, suggestion
 from arena.bots import fetching
 from arena.bots.bot import Bot
@@ -14,11 +14,13 @@ from arena.bots.manifest import split_words
 from arena.bots.names import BUILT_IN, HUMAN, is_reserved, name_key
 from arena.bots.source_store import SourceStore
 from arena.build import taking
-from arena.store import roster, tournaments
+from arena.model.parts import Entrant
+from arena.model.tournament import Window
+from arena.store import recipes, roster, tournaments
 from arena.store.home import Home
-from arena.store.tournaments import Entrant
 
 _LONGEST_PATH = 4096
+_ANY_TIME = Window()
 
 
 def split_arguments(given: str, folder: Path = Path()) -> tuple[str, tuple[str, ...]]:
@@ -49,15 +51,14 @@ def find_bot(
     *,
     copy_to: SourceStore,
     folder: Path = Path(),
-    since: datetime | None = None,
-    deadline: datetime | None = None,
+    window: Window = _ANY_TIME,
     name: str | None = None,
 ) -> Bot:
     """A built-in name, a path from `folder`, a submitted `name`, or any `name@version`, in that order.
 
     The files of the first two are copied to `copy_to`, so that later edits do no harm.
     """
-    bot = _find(home, given, copy_to, folder, since, deadline)
+    bot = recipes.with_proven_recipe(home, _find(home, given, copy_to, folder, *window))
     bot = replace(bot, name=name or bot.name)
     key = name_key(bot.name)
     is_from_a_board = (
@@ -80,8 +81,8 @@ def _find(
     given: str,
     copy_to: SourceStore,
     folder: Path,
-    since: datetime | None,
     deadline: datetime | None,
+    since: datetime | None,
 ) -> Bot:
     text = given.strip()
     if name_key(text) in BUILT_IN:
@@ -141,9 +142,21 @@ def _version(
     )
 
 
+def stored_bot(home: Home, name: str, author: str, source_hash: str) -> Bot:
+    """Return a bot whose files were taken before. Raises StoreError if they are damaged."""
+    try:
+        home.sources.require_intact(source_hash)
+    except StoreError as error:
+        raise StoreError(f"{name}: {error}") from None
+    recipe = recipes.of_version(home, source_hash) or taking.stored_recipe(
+        source_hash, home.sources, shown_as=name
+    )
+    return Bot(name, author, source_hash, recipe)
+
+
 def submitted(home: Home, submission: roster.Submission) -> Bot:
     with located(f"the submitted bot {submission.name}"):
-        bot = taking.stored_bot(submission.name, submission.author, submission.source_hash, (), home.sources)
+        bot = stored_bot(home, submission.name, submission.author, submission.source_hash)
     return replace(bot, submitted_id=submission.bot_id)
 
 
@@ -165,7 +178,7 @@ def _entrant_named(home: Home, name: str, version: str) -> Entrant | None:
     found = [
         entrant
         for tournament in reversed(tournaments.every(home))
-        if version or tournament.kind != "tuning"
+        if version or tournament.purpose != "tuning"
         for entrant in tournaments.entrants(home, tournament).values()
         if entrant.source_hash and name_key(entrant.name) == name_key(name)
         if (entrant.version.startswith(version) if version else entrant.is_current)
@@ -193,8 +206,9 @@ def reference(home: Home, name: str, version: str) -> str:
 
 
 def entered(home: Home, entrant: Entrant) -> Bot:
-    bot = taking.stored_bot(entrant.name, entrant.author, entrant.source_hash, entrant.args, home.sources)
-    return replace(bot, submitted_id=entrant.bot_id)
+    """Return the bot that played as this entrant."""
+    bot = stored_bot(home, entrant.name, entrant.author, entrant.source_hash)
+    return replace(bot, args=entrant.args, submitted_id=entrant.bot_id, built_in=entrant.built_in)
 
 
 def every_submitted(

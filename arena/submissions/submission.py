@@ -15,12 +15,13 @@ from arena.bots.files import SizeLimits
 from arena.bots.names import checked_author, checked_bot_name
 from arena.build.builder import Builder
 from arena.build.taking import take_source
-from arena.store import roster, tournaments
+from arena.store import recipes, roster, tournaments
 from arena.store.damage import unreadable_as
 from arena.store.home import Home
 from arena.store.roster import Arrival, Listing, Submission
 from arena.submissions.check import DivisionsFor, Findings, check_bot
 from arena.submissions.lookup import find_bot, split_arguments, submitted
+from arena.submissions.owners.mail import bot_for_mail
 from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_builder
 
@@ -55,10 +56,6 @@ class Submitted(NamedTuple):
     """A sentence for each open tournament in which it does not play, because of its time."""
 
 
-Route = Callable[[Home, str, str], tuple[str, str] | None]
-"""From a bot's name and author, the name of the class's bot that it belongs to and a hand-in's key."""
-
-
 def submit_one(
     home: Home,
     source: str,
@@ -66,7 +63,6 @@ def submit_one(
     options: SubmitOptions,
     run_options: RunOptions,
     listener: Listener,
-    route: Route,
 ) -> Submitted:
     """Take and check a path or a git URL. It is the user's own, unless the home holds strangers' code."""
     if not source:
@@ -85,7 +81,7 @@ def submit_one(
     builder = open_builder(home, run_options, listener, strangers=is_strangers)
     name, author, hand_in = bot.name if name is None else name, options.author, ""
     with home.writing():
-        if routed := route(home, name, author or bot.author):
+        if routed := bot_for_mail(home, name, author or bot.author):
             (name, hand_in), author = routed, ""
         target = roster.find(home, name)
         if target and target.is_displaced:
@@ -148,7 +144,9 @@ def accept(
     # A bot may have had its name since before that was reserved.
     name = name if roster.find(home, name) else checked_bot_name(name)
     author = checked_author(bot.author if author is None else author)
-    return roster.add(home, name, author, bot.source_hash, is_strangers=is_strangers, arrival=arrival)
+    with home.writing():
+        recipes.keep(home, bot)
+        return roster.add(home, name, author, bot.source_hash, is_strangers=is_strangers, arrival=arrival)
 
 
 def examine(

@@ -2,87 +2,120 @@
 
 import secrets
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 import msgspec
 
 from arena.base.errors import BadInput
+from arena.base.text import listed, quoted
+from arena.base.timestamps import timestamp
 from arena.bots.bot import Bot
 from arena.bots.names import name_key
 from arena.games.keys import key_from_seed, ordered
-from arena.store import freezing, seedings, streaks, tournaments
-from arena.store.home import Home, timestamp
-from arena.store.tournaments import DivisionPlan, StoredDivision, Tournament
+from arena.model.parts import DivisionPlan, StoredDivision
+from arena.model.tournament import Tournament, TournamentInfo
+from arena.store import disqualifications, freezing, seedings, tournaments
+from arena.store.home import Home
+from arena.store.loading import load
 from arena.tournament.plan import Plan
+from arena.tournament.wanted import reschedule
 
-_HINT = "Change it back, or start a new tournament with --name."
+
+class Enrolled(NamedTuple):
+    tournament: Tournament
+    bots: dict[int, Bot]
+    """By the id of the entrant that each plays as."""
+    notes: list[str]
+    """What the user should know."""
 
 
-def enrol(home: Home, plan: Plan) -> tuple[Tournament, dict[int, Bot]]:
-    """Store the plan's divisions and entrants as the current ones. Return the bots by their entrants' ids."""
+def enrol(home: Home, plan: Plan) -> Enrolled:
+    """Store the plan's settings, divisions and entrants as the current ones, with their tables."""
     with home.writing():
-        return _enrol(home, plan)
+        notes, lineup = [*plan.lineup.notes], plan.lineup
+        earlier = _earlier(home, plan)
+        has_begun = bool(earlier and earlier.has_begun)
+        stored = earlier or _create(home, plan, notes)
+
+        tournaments.set_divisions(home, stored, plan.divisions)
+        bots = sorted(lineup.bots, key=lambda bot: name_key(bot.name))
+        ids = tournaments.set_entrants(home, stored, bots, lineup.opponents)
+        info = _store_settings(home, stored, plan, notes)
+        if lineup.chosen_by and not has_begun:
+            _fix_seeds(home, info, plan, dict(zip((bot.name for bot in bots), ids, strict=True)))
+        # In a seeded format, a bot that has lost a tie by failing to start cannot come back.
+        if not (plan.format.is_seeded and has_begun):
+            disqualifications.readmit(home, info)
+        return Enrolled(reschedule(home, info), dict(zip(ids, bots, strict=True)), notes)
 
 
-def _enrol(home: Home, plan: Plan) -> tuple[Tournament, dict[int, Bot]]:
-    tournament = tournaments.find(home, plan.name)
-    if tournament and tournament.closed_at:
-        raise BadInput(f"the tournament {tournament.name} is closed for good. Start a new one with --name.")
-    if tournament and (change := next(_changes(home, tournament, plan), None)):
-        if not tournaments.discard_if_empty(home, tournament):
-            raise BadInput(f"the tournament {tournament.name} {change}. {_HINT}")
-        tournament = None
-    if tournament is None:
-        tournament = _create(home, plan)
-    tournaments.set_divisions(home, tournament, plan.divisions)
-    bots = sorted(plan.bots, key=lambda bot: name_key(bot.name))
-    ids = tournaments.set_entrants(home, tournament, bots, plan.built_in, plan.opponents)
-    has_begun, was_run_by = tournaments.has_begun(home, tournament), tournament.admits
-    tournament = _store_settings(home, tournament, plan)
-    if plan.chosen_by and not has_begun:
-        _fix_seeds(home, tournament, plan, dict(zip((bot.name for bot in bots), ids, strict=True)))
-    # Whoever has lost a tie by failing to start cannot come back into the bracket.
-    if not (plan.kind == "knockout" and has_begun):
-        tournaments.readmit(home, tournament)
-    if was_run_by == "unknown":
-        # Release 1.0.0 ran it last, and counted forfeits in the order of their arrival.
-        plan.notes += _judge_stored(home, tournament)
-    return tournament, dict(zip(ids, bots, strict=True))
+def _earlier(home: Home, plan: Plan) -> Tournament | None:
+    """Return the stored tournament that the plan continues, if any. Raises BadInput if it cannot."""
+    stored = tournaments.find(home, plan.name)
+    if stored is None:
+        return None
+    if stored.closed_at:
+        raise BadInput(f"the tournament {stored.name} is closed for good. Start a new one with --name.")
+    earlier = load(home, stored, each_deal=False)
+    change = next(_changes(earlier, plan), None)
+    if change is None:
+        return earlier
+    if earlier.has_begun:
+        raise BadInput(
+            f"the tournament {earlier.name} {change}. Change it back, or start a new tournament with --name."
+        )
+    tournaments.discard(home, earlier)
+    return None
 
 
-def _store_settings(home: Home, before: Tournament, plan: Plan) -> Tournament:
-    since, deadline, freeze = (
-        timestamp(at) if at else None for at in (plan.since, plan.deadline, plan.freeze)
+def _create(home: Home, plan: Plan, notes: list[str]) -> TournamentInfo:
+    before, was_chosen, was_private = tournaments.take_unused_seed(home, plan.name) or (None, False, False)
+    if plan.seed is not None:
+        seed = key_from_seed(plan.seed)
+    else:
+        seed = before if before and not was_chosen else secrets.token_bytes(32)
+    if before not in (None, seed):
+        notes.append(f'{plan.name} has a new seed, since "seed" changed. Its earlier commitment is void.')
+    created = tournaments.create(
+        home, plan.name, plan.format, plan.purpose, seed, seed_is_chosen=plan.seed is not None
     )
-    after = before._replace(
-        admits=plan.admits,
-        since=since,
-        deadline=deadline,
-        freeze=freeze,
+    return replace(created, private_by="flag") if was_private else created
+
+
+def _store_settings(home: Home, before: TournamentInfo, plan: Plan, notes: list[str]) -> TournamentInfo:
+    audience = plan.audience
+    deadline, since, freeze = (timestamp(at) if at else None for at in (*plan.window, audience.freeze))
+    after = replace(
+        before,
         title=plan.title,
+        format=plan.format,
         method=plan.method,
-        private_by="file" if plan.public is False else "",
-        chosen_by=plan.chosen_by,
         judged_by=plan.judged_by,
-        is_from_file=plan.is_from_file,
-        says_public=bool(plan.public),
-        source_id=plan.source_id,
+        admits=plan.lineup.admits,
+        deadline=deadline,
+        since=since,
+        source_id=plan.lineup.source_id,
+        chosen_by=plan.lineup.chosen_by,
+        private_by="file" if audience.public is False else "",
+        says_public=bool(audience.public),
+        is_from_file=audience.is_from_file,
+        freeze=freeze,
     )
     # Leaving the flag out when a run is resumed must not publish it.
-    if plan.is_private_by_flag or (before.private_by == "flag" and not plan.public):
-        after = after._replace(private_by="flag")
-        if not plan.is_private_by_flag and plan.public is None:
-            plan.notes.append(f"{before.name} stays private, as --private made it.")
-    after = tournaments.mark_run(home, after)
-    if not (after.is_public or after.is_practice or after.is_duel or after.private_by):
-        plan.notes.append(f"{after.name} is not on the site, since {after.hidden_because}.")
+    if audience.is_private_by_flag or (before.private_by == "flag" and not audience.public):
+        after = replace(after, private_by="flag")
+        if not audience.is_private_by_flag and audience.public is None:
+            notes.append(f"{before.name} stays private, as --private made it.")
+    tournaments.mark_run(home, after)
     if after.freeze != before.freeze:
         freezing.move_freeze(home, after)
     return after
 
 
-def _fix_seeds(home: Home, tournament: Tournament, plan: Plan, ids: dict[str, int]) -> None:
-    names = [name for name in plan.seeded if name is not None]
-    if plan.kind == "knockout":
+def _fix_seeds(home: Home, tournament: TournamentInfo, plan: Plan, ids: dict[str, int]) -> None:
+    names = [name for name in plan.lineup.seeded if name is not None]
+    if plan.format.is_seeded:
         # Submitted bots have no order, so they draw lots.
         names += ordered([name for name in ids if name not in names], tournament.seed, "seeding")
     seeded = [ids[name] for name in names]
@@ -90,53 +123,34 @@ def _fix_seeds(home: Home, tournament: Tournament, plan: Plan, ids: dict[str, in
         seedings.fix(home, tournament, seeded)
 
 
-def _judge_stored(home: Home, tournament: Tournament) -> list[str]:
-    """Return a note for each current entrant that the stored matches disqualify."""
-    entrants, notes = tournaments.entrants(home, tournament), []
-    for division in tournaments.divisions(home, tournament):
-        for each, reason in streaks.judge_stored(home, division).items():
-            if division.is_current and entrants[each].is_current:
-                notes.append(f"{entrants[each].name} is disqualified from {division.terms.name} ({reason}).")
-    return notes
-
-
-def _create(home: Home, plan: Plan) -> Tournament:
-    before, was_chosen, was_private = tournaments.take_unused_seed(home, plan.name) or (None, False, False)
-    if plan.seed is not None:
-        seed = key_from_seed(plan.seed)
-    else:
-        seed = before if before and not was_chosen else secrets.token_bytes(32)
-    if before not in (None, seed):
-        plan.notes.append(
-            f'{plan.name} has a new seed, since "seed" changed. Its earlier commitment is void.'
-        )
-    created = tournaments.create(home, plan.name, plan.kind, seed, seed_is_chosen=plan.seed is not None)
-    return created._replace(private_by="flag") if was_private else created
-
-
-def _changes(home: Home, tournament: Tournament, plan: Plan) -> Iterator[str]:
-    if tournament.kind != plan.kind:
-        yield f"is stored as another kind ({tournament.kind})"
-    if tournament.kind == "gauntlet" and tournament.is_duel != bool(plan.judged_by):
-        yield f"is stored as another kind ({'duel' if tournament.is_duel else 'gauntlet'})"
-    is_fixed = bool(seedings.of_tournament(home, tournament))
-    if is_fixed != bool(plan.chosen_by) or tournament.chosen_by not in ("", plan.chosen_by):
-        keys = '"bots", "from" or "top"' if plan.kind == "knockout" else '"from" or "top"'
+def _changes(earlier: Tournament, plan: Plan) -> Iterator[str]:
+    """Yield each difference that would mix results which do not belong together."""
+    lineup = plan.lineup
+    if (earlier.format.name, earlier.purpose) != (plan.format.name, plan.purpose):
+        yield f"is stored as another kind ({earlier.kind})"
+    if bool(earlier.seeds) != bool(lineup.chosen_by) or earlier.chosen_by not in ("", lineup.chosen_by):
+        keys = '"bots", "from" or "top"' if plan.format.is_seeded else '"from" or "top"'
         yield f"fixed its entrants at its first run, and {keys} has changed"
-    if plan.seed is None if tournament.seed_is_chosen else plan.seed is not None:
-        yield f'was played with {"a chosen" if tournament.seed_is_chosen else "a secret"} "seed"'
-    if plan.seed is not None and key_from_seed(plan.seed) != tournament.seed:
+    if earlier.seed_is_chosen != (plan.seed is not None):
+        yield f'was played with {"a chosen" if earlier.seed_is_chosen else "a secret"} "seed"'
+    if plan.seed is not None and key_from_seed(plan.seed) != earlier.seed:
         yield 'was played with another "seed"'
-    stored = {name_key(each.terms.name): each for each in tournaments.divisions(home, tournament)}
-    names, opponents = {name_key(bot.name) for bot in plan.bots}, set(map(name_key, plan.opponents))
-    for entrant in tournaments.entrants(home, tournament).values():
+
+    names, opponents = {name_key(bot.name) for bot in lineup.bots}, set(map(name_key, lineup.opponents))
+    for entrant in earlier.entrants.values():
         if name_key(entrant.name) in names and entrant.is_opponent != (name_key(entrant.name) in opponents):
             yield f"had {entrant.name} as {'an opponent' if entrant.is_opponent else 'a challenger'}"
-    lengths = {key: each.deals for key, each in stored.items() if each.is_current}
-    if plan.kind == "knockout" and lengths != {name_key(d.terms.name): d.deals for d in plan.divisions}:
-        yield 'played its ties with other divisions or other "deals"'
+    if plan.format.is_seeded:
+        deals = {name_key(each.terms.name): each.deals for each in earlier.current_divisions}
+        if deals != {name_key(each.terms.name): each.deals for each in plan.divisions}:
+            yield 'was played with other divisions or other "deals"'
+        if earlier.format != plan.format:
+            yield f"was played with other {listed(map(quoted, plan.format.keys), 'or')}"
+
+    stored = {name_key(each.terms.name): each for each in earlier.divisions}
     for planned in plan.divisions:
-        if division := stored.get(name_key(planned.terms.name)):
+        division = stored.get(name_key(planned.terms.name))
+        if division:
             before, after = _fixed_keys(division), _fixed_keys(planned)
             for key in (key for key in before if before[key] != after.get(key)):
                 old, new = (msgspec.json.encode(keys.get(key)).decode() for keys in (before, after))

@@ -5,9 +5,17 @@ import re
 from collections.abc import Mapping
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    create_model,
+    field_validator,
+    model_validator,
+)
 
 from arena.base.bundled import DATA
 from arena.base.errors import BadInput
@@ -15,16 +23,17 @@ from arena.base.settings import Settings, Several, Whole, read_settings, validat
 from arena.base.text import one_line, quoted, suggestion
 from arena.bots.manifest import split_words
 from arena.bots.names import checked_name, name_key, name_of_title, tidy_name
+from arena.formats import FORMATS, default_format
 from arena.games import get_game
+from arena.model.tournament import Format, Method
 from arena.protocol.wire import Limits
-from arena.store.tournaments import Format
 
 MOST_DEALS = 10**12
-DEFAULT_TABLES_PER_BOT = 200
 EVERYONE = "*"
 """Among the bots, this stands for every submitted one."""
 _TITLE_LIMIT = 200
 _DAY_MS = 86_400_000
+_FORMAT_KEYS = {key: each for each in FORMATS.values() for key in each.keys}
 
 
 def read_deals(given: object) -> int | str:
@@ -73,6 +82,12 @@ def _word(given: object) -> object:
     return re.sub(r"[ _]", "-", given.strip().lower()) if isinstance(given, str) else given
 
 
+def _known_format(name: str) -> str:
+    if name not in FORMATS:
+        raise BadInput(f"unknown format {quoted(name)}. {suggestion(name, FORMATS)}")
+    return name
+
+
 def _bot(text: str) -> str:
     # In "double quotes", TOML reads the \t of "bots\tom" as a tab.
     if re.search("[\x00-\x1f]", text):
@@ -86,7 +101,7 @@ Deals = Annotated[int | str, BeforeValidator(read_deals)]
 
 _AT_THE_TOP = (
     *("title", "format", "bots", "against", "from", "top", "method", "public"),
-    *("seed", "since", "deadline", "freeze", "max_tables_per_bot", "max_minutes"),
+    *("seed", "since", "deadline", "freeze", "max_minutes", *_FORMAT_KEYS),
 )
 
 
@@ -143,16 +158,15 @@ class Entry(Settings):
 class TournamentFile(Amount):
     name: str | None = None
     title: Annotated[str, Field(min_length=1), AfterValidator(_title)] | None = None
-    format: Annotated[Format, BeforeValidator(_word)] | None = None
+    format: Annotated[str, BeforeValidator(_word), AfterValidator(_known_format)] | None = None
     bots: Several[Entry] | None = None
     against: Annotated[Several[Entry], Field(min_length=1)] | None = None
     from_: Annotated[str, Field(min_length=1)] | None = Field(None, alias="from")
     top: Annotated[Whole, Field(ge=1, le=10**6)] | None = None
-    method: Annotated[Literal["batch", "elo"], BeforeValidator(_word)] = "batch"
+    method: Annotated[Method, BeforeValidator(_word)] = "batch"
     public: bool | None = None
     since: Annotated[datetime, BeforeValidator(read_start)] | None = None
     freeze: Annotated[datetime, BeforeValidator(read_start)] | None = None
-    max_tables_per_bot: Annotated[Whole, Field(ge=2, le=10**6)] = DEFAULT_TABLES_PER_BOT
     max_minutes: Annotated[float, Field(gt=0)] | None = None
     deadline: Annotated[datetime, BeforeValidator(read_time)] | None = None
     seed: Annotated[str, Field(min_length=1)] | None = None
@@ -183,6 +197,39 @@ class TournamentFile(Amount):
             raise BadInput('"against" cannot hold "*". Name each opponent, or play a round-robin.')
         return self
 
+    def read_format(self) -> Format:
+        """Return its format. Raises BadInput if a key does not fit that format."""
+        usual = default_format(has_opponents=bool(self.against))
+        chosen = FORMATS[self.format] if self.format else usual
+        if self.against and not chosen.has_opponents:
+            raise BadInput(
+                f'"against" makes it a {usual.name}, and "format" is "{chosen.name}". Remove one of them.'
+            )
+        if chosen.has_opponents and not self.against:
+            raise BadInput(f'a {chosen.name} needs opponents. Name them as against = ["greedy"].')
+        given = {key: getattr(self, key) for key in _FORMAT_KEYS if getattr(self, key) is not None}
+        for key in given.keys() - chosen.keys.keys():
+            raise BadInput(
+                f'"{key}" has no effect without format = "{_FORMAT_KEYS[key].name}". Set that, or remove it.'
+            )
+        return chosen(**given)
+
+
+def _whole_within(allowed: range) -> Any:
+    return Annotated[Whole, Field(ge=allowed.start, le=allowed.stop - 1)] | None, None
+
+
+_WithFormatKeys = create_model(
+    "TournamentFile",
+    __base__=TournamentFile,
+    **{key: _whole_within(owner.keys[key]) for key, owner in _FORMAT_KEYS.items()},
+)
+
+
+def read_keys(keys: Mapping[str, object]) -> TournamentFile:
+    """Return the settings that flags or a program give, under the keys of a tournament file."""
+    return validate(keys, _WithFormatKeys, shown_as="")
+
 
 def bundled_names() -> list[str]:
     return sorted(path.stem for path in (DATA / "tournaments").glob("*.toml"))
@@ -210,7 +257,7 @@ def find_file(given: str) -> Path:
 
 def read_file(path: Path) -> TournamentFile:
     """The file's settings, with its name filled in."""
-    settings = read_settings(path, TournamentFile, shown_as=one_line(str(path)))
+    settings = read_settings(path, _WithFormatKeys, shown_as=one_line(str(path)))
     settings.name = settings.name or tidy_name(Path(path.name.removesuffix(".txt")).stem, "tournament")
     return settings
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from arena.match.bench import LONGEST_SECONDS
-from arena.store.tables import Table
+from arena.model.parts import Table
 from arena.workers.tasks import LegResult
 
 LEG_SECONDS = 1.0

@@ -1,30 +1,33 @@
 """Playing the matches that a tournament is missing."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import monotonic
 
 from arena.base.errors import BadInput, MissingToolchain
 from arena.base.text import counted
-from arena.boards.bracket import stored_bracket
-from arena.formats import format_of
-from arena.store import recording, roster, tables, tournaments
+from arena.model.parts import StoredDivision, Table
+from arena.model.tournament import Tournament
+from arena.store import disqualifications, recording, roster, tournaments
 from arena.store.home import Home
-from arena.store.tournaments import StoredDivision, Tournament
-from arena.tournament.enrol import enrol
+from arena.tournament.enrol import Enrolled, enrol
 from arena.tournament.handshakes import shake_hands
 from arena.tournament.interrupts import deferring_interrupts
 from arena.tournament.pace import Pace
 from arena.tournament.plan import Plan
 from arena.tournament.schedule import LegQueue
-from arena.tournament.wanted import DivisionSchedule, reschedule
+from arena.tournament.wanted import reschedule
 from arena.workers.listener import Listener
 from arena.workers.tasks import TICK_SECONDS, Ended, Handshake, HandshakeResult, Leg, LegResult, Pool
+
+Wanted = list[tuple[StoredDivision, Table]]
 
 
 class Goal:
     """When a run has played enough. This one wants every match; a duel wants fewer."""
 
-    def is_reached(self, home: Home, schedules: list[DivisionSchedule]) -> bool:
+    def is_reached(self, home: Home, tournament: Tournament) -> bool:
         return False
 
     def largest_leg(self, done: int) -> int:
@@ -35,13 +38,13 @@ class Goal:
         return played, total, f"{played:,} of {counted(total, 'match')}"
 
 
-def preview(home: Home, plan: Plan) -> list[DivisionSchedule]:
-    """What a run would play. Nothing is stored."""
+@contextmanager
+def preview(home: Home, plan: Plan) -> Iterator[Enrolled]:
+    """Show the block what a run would play. Nothing of it stays stored."""
     with home.writing(keep=False):
-        tournament, _ = enrol(home, plan)
-        schedules = reschedule(home, tournament, plan.max_tables_per_bot)
+        enrolled = enrol(home, plan)
         _require_a_table(plan)
-        return schedules
+        yield enrolled
 
 
 def run_tournament(
@@ -58,7 +61,7 @@ def run_tournament(
     with home.running(plan.name), deferring_interrupts(stop or threading.Event()) as stopping:
         run = _Run(home, plan, pool, listener or Listener(), stopping, goal or Goal(), pace or Pace())
         run.play()
-    return tournaments.by_id(home, run.tournament.id)
+    return run.tournament
 
 
 class _Run:
@@ -75,8 +78,7 @@ class _Run:
         self.home, self.plan, self.pool = home, plan, pool
         self.listener, self.stop, self.goal = listener, stop, goal
         with home.writing():
-            self.tournament, self.bots = enrol(home, plan)
-            self.schedules = reschedule(home, self.tournament, plan.max_tables_per_bot)
+            self.tournament, self.bots, self.notes = enrol(home, plan)
             _require_a_table(plan)
         self.started: set[tuple[int, int]] = set()
         self.sandboxes: set[str] = set()
@@ -91,13 +93,12 @@ class _Run:
         began, abandoned = monotonic(), 0
         while not (abandoned or self._is_over()) and (unfinished := self._unfinished()):
             if self._shake_hands(unfinished) and not self.stop.is_set():
-                self.total = self.played + sum(schedule.missing for schedule in unfinished)
+                self.total = self.played + sum(table.missing for _, table in unfinished)
                 abandoned = self._play_wave(unfinished)
-            self.schedules = reschedule(self.home, self.tournament, self.plan.max_tables_per_bot)
-            if not (
-                self.total or any(schedule.tables for schedule in self.schedules) or self._has_champion()
-            ):
-                tournaments.discard_if_empty(self.home, self.tournament)
+            self.tournament = reschedule(self.home, self.tournament)
+            if not (self.total or self._has_table_or_champion()):
+                if not self.tournament.has_begun:
+                    tournaments.discard(self.home, self.tournament)
                 raise BadInput(
                     "too few bots can be built and started to fill a table. Fix those named above."
                 )
@@ -108,41 +109,40 @@ class _Run:
             )
             raise MissingToolchain(f"{' '.join(causes)} Install it, and run again. No bot was blamed for it.")
 
-    def _has_champion(self) -> bool:
-        bracket = stored_bracket(self.home, self.tournament)
-        return bracket is not None and bracket.champion is not None
+    def _has_table_or_champion(self) -> bool:
+        tournament = self.tournament
+        has_champion = tournament.standings and tournament.standings.champion
+        return bool(has_champion or any(map(tournament.tables_in_play, tournament.current_divisions)))
 
     def _is_over(self) -> bool:
-        return self.stop.is_set() or self.goal.is_reached(self.home, self.schedules)
+        return self.stop.is_set() or self.goal.is_reached(self.home, self.tournament)
 
     def _is_out_of_time(self, division: StoredDivision) -> bool:
         return division.margin is not None and monotonic() > self.deadline
 
-    def _unfinished(self) -> list[DivisionSchedule]:
-        unfinished = []
-        for schedule in self.schedules:
-            if schedule.missing and not self._is_out_of_time(schedule.division):
-                playable = [
-                    table for table in schedule.tables if self.held_up.keys().isdisjoint(table.entrants)
-                ]
-                if missing := sum(tables.missing(self.home, table) for table in playable):
-                    unfinished.append(schedule._replace(tables=playable, missing=missing))
-        return unfinished
+    def _unfinished(self) -> Wanted:
+        """Return the tables that miss matches and can be played now."""
+        return [
+            (division, table)
+            for division in self.tournament.current_divisions
+            if not self._is_out_of_time(division)
+            for table in self.tournament.tables_in_play(division)
+            if table.missing and self.held_up.keys().isdisjoint(table.entrants)
+        ]
 
     def _announce(self) -> None:
-        for note in self.plan.notes:
+        for note in self.notes:
             self.listener.note(note)
         self.listener.note(f"Tournament {self.tournament.name}, seed commitment {self.tournament.commitment}")
         if self.tournament.seed_is_chosen:
             self.listener.note(
                 "The seed is a chosen one, so a bot could guess the cards. Use it only to practise."
             )
-        for division, field, laid, _ in self.schedules:
-            terms = division.terms
-            opponents = sum(entrant.is_opponent for entrant in field)
-            if not laid and (
-                shortage := format_of(self.plan.kind).shortage(terms.seats, len(field), opponents)
-            ):
+        for division in self.tournament.current_divisions:
+            terms, entrants = division.terms, self.tournament.entrants_in_play(division)
+            opponents = sum(entrant.is_opponent for entrant in entrants)
+            shortage = self.plan.format.shortage(terms.seats, len(entrants), opponents)
+            if shortage and not self.tournament.standings:
                 self.listener.note(f"No table plays: {terms.name} {shortage}.")
 
     def _conclude(self, seconds: float, abandoned: int) -> None:
@@ -153,19 +153,15 @@ class _Run:
             say("Nothing to play: every wanted match is stored.")
         if abandoned:
             say(f"The machine was too busy to judge {counted(abandoned, 'match')}. Run again later.")
-        for schedule in self.schedules:
-            if schedule.missing and self._is_out_of_time(schedule.division):
-                say(f"{schedule.division.terms.name} stopped at max_minutes. Run again to go on.")
+        for division in filter(self._is_out_of_time, self.tournament.current_divisions):
+            if any(table.missing for table in self.tournament.tables_in_play(division)):
+                say(f"{division.terms.name} stopped at max_minutes. Run again to go on.")
 
-    def _shake_hands(self, schedules: list[DivisionSchedule]) -> bool:
-        """Build and start everyone who has matches to play. Return whether all of them can."""
-        terms = {schedule.division.id: schedule.division.terms for schedule in schedules}
+    def _shake_hands(self, wanted: Wanted) -> bool:
+        """Build and start every bot that has matches to play. Return whether all of them can play."""
+        terms = {division.id: division.terms for division, _ in wanted}
         due_at = {
-            (schedule.division.id, entrant): table.id
-            for schedule in schedules
-            for table in schedule.tables
-            if table.complete_deals < table.wanted
-            for entrant in table.entrants
+            (division.id, entrant): table.id for division, table in wanted for entrant in table.entrants
         }
         waiting = [
             Handshake(division, entrant, terms[division], (self.bots[entrant],))
@@ -182,16 +178,16 @@ class _Run:
                 reason = result.reason
                 if roster.is_anonymous_entrant(self.home, task.entrant_id):
                     reason = f"{result.kind}: it could not be built and started"
-                tournaments.disqualify_until_next_run(self.home, *who, reason, due_at[who])
+                disqualifications.until_next_run(self.home, *who, reason, due_at[who])
                 divisions, _ = refused.setdefault((task.entrant_id, result.reason), ([], result))
                 divisions.append(task.division.name)
         for (entrant, _), (divisions, result) in sorted(refused.items()):
             self.listener.refused(self.bots[entrant].name, sorted(divisions), result)
         return not refused and self.held_up.keys() == held_up
 
-    def _play_wave(self, schedules: list[DivisionSchedule]) -> int:
-        """Play these schedules, and return how many matches had to be left."""
-        legs = LegQueue(self.home, self.tournament, schedules, self.bots, self.pace, self.goal.largest_leg)
+    def _play_wave(self, wanted: Wanted) -> int:
+        """Play these tables, and return how many matches had to be left."""
+        legs = LegQueue(self.home, self.tournament, wanted, self.bots, self.pace, self.goal.largest_leg)
         in_flight = 0
         ended: Ended = []
         while True:
@@ -229,9 +225,9 @@ class _Run:
                 self.home, division, leg.table_id, leg.rotation, result.matches, result.times
             )
             self.played += len(result.matches)
-            for entrant, reason in out.items():
+            for entrant, why in out.items():
                 self.listener.note(
-                    f"{self.bots[entrant].name} is disqualified from {leg.division.name} ({reason})."
+                    f"{self.bots[entrant].name} is disqualified from {leg.division.name} ({why.text})."
                 )
                 self._drop_tables_of(legs, division.id, entrant)
             if result.starved is not None:
@@ -250,6 +246,8 @@ class _Run:
 def _require_a_table(plan: Plan) -> None:
     if not plan.fills_a_table():
         terms, hint = plan.divisions[0].terms, "List more bots, or enter them with `arena submit`."
-        if plan.seeded and plan.admits == "listed":
+        if plan.lineup.seeded and plan.lineup.admits == "listed":
             hint = 'List more bots, or with "from", raise "top".'
-        raise BadInput(" ".join([f"too few bots: {terms.name} {plan.shortage(terms)}.", *plan.notes, hint]))
+        raise BadInput(
+            " ".join([f"too few bots: {terms.name} {plan.shortage(terms)}.", *plan.lineup.notes, hint])
+        )

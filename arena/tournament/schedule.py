@@ -6,13 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from arena.bots.bot import Bot
+from arena.model.parts import StoredDivision, Table
+from arena.model.tournament import Tournament
 from arena.store import recording, tables
 from arena.store.home import Home
-from arena.store.matches import deals_at
-from arena.store.tables import Table
-from arena.store.tournaments import StoredDivision, Tournament
+from arena.store.loading import load_table
 from arena.tournament.pace import LEG_SECONDS, MOST_DEALS, Pace
-from arena.tournament.wanted import DivisionSchedule
 from arena.workers.tasks import Leg, LegResult
 
 _MOST_VOIDS = 5
@@ -51,7 +50,7 @@ class LegQueue:
         self,
         home: Home,
         tournament: Tournament,
-        schedules: Sequence[DivisionSchedule],
+        wanted: Sequence[tuple[StoredDivision, Table]],
         bots: dict[int, Bot],
         pace: Pace,
         largest: Callable[[int], int] = lambda done: MOST_DEALS,
@@ -63,13 +62,8 @@ class LegQueue:
         self._bots = bots
         self._pace = pace
         self._largest = largest
-        self._labels = {entrant.id: entrant.label for schedule in schedules for entrant in schedule.field}
-        self._opponents = {each.id for schedule in schedules for each in schedule.field if each.is_opponent}
         self._tables = {
-            table.id: _Waiting(schedule.division, table, table.complete_deals)
-            for schedule in schedules
-            for table in schedule.tables
-            if table.complete_deals < table.wanted
+            table.id: _Waiting(division, table, table.complete_deals) for division, table in wanted
         }
         self._queue: list[tuple[float, float, int]] = []
         self._first: deque[_Waiting] = deque()
@@ -126,7 +120,7 @@ class LegQueue:
         for waiting in self._tables.values():
             if not waiting.is_dropped and unwanted(waiting.division, waiting.table):
                 waiting.is_dropped = True
-                missing += tables.missing(self._home, tables.by_id(self._home, waiting.table.id))
+                missing += load_table(self._home, waiting.division, waiting.table.id).missing
         return missing
 
     def _is_failing(self, waiting: _Waiting) -> bool:
@@ -182,8 +176,8 @@ class LegQueue:
         expected = _LEAST_SECONDS + len(numbers) * self._pace.seconds_per_match(division.id, table)
         waiting.seconds += expected
         self._expected[table.id, rotation, numbers[0]] = expected
-        labels = [self._labels[entrant] for entrant in table.entrants]
-        deal = deals_at(self._tournament.seed, division.terms, labels, self._tournament.kind)
+        labels = [self._tournament.entrants[entrant].label for entrant in table.entrants]
+        deal = self._tournament.deals_at(division.terms, labels)
         deals = [(number, deal(number)) for number in numbers]
         bots = tuple(self._bots[entrant] for entrant in table.entrants)
         seconds = 2 * self._pace.seconds_per_leg(division.id, table)
@@ -193,4 +187,5 @@ class LegQueue:
     def _plays_on(self, entrant: int, waiting: _Waiting) -> bool:
         """Whether another table waits for it. An opponent's next table would have the same deals."""
         others = self._of_entrant[waiting.division.id, entrant]
-        return entrant not in self._opponents and any(each.has_work for each in others if each is not waiting)
+        is_opponent = self._tournament.entrants[entrant].is_opponent
+        return not is_opponent and any(each.has_work for each in others if each is not waiting)

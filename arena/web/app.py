@@ -15,8 +15,8 @@ from starlette.types import ASGIApp
 from arena.base.errors import ArenaError
 from arena.base.text import one_line
 from arena.ladder.uploads import NotAllowed, TooSoon, Uploads
-from arena.publish.members import Members
-from arena.publish.snapshot import Snapshots
+from arena.publish.refusals import NotShown, NotYours
+from arena.publish.site import Site
 from arena.web import pages
 from arena.web.bot_routes import bot_routes
 from arena.web.guard import Guard
@@ -29,9 +29,9 @@ def make_app(home_path: Path, uploads: Uploads | None, log: Callable[[str], None
     """Without `uploads`, the site is read-only. `log` hears of what only the organiser can fix."""
     # FastAPI's own pages load from a CDN, and its redirects would lose a proxy's scheme and path.
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    snapshots = Snapshots(home_path)
-    app.include_router(public_routes(home_path, snapshots, uploads))
-    app.include_router(bot_routes(home_path, Members(snapshots), uploads))
+    site = Site(home_path)
+    app.include_router(public_routes(site, uploads))
+    app.include_router(bot_routes(site, uploads))
     app.mount("/static", StaticFiles(directory=pages.STATIC))
 
     def answer(request: Request, error: Exception) -> Response:
@@ -43,7 +43,17 @@ def make_app(home_path: Path, uploads: Uploads | None, log: Callable[[str], None
             return RedirectResponse(f"../{last}?{query}".removesuffix("?"), 308)
         return _response(path, _as_refusal(error))
 
-    for kind in (Refusal, NotAllowed, TooSoon, HTTPException, RequestValidationError, ArenaError, OSError):
+    for kind in (
+        Refusal,
+        NotShown,
+        NotYours,
+        NotAllowed,
+        TooSoon,
+        HTTPException,
+        RequestValidationError,
+        ArenaError,
+        OSError,
+    ):
         app.add_exception_handler(kind, answer)
     return Guard(app, uploads.allowance.upload_mb if uploads else 0)
 
@@ -52,7 +62,9 @@ def _as_refusal(error: Exception) -> Refusal:
     match error:
         case Refusal():
             return error
-        case NotAllowed():
+        case NotShown():
+            return Refusal(404, str(error))
+        case NotAllowed() | NotYours():
             return Refusal(403, str(error))
         case TooSoon():
             return Refusal(429, str(error), {"Retry-After": str(error.seconds)})

@@ -8,22 +8,20 @@ from typing import NamedTuple
 import jinja2
 
 from arena.base.text import counted, one_line, printable
-from arena.boards import brackets, remarks, rendering, story
+from arena.base.timestamps import to_the_minute
+from arena.boards import remarks, rendering, story
 from arena.boards.mistakes import FALLIBLE
 from arena.boards.rated import Rated
-from arena.bots.names import name_key
 from arena.bots.starters import KITS
+from arena.formats.ties import points_text
 from arena.games.catalogue import BUILT_IN
 from arena.ladder.uploads import Allowance
-from arena.match.record import Division, Fault
+from arena.match.record import Division
+from arena.model.tournament import TournamentInfo
 from arena.publish.members import OwnBot
 from arena.publish.samples import PER_PAGE, Filter, MatchLink
 from arena.publish.snapshot import Snapshot
-from arena.store import browsing, matches
-from arena.store.home import Home, to_the_minute
-from arena.store.matches import Match
-from arena.store.streaks import cited_match
-from arena.store.tournaments import Entrant, Tournament
+from arena.publish.views import BotView, MatchView
 from arena.web import guides, plots
 from arena.web.frames import replay_of
 from arena.web.labels import short_names
@@ -34,8 +32,6 @@ POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'"
 )
-
-_MOST_FORFEITS = 10
 
 
 class Admission(NamedTuple):
@@ -48,13 +44,7 @@ class Admission(NamedTuple):
     machine: guides.Machine | None = None
 
 
-class ForfeitRow(NamedTuple):
-    match: Match
-    fault: Fault
-    is_revealable: bool
-
-
-def index_page(links: Links, latest: Sequence[Snapshot], earlier: Sequence[Tournament]) -> str:
+def index_page(links: Links, latest: Sequence[Snapshot], earlier: Sequence[TournamentInfo]) -> str:
     return _render("index.html", links, "Tournaments", latest=latest, earlier=earlier)
 
 
@@ -68,38 +58,18 @@ def screen_page(links: Links, snapshot: Snapshot) -> str:
     return _render("screen.html", links, snapshot=snapshot)
 
 
-def bot_page(
-    links: Links,
-    home: Home,
-    snapshot: Snapshot,
-    entrant: Entrant,
-    played: Sequence[MatchLink],
-    wanted: Filter,
-) -> str:
-    """On the live site, `played` has one more than a page if there is a next one."""
-    forfeits = []
-    for match_id in browsing.latest_forfeits(home, entrant.id, _MOST_FORFEITS):
-        match = matches.get(home, match_id)
-        fault = next(each for each in match.record.faults if match.entrants[each.seat].id == entrant.id)
-        forfeits.append(ForfeitRow(match, fault, matches.is_revealable(home, match)))
-    own = [
-        table for found in snapshot.tables.values() for table in found.every if entrant.id in table.entrants
-    ]
-    company = {snapshot.entrants[each].name for table in own for each in table.entrants} - {entrant.name}
+def bot_page(links: Links, view: BotView, wanted: Filter) -> str:
+    """On the live site, the view has one match more than a page holds if there is a next page."""
+    snapshot, entrant = view.snapshot, view.entrant
     return _render(
         "bot.html",
         links,
-        snapshot=snapshot,
-        entrant=entrant,
+        **view._replace(played=view.played[:PER_PAGE] if links.is_live else view.played)._asdict(),
         results=snapshot.rows_of(entrant),
-        missing=snapshot.missing_of(home, entrant),
-        versions=snapshot.compared(home, snapshot.versions_of(entrant.name)),
-        forfeits=forfeits,
-        all_forfeits=sum(each.number for each in matches.forfeits(home, entrant.id)),
-        opponents=sorted(company, key=name_key),
-        played=played[:PER_PAGE] if links.is_live else played,
+        missing=snapshot.missing_of(entrant),
+        versions=snapshot.compared(snapshot.versions_of(entrant.name)),
         wanted=wanted,
-        has_more=links.is_live and len(played) > PER_PAGE,
+        has_more=links.is_live and len(view.played) > PER_PAGE,
     )
 
 
@@ -110,17 +80,17 @@ def member_page(
     return _render("me.html", links, "My bots", author=author, bots=bots, most=most, asked=match_id)
 
 
-def match_page(links: Links, home: Home, match: Match) -> str:
-    """The caller has made sure that the match may be shown."""
-    names = match.names
-    replay = replay_of(match.division, match.deal, match.record, names)
-    others = [
-        each.id for each in browsing.rotations(home, match.table_id, match.deal_number) if each.id != match.id
-    ]
-    is_drawn = replay.frames[0].table is not None
-    game = match.division.load_game()
+def match_page(links: Links, view: MatchView) -> str:
+    match = view.match
+    replay = replay_of(match.division, match.deal, match.record, match.names)
     return _render(
-        "match.html", links, match=match, game=game, replay=replay, rotations=others, is_drawn=is_drawn
+        "match.html",
+        links,
+        match=match,
+        game=match.division.load_game(),
+        replay=replay,
+        rotations=[each for each in view.rotations if links.match(each)],
+        is_drawn=replay.frames[0].table is not None,
     )
 
 
@@ -171,14 +141,13 @@ def _templates() -> jinja2.Environment:
         "scores_by_row": rendering.scores_by_row,
         "void_text": rendering.void_text,
         "to_the_minute": to_the_minute,
-        "brackets": brackets,
+        "points_text": points_text,
         "remarks": _remarks,
         "axis_for": plots.axis_for,
         "shade": plots.shade,
         "whole_percent": plots.whole_percent,
         "short_names": short_names,
         "rules_in_words": guides.rules_in_words,
-        "cited_match": cited_match,
         "kits": KITS,
         "fallible": FALLIBLE,
     }

@@ -6,10 +6,11 @@ import pytest
 
 from arena.audit.outstanding import outstanding
 from arena.build.taking import take_path
-from arena.store import roster, tournaments
+from arena.store import roster
 from arena.store.home import Home
+from arena.store.loading import load_named
 from arena.tournament.enrol import enrol
-from arena.tournament.plan import plan_flags
+from arena.tournament.planning import plan_flags
 
 DEADLINE = datetime(2999, 1, 1, tzinfo=UTC)
 
@@ -45,7 +46,7 @@ def run(home, *bots, deadline=DEADLINE):
 
 
 def owed(home):
-    return [clause.split()[0] for clause in outstanding(home, tournaments.get(home, "t"))]
+    return [clause.split()[0] for clause in outstanding(home, load_named(home, "t"))]
 
 
 def test_a_bot_listed_by_name_is_owed_its_new_version_only_with_a_deadline(home):

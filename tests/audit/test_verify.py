@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from arena.audit.file import audit_lines
 from arena.audit.verify import verify_file, verify_lines, verify_stored
 from arena.base.errors import ArenaError, BadInput, CheckFailed
+from arena.boards.rated import tournament_boards
 from arena.store import tournaments
 from arena.store.home import Home
+from arena.store.loading import load_named
 from tests.playing import misbehaving, play
 
 
@@ -26,7 +28,7 @@ def home(tmp_path_factory):
 @pytest.fixture(scope="module")
 def text(home):
     with Home(home) as store:
-        return "".join(audit_lines(store, tournaments.get(store, "t")))
+        return "".join(audit_lines(store, load_named(store, "t")))
 
 
 @pytest.fixture
@@ -45,9 +47,11 @@ def sound(lines):
 def test_an_untouched_file_verifies_and_gives_the_stored_boards(home, lines):
     assert any(line["faults"] for line in lines[1:])
     with Home(home) as store:
-        stored = verify_stored(store, tournaments.get(store, "t"))
-    assert (verify(lines).matches, verify(lines).unplayed) == (27, 0)
-    assert [each.board for each in verify(lines).boards] == [each.board for each in stored.boards]
+        stored = verify_stored(store, load_named(store, "t"))
+    assert (verify(lines).played, verify(lines).missing) == (27, 0)
+    assert [each.board for each in tournament_boards(verify(lines))] == [
+        each.board for each in tournament_boards(stored)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +100,7 @@ def test_another_seed_is_caught(lines):
 
 def test_a_newer_format_and_a_plain_export_are_bad_input(lines):
     with pytest.raises(BadInput, match="Upgrade"):
-        verify([{"format": 3}])
+        verify([{"format": 4}])
     with pytest.raises(BadInput, match="no audit header"):
         verify(lines[1:])
 
@@ -104,12 +108,12 @@ def test_a_newer_format_and_a_plain_export_are_bad_input(lines):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_verifies(text, tmp_path, encoding):
     (tmp_path / "audit").write_text(text + "\n", encoding=encoding, newline="\r\n")
-    assert verify_file(tmp_path / "audit").matches == 27
+    assert verify_file(tmp_path / "audit").played == 27
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [("tally = NULL, solid = 0", "stored board"), ("tally = NULL", "the tally of table 1")],
+    [("tally = NULL, complete_deals = 0", "stored board"), ("tally = NULL", "the tally of table 1")],
 )
 def test_a_stored_tally_that_the_matches_do_not_give_is_caught(home, tmp_path, change, cause):
     with (
@@ -143,7 +147,7 @@ def test_any_value_anywhere_gives_a_result_or_a_clear_error(text, line, where, v
     places = list(places_in(lines[line]))
     container, key = places[where % len(places)]
     container[key] = value
-    assert outcome(lambda: verify(lines).matches) in (27, "error")
+    assert outcome(lambda: verify(lines).played) in (27, "error")
 
 
 @settings(max_examples=60)

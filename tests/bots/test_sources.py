@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from arena.base.errors import BadInput
 from arena.bots.files import SizeLimits
 from arena.bots.names import checked_bot_name, checked_name, name_key, tidy_name
-from arena.build.taking import stored_bot, take_path, take_source
+from arena.build.taking import stored_recipe, take_path, take_source
 from tests.bots.packing import Link, folder, repository, zipped
 
 
@@ -52,7 +52,7 @@ def test_the_source_store_keeps_a_copy(take, sources, tmp_path):
     bot = take({"bot.py": "old"})
     (tmp_path / "mine/bot.py").write_text("new")
     assert sources.bundle(bot.source_hash) == {"bot.py": b"old"}
-    assert stored_bot("mine", "", bot.source_hash, (), sources) == bot
+    assert stored_recipe(bot.source_hash, sources, shown_as="mine") == bot.recipe
 
 
 def test_ignore_works_as_in_git_and_spares_the_manifest(take, sources):

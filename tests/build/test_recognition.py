@@ -5,7 +5,8 @@ import pytest
 from arena.base.errors import BadInput
 from arena.bots.source_store import SourceStore
 from arena.build.languages import java
-from arena.build.taking import stored_bot, take_path
+from arena.build.taking import take_path
+from arena.submissions.lookup import stored_bot
 from tests.build.projects import CARGO, GO_MAIN, PROJECTS, lay_out
 
 ENTRIES = {

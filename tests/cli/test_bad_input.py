@@ -61,7 +61,7 @@ def test_the_real_command_gives_one_message_and_no_traceback(played):
         ("run --bot random --bot greedy --seats 0", "2 to 8 seats"),
         (f"run --bot random --bot greedy --move-ms {HUGE}", "at most"),
         ("duel nobody random --game down-under", "unknown bot"),
-        ("duel greedy random --game down-under --new-args '\"a'", "--new-args"),
+        ("duel 'greedy --name \"a' random --game down-under", "cannot be split"),
         ("check nobody", "unknown bot"),
         ("play down-under random nobody", "unknown bot"),
         ("play down-under random", "seats"),

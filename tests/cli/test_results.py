@@ -127,7 +127,7 @@ def test_a_duel_gates_on_its_verdict_and_resumes(arena):
     swapped = arena("duel", "random", "greedy", *flags, "--workers", 1, code=1)
     assert json.loads(swapped.stdout)["verdict"] == "not-stronger"
 
-    twins = ["duel", "random", "random", "--new-args", "--idle", *flags, "--margin", 0.1]
+    twins = ["duel", "random --idle", "random", *flags, "--margin", 0.1]
     assert json.loads(arena(*twins, "--max-deals", 10, code=1).stdout)["verdict"] == "undecided"
     resumed = arena(*twins, code=1).stdout
     assert resumed == arena("--home", "unbroken", *twins, "--workers", 1, code=1).stdout

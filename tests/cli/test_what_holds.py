@@ -204,7 +204,7 @@ def test_a_check_of_a_slow_and_legal_bot_ends(arena, monkeypatch):
 def test_a_board_without_a_name_says_whose_it_is_and_its_hint_duels_what_it_shows(arena):
     arena("submit", arena.write("mine.py", BOT), *QUICK)
     flags = [*QUICK, "--max-deals", 1, "--move-ms", 4000, "--workers", 1]
-    arena("duel", "mine", "search", "--new-args", "--deep", "--old-args", "--playouts 1", *flags, code=1)
+    arena("duel", "mine --deep", "search --playouts 1", *flags, code=1)
     name = json.loads(arena("tournaments", "--format", "json").stdout)[-1]["name"]
     for form in ("csv", "json", "markdown"):
         assert f"Tournament {name}" in arena("leaderboard", "--format", form).stderr

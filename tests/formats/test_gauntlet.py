@@ -9,8 +9,9 @@ import pytest
 from arena.audit.file import audit_lines
 from arena.audit.verify import verify_lines
 from arena.base.errors import BadInput, CheckFailed
-from arena.store import matches, tournaments
+from arena.store import matches
 from arena.store.home import Home
+from arena.store.loading import load_named
 from tests.cli_helper import Arena
 from tests.playing import misbehaving, play, stored
 
@@ -64,7 +65,7 @@ def test_each_challenger_meets_copies_of_each_opponent_and_nobody_else(played):
 def test_every_challenger_gets_the_same_cards_and_seats_against_one_opponent(played):
     given = {}
     with Home(played.home) as home:
-        for match in matches.of_tournament(home, tournaments.get(home, "t")):
+        for match in matches.of_tournament(home, load_named(home, "t")):
             (seat,) = (index for index, each in enumerate(match.entrants) if not each.is_opponent)
             slot = match.entrants[seat - 1].name, match.deal_number, match.rotation
             given.setdefault(slot, set()).add((match.deal, seat))
@@ -99,10 +100,10 @@ def test_the_board_leads_with_the_score_against_each_opponent(played):
 def test_its_audit_gives_the_same_boards_and_needs_the_roles(played):
     assert "108 matches verified" in played("verify", "t").stdout
     with Home(played.home) as home:
-        header, *lines = audit_lines(home, tournaments.get(home, "t"))
-    assert json.loads(header)["format"] == 2
+        header, *lines = audit_lines(home, load_named(home, "t"))
+    assert json.loads(header)["tournament_format"] == "gauntlet"
     with pytest.raises(CheckFailed, match="not a challenger with copies of one opponent"):
-        verify_lines([header.replace(',"opponent":true', "", 1), *lines], "audit")
+        verify_lines([header.replace('"opponent":true', '"opponent":false', 1), *lines], "audit")
 
 
 def test_a_late_challenger_plays_only_its_own_tables_and_may_not_change_sides(tmp_path):
@@ -121,9 +122,9 @@ def test_a_late_challenger_plays_only_its_own_tables_and_may_not_change_sides(tm
         ('format = "gauntlet"', "a gauntlet needs opponents"),
         ('format = "knockout"\nagainst = ["careful"]', '"against" makes it a gauntlet'),
         ('against = ["*"]', '"against" cannot hold "*"'),
-        ('against = ["careful"]\ndeals = "auto"', '"auto" is no use'),
+        ('against = ["careful"]\ndeals = "auto"', 'cannot be "auto"'),
         ('against = ["greedy", "random"]', "has 0 challengers and 2 opponents"),
-        ('format = "swiss"', "round-robin"),
+        ('format = "league"', "round-robin"),
     ],
 )
 def test_a_gauntlet_that_makes_no_sense_is_refused(arena, keys, message):

@@ -7,10 +7,13 @@ import pytest
 from arena.audit.file import audit_lines
 from arena.audit.verify import verify_lines
 from arena.base.errors import BadInput, CheckFailed
-from arena.boards.bracket import MOST_FURTHER_DEALS, TablePoints, draw, first_round
-from arena.store import matches, tournaments
+from arena.formats.knockout import MOST_FURTHER_DEALS, Knockout, first_round
+from arena.model.parts import Entrant, StoredDivision, Table
+from arena.model.tournament import Tournament
+from arena.rating.tally import Tally
+from arena.store import matches
 from arena.store.home import Home
-from arena.tournament.plan import Plan
+from arena.store.loading import load_named
 from arena.tournament.qualifying import qualify
 from tests import played
 from tests.playing import copy_of_greedy, misbehaving, play, stored
@@ -29,8 +32,21 @@ def test_seeds_meet_in_the_usual_order_and_byes_go_to_the_best():
 
 def tie(points, deals=(2,)):
     """The only tie of two bots, from the better seed's doubled points in each division's deals."""
-    by_deal = [TablePoints(dict(enumerate(each))) for each in points]
-    return draw(["a", "b"], deals, lambda *_: by_deal, {}, {}).rounds[0][0].result
+    divisions = [
+        StoredDivision(
+            0,
+            True,
+            terms,
+            wanted,
+            tables=[Table(1, (1, 2), wanted, len(own), (), Tally(2), dict(enumerate(own)))],
+        )
+        for terms, wanted, own in zip(GAMES, deals, points, strict=False)
+    ]
+    entrants = {1: Entrant(1, "a", "a1"), 2: Entrant(2, "b", "b1")}
+    tournament = Tournament(
+        id=1, name="t", format=Knockout(), seed=b"", entrants=entrants, divisions=divisions, seeds=[1, 2]
+    )
+    return tournament.standings.ties[1, 2]
 
 
 def test_the_higher_total_over_all_divisions_goes_on():
@@ -82,14 +98,12 @@ def test_an_audit_cannot_name_another_champion_or_other_seeds(tmp_path):
         text, *lines = audit_lines(home, tournament)
 
     def verify(**changes):
-        header = json.loads(text)
-        header["knockout"] |= changes
-        return verify_lines([json.dumps(header), *lines], "audit")
+        return verify_lines([json.dumps(json.loads(text) | changes), *lines], "audit")
 
-    assert verify().bracket.champion == "plain"
+    assert verify().standings.champion == "plain"
     with pytest.raises(CheckFailed, match='make "plain" the champion'):
         verify(champion="broken")
-    a, b, c, d = json.loads(text)["knockout"]["seeds"]
+    a, b, c, d = json.loads(text)["seeds"]
     with pytest.raises(CheckFailed, match="do not bring together"):
         verify(seeds=[b, a, c, d])
 
@@ -129,7 +143,7 @@ def test_the_best_of_a_season_go_on_with_their_versions_and_fresh_cards(arena):
     }
     with Home(arena.home) as home:
         before, after = (
-            {match.deal for match in matches.of_tournament(home, tournaments.get(home, name))}
+            {match.deal for match in matches.of_tournament(home, load_named(home, name))}
             for name in ("season", "t")
         )
     assert (len(after), before & after) == (8, set())
@@ -161,8 +175,7 @@ def test_a_tie_with_a_disqualification_is_played_out_so_that_a_kill_changes_noth
 
 def test_the_best_of_a_knockout_are_those_who_got_furthest(arena):
     with Home(arena.home) as home:
-        played.play(home, "t", ["plain", "plain-2", "clumsy", "broken"], GAMES, kind="knockout")
-        plan = Plan("next", [], [])
-        finalists = [entrant.name for entrant in qualify(home, plan, "t", 2)]
+        cup = played.play(home, "t", ["plain", "plain-2", "clumsy", "broken"], GAMES, kind="knockout")
+    finalists = [entrant.name for entrant in qualify(cup, "next", 2)[0]]
     (final,) = bracket_of(arena)["bracket"][-1]
     assert finalists == sorted(final["bots"], key=lambda name: name != final["winner"])

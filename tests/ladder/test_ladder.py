@@ -4,10 +4,12 @@ import pytest
 
 from arena.base.errors import BadInput
 from arena.build.taking import take_path
+from arena.formats.round_robin import RoundRobin
 from arena.ladder.service import Ladder
 from arena.publish.own_bots import owners_view
 from arena.store import roster, tournaments
 from arena.store.home import Home
+from arena.store.loading import load_named
 from arena.workers.pools import RunOptions
 from tests import needs
 from tests.bots.packing import zipped
@@ -64,7 +66,7 @@ def test_a_ladder_loses_nothing_to_a_kill_and_follows_versions_and_its_file(tmp_
             roster.retire(home, "mine")
             eventually(lambda: "mine" not in server.rows())
             with home.writing():
-                tournaments.mark_closed(home, tournaments.get(home, "club"))
+                tournaments.mark_closed(home, load_named(home, "club"))
         assert "closed" in server.upload(token, "mine").json["error"]
 
         server.process.terminate()
@@ -121,7 +123,7 @@ def test_a_closed_ladder_still_starts_so_that_its_site_stays_up(tmp_path):
     file, said = Arena(tmp_path).write("club.toml", LADDER), []
     with Home(tmp_path / "home") as home, home.writing():
         tournaments.mark_closed(
-            home, tournaments.create(home, "club", "round-robin", b"", seed_is_chosen=False)
+            home, tournaments.create(home, "club", RoundRobin(), "event", b"", seed_is_chosen=False)
         )
     with Ladder(tmp_path / "home", str(file), RunOptions("none"), said.append).running():
         assert eventually(lambda: "club is closed" in said[-1])

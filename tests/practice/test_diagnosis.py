@@ -70,7 +70,7 @@ def test_the_input_reproduces_the_crash_and_the_log_shows_it(lost):
 
 def test_a_duel_names_forfeits_and_arguments(lost):
     flags = ["--game", "down-under", "--seed", 1, "--max-forfeits", 0, "--max-deals", 15, "--home", "duels"]
-    text = lost("duel", "bots/mine.py", "greedy", "--new-args", "--depth 2", *flags, code=1).stdout
+    text = lost("duel", "bots/mine.py --depth 2", "greedy", *flags, code=1).stdout
     assert "mine ran with --depth 2" in text
     hint = re.search(r"mine forfeited \d+ match\w* \(crash\): arena (.*)", text)[1]
     assert re.search(r"seat \d: mine@\w+ --depth 2", lost(*shlex.split(hint)).stdout)

@@ -75,7 +75,7 @@ def test_a_build_is_on_the_disk_before_it_counts_as_done(take, monkeypatch):
 
 def test_a_damaged_copy_is_named_and_taking_the_bot_again_mends_it(take, tmp_path):
     builder, taken = take({"bot.py": "print('whole')"})
-    copy = builder.sources.places(taken.source_hash)["bot.py"]
+    copy = builder.sources.files(taken.source_hash)["bot.py"]
     copy.write_text("print(")
     for use in (builder.build, lambda taken: builder.sources.bundle(taken.source_hash)):
         with pytest.raises(StoreError, match=r"is damaged\. Submit the bot again"):

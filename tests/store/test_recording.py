@@ -5,12 +5,12 @@ import pytest
 
 from arena.match.record import Fault, Note, Record
 from arena.rating.tally import Tally
-from arena.store import matches, recording, tables, tournaments
+from arena.store import disqualifications, matches, recording
 from arena.store.home import Home
+from arena.store.loading import load_table
 from arena.store.packing import pack
 from arena.tournament.enrol import enrol
-from arena.tournament.plan import plan_flags
-from arena.tournament.wanted import reschedule
+from arena.tournament.planning import plan_flags
 
 FAULT = Fault(0, 0, "crash", "it exited with code 1", sent="{}", log="boom", hint="look")
 
@@ -26,16 +26,16 @@ class Book:
             "division": {"game": "down-under"},
         }
         self.plan = plan_flags(home, settings, copy_to=home.sources)
-        (self.want,) = reschedule(home, enrol(home, self.plan)[0], 200)
-        self.home, self.id = home, self.want.tables[0].id
+        (self.division,) = enrol(home, self.plan).tournament.divisions
+        self.home, self.id = home, self.division.tables[0].id
 
     def add(self, number, rotation=0, record=None):
         packed = pack(number, [rotation, 1 - rotation], record or Record(["7"], [1, 2], 1))
-        return recording.add_leg(self.home, self.want.division, self.id, rotation, [packed])
+        return recording.add_leg(self.home, self.division, self.id, rotation, [packed])
 
     @property
     def table(self):
-        return tables.by_id(self.home, self.id)
+        return load_table(self.home, self.division, self.id)
 
 
 @pytest.fixture
@@ -58,9 +58,9 @@ def test_in_any_order_of_arrival_only_whole_deals_are_counted(book):
         whole = [number for number in range(31) if {(number, 0), (number, 1)} <= set(slots[:count])]
         expected = Tally(2)
         expected.add([[(b"\0\1", b"\1\2"), (b"\1\0", b"\1\2")]] * len(whole))
-        assert tables.tally_of(book.home, book.table) == expected
+        assert book.table.tally == expected
         assert book.table.complete_deals == min(set(range(31)) - set(whole))
-        assert tables.missing(book.home, book.table) == 60 - count
+        assert book.table.missing == 60 - count
 
 
 def test_a_match_cannot_be_stored_twice(book):
@@ -81,8 +81,8 @@ def forfeiting(book, slots, lost):
         )
         book.add(number, rotation, record)
     return [
-        re.sub(r"match \d+", "match N", why)
-        for why in tournaments.disqualified(book.home, book.want.division.id).values()
+        re.sub(r"match \d+", "match N", why.text)
+        for why in disqualifications.of_division(book.home, book.division.id).values()
     ]
 
 
@@ -104,25 +104,6 @@ def test_disqualification_follows_from_the_matches_in_any_order_of_arrival(book,
     orders = {"by deal": SLOTS, "by rotation": SLOTS[::2] + SLOTS[1::2], "backwards": SLOTS[::-1]}
     slots = orders.get(order) or random.Random(order).sample(SLOTS, len(SLOTS))
     assert forfeiting(book, slots, lost) == reasons
-
-
-def test_a_disqualification_of_format_1_stands(book):
-    values = book.want.division.id, book.table.entrants[0]
-    with book.home.writing():
-        book.home.db.execute(
-            "INSERT INTO standings (division_id, entrant_id, reason) VALUES (?, ?, 'old')", values
-        )
-    assert forfeiting(book, SLOTS, SLOTS[2:]) == ["old"]
-
-
-def test_a_run_that_continues_a_tournament_of_format_1_first_judges_its_matches(book):
-    reasons = forfeiting(book, SLOTS, SLOTS[3:8])
-    with book.home.writing():
-        book.home.db.execute("DELETE FROM standings")
-        book.home.db.execute("UPDATE tournaments SET admits = 'unknown'")
-    enrol(book.home, book.plan)
-    assert forfeiting(book, [], []) == reasons
-    assert "greedy is disqualified from down-under (crash: 5 forfeits" in book.plan.notes[-1]
 
 
 def test_beyond_its_budget_a_bot_keeps_logs_and_notes_only_for_forfeits(book, monkeypatch):

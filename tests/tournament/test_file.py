@@ -11,7 +11,7 @@ from arena.store import roster
 from arena.store.home import Home
 from arena.submissions.submission import accept
 from arena.tournament.file import DivisionTable, Entry, LimitsTable, TournamentFile, bundled_names, read_file
-from arena.tournament.plan import plan_file
+from arena.tournament.planning import plan_file
 from tests import any_settings
 from tests.saved_forms import FORMS
 
@@ -65,7 +65,7 @@ def test_the_clean_file_gives_its_plan(plan):
     found = plan(CLEAN)
     (planned,) = found.divisions
     assert (found.name, found.seed, planned.deals) == ("spring", "42", 1000)
-    assert [(bot.name, bot.args) for bot in found.bots] == [
+    assert [(bot.name, bot.args) for bot in found.lineup.bots] == [
         ("greedy", ()),
         ("mine", ()),
         ("deep", ("--depth", "3")),
@@ -149,7 +149,7 @@ def test_a_wrong_file_is_refused_with_the_place_and_the_hint(plan, clean, wrong,
 
 
 def test_arguments_keep_their_spaces(plan):
-    assert plan(CLEAN.replace('"3"]', '" "]')).bots[2].args == ("--depth", " ")
+    assert plan(CLEAN.replace('"3"]', '" "]')).lineup.bots[2].args == ("--depth", " ")
 
 
 def test_deals_from_a_flag_beat_every_division(plan):
@@ -186,9 +186,11 @@ def test_a_deadline_enters_the_last_version_before_it(plan, enter):
     enter("late", "5")
     deadline = f"deadline = {in_time[-1].submitted_at}\n"
     found = plan(deadline + DIVISION)
-    assert [bot.version for bot in found.bots] == [each.version for each in in_time]
-    assert "late" in found.notes[0]
-    assert "whatever the deadline" in plan(f'{deadline}bots = ["ada", "bots/mine.py"]{DIVISION}').notes[0]
+    assert [bot.version for bot in found.lineup.bots] == [each.version for each in in_time]
+    assert "late" in found.lineup.notes[0]
+    assert (
+        "whatever the deadline" in plan(f'{deadline}bots = ["ada", "bots/mine.py"]{DIVISION}').lineup.notes[0]
+    )
     with pytest.raises(BadInput, match="late was submitted after the deadline"):
         plan(f'{deadline}bots = ["ada", "late"]{DIVISION}')
     with pytest.raises(BadInput, match="3 bots came after it"):
@@ -198,8 +200,8 @@ def test_a_deadline_enters_the_last_version_before_it(plan, enter):
 def test_a_star_enters_every_submitted_bot_that_is_not_named(plan, enter):
     old, _, bo = enter("ada", "1"), enter("ada", "2"), enter("bo", "3")
     found = plan(f'bots = ["*", "ada@{old.version}", "greedy"]{DIVISION}')
-    assert [bot.name for bot in found.bots] == ["ada", "greedy", "bo"]
-    assert (found.bots[0].version, found.bots[2].version) == (old.version, bo.version)
+    assert [bot.name for bot in found.lineup.bots] == ["ada", "greedy", "bo"]
+    assert (found.lineup.bots[0].version, found.lineup.bots[2].version) == (old.version, bo.version)
     with pytest.raises(BadInput, match="takes no name or args"):
         plan(f'bots = [{{ bot = "*", args = "-v" }}]{DIVISION}')
 
@@ -207,7 +209,7 @@ def test_a_star_enters_every_submitted_bot_that_is_not_named(plan, enter):
 def test_two_versions_of_a_bot_play_under_their_own_names(plan, enter):
     old, new = enter("a.b", "1"), enter("a.b", "2")
     found = plan(f'bots = ["A.B@{old.version[:6].upper()}", "a.b"]{DIVISION}')
-    assert [(bot.name, bot.version) for bot in found.bots] == [
+    assert [(bot.name, bot.version) for bot in found.lineup.bots] == [
         (f"a.b.{old.version[:7]}", old.version),
         ("a.b", new.version),
     ]

@@ -7,9 +7,8 @@ from arena.store.home import Home
 from arena.store.packing import pack
 from arena.tournament.enrol import enrol
 from arena.tournament.pace import Pace
-from arena.tournament.plan import plan_flags
+from arena.tournament.planning import plan_flags
 from arena.tournament.schedule import LegQueue
-from arena.tournament.wanted import reschedule
 from arena.workers.tasks import LegResult
 
 PLAYED = pack(0, [0, 1], Record([], [1, 2]))
@@ -23,8 +22,11 @@ def schedule_of(tmp_path):
             "deals": deals,
             "division": {"game": "down-under"},
         }
-        tournament, bots = enrol(home, plan_flags(home, settings, copy_to=home.sources))
-        return LegQueue(home, tournament, reschedule(home, tournament, 200), bots, pace or Pace())
+        tournament, bots, _ = enrol(home, plan_flags(home, settings, copy_to=home.sources))
+        (division,) = tournament.divisions
+        return LegQueue(
+            home, tournament, [(division, table) for table in division.tables], bots, pace or Pace()
+        )
 
     with Home(tmp_path / ".arena") as home:
         yield make

@@ -7,13 +7,15 @@ import msgspec
 import pytest
 
 from arena.build.taking import take_path
+from arena.model.parts import DivisionPlan
 from arena.protocol.wire import Limits
+from arena.publish.visibility import why_hidden
 from arena.store import roster
 from arena.store.home import Home
-from arena.store.tournaments import DivisionPlan
 from arena.tournament.enrol import enrol
 from arena.tournament.file import read_time
-from arena.tournament.plan import Plan, plan_flags
+from arena.tournament.plan import Audience, Lineup, Plan
+from arena.tournament.planning import plan_flags
 from tests.played import division, play
 from tests.served import BOT
 
@@ -37,8 +39,8 @@ def test_only_bots_with_a_submission_since_then_enter(arena):
             roster.conclude(home, added, passed=True, report="{}")
         keys = {"bots": ["*", "random"], "since": "2027-03-01", "deadline": "2027-04-01"}
         plan = plan_flags(home, {**keys, "division": {"game": "down-under"}}, copy_to=home.sources)
-    assert {bot.name for bot in plan.bots} == {"back", "random"}
-    assert 'Left out, with no version from "since" on: old.' in plan.notes
+    assert {bot.name for bot in plan.lineup.bots} == {"back", "random"}
+    assert 'Left out, with no version from "since" on: old.' in plan.lineup.notes
 
 
 def test_elo_has_the_same_keys_and_400_points_are_odds_of_ten_to_one(arena):
@@ -67,8 +69,10 @@ def test_a_private_tournament_that_starts_anew_before_its_first_match_stays_priv
     with Home(arena.home) as home:
         for move_ms, is_private in ((100, True), (200, False)):
             terms = msgspec.structs.replace(division("down-under"), limits=Limits(move_ms=move_ms))
-            plan = Plan("t", [], [DivisionPlan(terms, 1)], is_private_by_flag=is_private)
-            assert not enrol(home, plan)[0].is_public
+            plan = Plan(
+                "t", Lineup([]), [DivisionPlan(terms, 1)], audience=Audience(is_private_by_flag=is_private)
+            )
+            assert why_hidden(home, enrol(home, plan).tournament) == "it is private"
 
 
 def test_a_dry_run_shows_the_times_and_who_may_see_it(arena):

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import pytest
 
 from arena.base.errors import BadInput
-from arena.store import matches, tournaments
+from arena.store import matches
 from arena.store.home import Home
 from arena.web.folder import write_report
 from tests.played import SECRET_LOG
@@ -15,7 +15,7 @@ from tests.played import SECRET_LOG
 
 def write(site, folder, replays):
     with Home(site.home) as home:
-        write_report(home, tournaments.get(home, "spring"), folder, replays)
+        write_report(home.path, "spring", folder, replays)
         return [matches.get(home, int(path.stem)) for path in folder.glob("matches/*.html")]
 
 

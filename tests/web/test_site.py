@@ -8,7 +8,8 @@ from urllib.parse import quote, urlsplit
 
 import pytest
 
-from arena.publish import snapshot
+from arena.formats.round_robin import RoundRobin
+from arena.publish import cache
 from arena.publish.members import Members
 from arena.store import roster, tournaments
 from arena.store.home import Home
@@ -116,11 +117,11 @@ def test_an_unchanged_board_is_not_sent_again(site):
 
 
 def test_many_requests_rate_an_unchanged_tournament_once(site, monkeypatch):
-    taken, take = [], snapshot.take_snapshot
-    monkeypatch.setattr(snapshot, "take_snapshot", lambda *given: taken.append(1) or take(*given))
-    monkeypatch.setattr(snapshot, "_REST", 0)
-    monkeypatch.setattr(snapshot, "_LEAST_REST_SECONDS", 0)
-    snapshots = snapshot.Snapshots(site.home)
+    taken, take = [], cache.take_snapshot
+    monkeypatch.setattr(cache, "take_snapshot", lambda *given: taken.append(1) or take(*given))
+    monkeypatch.setattr(cache, "_REST", 0)
+    monkeypatch.setattr(cache, "_LEAST_REST_SECONDS", 0)
+    snapshots = cache.Snapshots(site.home)
     with ThreadPoolExecutor(20) as threads:
         assert len({id(each) for each in threads.map(snapshots.get, ["spring"] * 100)}) == 1
     assert len(taken) == 1
@@ -142,7 +143,7 @@ def test_an_empty_home_is_served_without_being_made_and_a_damaged_one_stays_unna
         assert "Nothing has been played" in server.ask("").text
         assert not server.home.exists()
         with Home(server.home) as home, home.writing():
-            tournaments.create(home, "late", "round-robin", b"seed", seed_is_chosen=False)
+            tournaments.create(home, "late", RoundRobin(), "event", b"seed", seed_is_chosen=False)
         assert [each["name"] for each in server.ask("api/tournaments").json] == ["late"]
 
         (server.home / "arena.db").write_bytes(b"no database" * 100)
@@ -156,7 +157,7 @@ def test_an_empty_home_is_served_without_being_made_and_a_damaged_one_stays_unna
 
 
 def test_the_reviewer_ends_with_its_site_and_says_nothing(tmp_path, recwarn):
-    members = Members(snapshot.Snapshots(tmp_path))
+    members = Members(cache.Snapshots(tmp_path))
     del members
     gc.collect()
     assert [str(each.message) for each in recwarn] == []

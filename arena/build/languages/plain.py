@@ -11,7 +11,6 @@ from arena.base.text import one_line, quoted, some_of
 from arena.bots.bot import Recipe
 from arena.bots.project import (
     CPP,
-    FIRST_SUFFIXES,
     INTERPRETERS,
     SUFFIXES,
     Project,
@@ -52,6 +51,8 @@ _INSTEAD = {
     (".zip", ".tar", ".gz", ".tgz"): "Give one archive by itself.",
     (".class", ".exe", ".pyc", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".html"): "Give the source code.",
 }
+# The endings of sources that need at most one command to build.
+_SIMPLE = (*INTERPRETERS, ".c", *CPP, ".java", ".rs", ".go")
 _SPEAKS = r"(?i)stdin|\binput\(|System\.in\b|\bcin\b"
 _HAS_MAIN = {
     **dict.fromkeys((".c", *CPP), r"\b(int|void|auto)\s+main\s*\("),
@@ -79,7 +80,7 @@ def recipe_for(project: Project, entry: str) -> Recipe:
 
 def passed_over(project: Project, recipe: Recipe) -> str | None:
     """A main.* or bot.* that reads its input, where the project names a trainer, a library or a sample."""
-    own = evident(project.code(*FIRST_SUFFIXES))
+    own = evident(project.code(*_SIMPLE))
     if own is None or not is_named_as_bot(own) or not re.search(_SPEAKS, text := project.text(own)):
         return None
     if recipe.kind in ("cargo", "maven", "gradle"):
@@ -102,17 +103,8 @@ def passed_over(project: Project, recipe: Recipe) -> str | None:
 
 def stand_in(project: Project, suffixes: Sequence[str]) -> Recipe | None:
     """For a project whose own build may only be for its tests: its sources alone, if they are evident."""
-    entry = evident(project.code(*FIRST_SUFFIXES))
+    entry = evident(project.code(*_SIMPLE))
     return _with_neighbours(project, entry) if entry and suffix_of(entry) in suffixes else None
-
-
-def recipe_of_format_1(project: Project) -> Recipe:
-    """A version that played in format 1 keeps the recipe that it was given there."""
-    sources = project.ending_in(*FIRST_SUFFIXES)
-    named = list(filter(is_named_as_bot, sources))
-    untested = [path for path in sources if not re.search(r"(^|/)tests?[_/]|_test\.\w+$", path)]
-    choices = (sources, [path for path in named if "/" not in path], named, untested)
-    return _recipe(project, next(found[0] for found in choices if len(found) == 1), sources)
 
 
 def _entry(project: Project) -> str:
@@ -189,7 +181,7 @@ def _with_neighbours(project: Project, entry: str) -> Recipe:
         return not is_test(path) and not (path.startswith(".") and is_dependency(path))
 
     sources = [path for path in project.ending_in(*SUFFIXES) if path == entry or belongs(path)]
-    recipe = _recipe(project, entry, sources)
+    recipe = recipe_of_sources(project, entry, sources)
     if suffix_of(entry) == ".py":
         return python.importable(project, entry, recipe)
     if suffix_of(entry) == ".java" and (jars := java.libraries(project)):
@@ -201,7 +193,7 @@ def _with_neighbours(project: Project, entry: str) -> Recipe:
     return recipe
 
 
-def _recipe(project: Project, main: str, sources: list[str]) -> Recipe:
+def recipe_of_sources(project: Project, main: str, sources: list[str]) -> Recipe:
     return replace(_commands(project, main, sources), title="plain source files", entry=main)
 
 

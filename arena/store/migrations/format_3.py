@@ -3,11 +3,17 @@
 import json
 import re
 import sqlite3
+from contextlib import suppress
 from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
+from arena.base.errors import ArenaError
+from arena.bots.bot import Recipe
+from arena.bots.source_store import SourceStore
 from arena.store.migrations import run_statements
 
 _CHANGES = """
@@ -29,6 +35,33 @@ CREATE TABLE closed_classes (           -- the class list, hand-ins and bots, as
     tournament_id INTEGER PRIMARY KEY REFERENCES tournaments ON DELETE CASCADE,
     records TEXT NOT NULL               -- JSON
 );
+
+ALTER TABLE standings RENAME TO disqualifications;
+ALTER TABLE disqualifications ADD COLUMN fault_id INTEGER REFERENCES faults ON DELETE SET NULL;
+ALTER TABLE stints RENAME TO entrant_periods;
+DROP INDEX stints_by_entrant;
+CREATE INDEX periods_by_entrant ON entrant_periods (entrant_id);
+ALTER TABLE tables RENAME COLUMN laid_at TO added_at;
+ALTER TABLE tables RENAME COLUMN solid TO complete_deals;
+ALTER TABLE frozen_tables RENAME COLUMN solid TO complete_deals;
+
+CREATE TABLE recipes (                  -- how each version is built and run
+    files TEXT PRIMARY KEY,
+    recipe TEXT NOT NULL                -- JSON
+) WITHOUT ROWID;
+"""
+
+# A tournament's kind was either its format or its purpose. Format 1 stored neither `judged_by` nor `admits`.
+_SPLIT_KIND = """
+ALTER TABLE tournaments RENAME COLUMN kind TO format;
+ALTER TABLE tournaments ADD COLUMN format_keys TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE tournaments ADD COLUMN purpose TEXT NOT NULL DEFAULT 'event';
+UPDATE tournaments SET purpose = 'duel' WHERE format = 'gauntlet' AND judged_by != '';
+UPDATE tournaments SET purpose = format, format = 'gauntlet' WHERE format = 'tuning';
+UPDATE tournaments SET purpose = format, format = 'round-robin' WHERE format IN ('duel', 'exhibition');
+UPDATE tournaments SET judged_by = 'results' WHERE purpose = 'duel' AND judged_by = '';
+UPDATE tournaments SET admits = CASE WHEN purpose = 'event' THEN 'submitted' ELSE 'listed' END
+    WHERE admits = 'unknown';
 """
 
 # An entrant is the submitted bot that has its files and its name, or else the only one that has its files.
@@ -46,6 +79,9 @@ def migrate(db: sqlite3.Connection, home: Path) -> None:
     run_statements(db, _CHANGES)
     db.execute(_LINK_ENTRANTS)
     _find_what_was_meant_to_be_public(db)
+    run_statements(db, _SPLIT_KIND)
+    _move_citations(db)
+    _store_recipes(db, home)
     _move_hand_ins(db)
     _fix_closed_classes(db)
 
@@ -146,3 +182,49 @@ def _fix_closed_classes(db: sqlite3.Connection) -> None:
     }
     query = "INSERT INTO closed_classes SELECT id, ? FROM tournaments WHERE closed_at IS NOT NULL"
     db.execute(query, (json.dumps(records, ensure_ascii=False),))
+
+
+def _move_citations(db: sqlite3.Connection) -> None:
+    """A disqualification's reason ended with a match and the message of its fault. Link the fault instead."""
+    for each in _rows(db, "SELECT * FROM disqualifications WHERE reason IS NOT NULL"):
+        cited = re.fullmatch(r"(.*?); in match (\d+), .*", each["reason"], re.DOTALL)
+        if cited:
+            db.execute(
+                "UPDATE disqualifications SET reason = :reason, fault_id ="
+                " (SELECT min(id) FROM faults WHERE match_id = :match AND entrant_id = :entrant_id)"
+                " WHERE division_id = :division_id AND entrant_id = :entrant_id",
+                {**each, "reason": cited[1], "match": int(cited[2])},
+            )
+
+
+def _store_recipes(db: sqlite3.Connection, home: Path) -> None:
+    of_format_1 = {each for (each,) in db.execute("SELECT files FROM played_in_format_1")}
+    db.execute("DROP TABLE played_in_format_1")
+    used = db.execute("SELECT files FROM entrants UNION SELECT files FROM submissions").fetchall()
+    for (source_hash,) in used:
+        # Files that are damaged or are no bot get no recipe now. Using them gives the error that says why.
+        with suppress(ArenaError, OSError):
+            if source_hash and SourceStore(home).is_intact(source_hash):
+                recipe = _recipe(SourceStore(home), source_hash, is_of_format_1=source_hash in of_format_1)
+                db.execute(
+                    "INSERT INTO recipes VALUES (?, ?)", (source_hash, msgspec.json.encode(recipe).decode())
+                )
+
+
+def _recipe(sources: SourceStore, source_hash: str, *, is_of_format_1: bool) -> Recipe:
+    """Without a bot.toml, format 1 chose a version's main file by simpler rules than later formats did."""
+    # A new home has no versions, and need not wait for these imports.
+    from arena.bots.manifest import find_manifest
+    from arena.bots.project import Project, is_named_as_bot
+    from arena.build.languages.plain import recipe_of_sources
+    from arena.build.taking import stored_recipe
+
+    if is_of_format_1 and not find_manifest(sources.folder(source_hash)):
+        project = Project(sources.files(source_hash))
+        code = project.ending_in(*".py .js .mjs .rb .pl .sh .c .cpp .cc .cxx .java .rs .go".split())  # noqa: SIM905
+        named = list(filter(is_named_as_bot, code))
+        without_tests = [path for path in code if not re.search(r"(^|/)tests?[_/]|_test\.\w+$", path)]
+        for choice in (code, [path for path in named if "/" not in path], named, without_tests):
+            if len(choice) == 1:
+                return recipe_of_sources(project, choice[0], code)
+    return stored_recipe(source_hash, sources, shown_as=source_hash)

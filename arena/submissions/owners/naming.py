@@ -44,7 +44,7 @@ class Namer:
         showing = [
             each
             for each in tournaments.every(self._home)
-            if not each.is_practice
+            if each.is_rated
             and any(entrant.bot_id in ids for entrant in tournaments.entrants(self._home, each).values())
         ]
         for each in showing:

@@ -1,0 +1,75 @@
+"""Ending a tournament for good, and writing its audit file."""
+
+import filecmp
+import os
+from hashlib import sha256
+from pathlib import Path
+
+from arena.audit.file import audit_lines
+from arena.audit.outstanding import outstanding
+from arena.base.errors import BadInput
+from arena.base.text import counted, some_of
+from arena.model.tournament import Tournament, TournamentInfo
+from arena.store import freezing, people, tournaments
+from arena.store.home import Home
+from arena.store.loading import load
+
+
+def close(home: Home, stored: TournamentInfo, out: Path, *, force: bool = False) -> str:
+    """End a tournament for good, write its audit file, and return the file's SHA-256.
+
+    Closing it again writes the same file.
+    """
+    with home.running(stored.name):
+        tournament = load(home, stored)
+        is_checked = not (force or tournament.closed_at)
+        if is_checked:
+            _require_finished(home, tournament)
+        if out.is_dir() or not out.parent.is_dir():
+            raise BadInput(
+                f"{out} cannot be written: it is a folder, or its folder is missing. Name a new file."
+            )
+        partial, digest = out.with_name(f".{out.name}.partial"), sha256()
+        try:
+            with partial.open("wb") as file, home.reading():
+                for line in audit_lines(home, tournament):
+                    digest.update(line.encode())
+                    file.write(line.encode())
+                file.flush()
+                os.fsync(file.fileno())
+            if out.exists() and out.stat().st_size and not filecmp.cmp(partial, out, shallow=False):
+                raise BadInput(
+                    f"{out} exists already, and nothing was closed or overwritten. Name a new file."
+                )
+            # The seed must never be out while matches can still be added.
+            with home.writing():
+                if is_checked:
+                    # An upload may have been accepted while the file was written.
+                    _require_finished(home, tournament)
+                if not tournament.closed_at:
+                    people.set_closed_records(home, tournament, people.records(home))
+                tournaments.mark_closed(home, tournament)
+                freezing.move_freeze(home, tournaments.by_id(home, tournament.id))
+            home.make_durable()
+            partial.replace(out)
+        finally:
+            partial.unlink(missing_ok=True)
+    return digest.hexdigest()
+
+
+def _require_finished(home: Home, tournament: Tournament) -> None:
+    if tournament.missing:
+        raise BadInput(
+            f"{tournament.name} is missing {counted(tournament.missing, 'match')}. "
+            "Run it again to play them, or close it as it is with --force."
+        )
+    if tournament.standings and not tournament.standings.is_finished:
+        raise BadInput(
+            f"{tournament.name} has rounds still to play. Run it again, or close it as it is with --force."
+        )
+    owed = list(outstanding(home, tournament))
+    if owed:
+        raise BadInput(
+            f"closing {tournament.name} would drop what came in time: {some_of(owed)}. "
+            "Close it once that has played, or as it is with --force."
+        )

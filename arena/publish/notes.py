@@ -1,0 +1,58 @@
+"""What a student's feedback note may tell of cards and of classmates."""
+
+import re
+from collections.abc import Sequence
+
+from arena.bots.names import folded
+from arena.model.match import Match
+from arena.model.parts import Disqualification
+from arena.model.tournament import Tournament
+from arena.publish.cards import hides_all_cards, why_cards_hidden
+from arena.store import roster
+from arena.store.home import Home
+from arena.store.people import Person
+from arena.submissions.owners.matching import orders_of
+
+
+class NoteRules:
+    def __init__(self, home: Home, tournament: Tournament, everyone: Sequence[Person]) -> None:
+        self._home = home
+        self._personal = set().union(*map(_names_and_ids, everyone))
+        submitted = {each.source_hash for listing in roster.every(home) for each in listing.submissions}
+        entrants = tournament.entrants.values()
+        self.teachers_bots = {e.id: e.name for e in entrants if e.built_in or e.source_hash not in submitted}
+        """By id, the names of the only other bots that a note may name."""
+        self.needs_other_deals = hides_all_cards(tournament)
+        """Whether notes must tell matches that are played for them, in place of the tournament's."""
+
+    def may_tell(self, match: Match) -> bool:
+        return not why_cards_hidden(self._home, match)
+
+    @staticmethod
+    def reason_for(why: Disqualification) -> str:
+        """Return why a bot was disqualified, without the message of the fault, which can name cards."""
+        return why.reason
+
+    def name_of(self, opponent: str, otherwise: str) -> str:
+        """Return an opponent's name if it is one of the teacher's bots, or else `otherwise`."""
+        return opponent if opponent in self.teachers_bots.values() else otherwise
+
+    def without_classmates(self, text: str, reader: Person) -> str:
+        """Return a bot's output or the names of its files, without other students' names and ids."""
+        # A capital or a digit begins a word too, as in "AmyWuBot" and "amywu2".
+        parts = re.split(r"([A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+|\d+)", text)
+        own, words = _names_and_ids(reader), [*map(folded, parts[1::2])]
+        for start in range(len(words)):
+            for end in range(min(start + 5, len(words)), start, -1):
+                run = "".join(words[start:end])
+                if run in self._personal and run not in own:
+                    parts[2 * start + 1 : 2 * end] = ["(a classmate)", *[""] * (2 * (end - start) - 2)]
+                    words[start:end] = ["?"] * (end - start)
+                    break
+        return "".join(parts)
+
+
+def _names_and_ids(person: Person) -> set[str]:
+    # Shorter ones would be words and numbers that mean something else.
+    texts = map(folded, (*orders_of(person.name), person.id, *person.other_ids))
+    return {text for text in texts if len(text) > 3}

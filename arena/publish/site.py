@@ -1,0 +1,92 @@
+"""Everything that the live site may read. The routes ask here, and never the store."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from arena.base.text import quoted
+from arena.model.tournament import TournamentInfo
+from arena.publish import samples
+from arena.publish.cache import Snapshots
+from arena.publish.members import Members, OwnBot
+from arena.publish.own_bots import OwnersView, owners_view
+from arena.publish.refusals import NotShown, NotYours
+from arena.publish.samples import MatchLink
+from arena.publish.snapshot import Snapshot
+from arena.publish.views import BotView, MatchView, bot_view, match_view
+from arena.publish.visibility import public_tournaments
+from arena.store import roster, tokens, tournaments
+from arena.store.at_freeze import HomeAtFreeze
+
+
+class Site:
+    """Safe for many threads. Its methods raise NotShown for what does not exist or is hidden."""
+
+    def __init__(self, home_path: Path) -> None:
+        self._home_path = home_path
+        self.snapshots = Snapshots(home_path)
+        self._members = Members(self.snapshots)
+
+    @contextmanager
+    def _reading(self) -> Iterator[HomeAtFreeze]:
+        with HomeAtFreeze(self._home_path) as home, home.reading():
+            yield home
+
+    def tournaments(self) -> list[TournamentInfo]:
+        with self._reading() as home:
+            return public_tournaments(home)
+
+    def summaries(self) -> list[dict[str, object]]:
+        """Return each public tournament's entry in the API's list."""
+        keys = ("name", "kind", "commitment", "created_at", "ran_at", "closed_at")
+        with self._reading() as home:
+            return [
+                {
+                    **{key: getattr(each, key) for key in keys},
+                    "title": each.shown_as,
+                    "frozen_at": each.freeze if each.is_frozen else None,
+                    "divisions": [d.terms.name for d in tournaments.divisions(home, each) if d.is_current],
+                    "matches": tournaments.match_count(home, each),
+                }
+                for each in public_tournaments(home)
+            ]
+
+    def to_watch(self, snapshot: Snapshot) -> dict[str, list[MatchLink]]:
+        with self._reading() as home:
+            return samples.to_watch(home, snapshot)
+
+    def bot(self, tournament: str, name: str, wanted: samples.Filter) -> BotView:
+        snapshot = self.snapshots.get(tournament)
+        versions = snapshot.versions_of(name)
+        if not versions:
+            raise NotShown(f"{quoted(name)} has not played in {snapshot.tournament.name}.")
+        with self._reading() as home:
+            return bot_view(
+                home, snapshot, versions[0], samples.matches_of_bot(home, snapshot, versions[0], wanted)
+            )
+
+    def match(self, match_id: int) -> MatchView:
+        with self._reading() as home:
+            return match_view(home, match_id)
+
+    def author_of(self, token: str) -> str | None:
+        """Return the member who has this token, or None if it is unknown or revoked."""
+        with self._reading() as home:
+            return tokens.author_of(home, token)
+
+    def own_bot(self, author: str, name: str) -> OwnersView:
+        """Return what only a bot's author may see of it. Raises NotYours for another author's bot."""
+        with self._reading() as home:
+            listing = roster.find(home, name)
+            if listing is None:
+                raise NotShown(f"no bot {quoted(name)} is submitted. Check the name.")
+            if not roster.owns(author, listing):
+                raise NotYours(f"{listing.name} belongs to another author, and its output is private.")
+            return owners_view(home, listing)
+
+    def own_page(self, author: str, most: int, match_id: int | None) -> list[OwnBot]:
+        """Return each of a member's bots, with at most this many forfeits and logs."""
+        with self._reading() as home:
+            return [
+                self._members.own_bot(home, each, most, match_id) for each in roster.bots_of(home, author)
+            ]

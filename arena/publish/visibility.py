@@ -1,0 +1,37 @@
+"""Which tournaments are public."""
+
+from arena.model.tournament import TournamentInfo
+from arena.store import roster, tournaments
+from arena.store.home import Home
+
+
+def why_hidden(home: Home, tournament: TournamentInfo) -> str:
+    """Return why a tournament is on no page, or "" if it is public."""
+    if not tournament.is_rated:
+        return "it is practice"
+    if tournament.private_by:
+        return "it is private"
+    if tournament.says_public:
+        return ""
+    # A source is older than what is taken from it, so this recursion ends.
+    if tournament.source_id and tournament.source_id < tournament.id:
+        source = tournaments.by_id(home, tournament.source_id)
+        if source.is_frozen or why_hidden(home, source):
+            return f"it is from {source.name}, which is {'frozen' if source.is_frozen else 'not public'}"
+    if not tournament.is_from_file and (
+        roster.has_tokens_or_hand_ins(home) or tournaments.any_is_frozen(home)
+    ):
+        return "it was not run from a file, and this home has a token, a hand-in or a frozen tournament"
+    return ""
+
+
+def public_tournaments(home: Home) -> list[TournamentInfo]:
+    """Return the public tournaments, first the one that ran last."""
+    return [each for each in reversed(tournaments.every(home)) if not why_hidden(home, each)]
+
+
+def keep_hidden_without(home: Home, source: TournamentInfo) -> None:
+    """Call this before a tournament is removed, so that those it keeps hidden do not become public."""
+    for each in tournaments.every(home):
+        if each.source_id == source.id and not each.private_by and why_hidden(home, each):
+            tournaments.make_private(home, each)

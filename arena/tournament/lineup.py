@@ -1,0 +1,214 @@
+"""Who enters a tournament: the bots that it lists, the submitted ones, or the best of another."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from arena.base.errors import BadInput, located
+from arena.base.text import listed, quoted, some_of
+from arena.bots.bot import Bot
+from arena.bots.names import BUILT_IN, NAME_LIMIT, name_key, name_with
+from arena.bots.source_store import SourceStore
+from arena.model.parts import DivisionPlan, Entrant
+from arena.model.tournament import Tournament, Window
+from arena.store import roster, tournaments
+from arena.store.home import Home
+from arena.store.loading import load, load_named
+from arena.submissions.lookup import entered, find_bot, split_arguments
+from arena.tournament.file import EVERYONE, Entry, TournamentFile
+from arena.tournament.plan import Lineup, Plan
+from arena.tournament.submitted import with_submitted_bots
+
+
+class Origin(NamedTuple):
+    """Where a tournament's settings came from."""
+
+    folder: Path
+    """Its bots' paths start here."""
+    shown_as: str
+    """The file's name for messages, or "" for flags."""
+    copy_to: SourceStore
+    """Where the files of bots that are given by path are copied."""
+
+    def at(self, key: str) -> str:
+        return self.shown_as and f"{self.shown_as}, {key}"
+
+
+def choose_lineup(home: Home, plan: Plan, settings: TournamentFile, origin: Origin) -> Lineup:
+    """Find the bots that the settings name, with their roles and seeds. The plan's own lineup is not read."""
+    earlier = _earlier(home, plan)
+    is_seeded = plan.format.is_seeded
+    source = tournaments.find(home, settings.from_ or "")
+    lineup = Lineup(
+        [], chosen_by=_digest_of_choice(settings, is_seeded), source_id=source.id if source else None
+    )
+    is_final = bool(settings.from_ and not (is_seeded and settings.bots))
+    chosen = _fixed_entrants(earlier, plan, lineup.chosen_by, is_final=is_final)
+    if chosen and is_seeded:
+        note = f"{plan.name} keeps the bots, versions and seeds that it began with."
+        return _with_seeds(home, lineup, chosen, [note])
+
+    finder = _Finder(home, plan, settings, origin, earlier)
+    opponents = finder.find_all("against", settings.against or [])
+    names = [bot.name for bot in opponents]
+    if settings.from_:
+        notes: list[str] = []
+        if not chosen:
+            # This rates a tournament, and so brings in numpy.
+            from arena.tournament.qualifying import qualify
+
+            with located(origin.at("from")):
+                chosen, notes = qualify(load_named(home, settings.from_), plan.name, settings.top, names)
+        lineup = _with_seeds(home, lineup, chosen, notes)
+
+    challengers = [*lineup.bots, *finder.find_all("bots", settings.bots or [])]
+    notes = [*lineup.notes, *finder.notes]
+    both = [bot for bot in challengers if (bot.name, bot.version) in {(o.name, o.version) for o in opponents}]
+    if both:
+        notes.append(
+            f"{listed(bot.name for bot in both)} will play only as an opponent. "
+            'To be a challenger too, a bot needs another name: { name = "…", bot = "…" }.'
+        )
+    bots = [*(bot for bot in challengers if bot not in both), *opponents]
+    with located(origin.at("bots")):
+        _require_distinct(bots)
+    seeded = [bot.name for bot in bots] if is_seeded else lineup.seeded
+    lineup = replace(lineup, bots=bots, opponents=names, seeded=seeded, notes=notes)
+
+    lists_everyone = any(entry.bot == EVERYONE for entry in settings.bots or [])
+    if lists_everyone or (settings.bots is None and not settings.from_):
+        lineup = with_submitted_bots(home, replace(plan, lineup=lineup), origin.shown_as, "submitted")
+    return _without_partial_bots(lineup, plan.divisions) if is_seeded else lineup
+
+
+def _earlier(home: Home, plan: Plan) -> Tournament | None:
+    stored = tournaments.find(home, plan.name)
+    return load(home, stored, each_deal=False) if stored else None
+
+
+def _digest_of_choice(settings: TournamentFile, is_seeded: bool) -> str:
+    if not (is_seeded or settings.from_):
+        return ""
+    listed_bots = [(each.bot, each.name, each.args) for each in settings.bots or []] if is_seeded else []
+    return sha256(
+        msgspec.json.encode([name_key(settings.from_ or ""), settings.top, listed_bots])
+    ).hexdigest()
+
+
+def _fixed_entrants(
+    earlier: Tournament | None, plan: Plan, chosen_by: str, *, is_final: bool
+) -> Sequence[Entrant | None]:
+    """Return the entrants that an earlier run fixed. Unless `is_final`, they are fixed by the first match."""
+    if not (earlier and chosen_by and earlier.chosen_by in ("", chosen_by)):
+        return []
+    if earlier.format.name != plan.format.name or not (is_final or earlier.has_begun):
+        return []
+    return [None if each is None else earlier.entrants[each] for each in earlier.seeds]
+
+
+def _with_seeds(home: Home, lineup: Lineup, chosen: Sequence[Entrant | None], notes: list[str]) -> Lineup:
+    bots = [entered(home, entrant) for entrant in chosen if entrant]
+    return replace(
+        lineup, bots=bots, seeded=[entrant.name if entrant else None for entrant in chosen], notes=notes
+    )
+
+
+class _Finder:
+    """Finds the bots that a tournament lists by name or by path."""
+
+    def __init__(
+        self, home: Home, plan: Plan, settings: TournamentFile, origin: Origin, earlier: Tournament | None
+    ) -> None:
+        self.notes: list[str] = []
+        self._home, self._window, self._origin = home, plan.window, origin
+        self._earlier = list(earlier.entrants.values()) if earlier else []
+        with located(origin.shown_as):
+            given = {
+                each.bot for each in [*(settings.bots or []), *(settings.against or [])] if not each.name
+            }
+            self._forms = Counter(os.path.normpath(split_arguments(each, origin.folder)[0]) for each in given)
+            """For each bot, with how many different arguments it is listed."""
+
+    def find_all(self, key: str, entries: Sequence[Entry]) -> list[Bot]:
+        bots = []
+        for number, entry in enumerate(entries, 1):
+            if entry.bot != EVERYONE:
+                with located(self._origin.at(f"{key} {number}")):
+                    bots.append(self._find(entry, is_opponent=key == "against"))
+        return _told_apart(bots, [entry for entry in entries if entry.bot != EVERYONE])
+
+    def _find(self, entry: Entry, *, is_opponent: bool) -> Bot:
+        home, folder = self._home, self._origin.folder
+        # Opponents are the organiser's own bots, so the deadline for entries does not apply to them.
+        window = Window() if is_opponent else self._window
+        given, args = split_arguments(entry.bot, folder)
+        bot = find_bot(
+            home, given, copy_to=self._origin.copy_to, folder=folder, window=window, name=entry.name
+        )
+        if args and not entry.name and self._forms[os.path.normpath(given)] > 1:
+            bot = replace(bot, name=name_with(bot.name, args))
+        if is_opponent and bot.submitted_id is not None and "@" not in given:
+            self._require_organisers_own(bot, given)
+
+        if name_key(given) in BUILT_IN:
+            # A tournament keeps the built-in versions that it began with, so that an upgrade replays nothing.
+            before = next((each for each in self._earlier if each.built_in == bot.built_in), None)
+            if before:
+                bot = replace(entered(home, before), name=bot.name, args=())
+        elif roster.find(home, given) and (folder / given).exists():
+            self.notes.append(f"{given} is both a path and a submitted name; the path plays.")
+        elif window.deadline and os.path.exists(folder / given):
+            self.notes.append(f"{given} is a path, so it plays as it is now, whatever the deadline.")
+        return bot.with_args(args + entry.args)
+
+    def _require_organisers_own(self, opponent: Bot, given: str) -> None:
+        """Students and members choose their bots' names, so a name alone must not make one an opponent."""
+        listing = roster.get(self._home, given)
+        is_strangers = any(each.hand_in or each.file_name for each in listing.submissions)
+        was_opponent = any(
+            each.is_opponent and each.source_hash == opponent.source_hash for each in self._earlier
+        )
+        if is_strangers and not was_opponent:
+            raise BadInput(
+                f"{listing.name} is a hand-in or an upload. If you mean a bot of your own, give its path. "
+                f"If you mean this one, name its version: {listing.name}@{opponent.version[:7]}."
+            )
+
+
+def _told_apart(bots: list[Bot], entries: list[Entry]) -> list[Bot]:
+    """Versions of one submitted bot get their version in their name."""
+    clashing = Counter(name_key(bot.name) for bot in bots)
+    return [
+        replace(bot, name=f"{bot.name[: NAME_LIMIT - 8]}.{bot.version[:7]}")
+        if clashing[name_key(bot.name)] > 1 and "@" in entry.bot and not entry.name
+        else bot
+        for bot, entry in zip(bots, entries, strict=True)
+    ]
+
+
+def _require_distinct(bots: list[Bot]) -> None:
+    for key, count in Counter(name_key(bot.name) for bot in bots).items():
+        if count > 1:
+            raise BadInput(
+                f"{count} entrants are named {quoted(key)}. Name each in its bot.toml, "
+                'or in a tournament file as { name = "…", bot = "…" }.'
+            )
+
+
+def _without_partial_bots(lineup: Lineup, divisions: Sequence[DivisionPlan]) -> Lineup:
+    terms = [division.terms for division in divisions]
+    names = [bot.name for bot in lineup.bots if not all(bot.plays(each.game, each.seats) for each in terms)]
+    if not names:
+        return lineup
+    return replace(
+        lineup,
+        bots=[bot for bot in lineup.bots if bot.name not in names],
+        seeded=[name for name in lineup.seeded if name not in names],
+        notes=[*lineup.notes, f"Left out, since each pair plays every division: {some_of(names)}."],
+    )

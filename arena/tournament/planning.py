@@ -1,0 +1,151 @@
+"""Making a plan from a tournament file or from flags."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from arena.base.errors import BadInput, located
+from arena.base.settings import validate
+from arena.base.text import one_line, quoted
+from arena.bots.names import name_key
+from arena.bots.source_store import SourceStore
+from arena.games import catalogue, get_game
+from arena.match.record import Division
+from arena.model.parts import DivisionPlan
+from arena.model.tournament import Window
+from arena.protocol.wire import Limits
+from arena.rating.sequential import DEFAULT_MARGIN
+from arena.store.home import Home
+from arena.tournament.file import (
+    DivisionTable,
+    TournamentFile,
+    find_file,
+    read_file,
+    read_keys,
+    read_name,
+)
+from arena.tournament.lineup import Origin, choose_lineup
+from arena.tournament.plan import Audience, Lineup, Plan, name_for
+
+DEFAULT_DEALS = 100
+DEFAULT_MAX_FORFEITS = 5
+
+
+def plan_file(
+    home: Home,
+    given: str,
+    *,
+    copy_to: SourceStore,
+    name: str | None = None,
+    changes: Mapping[str, object] = {},
+) -> Plan:
+    """The plan of a tournament file, given as a path or a bundled name, with some top-level keys changed."""
+    path = find_file(given)
+    settings = read_file(path).model_copy(update=changes)
+    if "deals" in changes:
+        _override_deals(settings)
+    if name is not None:
+        settings.name = name
+    return make_plan(home, settings, copy_to=copy_to, folder=path.parent, shown_as=one_line(str(path)))
+
+
+def _override_deals(settings: TournamentFile) -> None:
+    """Deals that a flag gives count for every division, whatever the file says."""
+    for table in settings.division:
+        table.deals = None
+    if settings.deals != "auto":
+        settings.max_minutes = None
+        for amount in (settings, *settings.division):
+            amount.margin = amount.max_deals = None
+
+
+def make_plan(
+    home: Home, settings: TournamentFile, *, copy_to: SourceStore, folder: Path = Path(), shown_as: str = ""
+) -> Plan:
+    """Bots that are given by path or are built in get copied to `copy_to`. Nothing else is written.
+
+    Without `shown_as`, the settings came from flags, and errors name no file.
+    """
+    if not settings.division:
+        example = f'game = "{catalogue.BUILT_IN[0].name}"'
+        raise BadInput(f"{shown_as}: it has no division. Add [[division]], and below it {example}.")
+    name, title = ("", None) if settings.name is None else read_name(settings.name)
+    divisions: list[DivisionPlan] = []
+    for number, table in enumerate(settings.division, 1):
+        with located(shown_as and f"{shown_as}, division {number}"):
+            divisions.append(_division_plan(settings, table, divisions))
+    with located(shown_as):
+        unused = [key for key in ("margin", "max_deals", "max_minutes") if getattr(settings, key) is not None]
+        if unused and all(planned.margin is None for planned in divisions):
+            raise BadInput(f'"{unused[0]}" has no effect without deals = "auto". Set that, or remove it.')
+        form = settings.read_format()
+        form.check(divisions)
+
+    # The seed of the tournament that it is from would give the cards again that were played there.
+    seed = (
+        f"{settings.seed}/from/{name_key(settings.from_)}"
+        if settings.seed and settings.from_
+        else settings.seed
+    )
+    without_bots = Plan(
+        name,
+        Lineup([]),
+        divisions,
+        form,
+        seed=seed,
+        title=settings.title or title or "",
+        method=settings.method,
+        window=Window(settings.deadline, settings.since),
+        audience=Audience(settings.public, is_from_file=bool(shown_as), freeze=settings.freeze),
+        max_minutes=settings.max_minutes,
+    )
+    return replace(
+        without_bots, lineup=choose_lineup(home, without_bots, settings, Origin(folder, shown_as, copy_to))
+    )
+
+
+def _division(table: DivisionTable, outer: Mapping[str, int]) -> tuple[Division, int]:
+    """The division's terms and its `max_forfeits`, with `outer` for the limits that it does not set."""
+    game = get_game(table.game)
+    seats = game.min_seats if table.seats is None else table.seats
+    limits = {**outer, **table.limits.model_dump(exclude_none=True)}
+    max_forfeits = limits.pop("max_forfeits", DEFAULT_MAX_FORFEITS)
+    rules = game.rules(seats, table.rules)
+    terms = Division(table.name or game.name, game.name, seats, rules, Limits(**limits), game.revision)
+    return terms, max_forfeits
+
+
+def division_from_flags(
+    game: str, seats: int, rules: Mapping[str, object], limits: Mapping[str, int | None]
+) -> tuple[Division, int]:
+    settings = {"game": game, "seats": seats, "rules": dict(rules), "limits": dict(limits)}
+    return _division(validate(settings, DivisionTable, shown_as=""), {})
+
+
+def _division_plan(
+    settings: TournamentFile, table: DivisionTable, earlier: list[DivisionPlan]
+) -> DivisionPlan:
+    terms, max_forfeits = _division(table, settings.limits.model_dump(exclude_none=True))
+    if name_key(terms.name) in ("overall", *(name_key(planned.terms.name) for planned in earlier)):
+        raise BadInput(f'another board is named {quoted(terms.name)}. Give this division its own name = "…".')
+    deals = table.deals or settings.deals or DEFAULT_DEALS
+    if isinstance(deals, int):
+        if table.margin or table.max_deals:
+            raise BadInput('"margin" and "max_deals" have no effect without deals = "auto". Set that.')
+        return DivisionPlan(terms, deals, max_forfeits)
+    from arena.rating.settle import DEFAULT_MAX_DEALS
+
+    most = table.max_deals or settings.max_deals or DEFAULT_MAX_DEALS
+    return DivisionPlan(terms, most, max_forfeits, table.margin or settings.margin or DEFAULT_MARGIN)
+
+
+def plan_flags(home: Home, settings: Mapping[str, object], *, copy_to: SourceStore) -> Plan:
+    """The plan for settings that come from flags or arguments, with the keys of a tournament file."""
+    parsed = read_keys(settings)
+    if parsed.name is None:
+        # The name decides which built-in versions play, and the bots' names decide the name.
+        plan = make_plan(home, parsed, copy_to=copy_to)
+        lineup = plan.lineup
+        details = [plan.format.name, sorted(map(name_key, lineup.opponents)), lineup.chosen_by]
+        parsed.name = name_for(plan, details=details if lineup.opponents or lineup.chosen_by else None)
+    return make_plan(home, parsed, copy_to=copy_to)
