@@ -5,11 +5,11 @@ from collections.abc import Callable
 from arena.store.home import Home
 
 Confirm = Callable[[list[str]], None]
-"""It is told in sentences what would be removed, and raises unless that is wanted."""
+"""A function that gets sentences about what would be removed, and raises unless the user agrees."""
 
 
 def remove_after_asking(home: Home, drop: Callable[[], list[str]], confirm: Confirm) -> None:
-    # A trial that is rolled back says exactly what will go, and holds up no writer while a person thinks.
+    # A rolled-back trial shows exactly what will be removed, and blocks no writer while the user decides.
     with home.writing(keep=False):
         said = drop()
     confirm(said)

@@ -24,11 +24,11 @@ class Backup(NamedTuple):
     matches: int
     versions: int
     lost: list[str]
-    """The bots of which a version's files are damaged in the home, and are not in the backup either."""
+    """The bots that have a version whose files are damaged in the home and missing from the backup."""
 
 
 def back_up(home: Home, folder: Path) -> Backup:
-    """Write a backup, or bring an earlier one up to date. Cut short, it leaves the earlier one whole."""
+    """Write a backup, or update an earlier backup. An interruption leaves the earlier backup intact."""
     if not (home.path / "arena.db").exists():
         raise BadInput(f"there is no home in {home.path}. Name the one to back up with --home.")
     with home.running("/backup", refusal="another backup of this home is under way. Wait for it."):
@@ -54,7 +54,10 @@ def back_up(home: Home, folder: Path) -> Backup:
 
 
 def _claim(home: Home, folder: Path) -> list[str]:
-    """Make the folder private and ours. Return the digest of the store that it holds, if it holds one."""
+    """Make the folder private and mark it as this home's backup. Return a list with its store's digest.
+
+    The list is empty if the folder has no store.
+    """
     shown, store = one_line(str(folder)), folder / "arena.db"
     if folder.resolve() == home.path.resolve():
         raise BadInput(f"{shown} is the home itself. Name another folder.")
@@ -64,7 +67,9 @@ def _claim(home: Home, folder: Path) -> list[str]:
         with suppress(OSError, ValueError):
             mark = dict(json.loads((folder / _MARK).read_bytes()))
         if mark.get("home") != str(home.path.resolve()):
-            raise BadInput(f"{shown} is in use, and is no backup of this home. Name a new or empty folder.")
+            raise BadInput(
+                f"{shown} is in use, and is not a backup of this home. Name a new or empty folder."
+            )
         log = folder / "arena.db-wal"
         if (held and held[0] not in mark["stores"]) or (log.exists() and log.stat().st_size):
             raise BadInput(f"{shown} has changed since it was backed up, and is kept. Name a new folder.")
@@ -72,7 +77,7 @@ def _claim(home: Home, folder: Path) -> list[str]:
     folder.chmod(0o700)
     _mark(home, folder, held)
     (folder / ".gitignore").write_text("*\n")
-    # Until its store arrives, the folder must not pass for a new home.
+    # Until its store arrives, the folder must not be mistaken for a new home.
     (folder / damage.MARK).touch()
     return held
 

@@ -16,7 +16,7 @@ from arena.submissions.owners.erasing import InClass, erase_from_class, find_in_
 
 
 def forget_person(home: Home, author: str, confirm: Confirm) -> None:
-    """Remove a person, down to the bytes on the disk."""
+    """Remove a person from the home, and erase their data from the disk."""
     traces, _ = _traces_of(home, author)
     with ExitStack() as locks:
         locks.enter_context(tidying.at_rest(home))
@@ -84,7 +84,7 @@ def _drop_traces(home: Home, traces: Traces, in_class: InClass) -> list[str]:
     said += [f"In {each.name}, it leaves {quoted(text, len(text))}." for each, text in reworded]
     if named := forgetting.named_after(home, traces):
         said.append(
-            f"One of their names stands in the name or title of {listed(named)}, and stays there. "
+            f"One of their names appears in the name or title of {listed(named)}, and stays there. "
             "`arena delete` removes a tournament."
         )
     touched = [*changed, *emptied, *(each for each, _ in reworded)]
@@ -96,7 +96,7 @@ def _drop_traces(home: Home, traces: Traces, in_class: InClass) -> list[str]:
 
 
 def _keep_ties(home: Home, tournament: Tournament, entrants: list[Entrant]) -> None:
-    """Store the results of these entrants' ties, so that the standings hold once their matches are gone."""
+    """Store the results of these entrants' ties, so that the standings survive deleting their matches."""
     ids = {entrant.id for entrant in entrants}
     own = {seed for seed, each in enumerate(tournament.seeds, 1) if each in ids}
     for seeds, result in tournament.standings.ties.items() if tournament.standings else ():

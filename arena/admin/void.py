@@ -80,7 +80,7 @@ def _outdated_matches(tournament: Tournament) -> int:
 
 
 def _drop_later_ties(home: Home, before: Tournament) -> removal.Dropped:
-    """Drop the ties that were drawn from results which have just been dropped."""
+    """Delete the later ties whose pairings depended on the results that were just deleted."""
     if not before.standings:
         return removal.Dropped(0, [])
     after = load(home, before).standings

@@ -41,7 +41,7 @@ def close(home: Home, stored: TournamentInfo, out: Path, *, force: bool = False)
                 raise BadInput(
                     f"{out} exists already, and nothing was closed or overwritten. Name a new file."
                 )
-            # The seed must never be out while matches can still be added.
+            # The seed must never be published while matches can still be added.
             with home.writing():
                 if is_checked:
                     # An upload may have been accepted while the file was written.

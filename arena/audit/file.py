@@ -65,9 +65,9 @@ class Header(Struct):
     divisions: list[AuditDivision]
     voids: list[Void]
     seeds: list[Count | None]
-    """Indexes into the entrants, the best first, with None for a forgotten one."""
+    """Indexes into the entrants, the best first, with None for a forgotten entrant."""
     kept_ties: list[tuple[Count, Count, TieResult]]
-    """The forgotten ones' ties, with their two seeds."""
+    """The ties of forgotten entrants, each with its two seeds."""
     champion: str | None
 
 

@@ -54,18 +54,19 @@ class _Table:
         self.labels = [labels[member] for member in self.members]
         self.unplayed = set(table.unplayed)
         self.seen: dict[tuple[int, int], int] = {}
-        """By deal number and rotation, the match's id."""
+        """The id of each match, by deal number and rotation."""
         self.open_deals: dict[int, dict[int, Placing]] = {}
         self.tally = Tally(division.terms.seats)
         self.digests: dict[int, list[bytes]] = {}
-        """In a game without chance, by the number of each open deal, a digest of each of its matches."""
+        """The digests of the matches of each incomplete deal, by deal number. Only for a game without chance.
+        """
         self.distinct: set[bytes] = set()
         self.points: dict[int, int] = {}
         self.faults: list[tuple[int, str, int]] = []
 
 
 class Ledger:
-    """What the header promises, and what the lines have delivered so far."""
+    """The matches that the header lists, compared with the lines that have been read so far."""
 
     def __init__(self, header: Header) -> None:
         self.ids: set[int] = set()

@@ -1,4 +1,4 @@
-"""Submissions that a tournament owes a place, and that closing it would drop."""
+"""Submissions that should still play in a tournament, and that closing it would leave out."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from arena.store.home import Home
 
 
 def outstanding(home: Home, tournament: Tournament) -> Iterator[str]:
-    """For each bot that came in time and whose latest version has not been entered, a clause that says so."""
+    """Yield a short description of each bot that came in time but whose latest version is not entered."""
     if tournament.purpose != "event" or tournament.format.is_seeded:
         return
     deadline, since = tournament.window
@@ -49,7 +49,7 @@ def outstanding(home: Home, tournament: Tournament) -> Iterator[str]:
 def _is_pinned(
     home: Home, tournament: Tournament, entrant: Entrant, listing: roster.Listing, current: roster.Submission
 ) -> bool:
-    """Whether the last run could have entered the current version, and entered another."""
+    """Return whether the last run could have entered the current version, but entered another version."""
     if entrant.source_hash == current.source_hash:
         return False
     # Submitting either again, with another time, can change which of the two is current.

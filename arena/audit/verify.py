@@ -30,7 +30,10 @@ class _Version(Struct):
 
 
 def verify_file(path: Path) -> Tournament:
-    """Raises CheckFailed with the first match that is wrong, and BadInput for what is no audit file."""
+    """Verify an audit file, and return its tournament.
+
+    Raises CheckFailed at the first wrong match, and BadInput if the file is not an audit file.
+    """
     with path.open("rb") as file:
         encoding = json.detect_encoding(file.read(4))
     with path.open(encoding=encoding, errors="replace") as text:

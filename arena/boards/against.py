@@ -24,7 +24,7 @@ class ScoreAgainst:
 
 
 def shared_deals(results: Results, index: Mapping[int, int]) -> list[SharedDeals]:
-    """For the fit, in which `index` numbers the competitors."""
+    """Return the shared deals in the form that the rating fit takes. `index` numbers the competitors."""
     groups: dict[tuple[object, int], dict[int, Mapping[int, int]]] = defaultdict(dict)
     weights: dict[tuple[object, int], dict[int, float]] = defaultdict(dict)
     for (challenger, opponent, *_), tally, cards, points in results.shared_tables:
@@ -37,12 +37,12 @@ def shared_deals(results: Results, index: Mapping[int, int]) -> list[SharedDeals
 
 
 def shares_against(divisions: Sequence[Results]) -> dict[tuple[Key, Key], Shares]:
-    """By the keys of a challenger and an opponent, over all the deals of these divisions."""
+    """Return the shares over all deals of these divisions, by (challenger's key, opponent's key)."""
     return _summed(divisions, [*map(_in_shared_deals, divisions)])
 
 
 def shares_against_one(divisions: Sequence[Results], opponent: Key) -> dict[Key, Shares]:
-    """Everyone's against this one, in any format."""
+    """Return every competitor's shares against this opponent, in any format."""
     by_division = [_in_shared_deals(results) for results in divisions]
     for results, found in zip(divisions, by_division, strict=True):
         for pair, shares in shares_by_pair(results.tables).items():
@@ -75,7 +75,7 @@ def _in_shared_deals(results: Results) -> dict[tuple[Key, Key], Shares]:
 def _summed(
     divisions: Sequence[Results], by_division: Sequence[Mapping[tuple[Key, Key], Shares]]
 ) -> dict[tuple[Key, Key], Shares]:
-    """Add up the divisions. One that a bot sits out counts as lost, so that skipping a game never helps."""
+    """Add up the divisions. A division that a bot skips counts as lost, so that skipping never helps."""
     total: dict[tuple[Key, Key], Shares] = defaultdict(Shares)
     for found in by_division:
         for pair, shares in found.items():
@@ -94,7 +94,7 @@ def _summed(
 def scores_against(
     divisions: Sequence[Results], labels: Mapping[Key, str], opponents: Sequence[Key]
 ) -> list[ScoreAgainst]:
-    """In the order of `labels`, and then of `opponents`."""
+    """Return each challenger's score against each opponent, ordered by `labels` and then by `opponents`."""
     shares = shares_against(divisions)
     return [
         ScoreAgainst(label, labels[opponent], *shares[key, opponent].score())

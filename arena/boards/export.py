@@ -90,7 +90,7 @@ def _luck(match: Match) -> list[float] | None:
 
 
 def move_lines(found: Iterable[Match], entrants: Container[int] | None) -> Iterator[str]:
-    """For each decision of these entrants, or of all."""
+    """Yield a line of JSON for each decision of these entrants, or of all entrants if None."""
     for match in found:
         for move, seat, _, turn, played in choices_of(match.division, match.deal, match.record):
             if entrants is None or match.entrants[seat].id in entrants:

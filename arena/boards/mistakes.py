@@ -23,7 +23,7 @@ FALLIBLE = "The judge is a small network, and can be wrong: trust large losses, 
 
 
 class Mistake(NamedTuple):
-    """The fields up to `loss` are the keys of its JSON."""
+    """A decision that lowered a bot's chance of winning. The fields up to `loss` are its JSON keys."""
 
     match: int
     move: int
@@ -51,7 +51,7 @@ class Review(NamedTuple):
 def judged_divisions(
     tournament: Tournament, note: Callable[[str], None], *, for_luck: bool = False
 ) -> list[StoredDivision]:
-    """Those that an evaluator fits. The others are noted. Raises BadInput if it fits none."""
+    """Return the divisions that have an evaluator, and note the others. Raises BadInput if none has one."""
     why_not = why_no_evaluator if for_luck else why_no_review
     found = [(d, why_not(d.terms.game, d.terms.seats, d.terms.rules)) for d in tournament.divisions]
     if found and all(why for _, why in found):
@@ -75,7 +75,7 @@ def review_bot(
     worst: int,
     most: int,
 ) -> Review:
-    """Look at whole matches, from each table in turn, until `most` decisions are seen. 0 stands for all."""
+    """Review whole matches, from each table in turn, until `most` decisions are seen. 0 means no limit."""
     own = [
         each
         for division in judged_divisions(tournament, listener.note)
@@ -118,7 +118,7 @@ def _review(
 
 
 def costliest_moves(home: Home, tournament: Tournament, entrant_id: int, decisions: int) -> Review:
-    """The three worst of a few, for a note or a page. There are none where no evaluator fits."""
+    """Return the three worst moves in a sample of decisions, or no moves if no evaluator fits."""
     try:
         return review_bot(home, tournament, {entrant_id}, Listener(), worst=3, most=decisions)
     except BadInput:
@@ -126,7 +126,7 @@ def costliest_moves(home: Home, tournament: Tournament, entrant_id: int, decisio
 
 
 def costliest_moves_in(played: Sequence[Match], entrant_id: int, decisions: int) -> Review:
-    """Like `costliest_moves`, for matches that are not stored."""
+    """Return the same review as `costliest_moves`, for matches that are not stored."""
     judged = [
         each
         for each in played
@@ -136,7 +136,11 @@ def costliest_moves_in(played: Sequence[Match], entrant_id: int, decisions: int)
 
 
 def _in_turn(home: Home, own: Sequence[Table]) -> Iterator[Match]:
-    """Only whole deals, as far as a table has any, since the cards of another may still be played."""
+    """Yield matches from each table in turn, one deal at a time.
+
+    Only complete deals are used where a table has any, because the cards of an incomplete deal may still be
+    played.
+    """
     for number in count():
         if not (left := [each for each in own if number < (each.complete_deals or _unrated(each))]):
             return

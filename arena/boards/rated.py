@@ -66,7 +66,7 @@ class Rated(NamedTuple):
     results: Results | None
     """None for the overall board."""
     field: list[Competitor]
-    """Those who have a rating. `ratings` and `tables` number them in this order."""
+    """The competitors that have a rating. `ratings` and `tables` number them in this order."""
     ratings: Ratings | None
     tables: list[TalliedTable]
     method: str = "batch"
@@ -113,7 +113,7 @@ def rate(
 
 
 def labels(rows: Sequence[Row]) -> dict[tuple[str, str], str]:
-    """By competitor's key, its name, with the version where the board has several of that name."""
+    """Return each competitor's label by its key: the name, plus the version if the name is not unique."""
     times = Counter(name_key(row.bot) for row in rows)
     return {
         (name_key(row.bot), row.version): f"{row.bot}@{row.version[:7]}"

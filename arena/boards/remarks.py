@@ -16,7 +16,7 @@ from arena.rating.score import Score
 _MOST_OF_A_KIND = 8
 
 Refer = Callable[[str, str], str]
-"""From a bot's name and version, the words that a command finds it by."""
+"""A function from a bot's name and version to the text that names that bot in a command."""
 
 
 class Remark(NamedTuple):
@@ -26,13 +26,13 @@ class Remark(NamedTuple):
 
 
 def ranked(rated: Rated) -> list[tuple[int, str]]:
-    """Those with a rating, the best first: each one's index in `rated.field`, and its label."""
+    """Return (index in `rated.field`, label) for each rated competitor, the best first."""
     index = {competitor.key: i for i, competitor in enumerate(rated.field)}
     return [(index[key], label) for key, label in labels(rated.board.rows).items() if key in index]
 
 
 def head_to_head(rated: Rated, *, is_raw: bool = False) -> tuple[list[str], list[list[Score | None]]]:
-    """The labels, best first, and each one's score against each other. None where they have not met."""
+    """Return the labels, best first, and the grid of their scores. A pair that has not met has None."""
     order, scores = ranked(rated), pairs.head_to_head(len(rated.field), rated.tables)
     if rated.without_luck and not is_raw:
         scores = dict(rated.without_luck)
@@ -42,14 +42,17 @@ def head_to_head(rated: Rated, *, is_raw: bool = False) -> tuple[list[str], list
 def seat_worth(rated: Rated) -> list[Score]:
     if rated.results is None:
         return []
-    # Tables that share their deals tell little more of the seats than the fullest of them does.
+    # Of tables that share their deals, only the fullest is used: the others add little about the seats.
     shared = sorted(rated.results.shared_tables, key=lambda table: table.tally.deals)
     fullest = {(table.cards, table.members[1]): table.tally for table in shared}
     return pairs.seat_worth([*(tally for _, tally in rated.results.tables), *fullest.values()])
 
 
 def remarks(rated: Rated, *, pairs_at: str = "--head-to-head", refer: Refer | None = None) -> list[Remark]:
-    """`pairs_at` is where the reader finds each pair's score. Without `refer`, no duel is offered."""
+    """Return the remarks to show under a board.
+
+    `pairs_at` says where the reader finds each pair's score. Without `refer`, no duel is suggested.
+    """
     found = _some(list(_close_calls(rated, refer)), "groups are too close to call")
     if rated.results:
         names = labels(rated.board.rows)
@@ -62,7 +65,7 @@ def remarks(rated: Rated, *, pairs_at: str = "--head-to-head", refer: Refer | No
 
 
 def caveats(rated: Rated) -> Iterator[str]:
-    """What whoever reads only the board's numbers must be told all the same."""
+    """Yield the warnings that a reader needs even when only the board's numbers are shown."""
     if rated.results:
         names = labels(rated.board.rows)
         if turns := [
@@ -84,7 +87,10 @@ def caveats(rated: Rated) -> Iterator[str]:
 
 
 def without_rating(rated: Rated, *, is_last: bool) -> Iterator[Remark]:
-    """A disqualification is explained under its division, and any other reason under the last board shown."""
+    """Yield a remark for each bot without a rating.
+
+    A disqualification is explained under its division, and any other reason under the last board shown.
+    """
     for row, label in zip(rated.board.rows, labels(rated.board.rows).values(), strict=True):
         is_due = {"disqualified": rated.results is not None, "unrated": is_last and rated.board.matches > 0}
         if is_due.get(row.status):
@@ -100,7 +106,7 @@ def _some(found: list[Remark], what: str) -> list[Remark]:
 
 
 def _close_calls(rated: Rated, refer: Refer | None) -> Iterator[Remark]:
-    """Runs of neighbours in which the first is not clearly ahead of any other."""
+    """Yield a remark for each group of neighbours whose first bot is not clearly ahead of the others."""
     order, ratings = ranked(rated), rated.ratings
     start = 0
     while ratings and start < len(order) - 1:
@@ -124,7 +130,7 @@ def _duel(results: Results | None, pair: Sequence[Competitor], refer: Refer | No
     for name, usual in DEFAULT_LIMITS.items():
         if (value := getattr(results.division.limits, name)) != usual and not results.mixed_limits:
             words += [f"--{name.replace('_', '-')}", str(value)]
-    # Names hold nothing that a shell minds.
+    # Names contain no characters that need quoting in a shell.
     return f"duel {' '.join(refer(each.name, each.version) for each in pair)} {shlex.join(words)}"
 
 

@@ -29,7 +29,7 @@ def render(
     program: str = "arena",
     refer: remarks.Refer | None = None,
 ) -> str:
-    """`program` is how the remarks' commands begin."""
+    """Return the boards as text in this form. `program` is the start of the commands in the remarks."""
     if form == "json":
         return boards_json(boards, standings, head_to_head=head_to_head, seat_worth=seat_worth, indent=2)
     if form == "csv":
@@ -108,7 +108,7 @@ def rank_text(row: Row) -> str:
 def rating_text(row: Row) -> str:
     if row.mu is None or row.interval is None:
         return row.status
-    # Elo points are so small that whole ones do.
+    # An Elo point is so small that whole numbers are precise enough.
     digits = 0 if abs(row.mu) >= 200 else 1
     return f"{row.mu:.{digits}f} ± {row.interval[1] - row.mu:.{digits}f}"
 

@@ -26,7 +26,7 @@ class Competitor:
     reason: str | None = None
     """Why it is disqualified."""
     forfeits: Counter[str] = field(default_factory=Counter)
-    """By kind."""
+    """The number of forfeits of each kind."""
     first_forfeit: int | None = None
     given_up: int = 0
     """Matches that are missing because the machine was too busy at its turn."""
@@ -50,7 +50,7 @@ class SharedTable(NamedTuple):
     cards: object
     """Equal for the tables of one opponent that have the same deals."""
     points: Mapping[int, int]
-    """By deal number, the challenger's, doubled."""
+    """Twice the challenger's points, by deal number."""
 
 
 @dataclass
@@ -58,7 +58,7 @@ class Results:
     division: Division
     competitors: list[Competitor]
     tables: list[TalliedTable]
-    """Only those that are rated, and have deals of their own."""
+    """The rated tables that do not share their deals."""
     margin: float | None = None
     """Set for `deals = "auto"`, with `max_deals`."""
     max_deals: int = 0
@@ -66,9 +66,9 @@ class Results:
     """Across tournaments, each limit that was not the same in all of them, with its values."""
     shared_tables: list[SharedTable] = field(default_factory=list)
     stored_tables: list[tuple[tuple[int, ...], Table]] = field(default_factory=list)
-    """Those that are rated, each with its members."""
+    """The rated tables, each with its members."""
     entrants: list[tuple[int, int, int]] = field(default_factory=list)
-    """Each competitor's index, with the ids of a division and of the entrant that it is there."""
+    """Triples of a competitor's index, a division's id, and the competitor's entrant id in that division."""
 
 
 def competitor_of(entrant: Entrant) -> Competitor:
@@ -121,7 +121,7 @@ def across_tournaments(
 
 
 def house_rules(division: Division) -> list[str]:
-    """The rules that are not the default, as `--rule` takes them."""
+    """Return the rules that are not the default, as `--rule` takes them."""
     try:
         usual = get_game(division.game).rules(division.seats)
     except ArenaError:

@@ -15,7 +15,7 @@ _LOG_LINES = 12
 
 
 def explain_fault(fault: Fault) -> list[str]:
-    """What was sent, what came back, the end of the log, and the hint."""
+    """Return lines that show what was sent, what came back, the end of the log, and the hint."""
     log = printable(fault.log).rstrip().split("\n")[-_LOG_LINES:]
     lines = [f"{fault.kind}: {one_line(fault.message)}"]
     lines += [
@@ -39,7 +39,7 @@ def result_lines(names: Sequence[str], record: Record) -> Iterator[str]:
 
 
 class Narrator:
-    """A watcher for the referee that says a line per move. With a `viewer`, only what that seat may see."""
+    """A watcher for the referee that writes a line per move. A `viewer` gets only what that seat may see."""
 
     def __init__(
         self,
@@ -106,7 +106,7 @@ class Narrator:
 
 
 def tell(match: Match, viewer: int | None = None, other_names: Sequence[str] = ()) -> str:
-    """With `other_names`, nothing says which bots these are."""
+    """Return the match as text, move by move. With `other_names`, the text does not identify the bots."""
     names = other_names or match.names
     stored = (
         f"match {match.id} · {match.tournament.name} · {describe(match.division)} · "

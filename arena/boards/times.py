@@ -47,7 +47,7 @@ def times_table(
 
 
 def close_calls(times: Times, limits: Limits) -> Iterator[str]:
-    """What took over half of its limit, which a machine of half the speed would not forgive."""
+    """Yield a line for each figure above half of its limit. A machine half as fast could break the limit."""
     for what, used, limit, unit in (
         ("a move", times.worst_ms, limits.move_ms, "ms"),
         ("starting", times.start_ms, limits.start_ms, "ms"),

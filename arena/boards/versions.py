@@ -1,4 +1,4 @@
-"""Is a version better than the one before? Only opponents that both have met, in the same versions, count."""
+"""Comparing a version with the previous version, against the opponent versions that both have met."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,11 +11,11 @@ from arena.rating.score import Z95, Shares
 
 
 class Gain(NamedTuple):
-    """In how often it finishes ahead of an opponent."""
+    """The change, in percentage points, in how often a version finishes ahead of an opponent."""
 
     points: float
     reach: float
-    """Of the 95% interval, to each side."""
+    """Half the width of the 95% interval."""
     opponents: int
 
     @property
@@ -32,14 +32,14 @@ class Gain(NamedTuple):
 class Version(NamedTuple):
     entrant: Entrant
     matches: int
-    """Against every version of every opponent."""
+    """The number of its matches, against every version of every opponent."""
     before: Entrant | None
     gains: dict[str, Gain | None]
-    """By division. None where they have no opponent in common."""
+    """The gain in each division, or None where the two versions have no opponent in common."""
 
 
 def compare_versions(tournament: Tournament, own: Sequence[Entrant]) -> Iterator[Version]:
-    """`own` has the latest first. Each is compared with the next that has played."""
+    """Compare each version with the latest earlier version that has played. `own` has the latest first."""
     met = [
         {division.terms.name: _by_company(division, each.id) for division in tournament.current_divisions}
         for each in own

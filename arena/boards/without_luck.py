@@ -1,4 +1,4 @@
-"""Scores at two-seat tables, less what the cards gave. Ratings never use them."""
+"""Scores at two-seat tables with the luck of the cards taken out. Ratings never use these scores."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -25,13 +25,13 @@ class DealShare(NamedTuple):
 
     raw: float
     adjusted: float
-    """It can lie outside 0 to 1."""
+    """The share with the luck taken out. It can lie outside 0 to 1."""
 
 
 def deal_shares(
     home: Home, table_id: int, entrant_id: int, deals: range, network: Network | None
 ) -> Iterator[DealShare]:
-    """For each of these deals that has both its matches. Without a network, nothing is taken out."""
+    """Yield the entrant's share of each deal that has both its matches. Without a network, luck stays in."""
     for _, deal in groupby(matches.of_table(home, table_id, deals), lambda match: match.deal_number):
         if len(both := list(deal)) == 2:
             won = luck = 0.0
@@ -44,7 +44,7 @@ def deal_shares(
 
 
 def with_luck_taken_out(home: Home, boards: Sequence[Rated], listener: Listener) -> list[Rated]:
-    """Raises BadInput if no evaluator fits any of them."""
+    """Return the boards with scores without luck added. Raises BadInput if no evaluator fits any board."""
     terms = {each.board.name: each.results.division for each in boards if each.results}
     why_not = {name: why for name, t in terms.items() if (why := why_no_evaluator(t.game, t.seats, t.rules))}
     if len(why_not) == len(terms):

@@ -17,7 +17,7 @@ from arena.tournament.file import read_start
 @click.command()
 @click.argument("tournament", shell_complete=completion.tournaments)
 @click.option("--bot", help="Only this entrant's matches.", shell_complete=completion.bots)
-@click.option("--after", metavar="TIME", help="Only those that were played after this.")
+@click.option("--after", metavar="TIME", help="Only matches played after this time.")
 @click.option("--reason", required=True, help="Why. The site and the audit file show it.")
 @yes_option
 @options.home_option

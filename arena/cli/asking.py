@@ -17,7 +17,7 @@ def confirm(yes: bool, said: list[str]) -> None:
 
 
 def confirm_at_terminal(yes: bool, said: list[str]) -> None:
-    """Like `confirm`, for a command that scripts run without expecting a question."""
+    """Ask as `confirm` does, but raise BadInput without a terminal, since scripts expect no question."""
     click.echo(printable("\n".join(said)), err=True)
     if not (yes or sys.stdin.isatty()):
         raise BadInput("there is no terminal to ask at, so nothing was changed. To go on, pass --yes.")

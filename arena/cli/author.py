@@ -40,7 +40,7 @@ def new(folder: Path, language: str) -> None:
     click.echo(f"Made a {language} bot. Its strategy is in {one_line(str(folder / strategy))}. Next:")
     click.echo(f"  arena check {path}\n  arena run --bot {path} --bot greedy --bot random")
     if not is_installed(language):
-        note(f"This machine has no whole toolchain for {language} yet. {LANGUAGES[language].way_to_install}.")
+        note(f"This machine has no complete {language} toolchain yet. {LANGUAGES[language].way_to_install}.")
 
 
 @click.command()

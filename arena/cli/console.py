@@ -23,7 +23,7 @@ def note(text: str) -> None:
 
 
 class Console(Listener):
-    """A bar with the time left on a terminal, and a plain line now and then elsewhere."""
+    """Shows progress: a bar with the time left on a terminal, and otherwise an occasional plain line."""
 
     def __init__(self) -> None:
         self._bar: Progress | None = None

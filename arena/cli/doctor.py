@@ -59,7 +59,7 @@ def doctor() -> None:
 
 
 def _row(name: str, program: str = "") -> list[str]:
-    """For a toolchain, or for one program that comes with it."""
+    """Return the table row for a toolchain, or for one program that comes with it."""
     found, known = toolchains.find_toolchain(name), toolchains.TOOLCHAINS[name]
     if program in found.programs if program else toolchains.is_installed(name):
         if version := toolchains.version_of(name, program):

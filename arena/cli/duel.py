@@ -22,7 +22,7 @@ from arena.tournament.file import MOST_DEALS
 @click.argument("new", shell_complete=completion.bots)
 @click.argument("old", shell_complete=completion.bots)
 @options.game_option
-@click.option("--not-worse", is_flag=True, help="Ask only whether NEW has not lost the margin.")
+@click.option("--not-worse", is_flag=True, help="Ask only whether NEW is not worse by the margin.")
 @options.against_option("NEW and OLD each play these, on the same cards.")
 @click.option("--fail-on-fault", is_flag=True, help="Exit with 1 if NEW forfeits any match.")
 @options.keep_luck_option
@@ -40,7 +40,7 @@ from arena.tournament.file import MOST_DEALS
     type=options.Whole(1, MOST_DEALS),
     default=DEFAULT_MAX_DEALS,
     show_default=True,
-    help="Give up here.",
+    help="Stop after this many deals.",
 )
 @click.option("--format", "form", type=options.choice(["table", "json"]), default="table")
 @click.option("--name", help="The name to store it under.")

@@ -17,7 +17,7 @@ from arena.store.loading import load_named
 
 @click.command()
 @click.argument("tournament", shell_complete=completion.tournaments)
-@click.option("--against", metavar="BOT", help="Judge each against this one.", shell_complete=completion.bots)
+@click.option("--against", metavar="BOT", help="Compare each with this bot.", shell_complete=completion.bots)
 @click.option("--format", "form", type=options.choice(["table", "csv", "json"]), default="table")
 @options.home_option
 def grades(tournament: str, against: str | None, form: str) -> None:

@@ -24,7 +24,7 @@ def stays_current(later: Submission) -> str:
 
 
 def print_each(arriving: Iterable[Taken], at: datetime | None) -> bool:
-    """Return whether none failed."""
+    """Print the outcome of each hand-in and a summary. Return whether no hand-in failed."""
     every = []
     for taken in arriving:
         every.append(taken)

@@ -15,7 +15,7 @@ from arena.match.record import Record
 
 
 class Human:
-    """The narrator has told them what happened, so they are shown only their view. They have no clock."""
+    """A human player, who has no clock. Only their view is shown, since the narrator tells the events."""
 
     def __init__(self, game: Game) -> None:
         self._game = game

@@ -27,7 +27,7 @@ from arena.submissions.unplayed_bots import reasons_to_run_again, unplayed_bots,
 @click.option("--all-bots", is_flag=True, help="Add each submitted bot that did not play, with the reason.")
 @click.option("--board", metavar="NAME", help='Show only this division\'s board, or "overall".')
 @click.option("--head-to-head", is_flag=True, help="Show each pair's score.")
-@click.option("--without-luck", is_flag=True, help="Show each pair's score less what the cards gave.")
+@click.option("--without-luck", is_flag=True, help="Show each pair's score without the cards' luck.")
 @click.option("--seat-worth", is_flag=True, help="Show how much each seat is worth.")
 @options.times_option
 @options.home_option

@@ -125,7 +125,7 @@ forfeits_option = _together(
     click.option(
         "--max-forfeits",
         type=Whole(0),
-        help="So many in a row at a table disqualify; 0: never.  [default: 5]",
+        help="This many forfeits in a row at a table disqualify; 0: never.  [default: 5]",
     )
 )
 limit_options = _together(
@@ -148,7 +148,7 @@ terms_options = _together(
 
 
 def open_home(*, create: bool = True) -> "Home":
-    """The home that `--home` names, before or after the command."""
+    """Open the home that `--home` names. The flag may come before or after the command."""
     from arena.store.home import Home
     from arena.store.tidying import tidy
 
@@ -178,13 +178,13 @@ def warn_if_exposed(path: Path) -> None:
 
 
 def program() -> str:
-    """How a command that is offered to the user begins, so that it finds the same home."""
+    """Return the start of a command that is suggested to the user, with `--home` if that was given."""
     home = click.get_current_context().meta.get("arena.home")
     return f"arena --home {shlex.quote(str(home))}" if home else "arena"
 
 
 def refer_in(home: "Home") -> Callable[[str, str], str]:
-    """For a board's hints. Most boards have none, and do without the import."""
+    """Return a function that names a bot in a board's hints. It imports late: most boards have no hints."""
 
     def refer(name: str, version: str) -> str:
         from arena.submissions.lookup import reference

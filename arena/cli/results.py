@@ -69,7 +69,7 @@ def tournaments(form: str) -> None:
 @click.option("--events", is_flag=True, help="Add every event, with all cards shown.")
 @click.option("--luck", is_flag=True, help="Add what the cards gave each seat.")
 @click.option("--moves", is_flag=True, help="Print a line per decision instead.")
-@click.option("--bot", help="Only this entrant's.", shell_complete=completion.bots)
+@click.option("--bot", help="Only this entrant's matches or decisions.", shell_complete=completion.bots)
 @options.home_option
 def export(tournament: str, events: bool, luck: bool, moves: bool, bot: str | None) -> None:
     """Print one line of JSON per match.
@@ -80,7 +80,7 @@ def export(tournament: str, events: bool, luck: bool, moves: bool, bot: str | No
       arena export demo --moves --bot careful > moves.jsonl
     """
     if moves and (events or luck):
-        raise BadInput("--events and --luck are about whole matches. Leave them out, or --moves.")
+        raise BadInput("--events and --luck are about whole matches. Leave them out, or leave out --moves.")
     with options.open_home(create=False) as home, home.reading():
         found = load_named(home, tournament)
         if luck:

@@ -25,7 +25,7 @@ _WORST = 10
 @click.option(
     "--worst", type=options.Whole(1, 1000), help=f"How many to list.  [default: {_WORST}; in a match, all]"
 )
-@options.number("--decisions", 5000, "How many of a tournament's to look at; 0: all.", least=0)
+@options.number("--decisions", 5000, "How many decisions of a tournament to review; 0: all.", least=0)
 @click.option("--format", "form", type=options.choice(["table", "json"]), default="table")
 @options.home_option
 def review(what: str, bot: str | None, worst: int | None, decisions: int, form: str) -> None:

@@ -154,7 +154,7 @@ def _next_steps(name: str) -> str:
 
 
 def _opponents(against: tuple[str, ...]) -> dict[str, object]:
-    """For a file, whose own paths start from its folder."""
+    """Return --against as settings for a file. Paths become absolute, as a file's are relative to it."""
     given = []
     for each in against:
         bot, args = split_arguments(each)
@@ -211,6 +211,6 @@ def _settings(tournament: Tournament) -> Iterator[str]:
 
 
 def _about_hiding(home: Home, tournament: Tournament) -> list[str]:
-    """Say why a tournament is not on the site, unless its organiser asked for that."""
+    """Return a line on why the tournament is not on the site, unless its organiser made it private."""
     hidden = "" if tournament.private_by else why_hidden(home, tournament)
     return [f"{tournament.name} is not on the site, since {hidden}."] if hidden else []

@@ -27,7 +27,7 @@ from arena.practice.verdict import verdict_text
     help="The bot gets --NAME VALUE. It is a whole number unless a bound has a decimal point.",
 )
 @options.against_option("[default: the bot with no arguments]")
-@options.number("--matches", DEFAULT_MATCHES, "For the search. A closing duel follows it.")
+@options.number("--matches", DEFAULT_MATCHES, "Matches for the search. A closing duel follows it.")
 @options.keep_luck_option
 @click.option("--format", "form", type=options.choice(["table", "json"]), default="table")
 @click.option("--name", help="The name to store it under.")

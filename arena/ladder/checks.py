@@ -1,4 +1,4 @@
-"""Checking pending uploads side by side, so that a slow one holds up nobody else's."""
+"""Checking pending uploads in parallel, so that a slow check does not delay the others."""
 
 import threading
 from collections import Counter
@@ -15,7 +15,7 @@ MOST_PER_AUTHOR = 2
 
 
 class Checks:
-    """`check` returns whether the version was judged. If not, it is tried again after a while."""
+    """Runs checks in threads. `check` returns whether the version was judged; if not, it is retried later."""
 
     def __init__(self, check: Callable[[Submission], bool], ended: Callable[[], None]) -> None:
         self._check = check
@@ -35,7 +35,7 @@ class Checks:
             is_due = submission.id not in under_way and monotonic() >= self._not_before.get(submission.id, 0)
             if has_room and is_due:
                 authors[author] += 1
-                # A build cannot be hurried, so nobody waits for it at the end. Its version stays pending.
+                # A build can be slow, so shutdown does not wait for it. Its version then stays pending.
                 thread = threading.Thread(target=self._run, args=[submission], daemon=True)
                 self._running[submission] = thread
                 thread.start()

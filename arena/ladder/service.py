@@ -46,11 +46,11 @@ class LadderSettings(NamedTuple):
 
     plan: Plan
     house_names: frozenset[str]
-    """The keys of the names that the file gives to bots of its own."""
+    """The name keys of the bots that the ladder's file itself provides."""
 
 
 class _Log(Listener):
-    """A service's log has no use for progress."""
+    """A listener that writes notes to the service's log, and ignores progress."""
 
     def __init__(self, write: Callable[[str], None]) -> None:
         self._write = write
@@ -63,7 +63,7 @@ class _Log(Listener):
 
 
 class Ladder:
-    """Making one checks its file, and raises BadInput if it cannot be a ladder's."""
+    """A ladder. The constructor checks its file, and raises BadInput if it is not valid for a ladder."""
 
     def __init__(self, home_path: Path, file: str, options: RunOptions, log: Callable[[str], None]) -> None:
         self.home_path = home_path
@@ -75,7 +75,7 @@ class Ladder:
         self._stopping = threading.Event()
         self._seen: object = None
         self._pace = Pace()
-        """It outlasts a run, so that a slow bot is known to be slow when an upload begins the next."""
+        """Kept between runs, so that a slow bot is already known to be slow when the next run begins."""
         with Home(home_path) as home:
             self.settings = self._read(home)
             self._sandbox = open_builder(home, options, self._listener, strangers=True).sandbox
@@ -104,7 +104,7 @@ class Ladder:
         self._news.set()
 
     def public_name(self, home: Home) -> str:
-        """It is "" for a private tournament."""
+        """Return the tournament's name, or "" if the tournament is not public."""
         plan = self.settings.plan
         stored = tournaments.find(home, plan.name)
         return (
@@ -114,7 +114,7 @@ class Ladder:
         )
 
     def why_shut(self, home: Home) -> str:
-        """Why an upload would never play, or "" while the ladder is open."""
+        """Return why an upload would never play, or "" while the ladder is open."""
         plan = self.settings.plan
         deadline, since = plan.window
         name = self.public_name(home) or "the ladder"
@@ -153,13 +153,16 @@ class Ladder:
         return LadderSettings(plan, frozenset(named - from_roster))
 
     def _circumstances(self, home: Home) -> object:
-        """What a plan depends on. The organiser's `submit`, `void` and edits count as much as uploads."""
+        """Return a value that changes whenever the plan must be made again.
+
+        It covers uploads, and also the organiser's `submit`, `void` and edits of the file.
+        """
         current = [listing.current() for listing in roster.every(home) if not listing.is_retired]
         edited = self._path.exists() and self._path.stat().st_mtime_ns
         return list(filter(None, current)), edited, tidying.removal_count(home)
 
     def _keep_watching(self) -> None:
-        """Nothing here waits for a bot, so the organiser's changes are seen at once."""
+        """Watch for changes and start checks. This never waits for a bot, so changes are seen at once."""
         checks = Checks(lambda submission: self._attempt(partial(self._check, submission)), self._news.set)
 
         def look() -> bool:
@@ -213,11 +216,11 @@ class Ladder:
                 tournament = run_tournament(
                     home, plan, pool, self._listener, stop=self._replan, pace=self._pace
                 )
-            # An overloaded machine leaves matches missing. Only max_minutes is meant to.
+            # An overloaded machine leaves matches missing. Only max_minutes may do so on purpose.
             return plan.max_minutes is not None or not tournament.missing
 
     def _build_own(self, home: Home, plan: Plan) -> None:
-        """Build the organiser's own bots with the network, ahead of the workers, which have none."""
+        """Build the organiser's own bots with network access first, because the workers build without it."""
         strangers = roster.strangers_hashes(home)
         for bot in (each for each in plan.lineup.bots if each.source_hash not in strangers):
             # The run builds it again, and reports the failure.
@@ -228,7 +231,10 @@ class Ladder:
         return Builder(self.home_path, self._sandbox, network=False)
 
     def _attempt(self, work: Callable[[], bool]) -> bool:
-        """A full disk or a half-edited file is reported and tried again, while the site stays up."""
+        """Return the result of `work`. If it raises an error, log the error and return False.
+
+        The site then stays up after a full disk or a half-edited file, and the caller tries again.
+        """
         try:
             return work()
         except Exception as error:

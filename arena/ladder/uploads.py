@@ -24,7 +24,7 @@ from arena.submissions.submission import accept
 
 _FILE_NAME_BYTES = 200
 _FAILED_NAMES = 3
-# Seconds. The usual wait spares the ladder a new version's matches, and one that failed plays none.
+# Seconds to wait after a failed upload. The usual wait limits new matches, but a failed version plays none.
 _AFTER_A_FAILURE = 5
 
 
@@ -49,7 +49,7 @@ class Allowance:
 
 
 class Uploads:
-    """The way onto a ladder."""
+    """Accepts or refuses uploads to a ladder."""
 
     def __init__(self, ladder: Ladder, allowance: Allowance) -> None:
         self.ladder = ladder
@@ -58,7 +58,7 @@ class Uploads:
         self._deciding = threading.Lock()
 
     def state(self) -> tuple[str, str]:
-        """Return the ladder's public name or "", and why it takes no uploads or ""."""
+        """Return the ladder's public name and the reason why it takes no uploads. Either may be ""."""
         with Home(self.ladder.home_path, create=False) as home:
             return self.ladder.public_name(home), self.ladder.why_shut(home)
 
@@ -80,7 +80,10 @@ class Uploads:
             raise NotAllowed(reason)
 
     def wait_seconds(self, own: list[Listing]) -> int:
-        """Until the author of these bots may upload again. It follows from the store, so restarts keep it."""
+        """Return the seconds until the author of these bots may upload again.
+
+        The wait is computed from the store, so a restart does not reset it.
+        """
         now = datetime.now(UTC)
         waits = [0.0]
         for each in (submission for listing in own for submission in listing.submissions):
@@ -92,9 +95,9 @@ class Uploads:
         return math.ceil(max(waits))
 
     def take(self, author: str, name: str, file_name: str, content: IO[bytes]) -> Submission:
-        """Store a pending version. Without a name, it has its manifest's or its file's.
+        """Store an upload as a pending version. Without `name`, its manifest or its file gives the name.
 
-        Raises NotAllowed, TooSoon, and BadInput for what is no bot.
+        Raises NotAllowed, TooSoon, or BadInput if the upload is not a bot.
         """
         with Home(self.ladder.home_path) as home:
             return self._take(home, author, name, file_name, content)
@@ -116,7 +119,7 @@ class Uploads:
                 with home.writing():
                     submission = accept(home, bot, name=name or None, author=author)
                     roster.set_file_name(home, submission, path.name)
-                    # What is accepted must be in time, and `close` must either see it or shut it out.
+                    # An accepted upload must be in time, and `close` must either see it or block it.
                     self._require_open(home)
         self.ladder.notice_upload()
         return submission
@@ -128,7 +131,7 @@ class Uploads:
         if key in self.ladder.settings.house_names or (listing and not roster.owns(author, listing)):
             raise NotAllowed(f"the name {quoted(name)} belongs to another author. Choose another.")
         own = roster.bots_of(home, author)
-        # A name that has only failed takes no place, unless there are enough of them to hoard names.
+        # Bots that never passed do not count, except beyond the first few, so that nobody hoards names.
         failed = [each.name for each in own if each.status == "failed" and name_key(each.name) != key]
         active = [each.name for each in own if each.status in ("ok", "pending")] + failed[_FAILED_NAMES:]
         if key not in map(name_key, active) and len(active) >= self.allowance.bots:
@@ -141,12 +144,12 @@ class Uploads:
 
 
 def _plain(file_name: str) -> str:
-    """The last part of a file's name, which is the uploader's to choose and so may be any path."""
+    """Return the last part of an uploaded file's name. The uploader chooses it, so it may be any path."""
     last = re.split(r"[/\\]", file_name)[-1].strip()
     if not last.strip(".") or not last.isprintable() or len(last.encode()) > _FILE_NAME_BYTES:
         raise BadInput(
-            f"the file's name {quoted(file_name)} cannot be used. Name it as bot.py or bot.zip is."
+            f"the file's name {quoted(file_name)} cannot be used. Use a name like bot.py or bot.zip."
         )
     if last.lower() == "bot.toml":
-        raise BadInput("bot.toml alone is no bot. Upload a zip archive of its folder.")
+        raise BadInput("bot.toml alone is not a bot. Upload a zip archive of its folder.")
     return last

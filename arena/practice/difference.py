@@ -1,4 +1,4 @@
-"""Where a match that was played again went another way."""
+"""Finding where a rerun first differs from the original match."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from arena.model.match import Match
 
 
 def first_difference(before: Match, after: Record, names: Sequence[str]) -> str:
-    """In words. `names` are those of `after`, by seat."""
+    """Return a sentence about the first move that differs. `names` are the names in `after`, by seat."""
     movers: list[int] = []
     check_record(
         before.division,

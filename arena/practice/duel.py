@@ -41,13 +41,13 @@ class DuelResult:
 
     verdict: Verdict
     matches: int
-    """Those that the test used."""
+    """The number of matches that the test used."""
     score: float
     interval: tuple[float, float]
     raw_score: float | None = None
-    """Of the same matches, with their luck."""
+    """The score of the same matches, with the luck left in."""
     forfeits: dict[str, int] = field(default_factory=dict, hash=False)
-    """Under "new" and "old", in all the matches that were played."""
+    """The number of forfeits of "new" and of "old", in all the matches that were played."""
 
 
 class PlayedDuel(NamedTuple):
@@ -61,7 +61,7 @@ class PlayedDuel(NamedTuple):
     repeats: int
     """How many of the matches that the test used were the same as an earlier one."""
     is_spent: bool
-    """Whether it stopped because more deals would only repeat those."""
+    """Whether the duel stopped because more deals would only repeat earlier matches."""
 
 
 def run_duel(
@@ -142,7 +142,7 @@ def with_judge(
 def play_duel(
     home: Home, plan: Plan, settings: DuelSettings, network: Network | None, pool: Pool, listener: Listener
 ) -> PlayedDuel:
-    """The plan's first two bots are NEW and OLD. Any others are the opponents that both play."""
+    """Play a duel. The plan's first two bots are NEW and OLD. Any others are opponents that both play."""
     bots = plan.lineup.bots
     goal = _Verdict([bot.name for bot in bots], settings, network, listener)
     tournament = run_tournament(home, plan, pool, listener, goal=goal, stop=goal.stop)
@@ -217,11 +217,11 @@ class _Verdict(Goal):
         return (len(self._seen) - before) / (2 * len(seated))
 
     def _shares(self, home: Home, seated: list[TableRow], new: int, deals: range) -> list[DealShare]:
-        """Against other opponents, a share is a half plus what NEW scored more than OLD."""
+        """Return NEW's share of each deal. Against opponents, it is a half plus NEW's lead over OLD."""
         if len(seated) == 1:
             return [*deal_shares(home, seated[0].id, new, deals, self._network)]
         by_table = [
-            # What the opponent won at OLD's table is what OLD left.
+            # At OLD's table, the opponent's share is one minus OLD's share.
             deal_shares(
                 home, table.id, new if new in table.entrants else table.entrants[1], deals, self._network
             )

@@ -38,7 +38,7 @@ class Person(NamedTuple):
 
     player: Player
     watcher: Callable[[Sequence[str], int], Watcher]
-    """From the names by seat and the person's own seat, what tells them the match."""
+    """Makes the watcher that tells the person the match, given the names by seat and the person's seat."""
 
 
 def play(

@@ -21,7 +21,10 @@ class Parameter(NamedTuple):
     is_whole: bool
 
     def word(self, share: float) -> str:
-        """The value at this share of the range, to a thousandth of that and without an exponent."""
+        """Return the value at this share of the range, as text without an exponent.
+
+        It is precise to a thousandth of the range.
+        """
         digits = 0 if self.is_whole else max(1, 3 - math.floor(math.log10(self.high - self.low)))
         value = round(self.low + share * (self.high - self.low), digits)
         step = 10.0**-digits
@@ -60,7 +63,7 @@ def arguments(parameters: Sequence[Parameter], point: Sequence[float]) -> tuple[
 
 
 def other_arguments(parameters: Sequence[Parameter], args: Sequence[str]) -> tuple[str, ...]:
-    """Those of `args` that set none of the parameters."""
+    """Return the arguments in `args` that set none of the parameters."""
     flags = {f"--{each.name}" for each in parameters}
     pairs = zip(("", *args), args, strict=False)
     return tuple(word for before, word in pairs if flags.isdisjoint([before, word.partition("=")[0]]))

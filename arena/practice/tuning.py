@@ -44,19 +44,19 @@ _TRIALS_TO_DISMISS = 6
 class Budget(NamedTuple):
     rounds: int
     trials: int
-    """In each round."""
+    """The number of trials in each round."""
     deals: int
-    """Of a trial, against each opponent."""
+    """The number of deals that a trial plays against each opponent."""
 
 
 class Tuned(NamedTuple):
     best: dict[str, float]
     args: tuple[str, ...]
-    """With those that the bot was given."""
+    """The best arguments, including the arguments that the bot was given."""
     unimportant: list[str]
     """The parameters that seem not to matter."""
     matches: int
-    """Of the search."""
+    """The number of matches that the search played."""
     duel: PlayedDuel
 
 
@@ -110,7 +110,7 @@ def run_tuning(
 
 
 def _stage(plan: Plan, name: str, bots: list[Bot], deals: int) -> Plan:
-    """A division's name keys its deals, so each stage has fresh ones."""
+    """Return the plan of one stage. Deals depend on the division's name, so each stage gets new deals."""
     division = plan.divisions[0]
     terms = with_fields(division.terms, name=name)
     return replace(
@@ -119,7 +119,7 @@ def _stage(plan: Plan, name: str, bots: list[Bot], deals: int) -> Plan:
 
 
 class _Hushed(Listener):
-    """Passes on a stage's progress, and makes an error of a bot that cannot start."""
+    """A listener that passes on a stage's progress, and raises an error if a bot cannot start."""
 
     def __init__(self, listener: Listener, bots: Sequence[Bot]) -> None:
         self._listener, self._args = listener, {bot.name: bot.args for bot in bots}
@@ -145,7 +145,7 @@ class _Round(_Hushed):
 
 def _failure(name: str, args: Sequence[str], reason: str) -> BadInput:
     if not args:
-        return BadInput(f"{name} cannot play: {reason}\nMend it, and tune again.")
+        return BadInput(f"{name} cannot play: {reason}\nFix it, and tune again.")
     return BadInput(
         f"the bot cannot play with {one_line(' '.join(args))}: {reason}\n"
         "It must take each --param as --NAME VALUE, over the whole range."
@@ -182,7 +182,10 @@ class _Search:
         return Surface(trials)
 
     def _candidates(self, number: int, trials: Sequence[Trial]) -> Iterator[Bot]:
-        """Those that are stored come first: another machine's arithmetic might choose others."""
+        """Yield the round's candidates.
+
+        Stored candidates are reused, because another machine's arithmetic might choose different ones.
+        """
         bot, count, rng = self._plan.lineup.bots[0], self._budget.trials, np.random.default_rng(number)
         points = (
             Surface(trials).promising(count, rng) if trials else spread_out(count, len(self._parameters), rng)
@@ -227,7 +230,7 @@ class _Search:
                     each.adjusted for each in deal_shares(home, table.id, own, range(deals), self._network)
                 ]
         shares /= len(self._opponents)
-        # What a deal gave every candidate alike is no noise in a comparison between them.
+        # Luck that a deal gave to every candidate equally adds no noise to a comparison between them.
         apart = shares - shares.mean(axis=0) - shares.mean(axis=1, keepdims=True) + shares.mean()
         variance = float((apart**2).sum()) / ((len(candidates) - 1) * (deals - 1) * deals)
         return [

@@ -30,7 +30,7 @@ def verdict_text(
     ]
     ruled_out = {"not-stronger": 0.5 + margin, "not-worse": 0.5 - margin}.get(result.verdict)
     if ruled_out and low < ruled_out < high:
-        lines.append("The verdict looks one way only, so it is sure sooner than the interval is.")
+        lines.append("The verdict is a one-sided test, so it can be certain before the interval is.")
     if duel.repeats:
         lines.append(
             f"The game has no chance, and {duel.repeats:,} of those repeat another. Identical matches count "

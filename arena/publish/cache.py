@@ -33,7 +33,7 @@ class _Slot:
 
 
 class Snapshots:
-    """Safe for many threads. One request renews a snapshot, and the others meanwhile get the one before."""
+    """A thread-safe cache. While one request renews a snapshot, the others get the previous snapshot."""
 
     def __init__(self, home_path: Path) -> None:
         self._home_path = home_path
@@ -41,12 +41,12 @@ class Snapshots:
         self._adding = threading.Lock()
 
     def at_hand(self, name: str) -> Snapshot | None:
-        """What `get` would give, if that takes no work and no waiting."""
+        """Return the cached snapshot if `get` would return it without work or waiting, and otherwise None."""
         slot = self._slots.get(name_key(name))
         return slot.snapshot if slot and (monotonic() < slot.good_until or slot.lock.locked()) else None
 
     def get(self, name: str) -> Snapshot:
-        """Raises NotShown unless a public tournament has this name."""
+        """Return the snapshot of the public tournament with this name. Raises NotShown if there is none."""
         slot = self._slots.get(name_key(name)) or self._add_slot(name)
         if monotonic() >= slot.good_until and slot.lock.acquire(blocking=slot.snapshot is None):
             try:
@@ -59,7 +59,7 @@ class Snapshots:
         return snapshot
 
     def _add_slot(self, name: str) -> _Slot:
-        # An unknown name gets no slot, or a run of them would push the real ones out.
+        # An unknown name gets no slot, or many unknown names would push the real ones out.
         with HomeAtFreeze(self._home_path) as home:
             if not _find(home, name):
                 raise _unknown(name)

@@ -40,12 +40,12 @@ class Standing(NamedTuple):
 class OwnBot(NamedTuple):
     view: OwnersView
     numbers: dict[str, int]
-    """By version."""
+    """The number of each version."""
     standings: list[Standing]
     """The latest first."""
     reviewed: Entrant | None
     review: Review | None
-    """Of `reviewed`, once it is ready."""
+    """The review of `reviewed`, once it is ready."""
     has_more: bool
     frozen: list[TournamentInfo]
     """The ladders whose latest matches are hidden."""
@@ -60,7 +60,7 @@ class Members:
         weakref.finalize(self, self._reviewer.close)
 
     def own_bot(self, home: Home, listing: Listing, most: int, match_id: int | None) -> OwnBot:
-        """A forfeit in the match of this id comes first, however old it is."""
+        """Return the member's page data for one bot. A forfeit in `match_id` comes first, however old."""
         entered: dict[TournamentInfo, list[Entrant]] = {}
         public = public_tournaments(home)
         for tournament, entrant in entered_as(home, listing, public):
@@ -84,7 +84,7 @@ class Members:
 
     def _review(self, home: Home, standing: Standing) -> Review | None:
         tournament, entrant = standing.snapshot.tournament, standing.entrant
-        # More matches are worth another look only once they have doubled.
+        # The review is repeated only when the number of matches has doubled.
         amount = standing.versions[0].matches.bit_length()
         key = tournament.seed, tournament.freeze, entrant, amount, tidying.removal_count(home)
         if len(self._reviews) > _KEPT_REVIEWS:
@@ -106,7 +106,7 @@ def _review(home_path: Path, tournament: Tournament, entrant: Entrant) -> Review
 
 
 def _standing(snapshot: Snapshot, own: Sequence[Entrant]) -> list[Standing]:
-    """None if the snapshot is older than the bot."""
+    """Return a list with the bot's standing, or an empty list if the snapshot is older than the bot."""
     ids = {each.id for each in own}
     if not (versions := [each for each in snapshot.versions_of(own[0].name) if each.id in ids]):
         return []

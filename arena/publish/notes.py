@@ -1,4 +1,4 @@
-"""What a student's feedback note may tell of cards and of classmates."""
+"""What a student's feedback note may reveal about cards and about classmates."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ class NoteRules:
         self.teachers_bots = {e.id: e.name for e in entrants if e.built_in or e.source_hash not in submitted}
         """By id, the names of the only other bots that a note may name."""
         self.needs_other_deals = hides_all_cards(tournament)
-        """Whether notes must tell matches that are played for them, in place of the tournament's."""
+        """Whether notes must describe extra matches played for the notes, instead of the tournament's."""
 
     def may_tell(self, match: Match) -> bool:
         return not why_cards_hidden(self._home, match)
@@ -53,6 +53,6 @@ class NoteRules:
 
 
 def _names_and_ids(person: Person) -> set[str]:
-    # Shorter ones would be words and numbers that mean something else.
+    # Shorter names and ids would also match ordinary words and numbers.
     texts = map(folded, (*orders_of(person.name), person.id, *person.other_ids))
     return {text for text in texts if len(text) > 3}

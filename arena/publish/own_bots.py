@@ -25,7 +25,7 @@ MOST_MATCHES = 10
 # Looking for logs stops here, so that a bot which rarely writes one costs no scan of all its matches.
 _LOG_TABLES = 20
 _LOG_DEALS = 5
-"""At each table, for each log that is wanted."""
+"""How many deals are searched at each table, for each log that is wanted."""
 
 
 class VersionReport(Struct):
@@ -36,7 +36,7 @@ class VersionReport(Struct):
     problem: str
     output: str
     number: int
-    """The same files keep their number."""
+    """The version's number. Submitting the same files again gives the same number."""
     file: str
 
 
@@ -54,7 +54,7 @@ class LogReport(Struct):
 
 
 class OwnersView(Struct):
-    """Each list has the latest first."""
+    """What an author sees of their own bot. Each list has the latest first."""
 
     name: str
     author: str
@@ -65,11 +65,11 @@ class OwnersView(Struct):
     logs: list[LogReport]
     retired: bool
     disqualified: list[str]
-    """Each division of a ladder that the current version is out of, with the reason."""
+    """Each division of a ladder that the current version is disqualified from, with the reason."""
 
 
 def owners_view(home: Home, listing: Listing, most: int = MOST_MATCHES) -> OwnersView:
-    """With `most` forfeits and logs, and twice as many versions."""
+    """Return the author's view of a bot, with up to `most` forfeits and logs, and twice as many versions."""
     with home.reading():
         entered = list(entered_as(home, listing, public_tournaments(home)))
         faults = (fault for _, entrant in entered for fault in _faults(home, entrant, most))
@@ -93,7 +93,10 @@ def open_ladders(among: Iterable[TournamentInfo]) -> list[TournamentInfo]:
 
 
 def _disqualifications(home_path: Path, listing: Listing, current: Submission) -> Iterator[str]:
-    """They are read past any freeze, since an author must be able to fix the bot before the deadline."""
+    """Yield the current version's disqualifications on open ladders.
+
+    This ignores any freeze, because an author must be able to fix the bot before the deadline.
+    """
     with Home(home_path, create=False) as home, home.reading():
         for tournament, entrant in entered_as(home, listing, open_ladders(tournaments.every(home))):
             for division in tournaments.divisions(home, tournament):
@@ -134,7 +137,10 @@ def _faults(home: Home, entrant: Entrant, most: int) -> Iterator[FaultReport]:
 
 
 def own_faults(home: Home, match: Match, entrants: Container[int]) -> Iterator[FaultReport]:
-    """A log can hold cards, which would help the author in a rotation that is still to be played."""
+    """Yield these entrants' faults in the match, unless its cards are hidden.
+
+    A log can contain cards, which would help the author in a rotation that is still to be played.
+    """
     for fault in match.record.faults:
         entrant = match.entrants[fault.seat]
         if entrant.id in entrants and not why_cards_hidden(home, match):

@@ -2,8 +2,8 @@
 
 
 class NotShown(Exception):
-    """It does not exist, or it is hidden."""
+    """The requested thing does not exist, or is hidden."""
 
 
 class NotYours(Exception):
-    """It belongs to another member."""
+    """The requested bot belongs to another member."""

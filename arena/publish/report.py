@@ -23,7 +23,7 @@ class Report(NamedTuple):
 
 
 def report_of(home_path: Path, name: str, most_replays: int) -> Report:
-    """Raises BadInput unless there is a public tournament of this name."""
+    """Return the report of the public tournament with this name. Raises BadInput if there is none."""
     with HomeAtFreeze(home_path) as home, home.reading():
         tournament = tournaments.get(home, name)
         hidden = why_hidden(home, tournament)

@@ -48,7 +48,7 @@ class Filter(NamedTuple):
 
 
 def match_links(home: Home, snapshot: Snapshot, deals: Iterable[Deal]) -> Iterator[list[MatchLink]]:
-    """The matches of each deal."""
+    """Yield a list of the matches of each deal, or nothing if the tournament's cards are hidden."""
     for division, table, number in () if snapshot.hides_cards else deals:
         yield [_link(snapshot, division, table, each) for each in browsing.rotations(home, table.id, number)]
 
@@ -59,7 +59,7 @@ def _link(snapshot: Snapshot, division: str, table: Table, match: browsing.Outli
 
 
 def to_watch(home: Home, snapshot: Snapshot) -> dict[str, list[MatchLink]]:
-    """By division, a few matches to start with."""
+    """Return a few matches to watch first, by division."""
     found = {}
     for division in snapshot.tournament.current_divisions:
         deals = islice(_deals_of_division(snapshot, division), _TO_WATCH)
@@ -68,7 +68,10 @@ def to_watch(home: Home, snapshot: Snapshot) -> dict[str, list[MatchLink]]:
 
 
 def _deals_of_division(snapshot: Snapshot, division: StoredDivision) -> Iterator[Deal]:
-    """Each table's latest, then the one before, and so on. The bots' tables take turns, the best first."""
+    """Return each table's latest deal, then each table's previous deal, and so on.
+
+    The bots' tables take turns, starting with the best bot.
+    """
     board = next(rated.board for rated in snapshot.boards if rated.board.name == division.terms.name)
     rank = {row.bot: position for position, row in enumerate(board.rows)}
     ranked = sorted(
@@ -83,7 +86,10 @@ def _deals_of_division(snapshot: Snapshot, division: StoredDivision) -> Iterator
 
 
 def matches_of_bot(home: Home, snapshot: Snapshot, entrant: Entrant, wanted: Filter) -> list[MatchLink]:
-    """A page of them, and one more if there is a next page. Its tables take turns, each with its latest."""
+    """Return one page of the bot's matches, plus one more match if there is a next page.
+
+    The bot's tables take turns, and each starts with its latest match.
+    """
     end = wanted.page * PER_PAGE + 1
 
     def at(division: str, table: Table) -> Iterator[MatchLink]:
@@ -111,9 +117,9 @@ def matches_of_bot(home: Home, snapshot: Snapshot, entrant: Entrant, wanted: Fil
 
 
 def sample(home: Home, snapshot: Snapshot, most: int) -> list[MatchLink]:
-    """At most this many matches, spread over the divisions and tables, with some forfeits among them.
+    """Return at most `most` matches, spread over the divisions and tables, including some forfeits.
 
-    The match that a disqualification cites comes on top of those.
+    Matches that a disqualification cites are added beyond that limit.
     """
     forfeited: list[Deal] = []
     for deal in _forfeited_deals(home, snapshot):
@@ -133,7 +139,7 @@ def sample(home: Home, snapshot: Snapshot, most: int) -> list[MatchLink]:
 
 
 def _cited(home: Home, snapshot: Snapshot) -> Iterator[MatchLink]:
-    """The matches that the boards give as reasons."""
+    """Yield the matches that the boards cite as reasons for disqualifications."""
     known = {table.id: table for each in snapshot.tournament.current_divisions for table in each.tables}
     for match_id in sorted(set(snapshot.cited_matches.values())):
         match = matches.get(home, match_id)
@@ -162,7 +168,7 @@ def _latest_first(division: str, tables: Sequence[Table]) -> Iterator[Deal]:
 
 
 def _in_turn(sources: Iterable[Iterable[T]]) -> Iterator[T]:
-    """One from each, then another from each, until all have run out."""
+    """Yield one item from each source, then another from each, until all sources are empty."""
     running = [iter(source) for source in sources]
     while running:
         heads = [(source, item) for source in running for item in islice(source, 1)]

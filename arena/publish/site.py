@@ -20,7 +20,7 @@ from arena.store.at_freeze import HomeAtFreeze
 
 
 class Site:
-    """Safe for many threads. Its methods raise NotShown for what does not exist or is hidden."""
+    """The site's thread-safe reader. Its methods raise NotShown for what does not exist or is hidden."""
 
     def __init__(self, home_path: Path) -> None:
         self._home_path = home_path

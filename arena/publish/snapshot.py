@@ -20,14 +20,14 @@ from arena.store.loading import load
 @dataclass
 class Snapshot:
     tournament: Tournament
-    """As it stood at its freeze, and with no disqualification that gives cards away."""
+    """The tournament as it was at its freeze, without any disqualification detail that reveals cards."""
     boards: list[Rated]
-    """The overall one is last."""
+    """The boards, with the overall board last."""
     rendered: dict[str, bytes] = field(default_factory=dict)
     _rendering: threading.Lock = field(default_factory=threading.Lock)
 
     def once(self, key: str, render: Callable[["Snapshot"], str]) -> bytes:
-        """Return what `render` makes of it. It is called once, however many requests ask at the same time."""
+        """Return the cached result of `render`, which runs only once even if many requests ask together."""
         if key not in self.rendered:
             with self._rendering:
                 if key not in self.rendered:
@@ -74,7 +74,7 @@ class Snapshot:
         return list(compare_versions(self.tournament, versions))
 
     def versions_of(self, name: str) -> list[Entrant]:
-        """Return the entrants of this name: first the one that plays, and then the latest first."""
+        """Return the entrants with this name: the current version first, then the others, latest first."""
         own = [each for each in self.tournament.entrants.values() if name_key(each.name) == name_key(name)]
         return sorted(own, key=lambda entrant: (entrant.is_current, entrant.id), reverse=True)
 

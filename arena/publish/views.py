@@ -23,7 +23,7 @@ class ForfeitRow(NamedTuple):
     seat: int
     kind: str
     message: str
-    """The fault's message, or until when that stays hidden."""
+    """The fault's message, or a text that says until when the message is hidden."""
     has_replay: bool
 
 
@@ -32,7 +32,7 @@ class BotView(NamedTuple):
     entrant: Entrant
     played: Sequence[MatchLink]
     forfeits: list[ForfeitRow]
-    """The latest ones."""
+    """The latest forfeits."""
     all_forfeits: int
     opponents: list[str]
 
@@ -61,7 +61,7 @@ def bot_view(
 
 
 def match_view(home: HomeAtFreeze, match_id: int) -> MatchView:
-    """Raises NotShown unless the match and all its cards are public."""
+    """Return what the match's page shows. Raises NotShown unless the match and all its cards are public."""
     try:
         match = matches.get(home, match_id)
     except BadInput:

@@ -26,12 +26,15 @@ def why_hidden(home: Home, tournament: TournamentInfo) -> str:
 
 
 def public_tournaments(home: Home) -> list[TournamentInfo]:
-    """Return the public tournaments, first the one that ran last."""
+    """Return the public tournaments, the most recently run first."""
     return [each for each in reversed(tournaments.every(home)) if not why_hidden(home, each)]
 
 
 def keep_hidden_without(home: Home, source: TournamentInfo) -> None:
-    """Call this before a tournament is removed, so that those it keeps hidden do not become public."""
+    """Mark hidden tournaments that come from `source` as private. Call this before removing `source`.
+
+    Otherwise they could become public once it is gone.
+    """
     for each in tournaments.every(home):
         if each.source_id == source.id and not each.private_by and why_hidden(home, each):
             tournaments.make_private(home, each)

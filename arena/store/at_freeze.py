@@ -1,4 +1,4 @@
-"""The store with each frozen tournament as it stood at its freeze."""
+"""A view of the store that shows each frozen tournament as it was at its freeze time."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The questions that only the site asks. Each reads only as many matches as it is asked for."""
+"""Queries that only the web site uses. Each query reads only as many matches as it is asked for."""
 
 from typing import Literal, NamedTuple
 
@@ -18,7 +18,7 @@ class Outline(NamedTuple):
     """By seat, which of the table's entrants sat there."""
     places: bytes
     forfeited: list[int]
-    """Seats."""
+    """The seats that forfeited."""
 
 
 Only = Literal["", "lost", "forfeits"]
@@ -35,7 +35,7 @@ _CONDITIONS: dict[Only, str] = {
 
 
 def stamp(home: Home, tournament: TournamentInfo) -> tuple[object, ...]:
-    """A value that changes whenever the tournament's boards may have."""
+    """Return a value that changes whenever the tournament's boards may have changed."""
     of_tournament = "JOIN divisions d ON d.id = division_id WHERE tournament_id = ?"
     queries = (
         f"SELECT count(*), total(played), total(wanted) FROM tables {of_tournament}",
@@ -52,7 +52,10 @@ def rotations(home: Home, table_id: int, deal_number: int) -> list[Outline]:
 
 
 def of_entrant(home: Home, table: Table, entrant_id: int, only: Only, most: int) -> list[Outline]:
-    """Its latest at this table. Only forfeits may be of deals that lack a rotation."""
+    """Return the entrant's latest matches at this table.
+
+    Matches of incomplete deals are included only when `only` is "forfeits".
+    """
     query = f"{_OUTLINE} AND {_CONDITIONS[only]} ORDER BY deal_number DESC, rotation DESC LIMIT :most"
     values = {"table": table.id, "complete": table.complete_deals, "entrant": entrant_id, "most": most}
     rows = home.db.execute(query, values | {"index": bytes([table.entrants.index(entrant_id)])})
@@ -64,13 +67,13 @@ def _outline(match_id: int, seating: bytes, places: bytes, seats: str | None) ->
 
 
 def latest_forfeits(home: Home, entrant_id: int, most: int) -> list[int]:
-    """The ids of the matches, the latest first."""
+    """Return the ids of the matches that the entrant forfeited, the latest first."""
     query = "SELECT match_id FROM faults WHERE entrant_id = ? ORDER BY match_id DESC LIMIT ?"
     return [match_id for (match_id,) in home.db.execute(query, (entrant_id, most))]
 
 
 def logged(home: Home, table_id: int, index: int, deals: range) -> list[tuple[int, int]]:
-    """Each match of these deals in which the table's entrant of this index wrote a log, with its seat."""
+    """Return (match id, seat) for each match of these deals in which the entrant at `index` wrote a log."""
     rows = home.db.execute(
         "SELECT id, seat, seating FROM matches JOIN logs ON match_id = id"
         " WHERE table_id = ? AND deal_number BETWEEN ? AND ?",

@@ -14,7 +14,7 @@ from arena.store.loading import load
 _SEEDS = "(SELECT name_key, seed FROM {0}.tournaments UNION SELECT name_key, seed FROM {0}.unused_seeds)"
 
 
-# What only a removal takes away: what one is called, its rows, and the columns that tell it from another.
+# Things that only a removal deletes. Each has a description, its rows, and the columns that identify it.
 _LASTING = [
     ("a tournament", _SEEDS, "name_key, seed"),
     ("a submission", "{0}.submissions", "id, files"),
@@ -36,7 +36,7 @@ _PERSONAL = [
 
 
 def _first_lost(db: sqlite3.Connection, kinds: list[tuple[str, str, str]]) -> str:
-    """Return the first of these kinds of which only the earlier store has a row, or ""."""
+    """Return the first kind of row that the earlier store has and the later one has lost, or "" if none."""
     for what, rows, columns in kinds:
         query = (
             f"SELECT 1 FROM {rows.format('earlier')} LEFT JOIN {rows.format('later')} AS kept"
@@ -67,7 +67,10 @@ def copy_store(home: Home, target: Path) -> tuple[int, dict[str, str]]:
 
 
 def _decode_rows(home: Home) -> None:
-    """Raises Damaged where a reader would. SQLite's own checks do not look inside a value."""
+    """Read the stored rows, and raise Damaged if one cannot be decoded.
+
+    SQLite's own checks do not look inside a value.
+    """
     roster.every(home)
     tokens.every(home)
     people.records(home)

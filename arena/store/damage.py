@@ -1,4 +1,4 @@
-"""Naming damage to a home, so that it is never taken for a bug, a bot's fault or a fresh start."""
+"""Reporting damage to a home, so that it is never mistaken for a bug, a bot's fault or an empty home."""
 
 import re
 import sqlite3
@@ -36,7 +36,7 @@ class Damaged(StoreError):
 
 
 class unreadable_as:
-    """A block that decodes stored values, and names `what` they were if that fails."""
+    """A context manager that turns a decoding error into Damaged. `what` names the values being read."""
 
     def __init__(self, path: Path, what: str) -> None:
         self._path, self._what = path, what
@@ -84,7 +84,7 @@ def _expected_columns() -> set[tuple[str, str, str]]:
 
 
 def find_damage(db: sqlite3.Connection) -> str:
-    """What SQLite finds wrong with the whole file, or "". It reads every page."""
+    """Return what SQLite finds wrong with the file, or "" if nothing. This reads every page."""
     try:
         (finding,) = db.execute("PRAGMA integrity_check(1)").fetchone()
         if finding != "ok":

@@ -53,7 +53,10 @@ def until_next_run(
 
 
 def readmit(home: Home, tournament: TournamentInfo) -> None:
-    """Give those that failed to build or to start another try. A frozen board goes on showing them."""
+    """Give another try to the entrants that failed to build or to start.
+
+    A frozen board still shows them as disqualified.
+    """
     home.db.execute(
         "UPDATE disqualifications SET reason = NULL, until_next_run = 0, out_at = NULL, frozen_reason = CASE"
         " WHEN :freeze BETWEEN coalesce(out_at, '') AND :now THEN reason ELSE frozen_reason END"
@@ -98,7 +101,7 @@ def _judge(
 
 
 class _Streak(NamedTuple):
-    """The last forfeit of enough in a row."""
+    """The last forfeit of a series that is long enough to disqualify the entrant."""
 
     position: int
     """The position of its match in the table's order of deals and rotations."""
@@ -124,7 +127,9 @@ def _first_streak(
 
 
 def _store(home: Home, division: DivisionInfo, table: TableRow, entrant: int, streak: _Streak) -> bool:
-    """Store the streak, unless one that ends earlier is stored.
+    """Store the streak, unless a streak that ends earlier is already stored.
+
+    Return whether the entrant is newly disqualified.
 
     Return whether the entrant was in until now.
     """

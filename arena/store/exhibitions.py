@@ -19,7 +19,7 @@ class ExhibitionMatch(NamedTuple):
     division: Division
     deal: bytes
     bots: Sequence[Bot]
-    """By seat, each with a name of its own."""
+    """The bots by seat. No two have the same name."""
     record: Record
 
 

@@ -1,4 +1,4 @@
-"""Finding and dropping every row that tells of one person."""
+"""Finding and deleting every row about one person."""
 
 import re
 from collections.abc import Collection
@@ -13,7 +13,7 @@ from arena.store.roster import Listing
 from arena.store.tokens import Token
 
 _NOBODY = "(forgotten)"
-"""It takes the place of a name in what others keep."""
+"""The text that replaces a forgotten name in the records that remain."""
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Traces:
         return (played | {each.source_hash for bot in self.bots for each in bot.submissions}) - {""}
 
     def blanked(self, text: str) -> str:
-        """The text without their name and their bots' names, wherever one stands as a word of its own."""
+        """Return the text with the person's names and bot names replaced, where they are whole words."""
         called = {self.author, *self.other_names}
         names = {*called, *(tidy_name(name, name) for name in called), *self.bot_names}
         either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
@@ -52,9 +52,10 @@ def authors(home: Home) -> list[str]:
 
 
 def find_traces(home: Home, author: str, other_names: Collection[str], handed_in: Collection[int]) -> Traces:
-    """`handed_in` has the ids of bots that are known to be theirs.
+    """Find the person's bots, tokens and entrants.
 
-    One that has no author goes by its own name.
+    `handed_in` has the ids of bots that are known to be theirs. For a bot without an author, the bot's name
+    is used as the author.
     """
     keys, listings = {*map(name_key, (author, *other_names))}, roster.every(home)
     bots = [bot for bot in listings if name_key(bot.author or bot.name) in keys or bot.id in handed_in]
@@ -71,7 +72,7 @@ def find_traces(home: Home, author: str, other_names: Collection[str], handed_in
             return True
         if name_key(entrant.author) in keys or (name_key(entrant.name), entrant.source_hash) in own:
             return True
-        # It came by path. The files alone prove little: they may have handed in a starter kit as it is.
+        # It was given by path. Equal files prove little: the person may have handed in an unchanged kit.
         is_draft = name_key(entrant.name) in names and entrant.source_hash not in others
         is_trial = entrant.source_hash in only_theirs and tournament.purpose != "event"
         return not (entrant.author or entrant.is_opponent) and (is_draft or is_trial)
@@ -86,7 +87,7 @@ def find_traces(home: Home, author: str, other_names: Collection[str], handed_in
 
 
 def drop_entrants(home: Home, tournament: TournamentInfo, entrants: list[Entrant]) -> int:
-    """Drop them with their tables, and return how many matches those had."""
+    """Delete the entrants and their tables. Return how many matches those tables had."""
     ids, matches = {entrant.id for entrant in entrants}, 0
     for division in tournaments.divisions(home, tournament):
         for table in tables.of_division(home, division.id):
@@ -100,7 +101,7 @@ def drop_entrants(home: Home, tournament: TournamentInfo, entrants: list[Entrant
 
 
 def drop_person(home: Home, traces: Traces) -> list[str]:
-    """Drop their bots and tokens. Return the hashes of their versions that somebody else has too."""
+    """Delete the person's bots and tokens. Return the hashes of their versions that others also use."""
     keys = [(name_key(bot.name),) for bot in traces.bots]
     home.db.executemany(
         "DELETE FROM submissions WHERE bot_id = (SELECT id FROM bots WHERE name_key = ?)", keys
@@ -118,7 +119,7 @@ def drop_person(home: Home, traces: Traces) -> list[str]:
 
 
 def blank_voids(home: Home, traces: Traces) -> list[tuple[TournamentInfo, str]]:
-    """Take their names out of the reasons for voids. Return each new reason with its tournament."""
+    """Remove the person's names from the voids. Return each changed reason with its tournament."""
     home.db.create_function("blanked", 1, lambda text: text and traces.blanked(text))
     rewritten = home.db.execute(
         "SELECT tournament_id, blanked(reason) FROM voids WHERE bot != blanked(bot) OR reason != "
@@ -129,7 +130,7 @@ def blank_voids(home: Home, traces: Traces) -> list[tuple[TournamentInfo, str]]:
 
 
 def named_after(home: Home, traces: Traces) -> list[str]:
-    """Return the tournaments in whose name or title one of their names stands."""
+    """Return the tournaments whose name or title contains one of the person's names."""
     names = [
         each.name
         for each in tournaments.every(home)

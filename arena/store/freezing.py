@@ -8,7 +8,10 @@ from arena.store.tables import TableRow
 
 
 def keep_table(home: Home, table: TableRow, now: str) -> None:
-    """Call it before matches are added, so that the first ones after a freeze leave a copy of the counts."""
+    """Save a copy of the table's counts if its freeze has passed and no copy exists yet.
+
+    Call this before adding matches.
+    """
     found = home.db.execute(
         "SELECT freeze FROM tables t JOIN divisions d ON d.id = division_id"
         " JOIN tournaments n ON n.id = tournament_id WHERE t.id = ? AND freeze < ?",
@@ -21,7 +24,7 @@ def keep_table(home: Home, table: TableRow, now: str) -> None:
 
 
 def refreeze(home: Home, tournament: TournamentInfo) -> None:
-    """Make those copies again, after the freeze has been moved or lifted, or matches have been dropped."""
+    """Rebuild the frozen counts, after the freeze was moved or lifted, or matches were deleted."""
     for division in tournaments.divisions(home, tournament):
         of_division = "SELECT id FROM tables WHERE division_id = ?"
         home.db.execute(f"DELETE FROM frozen_tables WHERE table_id IN ({of_division})", (division.id,))
@@ -35,7 +38,7 @@ def refreeze(home: Home, tournament: TournamentInfo) -> None:
 
 
 def move_freeze(home: Home, tournament: TournamentInfo) -> None:
-    """Call it once the tournament's new freeze, or its closing, is stored."""
+    """Update the frozen view of the tournament. Call this after storing its new freeze or its closing."""
     home.db.execute(
         "UPDATE disqualifications SET frozen_reason = NULL"
         " WHERE division_id IN (SELECT id FROM divisions WHERE tournament_id = ?)",

@@ -24,12 +24,12 @@ _SELECT = """
 
 
 def get(home: Home, match_id: int) -> Match:
-    """Raises BadInput if there is no such match."""
+    """Return the match with this id. Raises BadInput if there is no such match."""
     row = (
         home.db.execute(f"{_SELECT} WHERE id = ?", (match_id,)).fetchone() if abs(match_id) < 2**63 else None
     )
     if row is None:
-        raise BadInput(f"there is no match {match_id} in {home.path}. `arena matches` lists a tournament's.")
+        raise BadInput(f"there is no match {match_id} in {home.path}. `arena matches` lists the matches.")
     query = "SELECT d.id, tournament_id FROM tables t JOIN divisions d ON d.id = division_id WHERE t.id = ?"
     with unreadable_as(home.path, f"match {match_id}"):
         division_id, tournament_id = home.db.execute(query, (row[1],)).fetchone()
@@ -59,7 +59,7 @@ def of_tournament(
 
 
 def of_table(home: Home, table_id: int, deals: range) -> Iterator[Match]:
-    """By deal and rotation."""
+    """Yield the table's matches of these deals, ordered by deal and rotation."""
     query = f"{_SELECT} WHERE table_id = ? AND deal_number BETWEEN ? AND ? ORDER BY deal_number, rotation"
     first = None
     for row in home.db.execute(query, (table_id, deals.start, deals.stop - 1)).fetchall():
@@ -80,19 +80,19 @@ def _match(home: Home, tournament: TournamentInfo, terms: Division, table: list[
         if not (
             is_whole and min(number, rotation, asked) >= 0 and all(0 <= f.seat < len(table) for f in faults)
         ):
-            raise ValueError("its seats cannot be")
+            raise ValueError("its seats are impossible")
     return Match(match_id, tournament, terms, table_id, number, rotation, seated, record, deal, table)
 
 
 def logs(home: Home, match_id: int) -> dict[int, str]:
-    """By seat."""
+    """Return the match's logs by seat."""
     rows = home.db.execute("SELECT seat, text FROM logs WHERE match_id = ? ORDER BY seat", (match_id,))
     with unreadable_as(home.path, f"a log of match {match_id}"):
         return msgspec.convert(dict(rows), dict[int, str])
 
 
 def is_deal_over(home: Home, match: Match) -> bool:
-    """Return whether its table will never play this match's deal again."""
+    """Return whether the match's table will never play this deal again."""
     deal = range(match.deal_number, match.deal_number + 1)
     if len(tables.stored(home, match.table_id, deal)) == match.division.seats:
         return True
@@ -104,9 +104,9 @@ def is_deal_over(home: Home, match: Match) -> bool:
 
 
 def first_loss(home: Home, table: Table, index: int) -> int | None:
-    """The first match without a forfeit in which the table's entrant of this index was not first.
+    """Return the id of the first match without a forfeit that the entrant at `index` did not win.
 
-    Only deals with all their rotations count, since the cards of another may still be played.
+    Only deals with all their rotations count, because the cards of an incomplete deal may still be played.
     """
     rows = home.db.execute(
         "SELECT id, seating, places FROM matches WHERE table_id = ? AND deal_number < ?"

@@ -19,12 +19,12 @@ class Person(Struct, frozen=True):
     name: str
     team: str = ""
     alias: str = ""
-    """The id or name under which their hand-in came, where the teacher has had to say so."""
+    """The id or name that their hand-in came under, if the teacher had to give it."""
     other_ids: tuple[str, ...] = ()
     columns: dict[str, str] = field(default_factory=dict)
-    """By header, the cells by which a gradebook knows them, as they were written."""
+    """The cells that identify the person in a gradebook, by header, exactly as they were written."""
     has_internal_id: bool = False
-    """Whether the list is one in which a site gives its own count as the id."""
+    """Whether the id is a course site's internal number."""
 
 
 class Sender(Struct, frozen=True):
@@ -34,7 +34,7 @@ class Sender(Struct, frozen=True):
     """The ways to read their name, the likeliest first."""
     ids: tuple[str, ...] = ()
     has_internal_id: bool = False
-    """Whether the last id is the site's own count, which can equal a student's number by chance."""
+    """Whether the last id is the site's internal number, which can equal a student's number by chance."""
     may_be_group: bool = False
     """Whether the name and the id may be a group's. A group's number can equal a person's in any list."""
 
@@ -49,7 +49,7 @@ class Sender(Struct, frozen=True):
 
 class StoredHandIn(Struct, frozen=True):
     key: str
-    """The same in every download."""
+    """Identifies the hand-in. It is the same in every download."""
     bot_id: int | None
     """The bot that gets its next attempt."""
     taken_at: str
@@ -58,7 +58,7 @@ class StoredHandIn(Struct, frozen=True):
 
 
 class ClassRecords(Struct, frozen=True):
-    """All that says who has which bot."""
+    """All the records that say which person has which bot."""
 
     people: list[Person]
     hand_ins: list[StoredHandIn]
@@ -79,7 +79,7 @@ def set_class_list(home: Home, people: Iterable[Person]) -> None:
 
 
 def hand_ins(home: Home) -> list[StoredHandIn]:
-    """The latest last."""
+    """Return the stored hand-ins, the oldest first."""
     rows = home.db.execute("SELECT key, bot_id, taken_at, senders FROM hand_ins ORDER BY taken_at, key")
     with unreadable_as(home.path, "a hand-in"):
         return [

@@ -16,7 +16,7 @@ def of_version(home: Home, source_hash: str) -> Recipe | None:
 
 
 def with_proven_recipe(home: Home, bot: Bot) -> Bot:
-    """Return the bot with its stored recipe, if that has worked. A recipe that has not may be replaced."""
+    """Return the bot with its stored recipe, if that recipe has worked. Otherwise return it unchanged."""
     stored = of_version(home, bot.source_hash)
     if stored and stored != bot.recipe and _has_worked(home, bot.source_hash):
         return replace(bot, recipe=stored)
@@ -24,7 +24,7 @@ def with_proven_recipe(home: Home, bot: Bot) -> Bot:
 
 
 def keep(home: Home, bot: Bot) -> None:
-    """Store the bot's recipe, unless the same files have worked with another."""
+    """Store the bot's recipe, unless the same files have worked with another recipe."""
     if bot.source_hash:
         recipe = msgspec.json.encode(with_proven_recipe(home, bot).recipe).decode()
         home.db.execute("REPLACE INTO recipes VALUES (?, ?)", (bot.source_hash, recipe))

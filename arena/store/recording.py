@@ -14,9 +14,11 @@ from arena.store.packing import Packed, pack_extras
 from arena.store.tables import TableRow
 
 LOG_BUDGET = 16 * 1024 * 1024
-"""Once an entrant has this many bytes of logs and notes in a tournament, only its forfeits keep theirs."""
+"""After an entrant has this many bytes of logs and notes in a tournament, more are kept only for the matches
+that it forfeits.
+"""
 
-# The other kinds' messages are the arena's words alone.
+# The messages of the other kinds of fault quote nothing from the bot.
 _UNQUOTED = {"illegal": "it played a move that was not legal", "malformed": "its reply broke the protocol"}
 
 
@@ -48,7 +50,7 @@ def add_leg(
 
 
 def give_up(home: Home, table_id: int, deal_number: int, rotation: int, entrant_id: int) -> None:
-    """Note that a match could not be judged at this entrant's turn. It stays missing."""
+    """Record that a match could not be judged at this entrant's turn. The match stays missing."""
     with home.writing():
         home.db.execute(
             "REPLACE INTO given_up VALUES (?, ?, ?, ?, ?)",
@@ -93,7 +95,10 @@ def _insert(home: Home, table: TableRow, rotation: int, matches: Sequence[Packed
 
 
 def _without_own_words(home: Home, table: TableRow, matches: Sequence[Packed]) -> Sequence[Packed]:
-    """An anonymous bot's notes, and what a fault quotes of it, could name its author in public."""
+    """Return the matches without the notes of anonymous bots, and without their words quoted in faults.
+
+    That text could name a bot's author in public.
+    """
     if not any(match.notes or match.faults for match in matches):
         return matches
     hidden = [roster.is_anonymous_entrant(home, entrant) for entrant in table.entrants]
@@ -107,7 +112,7 @@ def _without_own_words(home: Home, table: TableRow, matches: Sequence[Packed]) -
 
 
 def _unquoted(fault: Fault) -> Fault:
-    """The hint is never published, so it takes the words."""
+    """Return the fault with the bot's quoted words moved to the hint, which is never published."""
     if fault.kind not in _UNQUOTED:
         return fault
     hint = f"{fault.message[:1].upper()}{fault.message[1:]}. {fault.hint}"

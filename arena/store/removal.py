@@ -17,7 +17,7 @@ from arena.store.tables import TableRow
 class Dropped(NamedTuple):
     matches: int
     readmitted: list[int]
-    """The entrants whose disqualification rested on them."""
+    """The entrants that are no longer disqualified now that these matches are gone."""
 
 
 def voids(home: Home, tournament: TournamentInfo) -> list[Void]:
@@ -49,7 +49,7 @@ def drop_matches(
                 query = "UPDATE tables SET complete_deals = ?, played = ?, tally = ? WHERE id = ?"
                 home.db.execute(query, (complete, played, tally, table.id))
                 matches += table.played - played
-        # A failure to start rests on no match, but in a seeded format nothing else would lift it.
+        # A failure to start has no match to void, but in a seeded format nothing else would lift it.
         query = "SELECT entrant_id FROM disqualifications WHERE division_id = ? AND (? IS NULL OR out_at > ?)"
         out = {each for (each,) in home.db.execute(query, (division.id, after, after))}
         doubted |= out if entrants is None else out.intersection(entrants)
@@ -59,7 +59,7 @@ def drop_matches(
 
 
 def drop_tables(home: Home, tournament: TournamentInfo, is_meant: Callable[[TableRow], bool]) -> Dropped:
-    """Drop whole tables, and the disqualifications that came at them."""
+    """Delete whole tables, and the disqualifications that happened at those tables."""
     matches, readmitted = 0, []
     for division in tournaments.divisions(home, tournament):
         meant = {table.id: table for table in tables.of_division(home, division.id) if is_meant(table)}
@@ -88,7 +88,7 @@ def drop_tournament(home: Home, tournament: TournamentInfo) -> None:
 
 
 def _drop_from_table(home: Home, table_id: int, since: int) -> set[int]:
-    """Return the entrants that had forfeited one of the dropped matches."""
+    """Delete the table's matches played after `since`. Return the entrants that forfeited any of them."""
     dropped, values = "SELECT id FROM matches WHERE table_id = ? AND played_at > ?", (table_id, since)
     query = f"SELECT DISTINCT entrant_id FROM faults WHERE match_id IN ({dropped})"
     failing = {each for (each,) in home.db.execute(query, values)}

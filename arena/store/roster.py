@@ -17,8 +17,11 @@ from arena.store.home import Home
 
 Status = Literal["pending", "passed", "failed"]
 Mark = Literal["", "late", "on-time", "untimed"]
-"""What a course site said of a hand-in, which decides in place of its time. "untimed" means that neither the
-site nor the teacher gave a time: `submitted_at` is then only when the arena took it."""
+"""What a course site said about a hand-in. A mark decides lateness instead of the hand-in's time.
+
+"untimed" means that neither the site nor the teacher gave a time: `submitted_at` is then only the time when
+the arena took it.
+"""
 
 
 class Submission(Struct, frozen=True):
@@ -32,9 +35,9 @@ class Submission(Struct, frozen=True):
     status: Status
     mark: Mark
     attempt: str
-    """Tells one attempt of a download from another, where the site does."""
+    """Identifies the attempt within a download, if the site distinguishes attempts."""
     file_name: str
-    """Of an upload."""
+    """The name of the uploaded file, if this is an upload."""
     hand_in: str
     """In a class, the key of the hand-in that it came with."""
 
@@ -53,7 +56,7 @@ class Submission(Struct, frozen=True):
 
     @property
     def when(self) -> str:
-        """Its time, for people."""
+        """The submission time, formatted for people to read."""
         return f"{to_the_minute(self.submitted_at)} UTC"
 
 
@@ -72,9 +75,9 @@ class Listing(Struct, frozen=True):
     is_displaced: bool
     """Whether a change of the class list has made another bot count in its place."""
     is_anonymous: bool
-    """Whether its name is a pseudonym. It then has no author, and its own words are not published."""
+    """Whether its name is a pseudonym. If so, it has no author, and text that it writes is not published."""
     submissions: list[Submission]
-    """In the order in which they were stored."""
+    """Its submissions, in the order in which they were stored."""
 
     @property
     def is_retired(self) -> bool:
@@ -86,20 +89,24 @@ class Listing(Struct, frozen=True):
         return {each.hand_in for each in self.submissions} - {""}
 
     def current(self, deadline: datetime | None = None, since: datetime | None = None) -> Submission | None:
-        """The latest version that passed its check, of those submitted between these times."""
+        """Return the latest version that was submitted between these times and passed its check."""
         return self.latest("passed", deadline, since)
 
     def latest(
         self, status: Status, deadline: datetime | None = None, since: datetime | None = None
     ) -> Submission | None:
-        """By the time at which each counts as submitted, and then by the order in which they were stored."""
+        """Return the latest submission with this status between these times, or None.
+
+        Submissions are ordered by the time at which they count as submitted, and then by the order of
+        storing.
+        """
         start = timestamp(since) if since else ""
         fitting = (each for each in self.submissions if each.status == status and each.submitted_at >= start)
         in_time = [each for each in fitting if deadline is None or not each.is_late(deadline)]
         return max(in_time, key=lambda each: each.order, default=None)
 
     def would_admit(self, submission: Submission) -> bool:
-        """Whether retirement would let this version play once it has passed."""
+        """Return whether this version may play once it passes its check, as far as retirement decides."""
         return not self.is_displaced and (not self.is_withdrawn or submission.id > self.retired_after)
 
     @property
@@ -108,12 +115,12 @@ class Listing(Struct, frozen=True):
 
     @property
     def status(self) -> str:
-        """It is "ok" if it has a version that plays, and otherwise "retired", "pending" or "failed"."""
+        """One of "retired", "ok" (it has a version that plays), "pending" and "failed"."""
         return "retired" if self.is_retired else "ok" if self.current() else self.submissions[-1].status
 
 
 def every(home: Home) -> list[Listing]:
-    """By name, the retired ones too."""
+    """Return the submitted bots in order of name, including retired bots."""
     return _listings(home, "1", ())
 
 
@@ -136,7 +143,7 @@ def get(home: Home, name: str) -> Listing:
 
 
 def with_empty(home: Home) -> list[Listing]:
-    """Like `every`, with the bots that have a name and no version yet."""
+    """Return the same bots as `every`, and also the bots that have no version yet."""
     return _listings(home, "1", (), join="LEFT JOIN")
 
 
@@ -181,10 +188,10 @@ def add(
     is_strangers: bool,
     arrival: Arrival | None = None,
 ) -> Submission:
-    """Add a version that waits for its check. A bot keeps its author unless another is given.
+    """Add a version that waits for its check. A bot keeps its author unless another author is given.
 
-    A time that is given also corrects that of the same files' earlier submissions, unless it is that of
-    one attempt among others.
+    If `arrival` has a time, earlier submissions of the same files get that time too, unless the time belongs
+    to one attempt among several.
     """
     at, mark, attempt, hand_in = arrival or Arrival()
     with home.writing():
@@ -230,7 +237,7 @@ def set_hand_in(home: Home, submission: Submission, key: str) -> None:
 
 
 def drop_unused(home: Home) -> None:
-    """Drop the bots that have no version, and that no hand-in is about to give one."""
+    """Delete the bots that have no version and are not waiting for a version from a hand-in."""
     home.db.execute(
         "DELETE FROM bots WHERE id NOT IN"
         " (SELECT bot_id FROM submissions UNION SELECT bot_id FROM hand_ins WHERE bot_id IS NOT NULL)"
@@ -265,7 +272,10 @@ def pseudonyms(home: Home) -> set[str]:
 
 
 def is_anonymous_entrant(home: Home, entrant_id: int) -> bool:
-    """The files decide, because a tournament file may give a bot another name."""
+    """Return whether the entrant is an anonymous bot.
+
+    This compares files, not names, because a tournament file may give a bot another name.
+    """
     query = (
         "SELECT 1 FROM bots b CROSS JOIN submissions s ON b.id = bot_id WHERE is_anonymous"
         " AND files = (SELECT files FROM entrants WHERE id = ? AND built_in = '')"
@@ -274,7 +284,7 @@ def is_anonymous_entrant(home: Home, entrant_id: int) -> bool:
 
 
 def conclude(home: Home, submission: Submission, *, passed: bool, report: str) -> None:
-    """Store what the check found, also for earlier tries of the same files that the machine held up.
+    """Store the check's result, also for earlier submissions of the same files that are still pending.
 
     A version that passes brings a retired bot back, unless it came before the bot was retired.
     The report, a JSON object, gains the present time as "checked_at".
@@ -307,13 +317,16 @@ def hold_up(home: Home, submission: Submission, report: str) -> None:
 
 
 def report(home: Home, submission: Submission) -> str | None:
-    """What its check found, as JSON."""
+    """Return the report of the submission's check, as JSON."""
     row = home.db.execute("SELECT report FROM submissions WHERE id = ?", (submission.id,)).fetchone()
     return row[0] if row else None
 
 
 def is_for_strangers(home: Home) -> bool:
-    """Once a home has a token, an upload or a hand-in, all that is submitted to it counts as a stranger's."""
+    """Return whether everything submitted to this home counts as a stranger's code.
+
+    That is so once the home has a token, an upload or a hand-in.
+    """
     query = "SELECT 1 FROM submissions WHERE is_strangers UNION ALL SELECT 1 FROM tokens LIMIT 1"
     return home.db.execute(query).fetchone() is not None
 
@@ -331,7 +344,7 @@ def strangers_hashes(home: Home) -> set[str]:
 
 
 def has_strangers(home: Home, bots: Iterable[Bot]) -> bool:
-    """Whether one of these is a stranger's, and so must not fall back to no sandbox."""
+    """Return whether any of these bots is a stranger's, and so must not fall back to no sandbox."""
     return not strangers_hashes(home).isdisjoint(bot.source_hash for bot in bots if bot.source_hash)
 
 

@@ -1,4 +1,4 @@
-"""The entrants that a tournament fixed at its first run, and the ties of those that have been forgotten."""
+"""The entrants that a tournament fixed at its first run, and the ties of forgotten entrants."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from arena.store.home import Home
 
 
 def of_tournament(home: Home, tournament: TournamentInfo) -> list[int | None]:
-    """The entrants' ids, the best seed first, with None in place of a forgotten one."""
+    """Return the entrants' ids, the best seed first, with None in place of a forgotten entrant."""
     query = "SELECT entrant_id FROM seedings WHERE tournament_id = ? ORDER BY position"
     return [entrant for (entrant,) in home.db.execute(query, (tournament.id,))]
 
@@ -31,7 +31,7 @@ def kept_ties(home: Home, tournament: TournamentInfo) -> dict[tuple[int, int], T
 
 
 def keep_tie(home: Home, tournament: TournamentInfo, seeds: tuple[int, int], result: TieResult) -> None:
-    """Call it while the tie's matches are still stored."""
+    """Save the result of a tie. Call this while the tie's matches are still stored."""
     home.db.execute(
         "INSERT OR IGNORE INTO kept_ties"
         " SELECT :tournament, :better, :worse, :result, coalesce(max(played_at), 0)"

@@ -13,13 +13,13 @@ from arena.store.home import Home
 class TableRow(NamedTuple):
     id: int
     entrants: tuple[int, ...]
-    """Their ids, in the order that the format gave."""
+    """The entrants' ids, in the order that the format gave."""
     wanted: int
-    """Deals."""
+    """The number of deals that the table should have."""
     complete_deals: int
     """Every deal below this number has all its rotations."""
     played: int
-    """Matches."""
+    """The number of matches played."""
     packed_tally: bytes | None
 
 
@@ -43,7 +43,7 @@ def _table(
     table_id: int, entrants: str, wanted: int, complete: int, played: int, tally: bytes | None
 ) -> TableRow:
     if wanted < 0 or not 0 <= complete <= played:
-        raise ValueError("its counts cannot be")
+        raise ValueError("its counts are impossible")
     return TableRow(table_id, tuple(map(int, entrants.split(","))), wanted, complete, played, tally)
 
 
@@ -52,7 +52,7 @@ def tally_of(home: Home, table: TableRow) -> Tally:
     with unreadable_as(home.path, f"the tally of table {table.id}"):
         tally = Tally.from_bytes(seats, table.packed_tally) if table.packed_tally else Tally(seats)
         if not (tally.is_possible() and table.complete_deals <= tally.deals <= table.played // seats):
-            raise ValueError("its sums cannot be")
+            raise ValueError("its sums are impossible")
         return tally
 
 
@@ -73,7 +73,7 @@ def set_wanted(home: Home, wanted: Mapping[int, int]) -> None:
 
 
 def stored(home: Home, table_id: int, deals: range) -> set[tuple[int, int]]:
-    """The deal numbers and rotations that are played already."""
+    """Return (deal number, rotation) for each stored match of these deals."""
     query = "SELECT deal_number, rotation FROM matches WHERE table_id = ? AND deal_number BETWEEN ? AND ?"
     return set(home.db.execute(query, (table_id, deals.start, deals.stop - 1)))
 
@@ -81,7 +81,10 @@ def stored(home: Home, table_id: int, deals: range) -> set[tuple[int, int]]:
 def results(
     home: Home, table_id: int, deals: range = ALL_DEALS, *, until: int = _END_OF_TIME
 ) -> dict[int, list[Placing]]:
-    """By deal number, the seating and places of each rotation that was played by a time in microseconds."""
+    """Return the seating and places of each played rotation, by deal number.
+
+    Only matches played by `until`, a time in microseconds, are included.
+    """
     rows = home.db.execute(
         "SELECT deal_number, seating, places FROM matches WHERE table_id = ? AND deal_number BETWEEN ? AND ?"
         " AND played_at <= ? ORDER BY deal_number, rotation",
@@ -94,7 +97,7 @@ def results(
 
 
 def recount(home: Home, table: TableRow, *, until: int = _END_OF_TIME) -> tuple[int, int, bytes]:
-    """Its complete deals, its number of matches and its packed tally, from the matches alone."""
+    """Return the table's complete deals, number of matches and packed tally, counted from its matches."""
     seats, found = len(table.entrants), results(home, table.id, until=until)
     tally = Tally(seats)
     tally.add(deal for deal in found.values() if len(deal) == seats)

@@ -1,4 +1,4 @@
-"""Taking what removed rows leave behind off the disk. It follows their commit, and can be repeated."""
+"""Cleaning the disk after rows are removed. This runs after the removal commits, and can be repeated."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -11,11 +11,13 @@ from arena.process import folders
 from arena.store.home import Home
 
 Untidy = Literal["", "space", "traces"]
-"""Freeing space leaves the files of bots alone while any may be in use. Removing traces waits for them."""
+"""The clean-up that is still to do. "space" skips the files of bots while any may be in use. "traces" is not
+finished until those files can be removed.
+"""
 
 
 def note_removal(home: Home, untidy: Untidy = "") -> None:
-    """Call it in the removal's transaction, before any match is dropped."""
+    """Record a removal. Call this in the removal's transaction, before any match is deleted."""
     home.db.execute(
         "UPDATE removals SET count = count + 1, untidy = max(untidy, ?),"
         " last_match = max(last_match, (SELECT coalesce(max(id), 0) FROM matches))",
@@ -29,7 +31,10 @@ def removal_count(home: Home) -> int:
 
 @contextmanager
 def at_rest(home: Home) -> Iterator[None]:
-    """No ladder runs and no bot is built or played during the block, so no file waits for its row."""
+    """Keep ladders, builds and matches from running during the block.
+
+    Then no file exists whose row is still to be written.
+    """
     with (
         home.running("/ladder", refusal=f"a ladder is running in {home.path}. Stop it, and try again."),
         cleaning.builds_at_rest(home.path, "Try again once that has ended."),
@@ -38,7 +43,7 @@ def at_rest(home: Home) -> Iterator[None]:
 
 
 def tidy(home: Home) -> None:
-    """Finish the last removal, if that is still to do. Raises StoreError with what stands in the way."""
+    """Finish cleaning up after the last removal, if needed. Raises StoreError if something prevents it."""
     count, untidy = home.db.execute("SELECT count, untidy FROM removals").fetchone()
     if not untidy:
         return
@@ -56,7 +61,7 @@ def tidy(home: Home) -> None:
                 home.db.execute("UPDATE removals SET untidy = '' WHERE count = ?", (count,))
     except ArenaError as error:
         raise StoreError(
-            f"what was removed still lies on the disk, and the next command tries again to free it: {error}"
+            f"what was removed is still on the disk, and the next command tries again to free it: {error}"
         ) from None
 
 

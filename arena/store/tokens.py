@@ -34,21 +34,21 @@ def add(home: Home, author: str) -> str:
 
 
 def every(home: Home) -> list[Token]:
-    """The oldest first, the revoked ones too."""
+    """Return all tokens, the oldest first, including revoked tokens."""
     rows = home.db.execute(f"SELECT {', '.join(Token._fields)} FROM tokens ORDER BY id").fetchall()
     with unreadable_as(home.path, "a token"):
         return msgspec.convert(rows, list[Token])
 
 
 def author_of(home: Home, secret: str) -> str | None:
-    """None unless the token is known and not revoked."""
+    """Return the token's author, or None if the token is unknown or revoked."""
     query = "SELECT author FROM tokens WHERE digest = ? AND revoked_at IS NULL"
     row = home.db.execute(query, (_digest(secret),)).fetchone()
     return row[0] if row else None
 
 
 def revoke(home: Home, which: str) -> list[Token]:
-    """Revoke by the token itself, its author or its number. Return those that were valid."""
+    """Revoke tokens, given a token, an author or a token's number. Return the tokens that were valid."""
     with home.writing():
         known = every(home)
         row = home.db.execute("SELECT id FROM tokens WHERE digest = ?", (_digest(which.strip()),)).fetchone()

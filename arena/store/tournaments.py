@@ -22,7 +22,7 @@ _FIELDS = [each.name for each in fields(TournamentInfo)]
 
 
 def every(home: Home) -> list[TournamentInfo]:
-    """The one that ran last comes last."""
+    """Return all tournaments, ordered by the time of their last run."""
     return _select(home, "ORDER BY ran_at")
 
 
@@ -47,13 +47,16 @@ def _select(home: Home, condition: str, *values: object) -> list[TournamentInfo]
 
 
 def make_private(home: Home, tournament: TournamentInfo) -> None:
-    """Hide it until it is run with public = true."""
+    """Hide the tournament until it is run with public = true."""
     query = "UPDATE tournaments SET private_by = 'flag', says_public = 0 WHERE id = ?"
     home.db.execute(query, (tournament.id,))
 
 
 def get(home: Home, name: str | None) -> TournamentInfo:
-    """The tournament of this name, or else the rated one that ran last. Raises BadInput if there is none."""
+    """Return the tournament with this name or, without a name, the rated tournament that ran last.
+
+    Raises BadInput if there is none.
+    """
     if name is not None and (found := find(home, name)):
         return found
     known = [each for each in every(home) if name is not None or each.is_rated]
@@ -92,7 +95,7 @@ def discard(home: Home, tournament: TournamentInfo) -> None:
 
 
 def take_unused_seed(home: Home, name: str) -> tuple[bytes, bool, bool] | None:
-    """A discarded tournament's seed, whether that was a chosen one, and whether --private was given."""
+    """Remove and return a discarded tournament's (seed, whether it was chosen, whether it was --private)."""
     query = "SELECT seed, seed_is_chosen, private_by = 'flag' FROM unused_seeds WHERE name_key = ?"
     row = home.db.execute(query, (name_key(name),)).fetchone()
     home.db.execute("DELETE FROM unused_seeds WHERE name_key = ?", (name_key(name),))
@@ -100,7 +103,7 @@ def take_unused_seed(home: Home, name: str) -> tuple[bytes, bool, bool] | None:
 
 
 def mark_run(home: Home, tournament: TournamentInfo) -> None:
-    """Store the present time as that of its last run, and the settings that a run may change."""
+    """Store the present time as the tournament's last run, and store the settings that a run may change."""
     keys = ["title", "method", "judged_by", *_FIELDS[_FIELDS.index("admits") :]]
     settings = json.dumps(tournament.format.settings)
     home.db.execute(
@@ -122,7 +125,7 @@ def mark_closed(home: Home, tournament: TournamentInfo) -> None:
 
 
 def divisions(home: Home, tournament: TournamentInfo) -> list[DivisionInfo]:
-    """The current ones first, in the order of the tournament file."""
+    """Return the tournament's divisions, with the current ones first in the order of the tournament file."""
     rows = home.db.execute(
         "SELECT id, position IS NOT NULL, terms, deals, max_forfeits, margin FROM divisions"
         " WHERE tournament_id = ? ORDER BY position IS NULL, position, id",
@@ -149,7 +152,7 @@ def set_divisions(home: Home, tournament: TournamentInfo, plans: Sequence[Divisi
 
 
 def entrants(home: Home, tournament: TournamentInfo) -> dict[int, Entrant]:
-    """By id, with the versions that no longer play."""
+    """Return the tournament's entrants by id, including versions that no longer play."""
     query = (
         "SELECT id, name, version, author, files, args, games, seats, built_in, is_current, is_opponent,"
         " bot_id FROM entrants WHERE tournament_id = ? ORDER BY id"

@@ -25,7 +25,7 @@ from arena.tournament.wanted import reschedule
 class Enrolled(NamedTuple):
     tournament: Tournament
     bots: dict[int, Bot]
-    """By the id of the entrant that each plays as."""
+    """The bots, by entrant id."""
     notes: list[str]
     """What the user should know."""
 

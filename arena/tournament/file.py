@@ -42,11 +42,11 @@ def read_deals(given: object) -> int | str:
         return text
     if text.isascii() and text.isdigit() and len(text) < 14 and 0 < int(text) <= MOST_DEALS:
         return int(text)
-    raise BadInput(f'{quoted(given)} is no number of deals. Write a whole number from 1 up, or "auto".')
+    raise BadInput(f'{quoted(given)} is not a number of deals. Write a whole number from 1 up, or "auto".')
 
 
 def read_time(given: object, hour: time = time.max) -> datetime:
-    """A time without an offset is this machine's, and a day alone lasts until its end."""
+    """Parse a date or time. Without an offset it is local time. A date alone gets the time `hour`."""
     try:
         if isinstance(given, str):
             text = given.strip()
@@ -56,7 +56,7 @@ def read_time(given: object, hour: time = time.max) -> datetime:
             return (given if isinstance(given, datetime) else datetime.combine(given, hour)).astimezone()
     except (ValueError, OverflowError):
         pass
-    raise BadInput(f"{quoted(given)} is no date and time. Write it as 2027-03-01T23:59:00+01:00.")
+    raise BadInput(f"{quoted(given)} is not a date and time. Write it as 2027-03-01T23:59:00+01:00.")
 
 
 def read_start(given: object) -> datetime:
@@ -64,7 +64,7 @@ def read_start(given: object) -> datetime:
 
 
 def read_name(text: str) -> tuple[str, str | None]:
-    """A tournament's name, and the title that it gives if it was written with spaces."""
+    """Return the tournament's name, and also a title if the text has spaces."""
     name = checked_name(name_of_title(text))
     return name, _title(text) if len(text.split()) > 1 else None
 
@@ -73,7 +73,7 @@ def _title(text: str) -> str:
     title = " ".join(text.split())
     if len(title) > _TITLE_LIMIT or one_line(title) != title:
         raise BadInput(
-            f"{quoted(text)} is no title. Use up to {_TITLE_LIMIT} characters that can be printed."
+            f"{quoted(text)} is not a title. Use up to {_TITLE_LIMIT} characters that can be printed."
         )
     return title
 
@@ -198,7 +198,7 @@ class TournamentFile(Amount):
         return self
 
     def read_format(self) -> Format:
-        """Return its format. Raises BadInput if a key does not fit that format."""
+        """Return the tournament's format. Raises BadInput if a key does not fit that format."""
         usual = default_format(has_opponents=bool(self.against))
         chosen = FORMATS[self.format] if self.format else usual
         if self.against and not chosen.has_opponents:
@@ -240,7 +240,7 @@ def is_bundled(path: Path) -> bool:
 
 
 def find_file(given: str) -> Path:
-    """A path, with or without its ending, or the name of a bundled tournament."""
+    """Return the tournament file, given a path (its extension is optional) or a bundled tournament's name."""
     path = Path(os.path.expanduser(given))
     for candidate in (path, Path(f"{path}.toml"), Path(f"{path}.toml.txt"), Path(f"{path}.txt")):
         if candidate.exists() and not candidate.is_dir():
@@ -256,13 +256,13 @@ def find_file(given: str) -> Path:
 
 
 def read_file(path: Path) -> TournamentFile:
-    """The file's settings, with its name filled in."""
+    """Return the file's settings, with its name filled in."""
     settings = read_settings(path, _WithFormatKeys, shown_as=one_line(str(path)))
     settings.name = settings.name or tidy_name(Path(path.name.removesuffix(".txt")).stem, "tournament")
     return settings
 
 
 def read_limits(flags: Mapping[str, int | None]) -> Limits:
-    """The limits that flags give, with the defaults for those that are None."""
+    """Return the limits that flags give, with the defaults for those that are None."""
     table = validate(flags, LimitsTable, shown_as="")
     return Limits(**table.model_dump(exclude_none=True, exclude={"max_forfeits"}))

@@ -10,7 +10,7 @@ from arena.workers.tasks import TICK_SECONDS, Handshake, HandshakeResult, Pool
 def shake_hands(
     handshakes: Sequence[Handshake], pool: Pool, listener: Listener, stop: threading.Event
 ) -> Iterator[tuple[Handshake, HandshakeResult]]:
-    """Each greeting with its result, as they arrive, until all have one or `stop` is set."""
+    """Yield each handshake with its result as it arrives, until all are done or `stop` is set."""
     waiting, done = list(handshakes), 0
     while done < len(handshakes) and not stop.is_set():
         listener.progress(done, len(handshakes), "building and starting")

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def deferring_interrupts(stop: threading.Event) -> Iterator[threading.Event]:
-    """Turn Ctrl-C into `stop` for the block, so that it never lands between playing and storing."""
+    """Make Ctrl-C set `stop` during the block, so that it never interrupts between playing and storing."""
     if threading.current_thread() is not threading.main_thread():
         yield stop
         return

@@ -30,7 +30,7 @@ class Origin(NamedTuple):
     """Where a tournament's settings came from."""
 
     folder: Path
-    """Its bots' paths start here."""
+    """The folder that the bots' paths are relative to."""
     shown_as: str
     """The file's name for messages, or "" for flags."""
     copy_to: SourceStore
@@ -104,7 +104,10 @@ def _digest_of_choice(settings: TournamentFile, is_seeded: bool) -> str:
 def _fixed_entrants(
     earlier: Tournament | None, plan: Plan, chosen_by: str, *, is_final: bool
 ) -> Sequence[Entrant | None]:
-    """Return the entrants that an earlier run fixed. Unless `is_final`, they are fixed by the first match."""
+    """Return the entrants that an earlier run fixed.
+
+    Unless `is_final` is set, they count as fixed only after the first match.
+    """
     if not (earlier and chosen_by and earlier.chosen_by in ("", chosen_by)):
         return []
     if earlier.format.name != plan.format.name or not (is_final or earlier.has_begun):
@@ -168,7 +171,10 @@ class _Finder:
         return bot.with_args(args + entry.args)
 
     def _require_organisers_own(self, opponent: Bot, given: str) -> None:
-        """Students and members choose their bots' names, so a name alone must not make one an opponent."""
+        """Raise BadInput if a hand-in or an upload would newly become an opponent by its name alone.
+
+        Students and members choose their bots' names, so a name is not enough.
+        """
         listing = roster.get(self._home, given)
         is_strangers = any(each.hand_in or each.file_name for each in listing.submissions)
         was_opponent = any(
@@ -182,7 +188,7 @@ class _Finder:
 
 
 def _told_apart(bots: list[Bot], entries: list[Entry]) -> list[Bot]:
-    """Versions of one submitted bot get their version in their name."""
+    """Return the bots, with the version added to the name where one submitted bot is listed in several."""
     clashing = Counter(name_key(bot.name) for bot in bots)
     return [
         replace(bot, name=f"{bot.name[: NAME_LIMIT - 8]}.{bot.version[:7]}")

@@ -19,14 +19,17 @@ class _Seconds(NamedTuple):
 class Pace:
     def __init__(self) -> None:
         self._tables: dict[int, _Seconds] = {}
-        """The last at each table."""
+        """The latest measurement at each table."""
         self._entrants: dict[tuple[int, int], _Seconds] = {}
-        """By division and entrant, the least that it has added to any table."""
+        """The least time that an entrant has added to any table, by division and entrant."""
         self._latest: dict[int, float] = {}
         """By division, an entrant's share of a match in the last leg."""
 
     def learn(self, division_id: int, table: Table, result: LegResult) -> None:
-        """A leg that was stopped in its first match still shows how slow that is at least."""
+        """Update the estimates from a finished leg.
+
+        A leg that was stopped in its first match still gives a lower bound for the time of a match.
+        """
         if not result.matches and result.play_seconds < LEG_SECONDS:
             return
         matches = max(1, len(result.matches))
@@ -39,15 +42,19 @@ class Pace:
             self._entrants[division_id, entrant] = _Seconds(*map(min, known, seen))
 
     def seconds_per_match(self, division_id: int, table: Table) -> float:
-        """As far as is known: an entrant that has not played adds nothing."""
+        """Return the estimated time of one match. An entrant that has not played adds nothing."""
         return self._guess(division_id, table).match
 
     def seconds_per_leg(self, division_id: int, table: Table) -> float:
-        """Longer for bots that are slow to start, so that starting stays a small part."""
+        """Return how long a leg should last. Slow starters get longer legs, so start-up costs little."""
         return min(LONGEST_SECONDS, max(LEG_SECONDS, 50 * self._guess(division_id, table).start))
 
     def deals_per_leg(self, division_id: int, table: Table) -> int:
-        """A bot that has not played is taken to be like the last that did. A leg stops if that was wrong."""
+        """Return how many deals the table's next leg should have.
+
+        A bot that has not played is assumed to be as fast as the bots of the last leg. The leg stops early if
+        that was wrong.
+        """
         if division_id not in self._latest:
             return 1
         unknown = sum((division_id, each) not in self._entrants for each in table.entrants)

@@ -24,11 +24,11 @@ class Lineup:
     opponents: Sequence[str] = ()
     """The names of those bots that are listed under `against`."""
     seeded: Sequence[str | None] = ()
-    """The names of those that the first run fixes, the best first. None is a forgotten one."""
+    """The names of the bots that the first run fixes, the best first. None stands for a forgotten bot."""
     chosen_by: str = ""
     """A digest of the keys that chose the seeded bots."""
     source_id: int | None = None
-    """The tournament that they are `from`."""
+    """The id of the tournament that `from` names."""
     admits: Admits = "listed"
     notes: Sequence[str] = ()
     """What the user should know about who enters and who does not."""
@@ -51,7 +51,7 @@ class Plan:
     format: Format = field(default_factory=RoundRobin)
     purpose: Purpose = "event"
     seed: str | None = None
-    """None stands for a secret one."""
+    """The chosen seed, or None for a secret seed."""
     title: str = ""
     method: Method = "batch"
     judged_by: str = ""
@@ -72,7 +72,7 @@ class Plan:
 
 
 def name_for(plan: Plan, prefix: str = "", *, details: object = None) -> str:
-    """A name that is the same for the same bots and terms, so that the same command goes on where it was."""
+    """Return a name that is the same for the same bots and terms, so that repeating a command resumes it."""
     names = sorted(name_key(bot.name) for bot in plan.lineup.bots)
     terms = [(planned.terms, planned.max_forfeits) for planned in plan.divisions]
     digest = sha256(msgspec.json.encode([names, terms, plan.seed, details])).hexdigest()

@@ -39,7 +39,7 @@ def plan_file(
     name: str | None = None,
     changes: Mapping[str, object] = {},
 ) -> Plan:
-    """The plan of a tournament file, given as a path or a bundled name, with some top-level keys changed."""
+    """Return the plan of a tournament file (a path or a bundled name). `changes` replaces top-level keys."""
     path = find_file(given)
     settings = read_file(path).model_copy(update=changes)
     if "deals" in changes:
@@ -50,7 +50,7 @@ def plan_file(
 
 
 def _override_deals(settings: TournamentFile) -> None:
-    """Deals that a flag gives count for every division, whatever the file says."""
+    """Apply the number of deals from a flag to every division, whatever the file says."""
     for table in settings.division:
         table.deals = None
     if settings.deals != "auto":
@@ -62,7 +62,9 @@ def _override_deals(settings: TournamentFile) -> None:
 def make_plan(
     home: Home, settings: TournamentFile, *, copy_to: SourceStore, folder: Path = Path(), shown_as: str = ""
 ) -> Plan:
-    """Bots that are given by path or are built in get copied to `copy_to`. Nothing else is written.
+    """Return the plan for these settings.
+
+    Built-in bots and bots given by path are copied to `copy_to`. Nothing else is written.
 
     Without `shown_as`, the settings came from flags, and errors name no file.
     """
@@ -81,7 +83,7 @@ def make_plan(
         form = settings.read_format()
         form.check(divisions)
 
-    # The seed of the tournament that it is from would give the cards again that were played there.
+    # With the same seed as the source tournament, the same cards would be dealt again.
     seed = (
         f"{settings.seed}/from/{name_key(settings.from_)}"
         if settings.seed and settings.from_
@@ -105,7 +107,7 @@ def make_plan(
 
 
 def _division(table: DivisionTable, outer: Mapping[str, int]) -> tuple[Division, int]:
-    """The division's terms and its `max_forfeits`, with `outer` for the limits that it does not set."""
+    """Return the division's terms and its `max_forfeits`. `outer` gives the limits that it does not set."""
     game = get_game(table.game)
     seats = game.min_seats if table.seats is None else table.seats
     limits = {**outer, **table.limits.model_dump(exclude_none=True)}
@@ -140,7 +142,7 @@ def _division_plan(
 
 
 def plan_flags(home: Home, settings: Mapping[str, object], *, copy_to: SourceStore) -> Plan:
-    """The plan for settings that come from flags or arguments, with the keys of a tournament file."""
+    """Return the plan for settings from flags or arguments, which use the keys of a tournament file."""
     parsed = read_keys(settings)
     if parsed.name is None:
         # The name decides which built-in versions play, and the bots' names decide the name.

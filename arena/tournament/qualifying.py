@@ -1,4 +1,4 @@
-"""The best of one tournament, as the entrants of another."""
+"""Choosing the best entrants of one tournament to enter another."""
 
 from collections.abc import Collection
 

@@ -25,13 +25,13 @@ Wanted = list[tuple[StoredDivision, Table]]
 
 
 class Goal:
-    """When a run has played enough. This one wants every match; a duel wants fewer."""
+    """Decides when a run has played enough. The base class wants every match; a duel wants fewer."""
 
     def is_reached(self, home: Home, tournament: Tournament) -> bool:
         return False
 
     def largest_leg(self, done: int) -> int:
-        """The most deals for a leg of a table that has this many."""
+        """Return the most deals that a leg may have, at a table that has `done` deals so far."""
         return 10**9
 
     def progress(self, played: int, total: int) -> tuple[float, float, str]:
@@ -40,7 +40,7 @@ class Goal:
 
 @contextmanager
 def preview(home: Home, plan: Plan) -> Iterator[Enrolled]:
-    """Show the block what a run would play. Nothing of it stays stored."""
+    """Yield what a run would play. Every change to the store is undone afterwards."""
     with home.writing(keep=False):
         enrolled = enrol(home, plan)
         _require_a_table(plan)
@@ -57,7 +57,10 @@ def run_tournament(
     goal: Goal | None = None,
     pace: Pace | None = None,
 ) -> Tournament:
-    """Play what is missing. Setting `stop` ends it within a second, and so does Ctrl-C, which is raised."""
+    """Play the missing matches, and return the tournament.
+
+    Setting `stop` ends the run within a second. So does Ctrl-C, which is then raised as KeyboardInterrupt.
+    """
     with home.running(plan.name), deferring_interrupts(stop or threading.Event()) as stopping:
         run = _Run(home, plan, pool, listener or Listener(), stopping, goal or Goal(), pace or Pace())
         run.play()
@@ -186,7 +189,7 @@ class _Run:
         return not refused and self.held_up.keys() == held_up
 
     def _play_wave(self, wanted: Wanted) -> int:
-        """Play these tables, and return how many matches had to be left."""
+        """Play these tables, and return how many matches were given up because the machine was too busy."""
         legs = LegQueue(self.home, self.tournament, wanted, self.bots, self.pace, self.goal.largest_leg)
         in_flight = 0
         ended: Ended = []

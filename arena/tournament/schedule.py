@@ -15,9 +15,9 @@ from arena.tournament.pace import LEG_SECONDS, MOST_DEALS, Pace
 from arena.workers.tasks import Leg, LegResult
 
 _MOST_VOIDS = 5
-# What a leg is taken to cost at least, before it has come back.
+# The least time that a leg is assumed to take, until its real time is known.
 _LEAST_SECONDS = 0.05
-# A table whose matches are all forfeited goes first for up to this many, so that a broken bot is
+# A table whose matches are all forfeited goes first for up to this many matches, so that a broken bot is
 # disqualified at one table before it has failed at all of them.
 _MOST_HURRIED = 30
 
@@ -32,9 +32,9 @@ class _Waiting:
     pieces: deque[tuple[int, list[int]]] = field(default_factory=deque)
     """Deals below `next_deal` that are still to be given out, with their rotation."""
     seconds: float = 0.0
-    """Of workers' time: what its legs took, or are expected to."""
+    """The worker time that this table's legs took, or are expected to take."""
     forfeited: int = 0
-    """Its latest matches that all had a fault."""
+    """How many of its latest matches in a row had a fault."""
     is_queued: bool = False
     is_dropped: bool = False
 
@@ -44,7 +44,10 @@ class _Waiting:
 
 
 class LegQueue:
-    """The table that has had the least time goes next. Its memory grows with the tables, not the deals."""
+    """A queue of legs, in which the table that has had the least time goes next.
+
+    Its memory grows with the number of tables, not with the number of deals.
+    """
 
     def __init__(
         self,
@@ -67,11 +70,11 @@ class LegQueue:
         }
         self._queue: list[tuple[float, float, int]] = []
         self._first: deque[_Waiting] = deque()
-        """Each gives one leg ahead of the queue."""
+        """Tables that each get one leg before the tables in the queue."""
         self._expected: dict[tuple[int, int, int], float] = {}
         self._voids: Counter[tuple[int, int, int]] = Counter()
         self._of_entrant: dict[tuple[int, int], list[_Waiting]] = defaultdict(list)
-        """By division and entrant."""
+        """The waiting tables, by division and entrant."""
         for waiting in self._tables.values():
             self._enqueue(waiting)
             for entrant in set(waiting.table.entrants):
@@ -93,7 +96,7 @@ class LegQueue:
         return None
 
     def returned(self, leg: Leg, result: LegResult | None) -> None:
-        """Take back what a leg did not play."""
+        """Record a finished leg, and queue the deals that it did not play again."""
         waiting = self._tables[leg.table_id]
         waiting.seconds -= self._expected.pop((leg.table_id, leg.rotation, leg.deals[0][0]))
         left = [number for number, _ in leg.deals[len(result.matches) if result else 0 :]]
@@ -115,7 +118,7 @@ class LegQueue:
             self._enqueue(waiting)
 
     def drop(self, unwanted: Callable[[StoredDivision, Table], bool]) -> int:
-        """Give no more legs of some tables, and return how many matches those lack."""
+        """Stop giving out legs of the unwanted tables. Return how many matches those tables are missing."""
         missing = 0
         for waiting in self._tables.values():
             if not waiting.is_dropped and unwanted(waiting.division, waiting.table):
@@ -127,7 +130,10 @@ class LegQueue:
         return waiting.division.max_forfeits > 0 and 0 < waiting.forfeited < _MOST_HURRIED
 
     def _overrun(self, waiting: _Waiting) -> float:
-        """A match cannot be divided, so a table with long ones waits until the others have had as long."""
+        """Return by how many seconds one match at this table is longer than a normal leg.
+
+        A match cannot be divided, so a table with long matches waits until the others have had as much time.
+        """
         return max(0.0, self._pace.seconds_per_match(waiting.division.id, waiting.table) - LEG_SECONDS)
 
     def _place(self, waiting: _Waiting) -> tuple[float, float, int]:
@@ -185,7 +191,10 @@ class LegQueue:
         return Leg(table.id, rotation, deals, division.terms, bots, seconds, division.max_forfeits, play_on)
 
     def _plays_on(self, entrant: int, waiting: _Waiting) -> bool:
-        """Whether another table waits for it. An opponent's next table would have the same deals."""
+        """Return whether the entrant has more to play at another table.
+
+        This is never true for an opponent, because its next table would have the same deals.
+        """
         others = self._of_entrant[waiting.division.id, entrant]
         is_opponent = self._tournament.entrants[entrant].is_opponent
         return not is_opponent and any(each.has_work for each in others if each is not waiting)

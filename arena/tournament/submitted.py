@@ -34,7 +34,7 @@ def with_submitted_bots(home: Home, plan: Plan, shown_as: str, admits: Admits) -
     with located(shown_as):
         _require_new_work(home, plan, added)
 
-    # A ladder waits for more bots, so too few are no error there.
+    # A ladder waits for more bots, so having too few is not an error there.
     old, late = (
         [name for name in names if name_key(name) not in taken and admits != "uploads"]
         for names in (old, late)
@@ -53,7 +53,10 @@ def with_submitted_bots(home: Home, plan: Plan, shown_as: str, admits: Admits) -
 
 
 def _require_new_work(home: Home, plan: Plan, bots: Sequence[Bot]) -> None:
-    """In a class, a student who hands in nothing for a new assignment must not be graded by the last one."""
+    """Raise BadInput if a class's bot would enter with work from an earlier, closed assignment.
+
+    A student who hands in nothing for a new assignment must not be graded on the previous assignment.
+    """
     if plan.window.since or not people.class_list(home):
         return
     stored = tournaments.find(home, plan.name)

@@ -1,4 +1,4 @@
-"""The live site: its routes put together, and what becomes of an error."""
+"""The live site: its routes, and how errors become responses."""
 
 import re
 from collections.abc import Callable
@@ -26,7 +26,10 @@ from arena.web.refusal import Refusal
 
 
 def make_app(home_path: Path, uploads: Uploads | None, log: Callable[[str], None]) -> ASGIApp:
-    """Without `uploads`, the site is read-only. `log` hears of what only the organiser can fix."""
+    """Return the site's application. Without `uploads`, the site is read-only.
+
+    `log` receives the errors that only the organiser can fix.
+    """
     # FastAPI's own pages load from a CDN, and its redirects would lose a proxy's scheme and path.
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     site = Site(home_path)

@@ -1,4 +1,4 @@
-"""The routes that need a token: uploading a bot, and reading what only its author may."""
+"""The routes that need a token: uploading a bot, and reading what only its author may see."""
 
 import asyncio
 from typing import Annotated

@@ -40,7 +40,7 @@ def _claim(folder: Path, tournament: Tournament) -> None:
         for stale in [*folder.glob("bots/*.html"), *folder.glob("matches/*.html")]:
             stale.unlink()
     elif not is_vacant(folder):
-        raise BadInput(f"{shown} is in use, and is no earlier report. Name a new or empty folder.")
+        raise BadInput(f"{shown} is in use, and is not an earlier report. Name a new or empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
     mark.write_text(text)
 

@@ -47,22 +47,22 @@ class Frame:
     anchor: str
     title: str
     said: str = ""
-    """With every card shown."""
+    """What happened, in words, with every card shown."""
     seen: dict[int, str] = field(default_factory=dict)
-    """By seat, for those that saw less."""
+    """The same text as each seat saw it, only for the seats that saw less."""
     number: int | None = None
     note: str = ""
     kind: str = ""
-    """Of the fault."""
+    """The kind of the fault."""
     fault: str = ""
     result: str = ""
     table: TableFrame | None = None
     cause: str = ""
     is_stand_in: bool = False
     chance: float | None = None
-    """Seat 0's of winning afterwards, where an evaluator fits."""
+    """Seat 0's chance of winning after this frame, if an evaluator fits the game."""
     luck: float = 0.0
-    """How much of its last change came from the cards."""
+    """How much of the last change in `chance` came from the cards."""
 
 
 @dataclass
@@ -133,7 +133,7 @@ class _Film:
         return Frame(step.seat, f"move={number}", title, number=number, note=note, is_stand_in=is_stand_in)
 
     def _add_frame(self, frame: Frame, events: Sequence[Event], after: Step | None) -> None:
-        """`after` has the views that follow the events. At the end of a round there are none."""
+        """Add a frame for these events. `after` has the views that follow them, or None at round end."""
         self._events += events
         self._views = after.views if after else self._views
         spelling: Mapping[str, str] = {}
@@ -151,7 +151,7 @@ class _Film:
         self.frames.append(frame)
 
     def _words(self, events: Sequence[Event], mover: int | None, spelling: Mapping[str, str]) -> str:
-        # A bot may be named as a card is, so marks of private use stand for the names meanwhile.
+        # A bot may have a card's name, so private-use characters replace the names during respelling.
         marks = [chr(0xE000 + seat) for seat in range(len(self._names))] if spelling else self._names
         text = _caption(self._game, marks, events, "" if mover is None else marks[mover])
         if not spelling:
@@ -180,7 +180,7 @@ class _Film:
 
 
 def _caption(game: Game, names: Sequence[str], events: Sequence[Event], mover: str) -> str:
-    """The events on one line that begins with the mover, if there is one, and names it only there."""
+    """Return the events as one line. If there is a mover, its name comes first and is not repeated."""
     told = [event_text(game, event, names) for event in events]
     if not mover:
         return one_line(", ".join(told))

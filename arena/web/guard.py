@@ -53,7 +53,7 @@ class Guard:
                 if is_unread:
                     outgoing["Connection"] = "close"
             elif is_unread and not message.get("more_body"):
-                # Hanging up on a client that is still sending would lose it the refusal that it was sent.
+                # If the connection closes while the client is still sending, it misses the refusal.
                 await send({**message, "more_body": True})
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_LINGER_SECONDS):

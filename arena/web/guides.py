@@ -20,7 +20,7 @@ from arena.process.toolchains import LANGUAGES, is_installed, python_libraries
 
 
 class Example(NamedTuple):
-    """As a bot gets and sends them, but over several lines."""
+    """Example messages as a bot receives and sends them, but spread over several lines."""
 
     game: str
     hello: str
@@ -44,7 +44,7 @@ def _html(markdown: str) -> Markup:
 
 @cache
 def rules() -> list[tuple[str, Markup]]:
-    """The sections. Each game's first one has the game's name."""
+    """Return the sections of the rules page as (name, HTML). Only a game's first section has a name."""
     sections = []
     for name in game_names():
         try:
@@ -58,7 +58,7 @@ def rules() -> list[tuple[str, Markup]]:
 
 
 def rules_in_words(division: Division) -> list[str]:
-    """Those that are not the default."""
+    """Return a description of each rule of the division that differs from the default."""
     game = next((each for each in working_games() if each.name == division.game), None)
     usual = game.rules(division.seats) if game else {}
     return [
@@ -70,7 +70,7 @@ def rules_in_words(division: Division) -> list[str]:
 
 @cache
 def protocol() -> Markup:
-    """The manual's page, without its title and without what leads to files that the site lacks."""
+    """Return the manual's protocol page as HTML, without its title and links to files the site lacks."""
     text = (DATA / "protocol" / "README.md").read_text(encoding="utf-8").partition("\n")[2]
     text = re.sub(r"\[([^]]+)\]\((?!#)[^)]+\)", r"\1", text.partition("\n## Schemas")[0])
 

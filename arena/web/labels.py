@@ -13,7 +13,7 @@ def short_names(names: Sequence[str]) -> list[str]:
     short: dict[str, str] = {}
     for cut, group in alike.items():
         start = max(0, _shared_length(min(group), max(group)) - 2)
-        # What they share gives way to where they part.
+        # Cut out the shared beginning, and show the part where the names differ.
         parted = {
             name: cut if len(group) == 1 else f"{name[:4]}…{_cut(name[start:], _WIDTH - 5)}" for name in group
         }

@@ -45,7 +45,7 @@ class Links:
         return f"{self.tournament(tournament)}/bots/{quote(name)}"
 
     def match(self, match_id: int) -> str | None:
-        """None for a match that has no page."""
+        """Return the address of the match's page, or None if it has no page."""
         return f"{self.root}matches/{match_id}"
 
 

@@ -49,7 +49,7 @@ def index_page(links: Links, latest: Sequence[Snapshot], earlier: Sequence[Tourn
 
 
 def tournament_page(links: Links, snapshot: Snapshot, watch: Mapping[str, Sequence[MatchLink]]) -> str:
-    """`watch` has some matches of each division."""
+    """Return the tournament's page. `watch` has some matches of each division."""
     section = "" if links.is_live else "Leaderboard"
     return _render("tournament.html", links, section, snapshot=snapshot, watch=watch)
 
@@ -59,7 +59,7 @@ def screen_page(links: Links, snapshot: Snapshot) -> str:
 
 
 def bot_page(links: Links, view: BotView, wanted: Filter) -> str:
-    """On the live site, the view has one match more than a page holds if there is a next page."""
+    """Return the bot's page. On the live site, an extra match in `view` means that there is a next page."""
     snapshot, entrant = view.snapshot, view.entrant
     return _render(
         "bot.html",
@@ -76,7 +76,7 @@ def bot_page(links: Links, view: BotView, wanted: Filter) -> str:
 def member_page(
     links: Links, author: str | None, bots: Sequence[OwnBot], most: int, match_id: int | None
 ) -> str:
-    """Without an author, it asks for the token."""
+    """Return the member's own page. Without an author, the page asks for the token."""
     return _render("me.html", links, "My bots", author=author, bots=bots, most=most, asked=match_id)
 
 

@@ -14,7 +14,7 @@ class Axis(NamedTuple):
     step: int
 
     def at(self, value: float) -> str:
-        """A position as a percentage, so that the plot fits any width and its text keeps its size."""
+        """Return a position as a percentage, so the plot fits any width without scaling its text."""
         return f"{100 * (value - self.low) / (self.high - self.low):.2f}%"
 
     @property
@@ -23,7 +23,7 @@ class Axis(NamedTuple):
 
 
 def axis_for(values: Iterable[float]) -> Axis:
-    """The finest axis with round ticks that holds all these values."""
+    """Return the finest axis with round ticks that includes all these values."""
     ordered = sorted(values) or [0.0]
     scale = 1
     while True:
@@ -36,12 +36,15 @@ def axis_for(values: Iterable[float]) -> Axis:
 
 
 def shade(score: float) -> int:
-    """From -4, always behind, through 0, even, to 4, always ahead."""
+    """Return the shade of a score, from -4 (always behind) through 0 (even) to 4 (always ahead)."""
     # Most pairs lie near a half, so the scale is finer there.
     strength = abs(2 * score - 1) ** 0.75
     return int(math.copysign(round(_SHADES * strength), score - 0.5))
 
 
 def whole_percent(score: float) -> int:
-    """A pair's two scores add up to 100: a half goes to the even number, whatever the last bits say."""
+    """Return the score as a whole percentage, so that a pair's two scores add up to 100.
+
+    A half is rounded to the even number, whatever the floating-point error.
+    """
     return round(round(100 * score, 6))

@@ -92,7 +92,7 @@ def public_routes(site: Site, uploads: Uploads | None) -> APIRouter:
 
     @lru_cache(1)
     def machine(minute: float) -> guides.Machine:
-        """Asking takes a process, so an answer lasts for the minute."""
+        """Return what this machine can run. Finding out starts a process, so it is cached for the minute."""
         return guides.machine()
 
     @get("/enter")

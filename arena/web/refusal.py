@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 
 class Refusal(Exception):
-    """The message is for the visitor, so it never names a path on the server."""
+    """An HTTP error. Its message is for the visitor, so it never names a path on the server."""
 
     def __init__(self, status: int, message: str, headers: Mapping[str, str] = {}) -> None:
         super().__init__(message)

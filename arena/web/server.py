@@ -14,7 +14,10 @@ _GRACE_SECONDS = 3
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Bind before anything else starts, so that a port in use is a plain error. Port 0 takes any free one."""
+    """Return a listening socket. Port 0 takes any free port.
+
+    Call this before anything else starts, so that a port in use gives a plain error.
+    """
     try:
         family, *_, address = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address, family=family, backlog=1024)
@@ -36,7 +39,7 @@ def address_of(listener: socket.socket) -> str:
 
 
 def serve_forever(app: ASGIApp, listener: socket.socket) -> None:
-    """Return on SIGTERM, and raise KeyboardInterrupt on Ctrl-C."""
+    """Serve until stopped. Return on SIGTERM, and raise KeyboardInterrupt on Ctrl-C."""
     config = uvicorn.Config(
         app,
         lifespan="off",

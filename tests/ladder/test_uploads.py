@@ -69,7 +69,7 @@ def test_a_missing_wrong_or_revoked_token_is_refused(ladder):
         ("<b>", BOT, "bot.py", "not a valid name"),
         ("bad", "text", "notes.txt", "no source file"),
         ("bad", BOT, "..", "cannot be used"),
-        ("bad", 'run = "true"', "bot.toml", "alone is no bot"),
+        ("bad", 'run = "true"', "bot.toml", "alone is not a bot"),
         ("bad", "no archive", "bot.zip", "cannot be unpacked"),
         ("bad", zipped({"../bot.py": BOT}), "bot.zip", "leads out of the archive"),
         ("bad", zipped({"bot.py": BOT, "zeros": bytes(3 * 2**20)}), "bot.zip", "more than 2 MB"),

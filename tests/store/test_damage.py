@@ -128,7 +128,7 @@ def test_a_backup_is_a_private_home_and_can_be_made_again(arena):
     assert "No move differs" in arena("rerun", expected["export"][0]["id"], "--home", copy).stdout
     assert "has changed since it was backed up" in arena.error("backup", copy)
     assert "is the home itself" in arena.error("backup", ".arena")
-    assert "is no backup of this home" in arena.error("backup", "copies")
+    assert "is not a backup of this home" in arena.error("backup", "copies")
     assert "there is no home" in arena.error("backup", "new", "--home", "nowhere")
 
 

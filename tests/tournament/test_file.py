@@ -128,7 +128,7 @@ def test_it_gives_the_same_plan_however_it_is_typed(plan, clean, typed):
         ("true", "True", ["line 12", "lower case"]),
         ("seed = 42", "margin = 0.1", ['no effect without deals = "auto"']),
         ("seed = 42", 'deadline = "01/03/2027"', ["deadline", "2027-03-01T23:59:00+01:00"]),
-        ("seed = 42", "deadline = 9999-12-31T23:00:00-12:00", ["deadline", "no date and time"]),
+        ("seed = 42", "deadline = 9999-12-31T23:00:00-12:00", ["deadline", "not a date and time"]),
         ('"greedy"', '"gredy"', ["bots 1", 'Did you mean "greedy"?']),
         ('"greedy"', '"bots/mime.py"', ["bots 1", 'Did you mean "mine.py"?']),
         ('"greedy"', "'bots\\mime.py'", ["bots 1", 'Did you mean "mine.py"?']),

@@ -45,5 +45,5 @@ def test_a_report_replaces_only_its_own_pages(site, tmp_path):
     (tmp_path / "site" / "CNAME").write_text("club.example")
     assert write(site, tmp_path / "site", 0) == []
     assert (tmp_path / "site" / "CNAME").exists()
-    with pytest.raises(BadInput, match="no earlier report"):
+    with pytest.raises(BadInput, match="not an earlier report"):
         write(site, tmp_path, 0)
