@@ -1,1 +1,1 @@
-"""Evaluators at work: the luck of a match, and what its moves cost."""
+"""Using evaluators to measure the luck of a match and the cost of its moves."""

@@ -16,7 +16,7 @@ from arena.games import Move, Observer, Rules, State, get_game
 
 
 def why_no_evaluator(game: str, seats: int, rules: Rules) -> str:
-    """It is "" if one fits."""
+    """Return why no evaluator fits this game, seats and rules, or "" if one does."""
     try:
         found = get_game(game)
     except ArenaError:
@@ -46,12 +46,12 @@ def _network(game: str) -> Network:
 
 
 def result_of(places: Sequence[int]) -> float:
-    """Seat 0's share of the win."""
+    """Return seat 0's share of the win."""
     return 0.5 + (places[1] - places[0]) / 2
 
 
 def chances_after(network: Network, states: Sequence[State], moves: Sequence[Move]) -> Floats:
-    """By state and move, the mover's chance of winning once it has moved, before any card that follows."""
+    """Return, by state and move, the mover's chance of winning after the move, before any card is drawn."""
     evaluator, chances = network.evaluator, np.empty(len(states) * len(moves), np.float32)
     positions, cells = [], []
     for cell, (before, move) in enumerate((state, move) for state in states for move in moves):
@@ -72,7 +72,10 @@ def chances_after(network: Network, states: Sequence[State], moves: Sequence[Mov
 def move_chances(
     network: Network, observer: Observer, legal: Sequence[Move], samples: int, rng: Random
 ) -> list[float]:
-    """Every move meets the same hidden cards, so that their luck cancels out of the comparison."""
+    """Return the mover's chance of winning after each legal move.
+
+    Every move is tried with the same hidden cards, so that luck cancels out of the comparison.
+    """
     states = [observer.sample(rng) for _ in range(samples)]
     found: list[float] = chances_after(network, states, legal).mean(axis=0).tolist()
     return found

@@ -1,7 +1,8 @@
-"""What the cards gave a seat.
+"""How much the cards helped a seat.
 
-Each card's luck is what it added to the seat's chance, less the mean of that over the cards that could have
-come. No bot knows the stock's order, so its mean is zero, however the bots play and however poor the judge.
+A card's luck is what it added to the seat's chance, minus the mean of that over all the cards that could have
+come. No bot knows the stock's order, so the mean luck is zero, however the bots play and however poor the
+evaluator is.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,19 +20,19 @@ class Swing(NamedTuple):
 
     seat: int | None
     chance: float
-    """Of winning, afterwards."""
+    """Seat 0's chance of winning after this step."""
     luck: float
-    """What the cards that it brought added to that."""
+    """How much the cards drawn in this step added to that chance."""
     play: float
-    """The rest of the change."""
+    """The rest of the change in that chance."""
     is_own: bool
-    """Whether the seat chose it, or forfeited."""
+    """Whether the seat chose this move itself, or forfeited."""
 
 
 def luck_of(
     network: Network, division: Division, deal: bytes, record: Record, *, opening: bool = True
 ) -> float:
-    """Seat 0's, as a share of a win. Seat 1's is the opposite.
+    """Return seat 0's luck, as a share of a win. Seat 1's luck is the opposite.
 
     Both seatings of a deal have the same opening, so their sum can leave it out.
     """
@@ -50,7 +51,7 @@ def luck_of(
 
 
 def swings_of(network: Network, division: Division, deal: bytes, record: Record) -> Iterator[Swing]:
-    """One for each step that `steps_of` gives. From a half, they add up to seat 0's result."""
+    """Yield a swing for each step of `steps_of`. Starting from 0.5, they add up to seat 0's result."""
     steps: list[tuple[int | None, list[Position], bool]] = []
     has_choice = False
 

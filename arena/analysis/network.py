@@ -20,7 +20,7 @@ class Rows(NamedTuple):
     inputs: Floats
     """How often each feature holds, and then how many cards of each kind could come, in quarters."""
     surprise: Floats
-    """By kind, 1 for the card that came less its chance of coming. Its mean over what could come is zero."""
+    """For each kind of card: 1 if it came, minus its chance of coming. The expected value is zero."""
     signs: Floats
     """1 where the position is seat 0's, and -1 where it is seat 1's."""
 
@@ -48,7 +48,7 @@ class Network:
         self.evaluator = evaluator
         self.layers = layers
         self.name = name
-        """A digest of the weights, by which a duel remembers what it is judged with."""
+        """A digest of the weights. A duel stores it to record which network judges it."""
 
     @classmethod
     def load(cls, evaluator: Evaluator) -> Self:
@@ -58,7 +58,7 @@ class Network:
         return cls(evaluator, [*zip(arrays[::2], arrays[1::2], strict=True)], sha256(data).hexdigest()[:12])
 
     def activations(self, inputs: Floats) -> list[Floats]:
-        """The inputs, and then each layer's outputs."""
+        """Return the inputs, followed by each layer's outputs."""
         found = [inputs]
         for weights, biases in self.layers:
             units = found[-1] @ weights
@@ -67,14 +67,14 @@ class Network:
         return found
 
     def judge(self, positions: Sequence[Position]) -> tuple[Floats, Floats]:
-        """For each position, seat 0's chance of winning, and what the card that came added to it."""
+        """Return, for each position, seat 0's chance of winning and what the drawn card added to it."""
         rows = as_rows(self.evaluator, positions)
         lead, luck = read_outputs(self.activations(rows.inputs)[-1], rows.surprise)
         return 0.5 + rows.signs * lead, rows.signs * luck
 
 
 def read_outputs(outputs: Floats, surprise: Floats) -> tuple[Floats, Floats]:
-    """From the position's own side: how far its chance is above a half, and its luck."""
+    """Return how far each position's chance is above 0.5, and its luck, both for the position's own seat."""
     lead = np.tanh(outputs[:, 0] / 2) / 2
     # A card is worth less where the match is nearly decided, as on the slope of the logistic curve.
     luck = (0.25 - lead**2) * np.einsum("ij,ij->i", outputs[:, 1:], surprise)

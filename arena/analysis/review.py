@@ -1,4 +1,4 @@
-"""What a bot's decisions cost, judged on the cards that its seat could have imagined."""
+"""What a bot's decisions cost, judged only on what its seat could know about the hidden cards."""
 
 from collections.abc import Iterator
 from random import Random
@@ -12,7 +12,7 @@ from arena.match.record import Division, Record
 from arena.match.retell import Choice, choices_of
 
 GLANCE = 10
-"""Samples that are enough to find the suspects."""
+"""The number of samples that is enough to find the moves that may be mistakes."""
 CLOSE_LOOK = 128
 
 
@@ -29,7 +29,7 @@ class Decision:
         self._network, self._legal, self._messages = network, choice.turn["legal"], [*earlier, choice.turn]
 
     def judge(self, samples: int) -> Judgement:
-        """It depends only on what the seat was sent, and on `samples`."""
+        """Return the best move and the loss. They depend only on what the seat was sent, and on `samples`."""
         observer = Observer()
         for message in self._messages:
             observer.observe(message)

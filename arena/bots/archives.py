@@ -31,7 +31,7 @@ class _Member(NamedTuple):
     size: int = 0
     open: Callable[[], IO[bytes] | None] | None = None
     link: str | None = None
-    """Where it leads, from its own folder."""
+    """The link's target, relative to the folder that holds the link."""
 
 
 def unpack(archive: Path, target: Path, limits: SizeLimits) -> None:
@@ -40,10 +40,10 @@ def unpack(archive: Path, target: Path, limits: SizeLimits) -> None:
 
 
 def unpack_many(archive: Path, target: Path, whole: SizeLimits, each: SizeLimits) -> dict[Path, str]:
-    """Unpack an archive of many people's files, in which one bad file must not cost the others theirs.
+    """Unpack an archive of many people's files. One bad file does not stop the others from being unpacked.
 
-    Return why each file that is too large, damaged or a link out could not be unpacked. An empty one stands
-    in its place.
+    Return the reason, by path, for each file that was not unpacked because it is too large, is damaged or is
+    a link out of the archive. An empty file is put in its place.
     """
     problems = {}
 
@@ -102,7 +102,7 @@ def _unpack(
 
 
 def _counted(members: Iterator[_Member], limits: SizeLimits) -> Iterator[tuple[_Member, list[str]]]:
-    """Those that are no clutter, each with the parts of its path."""
+    """Yield each member that is not clutter, with the parts of its path. Raises BadInput over the limits."""
     size = files = listed_folders = 0
     parents: set[tuple[str, ...]] = set()
     for member in members:
@@ -190,7 +190,7 @@ def _tar_members(stream: "_TarStream") -> Iterator[_Member]:
 
 
 class _ZipStream:
-    """A stream for zipfile, which reads and parses the whole list of members before it gives the first."""
+    """A stream that limits zipfile, which reads and parses the whole list of members before returning any."""
 
     def __init__(self, file: IO[bytes], limits: SizeLimits) -> None:
         self._file = file
@@ -198,13 +198,13 @@ class _ZipStream:
         self.tell, self.seek, self.seekable = file.tell, file.seek, file.seekable
 
     def read(self, size: int = -1, /) -> bytes:
-        # No honest list takes more than 512 bytes for each file.
+        # A normal list of members needs at most 512 bytes for each file.
         self._limits.check(0, (size - 2 * _CHUNK) // 512)
         return self._file.read(size)
 
 
 class _TarStream:
-    """A stream for tarfile, which reads a header of whatever length the archive claims."""
+    """A stream that limits tarfile, which reads a header of whatever length the archive claims."""
 
     def __init__(self, stream: io.BufferedIOBase | IO[bytes], limits: SizeLimits) -> None:
         self._stream = stream
@@ -241,7 +241,7 @@ def _safe_parts(name: str) -> list[str]:
             f"the path {quoted(name)} leads out of the archive. Pack the bot from inside its folder."
         )
     if len(parts) > DEPTH_LIMIT:
-        raise BadInput(f"the path {quoted(name)} is over {DEPTH_LIMIT} folders deep. Pack it less deep.")
+        raise BadInput(f"the path {quoted(name)} is over {DEPTH_LIMIT} folders deep. Use fewer levels.")
     return parts
 
 

@@ -16,27 +16,27 @@ class Recipe:
     run: tuple[str, ...]
     build: tuple[str, ...] = ()
     games: tuple[str, ...] | None = None
-    """None stands for all."""
+    """The games that the bot plays. None means all games."""
     rename: tuple[str, str] | None = None
-    """For a source file under a name that its toolchain would refuse."""
+    """The old and new path of a source file whose name its toolchain would refuse."""
     seats: tuple[int, ...] | None = None
     cache: tuple[str, ...] = ()
-    """Folders that the next build of the same path finds again."""
+    """The folders that are kept for the next build of the same path."""
     python_path: tuple[str, ...] = ()
     title: str = "a bot.toml"
-    """What was recognised."""
+    """The kind of project that was recognised, in words."""
     entry: str = ""
-    """Where the program starts, as its project would name that."""
+    """Where the program starts, in the project's own terms: a file, a class or a target, for example."""
     start: str = ""
-    """The file that holds `entry`, where that is no path."""
+    """The file that holds `entry`, if `entry` is not a path."""
     kind: str = ""
-    """The module of `languages` that builds it. Without one, `build` does."""
+    """The module in `arena.build.languages` that builds the bot. If it is "", the `build` command is used."""
     languages: tuple[str, ...] = ()
-    """The toolchains that its kind needs."""
+    """The toolchains that this kind of project needs."""
     compiled: "Recipe | None" = None
-    """Plays where this machine lacks the tool or the dependencies to build the project."""
+    """A recipe for already compiled output, used if this machine lacks the tool or dependencies to build."""
     otherwise: "Recipe | None" = None
-    """Is tried if the project's own build fails."""
+    """A recipe to try if the project's own build fails."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Bot:
     recipe: Recipe
     args: tuple[str, ...] = ()
     origin: str = field(default="", compare=False)
-    """The path that the user gave for it, by which its cache is found. A stranger's bot has none."""
+    """The path that the user gave for the bot, used to find its cache. It is "" for a stranger's bot."""
     submitted_id: int | None = field(default=None, compare=False)
     """The store's id of the submitted bot that it is a version of."""
     built_in: str = field(default="", compare=False)
@@ -71,11 +71,11 @@ def is_among(value: object, allowed: Sequence[object] | None) -> bool:
 
 def version_of(source_hash: str, args: tuple[str, ...] = ()) -> str:
     digest = sha256(json.dumps([source_hash, *args]).encode()).hexdigest()
-    # It begins with a letter, or a spreadsheet would read some versions as numbers.
+    # A version begins with a letter, so that a spreadsheet never reads it as a number.
     return digest.lstrip("0123456789")[:12]
 
 
 def numbered(bots: Sequence[Bot]) -> list[Bot]:
-    """The same bots, with a number after each name that an earlier one has."""
+    """Return the same bots, with a number added to each name that an earlier bot already has."""
     names = numbered_names([bot.name for bot in bots])
     return [replace(bot, name=name) for bot, name in zip(bots, names, strict=True)]

@@ -1,4 +1,4 @@
-"""From a path, an archive or a git URL to the folder, or the one file, that holds a bot."""
+"""Getting the folder, or the single file, that holds a bot from a path, an archive or a git URL."""
 
 import os
 import re
@@ -33,7 +33,7 @@ _GIT_OVERHEAD = 1024 * 1024
 
 class Fetched(NamedTuple):
     place: Path
-    """It may be gone once the block that fetched it ends."""
+    """The bot's folder or file. It may be deleted when the `with` block that fetched it ends."""
     name: str
     shown_as: str
 
@@ -120,7 +120,10 @@ def name_from(path: Path) -> str:
 
 
 def _only_archive(folder: Path) -> Path | None:
-    """Course sites put each student's upload in a folder of its own, perhaps with a report."""
+    """Return the archive in the folder if nothing else there could be a bot, or else None.
+
+    Course sites put each student's upload in a folder of its own, perhaps with a report.
+    """
     match list(filter(_could_be_bot, _entries(_unwrapped(folder)))):
         case [only] if only.name.lower().endswith(archives.SUFFIXES) and not only.is_symlink():
             return only if only.is_file() else None
@@ -128,7 +131,10 @@ def _only_archive(folder: Path) -> Path | None:
 
 
 def _unwrapped(folder: Path) -> Path:
-    """Go down through folders that only wrap one folder, or that hold a report or the like beside it."""
+    """Return the folder that holds the bot, going down through folders that only wrap one other folder.
+
+    A wrapping folder may also hold files such as a report, if the inner folder has a manifest.
+    """
     while True:
         entries = _entries(folder)
         inner = [entry for entry in entries if entry.is_dir() and not entry.is_symlink()]
@@ -141,7 +147,7 @@ def _unwrapped(folder: Path) -> Path:
 
 
 def project_within(folder: Path) -> Path:
-    """The one folder with a project file, where only a report or the like lies beside it."""
+    """Return the only subfolder if it has a project file and only documents beside it, or else `folder`."""
     entries = _entries(folder)
     inner = [entry for entry in entries if entry.is_dir() and not entry.is_symlink() and entry.name[0] != "."]
     beside = [entry for entry in entries if not entry.is_dir() and entry.name[0] != "."]

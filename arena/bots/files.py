@@ -32,19 +32,19 @@ class SizeLimits:
 
 
 def is_clutter(name: str) -> bool:
-    """Whether this is something that tools and file managers leave behind."""
+    """Return whether this is the name of something that tools and file managers leave behind."""
     return name.lower() in _CLUTTER or name.startswith("._") or name.endswith(":Zone.Identifier")
 
 
 def is_vacant(folder: Path) -> bool:
-    """Whether a folder can be made or filled here with nothing overwritten."""
+    """Return whether a folder can be made or filled here without overwriting anything."""
     return not folder.exists() or (
         folder.is_dir() and all(is_clutter(each.name) for each in folder.iterdir())
     )
 
 
 def is_environment(folder: Path) -> bool:
-    """Whether this is a Python virtual environment, which works only where it was made."""
+    """Return whether this is a Python virtual environment, which works only where it was made."""
     return (folder / "pyvenv.cfg").exists()
 
 
@@ -54,7 +54,7 @@ def is_file_within(folder: Path, path: Path) -> bool:
 
 
 def found_in(folder: Path, *patterns: str) -> list[Path]:
-    """Like `glob`, but it looks into no folder that a link leads to outside this one."""
+    """Return the paths that match, as `glob` does, but do not look into links that lead out of `folder`."""
     found = []
     for pattern in patterns:
         places = [folder]
@@ -69,17 +69,19 @@ def found_in(folder: Path, *patterns: str) -> list[Path]:
 
 def ignore_rules(patterns: Sequence[str]) -> GitIgnoreSpec:
     for pattern in patterns:
-        # `re` warns about such sets, and may read them otherwise one day.
+        # `re` warns about such sets, and may read them differently in the future.
         if re.search(r"\[[!^]?\]?[^]]*(\[|--|&&|~~|\|\|)", pattern):
             raise BadInput(f"{quoted(pattern)} has an unclear [set]. Write one such as [0-9].")
     try:
         return GitIgnoreSpec.from_lines(patterns)
     except (ValueError, re.error):
-        raise BadInput(f"{quoted(' '.join(patterns))} is no pattern. Write it as in .gitignore.") from None
+        raise BadInput(
+            f"{quoted(' '.join(patterns))} is not a valid pattern. Write it as in .gitignore."
+        ) from None
 
 
 def bot_files(folder: Path, ignore: Sequence[str], limits: SizeLimits, *, home: Path) -> list[str]:
-    """The sorted, relative paths of a bot's files. A link counts as the file that it leads to."""
+    """Return the sorted, relative paths of a bot's files. A link counts as the file that it leads to."""
     ignored = ignore_rules(ignore)
     root, home = folder.resolve(), home.resolve()
     size = files = folder_count = 0

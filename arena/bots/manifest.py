@@ -1,4 +1,4 @@
-"""bot.toml."""
+"""Reading a bot's manifest, bot.toml."""
 
 import re
 import shlex
@@ -16,14 +16,14 @@ from arena.bots.spelling import with_slashes
 from arena.games.catalogue import installed_name
 from arena.process import folders
 
-# Notepad adds ".txt" unasked.
+# Notepad adds ".txt" without asking.
 _FILE_NAMES = ("bot.toml", "bot.toml.txt")
 _COMMAND_LIMIT = 32_000
 _SHELL_WORDS = {"&&", "||", "|", ";", ">", ">>", "<", "2>&1", "&"}
 
 
 def split_words(given: object) -> tuple[str, ...]:
-    """Arguments given as a list, or as one string to split as a shell would."""
+    """Return the arguments from a list, or from one string that is split as a shell would split it."""
     if len(str(given)) > _COMMAND_LIMIT:
         raise BadInput(f"{quoted(given, 30)} has over {_COMMAND_LIMIT:,} characters. Shorten it.")
     if isinstance(given, str):
@@ -60,14 +60,17 @@ def _run_command(given: object) -> tuple[str, ...]:
 
 
 def _name(name: str) -> str:
-    """People write a title here, and a hand-in must not fail for a name that `--each` does not even use."""
+    """Return a valid name made from the manifest's `name`.
+
+    People write a title here, and a hand-in must not fail because of a name that `--each` does not even use.
+    """
     return checked_name(tidy_name(name[:1000], fallback=name))
 
 
 def _pattern(pattern: str) -> str:
     # Each wildcard multiplies the time that a match can take.
     if len(re.findall(r"\*+", pattern)) > 3 or len(pattern) > 200:
-        raise BadInput(f"{quoted(pattern)} is too intricate. Use at most 3 wildcards and 200 characters.")
+        raise BadInput(f"{quoted(pattern)} is too complex. Use at most 3 wildcards and 200 characters.")
     pattern = pattern.replace("\\", "/").removeprefix("./")
     ignore_rules([pattern])
     return pattern
@@ -76,7 +79,7 @@ def _pattern(pattern: str) -> str:
 def _cached_folder(given: str) -> str:
     path = given.replace("\\", "/").removeprefix("./").rstrip("/")
     if not all(re.fullmatch(r"[\w.+@ -]{1,100}", part) and part.strip(". ") for part in path.split("/")):
-        raise BadInput(f'{quoted(given)} is no folder inside the bot. Write one such as "target/".')
+        raise BadInput(f'{quoted(given)} is not a folder inside the bot. Write one such as "target/".')
     return path
 
 
@@ -91,7 +94,7 @@ class Manifest(Settings):
     ignore: Several[Annotated[str, AfterValidator(_pattern)]] = Field(default=[], max_length=100)
 
     belongs_elsewhere: ClassVar = {
-        "bot": "The keys stand at the top of the file, under no [header].",
+        "bot": "Put the keys at the top of the file, without a [header].",
         "args": "Put the arguments in run.",
     }
 

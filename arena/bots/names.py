@@ -15,35 +15,35 @@ AUTHOR_LIMIT = 100
 
 
 def name_key(name: str) -> str:
-    """What names are compared by."""
+    """Return the name in the form used to compare names."""
     return unicodedata.normalize("NFC", name.strip()).casefold()
 
 
 def folded(text: str) -> str:
-    """Only its letters and digits, in lower case and without accents."""
+    """Return only the letters and digits of the text, in lower case and without accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
 
 
 def tidy_name(text: str, fallback: str = "bot") -> str:
-    """The nearest valid name to the name of a file."""
+    """Return the valid name that is closest to `text`, such as a file's name."""
     kept = "".join(
         letter if letter in "-_." or unicodedata.category(letter)[0] in "LMN" else " "
         for letter in unicodedata.normalize("NFC", text)
     )
     name = re.sub(r"-* [ -]*", "-", kept.strip()).lstrip("-.")
     if len(name) > NAME_LIMIT:
-        # The end is where a student's number or a version stands.
+        # Keep the end, which often holds a student's number or a version.
         name = f"{name[: NAME_LIMIT - 21]}-{name[-20:]}"
     return name or fallback
 
 
 def name_with(name: str, args: Sequence[str]) -> str:
-    """A name that tells a bot from itself with other arguments."""
+    """Return a name that includes the arguments, to tell apart runs of one bot with different arguments."""
     return tidy_name(" ".join([name, *(re.sub(r"(^|=)-(?=\.?\d)", r"\1minus ", word) for word in args)]))
 
 
 def free_name(wanted: str, taken: Container[str]) -> str:
-    """The name, with a number after it if its key is taken."""
+    """Return `wanted`, with a number added if its `name_key` is in `taken`."""
     name, number = wanted, 1
     while name_key(name) in taken:
         number += 1
@@ -52,7 +52,7 @@ def free_name(wanted: str, taken: Container[str]) -> str:
 
 
 def numbered_names(names: Iterable[str]) -> list[str]:
-    """The same names, with a number after each that an earlier one has."""
+    """Return the same names, with a number added to each name that has already appeared."""
     found: dict[str, str] = {}
     for wanted in names:
         name = free_name(wanted, found)
@@ -65,13 +65,13 @@ def checked_name(text: str) -> str:
     if tidy_name(name[:1000]) != name:
         raise BadInput(
             f"{quoted(text)} is not a valid name. Use up to {NAME_LIMIT} letters, digits, "
-            f'"-", "_" and ".", starting with no "-" or ".", such as {quoted(tidy_name(name[:1000]))}.'
+            f'"-", "_" and ".", not starting with "-" or ".", such as {quoted(tidy_name(name[:1000]))}.'
         )
     return name
 
 
 def name_of_title(text: str) -> str:
-    """A tournament's name may be written with spaces, as people would read it."""
+    """Return the name for a tournament's title. A title with spaces is turned into a valid name."""
     return tidy_name(text[:1000], text) if len(text.split()) > 1 else text
 
 
@@ -82,7 +82,7 @@ def is_reserved(name: str) -> bool:
 def checked_bot_name(text: str) -> str:
     name = checked_name(text)
     if is_reserved(name):
-        raise BadInput(f"the name {quoted(name)} is reserved. Name the bot otherwise, such as my-{name}.")
+        raise BadInput(f"the name {quoted(name)} is reserved. Choose another name, such as my-{name}.")
     return name
 
 

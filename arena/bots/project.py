@@ -37,7 +37,7 @@ def is_source(path: str) -> bool:
 
 
 def without_txt(path: str) -> str:
-    """The path of a source file without the ending that Notepad adds unasked, or a stray space."""
+    """Return a source file's path without a stray final space, or the ".txt" that Notepad adds."""
     path = path.rstrip(" ") if suffix_of(path.rstrip(" ")) in SUFFIXES else path
     return path[:-4] if suffix_of(path) == ".txt" and suffix_of(path[:-4]) in SUFFIXES else path
 
@@ -71,7 +71,7 @@ class Project:
         return [path for path in self.files if suffix_of(path) in suffixes]
 
     def code(self, *suffixes: str) -> list[str]:
-        """Those with these endings that are no tests, dependencies or configuration."""
+        """Return the paths with these endings that are not tests, dependencies or configuration."""
         return [
             path
             for path in self.ending_in(*suffixes)
@@ -86,11 +86,11 @@ class Project:
             return file.read(size)
 
     def text(self, path: str) -> str:
-        """The start of a file, or "" if there is none."""
+        """Return the start of a file as text, or "" if there is no such file."""
         return decode_text(self.head(path, _TEXT_LIMIT)).replace("\r\n", "\n") if path in self else ""
 
     def tables(self, path: str) -> "Tables":
-        """A TOML or JSON file."""
+        """Parse a TOML or JSON file. Raises Unclear if it cannot be parsed."""
         text = self.text(path).rstrip("\x1a")
         try:
             return Tables(
@@ -101,7 +101,7 @@ class Project:
 
 
 class Tables:
-    """Somebody's nested settings, in which whatever is missing or has another type reads as empty."""
+    """Nested settings from a bot's files. A value that is missing or has the wrong type reads as empty."""
 
     def __init__(self, value: Any) -> None:
         self._value = value
@@ -136,7 +136,11 @@ def any_of(candidates: Sequence[str], run: str, build: str = "") -> Unclear:
 
 
 def evident(candidates: Sequence[str], *names: str) -> str | None:
-    """The only one, or else the only one that is named as a bot is, or as the project is."""
+    """Return the candidate that is clearly the bot, or None.
+
+    That is the only candidate, or else the only one named "main" or "bot" (top level first), or else the only
+    one whose name is in `names`.
+    """
     named = [each for each in candidates if is_named_as_bot(each)]
     own = [each for each in candidates if PurePosixPath(each).name in names]
     on_top = [each for each in named if "/" not in each]

@@ -16,10 +16,10 @@ _HINT = "Submit the bot again, or restore it from a backup."
 
 class SourceStore:
     def __init__(self, root: Path, *, beside: "SourceStore | None" = None) -> None:
-        """With `beside`, it is a scratch store for the same home as that one."""
+        """Open the store at `root`. With `beside`, it is a scratch store for that store's home."""
         self.root = root
         self.home: Path = beside.home if beside else root
-        """The folder that is no part of a bot, even where it lies inside one."""
+        """The home folder. It is never part of a bot, even if it is inside the bot's folder."""
 
     def folder(self, source_hash: str) -> Path:
         return self.root / "sources" / source_hash
@@ -31,7 +31,7 @@ class SourceStore:
         return self.has(source_hash) and hash_of(self.files(source_hash)) == source_hash
 
     def require_intact(self, source_hash: str) -> None:
-        """Raises StoreError, so that no bot is blamed for a copy that has changed."""
+        """Raise StoreError if the stored files have changed, so that the bot is not blamed for that."""
         if hash_of(self.files(source_hash)) != source_hash:
             raise StoreError(f"the copy of a bot in {self.folder(source_hash)} is damaged. {_HINT}")
 
@@ -41,11 +41,11 @@ class SourceStore:
         return _paths(self.folder(source_hash))
 
     def files(self, source_hash: str) -> dict[str, Path]:
-        """By relative path, where each of a version's files is."""
+        """Return where each of a version's files is on the disk, by its relative path."""
         return {path: self.folder(source_hash) / path for path in self.paths(source_hash)}
 
     def add(self, sources: Mapping[str, Path]) -> str:
-        """Keep a copy of these files under these paths, in place of a damaged one, and return their hash."""
+        """Store a copy of these files under these paths, replacing a damaged one. Return their hash."""
         if self.is_intact(known := hash_of(sources)):
             return known
         with self._staging() as staging:
@@ -55,7 +55,7 @@ class SourceStore:
             return self._keep(staging)
 
     def bundle(self, source_hash: str) -> dict[str, bytes]:
-        """A version's files, to send to another machine."""
+        """Return the contents of a version's files by path, to send to another machine."""
         self.require_intact(source_hash)
         return {path: place.read_bytes() for path, place in self.files(source_hash).items()}
 

@@ -10,12 +10,15 @@ _QUOTED_OR_ESCAPED = r"""'[^']*+'|"(?:[^"\\]|\\.)*+"|\\\W"""
 
 
 def with_slashes(command: str) -> str:
-    """A shell drops a bare backslash before a letter, so one that stands there is meant as part of a path."""
+    """Return the command with the backslashes of its paths turned into slashes.
+
+    A shell drops an unquoted backslash before a letter, so such a backslash must be meant as part of a path.
+    """
     return re.sub(rf"({_QUOTED_OR_ESCAPED})|\\", lambda found: found[1] or "/", command)
 
 
 def respelled(command: tuple[str, ...], paths: Collection[str]) -> tuple[str, ...]:
-    """The command with its toolchain and the bot's source files under the names that they have here."""
+    """Return the command, with its toolchain and the bot's source files spelled as on this machine."""
     sources = {path.casefold(): path for path in sorted(paths) if is_source(path)}
 
     def source(word: str) -> str:

@@ -24,7 +24,7 @@ def copy_kit(language: str, folder: Path) -> list[str]:
 
 
 def packed_kit(language: str) -> bytes:
-    """A zip archive of one folder. It can be uploaded as it is."""
+    """Return a starter kit as a zip archive of one folder. It can be uploaded as it is."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for file in _files(language):

@@ -1,4 +1,4 @@
-"""The record that a build is whole. It is written last, once all that it lists is on the disk."""
+"""The record that shows a build is complete. It is written last, once every file it lists is on the disk."""
 
 import os
 import stat
@@ -16,7 +16,7 @@ from arena.process import folders
 class BuildRecord(Struct):
     run: tuple[str, ...]
     recognised: str
-    """What the files were taken for, and what runs."""
+    """A sentence that says what kind of project was recognised, and what runs."""
     output: str
     wants_network: bool
     sizes: list[tuple[bytes, int]]
@@ -24,7 +24,7 @@ class BuildRecord(Struct):
 
 
 def make_runnable(folder: Path) -> dict[str, os.stat_result]:
-    """Set the run bits that archives lose and that Landlock denies a build.
+    """Set the execute bits, which archives lose and which Landlock does not let a build set.
 
     Return the status of each folder and plain file, by its path.
     """
@@ -37,7 +37,10 @@ def make_runnable(folder: Path) -> dict[str, os.stat_result]:
 
 
 def add_composed_names(folder: Path, *, but: tuple[str, ...] = ()) -> None:
-    """macOS stores "é" as two characters and opens it by either form. Here each form needs a name."""
+    """Add a link under the composed Unicode name of each file, except for names that end in `but`.
+
+    macOS stores "é" as two characters and opens the file by either form. Here each form needs its own name.
+    """
     for place in list(make_runnable(folder))[1:]:
         parent, name = os.path.split(place)
         composed = os.path.join(parent, unicodedata.normalize("NFC", name))
@@ -61,7 +64,10 @@ def unseal(folder: Path) -> None:
 
 
 def read_record(folder: Path, *, verify: bool) -> BuildRecord | None:
-    """None unless the build is whole. With `verify`, that takes each of its files to be as long as it was."""
+    """Return the build's record, or None if the build is not complete.
+
+    With `verify`, a build is also incomplete if one of its files is missing or shorter than it was.
+    """
     try:
         record = msgspec.json.decode(_path(folder).read_bytes(), type=BuildRecord)
         if verify and any(os.lstat(folder / os.fsdecode(path)).st_size < size for path, size in record.sizes):

@@ -1,4 +1,4 @@
-"""Building a version once, and giving the job that runs it."""
+"""Building each version once, and making the job that runs it."""
 
 import os
 import shlex
@@ -43,7 +43,7 @@ BUILD_SECONDS = 300
 
 
 class Builder:
-    """The builds in one folder: a home's, or a cluster worker's."""
+    """Makes and keeps the builds in one folder, which belongs to a home or to a cluster worker."""
 
     def __init__(self, root: Path, sandbox: Sandbox, *, network: bool = False) -> None:
         self.root = root
@@ -51,17 +51,17 @@ class Builder:
         self.network = network
         self.sources = SourceStore(root)
         self.build_seconds: float = BUILD_SECONDS
-        # The keeper that starts a job has another working folder.
+        # The path is absolute because the keeper that starts a job has a different working folder.
         self._builds = root.absolute() / "builds"
         self._languages: dict[str, list[str]] = {}
         self._jobs: dict[tuple[str, int, Path, tuple[str, ...]], Job] = {}
         hold_builds(self, root)
 
     def build(self, bot: Bot, cancel: int | None = None, *, verify: bool = True) -> BuildRecord:
-        """Build the bot unless that is done. Raises NotRunnable.
+        """Build the bot unless it is already built, and return the build's record. Raises NotRunnable.
 
-        With `verify`, a build is made again if it has lost part of a file, or did without dependencies that
-        can now be fetched. Leave it off while the bot may be playing.
+        With `verify`, the bot is built again if its build has lost part of a file, or lacks dependencies that
+        can now be fetched. Turn `verify` off while the bot may be playing.
         """
         folder = self._folder(bot)
 
@@ -75,7 +75,7 @@ class Builder:
             return finished() or self._build_afresh(bot, folder, cancel)
 
     def job(self, bot: Bot, memory_mb: int, cancel: int | None = None, *, verify: bool = True) -> Job:
-        """Build the bot unless that is done, and give the job that runs it. Raises NotRunnable."""
+        """Build the bot unless it is already built, and return the job that runs it. Raises NotRunnable."""
         run, folder = self.build(bot, cancel, verify=verify).run, self._folder(bot)
         key = bot.version, memory_mb, folder, run
         if key not in self._jobs:
@@ -86,7 +86,7 @@ class Builder:
         return self._jobs[key]
 
     def _languages_of(self, bot: Bot) -> list[str]:
-        """Those that its build depends on."""
+        """Return the languages that the bot's build depends on."""
         if bot.source_hash not in self._languages:
             recipe = bot.recipe
             files = self.sources.folder(bot.source_hash), self.sources.paths(bot.source_hash)
@@ -102,7 +102,10 @@ class Builder:
         return _short_hash([each.identity() for each in toolchains])
 
     def _folder(self, bot: Bot) -> Path:
-        """What one version of a toolchain has built may not run on another, so each has its own."""
+        """Return the folder of the bot's build.
+
+        Each version of a toolchain gets its own folder, since what one version built may not run on another.
+        """
         return self._builds / f"{bot.source_hash}-{_short_hash([self._toolchains_key(bot), bot.recipe])}"
 
     def _job(self, bot: Bot, command: tuple[str, ...], folder: Path, memory_mb: int) -> Job:
@@ -124,15 +127,17 @@ class Builder:
             return self._make(bot, recipe, folder, cancel)
         except NotRunnable as error:
             is_unbuildable = error.lacks_toolchain or isinstance(error, LacksDependencies)
-            # Compiled output must not hide a mistake in the sources, and so only stands in for a lack.
+            # Compiled output must not hide a mistake in the sources. So it is used only when a toolchain or a
+            # dependency is missing.
             other = recipe.compiled if recipe.compiled and is_unbuildable else recipe.otherwise
-            # Where nothing is compiled, nothing would show that the sources do without what is lacking.
+            # If the fallback compiles nothing, it cannot show that the sources work without the missing
+            # dependencies.
             if other is None or (
                 isinstance(error, LacksDependencies) and other is recipe.otherwise and not other.build
             ):
                 raise
             if other is recipe.otherwise:
-                other = replace(other, title=f"{recipe.title}, but took its sources alone, as {error}")
+                other = replace(other, title=f"{recipe.title}, but used only its sources, because {error}")
             try:
                 return self._make(
                     bot, other, folder, cancel, wants_network=isinstance(error, LacksDependencies)
@@ -148,7 +153,8 @@ class Builder:
         with ExitStack() as stack:
             place, kept = folder, None
             if bot.origin and (recipe.cache or recipe.kind or "go" in self._languages_of(bot)):
-                # Some tools put their folder's path into what they cache, so a cached build has one place.
+                # Some tools put their folder's path into their cache, so a cached build always runs in the
+                # same folder.
                 cache = self._builds.with_name("caches") / _short_hash(
                     [bot.origin, self._toolchains_key(bot), self.sandbox.kind]
                 )
@@ -197,7 +203,7 @@ class Builder:
                 if recipe.build:
                     workspace.run(*recipe.build)
         except NotRunnable:
-            # The dependencies that were built before a mistake was met are as good as any.
+            # The dependencies that were built before the failure are still good to cache.
             if kept and not workspace.was_over_a_limit:
                 caches.keep(kept, place, recipe.cache)
             raise
@@ -215,7 +221,7 @@ def _copy(project: Project, recipe: Recipe, folder: Path) -> None:
             normalise(folder / path)
     if recipe.rename:
         (folder / recipe.rename[0]).rename(folder / recipe.rename[1])
-    # A compiler that takes every source in a folder would take one with two names twice.
+    # Source files get no second name: a compiler that reads a whole folder would compile them twice.
     add_composed_names(folder, but=SUFFIXES)
 
 

@@ -1,4 +1,4 @@
-"""What one build leaves for the next build of the same path."""
+"""The cached folders that one build leaves for the next build of the same path."""
 
 import os
 import time
@@ -9,12 +9,12 @@ from arena.build.build_record import make_runnable
 from arena.build.workspace import TOOL_CACHE
 from arena.process import folders
 
-# Some file systems keep times to two seconds.
+# Some file systems store times to only the nearest two seconds.
 _CLEARLY_OLDER = 3
 
 
 def restore(kept: Path, place: Path, names: Sequence[str]) -> None:
-    """Move the cached folders into a build's new copy of the sources, older than every source file."""
+    """Move the cached folders into a build's new copy of the sources, and date them before every source."""
     latest = time.time() - _CLEARLY_OLDER
     for name in [TOOL_CACHE, *names]:
         source, target = kept / _slot(name), place / name
@@ -28,7 +28,10 @@ def restore(kept: Path, place: Path, names: Sequence[str]) -> None:
 
 
 def keep(kept: Path, place: Path, names: Sequence[str]) -> None:
-    """Keep these folders for the next build. They stay in this one too, since the program may lie in one."""
+    """Save these folders for the next build.
+
+    All but the tools' cache also stay in this build, since the program may be inside one of them.
+    """
     folders.remove(kept)
     kept.mkdir(parents=True)
     make_runnable(place)

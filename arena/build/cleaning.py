@@ -17,7 +17,7 @@ _VERSION_OR_SCRAP = re.compile(r"[0-9a-f]{64}|\.new-")
 
 
 def hold_builds(owner: object, root: Path) -> None:
-    """Keep `clean` away for as long as `owner` lives."""
+    """Prevent `clean` from removing the builds for as long as `owner` exists."""
     root.mkdir(parents=True, exist_ok=True)
     descriptor = os.open(root / _LOCK, os.O_RDWR | os.O_CREAT, 0o600)
     weakref.finalize(owner, os.close, descriptor)
@@ -26,7 +26,7 @@ def hold_builds(owner: object, root: Path) -> None:
 
 @contextmanager
 def builds_at_rest(root: Path, hint: str) -> Iterator[None]:
-    """Nothing is built or played in this home during the block."""
+    """Keep others from building or playing in this home during the block. Raises BadInput if they are now."""
     with (root / _LOCK).open("a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -36,7 +36,7 @@ def builds_at_rest(root: Path, hint: str) -> Iterator[None]:
 
 
 def clean(root: Path) -> int:
-    """Return how many bytes were freed."""
+    """Remove all builds and caches, and return how many bytes were freed."""
     places = [place for place in (root / "builds", root / "caches") if place.exists()]
     if not places:
         return 0
@@ -48,7 +48,10 @@ def clean(root: Path) -> int:
 
 
 def remove_versions(root: Path, *, but: Collection[str]) -> None:
-    """Remove the files and builds of all versions but those with these hashes. The builds must be at rest."""
+    """Remove the files and builds of all versions, except those whose hashes are in `but`.
+
+    Call it inside `builds_at_rest`.
+    """
     for path in [*root.glob("sources/*"), *root.glob("builds/*")]:
         if _VERSION_OR_SCRAP.match(path.name) and path.name[:64] not in but:
             folders.remove(path)

@@ -1,4 +1,4 @@
-"""From a recipe's command to the job that runs it: the real program, its environment and what it may read."""
+"""Turning a recipe's command into a job: the real program, its environment and the paths it may read."""
 
 import os
 import re
@@ -63,7 +63,7 @@ def job_for(
     *,
     sandboxed: bool,
 ) -> Job:
-    """The job that runs `command` in `folder`, for a bot whose source files have these paths."""
+    """Return the job that runs `command` in `folder`, for a bot whose source files have these paths."""
     toolchains = [*toolchains_of(command, folder, paths), *map(find_toolchain, recipe.languages)]
     env = _ENVIRONMENT | {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
     readable = [str(PACKAGE)]
@@ -82,7 +82,7 @@ def job_for(
         filter(None, [*own, f"{PACKAGE}/build/for_bots", env.get("PYTHONPATH")])
     )
     if "DOTNET_ROOT" in env:
-        # Left alone, .NET sizes its heap by the whole machine.
+        # By default, .NET sizes its heap by the whole machine's memory.
         env["DOTNET_GCHeapHardLimit"] = f"{max(32, memory_mb * 3 // 4 - 32) * 1024 * 1024:x}"
     arguments = [word.replace(OWN_PYTHON, own_python().programs["python"]) for word in command[1:]]
     return Job(
@@ -96,7 +96,10 @@ def toolchains_of(command: tuple[str, ...], folder: Path, paths: list[str]) -> l
 
 
 def languages_of(command: tuple[str, ...], folder: Path, paths: list[str]) -> list[str]:
-    """Those that the command names, and, since a script or a makefile may call any, those of the files."""
+    """Return the languages that the command names, and the languages of the source files.
+
+    The files count too, because a script or a makefile may call any toolchain.
+    """
     if command[0] == OWN_PYTHON:
         return []
     words = [os.path.basename(part) for word in command for part in word.split()]
@@ -112,7 +115,7 @@ def languages_of(command: tuple[str, ...], folder: Path, paths: list[str]) -> li
 def _program(word: str, folder: Path, sandboxed: bool) -> str:
     if word == OWN_PYTHON:
         return own_python().programs["python"]
-    # A bot may have a file of its own that is named as a build tool is.
+    # A bot may have its own file with the same name as a build tool.
     if (language := language_of(word)) and (
         language in _ALWAYS_THE_MACHINES or not _has_program(folder, word)
     ):
@@ -132,7 +135,7 @@ def _program(word: str, folder: Path, sandboxed: bool) -> str:
     if _has_program(folder, word):
         return os.path.join(".", word.removeprefix("./"))
     if re.search(r"venv/bin/", word):
-        raise MissingProgram("a virtual environment is no part of a bot. Activate it, and run python3")
+        raise MissingProgram("a virtual environment is not part of a bot. Activate it, and run python3")
     if "/" in word:
         raise MissingProgram(f"the bot's folder has no file {quoted(word)}. Check run and build in bot.toml")
     if found := shutil.which(word):
@@ -141,12 +144,18 @@ def _program(word: str, folder: Path, sandboxed: bool) -> str:
 
 
 def _has_program(folder: Path, word: str) -> bool:
-    """Where a link leads out of the folder, only the sandbox knows what the bot will find there."""
+    """Return whether the bot's folder may hold the program `word`.
+
+    A link out of the folder is assumed to work, since only the sandbox knows what the bot will find there.
+    """
     return os.path.isfile(folder / word) if folders.stays_inside(folder, folder / word) else ".." not in word
 
 
 def _jvm_flags(program: str, memory_mb: int) -> list[str]:
-    """A JVM sizes its heap and its threads by the whole machine, and writes to /tmp."""
+    """Return the flags that limit `java` or `javac`, or none for another program.
+
+    By default, a JVM sizes its heap and its threads by the whole machine, and writes to /tmp.
+    """
     flags = [
         f"-Xmx{max(16, memory_mb * 3 // 4 - 32)}m",
         "-Xms16m",

@@ -21,7 +21,7 @@ def normalise(path: Path) -> None:
     data = path.read_bytes()
     text = decode_text(data)
     is_source = path.suffix.lower() in (*SUFFIXES, *_ALSO_TEXT) or path.name.lower() in _BUILD_FILES
-    # A script with an archive at its end, such as a zipapp, is no text.
+    # A script with an archive at its end, such as a zipapp, is not text.
     if not (is_source or text.startswith("#!")) or "\0" in text:
         return
     try:

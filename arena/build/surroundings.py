@@ -1,7 +1,7 @@
-"""Keeping the files above a home out of its builds.
+"""Keeping the files in the folders above a home from affecting its builds.
 
-Toolchains look for settings in every folder above their own. Bubblewrap shows none. Under Landlock they
-find the files and fail to read them, and without a sandbox they would obey them.
+Toolchains look for settings in every folder above the one they run in. Bubblewrap hides those folders. Under
+Landlock, toolchains find the files and fail to read them. Without a sandbox, they would obey them.
 """
 
 import tempfile
@@ -15,7 +15,7 @@ from arena.process.toolchains import TOOLCHAINS
 
 
 def fence(builds: Path) -> Path:
-    """Node stops looking at the nearest package.json, so one that sets nothing lies above every build."""
+    """Put an empty package.json above every build, and return its path. Node looks no higher than that."""
     path = builds / "package.json"
     if not path.is_file() or not path.stat().st_size:
         builds.mkdir(parents=True, exist_ok=True)
@@ -25,7 +25,10 @@ def fence(builds: Path) -> Path:
 
 @contextmanager
 def clear_place(folder: Path, languages: Iterable[str]) -> Iterator[Path]:
-    """Where to build: `folder`, or a temporary one if these languages would find settings above it."""
+    """Yield the folder to build in.
+
+    It is `folder`, or a temporary folder if these languages' tools would find settings above `folder`.
+    """
     names = [name for language in languages for name in TOOLCHAINS[language].sought_above]
     if not (found := _settings_above(folder, names)):
         yield folder

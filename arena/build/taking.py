@@ -1,4 +1,4 @@
-"""From what was fetched to a Bot: which files count, their recipe, and a copy in the source store."""
+"""Making a Bot from fetched files: choosing the files, finding the recipe, and storing a copy."""
 
 import os
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ DEFAULT_LIMITS = SizeLimits()
 
 
 def take_source(source: str, sources: SourceStore, limits: SizeLimits = DEFAULT_LIMITS) -> Bot:
-    """Like `take_path`, for a git URL too."""
+    """Copy a bot from a path or a git URL into `sources`, and return it."""
     if not is_git_url(source):
         return take_path(Path(os.path.expanduser(source)), sources, limits)
     with fetch_repository(source, limits) as fetched:
@@ -33,7 +33,9 @@ def take_source(source: str, sources: SourceStore, limits: SizeLimits = DEFAULT_
 def take_path(
     path: Path, sources: SourceStore, limits: SizeLimits = DEFAULT_LIMITS, *, shown_as: str = ""
 ) -> Bot:
-    """Copy a bot into `sources`. Its name is its manifest's or the path's, and may be a reserved one."""
+    """Copy a bot into `sources`, and return it. Its name comes from its manifest or path, and may be
+    reserved.
+    """
     try:
         with fetch_path(path, limits, shown_as) as fetched:
             return replace(_take(fetched, sources, limits), origin=os.path.realpath(path))
@@ -86,7 +88,7 @@ def _take(fetched: Fetched, sources: SourceStore, limits: SizeLimits) -> Bot:
 
 
 def _files_of(folder: Path, manifest: Manifest, limits: SizeLimits, home: Path) -> dict[str, Path]:
-    """By the path that it has in the bot, where each file is."""
+    """Return where each of the bot's files is on the disk, by its path inside the bot."""
     # The manifest is part of the version, whatever it says to ignore.
     ignore = [*manifest.ignore, *(f"/{name}/" for name in manifest.cache), "!/[Bb][Oo][Tt].[Tt][Oo][Mm][Ll]*"]
     return {path: folder / path for path in bot_files(folder, ignore, limits, home=home)}

@@ -1,4 +1,4 @@
-"""A build in progress: its folder, and commands run there in the sandbox, on one clock."""
+"""A build in progress: its folder, and the commands that run there in the sandbox with one time limit."""
 
 import os
 import stat
@@ -47,7 +47,7 @@ class NotRunnable(Exception):
         super().__init__(message)
         self.kind: Literal["build", "crash"] = kind
         self.output = output
-        """The compiler's own words."""
+        """The compiler's output."""
         self.lacks_toolchain = lacks_toolchain
 
 
@@ -63,9 +63,9 @@ class LacksDependencies(NotRunnable):
 class Built(NamedTuple):
     run: tuple[str, ...]
     what: str
-    """What that runs, in a few words."""
+    """A few words that describe what `run` starts."""
     wants_network: bool = False
-    """Whether it declares dependencies that it did without."""
+    """Whether the project declares dependencies that the build could not fetch."""
 
 
 class Workspace:
@@ -81,14 +81,14 @@ class Workspace:
         cancel: int | None,
         slots: Path,
     ) -> None:
-        """`slots` is the folder of the locks by which builds share the machine's memory."""
+        """Set up a build. `slots` is the folder of the locks with which builds share the machine's memory."""
         self.folder = folder
         self.project = project
-        """The files as they were taken. What a command has touched in `folder` may be a link to anywhere."""
+        """The files as they were stored. Read these: a command may turn a file in `folder` into any link."""
         self.sandbox = sandbox
         self.network = network
         self.output = ""
-        """Of the last command."""
+        """The output of the last command."""
         self.was_over_a_limit = False
         self._slots = slots
         self._job_for = job_for
@@ -99,12 +99,12 @@ class Workspace:
         return program in find_toolchain(language_of(program) or "").programs
 
     def run(self, *command: str, env: Mapping[str, str] = {}) -> None:
-        """Raises NotRunnable if it fails."""
+        """Run a command. Raises NotRunnable if it fails."""
         if failure := self.attempt(*command, env=env):
             raise failure
 
     def attempt(self, *command: str, env: Mapping[str, str] = {}) -> NotRunnable | None:
-        """Return the failure of a command that ended by itself. Going over a limit is raised."""
+        """Run a command, and return its failure or None. Raises NotRunnable if it goes over a limit."""
         try:
             job = self._job_for(command)
         except MissingProgram as error:
@@ -135,7 +135,10 @@ class Workspace:
         return NotRunnable("build", f"{command[0]} {describe_ending(ending)}", self.output)
 
     def require_moves(self) -> None:
-        """For a tool that has failed to move a file to another folder, which the first Landlock forbids."""
+        """Raise NotRunnable if the sandbox is Landlock version 1, which forbids moving files between folders.
+
+        Call it after a tool has failed in a way that this could explain.
+        """
         if (self.sandbox.kind, self.sandbox.setting) == ("landlock", "1"):
             message = (
                 "this kernel's Landlock lets no build move files. Use bubblewrap, or Linux 5.19 or later"
@@ -143,9 +146,10 @@ class Workspace:
             raise NotRunnable("build", message, self.output, lacks_toolchain=True)
 
     def persist(self, *command: str, env: Mapping[str, str] = {}) -> NotRunnable | None:
-        """`attempt`, for a tool that runs what it has just linked and can go on where it stopped.
+        """Run a command as `attempt` does, and run it again if it lacked execute bits.
 
-        Under Landlock a linker cannot set run bits, so they are set from outside and the tool is run again.
+        This is for a tool that runs what it has just linked and can continue where it stopped. Under Landlock
+        a linker cannot set execute bits, so they are set from outside between the tries.
         """
         seen = set()
         while failure := self.attempt(*command, env=env):
@@ -182,6 +186,6 @@ class Workspace:
         ]
 
     def read(self, path: str, size: int) -> bytes:
-        """The start of one of `files`."""
+        """Return the first `size` bytes of a file that `files` has listed."""
         with (self.folder / path).open("rb") as file:
             return file.read(size)

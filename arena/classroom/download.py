@@ -1,4 +1,4 @@
-"""From a course site's download, or a plain folder, to each student's attempts."""
+"""Reading each student's attempts from a course site's download, or from a plain folder."""
 
 import os
 import re
@@ -30,7 +30,7 @@ from arena.store.roster import Mark
 
 WHOLE = SizeLimits(4096, 500_000, "Unpack it, and give the folder: only each hand-in is limited there.")
 
-# Text files are not among them, since a bot may read one.
+# Text files do not count as documents, since a bot may read them.
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".odp", ".mp4", ".mov")
 _WRITINGS = (*_DOCUMENTS, ".txt", ".md", ".html", ".xlsx", ".png", ".jpg", ".jpeg")
 _WRAPPERS = 3
@@ -39,15 +39,15 @@ _LINK_OUT = "it is a link out of the folder. Put the files themselves there."
 
 class Attempt(NamedTuple):
     files: dict[str, Path]
-    """By the names that the student gave them, the files and folders at its top."""
+    """The attempt's top-level files and folders, by the names that the student gave them."""
     place: Path | None = None
-    """Where they lie just so, if they do."""
+    """A path that already holds exactly these files under these names, if there is one."""
     at: datetime | None = None
     stamp: str = ""
-    """Sorts after that of any earlier attempt. It is "" where the site does not say."""
+    """A text that sorts after the stamp of any earlier attempt. It is "" if the site gives no order."""
     mark: Mark = ""
     problem: str = ""
-    """Why it cannot be taken."""
+    """Why the attempt cannot be stored."""
     hand_in: str = ""
     """The key of the hand-in that it came with."""
 
@@ -60,21 +60,21 @@ class HandIn(NamedTuple):
     bot: str
     senders: tuple[Sender, ...]
     attempts: list[Attempt]
-    """The oldest first."""
+    """The attempts, oldest first."""
     is_plain: bool = False
 
 
 class Download(NamedTuple):
     site: str | None
-    """None for a plain folder."""
+    """The course site's name, or None for a plain folder."""
     hand_ins: list[HandIn]
     passed_over: list[str]
-    """Entries of a site's download that are no bots, though a person wrote them."""
+    """The entries of a site's download that a person wrote but that are not bots."""
 
 
 @contextmanager
 def open_download(source: Path, limits: SizeLimits, *, leave_out: Sequence[Path]) -> Iterator[Download]:
-    """What it holds is there until the block ends."""
+    """Read a download, and unpack it if needed. Its files exist until the `with` block ends."""
     shown_as, left_out = one_line(str(source)), {os.path.realpath(path) for path in leave_out}
     if source.is_dir():
         with located(shown_as):
@@ -89,7 +89,7 @@ def open_download(source: Path, limits: SizeLimits, *, leave_out: Sequence[Path]
                 download = _read(folder, problems, left_out, is_unpacked=True)
             yield download
     else:
-        cause = "is no folder, and no zip or tar archive" if source.exists() else "does not exist"
+        cause = "is not a folder, or a zip or tar archive" if source.exists() else "does not exist"
         raise BadInput(f"{shown_as} {cause}. --each takes a course site's download, or a folder of bots.")
 
 
@@ -148,13 +148,16 @@ def _may_be_bot(entry: Path) -> bool:
 
 
 def _recognise(folder: Path, entries: Sequence[Path]) -> tuple[str, list[Piece]] | None:
-    """The site that knows most entries, if those are at least half of all that could be hand-ins."""
+    """Return the name and the pieces of the site that recognises the most entries.
+
+    Return None if it recognises fewer than half of the entries that could be hand-ins.
+    """
     name, pieces = max(
         ((site.NAME, [*site.pieces(folder, entries)]) for site in SITES), key=lambda s: len(s[1])
     )
     known = {piece.entry for piece in pieces}
     others = sum(entry not in known and _may_be_bot(entry) for entry in entries)
-    # A page called index.html is no sign of a site by itself.
+    # A page called index.html is not enough to identify a site.
     has_sign = any(piece.owner or piece.entry.name != "index.html" for piece in pieces)
     return (name, pieces) if has_sign and len(known) >= others else None
 
@@ -188,7 +191,10 @@ def _hand_in(key: str, pieces: Sequence[Piece]) -> HandIn:
 
 
 def _is_part_of(attempt: Attempt, earlier: Attempt) -> bool:
-    """Whether it has only some of the earlier code, or else uses the rest of it."""
+    """Return whether the attempt is only an update to some files of the earlier attempt.
+
+    That is so if it has only some of the earlier code files, or if it shares some and refers to all the rest.
+    """
     new, old = ({name for name in each.files if not _is_writing(name)} for each in (attempt, earlier))
     if new < old:
         return True
@@ -204,13 +210,16 @@ def _is_writing(name: str) -> bool:
 
 
 def without_reports(attempts: list[Attempt]) -> list[Attempt]:
-    """An attempt that holds only a report, or nothing, replaces no code."""
+    """Return the attempts that hold code or have a problem, or else only the last attempt.
+
+    An attempt that is empty or holds only a report must not replace code.
+    """
     with_code = [each for each in attempts if each.problem or not all(map(_is_writing, each.files))]
     return with_code or attempts[-1:]
 
 
 def _storable(text: str) -> str:
-    """A file's name can hold bytes that are no text."""
+    """Return the text with any undecodable bytes replaced. A file's name can hold such bytes."""
     return text.encode(errors="replace").decode()
 
 
@@ -250,7 +259,7 @@ def _with_problem(attempt: Attempt, within: Mapping[Path, str]) -> Attempt:
 
 
 def take_attempt(attempt: Attempt, sources: SourceStore, limits: SizeLimits, shown_as: str) -> Bot:
-    """Raises BadInput if it is no bot."""
+    """Store the attempt's files, and return them as a bot. Raises BadInput if they are not a bot."""
     if attempt.problem:
         raise BadInput(attempt.problem)
     if attempt.place:

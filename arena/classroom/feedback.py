@@ -75,15 +75,15 @@ def _digest(text: bytes) -> str:
 
 
 def _earlier_notes(folder: Path, tournament: Tournament) -> set[Path]:
-    """Return this tournament's notes that nobody has edited. Raises BadInput if another's lie there."""
+    """Return this tournament's unedited notes in `folder`. Raises BadInput if it holds other notes."""
     untouched = set()
     for path in folder.glob("*.txt"):
         if sealed := path.is_file() and _SEAL.fullmatch(path.read_bytes()):
             text, fingerprint, digest, added = sealed.groups()
             if fingerprint != tournament.fingerprint.encode():
                 raise BadInput(
-                    f"{one_line(str(folder))} holds the notes of another tournament, or of an earlier "
-                    "release, and is kept. Give another folder."
+                    f"{one_line(str(folder))} holds the notes of another tournament, or of an unknown one, "
+                    "and is kept. Give another folder."
                 )
             if _digest(text) == digest.decode() and not added:
                 untouched.add(path)
@@ -111,7 +111,7 @@ class _Writer:
                     self._tables[each].append(table)
 
     def play_practice(self, listener: Listener) -> list[str]:
-        """Play the matches that the notes tell in place of the tournament's own. Return remarks on that."""
+        """Play practice matches if the notes may not show the tournament's own. Return remarks about that."""
         if not self._rules.needs_other_deals:
             return []
         chosen = []
@@ -132,9 +132,9 @@ class _Writer:
         try:
             self._practice = play_on_other_deals(self._home, self._tournament, chosen, listener)
         except SetupError as error:
-            return [f"The notes tell no match, since none could be played on other cards: {error}"]
+            return [f"The notes show no match, since none could be played on other cards: {error}"]
         return [
-            f"{self._tournament.name} will deal its cards again, so the notes tell matches on other cards."
+            f"{self._tournament.name} will deal its cards again, so the notes show matches on other cards."
         ]
 
     def _practice_of(self, entrant: Entrant) -> list[Match]:
@@ -207,7 +207,7 @@ class _Writer:
             if not faults:
                 yield (
                     f"{counted(number, 'match')} lost by {kind}. Their cards are still in use, so none is "
-                    "told."
+                    "shown."
                 )
                 continue
             match, fault = faults[0]
@@ -244,7 +244,9 @@ class _Writer:
         return [f"Of {counted(review.decisions, 'decision')} that were looked at:", *lines, FALLIBLE]
 
     def _losses(self, entrant: Entrant) -> Iterator[Match]:
-        """Yield matches that it lost without a forfeit, those against the teacher's own bots first."""
+        """Yield matches that the entrant lost without a forfeit. Matches against the teacher's bots come
+        first.
+        """
         if self._rules.needs_other_deals:
             for match in self._practice_of(entrant):
                 if not match.record.faults and match.record.places[match.entrants.index(entrant)] > 1:
@@ -261,7 +263,7 @@ class _Writer:
         match = next(self._losses(entrant), None)
         if match is None:
             yield (
-                "The tournament's cards are still in use, and there is no lost practice match to tell."
+                "The tournament's cards are still in use, and there is no lost practice match to show."
                 if self._rules.needs_other_deals
                 else "Your bot lost no match that it played to the end."
             )
@@ -269,7 +271,7 @@ class _Writer:
         seat = next(seat for seat, each in enumerate(match.entrants) if each.id == entrant.id)
         names = [self._rules.name_of(each.name, "opponent") for each in match.entrants]
         names[seat] = "your-bot"
-        yield "It is told as your bot saw it." + (
+        yield "It is shown as your bot saw it." + (
             "" if match.id else " It was played for this note, and does not count."
         )
         yield self._rules.without_classmates(tell(match, seat, numbered_names(names)), reader)

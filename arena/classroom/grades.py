@@ -1,4 +1,4 @@
-"""A row for each person of a class."""
+"""Grades: one row for each person of a class."""
 
 import math
 import textwrap
@@ -33,7 +33,7 @@ _NOT_PLAYED = "it has not played yet"
 
 @dataclass(frozen=True)
 class Grade:
-    """With the keys of its JSON."""
+    """One person's grade. The fields are the keys of its JSON."""
 
     id: str | None
     name: str
@@ -50,7 +50,7 @@ class Grade:
 
 
 class Graded(NamedTuple):
-    """A grade with what it rests on."""
+    """A grade, with the records that it is based on."""
 
     grade: Grade
     person: Person
@@ -60,7 +60,7 @@ class Graded(NamedTuple):
     entrant: Entrant | None = None
     disqualified: Disqualification | None = None
     is_waiting: bool = False
-    """Whether their latest work has yet to play."""
+    """Whether the person's latest work has not played yet."""
 
 
 class Grades(NamedTuple):
@@ -105,7 +105,7 @@ def _key(name: str, version: str) -> Key:
 
 
 def _opponent(entrants: Sequence[Entrant], given: str, standings: dict[Key, Row]) -> Entrant:
-    """By its name, or by the path that the tournament file gives for it."""
+    """Return the opponent that `given` names: by its name, or by its path in the tournament file."""
     possible = [each for each in entrants if each.is_opponent] or entrants
     names = (name_key(given), name_key(given.rstrip("/").rpartition("/")[2].partition(".")[0]))
     found = next((each for name in names for each in possible if name_key(each.name) == name), None)
@@ -172,7 +172,7 @@ def _grade(
 
 
 def _entrant_of(listing: Listing, entrants: Sequence[Entrant]) -> Entrant | None:
-    """Where a bot plays several times, the entrant with its own name counts."""
+    """Return the bot's entrant, or None. If it is entered several times, prefer the entrant with its name."""
     own = [each for each in entrants if each.bot_id == listing.id]
     return max(own, key=lambda each: name_key(each.name) == name_key(listing.name), default=None)
 
@@ -223,7 +223,8 @@ def _undecided(rows: Sequence[Graded], deals: int, shares: dict[Key, Shares]) ->
     judged = [row.grade for row in rows if row.grade.verdict]
     undecided = [grade for grade in judged if grade.verdict == "undecided"]
     sentence = f"Undecided: {len(undecided)} of {counted(len(judged), 'verdict')}."
-    # An interval shrinks with the root of the deals, and settles once it clears either line.
+    # An interval shrinks with the square root of the number of deals. The verdict is decided once the
+    # interval is above 0.5, or below 0.5 plus the margin.
     factors = sorted(
         ((each.interval[1] - each.interval[0]) / 2 / max(each.score - 0.5, 0.5 + DEFAULT_MARGIN - each.score))
         ** 2
@@ -243,7 +244,7 @@ def _undecided(rows: Sequence[Graded], deals: int, shares: dict[Key, Shares]) ->
 
 
 def grades_csv(rows: Sequence[Graded]) -> str:
-    """The list's own columns come first, so that the site's gradebook knows each row."""
+    """Return the grades as CSV. The class list's columns come first, so that a gradebook knows each row."""
     theirs = list(rows[0].person.columns)
     ours = [each.name for each in fields(Grade) if each.name not in map(folded, theirs)]
     headers = sorted([*theirs, *ours], key=lambda header: folded(header) == LAST_COLUMN)

@@ -37,7 +37,7 @@ from arena.workers.pools import RunOptions, open_builder
 
 # A check runs one stranger's process, with its scratch folder, beside built-in bots.
 _CHECK_MB = 1024
-# A number that more entries share is the course's or a date, and not a student's.
+# A number that appears in more entries than this is a course number or a date, not a student's id.
 _MOST_PER_STUDENT = 3
 
 
@@ -48,9 +48,9 @@ class Entry(NamedTuple):
     bot: str
     hand_ins: list[HandIn]
     attempts: list[Attempt]
-    """The oldest first."""
+    """The attempts, oldest first."""
     problem: str = ""
-    """Why it cannot be stored."""
+    """Why the entry cannot be stored."""
     author: str = ""
 
 
@@ -59,25 +59,25 @@ class ClassOptions(NamedTuple):
     anonymous: bool | None
     """None unless --anonymous or --named is given."""
     confirm: Confirm
-    """Is asked before a new list changes whose work counts."""
+    """Called before a new class list changes whose work counts."""
 
 
 class Taken(NamedTuple):
-    """What became of an entry's latest attempt."""
+    """The result of submitting an entry's latest attempt."""
 
     entry: Entry
     outcome: Literal["new", "changed", "unchanged", "failed", "waiting"]
     findings: Findings
     before: roster.Listing | None = None
-    """What was submitted under its name until now."""
+    """The bot that had the entry's name before this submission."""
     kept: roster.Submission | None = None
-    """The earlier submission that an unchanged one stands on."""
+    """If the entry is unchanged, the earlier submission that still counts."""
     after: Listing | None = None
-    """What is submitted under its name now."""
+    """The bot that has the entry's name now."""
 
     @property
     def shown_as(self) -> str:
-        """Its bot's name, with whose it is if that is a pseudonym."""
+        """The bot's name. If that is a pseudonym, the owner is shown too."""
         is_anonymous = self.after and self.after.is_anonymous
         return f"{one_line(self.entry.shown_as)} ({self.entry.bot})" if is_anonymous else self.entry.bot
 
@@ -91,7 +91,7 @@ def submit_each(
     class_options: ClassOptions,
     say: Callable[[str], None],
 ) -> Iterator[Taken]:
-    """Enter each hand-in, several at a time. They are strangers' code."""
+    """Submit each hand-in as strangers' code, several at a time, and yield the results."""
     class_file = class_options.class_file
     everyone = read_class_list(class_file) if class_file else people.class_list(home)
     checked_author(options.author or "")
@@ -105,7 +105,9 @@ def submit_each(
         builder = open_builder(home, run_options, listener, strangers=True)
         say(_what_was_seen(download))
         if download.passed_over:
-            listener.note(f"Left out, as no bot's files: {some_of([*map(one_line, download.passed_over)])}.")
+            listener.note(
+                f"Skipped, as not part of a bot: {some_of([*map(one_line, download.passed_over)])}."
+            )
         if anonymous and not class_options.anonymous:
             is_new = not roster.pseudonyms(home)
             listener.note(
@@ -134,7 +136,7 @@ def _entries(
     anonymous: bool,
     note: Callable[[str], None],
 ) -> list[Entry]:
-    """Store the list and who sent each hand-in, and put together those that make one bot."""
+    """Store the class list and each hand-in's senders. Return the hand-ins grouped into one entry per bot."""
     class_list = ClassList(everyone)
     entries, distinct = [], dict[str, HandIn]()
     for each in hand_ins:
@@ -177,7 +179,7 @@ def _entries(
     for bot_id, own in by_bot.items():
         attempts = without_reports(sorted((a for each in own for a in each.attempts), key=lambda a: a.stamp))
         if len(own) > 1 and not all(attempt.stamp for attempt in attempts):
-            # At most one of them has new files.
+            # At most one of the attempts has new files.
             attempts = [
                 max(
                     attempts,
@@ -197,11 +199,11 @@ def _what_was_seen(download: Download) -> str:
 
 
 def _submit(home: Home, builder: Builder, entry: Entry, options: SubmitOptions) -> Taken:
-    """Earlier attempts are stored too, since a deadline may fall before the latest."""
+    """Submit an entry's latest attempt. Store earlier ones too, since the latest may be after a deadline."""
     before = roster.find(home, entry.bot)
     stored = {each.attempt for each in before.submissions if each.status != "pending"} if before else set()
     for attempt in entry.attempts[:-1]:
-        # Without a time of its own, it would count as the latest.
+        # An old attempt that has no time of its own would wrongly count as the latest.
         if attempt.stamp not in stored and (attempt.at or attempt.stamp > max(stored, default="")):
             _submit_attempt(home, builder, entry, attempt, options)
     taken = _submit_attempt(home, builder, entry, entry.attempts[-1], options)
@@ -213,7 +215,7 @@ def _submit(home: Home, builder: Builder, entry: Entry, options: SubmitOptions) 
 def _arrival(attempt: Attempt, given: datetime | None) -> Arrival:
     at, mark = attempt.at or given, attempt.mark
     if mark == "on-time" and given:
-        # A time that the teacher gives says more than the lack of a mark.
+        # A time that the teacher gives overrides the site's lack of a "late" mark.
         mark = ""
     return Arrival(at, mark or ("" if at else "untimed"), attempt.stamp, attempt.hand_in)
 
@@ -234,18 +236,19 @@ def _submit_attempt(
         same = [_corrected(home, each, attempt, options.at) for each in same]
         if listing and options.author:
             roster.set_author(home, name, checked_author(options.author))
-    # Extensions and late work are submitted singly, and taking the download again must not undo them.
+    # Extensions and late work are submitted one by one. Reading the download again must not undo them.
     if any(each.status == "passed" for each in same):
         return Taken(entry, "unchanged", Findings(name, bot.version), kept=same[-1])
     if same:
         arrival = arrival._replace(at=datetime.fromisoformat(same[-1].submitted_at), mark=same[-1].mark)
-    # Whoever the class list names as the author stays so, whatever a bot.toml says.
+    # The author from the class list overrides the author in a bot.toml.
     author = options.author or entry.author or None
     submission = accept(home, bot, name=name, author=author, arrival=arrival)
     try:
         findings = examine(home, builder, submission, options.divisions)
     except MissingToolchain as error:
-        # One language must not hold up the class. Any other lack would meet every hand-in, and stops them.
+        # A missing toolchain for one language must not hold up the class. Any other fault of the machine
+        # would affect every hand-in, so it stops them all.
         return Taken(entry, "waiting", Findings(name, bot.version, problem=str(error)))
     return Taken(entry, "new" if findings.passed else "failed", findings)
 
@@ -266,11 +269,11 @@ def _taken_before(home: Home, listing: Listing, source_hash: str, attempt: Attem
 
 
 def _corrected(home: Home, stored: Submission, attempt: Attempt, given: datetime | None) -> Submission:
-    """Store what a later download says of the time of work that was taken before."""
+    """Correct a stored submission's time or late mark from a later download, and return the submission."""
     if attempt.mark == "on-time" and stored.mark == "late":
         roster.set_mark(home, stored, "on-time")
         return replace(stored, mark="on-time")
-    # Work cannot have come after the arena first took it.
+    # Work cannot have been handed in after the arena first stored it.
     if given and stored.mark == "untimed" and timestamp(given) <= stored.submitted_at:
         roster.set_time(home, stored, given)
         return replace(stored, mark="", submitted_at=timestamp(given))
@@ -278,7 +281,7 @@ def _corrected(home: Home, stored: Submission, attempt: Attempt, given: datetime
 
 
 def lookalikes(every: Sequence[Taken]) -> Iterator[str]:
-    """Sentences about those that play and may be copies, or may be one student's."""
+    """Yield warnings about playing bots that have the same files, or that may come from one student."""
     by_version, by_mark = defaultdict(list), defaultdict(list)
     for each in every:
         if each.outcome in ("failed", "waiting") or (each.after and each.after.is_retired):

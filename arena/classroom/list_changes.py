@@ -11,11 +11,11 @@ from arena.submissions.owners.grouping import regroup
 from arena.submissions.owners.naming import Namer
 
 Confirm = Callable[[list[str]], None]
-"""It is told in sentences what would change, and raises unless that is wanted."""
+"""A function that is given sentences about what would change. It raises unless the user agrees."""
 
 
 def confirm_list(home: Home, everyone: Sequence[Person], confirm: Confirm) -> None:
-    """Ask if this list would change whose work counts for anyone. Nothing is stored."""
+    """Ask for confirmation if this class list would change whose work counts. Nothing is stored."""
     if people.class_list(home) in ([], everyone):
         return
     with home.writing(keep=False):
@@ -27,7 +27,7 @@ def confirm_list(home: Home, everyone: Sequence[Person], confirm: Confirm) -> No
 
 
 def set_list(home: Home, everyone: Sequence[Person]) -> None:
-    """Store the list, and give the hand-ins the bots that follow from it."""
+    """Store the class list, and assign the hand-ins to bots according to it."""
     with home.writing():
         people.set_class_list(home, everyone)
         regroup(home, Namer(home, anonymous=bool(roster.pseudonyms(home))), {}, lambda text: None)
@@ -41,7 +41,7 @@ def _changes(before: Sequence[Owned], after: Sequence[Owned]) -> Iterator[str]:
         if old:
             gone.remove(old)
         was, now = _files(old) if old else None, _files(new)
-        # Nobody loses by a hand-in that matched nobody until now.
+        # No warning is needed when a person gains a hand-in that matched nobody until now.
         is_found = was is None and now not in counted_before
         if was != now and not is_found:
             yield (
@@ -53,7 +53,10 @@ def _changes(before: Sequence[Owned], after: Sequence[Owned]) -> Iterator[str]:
 
 
 def _same_person(person: Person, among: Sequence[Owned]) -> Owned | None:
-    """Two exports of one class may know its people by different ids."""
+    """Return the item of `among` that is the same person, or None.
+
+    A unique name is tried first, because two exports of one class may use different ids.
+    """
     ids = {person.id, *person.other_ids} - {""}
     by_id = [each for each in among if not ids.isdisjoint({each.person.id, *each.person.other_ids})]
     by_name = [each for each in among if person.name and each.person.name == person.name]

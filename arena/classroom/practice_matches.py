@@ -1,4 +1,4 @@
-"""Matches to tell in a note, played on other deals than those of a tournament that will deal them again."""
+"""Practice matches for feedback notes. They use other deals, because the tournament will reuse its own."""
 
 from collections.abc import Sequence
 

@@ -11,14 +11,14 @@ from arena.process.limits import RESTING_TASKS
 from arena.process.program import Stage
 
 LONGEST_SECONDS = 5.0
-"""A process plays on for as long as the longest leg lasts, so a slow leak does no more harm than there."""
+"""A process is reused for only as long as the longest leg lasts, so reuse makes a slow leak no worse."""
 
 _FILES_EACH = 8
 
 
 @dataclass(eq=False)
 class Seated:
-    """A player, and all that its process has been through."""
+    """A player, with the deals that its process has seen and the time that it has played."""
 
     key: Hashable
     player: BotPlayer
@@ -28,11 +28,11 @@ class Seated:
 
 
 class Bench:
-    """One worker's. Together, those on it hold no more memory and scratch space than one bot's memory."""
+    """One worker's resting processes. Their memory and scratch space together fit one bot's memory limit."""
 
     def __init__(self, workers: int) -> None:
         self._resting: list[Seated] = []
-        """The one that has waited longest comes first."""
+        """The resting processes. The process that has waited longest comes first."""
         self._restless: set[Hashable] = set()
         self._most_tasks = RESTING_TASKS // workers
         self._most = max(0, resource.getrlimit(resource.RLIMIT_NOFILE)[0] - 128) // _FILES_EACH
@@ -41,7 +41,10 @@ class Bench:
         return bool(self._resting)
 
     def take(self, key: Hashable, deals: Collection[bytes], stage: Stage) -> Seated | None:
-        """A process that has seen none of these deals: one that had would know its opponent's cards."""
+        """Resume and return a resting process that has seen none of these deals, or return None.
+
+        A process that had seen one of the deals would know its opponent's cards.
+        """
         for each in reversed(self._resting):
             if each.key == key and each.deals.isdisjoint(deals):
                 self._resting.remove(each)
@@ -53,7 +56,7 @@ class Bench:
         return None
 
     def keep(self, seated: Seated, memory_mb: int) -> bool:
-        """Return whether it rests now. If not, the caller ends it."""
+        """Put a process on the bench, and return whether that worked. If not, the caller must end it."""
         is_fit = seated.seconds < LONGEST_SECONDS and seated.key not in self._restless
         if not (self._most and is_fit and (holds := seated.player.rest())):
             return False

@@ -26,21 +26,21 @@ class Played(NamedTuple):
 
 class LegOutcome(NamedTuple):
     matches: list[Played]
-    """Those of the first deals. The rest were not played."""
+    """The matches of the first deals. The remaining deals were not played."""
     start_seconds: float
-    """What starting its processes took, here or at an earlier table."""
+    """The time that starting the leg's processes took, here or at an earlier table."""
     play_seconds: float
     turn_seconds: list[float]
-    """By entrant, its own part of `play_seconds`."""
+    """Each entrant's own part of `play_seconds`."""
     starved: int | None
-    """At whose turn the next match was voided, if it was."""
+    """The entrant during whose turn the next match was voided, or None."""
     times: list[Times]
-    """By entrant."""
+    """The times of each entrant."""
 
 
 @contextmanager
 def seated(jobs: Sequence[Job], division: Division, stage: Stage) -> Iterator[list[BotPlayer]]:
-    """Players for these jobs. When the block ends normally, they may exit by themselves."""
+    """Yield a player for each job. If the block ends normally, their processes may exit by themselves."""
     players = [BotPlayer(job, division, stage) for job in jobs]
     try:
         yield players
@@ -54,16 +54,16 @@ def seated(jobs: Sequence[Job], division: Division, stage: Stage) -> Iterator[li
 class Contender(NamedTuple):
     job: Job
     key: Hashable = None
-    """Equal for processes that may stand in for each other."""
+    """A value that is equal for processes that can replace each other."""
     plays_on: bool = False
-    """Whether it has other tables to come."""
+    """Whether the entrant has more tables to play."""
 
 
 @contextmanager
 def _from_the_bench(
     entrants: Sequence[Contender], division: Division, stage: Stage, deals: set[bytes], bench: Bench
 ) -> Iterator[list[BotPlayer]]:
-    """Like `seated`, with processes that have played before and may play on."""
+    """Yield players as `seated` does, but reuse processes from the bench and put them back afterwards."""
     present = [
         bench.take(key, deals, stage) or Seated(key, BotPlayer(job, division, stage))
         for job, key, _ in entrants

@@ -24,11 +24,11 @@ class BotPlayer:
 
     def __init__(self, job: Job, division: Division, stage: Stage) -> None:
         self.times = Times()
-        """These, and `turn_seconds`, are whole once it has been closed or rests."""
+        """The bot's times. They and `turn_seconds` are complete only once the player is closed or resting."""
         self.launch_seconds = 0.0
-        """The wall time of its last start, the arena's share included."""
+        """The wall time of the last start, including the arena's own work."""
         self.has_launched = False
-        """Whether that was at this table."""
+        """Whether the last start was at this table."""
         self.move_seconds: list[float] = []
         self.turn_seconds = 0.0
         """The wall time of the slow turns."""
@@ -44,7 +44,7 @@ class BotPlayer:
 
     @property
     def is_playing(self) -> bool:
-        """Whether it has a process, which it has not after a fault."""
+        """Whether the player has a process. After a fault it has none."""
         return self._program is not None
 
     def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
@@ -52,11 +52,11 @@ class BotPlayer:
         self._unsent += to_line(match.start_message(seat))
 
     def sit(self, seat: int, record: Record) -> None:
-        """Have a process ready that has answered hello. Raises Forfeit."""
+        """Take a seat, and start a process and send it hello if there is none. Raises Forfeit."""
         self._seat = seat
         self._record = record
         self._time_ms = self._move_ms + self._division.limits.bank_ms
-        # A bot that has not been asked for many matches is replaced before their lines outgrow its pipe.
+        # If a bot has had no turn for many matches, it is restarted before its unsent lines outgrow its pipe.
         if len(self._unsent) > 32 * 1024:
             self.dismiss()
             self.close()
@@ -96,32 +96,32 @@ class BotPlayer:
         return reply.move
 
     def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
-        # It travels with the next turn, which saves a write and a wake-up.
+        # The end message is sent with the next turn, which saves a write and a wake-up.
         self._unsent += to_line(match.end_message(self._seat, places))
         self._finished = self._record, self._seat
         self._keep_log(self._record, self._seat)
 
     def dismiss(self) -> None:
-        """Send what is still to send, and let the process exit."""
+        """Send any unsent messages, and let the process exit."""
         if self._program:
             self._program.dismiss(self._unsent)
 
     def close(self) -> None:
-        """End the process. Its last words are kept with the last match that it finished."""
+        """End the process. The rest of its log is stored with the last match that it finished."""
         if self._program:
             self._program.close()
             self._settle(self._program)
             self._program = None
 
     def rest(self) -> Holding | None:
-        """Keep its process for another table, if it has one that can wait. Return what that holds."""
+        """Stop the process and keep it for another table. Return what it holds, or None if it cannot rest."""
         if self._program and (used := self._program.rest()):
             self._settle(self._program)
             return used
         return None
 
     def play_on(self, stage: Stage) -> bool:
-        """End its rest, if its process is still fit. Its figures begin anew."""
+        """Reset the times and resume the resting process. Return whether the process can still play."""
         self.times, self.move_seconds, self.turn_seconds, self.has_launched = Times(), [], 0.0, False
         self._stage = stage
         return self._program is not None and self._program.play_on(stage)

@@ -1,4 +1,4 @@
-"""What a match is played under, and what is left of it."""
+"""The terms of a match, and the record that it leaves."""
 
 from msgspec import Struct, field
 from msgspec.structs import asdict
@@ -53,7 +53,7 @@ class Fault(Struct, frozen=True):
 
 
 class Record(Struct):
-    """With its deal, all that is needed to tell a match again."""
+    """All that is needed to replay a match, apart from its deal."""
 
     moves: list[Move] = field(default_factory=list)
     places: list[int] = field(default_factory=list)
@@ -63,4 +63,4 @@ class Record(Struct):
     banks: list[tuple[int, int]] = field(default_factory=list)
     """For each move that ran over: its index, and the milliseconds then left in its seat's bank."""
     logs: dict[int, str] = field(default_factory=dict)
-    """By seat."""
+    """Each seat's standard error, by seat."""

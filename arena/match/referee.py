@@ -11,7 +11,7 @@ from arena.match.record import Division, Fault, Record
 
 
 class Forfeit(Exception):
-    """A player's way to give up its match."""
+    """Raised by a player to give up its match."""
 
     def __init__(self, fault: Fault) -> None:
         self.fault = fault
@@ -72,7 +72,11 @@ def play_match(
 
 
 def _places(by_rules: Sequence[int], faults: Sequence[Fault]) -> list[int]:
-    """Seats that forfeited come last, a later forfeit ahead of an earlier. Those that never started tie."""
+    """Return the places by seat, allowing for forfeits.
+
+    Seats that forfeited come last, with a later forfeit ahead of an earlier one. Seats that never started
+    tie.
+    """
     scores = [(1, -place) for place in by_rules]
     for order, fault in enumerate(faults, 1):
         scores[fault.seat] = (0, 0 if fault.starting else order)

@@ -23,7 +23,7 @@ class Step(NamedTuple):
     move: Move | None
     events: Sequence[Event]
     views: list[View]
-    """By seat, afterwards."""
+    """Each seat's view after this step."""
     to_move: int | None
 
 
@@ -31,7 +31,7 @@ class Choice(NamedTuple):
     """A move that a bot made itself: not a forced one, and not a stand-in's."""
 
     move: int
-    """Its index."""
+    """The move's index in the match."""
     seat: int
     start: Message
     turn: Message
@@ -67,7 +67,7 @@ def _play_again(
 
 
 def events_of(division: Division, deal: bytes, record: Record) -> list[Event]:
-    """Everything that happened, with every card shown."""
+    """Return every event of the match, with every card shown."""
     events: list[Event] = []
     check_record(division, deal, record, lambda seat, move, new, state: events.extend(new))
     return events
@@ -85,7 +85,7 @@ def steps_of(division: Division, deal: bytes, record: Record) -> list[Step]:
 
 
 def input_of(division: Division, deal: bytes, record: Record, seat: int) -> bytes:
-    """The lines that this seat's bot was sent, numbered as for a process that began with this match."""
+    """Return the lines that this seat's bot was sent, numbered as if its process began with this match."""
     return division.hello() + b"".join(map(to_line, check_record(division, deal, record)[seat]))
 
 

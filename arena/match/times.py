@@ -12,19 +12,21 @@ _SHORTEST = 1e-6
 
 
 class Times(Struct):
-    """Each figure is the worst that was seen."""
+    """A bot's move times, and the worst figure that was seen for each of its limits."""
 
     moves: dict[int, int] = field(default_factory=dict)
-    """How many took up to each power of `_STEP` microseconds. Unlike medians, these add up."""
+    """A histogram: the number of moves up to each power of `_STEP` microseconds. Unlike medians, histograms
+    can be added.
+    """
     worst_ms: float = 0.0
     bank_ms: int = 0
-    """Used in one match."""
+    """The most of the time bank that was used in one match."""
     start_ms: float = 0.0
     memory_mb: float = 0.0
 
     @property
     def median_ms(self) -> float:
-        """To within about 2%."""
+        """The median time of a move, accurate to about 2%."""
         left = sum(self.moves.values()) / 2
         for power, count in sorted(self.moves.items()):
             if (left := left - count) <= 0:
@@ -32,7 +34,10 @@ class Times(Struct):
         return 0.0
 
     def count_moves(self, seconds: Sequence[float]) -> None:
-        """Sorting and cutting costs a tenth of what a logarithm for each move would."""
+        """Add these move times to the histogram.
+
+        Sorting and slicing them costs a tenth as much as taking a logarithm for each move.
+        """
         ordered, start = sorted(seconds), 0
         while start < len(ordered):
             power = math.ceil(math.log(max(ordered[start] / _SHORTEST, 1), _STEP))

@@ -12,7 +12,7 @@ from arena.process.launcher import Cancelled, Child
 from arena.process.meter import Meter
 from arena.process.steal import StolenTime
 
-# A compiler's first errors are the ones that count, and a script's last words.
+# Both ends of the output are kept: a compiler's first errors matter most, and so do a script's last lines.
 _KEPT_AT_EACH_END = 32 * 1024
 _SLICE = 0.25
 
@@ -32,7 +32,7 @@ class _Clock:
         self._looked = time.monotonic()
 
     def left(self) -> float:
-        """Raises Starved once the machine has kept the program waiting nearly all of a long time."""
+        """Return the seconds left. Raises Starved if the machine kept the program waiting far too long."""
         if (gap := time.monotonic() - self._looked) > _SLICE / 2:
             cpu, waiting = self._meter.cpu, self._meter.waiting
             self._meter.read()
@@ -47,7 +47,7 @@ class _Clock:
 
 
 def run_to_end(job: Job, sandbox: Sandbox, *, seconds: float, cancel: int | None = None) -> Finished:
-    """Run a job for at most `seconds`, less its waits for a core.
+    """Run a job for at most `seconds`, not counting the time it waits for a core.
 
     Raises Cancelled as soon as the descriptor `cancel` is readable.
     """

@@ -1,4 +1,4 @@
-"""Whether the machine may have made a program fail. A program's own words never settle that alone."""
+"""Deciding whether the machine made a program fail. The program's own output is never proof by itself."""
 
 import os
 import re
@@ -17,7 +17,7 @@ _NEVER_STARTED = ("bwrap: ", "arena: cannot start ")
 
 
 def require_sound_machine(job: Job, sandbox: Sandbox, ending: Ending, log: str) -> None:
-    """Call it for a program that failed. Raises SetupError unless the failure is the program's own."""
+    """Raise SetupError if a program's failure may be the machine's fault. Call it only after a failure."""
     if not ending.excess and (
         cause := ending.shortage or _lack_of_room(job, sandbox, log) or _no_start(job, sandbox, log)
     ):
@@ -25,7 +25,10 @@ def require_sound_machine(job: Job, sandbox: Sandbox, ending: Ending, log: str) 
 
 
 def _lack_of_room(job: Job, sandbox: Sandbox, log: str) -> str:
-    """A program may have removed its half-written file before the keeper looked."""
+    """Return a message if the log says that a disk is full and a disk has little room, or else "".
+
+    The log is needed because a program may remove its half-written file before the keeper checks the disk.
+    """
     if _NO_ROOM.search(log):
         for folder in job.disks(sandbox, tempfile.gettempdir()):
             if shutil.disk_usage(folder).free < guaranteed_mb(job) * MB:

@@ -11,7 +11,7 @@ from arena.process.system import DEVICES, is_within, system_paths
 FOLDER = "/bot"
 SCRATCH = "/scratch"
 
-# Root's sandbox runs this before it has given up root, so it is never looked for on a PATH.
+# When the arena is root, setpriv starts as root, so it is never looked up on a PATH.
 _SETPRIV = ("/usr/bin/setpriv", "/bin/setpriv")
 _NAMESPACES = ["--unshare-ipc", "--unshare-pid", "--unshare-uts", "--unshare-cgroup-try"]
 _DEVICE_LINKS = {
@@ -24,7 +24,7 @@ _DEVICE_LINKS = {
 # This tells the keeper that the mounts are ready, and waits until it has opened the scratch folder.
 _MEET_KEEPER = "echo >&5; read -r _ <&5"
 # bwrap's own two processes keep descriptors 0 to 2 open, so a bot that closed its output would look alive.
-# The pipes pass them by as 3 and 4.
+# The bot's pipes therefore pass through bwrap as descriptors 3 and 4.
 _HAND_OVER = 'exec "$@" <&3 >&4 3<&- 4<&- 5<&-'
 
 
@@ -81,7 +81,7 @@ def _mounts(sandbox: Sandbox, job: Job, scratch: str) -> list[str]:
         if os.path.dirname(path) == "/" and os.path.islink(path):
             mounts += ["--symlink", os.readlink(path), path]
         else:
-            # Left to itself, bwrap makes the folders above a mount private to root.
+            # By default, bwrap makes the folders above a mount private to root.
             mounts += ["--dir", os.path.dirname(path), "--ro-bind-try", path, path]
     mounts += ["--bind" if job.is_build else "--ro-bind", job.folder, FOLDER, "--chdir", FOLDER]
     # For a plain user, bwrap's --dev creates a second user namespace, to mount terminals that no bot needs.

@@ -12,7 +12,7 @@ MB = 1024 * 1024
 
 
 def core_count() -> int:
-    """Return how many cores this process may keep busy. A quota's part of a core counts as a whole one."""
+    """Return how many cores this process may keep busy. A fraction of a core in a quota is rounded up."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     for group in _control_groups("cpu"):
         quota = _words(group, "cpu.max") or _words(group, "cpu.cfs_quota_us", "cpu.cfs_period_us")
@@ -40,7 +40,7 @@ def free_memory_mb() -> int:
 
 
 def how_many_fit(megabytes: int) -> int:
-    """Return how many jobs of this size the free memory has room for. One may always run."""
+    """Return how many jobs of this size fit in the free memory, but at least one."""
     return max(1, free_memory_mb() // megabytes)
 
 

@@ -16,12 +16,13 @@ from arena.process.steal import TICK, StolenTime
 
 QUICK = 0.002
 SLICE = 0.05
-# A turn that has lasted this many times its limit is void if the bot has had next to no time on a core,
-# and at the second figure it ends either way. A void match is a second chance, so it must be rare.
+# After STARVED times its limit, a turn is void if the bot has had almost no time on a core. After LONGEST
+# times its limit, the turn ends in any case. A void match is a second chance, so it must be rare.
 STARVED = 10
 LONGEST = 50
 
-# Off-turn computing beyond this gets a bot paused between its turns. A hundredth of all time is forgiven.
+# A bot that computes for more seconds than this outside its turns is paused between turns. A hundredth of the
+# elapsed time is not counted.
 _OFF_TURN_ALLOWANCE = 0.02
 _FORGIVEN = 0.01
 # When the arena wakes this much too late and was not waiting for a core, it was suspended.
@@ -36,7 +37,7 @@ class Starved(SetupError):
 
 
 class Account:
-    """Sorts one program's CPU time into what its turns explain and what it computed off turn."""
+    """Splits one program's CPU time into the time used in its turns and the time used outside them."""
 
     def __init__(self, meter: Meter, core: int | None = None) -> None:
         self.meter = meter
@@ -50,7 +51,7 @@ class Account:
         self._read_at = monotonic()
 
     def read(self, *, on_turn: float = 0.0) -> float:
-        """Take a reading. Up to `on_turn` of the new CPU time is the current turn's, and that is returned."""
+        """Read the meter, and return the new CPU time that belongs to the current turn, at most `on_turn`."""
         before, now = self.meter.cpu, monotonic()
         self.meter.read()
         self.stolen = self._stolen_time.take(self.core)
@@ -65,7 +66,7 @@ class Account:
         return this_turn
 
     def take_excess(self) -> float:
-        """The off-turn time, once it is more than is allowed; else 0."""
+        """Return and reset the off-turn time if it is over the allowance. Otherwise return 0."""
         excess = self.off_turn if self.off_turn > _OFF_TURN_ALLOWANCE else 0.0
         self.off_turn -= excess
         return excess
@@ -94,11 +95,11 @@ class TurnClock:
         return max(self.wall - self.waiting - self.stolen, self.cpu)
 
     def patience(self) -> float:
-        """How long to wait for output before the next `tick`."""
+        """Return how many seconds to wait for output before the next `tick`."""
         return max(0.0, self._ticked + self._patience - monotonic())
 
     def stop(self) -> bool:
-        """The reply is in. Return whether it came in time."""
+        """Stop the clock when the reply has arrived. Return whether it came in time."""
         gap = monotonic() - self._ticked
         if self._own_wait is None and gap <= self._patience:
             self.wall = gap
@@ -108,7 +109,7 @@ class TurnClock:
         return self.charged <= self.limit
 
     def tick(self) -> bool:
-        """There is no reply yet. Return whether there is time left for one."""
+        """Update the clock while there is no reply. Return whether the bot still has time."""
         if self.patience() > 0:
             return True
         before = self.wall
@@ -120,7 +121,7 @@ class TurnClock:
             for thread in runnable:
                 self._held[thread] += self.wall - before
             if not runnable:
-                # It may have run and replied since the reading, so its last wait is read again.
+                # The bot may have run and replied since the reading, so its last wait is read again.
                 self._advance(answered=False)
                 if self.charged >= self.limit:
                     return False
@@ -134,7 +135,11 @@ class TurnClock:
         return True
 
     def _is_starved(self) -> bool:
-        """One thread must have done the waiting: a bot could pass that from one new thread to the next."""
+        """Return whether the bot spent most of the turn waiting for a core, and hardly ran.
+
+        Only the longest wait of a single thread counts. Otherwise a bot could fake it with a chain of new
+        threads.
+        """
         waits = self._account.meter.waits_in_turn()
         longest = max((wait + self._held[thread] for thread, wait in waits.items()), default=0.0)
         return longest + self.stolen > self.wall / 2 and self.cpu < self.wall / LONGEST
@@ -143,7 +148,7 @@ class TurnClock:
         meter, now = self._account.meter, monotonic()
         gap, own_wait = now - self._ticked, waited("/proc/thread-self")
         if self._own_wait is None:
-            # With no baseline, nobody knows who waited for what, and the bot gets the benefit.
+            # Without an earlier reading, the waits are not known, so the bot gets the benefit of the doubt.
             self.cpu += self._account.read(on_turn=gap)
             meter.begin_turn()
             self.wall = min(gap, self._patience)

@@ -1,4 +1,4 @@
-"""Keeping a worker and its bots on one core. Only one of them runs at a time, so they lose nothing."""
+"""Keeping a worker and its bots on one core. Only one of them runs at a time, so this costs no speed."""
 
 import os
 import socket
@@ -11,7 +11,7 @@ from arena.process import launcher, tree
 
 @contextmanager
 def own_core() -> Iterator[int | None]:
-    """Pin this thread to a core that no other arena worker holds, or give None if there is none.
+    """Pin this thread to a core that no other arena worker holds. Yield the core, or None if none is free.
 
     The claim is a name in the abstract socket namespace, which every user shares and the kernel frees.
     """
@@ -33,7 +33,7 @@ def own_core() -> Iterator[int | None]:
 
 
 def move_to(keeper: int, core: int | None) -> bool:
-    """Put every thread below a keeper on this core, or let them have any. Return whether that worked."""
+    """Move every thread below a keeper to this core, or to any core for None. Return whether that worked."""
     try:
         cores = os.sched_getaffinity(keeper) if core is None else {core}
         for _, threads in tree.descendants(keeper):

@@ -56,7 +56,7 @@ def timed_out(clock: TurnClock, received: bytes, *, unread: bool = False, late: 
 
 
 def ended(ending: Ending, received: bytes, log: bytes) -> Failure:
-    """The failure of a program whose output has closed."""
+    """Return the failure of a program whose output has closed."""
     if ending.excess:
         return Failure("memory", ending.excess, "Use less. The limit on memory is memory_mb in hello.")
     how = describe_ending(ending)

@@ -57,7 +57,7 @@ def is_folder(path: AnyPath) -> bool:
 
 
 def is_direct(top: AnyPath, relative: str) -> bool:
-    """Return whether only real folders, or nothing, lie on the way from `top` to a path in it."""
+    """Return whether each folder between `top` and a path in it is a real folder or does not exist."""
     place = os.fspath(top)
     for part in relative.split("/")[:-1]:
         place = os.path.join(place, part)
@@ -72,8 +72,7 @@ def stays_inside(top: AnyPath, path: AnyPath) -> bool:
     try:
         real = os.path.realpath(path, strict=True)
     except OSError as error:
-        # Unless it is strict, realpath takes a link that it cannot look at, as on a very long path, for a
-        # file.
+        # Without `strict`, realpath treats a link that it cannot read, as on a very long path, as a file.
         if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
             return False
         real = os.path.realpath(path)
@@ -89,7 +88,7 @@ def remove(path: AnyPath) -> None:
     try:
         os.rmdir(path)
     except OSError:
-        # Both programs follow no link that they meet inside a folder.
+        # Neither chmod nor rm follows a link that it finds inside a folder.
         script = 'chmod -R u+rwx "$0" 2>/dev/null; rm -rf "$0"'
         child = os.posix_spawn("/bin/sh", ["sh", "-c", script, os.path.abspath(path)], {"PATH": os.defpath})
         os.waitpid(child, 0)
@@ -125,7 +124,10 @@ def move(source: AnyPath, target: AnyPath) -> None:
 
 @contextmanager
 def temporary_folder(parent: AnyPath | None = None) -> Iterator[str]:
-    """Like TemporaryDirectory, whose clean-up changes modes through links before Python 3.11.8."""
+    """Yield a temporary folder, and remove it afterwards.
+
+    TemporaryDirectory is not used: before Python 3.11.8, its clean-up changes modes through links.
+    """
     import tempfile
 
     folder = tempfile.mkdtemp(prefix="arena-", dir=parent)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 # In an argument, this stands for the scratch folder, whose path only the keeper knows.
 SCRATCH = "\0scratch"
-# And this for the working folder, which a sandbox may show under another path.
+# In an argument, this stands for the working folder, which a sandbox may show under another path.
 FOLDER = "\0folder"
 SCRATCH_MB = 128
 # What the arena tells a keeper.
 MAY_EXIT, RESTS, PLAYS_ON = b"+", b"z", b"w"
 RESTLESS_SECONDS = 0.02
-"""A program that computes for longer while it rests has woken itself."""
+"""A resting program that uses more CPU time than this has woken itself."""
 
 
 class Job(NamedTuple):
@@ -20,7 +20,7 @@ class Job(NamedTuple):
     """The working folder. It is read-only unless `is_build`."""
     env: dict[str, str]
     readable: list[str]
-    """What it may read besides its folder and the system's programs and libraries."""
+    """The paths that the program may read, besides its folder and the system's programs and libraries."""
     memory_mb: int
     scratch_mb: int = SCRATCH_MB
     files: int = 10_000
@@ -29,13 +29,13 @@ class Job(NamedTuple):
     network: bool = False
 
     def disks(self, sandbox: "Sandbox", temporary: str) -> list[str]:
-        """Return a folder on each disk that it can fill, given the one where scratch folders are made."""
+        """Return a folder on each disk that the job can fill. Scratch folders are made in `temporary`."""
         if sandbox.gives_tmpfs(self):
             return []
         return [temporary, os.path.dirname(self.folder)] if self.is_build else [temporary]
 
     def command(self, scratch: str, folder: str) -> tuple[list[str], dict[str, str]]:
-        """The arguments and the environment, for the two folders as the program sees them."""
+        """Return the arguments and the environment, with the two folders as the program sees them."""
 
         def filled(word: str) -> str:
             return word.replace(SCRATCH, scratch).replace(FOLDER, folder)
@@ -49,15 +49,15 @@ class Sandbox(NamedTuple):
     setting: str = ""
     """The path of bwrap, or the version of Landlock."""
     has_tmpfs: bool = False
-    """Whether it can mount a tmpfs of a given size."""
+    """Whether the sandbox can mount a tmpfs of a given size."""
 
     @property
     def helpers(self) -> int:
-        """How many processes of its own stand above a program."""
+        """The number of the sandbox's own processes that run above a program."""
         return 2 if self.kind == "bubblewrap" else 0
 
     def gives_tmpfs(self, job: Job) -> bool:
-        """Return whether the kernel limits this job's scratch folder. A build's is too large for memory."""
+        """Return whether this job's scratch folder is a tmpfs. A build's scratch is too large for memory."""
         return self.has_tmpfs and not job.is_build
 
 
@@ -73,11 +73,11 @@ class Ending(NamedTuple):
     """How a program ended."""
 
     status: int | None
-    """Its exit code, minus the signal that killed it, or None if the arena ended it."""
+    """The exit code, or the negated number of the signal that killed it, or None if the arena ended it."""
     excess: str = ""
-    """The limit that it went over."""
+    """A description of the limit that the program went over, or ""."""
     trouble: str = ""
-    """What went wrong with its keeper."""
+    """What went wrong with the program's keeper, or ""."""
     shortage: str = ""
     """What the machine lacked as the program ended, and what to do."""
     memory: int = 0

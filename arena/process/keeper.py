@@ -27,7 +27,7 @@ from arena.process.start import Launch, become_program
 
 POLL_SECONDS = 0.05 if tree.HAS_PROC else 0.25
 GRACE_SECONDS = 0.25
-# Dozens may rest at once, and polling each as often as a running one would cost a quarter of a core.
+# Dozens of programs may rest at once. Polling them as often as running ones would cost a quarter of a core.
 _REST_SECONDS = 1.0
 
 
@@ -66,11 +66,12 @@ def _keep(control: socket.socket, pipes: list[int]) -> None:
                 control.sendall(b"%d %d\n" % (os.getpid(), child))
                 ending = _watch(launch, gauge, child, control, gate)
             if job.is_build and not ending.excess:
-                # Its last processes may have changed the tree after the last look.
+                # The build's last processes may have changed its files since the last measurement.
                 ending = ending._replace(excess=gauge.excess())
             disks = job.disks(sandbox, temporary)
             if ending.status != 0:
-                # The kernel ends a process with SIGKILL, which a shell passes on and a compiler does not.
+                # Out of memory, the kernel sends SIGKILL. A shell's exit code shows that, but a compiler's
+                # does not.
                 was_killed = ending.status in (-signal.SIGKILL, 128 + signal.SIGKILL)
                 may_be_memory = was_killed or (job.is_build and ending.status)
                 ending = ending._replace(shortage=find_shortage(disks, kills if may_be_memory else None))
@@ -95,7 +96,7 @@ def _scratch_folder(temporary: str) -> Iterator[str]:
 
 @contextmanager
 def _user_for(job: Job, sandbox: Sandbox, folder: str, pipes: list[int]) -> Iterator[int | None]:
-    """As root, choose the program's user, and lend it what the program may write to."""
+    """Yield the program's user id, or None to keep ours. That user is given what the program may write to."""
     user = None if sandbox.kind == "none" else unprivileged.choose_id()
     if user is None:
         yield None
@@ -119,7 +120,7 @@ def _user_for(job: Job, sandbox: Sandbox, folder: str, pipes: list[int]) -> Iter
 
 @contextmanager
 def _started(launch: Launch, pipes: list[int]) -> Iterator[tuple[int, socket.socket]]:
-    """Start the program. Give its id and a socket to its sandbox, and afterwards kill all that is left."""
+    """Start the program, and yield its id and a socket to its sandbox. Afterwards, kill all its processes."""
     if sys.platform == "linux":
         libc.prctl(libc.SET_CHILD_SUBREAPER, 1)
     gate, far_end = socket.socketpair()
@@ -144,7 +145,7 @@ def _started(launch: Launch, pipes: list[int]) -> Iterator[tuple[int, socket.soc
 
 
 class _Grace:
-    """A program's moment to exit by itself. It lasts longer while the machine keeps the program waiting."""
+    """The short time that a program gets to exit by itself. It is longer if the program waits for a core."""
 
     def __init__(self) -> None:
         self._began = time.monotonic()
@@ -163,7 +164,7 @@ class _Grace:
 
 
 class _Rest:
-    """A program's wait, stopped, for its next table."""
+    """The time during which a program is stopped and waits for its next table."""
 
     def __init__(self) -> None:
         self._meter = Meter(os.getpid())
@@ -213,7 +214,7 @@ def _watch(launch: Launch, gauge: Gauge, child: int, control: socket.socket, gat
             if sandbox.kind == "bubblewrap" and status is not None and 128 < status < 128 + signal.NSIG:
                 status = 128 - status
             return Ending(status, excess, memory=gauge.peak_memory)
-        # The word to play on is sent before the program wakes, so it is there by now if that is the cause.
+        # PLAYS_ON is sent before the program is woken. So if the arena woke it, that message has arrived.
         if rest and rest.is_broken() and not select.select([control], [], [], 0)[0]:
             return Ending(None, memory=gauge.peak_memory)
 

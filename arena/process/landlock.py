@@ -22,7 +22,7 @@ _MACHINE = ("/proc/self", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/
 
 
 def abi_version() -> int:
-    """Raises OSError where the kernel has no Landlock."""
+    """Return the kernel's Landlock version. Raises OSError if the kernel has no Landlock."""
     return libc.call("syscall", _CREATE_RULESET, None, 0, 1)
 
 
@@ -74,13 +74,13 @@ def _rules(job: Job, abi: int) -> Iterator[Rule]:
         yield Rule("truncate")
     yield Rule("openat2", errno.ENOSYS)
     for call, flags in (("open", 1), ("openat", 2)):
-        # Landlock asks no right for the mode 3, which opens a device for its ioctls alone.
+        # Landlock does not restrict access mode 3, which opens a device only for ioctls.
         yield Rule(call, argument=flags, mask=3, when=(3,))
         if abi < 3:
             yield Rule(call, argument=flags, mask=os.O_TRUNC | 3, when=(os.O_TRUNC,))
     if abi < 6:
         yield Rule("kill tgkill rt_sigqueueinfo rt_tgsigqueueinfo", unless=(0, os.getpid()))
         yield Rule("tkill pidfd_send_signal")
-        # A file's owner is sent SIGIO.
+        # These calls set a file's owner process, and the kernel then sends SIGIO to that process.
         yield Rule("fcntl", argument=1, when=(8, 15))
         yield Rule("ioctl", argument=1, when=(0x8901, 0x8902))

@@ -57,7 +57,10 @@ class _Server:
             return self._running[1]
 
     def hand_over(self, descriptors: list[int]) -> None:
-        """Return once they have arrived: macOS loses descriptors that are closed while still in transit."""
+        """Send descriptors to the server, and wait until they have arrived.
+
+        macOS loses descriptors that are closed while they are still in transit.
+        """
         with self._lock:
             requests = self.ensure()
             socket.send_fds(requests, [b"+"], descriptors)
@@ -129,8 +132,8 @@ class Child:
             self.control.send(word)
 
     def send_signal(self, number: int, strays: Iterable[int] = ()) -> None:
-        """Signal the program's process group, and those of these processes that are the program's too."""
-        # The keeper's id is ours for as long as it holds its end of the socket.
+        """Signal the program's process group, and each process in `strays` that belongs to the program."""
+        # The keeper's id cannot be reused while the keeper holds its end of the socket.
         if self._ending is None and not self._hang_up.poll(0):
             signals.signal_group(self.keeper, number)
             signals.signal_descendants(self.keeper, strays, number)
@@ -146,7 +149,10 @@ class Child:
         return None
 
     def finish(self) -> Ending:
-        """Return once nothing of it is left. The program is killed at once, unless it was allowed to exit."""
+        """Wait until all the program's processes are gone, and return how it ended.
+
+        The program is killed at once, unless `allow_exit` was called.
+        """
         if self._ending is None:
             try:
                 if not self._may_exit:

@@ -51,7 +51,7 @@ class Gauge:
         self.tmpfs: int | None = None
         """A descriptor of the scratch folder, if that is a file system of its own."""
         self.is_confined = False
-        """Whether the program itself has started, in a sandbox."""
+        """Whether the program itself has started inside a sandbox."""
         self._job = job
         self._helpers = sandbox.helpers
         on_disk = filter(None, [scratch_folder, job.folder if job.is_build else ""])
@@ -74,7 +74,7 @@ class Gauge:
         return max(self._allowed.values(), default=self._job.scratch_mb)
 
     def excess(self) -> str:
-        """Measure again. Return the limit that the program is over, or ""."""
+        """Measure again, and return a description of the limit that the program is over, or ""."""
         job = self._job
         try:
             used = usage.measure(job, os.getpid(), helpers=self._helpers, mapped_before=self._used.mapped)
@@ -120,7 +120,11 @@ class Gauge:
         return ""
 
     def _excess_on_filling_disk(self) -> str:
-        """A program has many ways to hold a deleted file where nobody can measure it. All of them write."""
+        """Return a message if the program has written far too much and the disk is filling, or else "".
+
+        A program has many ways to hold a deleted file that cannot be measured, but all of them count as
+        writes.
+        """
         if not self._allowed:
             return ""
         self._ever_written |= usage.bytes_written(self._used)

@@ -5,7 +5,8 @@ import re
 from arena.protocol.wire import LINE_LIMIT
 
 _FILLER = re.compile(rb"\A(?:\s+|\xef\xbb\xbf)+")
-# Text that cannot become a reply gets this long to reach its line end, so that it is quoted whole.
+# Text that cannot become a reply may grow to this many bytes before its line ends, so that the error can
+# quote the whole line.
 _PATIENCE = 1024
 
 
@@ -14,17 +15,20 @@ class BadLine(Exception):
 
 
 class LineReader:
-    """Holds at most one line and one chunk. Blank lines, spaces and byte-order marks are passed over."""
+    """Splits output into lines. It holds at most one line and one chunk.
+
+    Blank lines, leading spaces and byte-order marks are skipped.
+    """
 
     def __init__(self) -> None:
         self.pending = b""
-        """It never starts with filler, so a line end in it means that `next_line` has something to say."""
+        """The unread output. It never starts with filler, so a line end in it means that a line is ready."""
 
     def feed(self, chunk: bytes) -> None:
         self.pending = _FILLER.sub(b"", self.pending + chunk, count=1)
 
     def next_line(self) -> bytes | None:
-        """The next line that is not blank, or None if it is not complete yet."""
+        """Return the next line that is not blank, or None if it is not complete yet."""
         line, end, rest = self.pending.partition(b"\n")
         if len(line.removesuffix(b"\r")) > LINE_LIMIT:
             raise BadLine(f"the line is longer than {LINE_LIMIT // 1024} KiB")

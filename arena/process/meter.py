@@ -7,8 +7,8 @@ from typing import NamedTuple
 from arena.process import tree
 from arena.process.steal import TICK
 
-# A turn may pass through a thread a few times on its way, each time briefly. A thread that goes to sleep
-# more often than that, and hardly runs in between, only ticks: the turn does not wait for it.
+# A turn may pass through a thread a few times, each time briefly. A thread that sleeps more often than that,
+# and hardly runs in between, is only a timer: the turn does not wait for it.
 _HAND_OVERS = 3
 _WORK_PER_WAKING = 0.000_25
 
@@ -36,7 +36,7 @@ class Meter:
         self._missed = 0.0
 
     def begin_turn(self) -> None:
-        """Judge each thread by what it does from the last reading on."""
+        """Start a turn: measure each thread's work from the last reading on."""
         self._at_turn = self._threads
 
     def read(self) -> None:
@@ -48,8 +48,9 @@ class Meter:
             cpu += _reaped_cpu(pid) + _own_cpu(pid)
             for thread in threads:
                 self._threads[thread] = _read_thread(thread, before.get(thread))
-        # A child that is reaped in the middle of a reading is missed once. What is missed twice went with a
-        # child that nobody waited for, and must not become credit. Reaped time is rounded down to ticks.
+        # A child that is reaped during a reading is missed once. CPU time that is missed twice was lost with
+        # a child that nobody waited for, and must not be credited to the bot. Reaped time is rounded down to
+        # ticks.
         missed = max(0.0, self.cpu - cpu - self._lost - 2 * TICK)
         gone = min(missed, self._missed)
         self._lost += gone
@@ -62,11 +63,11 @@ class Meter:
             if (wait := now.waited - before.get(thread, _UNSEEN).waited) > 0 and self._is_working(thread)
         ]
         if added:
-            # Threads also wait for each other, and that is not the machine's doing.
+            # Threads also wait for each other, and that is not the machine's fault.
             self.waiting += max(*added, sum(added) - (len(added) - 1) * ran)
 
     def runnable(self) -> list[str]:
-        """The threads at work that want a core. The kernel reports a wait only once it is over."""
+        """Return the working threads that want a core now. The kernel reports a wait only once it is over."""
         return [thread for thread in self._working() if tree.stat_fields(thread)[:1] == [b"R"]]
 
     def waits_in_turn(self) -> dict[str, float]:
@@ -93,7 +94,7 @@ def _read_thread(thread: str, before: _Thread | None) -> _Thread:
 
 
 def waited(thread: str) -> float:
-    """The seconds that a thread, given by its /proc folder, has spent ready to run but not running."""
+    """Return the seconds that a thread, given by its /proc folder, has spent ready to run but not running."""
     fields = tree.read(f"{thread}/schedstat").split()
     return int(fields[1]) / 1e9 if fields else 0.0
 

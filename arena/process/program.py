@@ -28,7 +28,8 @@ _QUICK_MS = round(QUICK * 1000)
 _CHUNK = 64 * 1024
 # Python takes a buffer of this size from its own pool, and nearly every reply fits in it.
 _SMALL_CHUNK = 448
-# A timer can wake a paused program. One that goes on like that for this long would starve its opponents.
+# A timer can wake a paused program. If it computes for this many seconds that way, it is killed, because it
+# would starve its opponents.
 _DEBT_LIMIT = 0.25
 _BRACE, _LINE_END = b"{\n"
 
@@ -55,9 +56,9 @@ class Stage:
             program.close()
 
     def watch(self, on_turn: "Program | None" = None) -> None:
-        """Now and then, look for programs that compute while it is not their turn."""
+        """Check for programs that compute outside their turn, at most once per SLICE."""
         if monotonic() >= self._next_look:
-            # Quick replies are read without a poll, which would have seen this.
+            # Check for cancellation here, because quick replies are read without the poll that would see it.
             if self._cancel_poll.poll(0):
                 raise Cancelled
             for program in self.programs:
@@ -75,7 +76,7 @@ class Program:
         self.slow_seconds = 0.0
         """The wall time of its exchanges that were not answered at once."""
         self.memory_mb = 0.0
-        """The most that it used, as its limit counts that. It is known once it has ended."""
+        """The most memory that the program used, counted as for its limit. It is known once it has ended."""
         self._job = job
         self._stage = stage
         self._child = child = Child(job, stage.sandbox, stage.core)
@@ -125,26 +126,26 @@ class Program:
         return self._wait(data[sent:], began, limit)
 
     def look(self) -> None:
-        """Pause a program that computes off turn. One that wakes itself pays on its next turn."""
+        """Pause the program if it computes off turn. If it wakes itself, its next turn is charged."""
         meter = self._account.meter
         before = set(meter.pids)
         self._account.read()
         excess = self._account.take_excess()
-        # A child that nobody waits for takes its CPU time with it, so one that ends off turn counts too.
+        # The CPU time of a child that nobody waits for is lost, so a child that ends off turn counts too.
         if excess or not before.issubset(meter.pids):
             self._debt += excess if self._paused else 0
             self._paused, self._plain = True, False
             self._signal(signal.SIGKILL if self._debt > _DEBT_LIMIT else signal.SIGSTOP)
 
     def take_log(self) -> bytes:
-        """The end of what it has written to standard error since the last call."""
+        """Return the end of what the program has written to standard error since the last call."""
         self._read_log()
         log, self._log = self._log, b""
         return log
 
     def dismiss(self, data: bytes) -> None:
-        """Send those of the last lines that fit whole, and let the program exit by itself."""
-        # Its keeper may not have looked yet.
+        """Send as many whole lines of `data` as fit in the pipe, and let the program exit by itself."""
+        # Measure here, because the keeper may not have measured the program yet.
         self.memory_mb = (
             usage.measure(self._job, self._child.keeper, helpers=self._stage.sandbox.helpers).memory / MB
         )
@@ -156,7 +157,10 @@ class Program:
         self._child.allow_exit()
 
     def rest(self) -> Holding | None:
-        """Stop it and take it off its stage, unless it has misbehaved. Return what it holds meanwhile."""
+        """Stop the program and take it off its stage. Return what it holds, or None if it cannot rest.
+
+        A program that has misbehaved cannot rest.
+        """
         if not (self._plain and tree.HAS_PROC):
             return None
         self._account.read()
@@ -168,7 +172,10 @@ class Program:
         return holding
 
     def play_on(self, stage: Stage) -> bool:
-        """End its rest on this stage. Return False, and leave it stopped, if it has stirred meanwhile."""
+        """Resume a resting program on this stage, and return True.
+
+        If it ran while resting, leave it stopped and return False.
+        """
         meter = self._account.meter
         before = meter.cpu, set(meter.pids)
         self._account.read()
@@ -194,7 +201,7 @@ class Program:
             self._child.close()
 
     def require_sound_machine(self, log: str) -> None:
-        """After a failure and `close`: raise SetupError if the machine may have caused it."""
+        """Raise SetupError if the machine may have caused the failure. Call it after `close`."""
         require_sound_machine(self._job, self._stage.sandbox, self._child.finish(), log)
 
     def _exchange_with_care(self, data: bytes, limit: float) -> bytes:
@@ -228,7 +235,7 @@ class Program:
         in_time = True
         while (line := self._next_line()) is None or unsent:
             if line is not None:
-                # An answer to a turn that it has not read yet is no answer.
+                # A reply to a turn that the bot has not read yet does not count.
                 raise timed_out(clock, line, unread=True)
             if not in_time:
                 raise timed_out(clock, self._lines.pending, unread=bool(unsent) or self._has_unread())
@@ -266,7 +273,7 @@ class Program:
             return b""
 
     def _has_unread(self) -> bool:
-        """Whether input is still in the pipe. Only Linux tells the writing end."""
+        """Return whether input is still in the pipe. Only Linux reports that to the writing end."""
         try:
             return any(fcntl.ioctl(self._stdin, termios.FIONREAD, bytes(4)))
         except OSError:
@@ -297,7 +304,7 @@ class Program:
             raise Failure("malformed", f"{error}: {quoted(decoded(start))}", hint, start) from None
 
     def _read_log(self) -> bool:
-        """Take in one pipeful. Return False once standard error is closed."""
+        """Read one chunk of standard error into the log. Return False once standard error is closed."""
         try:
             chunk = read(self._child.stderr, _CHUNK)
         except OSError:

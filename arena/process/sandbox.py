@@ -49,7 +49,7 @@ open(os.path.join(os.environ["TMPDIR"], "new"), "w").close()
 
 
 def choose_sandbox(wanted: str = "auto", *, strangers: bool = False) -> Sandbox:
-    """The kind that was named, or for `auto` the first that works.
+    """Return the sandbox of the kind that is named, or for `auto` the first kind that works.
 
     With `strangers`, `auto` never falls back to `none`.
     """
@@ -73,7 +73,7 @@ def choose_sandbox(wanted: str = "auto", *, strangers: bool = False) -> Sandbox:
 
 @cache
 def probe(kind: str) -> Sandbox | str:
-    """The sandbox of this kind if it works here, or else why not."""
+    """Return the sandbox of this kind if it works here, or else a text that says why not."""
     if kind == "none":
         return Sandbox(kind)
     if sys.platform != "linux":
@@ -94,7 +94,10 @@ def probe(kind: str) -> Sandbox | str:
 
 
 def _can_size_a_tmpfs(bwrap: str) -> bool:
-    """Older releases lack the option, and a bwrap that is set-user-id refuses it."""
+    """Return whether bwrap can set the size of a tmpfs.
+
+    Not every bwrap has the option, and a bwrap that is set-user-id refuses it.
+    """
     with suppress(OSError, subprocess.SubprocessError):
         is_setuid = os.stat(bwrap).st_mode & stat.S_ISUID
         return not is_setuid and b"--size" in run_trusted([bwrap, "--help"], seconds=60, env={}).stdout
@@ -102,7 +105,7 @@ def _can_size_a_tmpfs(bwrap: str) -> bool:
 
 
 def find_leak(sandbox: Sandbox) -> str:
-    """What a program in this sandbox can do and should not, or why none starts. "" if all is well."""
+    """Return what a program in this sandbox can do but should not, why none starts, or "" if all is well."""
     python = own_python()
     with (
         tempfile.TemporaryDirectory() as name,

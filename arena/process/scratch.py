@@ -27,7 +27,7 @@ def free_mb(folder: str) -> int:
 
 
 def allowed_mb(job: Job, free: int) -> int:
-    """Return how much a program may write to a disk with so much free, so that it cannot fill it."""
+    """Return how much a program may write to a disk with `free` MB free, so that it cannot fill the disk."""
     return max(guaranteed_mb(job), min(job.scratch_mb, free // 4))
 
 

@@ -44,7 +44,7 @@ _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 _ALLOW, _ERRNO, _KILL = 0x7FFF0000, 0x00050000, 0x80000000
 
 PRETEND = 0
-"""As an error number: the call does nothing and succeeds, so that a program which makes it plays on."""
+"""The error number that makes a call do nothing and succeed, so that the program keeps running."""
 
 
 class Rule(NamedTuple):
@@ -67,7 +67,7 @@ EVERY_SANDBOX = (
     Rule("msgget msgsnd msgrcv msgctl semget semop semtimedop semctl"),
     Rule("fallocate", errno.EOPNOTSUPP),
     Rule("prctl", PRETEND, when=(4,)),  # PR_SET_DUMPABLE would hide its open files from the keeper
-    # No bot needs these, and each is a way out or a wide door into the kernel.
+    # No bot needs these calls. Each is a way out of the sandbox, or exposes much of the kernel.
     Rule("add_key request_key keyctl bpf perf_event_open userfaultfd io_uring_setup ptrace syslog"),
     Rule("unshare setns open_by_handle_at"),
     Rule("clone", mask=0x10000000, when=(0x10000000,)),  # CLONE_NEWUSER
@@ -85,7 +85,7 @@ PLAIN_SOCKETS = Rule("socket", errno.EAFNOSUPPORT, unless=(1, 2, 10, 16))
 
 
 def assemble(rules: Sequence[Rule]) -> bytes:
-    """The filter for this machine. Raises OSError on one whose call numbers are not known here."""
+    """Return the filter for this machine. Raises OSError if its call numbers are not known here."""
     machine = os.uname().machine
     if machine not in MACHINES:
         raise OSError(f"the system call filter knows {' and '.join(MACHINES)}, not {machine}")
@@ -108,7 +108,7 @@ def assemble(rules: Sequence[Rule]) -> bytes:
 
 
 def _body(rule: Rule) -> Iterator[tuple[int, int, int, int]]:
-    """Refuse the call, or go on to the next rule with its number loaded again."""
+    """Yield the instructions that refuse the call, or reload its number and go on to the next rule."""
     refuse = (_RETURN, 0, 0, _ERRNO | rule.error)
     values = rule.when or rule.unless
     if not values:

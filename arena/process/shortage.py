@@ -1,4 +1,4 @@
-"""What the machine, and not a program, ran short of. The keeper looks before it cleans up."""
+"""Finding out whether the machine ran short of disk or memory. The keeper checks before it cleans up."""
 
 import os
 import re
@@ -10,15 +10,15 @@ _PROBE_BYTES = 64 * 1024
 
 
 def memory_kills() -> int:
-    """How many processes the kernel has killed for want of memory since it started."""
+    """Return how many processes the kernel has killed for lack of memory since it started."""
     found = re.search(rb"\noom_kill (\d+)", tree.read("/proc/vmstat"))
     return int(found[1]) if found else 0
 
 
 def find_shortage(folders: list[str], kills_before: int | None) -> str:
-    """Whether one of these folders takes no more, or memory ran out since `kills_before`. "" if neither."""
+    """Return a message if a folder cannot be written or memory ran out since `kills_before`, or else ""."""
     for folder in folders:
-        # A write also meets a quota and the end of the inodes, which the free bytes do not show.
+        # A real write also detects a full quota or a lack of inodes, which the free bytes do not show.
         path = os.path.join(folder, f".arena-probe-{os.getpid()}")
         try:
             with open(path, "wb") as file:

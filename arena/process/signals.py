@@ -28,12 +28,12 @@ def signal_group(group: int, number: int) -> None:
 
 
 def signal_descendants(root: int, pids: Iterable[int], number: int) -> None:
-    """Signal those of these processes that are below `root`, which must not have been reaped."""
+    """Signal each process in `pids` that is below `root`. `root` must not have been reaped."""
     for pid in filter(_is_single, pids):
         with suppress(OSError):
             handle = libc.call("syscall", _PIDFD_OPEN, pid, 0)
             try:
-                # If the id has changed hands since the pidfd was opened, the signal goes to nobody.
+                # If the id has been reused since the pidfd was opened, the signal reaches no process.
                 if _is_below(root, pid):
                     libc.call("syscall", _PIDFD_SEND_SIGNAL, handle, number, None, 0)
             finally:

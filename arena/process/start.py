@@ -17,7 +17,7 @@ class Launch(NamedTuple):
     core: int | None
     scratch: str
     user: int | None
-    """The id to change to, where the arena is root."""
+    """The user id to change to, if the arena runs as root."""
     largest_file_mb: int
 
 
@@ -39,7 +39,7 @@ def become_program(launch: Launch, descriptors: list[int]) -> NoReturn:
         if sandbox.kind == "bubblewrap":
             _die_with_keeper()
             os.execve(sandbox.setting, bubblewrap.prepare(sandbox, job, scratch, user), {})
-        # The end of this socket tells the keeper that the program has started.
+        # This socket closes on exec, which tells the keeper that the program has started.
         os.set_inheritable(3, False)
         os.chdir(job.folder)
         if sandbox.kind == "landlock":

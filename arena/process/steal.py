@@ -12,7 +12,7 @@ _STOLEN = re.compile(rb"\ncpu(\d+)(?: \d+){7} (\d+)")
 
 
 class StolenTime:
-    """Counts from its creation on. It stays zero where the kernel reports no stolen time."""
+    """Counts stolen time from the moment it is created. It stays zero if the kernel reports none."""
 
     def __init__(self) -> None:
         self._ticks = _read()

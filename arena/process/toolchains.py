@@ -23,14 +23,14 @@ class Language(NamedTuple):
     programs: tuple[str, ...]
     suffixes: tuple[str, ...]
     package: str
-    """Debian's."""
+    """The name of the Debian package."""
     where: tuple[str, ...] = ()
     """Arguments that make the first program print the folder of its installation."""
     version: str = "--version"
     required: tuple[str, ...] = ()
-    """The programs that no other can stand in for."""
+    """The programs that must all be present for the language to count as installed."""
     sought_above: tuple[str, ...] = ()
-    """What its builds look for in every folder above their own."""
+    """The files that the language's tools look for in every folder above a build."""
     elsewhere: str = ""
     """How to install it, where Debian has no package."""
 
@@ -92,7 +92,7 @@ BUILD_TOOLS = {
     "gradle": Language(("gradle",), (), "gradle"),
 }
 TOOLCHAINS = LANGUAGES | BUILD_TOOLS
-# These come with a language, where they come at all. By program: that language, and Debian's package.
+# Tools that are optional parts of a language. Each maps to that language and to the tool's Debian package.
 COMPANIONS = {"cargo": ("rust", "cargo"), "npm": ("javascript", "npm")}
 _OLDEST_JAVA = 9
 _ASK_SECONDS = 60.0
@@ -110,7 +110,7 @@ _ASK_PYTHON = (
 
 class Toolchain(NamedTuple):
     programs: Mapping[str, str]
-    """By bare name, the real program."""
+    """The path of each program, by its bare name."""
     readable: tuple[str, ...] = ()
     env: Mapping[str, str] = {}
     release: int = 0
@@ -119,7 +119,7 @@ class Toolchain(NamedTuple):
     """Why what is on the PATH cannot be used."""
 
     def identity(self) -> list[tuple[str, int, int]]:
-        """What changes when another version is installed, and costs no process to find out."""
+        """Return values that change when another version is installed. No process is started to get them."""
         real = sorted({os.path.realpath(place) for place in self.programs.values()})
         return [
             (path, os.path.getsize(path), int(os.path.getmtime(path)))
@@ -133,19 +133,19 @@ def language_of(program: str) -> str | None:
 
 
 def find_toolchain(name: str) -> Toolchain:
-    """What the PATH has of this language. It has no programs if the language is not installed."""
+    """Return this language's toolchain from the PATH. It has no programs if the language is not installed."""
     return _find(name, os.environ.get("PATH", os.defpath))
 
 
 def python_libraries() -> list[str]:
-    """The packages of the Python that runs bots, each with its version."""
+    """Return the packages of the Python that runs bots, each with its version."""
     ask = "import importlib.metadata as m\nfor d in m.distributions(): print(d.name, d.version)"
     python = find_toolchain("python").programs.get("python3")
     return sorted(set(_ask(python, ("-E", "-c", ask)).splitlines()), key=str.lower) if python else []
 
 
 def why_missing(program: str) -> str:
-    """Why a toolchain's program cannot be used, and the way to install it."""
+    """Return why a toolchain's program cannot be used, and how to install it."""
     name = language_of(program) or ""
     way = (
         f"Its Debian package is {COMPANIONS[program][1]}"
@@ -156,7 +156,7 @@ def why_missing(program: str) -> str:
 
 
 def forget_toolchains() -> None:
-    """Look again next time. A ladder outlives the installing of a language, or of another version."""
+    """Clear the cache of toolchains. A language may be installed or upgraded while a ladder is running."""
     _find.cache_clear()
 
 
@@ -167,7 +167,7 @@ def is_installed(name: str) -> bool:
 
 @cache
 def own_python() -> Toolchain:
-    """The Python that runs the arena."""
+    """Return the toolchain of the Python that runs the arena."""
     return _python(sys.executable, sys.prefix, sys.base_prefix, None)
 
 
@@ -213,7 +213,7 @@ def _installed_in(name: str, home: str, found: Mapping[str, str]) -> Toolchain:
 
 
 def _java(found: Mapping[str, str]) -> Toolchain:
-    """It is always asked: macOS has stubs in /usr/bin that only say where to get Java."""
+    """Return the Java toolchain. Java is always run to check it, since macOS has stubs in /usr/bin."""
     answer = _ask(found.get("java", "java"), LANGUAGES["java"].where) if "java" in found else ""
     home, version = (re.search(rf"java\.{key} = (.+)", answer) for key in ("home", "specification.version"))
     if not (home and os.path.isdir(home[1])):
@@ -267,7 +267,7 @@ def _parts(prefix: str) -> tuple[str, ...]:
 
 
 def _ask(program: str, arguments: tuple[str, ...]) -> str:
-    """What a toolchain prints, or "" if it fails. No bot has a say in the program or the arguments."""
+    """Return what a toolchain prints, or "" if it fails. No bot controls the program or the arguments."""
     try:
         # The current folder may be a stranger's bot, and toolchains load code from where they start.
         env = {"PYENV_DIR": os.getcwd(), **os.environ}
@@ -279,7 +279,7 @@ def _ask(program: str, arguments: tuple[str, ...]) -> str:
 
 
 def version_of(name: str, program: str = "") -> str:
-    """The first line that an installed language gives about its version."""
+    """Return the line in which an installed language reports its version."""
     programs = find_toolchain(name).programs
     answer = _ask(programs.get(program) or next(iter(programs.values())), (TOOLCHAINS[name].version,))
     return next(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 
 def read(path: str, most: int = 2**30) -> bytes:
-    """A file of /proc, or nothing if its process has gone."""
+    """Return the contents of a file in /proc, or b"" if its process has gone."""
     try:
         file = os.open(path, os.O_RDONLY)
     except OSError:
@@ -35,7 +35,7 @@ HAS_PROC = not IS_FOREIGN and os.path.exists(f"/proc/self/task/{os.getpid()}/chi
 
 
 def listing(folder: str) -> list[str]:
-    """The paths in a folder of /proc, or none if its process has gone, even while they were being read."""
+    """Return the paths in a folder of /proc, or [] if its process has gone before or during the listing."""
     try:
         return [f"{folder}/{name}" for name in os.listdir(folder)]
     except OSError:
@@ -43,7 +43,7 @@ def listing(folder: str) -> list[str]:
 
 
 def descendants(root: int) -> Iterator[tuple[int, list[str]]]:
-    """Each process below `root`, parents first, with the /proc folders of its threads."""
+    """Yield each process below `root`, parents first, with the /proc folders of its threads."""
     waiting = _children([f"/proc/{root}/task/{root}"]) if HAS_PROC else []
     while waiting:
         pid = waiting.pop()
@@ -53,7 +53,7 @@ def descendants(root: int) -> Iterator[tuple[int, list[str]]]:
 
 
 def stat_fields(folder: str) -> list[bytes]:
-    """The fields of a stat file from the state on. The name before it may hold any character."""
+    """Return the fields of a stat file from the state on. The name before them may hold any character."""
     return read(f"{folder}/stat").rpartition(b")")[2].split()
 
 

@@ -39,7 +39,7 @@ def give(folder: str, user: int) -> None:
 
 
 def watch_as(user: int) -> None:
-    """Let this process read a user's entries in /proc. A container's root has no right to otherwise."""
+    """Let this process read a user's entries in /proc. A container's root may not read them otherwise."""
     libc.prctl(libc.SET_SECURE_BITS, _KEEP_CAPABILITIES_ON_SETUID)
     libc.call("setfsgid", user)
     libc.call("setfsuid", user)

@@ -42,7 +42,7 @@ class Usage(NamedTuple):
 
 
 class TooManyMappings(Exception):
-    """Reading them all would keep the keeper from looking at anything else."""
+    """A process has so many memory mappings that reading them would hold up the keeper's other checks."""
 
 
 def measure(
@@ -89,7 +89,7 @@ def open_files(used: Usage) -> list[str]:
 
 
 def hidden_threads(used: Usage) -> set[str]:
-    """Return those whose files the kernel keeps secret, as it does for a program that may not be read."""
+    """Return the threads whose open files the kernel hides, as it does for a program that may not be read."""
     hidden = set()
     for thread in used.threads:
         try:
@@ -105,7 +105,7 @@ def hidden_threads(used: Usage) -> set[str]:
 
 
 def bytes_written(used: Usage) -> dict[str, int]:
-    """Return, by process, all that it has ever written, and what its reaped children have."""
+    """Return, by process, the bytes that the process and its reaped children have ever written."""
     found = {}
     for process in (thread.partition("/task/")[0] for thread in used.threads):
         counts = re.findall(rb"(?m)^(?:wchar|write_bytes): (\d+)", tree.read(f"{process}/io"))
@@ -129,7 +129,7 @@ def _nameless_mappings(threads: list[str], before: Mapping[FileId, Mapped]) -> d
                 with suppress(OSError):
                     link = f"/proc/{os.path.basename(thread)}/map_files/{start:x}-{end:x}"
                     piece = Mapped(os.stat(link).st_size, path)
-            # Unmapping a part frees nothing, so the largest size that was ever seen stands.
+            # Unmapping a part frees nothing, so the largest size that was ever seen is kept.
             found[file] = max(piece, found.get(file, piece), before.get(file, piece))
     return found
 

@@ -1,4 +1,4 @@
-"""Why a line is no answer, and what its author probably did. Only a fault pays for importing this."""
+"""Explaining why a line is not a valid reply, and its likely cause. This is imported only after a fault."""
 
 import re
 
@@ -14,12 +14,12 @@ _ONE_LINE = "Write each reply as one JSON object on one line."
 
 
 def explain_ready(line: bytes) -> tuple[str, str]:
-    """The message and the hint for a bad answer to `hello`."""
+    """Return the message and the hint for a bad answer to `hello`."""
     return _explain(line, Ready, 'Answer hello with {"ready": true}.')
 
 
 def explain_reply(line: bytes) -> tuple[str, str]:
-    """The message and the hint for a bad answer to `turn`."""
+    """Return the message and the hint for a bad answer to `turn`."""
     return _explain(line, Reply, 'Answer a turn with its id and a legal move: {"id": 12, "move": "7"}.')
 
 

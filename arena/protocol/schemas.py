@@ -21,7 +21,7 @@ class ForfeitEvent(TypedDict):
 
 
 def game_model(game: Game) -> type[Model]:
-    """The `view` and `events` of the game's messages. Where the game names no types, any objects fit."""
+    """Return the model of a game's `view` and `events`. If the game declares no types, any objects fit."""
     title = game.name.replace("-", " ").title()
     view: Any = _model(game.view_type) if game.view_type else dict[str, Any]
     event: Any = dict[str, Any]
@@ -38,7 +38,7 @@ def game_model(game: Game) -> type[Model]:
 
 
 def _model(shape: type, title: str = "") -> type[Model]:
-    """The model of a TypedDict. Text in `Annotated` describes its field."""
+    """Return the model of a TypedDict. Text in `Annotated` describes its field."""
     fields: dict[str, Any] = {}
     for name, hint in get_type_hints(shape, include_extras=True).items():
         kind, description = get_args(hint)[:2] if get_origin(hint) is Annotated else (hint, None)

@@ -1,4 +1,4 @@
-"""Messages as bytes, for the per-move loop. A test holds these structs to the models in `messages`."""
+"""Messages as bytes, for the per-move loop. A test checks these structs against the models in `messages`."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -58,7 +58,7 @@ def is_ready(line: bytes) -> bool:
 
 
 def read_reply(line: bytes) -> Reply | None:
-    """The reply on this line, or None if it has not the shape of one."""
+    """Return the reply on this line, or None if the line does not have the shape of a reply."""
     try:
         # msgspec does not check the UTF-8 of the fields that it skips.
         return _decode_reply(line.decode())

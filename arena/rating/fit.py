@@ -15,12 +15,12 @@ IMAGINED_DEALS = 3
 
 
 class SharedDeals(NamedTuple):
-    """One opponent's tables in a gauntlet, at which deals of the same number have the same cards."""
+    """One opponent's tables against its challengers. Deals with the same number have the same cards."""
 
     opponent: int
     seats: int
     points: Mapping[int, Mapping[int, int]]
-    """By challenger and deal number, its doubled points against all the opponent's copies."""
+    """By challenger and deal number, the challenger's doubled points against all the opponent's copies."""
     weights: Mapping[int, float] = {}
     """By challenger, the weight of its tally."""
 
@@ -35,9 +35,10 @@ def fit(
 def fit_with_evidence(
     count: int, tables: Sequence[TalliedTable], model: Model = TRUESKILL, shared: Sequence[SharedDeals] = ()
 ) -> tuple[Ratings, Floats]:
-    """The ratings, and for every two entrants how many evenly matched deals would tell as much of their gap.
+    """Return the ratings, and the evidence about the gap between every two entrants.
 
-    That counts what is known through other opponents, and discounts results that were a foregone conclusion.
+    The evidence is the number of evenly matched deals that would give as much information about the gap. It
+    includes what is known through other opponents, and discounts results that were almost certain in advance.
     """
     by_seats = defaultdict(list)
     for table in tables:
@@ -88,7 +89,7 @@ class _Stack:
         self.won += self._gather(self.b, self.a, self.deals * seats - self.points)
 
     def seen_spread(self, v: Floats) -> Floats:
-        """The sum over deals of the outer product of each deal's gradient."""
+        """Return the sum over deals of the outer product of each deal's gradient."""
         up, down = v[self.a, self.b], v[self.b, self.a]
         # A pair pulls on the ratings by `slope` for each point that it scores above `par` in a deal.
         slope, par = up + down, self.seats * down / (up + down)
@@ -106,7 +107,7 @@ class _Stack:
 
 
 class _SharedStack:
-    """The same for shared deals. A deal has one gradient for all challengers, so that its luck cancels."""
+    """Like `_Stack`, for shared deals. A deal has one gradient for all challengers, so its luck cancels."""
 
     def __init__(self, count: int, shared: SharedDeals) -> None:
         self.count, self.seats, self.opponent = count, shared.seats, shared.opponent
@@ -134,7 +135,7 @@ class _SharedStack:
 
 
 def _imagined_spread(seats: int, curvatures: Floats, doubt: Floats) -> Floats:
-    """The share `doubt`, by pair, of what the model expects of a stack's `seen_spread`."""
+    """Return the `seen_spread` that the model expects of a stack, scaled for each pair by `doubt`."""
     # The pairs of a match move together: a place among k equals varies (k + 1) / 3 times as much as the
     # sum of k - 1 separate results would.
     together = (seats + 1) / 3
@@ -145,7 +146,7 @@ def _imagined_spread(seats: int, curvatures: Floats, doubt: Floats) -> Floats:
 
 
 def _posterior_mode(won: Floats, model: Model) -> Floats:
-    """Climb the log posterior, which is concave, by Newton's method."""
+    """Return the most probable ratings. Newton's method finds them, since the log posterior is concave."""
     mu: Floats = np.full(len(won), model.prior_mu)
     height = _log_posterior(mu, won, model)
     for _ in range(100):
@@ -168,12 +169,12 @@ def _log_posterior(mu: Floats, won: Floats, model: Model) -> float:
 
 
 def hessian(won: Floats, w: Floats, model: Model) -> Floats:
-    """The curvature of the log posterior, negated."""
+    """Return the negated curvature of the log posterior."""
     return _laplacian(won * w) / model.scale**2 + np.eye(len(won)) / model.prior_sigma**2
 
 
 def _laplacian(weights: Floats) -> Floats:
-    """The sum of `weights[a, b]` times the outer product of (a - b) with itself."""
+    """Return the sum of `weights[a, b]` times the outer product of (a - b) with itself."""
     both_ways = weights + weights.T
     totals: Floats = both_ways.sum(axis=1)
     return np.diag(totals) - both_ways

@@ -1,4 +1,4 @@
-"""How much further deals at some tables would tell of a gap, by the model and the present ratings."""
+"""Predicting, from the model and the current ratings, how much more deals would reveal about a gap."""
 
 from collections.abc import Collection, Sequence
 from itertools import combinations
@@ -10,7 +10,7 @@ from arena.rating.models import TRUESKILL, Floats, Model
 from arena.rating.tally import TalliedTable
 
 _SLIGHT = 0.05
-"""A table that tells less than this share of what the best one does is not worth its deals."""
+"""A table is not worth playing if it gives less than this share of the best table's information."""
 
 
 class Forecast:
@@ -21,10 +21,10 @@ class Forecast:
         self._deals = np.array([tally.deals for _, tally in tables], dtype=float)
         self._seats = np.array([tally.seats for _, tally in tables], dtype=float)
         self._curvature = model.chances(mu) * model.v_and_w(model.gaps(mu))[1]
-        """What a match is expected to add, by who finishes ahead of whom."""
+        """The information that one match is expected to add, for each ordered pair of entrants."""
 
     def after_filling(self, a: int, b: int, tables: Collection[int], deals: int) -> tuple[float, set[int]]:
-        """The share of the gap's variance that is left with these tables full, and those that matter."""
+        """Return the share of the gap's variance left once these tables are full, and the useful tables."""
         filled = self._deals.copy()
         filled[list(tables)] = deals
         before, after = self._response(a, b, self._deals), self._response(a, b, filled)
@@ -36,7 +36,7 @@ class Forecast:
         return float((after[a] - after[b]) / (before[a] - before[b])), useful
 
     def _response(self, a: int, b: int, deals: Floats) -> Floats:
-        """The covariance of each rating with a's gap to b."""
+        """Return the covariance of each rating with the gap between a and b."""
         matches = np.zeros_like(self._curvature)
         np.add.at(matches, (self._a, self._b), (deals * self._seats)[self._table])
         gap = np.zeros(len(matches))

@@ -30,16 +30,16 @@ class Model(NamedTuple):
     inverse_cdf: Callable[[float], float]
 
     def gaps(self, mu: Floats) -> Floats:
-        """Between every two entrants, in units of the scale."""
+        """Return the gap between every two entrants, in units of the scale."""
         return np.subtract.outer(mu, mu) / self.scale
 
     def chances(self, mu: Floats) -> Floats:
-        """That a finishes ahead of b."""
+        """Return, for every a and b, the probability that a finishes ahead of b."""
         return np.exp(self.log_cdf(self.gaps(mu)))
 
 
 def v_and_w(z: Floats) -> tuple[Floats, Floats]:
-    """TrueSkill's `v_win` and `w_win`."""
+    """Return TrueSkill's `v_win` and `w_win`."""
     v = np.exp(-z * z / 2 - normal.log_cdf(z)) / math.sqrt(math.tau)
     return v, v * (v + z)
 
@@ -60,4 +60,4 @@ ELO = Model(
 """Bradley–Terry, in which 400 points are odds of ten to one."""
 
 MODELS = {"batch": TRUESKILL, "elo": ELO}
-"""By the name of the method that fits each."""
+"""The models, by the name of the rating method that fits each."""

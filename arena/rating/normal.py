@@ -1,4 +1,4 @@
-"""The normal distribution. scipy has it too, but is slower to import than most boards are to rate."""
+"""The normal distribution. scipy has it too, but importing scipy takes longer than rating most boards."""
 
 import math
 
@@ -14,7 +14,7 @@ def cdf(z: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def log_cdf(z: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Finite for any z. Far to the left, where the cdf underflows, it is the asymptotic series."""
+    """Return the log of the cdf, finite for any z. Where the cdf underflows, an asymptotic series is used."""
     far = np.minimum(z, _FAR)
     tail = -(far**2) / 2 - np.log(-far * math.sqrt(math.tau)) + np.log1p(-(far**-2) + 3 * far**-4)
     return np.where(z < _FAR, tail, np.log(cdf(np.maximum(z, _FAR))))

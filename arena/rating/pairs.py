@@ -1,4 +1,4 @@
-"""What the results say without the model: each pair's score, each seat's worth, and circles."""
+"""Results without the model: each pair's score, each seat's advantage, and circles of wins."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +13,7 @@ from arena.rating.tally import TalliedTable, Tally
 
 
 def head_to_head(count: int, tables: Sequence[TalliedTable]) -> dict[tuple[int, int], Score]:
-    """How often a finished ahead of b, under both (a, b) and (b, a), for entrants below `count` that met."""
+    """Return how often a beat b, under both (a, b) and (b, a), for entrants below `count` that met."""
     return both_ways({(a, b): shares for (a, b), shares in shares_by_pair(tables).items() if b < count})
 
 
@@ -26,11 +26,11 @@ def both_ways(pairs: dict[tuple[int, int], Shares]) -> dict[tuple[int, int], Sco
 
 
 def shares_of(index: int, tally: Tally) -> Shares:
-    """How often a table's entrant finished ahead of another of its entrants."""
+    """Return how often the table's entrant at `index` finished ahead of another entrant of that table."""
     pairs = [*combinations(range(tally.seats), 2)]
     signs = [(a == index) - (b == index) for a, b in pairs]
     most = 2 * tally.seats
-    # Where it is a pair's second, its points are what the first one's leave.
+    # Where the entrant is second in a pair, its points are the maximum minus the first entrant's points.
     start, signed = most * signs.count(-1), sum(map(mul, signs, tally.pair_points))
     weights = (
         signs[p] * signs[q] * (1 + (p != q)) for p, q in combinations_with_replacement(range(len(pairs)), 2)
@@ -49,7 +49,7 @@ def shares_of(index: int, tally: Tally) -> Shares:
 
 
 def seat_worth(tallies: Iterable[Tally]) -> list[Score]:
-    """How often each seat finished ahead of another seat: 0.5 is fair. Empty if there are no deals.
+    """Return how often each seat finished ahead of another seat, or [] without deals. 0.5 is fair.
 
     Every entrant sits in every seat of a deal, so the bots' strengths cancel.
     """
@@ -65,9 +65,10 @@ def seat_worth(tallies: Iterable[Tally]) -> list[Score]:
 
 
 def circle(ratings: Ratings, tables: Sequence[TalliedTable]) -> list[int] | None:
-    """Entrants of whom each clearly beats the next and the last beats the first, if luck cannot explain it.
+    """Return a circle of entrants in which each clearly beats the next and the last beats the first.
 
-    It is a shortest such circle, and starts with its best-rated member.
+    It is a shortest such circle, and starts with its best-rated member. Return None if there is no circle, or
+    if luck can explain the results.
     """
     pairs = shares_by_pair(tables)
     if not _model_is_rejected(ratings, pairs):
@@ -84,7 +85,7 @@ def circle(ratings: Ratings, tables: Sequence[TalliedTable]) -> list[int] | None
 
 
 def shares_by_pair(tables: Sequence[TalliedTable]) -> dict[tuple[int, int], Shares]:
-    """The share of a against b, where a < b, over all the tables at which they met."""
+    """Return the shares of a against b, for a < b, over all the tables at which they met."""
     pairs: dict[tuple[int, int], Shares] = defaultdict(Shares)
     for entrants, tally in tables:
         if not (deals := tally.deals):
@@ -100,7 +101,7 @@ def shares_by_pair(tables: Sequence[TalliedTable]) -> dict[tuple[int, int], Shar
 
 
 def _meetings(entrants: Sequence[int], tally: Tally) -> Iterator[tuple[int, int, int, int, int]]:
-    """Each pair with the first one's points, the sum of their squares by deal, and the most of one deal."""
+    """Yield each pair, the first entrant's points, the sum of their squares by deal, and a deal's maximum."""
     most, sums, products = 2 * tally.seats, tally.pair_points, tally.pair_products
     diagonals = list(accumulate(range(len(sums), 1, -1), initial=0))
     if len(set(entrants)) == len(entrants):
@@ -115,7 +116,7 @@ def _meetings(entrants: Sequence[int], tally: Tally) -> Iterator[tuple[int, int,
 
 
 def _model_is_rejected(ratings: Ratings, pairs: dict[tuple[int, int], Shares]) -> bool:
-    """The chi-square test, at 5%, of each pair's score against what the ratings predict."""
+    """Return whether a chi-square test at 5% finds that the pairs' scores do not fit the ratings."""
     groups = len({row.argmax() for row in ratings.linked})
     freedom = len(pairs) - (len(ratings.mu) - groups)
     if freedom < 1:
@@ -134,7 +135,7 @@ def _model_is_rejected(ratings: Ratings, pairs: dict[tuple[int, int], Shares]) -
 
 
 def _way_back(start: int, beaten: dict[int, list[int]]) -> list[int]:
-    """A shortest chain of victories from `start` to itself, or an empty list."""
+    """Return a shortest chain of victories from `start` back to itself, or an empty list."""
     chains, seen = [[start]], {start}
     for chain in chains:
         for loser in beaten[chain[-1]]:

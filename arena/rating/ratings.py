@@ -22,15 +22,17 @@ class Ratings:
     mu: Floats
     covariance: Floats
     linked: Flags
-    """Whether a chain of opponents joins the two. Without one, results cannot compare them."""
+    """Whether a chain of opponents joins two entrants. Without a chain, results cannot compare them."""
     never_won: Flags
-    """It finished behind every opponent in every match, so only the prior bounds its rating from below."""
+    """Whether an entrant finished behind every opponent in every match. Only the prior then bounds its rating
+    from below.
+    """
     never_lost: Flags
     model: Model = TRUESKILL
 
     @classmethod
     def from_results(cls, mu: Floats, covariance: Floats, won: Floats, model: Model = TRUESKILL) -> Self:
-        """`won[a, b]` counts the matches in which a finished ahead of b, a tie being half."""
+        """Return the ratings. `won[a, b]` counts the matches in which a beat b, and a tie counts as half."""
         gained, dropped = won.sum(axis=1) > 0, won.sum(axis=0) > 0
         return cls(mu, covariance, _linked(won + won.T > 0), dropped & ~gained, gained & ~dropped, model)
 
@@ -60,7 +62,7 @@ class Ratings:
 
 
 def gap_variances(covariance: Floats) -> Floats:
-    """The variance of the difference between every two entrants."""
+    """Return the variance of the difference between every two entrants."""
     own = covariance.diagonal()
     return np.maximum(np.add.outer(own, own) - covariance - covariance.T, 0.0)
 
@@ -77,7 +79,7 @@ def _linked(met: Flags) -> Flags:
 
 
 def overall(parts: Sequence[tuple[Ratings, Sequence[int]]]) -> Ratings:
-    """The mean over one or more divisions, for the entrants at the given indexes of each.
+    """Return the mean ratings over one or more divisions, for the entrants at the given indexes of each.
 
     Divisions share no deals, so their errors are independent. An entrant never won, or never lost, only if
     that is so in all of them.

@@ -1,4 +1,4 @@
-"""An average share of the points, and how well a number of deals pins it down."""
+"""An average share of the points, and how precisely a number of deals determines it."""
 
 import math
 from dataclasses import dataclass
@@ -29,9 +29,9 @@ class Shares:
     def add(
         self, deals: float, matches: int, *, points: float, squares: float, most: int, weight: float = 1
     ) -> None:
-        """Count deals by the sum of their points and of their squared points, `most` being a deal's best.
+        """Add deals, given the sums of their points and squared points. `most` is a deal's maximum points.
 
-        A `weight` below 1 keeps their mean, and makes them less evidence for it.
+        A `weight` below 1 keeps their mean, but makes them count as less evidence.
         """
         self.deals += weight * deals
         self.matches += matches
@@ -40,17 +40,17 @@ class Shares:
         self.has_repeats |= weight < 1
 
     def weighted(self, weight: float) -> "Shares":
-        """Return the same shares, as less evidence."""
+        """Return the same shares, with their evidence scaled by `weight`."""
         less = Shares()
         less.add(self.deals, self.matches, points=self.total, squares=self.squares, most=1, weight=weight)
         return less
 
     def add_deal(self, share: float) -> None:
-        """Count one of two matches. With its luck taken out, the share may lie outside 0 to 1."""
+        """Add one deal of two matches. With its luck taken out, the share may lie outside 0 to 1."""
         self.add(1, 2, points=share, squares=share * share, most=1)
 
     def merge(self, other: "Shares", *, opposite: bool = False) -> None:
-        """Count another's deals too, or with `opposite`, the shares that it leaves to the other side."""
+        """Add the deals of `other`. With `opposite`, add the shares of its opponent instead."""
         total, squares = other.total, other.squares
         if opposite:
             total, squares = other.deals - total, other.deals - 2 * total + squares
@@ -62,16 +62,16 @@ class Shares:
         return _within_range(self.total / self.deals) if self.deals else 0.5
 
     def padded(self, each_way: int) -> tuple[float, float]:
-        """The mean and variance of a deal's share, with this many won and this many lost deals imagined.
+        """Return the mean and variance of a deal's share, after adding `each_way` imagined wins and losses.
 
-        Without them, a few deals that happen to end alike would pass for certainty.
+        Without them, a few deals that happen to end alike would look like certainty.
         """
         deals = self.deals + 2 * each_way
         mean = (self.total + each_way) / deals
         return mean, (self.squares + each_way) / deals - mean**2
 
     def score(self, z: float = Z95) -> Score:
-        """The mean with the Agresti–Coull interval, extended to shares that lie between 0 and 1."""
+        """Return the mean with the Agresti–Coull interval, extended to shares that lie between 0 and 1."""
         centre, variance = self.padded(2)
         reach = z * math.sqrt(variance / (self.deals + 4)) if self.deals else 0.5
         return Score(self.mean, (_within_range(centre - reach), _within_range(centre + reach)), self.matches)

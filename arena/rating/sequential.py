@@ -10,7 +10,7 @@ Verdict = Literal["stronger", "not-stronger", "not-worse", "worse", "undecided"]
 
 DEFAULT_MARGIN = 0.02
 MIN_DEALS = 50
-"""Fewer deals say too little of the variance on which the test rests."""
+"""With fewer deals, the variance that the test depends on is too uncertain."""
 
 # Wald's bounds for about 4.5% false "stronger" and 6% missed gains. Bounds for exactly 5% would leave no
 # room for the error of an estimated variance.
@@ -71,7 +71,7 @@ class Duel:
 
     @property
     def weight(self) -> float:
-        """The share of its matches that repeat no earlier one."""
+        """The share of the duel's matches that do not repeat an earlier match."""
         return self._novelty / self.deals if self.deals else 1.0
 
     @property
@@ -85,7 +85,7 @@ class Duel:
 
     @property
     def progress(self) -> float:
-        """How near a verdict is, from 0 to 1. It falls when the evidence turns."""
+        """How near a verdict is, from 0 to 1. It falls when the evidence changes direction."""
         return min(1.0, self.deals / MIN_DEALS, max(self.llr / STRONGER_AT, self.llr / NOT_STRONGER_AT))
 
     @property

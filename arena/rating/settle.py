@@ -15,10 +15,11 @@ from arena.rating.tally import SPENT_WEIGHT, TalliedTable
 Status = Literal["separated", "level", "open"]
 
 FIRST_WAVE = 20
-"""The deals that every table plays."""
+"""The number of deals that every table plays."""
 
 DEFAULT_MAX_DEALS = 10_000
-"""Per table. At the default margin, about what the hardest pair needs: one that is half a margin apart."""
+"""The most deals per table. At the default margin, the hardest pair (half a margin apart) needs about this.
+"""
 
 _GROWTH = 0.5
 """A wave adds this share to what is known of an open gap. More would mean fewer waves but more overshoot."""
@@ -36,9 +37,9 @@ class Settlement:
     order: list[int]
     """The entrants, best first. Those without a deal come last."""
     pairs: list[tuple[int, int, Status]]
-    """Every two neighbours in that order."""
+    """Every two neighbours in that order, with their status."""
     wanted: list[int]
-    """The deals that each table should have after the next wave: what it has, if there is none."""
+    """The deals that each table should have after the next wave. Without a next wave, the deals it has."""
 
 
 def settle(
@@ -86,7 +87,7 @@ def settle(
 def _worth_playing(
     ratings: Ratings, forecast: Forecast, a: int, b: int, others: set[int], *, margin: float, max_deals: int
 ) -> set[int]:
-    """Those of the tables that tell of a's gap to b, or none if all their deals could not settle it."""
+    """Return the tables in `others` that inform the gap between a and b, or none if they cannot settle it."""
     share, useful = forecast.after_filling(a, b, others, max_deals)
     gap, sigma = ratings.mu[a] - ratings.mu[b], ratings.gap_sigma[a, b]
     # What is learnt moves the gap as well: by about this much, either way.
@@ -110,7 +111,7 @@ def _judge(model: Model, gap: float, sigma: float, margin: float) -> Status:
 
 
 def _reach(sigma: float, typical_gap: float) -> float:
-    """Half the width of Robbins's normal-mixture confidence sequence, which holds at all looks at once."""
+    """Return half the width of Robbins's normal-mixture confidence sequence, which is valid at every look."""
     # The floor is for a bot that always wins: its sigma stays large however long it plays, and the
     # sequence would never let it go. No other pair stays under the floor for more than a look or two.
     information = max((typical_gap / sigma) ** 2, 2.0)

@@ -24,13 +24,13 @@ class Trial(NamedTuple):
     point: Sequence[float]
     score: float
     variance: float
-    """Of the score, from the cards."""
+    """The variance of the score that comes from the cards."""
     round: int
-    """Those of one round had the same deals."""
+    """The round's number. Trials of one round had the same deals."""
 
 
 def spread_out(count: int, axes: int, rng: np.random.Generator) -> Points:
-    """Points that cover each axis evenly, both its ends included."""
+    """Return points that cover each axis evenly, including both its ends."""
     return np.column_stack([rng.permutation(np.linspace(0, 1, count)) for _ in range(axes)])
 
 
@@ -48,7 +48,7 @@ class Surface:
 
     @property
     def is_flat(self) -> NDArray[np.bool_]:
-        """By axis."""
+        """For each axis, whether the score seems not to depend on it."""
         return np.array(self._reaches == max(_REACHES))
 
     def mean(self, points: Points) -> Points:
@@ -62,7 +62,7 @@ class Surface:
         return np.array(point)
 
     def matters(self, axis: int) -> bool:
-        """Whether some value on this axis is clearly worse than the best."""
+        """Return whether some value on this axis is clearly worse than the best."""
         line = self._line(self.best(), axis)
         mean, covariance = self.mean(line), self._covariance(line)
         top, low = mean.argmax(), mean.argmin()
@@ -70,7 +70,7 @@ class Surface:
         return bool(mean[top] - mean[low] > max(0.01, 2.5 * error))
 
     def promising(self, count: int, rng: np.random.Generator) -> Points:
-        """Each is the peak of one surface that the trials leave possible, as in Thompson sampling."""
+        """Return points to try next. Each is the peak of one plausible surface, as in Thompson sampling."""
         shape = (_CANDIDATES // 2, len(self._reaches))
         points = np.vstack([rng.random(shape), np.clip(self.best() + rng.normal(0, 0.25, shape), 0, 1)])
         root = np.linalg.cholesky(self._covariance(points) + 1e-7 * np.eye(_CANDIDATES))
@@ -104,6 +104,6 @@ class Surface:
 
 
 def _kernel(some: Points, others: Points, reaches: Points, height: float) -> Points:
-    """The constant lets the level of the whole surface be anything."""
+    """Return the covariance between two sets of points. The constant allows any overall level."""
     distances = (((some[:, None] - others) / reaches) ** 2).sum(axis=2)
     return np.array(height**2 * np.exp(-distances / 2) + 0.1)

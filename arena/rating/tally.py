@@ -25,7 +25,7 @@ Placing = tuple[bytes, bytes]
 """The seating and the places, both by seat. A seating holds indexes of the table's entrants."""
 
 SPENT_WEIGHT = 0.1
-"""Once a deal weighs no more than this, further ones would only repeat what is known."""
+"""Once a deal's weight is this low, more deals would only repeat what is known."""
 
 _FORMATS = {1: "B", 2: "H", 4: "I", 8: "Q"}
 
@@ -77,7 +77,7 @@ class Tally:
 
     @property
     def weight(self) -> float:
-        """How much of a deal's worth of evidence each deal is: less than 1 where matches repeat."""
+        """The evidence in each deal, as a share of a full deal. It is less than 1 if matches repeat."""
         return self.distinct / self.matches if self.distinct else 1.0
 
     @property
@@ -101,7 +101,7 @@ class Tally:
         return self._sums[self._layout.seat_squares]
 
     def is_possible(self) -> bool:
-        """Whether no sum is more than this many deals can give."""
+        """Return whether every sum is within what this many deals can give."""
         sums, layout, most = self._sums, self._layout, 2 * self.seats
         return (
             max(sums[layout.wins]) <= self.matches <= sum(sums[layout.wins])
@@ -139,7 +139,7 @@ TalliedTable = tuple[Sequence[int], Tally]
 
 @lru_cache(maxsize=256)
 def points_of_first(deal: tuple[Placing, ...]) -> int:
-    """The doubled points of a table's first entrant against all the others, in one deal."""
+    """Return the doubled points of a table's first entrant against all the others, in one deal."""
     points = 0
     for seating, places in deal:
         own = places[seating.index(0)]
@@ -149,7 +149,7 @@ def points_of_first(deal: tuple[Placing, ...]) -> int:
 
 @lru_cache(maxsize=256)
 def _sums_of(seats: int, deal: tuple[Placing, ...]) -> tuple[int, ...]:
-    """The sums of a tally that holds only this deal."""
+    """Return the sums of a tally that holds only this deal."""
     if len(deal) != seats:
         raise ValueError(f"a deal at {seats} seats has {seats} rotations, not {len(deal)}")
     pairs = list(combinations(range(seats), 2))

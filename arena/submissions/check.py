@@ -30,11 +30,12 @@ _MATCHES = 6
 # A slow bot plays fewer matches.
 _SECONDS = 1.0
 TRIAL_SECONDS = 10
-"""A legal bot can take many minutes over one match. After this long at a table, the match is left."""
+"""A legal bot can take many minutes over one match. After this long at a table, the match is abandoned."""
 
 
 DivisionsFor = Callable[[Bot], Sequence[Division]]
-"""Where a bot is tried, which depends on the seats that it plays at."""
+"""A function that returns the divisions to try a bot in. They depend on the table sizes that the bot plays.
+"""
 
 
 class Trial(Struct):
@@ -47,7 +48,7 @@ class Trial(Struct):
     slowest_ms: float
     fault: Fault | None = None
     match_id: int | None = None
-    """Of the last match, which is the one with the fault."""
+    """The id of the last match. If there is a fault, it happened in that match."""
     is_cut_short: bool = False
     times: Times = field(default_factory=Times)
 
@@ -57,7 +58,7 @@ class Findings(Struct):
     version: str
     build_output: str = ""
     problem: str = ""
-    """Why it could not be built, started or checked."""
+    """Why the bot could not be built, started or checked."""
     trials: list[Trial] = field(default_factory=list)
     stored_as: str = ""
     recognised: str = ""
@@ -83,7 +84,11 @@ def trial_divisions(
     rules: Mapping[str, object] = {},
     limits: Limits | None = None,
 ) -> DivisionsFor:
-    """Each game at a small and a large table and with house rules, unless seats or rules are given."""
+    """Return a function that gives the divisions to try a bot in.
+
+    Each game is tried at a small table, at a large table and with house rules, unless seats or rules are
+    given.
+    """
     shared = share_rules([*map(get_game, games)] or working_games(), rules)
 
     def divisions_for(sizes: Sequence[int] | None) -> list[Division]:
@@ -104,7 +109,7 @@ def trial_divisions(
 def _tables(
     game: Game, sizes: Sequence[int] | None, rules: Mapping[str, object], *, is_plain: bool
 ) -> Iterator[tuple[str, int, Mapping[str, object]]]:
-    """Names, seats and rules. `sizes` are the only seats to try."""
+    """Yield the name, seats and rules of each table to try. Only the seats in `sizes` are tried."""
     every = range(game.min_seats, game.max_seats + 1)
     possible = [size for size in every if is_among(size, sizes)]
     if not possible:
@@ -128,12 +133,15 @@ def check_bot(
     seed: str = "check",
     keep: bool = True,
 ) -> Findings:
-    """Check a bot in the divisions whose game it plays. Without `keep`, only a failure is stored."""
+    """Check a bot in the divisions whose game it plays, and return the findings.
+
+    Without `keep`, the matches are stored only if the check fails.
+    """
     findings = Findings(bot.name, bot.version)
     divisions = [division for division in divisions_for(bot) if bot.plays(division.game, division.seats)]
     if not divisions:
         for name in bot.recipe.games or ():
-            get_game(name)  # One that does not load is the cause, and is named.
+            get_game(name)  # If a game does not load, this raises an error that names it.
         raise BadInput(f"{bot.name} plays none of these games. Check `games` and `seats` in its bot.toml.")
     try:
         built = builder.build(bot)
@@ -153,7 +161,7 @@ def check_bot(
     played: list[ExhibitionMatch] = []
     lasts = []
     for division in divisions:
-        # One fault a game is enough to explain, and one that stops it starting is enough for all.
+        # One fault per game is enough to explain. A fault at the start is enough for all games.
         faulty = [trial for trial in findings.trials if trial.fault]
         if not any(t.division.game == division.game or (t.fault and t.fault.starting) for t in faulty):
             bots = numbered([bot, *[opponent] * (division.seats - 1)])
@@ -171,7 +179,10 @@ class _TimeIsUp(Exception):
 
 
 class _RandomPlayer:
-    """Makes the moves of the built-in bot `random`. Its processes would be most of a check's cost."""
+    """Makes the moves of the built-in bot `random` in this process.
+
+    Starting real processes for that bot would be most of a check's cost.
+    """
 
     def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
         self._rng = Random(match.start_message(seat)["seed"])

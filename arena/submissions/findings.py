@@ -1,4 +1,4 @@
-"""What a check or a greeting found, in words."""
+"""The results of a check or a handshake, as text."""
 
 from arena.base.columns import table
 from arena.base.text import counted, listed, one_line, printable
@@ -33,7 +33,7 @@ def findings_text(findings: Findings, *, program: str = "arena", times: bool = F
     if any(trial.is_cut_short for trial in findings.trials):
         lines.append(f"It is slow, so a match was left unfinished after {TRIAL_SECONDS} s at a table.")
     if any(trial.slowest_ms > trial.division.limits.move_ms for trial in findings.trials):
-        lines.append("Some moves ran over the limit and drew on the bank. A longer match could time out.")
+        lines.append("Some moves ran over the limit and used the time bank. A longer match could time out.")
     lines += _warning(findings)
     if times and findings.trials:
         by_table = {trial.division.name: trial.times for trial in findings.trials}
@@ -50,7 +50,10 @@ def _warning(findings: Findings) -> list[str]:
 
 
 def problem_lines(findings: Findings, *, program: str | None = "arena") -> list[str]:
-    """The build's own output, and each fault. With a `program`, also the command that replays it."""
+    """Return the lines that show the problem, the build's output and each fault.
+
+    If `program` is given, each fault is followed by the command that replays its match.
+    """
     lines = [printable(findings.problem)] if findings.problem else []
     if findings.build_output.strip():
         lines.append(printable(findings.build_output).rstrip())
@@ -64,7 +67,7 @@ def problem_lines(findings: Findings, *, program: str | None = "arena") -> list[
 
 
 def findings_for_author(findings: Findings) -> str:
-    """For somebody who cannot run commands on this machine."""
+    """Return the findings as text for an author who cannot run commands on this machine."""
     lines = [findings.recognised, findings.problem, findings.build_output.rstrip()]
     for trial in findings.trials:
         if trial.fault:

@@ -1,4 +1,4 @@
-"""Submitted bots as data, and why one of them does not play."""
+"""Submitted bots as data, and the reasons why a bot does not play."""
 
 from dataclasses import dataclass
 
@@ -37,11 +37,11 @@ def listed_bot(home: Home, listing: Listing) -> ListedBot:
 
 
 def last_failure(home: Home, listing: Listing) -> str | None:
-    """Why its latest submission failed, if it did."""
+    """Return why the bot's latest submission failed, or None if it did not fail."""
     last = listing.submissions[-1]
     findings = findings_of(home, last) if last.status == "failed" else None
     if findings and listing.is_anonymous:
-        # A compiler's words name files, and files are named after people.
+        # A compiler's output names files, and files are often named after people.
         return "the grades say why"
     return findings.summary if findings else None
 
@@ -60,7 +60,11 @@ def why_absent(home: Home, listing: Listing) -> str:
 
 
 def entrant_ids(home: Home, tournament: Tournament, given: str) -> set[int]:
-    """For a name, the version that plays, or else all of them; or those that NAME@VERSION means."""
+    """Return the ids of the entrants that `given` refers to.
+
+    A name means the version that plays, or all versions if none plays. NAME@VERSION means the versions that
+    begin with VERSION.
+    """
     entrants = tournament.entrants
     name, _, version = name_key(given).partition("@")
     named = [

@@ -1,4 +1,4 @@
-"""From what a user writes for a bot to the version that plays."""
+"""Finding the version of a bot that a user means by a name or a path."""
 
 import os
 import re
@@ -24,7 +24,7 @@ _ANY_TIME = Window()
 
 
 def split_arguments(given: str, folder: Path = Path()) -> tuple[str, tuple[str, ...]]:
-    """Part './mine --depth 3' into the bot and its arguments. A path that exists stays whole."""
+    """Split './mine --depth 3' into the bot and its arguments. A path that exists is not split."""
 
     def exists(text: str) -> bool:
         return os.path.exists(folder / os.path.expanduser(text.replace("\\", "/")))
@@ -39,7 +39,7 @@ def split_arguments(given: str, folder: Path = Path()) -> tuple[str, tuple[str, 
         bot, *args = split_words(text)
         return bot, tuple(args)
     cut = next((cut for cut in cuts if text[cut:].lstrip()[0] == "-"), None)
-    # Without a flag, "old bots/ann.py" is more likely a path that is mistyped.
+    # Without a flag, "old bots/ann.py" is more likely a mistyped path than a bot with an argument.
     if cut is None and not re.search(r"[/\\]|\.\w+$", text):
         cut = cuts[0]
     return (text[:cut], split_words(text[cut:])) if cut else (given, ())
@@ -54,9 +54,10 @@ def find_bot(
     window: Window = _ANY_TIME,
     name: str | None = None,
 ) -> Bot:
-    """A built-in name, a path from `folder`, a submitted `name`, or any `name@version`, in that order.
+    """Return the bot that `given` refers to.
 
-    The files of the first two are copied to `copy_to`, so that later edits do no harm.
+    It is tried as a built-in name, a path from `folder`, a submitted name and any `name@version`, in that
+    order. The files of a built-in bot or a path are copied to `copy_to`, so that later edits do no harm.
     """
     bot = recipes.with_proven_recipe(home, _find(home, given, copy_to, folder, *window))
     bot = replace(bot, name=name or bot.name)
@@ -112,7 +113,9 @@ def _find(
     if "/" in text or "\\" in text or text.lower().endswith(fetching.SUFFIXES):
         return taking.take_path(folder / os.path.expanduser(text.replace("\\", "/")), copy_to)
     known = [*BUILT_IN, *(bot.name for bot in roster.every(home))]
-    raise BadInput(f"unknown bot {quoted(given)}: it is no path and no bot's name. {suggestion(name, known)}")
+    raise BadInput(
+        f"unknown bot {quoted(given)}: it is not a path or a bot's name. {suggestion(name, known)}"
+    )
 
 
 def _version(
@@ -143,7 +146,7 @@ def _version(
 
 
 def stored_bot(home: Home, name: str, author: str, source_hash: str) -> Bot:
-    """Return a bot whose files were taken before. Raises StoreError if they are damaged."""
+    """Return a bot whose files are already stored. Raises StoreError if they are damaged."""
     try:
         home.sources.require_intact(source_hash)
     except StoreError as error:
@@ -161,9 +164,9 @@ def submitted(home: Home, submission: roster.Submission) -> Bot:
 
 
 def find_bot_or_entrant(home: Home, given: str) -> Bot:
-    """Like `find_bot`, and failing that a name on a leaderboard, so that a board's hints always work.
+    """Return the bot that `find_bot` finds, or else the entrant of that name on a leaderboard.
 
-    Arguments may follow the bot.
+    So the commands that a leaderboard suggests always work. Arguments may follow the bot in `given`.
     """
     given, args = split_arguments(given)
     name = name_key(given).removesuffix("@")
@@ -174,7 +177,10 @@ def find_bot_or_entrant(home: Home, given: str) -> Bot:
 
 
 def _entrant_named(home: Home, name: str, version: str) -> Entrant | None:
-    """Without a version, the one that plays in the latest tournament that has the name."""
+    """Return the entrant with this name and version, or None.
+
+    Without a version, return the current entrant of the latest tournament that has the name.
+    """
     found = [
         entrant
         for tournament in reversed(tournaments.every(home))
@@ -191,7 +197,7 @@ def _entrant_named(home: Home, name: str, version: str) -> Entrant | None:
 
 
 def reference(home: Home, name: str, version: str) -> str:
-    """The shortest words for which `find_bot_or_entrant` gives this version, and is sure to."""
+    """Return the shortest text for which `find_bot_or_entrant` is sure to find this version."""
     if name_key(name) in BUILT_IN:
         meant: str | None = taking.built_in_version(name)
     elif os.path.lexists(name):
@@ -214,7 +220,10 @@ def entered(home: Home, entrant: Entrant) -> Bot:
 def every_submitted(
     home: Home, deadline: datetime | None = None, since: datetime | None = None
 ) -> tuple[list[Bot], list[str], list[str]]:
-    """The current version of each submitted bot, and the names of those that came too late or too early."""
+    """Return the current version of each submitted bot, and two lists of the names that are left out.
+
+    The first list has the bots that came after `deadline`. The second has the bots that came before `since`.
+    """
     active = [listing for listing in roster.every(home) if not listing.is_retired and listing.current()]
     bots = [submitted(home, current) for listing in active if (current := listing.current(deadline, since))]
     absent = [listing for listing in active if not listing.current(deadline, since)]

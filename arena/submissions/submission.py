@@ -27,13 +27,13 @@ from arena.workers.pools import RunOptions, open_builder
 
 
 class SubmitOptions(NamedTuple):
-    """How bots are taken in."""
+    """The options for submitting bots."""
 
     divisions: DivisionsFor
     sizes: SizeLimits
     author: str | None = None
     at: datetime | None = None
-    """When they count as submitted, if not now."""
+    """The time at which the bots count as submitted. None means now."""
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,11 @@ class Submitted(NamedTuple):
     findings: Findings
     before: Submission | None
     after: Submission | None
-    """The version that was current until then, and the one that is now."""
+    """`before` is the version that was current before this submission. `after` is the current one now."""
     left_out: list[str]
-    """A sentence for each open tournament in which it does not play, because of its time."""
+    """A sentence for each open tournament in which this version does not play because of when it was
+    submitted.
+    """
 
 
 def submit_one(
@@ -64,17 +66,18 @@ def submit_one(
     run_options: RunOptions,
     listener: Listener,
 ) -> Submitted:
-    """Take and check a path or a git URL. It is the user's own, unless the home holds strangers' code."""
+    """Store and check the bot at a path or a git URL.
+
+    It is treated as the user's own code, unless the home holds strangers' code.
+    """
     if not source:
         raise BadInput('SOURCE is empty. Give a path or a git URL, or "." for this folder.')
     is_strangers = roster.is_for_strangers(home)
     if (options.at or name) and not os.path.lexists(source) and (listing := roster.find(home, source)):
-        # A hand-in that came in a download has no path of its own, and may still need another time.
+        # A hand-in from a download has no path of its own, but its time may still need to be changed.
         latest = max(listing.submissions, key=lambda each: (each.status == "passed", each.order))
         if not latest.source_hash:
-            raise BadInput(
-                f"nothing of {listing.name} could be taken. Give a path, with --name {listing.name}."
-            )
+            raise BadInput(f"{listing.name} has no stored files. Give a path, with --name {listing.name}.")
         bot = submitted(home, latest)
     else:
         bot = take_source(source, home.sources, options.sizes)
@@ -87,15 +90,15 @@ def submit_one(
         if target and target.is_displaced:
             raise BadInput(
                 f"{target.name} counts for nobody since the class list changed. `arena grades` names the bot "
-                "that does. Give that with --name."
+                "that counts. Give that name with --name."
             )
-        # When a teacher enters a student's work says nothing of when the student sent it.
+        # The time at which a teacher enters a student's work does not show when the student sent it.
         is_untimed = not options.at and (hand_in or (target and target.hand_ins))
         arrival = Arrival(options.at, "untimed" if is_untimed else "", hand_in=hand_in)
         submission = accept(home, bot, name=name, author=author, is_strangers=is_strangers, arrival=arrival)
     if (pseudonyms := roster.pseudonyms(home)) and submission.name not in pseudonyms:
         listener.note(
-            f"{submission.name} is nobody's on the class list, so it is taken for a bot of your own and "
+            f"{submission.name} matches nobody on the class list, so it is treated as your own bot and "
             "keeps its name. For a student's work, give their id with --name."
         )
     before = roster.get(home, submission.name).current()
@@ -107,7 +110,7 @@ def submit_one(
 
 
 def _left_out_by(home: Home, listing: Listing, submission: Submission) -> Iterator[str]:
-    """Say which open tournaments this version will not play in, because of its time."""
+    """Yield a sentence for each open tournament that this version is too late or too early to play in."""
     for tournament in tournaments.every(home):
         deadline, since = tournament.window
         due = listing.current(deadline, since)
@@ -139,9 +142,12 @@ def accept(
     is_strangers: bool = True,
     arrival: Arrival | None = None,
 ) -> Submission:
-    """Store a version that is in the source store as pending. It plays once `examine` has passed it."""
+    """Record a pending submission of a bot whose files are in the source store.
+
+    The bot plays once `examine` has passed it.
+    """
     name = bot.name if name is None else name
-    # A bot may have had its name since before that was reserved.
+    # An existing bot keeps its name, even if that name is now reserved.
     name = name if roster.find(home, name) else checked_bot_name(name)
     author = checked_author(bot.author if author is None else author)
     with home.writing():
@@ -173,7 +179,7 @@ def examine(
 
 
 def refuse(home: Home, name: str, author: str, problem: str, arrival: Arrival) -> None:
-    """Store that something was handed in and could not be taken, so that it is accounted for."""
+    """Record a failed submission for a hand-in whose files could not be stored, so that it is listed."""
     with home.writing():
         submission = roster.add(home, name, checked_author(author), "", is_strangers=False, arrival=arrival)
         _conclude(home, submission, Findings(submission.name, "", problem=problem))
@@ -184,14 +190,14 @@ def _conclude(home: Home, submission: Submission, findings: Findings) -> None:
 
 
 def findings_of(home: Home, submission: Submission) -> Findings | None:
-    """What its check found, once it has had one, or why it is held up."""
+    """Return what the submission's check found or why the check is held up, or None if there is no report."""
     report = roster.report(home, submission)
     with unreadable_as(home.path, f"the check of {submission.name}"):
         return msgspec.json.decode(report, type=Findings) if report else None
 
 
 def bot_to_check(home: Home, given: str, note: Callable[[str], None]) -> Bot:
-    """Like `find_bot`, but the name of a bot that has never passed stands for its latest version."""
+    """Return the bot as `find_bot` does, except that a bot that has never passed gives its latest version."""
     bot, args = split_arguments(given)
     return _to_check(home, bot, note).with_args(args)
 

@@ -1,4 +1,4 @@
-"""Submitted bots that are on no board, and rows that account for them."""
+"""Submitted bots that are not on any leaderboard, and the rows that say why."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,13 +13,13 @@ from arena.store.roster import Listing
 
 
 def unplayed_bots(home: Home, boards: Sequence[Rated]) -> list[Listing]:
-    """The submitted bots that are no entrants."""
+    """Return the submitted bots that are not entrants."""
     entrants = {name_key(row.bot) for row in boards[-1].board.rows}
     return [listing for listing in roster.every(home) if name_key(listing.name) not in entrants]
 
 
 def reasons_to_run_again(home: Home, boards: Sequence[Rated]) -> Iterator[str]:
-    """Sentences about submitted bots that the boards do not show as they now stand."""
+    """Yield sentences about submitted bots that have changed or been retired since the boards' last run."""
     played = {(name_key(row.bot), row.version) for row in boards[-1].board.rows}
     unplayed, retired = [], []
     for listing in roster.every(home):
@@ -36,8 +36,8 @@ def reasons_to_run_again(home: Home, boards: Sequence[Rated]) -> Iterator[str]:
 
 
 def with_unplayed_bots(home: Home, boards: Sequence[Rated]) -> list[Rated]:
-    """The boards with an unrated row at the end of each for every submitted bot that is no entrant."""
-    # It brings in pydantic, which a plain leaderboard does without.
+    """Return the boards, each ending with an unrated row for every submitted bot that is not an entrant."""
+    # This import loads pydantic, which a plain leaderboard does not need.
     from arena.submissions.listing import why_absent
 
     rows = []

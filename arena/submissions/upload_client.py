@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 
 class _Unreachable(SetupError):
-    """No answer came, or only a proxy's."""
+    """The server did not answer, or only a proxy answered."""
 
 
 class _Busy(_Unreachable):
@@ -45,7 +45,7 @@ class Checked(NamedTuple):
     output: str
     site: str
     current: str
-    """The version that plays, which is another if that counts as submitted later."""
+    """The version that plays. It is not the uploaded version if another counts as submitted later."""
     disqualified: list[str]
 
 
@@ -88,7 +88,7 @@ def upload(
         )
     with _client(token) as client:
         server = _Server(url, client)
-        # A server hangs up on an upload that it refuses early, and its reason would be lost.
+        # Ask first: a server that refuses an upload early closes the connection, and its reason is lost.
         rights = server.ask("me", _Rights)
         found_name, archive = _packed(source, limits)
         name = checked_bot_name(name or found_name)
@@ -132,7 +132,10 @@ def _checked_address(given: str, note: Callable[[str], None]) -> str:
 
 
 def _client(token: str) -> httpx.Client:
-    """It follows no redirect, so no other host gets the token, and it trusts the system's authorities."""
+    """Return an HTTP client that sends the token and trusts the system's certificate authorities.
+
+    It follows no redirect, so no other host gets the token.
+    """
     headers = {"Authorization": f"Bearer {token}"}
     try:
         return httpx.Client(headers=headers, timeout=_ANSWER_SECONDS, verify=ssl.create_default_context())
@@ -199,7 +202,10 @@ class _Server:
 
 
 def _pauses() -> Iterator[float]:
-    """They grow, and vary, so that a room full of members behind one address does not ask in step."""
+    """Yield the seconds to wait between requests.
+
+    The pauses grow and vary, so that many members behind one address do not all ask at the same moment.
+    """
     pause = _FIRST_PAUSE
     while True:
         yield pause * random.uniform(0.6, 1.4)
@@ -207,7 +213,7 @@ def _pauses() -> Iterator[float]:
 
 
 def _packed(source: str, limits: SizeLimits) -> tuple[str, bytes]:
-    """The bot's own name, and a zip archive of just the files that make its version."""
+    """Return the bot's own name, and a zip archive of only the files that make up its version."""
     buffer = io.BytesIO()
     with tempfile.TemporaryDirectory(prefix="arena-") as folder:
         sources = SourceStore(Path(folder))
@@ -226,10 +232,10 @@ def _await_check(
         try:
             bot = server.ask(f"bots/{quote(name)}", _Versions)
         except _Unreachable as error:
-            # An accepted upload is checked after a restart, so a short silence is no failure.
+            # The server checks an accepted upload after a restart, so a short silence is not a failure.
             if time.monotonic() - heard > _RESTART_SECONDS:
                 raise SetupError(
-                    f"{error} Your upload was accepted, and is checked once it is back."
+                    f"{error} Your upload was accepted, and is checked once the server is back."
                 ) from None
         else:
             heard = time.monotonic()

@@ -22,13 +22,13 @@ from arena.workers.tasks import Ended, Task
 _ROLL_CALL_SECONDS = 0.5
 # With a second task waiting at each thread, no worker idles while a result travels.
 _TASKS_PER_THREAD = 2
-# A worker that joins is listed a moment before it runs, and one that Dask has paused may soon go on.
+# A new worker is listed a moment before it runs, and a worker that Dask has paused may soon resume.
 _PAUSED_AFTER_SECONDS = 2
 _ALL_PAUSED_SECONDS = 30
 _MOST_LOSSES_IN_A_ROW = 10
 
-# A task travels as source text. A pickled function is bytecode, which crashes another version of Python,
-# and the arena's own code may be missing there or be another release's.
+# A task is sent as source text. A pickled function is bytecode, which crashes another version of Python.
+# Also, arena may be missing on the worker, or may have a different version there.
 _TASK = """
 def answer():
     import sys
@@ -51,7 +51,7 @@ _CALL = "exec(source, globals()) or answer()"
 
 
 class ClusterPool:
-    """Gives each task to one named worker, so that what is in flight is bounded and known."""
+    """Gives each task to one named worker, so that the tasks in progress are known and limited in number."""
 
     def __init__(
         self, address: str, sources: SourceStore, options: WorkerOptions, listener: Listener
@@ -69,7 +69,7 @@ class ClusterPool:
         self._next_roll_call = 0.0
         self._is_waiting = False
         self._idle_since: dict[str, float] = {}
-        """By worker that is there and is not running, since when."""
+        """For each worker that is connected but not running, the time at which that was first seen."""
         self._paused: set[str] = set()
         self._untold: list[str] = []
         self._losses = self._most_in_flight = 0
@@ -98,7 +98,7 @@ class ClusterPool:
             while True:
                 future, answer = self._landed.get(timeout=seconds)
                 seconds = 0
-                # A task that was given up for lost is played again, so a late result must not count too.
+                # A task that was treated as lost is played again, so its late result must not count too.
                 if future in self._flying:
                     ended += self._land(future, answer)
         return ended
@@ -113,7 +113,9 @@ class ClusterPool:
         python = f"{sys.version_info.major}.{sys.version_info.minor}"
         scope = {"source": _TASK, "python": python, "version": __version__, "payload": payload}
         try:
-            with warnings.catch_warnings(action="ignore"):  # that a bot's files make a large task
+            with warnings.catch_warnings(
+                action="ignore"
+            ):  # Dask warns that a task with a bot's files is large.
                 future = self._client.submit(eval, _CALL, scope, pure=False, workers=[worker])
         except Exception as error:
             raise self._gone() from error
@@ -123,7 +125,10 @@ class ClusterPool:
         threading.Thread(target=self._fetch, args=(future,), daemon=True).start()
 
     def _fetch(self, future: Any) -> None:
-        """In a thread of its own, because fetching a result blocks if its worker dies just then."""
+        """Wait for a task's result and queue it.
+
+        This runs in its own thread, because fetching a result blocks if the worker dies at that moment.
+        """
         try:
             self._landed.put((future, future.result()))
         except BaseException as error:
@@ -158,12 +163,19 @@ class ClusterPool:
             self._untold.append(worker)
 
     def _name_the_unfit(self) -> None:
-        """Not at once, because the last of them is named in the error that ends the run."""
+        """Tell the user about the workers that cannot play.
+
+        This is delayed because, if no worker is left, the error that ends the run names the last one.
+        """
         while self._untold:
             self._listener.note(f"The worker {self._unfit[self._untold.pop(0)]}")
 
     def _count_loss(self) -> None:
-        """A nanny restarts a worker that dies, under a new address, without end."""
+        """Count a lost task, and raise SetupError after too many in a row.
+
+        The limit is needed because Dask's nanny restarts a dying worker for ever, each time under a new
+        address.
+        """
         self._losses += 1
         if self._losses > _MOST_LOSSES_IN_A_ROW + self._most_in_flight:
             raise SetupError(
@@ -172,7 +184,7 @@ class ClusterPool:
             )
 
     def _roll_call(self) -> Ended:
-        """See who has joined, gone or been paused. Return the tasks of those that will not do them."""
+        """Check which workers have joined, left or been paused. Return the tasks that this loses."""
         try:
             scheduler = self._client.scheduler
             present, running = (
@@ -216,7 +228,7 @@ class ClusterPool:
     def _name_the_paused(self, paused: set[str]) -> None:
         for worker in sorted(paused - self._paused):
             self._listener.note(
-                f"The worker {worker} cannot play: Dask has paused it, as it does for memory."
+                f"The worker {worker} cannot play: Dask has paused it, probably for lack of memory."
             )
         self._paused = paused
 

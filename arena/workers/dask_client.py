@@ -26,7 +26,8 @@ def connect(address: str) -> Any:
     if is_secure:
         _check_certificates(address)
     try:
-        # Dask warns of every package that differs on a worker. Those that matter are named as it is tried.
+        # Dask warns about every package that differs on a worker. The differences that matter are reported
+        # when the worker gets a task.
         with warnings.catch_warnings(action="ignore"):
             return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except Exception as error:

@@ -7,13 +7,13 @@ if TYPE_CHECKING:
 
 
 class Listener:
-    """Hears nothing. The command line overrides what it shows."""
+    """Ignores every event. The command line overrides the methods for the events that it shows."""
 
     def note(self, text: str) -> None:
-        """Something that the user should know, as a sentence."""
+        """Report a sentence that the user should read."""
 
     def refused(self, name: str, divisions: list[str], result: "HandshakeResult") -> None:
-        """An entrant failed to build or to start."""
+        """Report that an entrant failed to build or to start."""
 
     def progress(self, done: float, total: float, label: str) -> None:
-        """How far the run has come. The total may change."""
+        """Report how far the run has come. The total may change."""

@@ -30,7 +30,7 @@ class LocalPool:
     def __init__(
         self, builder: Builder, workers: int | None = None, note: Callable[[str], None] = lambda text: None
     ) -> None:
-        """With no number of workers, there is one for each core that the free memory is enough for."""
+        """Set up the pool. Without `workers`, it has one worker per core, as far as free memory allows."""
         self.size = _affordable(workers or core_count())
         self._free_mb = None if workers else free_memory_mb()
         self._note = note
@@ -73,11 +73,11 @@ class LocalPool:
         return ended
 
     def _fit_into_memory(self, division: Division) -> None:
-        """Use no more workers than could have all their bots at the limits at once."""
+        """Shrink the pool until there is memory for every worker's bots to reach their limits at once."""
         if self._free_mb is None:
             return
         memory_mb = division.limits.memory_mb
-        # A scratch folder may be in memory, and the bots that rest hold as much as one more.
+        # A scratch folder may be in memory. The idle bots together may hold as much as one more bot.
         each_mb = _WORKER_MB + division.seats * (memory_mb + SCRATCH_MB) + memory_mb
         if (fitting := max(1, self._free_mb // each_mb)) < self.size:
             self.size = fitting
@@ -107,7 +107,7 @@ class LocalPool:
         ours, theirs = socket.socketpair()
         worker = Connection(ours.detach())
         with theirs:
-            # In its own session, Ctrl-C does not reach it, and it can hand in its finished matches.
+            # In its own session, the worker does not get Ctrl-C, so it can still return its finished matches.
             self._processes[worker] = subprocess.Popen(
                 [sys.executable, "-P", "-c", _SERVE, *sys.path],
                 stdin=theirs.fileno(),
@@ -119,7 +119,7 @@ class LocalPool:
         return worker
 
     def _end(self, worker: Connection) -> None:
-        # Its bots' keepers see their sockets close, and clean up.
+        # The keepers of the worker's bots see their sockets close, and clean up.
         process = self._processes.pop(worker)
         process.kill()
         process.wait()

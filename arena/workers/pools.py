@@ -17,7 +17,7 @@ from arena.workers.tasks import Pool
 
 
 class RunOptions(NamedTuple):
-    """Where bots are built and run. No result depends on it."""
+    """Where bots are built and run. No result depends on these options."""
 
     sandbox: str = "auto"
     build_network: bool = False

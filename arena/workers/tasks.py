@@ -1,4 +1,4 @@
-"""What a worker is asked to do, and doing it. A worker gets deals, and never the store or the seed."""
+"""The tasks that a worker performs. A worker gets deals, and never the store or the seed."""
 
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple, Protocol
@@ -32,11 +32,11 @@ class Leg(NamedTuple):
     table_id: int
     rotation: int
     deals: list[tuple[int, bytes]]
-    """Each with its number."""
+    """The deals to play, each with its number."""
     division: Division
     bots: tuple[Bot, ...]
     seconds: float
-    """After this long it stops, and leaves its other deals to a later leg."""
+    """After this many seconds the leg stops, and leaves its remaining deals to a later leg."""
     max_forfeits: int
     play_on: Collection[int] = ()
     """The indexes of those bots whose processes are worth keeping for another table."""
@@ -74,15 +74,18 @@ class Pool(Protocol):
     """Workers, here or on a cluster."""
 
     def room(self) -> int:
-        """How many more tasks to submit now."""
+        """Return how many more tasks can be submitted now."""
 
     def submit(self, task: Task) -> None: ...
 
     def collect(self, seconds: float) -> Ended:
-        """Wait at most this long for tasks that ended. One without a result was lost, and is not retried."""
+        """Wait at most this long, and return the tasks that have ended, with their results.
+
+        A task whose result is None was lost. The pool does not retry it.
+        """
 
     def recall(self) -> Ended:
-        """Stop all tasks at once, and return what they had finished. The pool takes no more."""
+        """Stop all tasks at once, and return what they had finished. The pool accepts no more tasks."""
 
 
 def perform(task: Task, builder: Builder, bench: Bench, cancel: int | None = None) -> Result:
@@ -129,6 +132,6 @@ def _shake_hands(task: Handshake, builder: Builder, cancel: int | None) -> Hands
     except NotRunnable as error:
         return HandshakeResult(error.kind, str(error), error.output, lacks_toolchain=error.lacks_toolchain)
     except Starved:
-        # That is no fault of the bot's, and its matches will judge it.
+        # This is not the bot's fault. Its matches will show whether it works.
         return HandshakeResult()
     return HandshakeResult(fault.kind, fault.message, fault=fault) if fault else HandshakeResult()

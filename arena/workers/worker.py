@@ -24,7 +24,7 @@ def serve() -> None:
         # Matches make many short-lived containers and no cycles, so frequent collections only cost time.
         gc.freeze()
         gc.set_threshold(50_000)
-        # Nothing arrives during a task but the word to stop, or the end of the socket.
+        # During a task, only a request to stop or the end of the socket can arrive.
         while task := coordinator.recv():
             outcome: Result | Exception
             try:
@@ -32,6 +32,6 @@ def serve() -> None:
             except (ArenaError, OSError) as error:
                 outcome = error
             coordinator.send(outcome)
-            # A worker of a cluster outlives the run.
+            # A cluster's worker outlives the run, so its idle bots must be stopped.
             if bench and not coordinator.poll(_IDLE_SECONDS):
                 bench.clear()

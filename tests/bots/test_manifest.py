@@ -82,7 +82,7 @@ def test_only_run_is_required(read):
     ("line", "part"),
     [
         ('biuld = "x"', 'unknown key "biuld". Did you mean "build"?'),
-        ("[bot]", "under no [header]"),
+        ("[bot]", "without a [header]"),
         ('name = "???"', 'name: "???" is not a valid name'),
         (f'author = "{"a" * 101}"', "at most 100 characters"),
         ('build = "make && make install"', "build: no shell runs"),

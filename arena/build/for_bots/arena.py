@@ -1,6 +1,6 @@
-"""Stands in for the package inside a Python bot, so that `import arena.games` works in every sandbox.
+"""Replaces the arena package inside a Python bot, so that `import arena.games` works in every sandbox.
 
-Putting the package's own parent on a bot's path would show it whatever else is in that folder.
+Putting the package's parent folder on a bot's path would show the bot everything else in that folder.
 """
 
 import os

@@ -1,7 +1,7 @@
-"""What a folder without a manifest is, and how it is built. Each kind of project is one module.
+"""Recognising and building a folder that has no manifest. Each kind of project has one module.
 
-A module's `recognise` gives a recipe, or None if the files are not of its kind or name no program. Its
-`build` runs the commands, and its `leftovers` are patterns for what its tools leave in a folder.
+A module's `recognise` returns a recipe, or None if the files are not of its kind or name no program. Its
+`build` runs the commands. Its `leftovers` returns patterns for the files that its tools leave in a folder.
 """
 
 from collections.abc import Callable
@@ -28,20 +28,20 @@ class Kind(Protocol):
 
 
 def kind_named(name: str) -> Kind:
-    # A worker that only plays imports none of them.
+    # The import is late so that a worker that only plays does not load these modules.
     return cast(Kind, import_module(f"{__name__}.{name}"))
 
 
 def leftovers(folder: Path) -> list[str]:
-    """Patterns for what builds and IDEs have left in a folder, which is no part of its version."""
+    """Return patterns for the files that builds and IDEs leave behind. These are not part of a version."""
     return [*_IDES.split(), *(pattern for name in KINDS for pattern in kind_named(name).leftovers(folder))]
 
 
 def recipe_of(project: Project) -> Recipe:
-    """Raises BadInput unless it is clear what plays."""
+    """Return the recipe for files without a manifest. Raises BadInput unless it is clear what the bot is."""
     from arena.build.languages import plain
 
-    # One main.* or bot.* at the top is the bot, whatever project in another language lies around it.
+    # A single main.* or bot.* at the top is the bot, even inside a project in another language.
     on_top = [path for path in project.code(*SUFFIXES) if "/" not in path and is_named_as_bot(path)]
     kinds = [name for name in KINDS if len(on_top) != 1 or suffix_of(on_top[0]) in kind_named(name).SUFFIXES]
     found: list[Recipe] = []

@@ -41,7 +41,7 @@ def recognise(project: Project) -> Recipe | None:
 
 def build(workspace: Workspace, recipe: Recipe) -> Built:
     project = workspace.project
-    # Cargo resolves what only the tests need too, and would want the network for it.
+    # Remove the dev-dependencies: Cargo resolves them too, and would need the network for that.
     for path in _manifests(project):
         workspace.write(path, _FOR_TESTS.sub("", project.text(path)))
     flags = [] if workspace.network else ["--offline"]

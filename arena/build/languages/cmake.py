@@ -1,4 +1,4 @@
-"""A CMake project. Which program is the bot is asked of CMake's own file API."""
+"""A CMake project. CMake's file API lists the programs, and one of them is chosen as the bot."""
 
 import json
 import re
@@ -68,7 +68,7 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
         if workspace.network
         else _REMOTE.findall(_without_tests("\n".join(map(workspace.project.text, lists))))
     )
-    # Left to try, CMake waits over a minute for a download.
+    # Without this flag, CMake waits over a minute for a download that cannot succeed.
     flags += ["-DFETCHCONTENT_FULLY_DISCONNECTED=ON"] if remote else []
 
     def cmake(*arguments: str) -> None:
@@ -94,7 +94,7 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
         problem = (
             any_of(list(programs), f"build/{min(programs)}", commands)
             if programs
-            else "it has no add_executable but for tests"
+            else "it has no add_executable except for tests"
         )
         raise NotRunnable("build", str(problem))
     cmake("--build", _BUILD, "--target", chosen, "--", "-s")
@@ -111,7 +111,10 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
 
 
 def _without_tests(text: str) -> str:
-    """A project's tests often fetch or demand a framework, whatever BUILD_TESTING says."""
+    """Return the text of a CMakeLists.txt without the commands that are for tests.
+
+    A project's tests often fetch or require a framework, whatever BUILD_TESTING says.
+    """
     commands = [(found[1].lower(), found[2].split()) for found in _COMMAND.finditer(text) if found[2].strip()]
     targets = {
         words[0]
@@ -137,7 +140,7 @@ def _without_tests(text: str) -> str:
 
 
 def _programs(workspace: Workspace) -> dict[str, tuple[str, list[str]]]:
-    """By target, its file and its sources, for the executables that are no tests."""
+    """Return the output file and the sources of each executable that is not a test, by target name."""
     found = {}
     for path in workspace.files(f"{_API}/reply"):
         try:

@@ -1,4 +1,4 @@
-"""C#. Without packages, the SDK's compiler is called directly: MSBuild takes far longer and wants NuGet."""
+"""C#. Without packages, the SDK's compiler is called directly: MSBuild is far slower and needs NuGet."""
 
 import json
 import posixpath
@@ -46,7 +46,8 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
     settings = "\n".join(map(project.text, files))
     declared = re.findall(r'<PackageReference\s[^>]*?Include="([^"]+)"', settings)
     if declared and workspace.network:
-        # Of /proc, Landlock shows the first process its own folder, and a second .NET cannot start without.
+        # Landlock shows only the first process its folder in /proc. A second .NET process cannot start
+        # without its own folder there.
         if workspace.sandbox.kind == "landlock":
             message = "NuGet packages cannot be fetched under Landlock. Use bubblewrap, or put them in lib"
             raise NotRunnable("build", message, lacks_toolchain=True)
@@ -147,7 +148,7 @@ def _with_references(project: Project, entry: str) -> list[str]:
 
 
 def _sources(project: Project, files: list[str]) -> list[str]:
-    """A file belongs to the project that lies nearest above it."""
+    """Return the C# sources of the projects in `files`. A source belongs to the nearest project above it."""
     if not files:
         return project.code(".cs")
     owners = {PurePosixPath(path).parent: path for path in [*project.ending_in(".csproj"), *files]}
@@ -160,7 +161,7 @@ def _sources(project: Project, files: list[str]) -> list[str]:
 
 
 def _resources(project: Project, files: list[str]) -> list[str]:
-    """Embedded under the names that MSBuild gives them."""
+    """Return the compiler flags that embed the projects' resources, named as MSBuild names them."""
     flags = []
     for file in files:
         text, folder = project.text(file), PurePosixPath(file).parent

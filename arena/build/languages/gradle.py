@@ -1,4 +1,4 @@
-"""A Gradle build. Gradle itself only fetches, since its wrapper and plug-ins all need the network."""
+"""A Gradle build. Gradle is run only to fetch dependencies: its wrapper and plug-ins all need the network."""
 
 import re
 from pathlib import Path

@@ -23,7 +23,7 @@ class _Outline(NamedTuple):
     public: list[str]
     """The top-level types that are public."""
     around_main: list[str] | None
-    """The types that hold `main`, the outermost first. A compact file has none."""
+    """The types that enclose `main`, outermost first. Empty for a compact file, and None without a `main`."""
 
 
 def _code(text: str) -> str:
@@ -56,7 +56,7 @@ def main_class(text: str, stem: str) -> str:
 
 
 def file_name(text: str, stem: str) -> str:
-    """The name that javac wants: a public type's, and for a compact file any that is an identifier."""
+    """Return the file name that javac needs: the public type's, or any identifier for a compact file."""
     public, around_main = _outline(text)
     if around_main == []:
         return f"{stem}.java" if stem.isidentifier() else "CompactBot.java"
@@ -69,7 +69,7 @@ def libraries(project: Project) -> list[str]:
 
 
 def jar_main_class(project: Project, path: str) -> str:
-    """The class that `java -jar` would start, or ""."""
+    """Return the class that `java -jar` would start, or "" if there is none."""
     unreadable = suppress(
         zipfile.BadZipFile, KeyError, NotImplementedError, RuntimeError, EOFError, ValueError
     )
@@ -89,13 +89,16 @@ def jar_recipe(path: str, title: str) -> Recipe:
 
 
 def recognise(project: Project, kind: str, title: str, named: Sequence[str]) -> Recipe | None:
-    """`named` are the main classes that the project's own files give, the likeliest first."""
+    """Return the recipe for a Maven or Gradle project, or None if it has no program.
+
+    `named` lists the main classes that the project's own files name, the most likely first.
+    """
     jars = [
         path
         for path in project.ending_in(".jar")
         if re.match(r"([^/]+/)?(target|build/libs)/", path) and jar_main_class(project, path)
     ]
-    # Of a thin jar and one that holds its dependencies, the second is the larger.
+    # Choose the largest jar: a jar that includes its dependencies is larger than a thin one.
     jar = max(jars, key=lambda path: project.files[path].stat().st_size, default=None)
     compiled = jar_recipe(jar, f"{title} that cannot be built here") if jar else None
     if project.code(".kt", ".scala", ".groovy") or not _sources(project):
@@ -119,7 +122,7 @@ def recognise(project: Project, kind: str, title: str, named: Sequence[str]) -> 
 
 
 def build(workspace: Workspace, recipe: Recipe, declared: Sequence[str], fetch: Callable[[], None]) -> Built:
-    """`fetch` has the project's own tool put the declared dependencies into FETCHED."""
+    """Compile the project with javac. `fetch` runs the project's tool to put `declared` into FETCHED."""
     project = workspace.project
     modules = dict.fromkeys(found[1] for path in _sources(project) if (found := _SOURCES.match(path)))
     workspace.write("sources.arena", "".join(f'"./{_escaped(path)}"\n' for path in _sources(project)))

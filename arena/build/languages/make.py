@@ -44,7 +44,7 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
     problem = (
         any_of(programs, f"./{programs[0]}", "make")
         if programs
-        else "its default target makes no program but tests"
+        else "its default target makes no program except tests"
     )
     raise NotRunnable("build", str(problem), workspace.output)
 

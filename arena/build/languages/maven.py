@@ -1,4 +1,4 @@
-"""A Maven project. Maven itself only fetches, since even compiling would have it download plug-ins."""
+"""A Maven project. Maven is run only to fetch dependencies: even to compile, it would download plug-ins."""
 
 import re
 from pathlib import Path

@@ -16,7 +16,7 @@ SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts")
 _COMPILED = {".ts": ".js", ".mts": ".mjs"}
 _OWN_TSC = "node_modules/typescript/bin/tsc"
 _STARTERS = r"\b(?:node|nodemon|ts-node(?:-esm|-dev)?|tsx|bun)\b([^&|;]*)"
-# An import that is not indented is one without which the module cannot load.
+# Only unindented imports count: the module cannot load without those.
 _IMPORT = re.compile(
     r"""(?m)^(?!import\s+type\b|//|try\b)(?:\S.{0,300}?)??(?:\bfrom\s*|\bimport\s*|\brequire\s*\(\s*)["']([^"'\n]+)["']"""
 )
@@ -25,7 +25,10 @@ _PACKAGE = re.compile(r"(?:@[\w.-]+/)?[\w][\w.-]*")
 
 
 def leftovers(folder: Path) -> list[str]:
-    """Of node_modules, only what the program can need is kept. The tools beside that are often far more."""
+    """Return patterns that leave out the parts of node_modules that the program cannot need.
+
+    The development tools there are often far larger than the rest.
+    """
     modules = folder / "node_modules"
     if not ((folder / "package.json").is_file() and modules.is_dir()):
         return []
@@ -93,7 +96,7 @@ def recipe_for(project: Project, entry: str, title: str) -> Recipe:
 
 
 def source_of(project: Project, path: str) -> str | None:
-    """The TypeScript file that a JavaScript file is, or would be, compiled from."""
+    """Return the TypeScript file that a JavaScript file is, or would be, compiled from, or None."""
     stem = re.sub(r"\.m?js$", "", path)
     inner = re.sub(r"^(dist|build|out|lib)/", "", stem)
     stems = (stem, f"src/{inner}", inner)
@@ -148,7 +151,7 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
 
 
 def reach(project: Project, entry: str) -> tuple[list[str], set[str]]:
-    """The files that the entry point imports, and the packages without which it cannot start."""
+    """Return the entry point with the files that it imports, and the packages that it needs to start."""
     files, packages = [entry], set()
     for path in files:
         for name in _IMPORT.findall(project.text(path)):
@@ -162,7 +165,10 @@ def reach(project: Project, entry: str) -> tuple[list[str], set[str]]:
 
 
 def _prepare(workspace: Workspace, files: list[str]) -> None:
-    """Each file is compiled where it lies, so that data beside the sources stays in reach."""
+    """Write the settings for compiling the TypeScript files.
+
+    Each file is compiled in its own folder, so that the program still finds data that is beside its sources.
+    """
     project = workspace.project
     texts = {path: project.text(path) for path in files if suffix_of(path) in _COMPILED}
     code = "\n".join(texts.values())
@@ -218,7 +224,8 @@ def _prepare(workspace: Workspace, files: list[str]) -> None:
 def _compile(workspace: Workspace) -> None:
     tsc = ("node", _OWN_TSC) if _OWN_TSC in workspace.files("node_modules/typescript/bin") else ("tsc",)
     failure = workspace.attempt(*tsc, "--project", "tsconfig.arena.json")
-    # Without the packages of types, sound code has type errors, and tsc compiles it all the same.
+    # Only syntax errors count. Without the type packages, correct code has type errors, and tsc still
+    # compiles it.
     errors = [
         line
         for line in workspace.output.splitlines()

@@ -25,7 +25,7 @@ from arena.bots.project import (
 from arena.build.languages import dotnet, java, node, python
 from arena.build.workspace import PROGRAM
 
-# By ending: a language that is not built here, and commands to start a manifest from.
+# Languages that are not built here, by file ending: the name, and run and build commands to suggest.
 _FOREIGN = {
     ".kt": ("Kotlin", "java -jar bot.jar", "kotlinc . -include-runtime -d bot.jar"),
     ".scala": ("Scala", "java -jar bot.jar", ""),
@@ -79,7 +79,10 @@ def recipe_for(project: Project, entry: str) -> Recipe:
 
 
 def passed_over(project: Project, recipe: Recipe) -> str | None:
-    """A main.* or bot.* that reads its input, where the project names a trainer, a library or a sample."""
+    """Return the main.* or bot.* file that should play instead of the project's own program, or None.
+
+    Such a file reads its input, while the project names something else: a trainer, a library or a sample.
+    """
     own = evident(project.code(*_SIMPLE))
     if own is None or not is_named_as_bot(own) or not re.search(_SPEAKS, text := project.text(own)):
         return None
@@ -102,7 +105,10 @@ def passed_over(project: Project, recipe: Recipe) -> str | None:
 
 
 def stand_in(project: Project, suffixes: Sequence[str]) -> Recipe | None:
-    """For a project whose own build may only be for its tests: its sources alone, if they are evident."""
+    """Return a recipe that builds the sources without the project file, or None if the bot is not evident.
+
+    It is the fallback for a project whose own build may be only for its tests.
+    """
     entry = evident(project.code(*_SIMPLE))
     return _with_neighbours(project, entry) if entry and suffix_of(entry) in suffixes else None
 
@@ -117,7 +123,7 @@ def _entry(project: Project) -> str:
     code = [path for path in code if suffix_of(path) != ".sh" or is_named_as_bot(path)] or (
         code if not foreign else []
     )
-    # What TypeScript was compiled to is not a second candidate.
+    # JavaScript that was compiled from TypeScript is not a second candidate.
     if any(suffix_of(path) == ".ts" for path in code):
         code = [path for path in code if not node.source_of(project, path)]
     entry = evident(code) or _only_start(project, code)
@@ -134,7 +140,7 @@ def _entry(project: Project) -> str:
 
 
 def _only_start(project: Project, code: list[str]) -> str | None:
-    """The one file that has a main function, or that is a script which no other file uses."""
+    """Return the only file that has a main function or is a script that no other file uses, or None."""
     texts = {path: project.text(path) for path in code[:500]}
 
     def can_start(path: str) -> bool:
@@ -146,14 +152,14 @@ def _only_start(project: Project, code: list[str]) -> str | None:
         return not any(used.search(text) for other, text in texts.items() if other != path)
 
     starts = [path for path in texts if can_start(path)] if len(code) == len(texts) else []
-    # What lies in a Python package is there to be imported.
+    # A file inside a Python package is meant to be imported, not run.
     scripts = [path for path in starts if not python.is_in_package(project, path)]
     readers = [path for path in scripts if re.search(_SPEAKS, texts[path])]
     return next((found[0] for found in (starts, scripts, readers) if len(found) == 1), None)
 
 
 def _outranks(project: Project, entry: str | None, foreign: list[str]) -> bool:
-    """Whether the files in another language only lie beside the bot."""
+    """Return whether `entry` is the bot, although some files are in a language that is not built here."""
     if entry is None or (is_named_as_bot(entry) and "/" not in entry):
         return entry is not None
     if any(map(is_named_as_bot, foreign)):
@@ -230,7 +236,10 @@ def _commands(project: Project, main: str, sources: list[str]) -> Recipe:
 
 
 def _proper_name(stem: str, suffix: str, text: str) -> str:
-    """Hand-ins are often renamed after their author, and some toolchains mind."""
+    """Return a name for the main file that its toolchain accepts.
+
+    Hand-ins are often renamed after their author, and some toolchains refuse such a name.
+    """
     if suffix == ".java":
         return java.file_name(text, stem)
     if suffix == ".go":

@@ -26,7 +26,7 @@ def leftovers(folder: Path) -> list[str]:
 
 
 def is_executable(path: str, head: bytes) -> bool:
-    """Whether a file that begins so is a Linux program, and no object file or library."""
+    """Return whether a file that starts with `head` is a Linux program, not an object file or a library."""
     return (
         head.startswith(b"\x7fELF")
         and head[16:18] in (b"\2\0", b"\3\0")

@@ -27,7 +27,7 @@ def leftovers(folder: Path) -> list[str]:
 
 
 def recognise(project: Project) -> Recipe | None:
-    """What the project names as its program. If it names none, its files are plain sources."""
+    """Return the recipe for the program that the project names, or None if its files are plain sources."""
     tables = project.tables("pyproject.toml")
     scripts = tables["project"]["scripts"] or tables["tool"]["poetry"]["scripts"]
     calls = {name: scripts[name].text().replace(" ", "").partition(":") for name in scripts.names()}
@@ -49,7 +49,7 @@ def recognise(project: Project) -> Recipe | None:
 
 
 def importable(project: Project, entry: str, recipe: Recipe) -> Recipe:
-    """The recipe with what an installed project would have: its own packages and its dependencies."""
+    """Return the recipe, changed so that the bot can import its own packages and its dependencies."""
     root = _root(project, entry)
     folders = {path.partition("/")[0] for path in project.ending_in(".py") if "/" in path}
     path = [root, ".", *(name for name in ("src", *_VENDORED) if name in folders)] if folders else []
@@ -116,7 +116,7 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
         failure = workspace.attempt(*install, *links, "--requirement=requirements.arena")
     elif wheels and lacking():
         failure = workspace.attempt(*install, "--no-index", "--no-deps", *wheels)
-    # What it declares and never imports need not be there.
+    # A package that the project declares but never imports may be missing.
     if missing := lacking():
         if failure and "No module named pip" in failure.output:
             raise NotRunnable(
@@ -129,7 +129,7 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
 
 
 def _declared(project: Project) -> list[str]:
-    """Lines for pip."""
+    """Return the project's declared dependencies, as lines of a requirements file."""
     lines = [line.strip() for line in project.text("requirements.txt").rstrip("\x1a").splitlines()]
     # A broken file has been refused by now, unless the bot is evident without it.
     with suppress(Unclear):
@@ -140,7 +140,7 @@ def _declared(project: Project) -> list[str]:
 
 
 def _root(project: Project, path: str) -> str:
-    """The folder from which the package of this file is imported."""
+    """Return the folder from which this file's package is imported."""
     while is_in_package(project, path):
         path = str(PurePosixPath(path).parent)
     return str(PurePosixPath(path).parent)
@@ -152,7 +152,7 @@ def _file_of(project: Project, module: str, roots: tuple[str, ...] = (".", "src"
 
 
 def _imported(project: Project, entry: str, roots: tuple[str, ...]) -> set[str]:
-    """The packages from elsewhere without which the program cannot start."""
+    """Return the third-party packages that the program needs to start."""
     roots = (str(PurePosixPath(entry).parent), *roots)
     found, waiting = set(), [entry]
     for path in waiting:
@@ -173,7 +173,10 @@ def _imported(project: Project, entry: str, roots: tuple[str, ...]) -> set[str]:
 
 
 def _imports(text: str) -> Iterator[tuple[int, str]]:
-    """Those at the top level: one under `try` or in a function may never be needed."""
+    """Yield the level and the module of each top-level import.
+
+    An import under `try` or in a function is skipped, because it may never be needed.
+    """
     try:
         with warnings.catch_warnings(action="ignore"):
             statements = ast.parse(text.encode(errors="replace")).body

@@ -12,8 +12,9 @@ class CourseSite(Protocol):
     NAME: str
 
     def pieces(self, folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
-        """A piece for each of the folder's entries that is named as this site names them."""
+        """Yield a piece for each entry of the folder whose name has this site's pattern."""
 
 
-# Of two that know as many entries, the first wins. Canvas's names are the least particular.
+# If two sites recognise equally many entries, the first wins. Canvas is last: its names are the least
+# specific.
 SITES: Sequence[CourseSite] = (gradescope, moodle, blackboard, brightspace, github, canvas)

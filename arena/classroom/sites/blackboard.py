@@ -29,7 +29,7 @@ def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
         head, lines = found[receipt][1], [line.strip() for line in receipts.text(name).strip().split("\n")]
         if (signature := _SIGNATURE.fullmatch(lines[0][:500])) and head.endswith(f"_{signature[2]}"):
             signed[head] = Owner(signature[2], signature[2], (Sender((signature[1],), (signature[2],)),))
-        # The name that the student gave stands on the line above the entry's.
+        # In a receipt, the file's original name is on the line above the entry's name.
         for original, mangled in pairwise(line.partition(":")[2].strip() for line in lines):
             originals[mangled] = re.split(r"[/\\]", original)[-1]
     title = _title({parts[1] for parts in found.values()}, signed)
@@ -45,14 +45,17 @@ def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
 
 
 def _title(heads: set[str], signed: dict[str, Owner]) -> str:
-    """The assignment's, with the underscore that follows it."""
+    """Return the assignment's title, with the underscore that follows it."""
     for head, owner in signed.items():
         return head.removesuffix(owner.key)
     return shared_start(heads, "_") if len(heads) > 1 else min(heads, default="").partition("_")[0] + "_"
 
 
 def _unsigned(head: str, title: str) -> Owner:
-    """A title and a user name may both hold underscores, so the name may begin earlier than it seems to."""
+    """Return the owner of a file that has no receipt.
+
+    A title and a user name may both hold underscores, so longer user names are also offered as ids.
+    """
     user = head.removeprefix(title)
     longer = [head[cut.end() :] for cut in re.finditer("_", head) if cut.end() < len(head) - len(user)]
     return Owner(head, user, (Sender((user,), (user, *longer)),))

@@ -35,14 +35,14 @@ def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
     by_student: dict[str, dict[Path, _File]] = defaultdict(dict)
     for entry, file in sorted(files.items(), key=lambda item: int(item[1].number)):
         by_student[file.student][entry] = file
-    # Other names have two numbers in them too, such as a year and a month.
+    # Names that are not from Canvas can hold two numbers too, such as a year and a month.
     names = [{file.who for file in own.values()} for own in by_student.values()]
     if any(len(own) > 1 for own in names) or any(entry.is_dir() for entry in files):
         return
-    # In "cs_101_4821_ann.py", all would be from one student, who numbered them alike.
+    # Names such as "cs_101_4821_ann.py" are not from Canvas: they would all seem to be from one student.
     if len(by_student) == 1 and len(files) > 1 and all(re.fullmatch("[a-z]{1,4}", who) for who in names[0]):
         return
-    # A course's code may stand before them, where Canvas has a name.
+    # A prefix that every student shares is a course's code. Canvas puts the student's name there.
     if len(names) > 2 and len(shared := set().union(*names)) == 1 and shared != {"anon"}:
         return
     yield from (Piece(entry, is_answer=True) for entry in sorted(answers))
@@ -66,7 +66,8 @@ def _read(entries: Sequence[Path]) -> dict[Path, _File]:
             entry: max(found, key=lambda file: min(len(file.student), len(file.number)))
             for entry, found in readings.items()
         }
-    # A team's name can end in a number, and a file's can begin with one. The others show how long ids are.
+    # A team's name can end in a number, and a file's name can begin with one. The names that have only one
+    # reading show how long the ids are.
     student, number = median(len(file.student) for file in sure), median(len(file.number) for file in sure)
     return {
         entry: min(found, key=lambda file: abs(len(file.student) - student) + abs(len(file.number) - number))

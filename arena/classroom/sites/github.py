@@ -1,4 +1,4 @@
-"""GitHub Classroom: clones, as `lab-1-submissions/lab-1-jdoe`. A commit's time is its author's word alone."""
+"""GitHub Classroom: clones, as `lab-1-submissions/lab-1-jdoe`. Commit times cannot be trusted."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Gradescope: folders such as `submission_123456`, whose owners and times only the metadata file knows."""
+"""Gradescope: folders such as `submission_123456`. Their owners and times are only in the metadata file."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -58,7 +58,7 @@ def _sender(submitter: Tables) -> Sender:
 
 
 def _time(text: str) -> datetime | None:
-    """Ruby writes 2027-03-04 21:15:09.123456000 Z. In YAML, a time without a zone is UTC."""
+    """Parse a time as Ruby writes it: 2027-03-04 21:15:09.123456000 Z. In YAML, no zone means UTC."""
     time = re.sub(r"\s*(Z|UTC)$", "+00:00", re.sub(r"\s+(?=[-+]\d)", "", text))
     with suppress(ValueError, OverflowError):
         found = datetime.fromisoformat(time)

@@ -31,7 +31,7 @@ def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
         ]
         names = () if who == _HIDDEN or is_blind else (who, *members)
         sender = Sender(names, (number,), has_internal_id=True, may_be_group=True)
-        # Groups and participants are counted apart, so the number alone could be two owners'.
+        # Groups and participants are numbered separately, so two owners could have the same number.
         yield Piece(entry, Owner(f"{who}_{number}", f"{who}_{number}", (sender,)), name or "")
 
 

@@ -10,7 +10,7 @@ from arena.store.roster import Mark
 
 
 def shared_start(names: Collection[str], mark: str) -> str:
-    """What all these names begin with, up to and with its last `mark`."""
+    """Return the longest prefix that all these names share and that ends in `mark`."""
     first = min(names, default="")
     starts = (first[: index + 1] for index, letter in enumerate(first) if letter == mark)
     return max((start for start in starts if max(names).startswith(start)), default="")
@@ -18,18 +18,18 @@ def shared_start(names: Collection[str], mark: str) -> str:
 
 class Owner(NamedTuple):
     key: str
-    """What the site knows them by, which is the same in every download."""
+    """The site's identifier for the owner, which is the same in every download."""
     bot: str
-    """What to call their bot."""
+    """The name for the owner's bot."""
     senders: tuple[Sender, ...]
 
 
 class Piece(NamedTuple):
     entry: Path
     owner: Owner | None = None
-    """None for what the site itself adds."""
+    """Who handed it in, or None for a file that the site itself adds."""
     name: str = ""
-    """What the student called it. It is "" for a folder that holds their files."""
+    """The name that the student gave the file. It is "" for a folder that holds the student's files."""
     attempt: str = ""
     """Equal for the pieces of one attempt, where the site tells attempts apart."""
     at: datetime | None = None

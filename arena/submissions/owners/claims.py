@@ -1,4 +1,4 @@
-"""Whose each submitted bot is. It follows from the class's records alone."""
+"""Who owns each submitted bot. This is worked out from the class's records alone."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ class Owned(NamedTuple):
     person: Person
     bot: Listing | None
     doubt: str = ""
-    """Why they have no bot, though one may be theirs."""
+    """Why the person has no bot, although a bot may be theirs."""
 
 
 class Claim(NamedTuple):
@@ -28,7 +28,7 @@ class Claim(NamedTuple):
 
 
 def match_senders(records: ClassRecords, class_list: ClassList) -> dict[str, dict[Sender, Found]]:
-    """Return, by the key of each hand-in, who its senders are on the list."""
+    """Return the people on the class list that each hand-in's senders match, by the hand-in's key."""
     withdrawn = {bot.id for bot in records.bots if bot.is_withdrawn}
     downloads: dict[str, list[StoredHandIn]] = defaultdict(list)
     for hand_in in records.hand_ins:
@@ -36,7 +36,7 @@ def match_senders(records: ClassRecords, class_list: ClassList) -> dict[str, dic
     found: dict[str, dict[Sender, Found]] = {}
     for hand_ins in downloads.values():
         matched = class_list.match(sender for each in hand_ins for sender in each.senders)
-        # A hand-in that has been retired stands in no namesake's way.
+        # A retired hand-in must not prevent a match for another sender with the same name.
         active = (each for each in hand_ins if each.bot_id not in withdrawn)
         matched |= class_list.match(sender for each in active for sender in each.senders)
         found |= {each.key: {sender: matched[sender] for sender in each.senders} for each in hand_ins}
@@ -71,9 +71,9 @@ def _teams(class_list: ClassList) -> dict[str, tuple[int, ...]]:
 
 
 def sender_of(name: str, author: str) -> Sender:
-    """Return who sent a bot that was uploaded, or submitted by itself."""
+    """Return the sender of a bot that was uploaded or submitted alone, outside a download."""
     if author:
-        # A namesake's token has their id in brackets.
+        # When two people have the same name, the author on each one's token ends with their id in brackets.
         return Sender((author,), (author, *re.findall(r" \((.+)\)$", author)))
     return Sender((name,), (name, *re.findall(r"\d{4,}", name)))
 
@@ -81,7 +81,10 @@ def sender_of(name: str, author: str) -> Sender:
 def owners(
     records: ClassRecords, deadline: datetime | None = None, since: datetime | None = None
 ) -> tuple[list[Owned], list[Claim]]:
-    """Return each person on the list, or each bot if there is no list; and the claims that match nobody."""
+    """Return each person on the class list with their bot, and the claims that match nobody.
+
+    If there is no class list, the first result has one item for each bot.
+    """
     class_list = ClassList(records.people)
     every = [claim for claim in claims(records, class_list) if not claim.bot.is_displaced]
     if not class_list.people:
@@ -95,7 +98,7 @@ def owners(
         suspected.update(claim.found.suspects)
 
     def best(found: list[Claim]) -> list[Listing]:
-        """Work that can be graded beats work that cannot, and then the latest download decides."""
+        """Return the best claimed bots. Work that can be graded comes first, then the latest download."""
 
         def standing(claim: Claim) -> tuple[bool, bool, str]:
             return not claim.bot.is_retired, claim.bot.current(deadline, since) is not None, claim.taken_at

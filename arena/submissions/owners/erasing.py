@@ -1,4 +1,4 @@
-"""What a class's records hold of one person, and what is left of them without that person."""
+"""Finding one person in a class's records, and erasing that person from them."""
 
 import secrets
 from typing import NamedTuple
@@ -16,22 +16,22 @@ from arena.submissions.owners.matching import ClassList, Found
 
 
 class InClass(NamedTuple):
-    """Bots are given by id, with their names."""
+    """What a class's records hold about one person. Each dict maps the id of a bot to its name."""
 
     names: set[str]
-    """What they are called, as an author and on the list."""
+    """The person's names, as an author and on the class list."""
     bots: dict[int, str]
-    """Those that are theirs alone."""
+    """The bots that belong to this person alone."""
     shared: dict[int, str]
-    """Those that others are graded by too."""
+    """The bots that other people are also graded by."""
     doubtful: dict[int, str]
-    """Those that did not match the class list, and may be theirs."""
+    """The bots that did not match the class list, and may belong to this person."""
     is_listed: bool
     has_handed_in: bool
 
 
 def find_in_class(home: Home, given: str) -> InClass:
-    """Find a person in the class as it stands, and as each closed tournament has it.
+    """Find a person in the current class records, and in the records kept with each closed tournament.
 
     `given` is a name or an id on the class list or in a download, or a team's name.
     """
@@ -77,7 +77,7 @@ def _find(records: ClassRecords, given: str) -> InClass:
     bots = {claim.bot.id for claim in theirs}
     shared = {claim.bot.id for claim in every if claim not in theirs}
     if not is_alone:
-        # What they alone sent, and the team is not graded by, goes with them.
+        # A bot is erased with the person if only they sent it and the team is not graded by it.
         going = [class_list.people[row] for row in rows]
         shared |= {each.bot.id for each in owners(records)[0] if each.bot and each.person not in going}
         shared |= {claim.bot.id for claim in theirs if claim.found.people != tuple(rows)}
@@ -99,9 +99,9 @@ def _is_called(sender: Sender, given: str) -> bool:
 
 
 def erase_from_class(home: Home, given: str, gone: set[int]) -> None:
-    """Drop their row and their part in each hand-in, also from closed tournaments.
+    """Remove a person from the class list and from each hand-in, also in closed tournaments.
 
-    `gone` has the ids of the bots that go with them.
+    `gone` has the ids of the bots that are erased with the person.
     """
     for tournament in tournaments.every(home):
         if records := people.closed_records(home, tournament):
@@ -130,7 +130,8 @@ def _without(records: ClassRecords, given: str, gone: set[int]) -> ClassRecords:
             if hand_in.key in in_use or hand_in.bot_id not in gone:
                 hand_ins.append(hand_in)
         elif hand_in.key in in_use:
-            # Their team's other members become its senders. Its key may hold an id, so it gets another.
+            # The team's other members become the hand-in's senders. Its key may hold an id, so it gets a new
+            # key.
             members = {
                 each for found in sent_by.values() for one in found.people for each in class_list.team_of(one)
             }

@@ -1,11 +1,12 @@
 """Which bot each hand-in belongs to. Work belongs to people, and the bots follow from that.
 
 - A person has one bot, which holds all that they have sent, from any site or folder.
-- A team has one bot. It begins with its members' work, and keeps what it has when they come and go. Work that
+- A team has one bot. It begins with its members' work, and keeps it when members join or leave. Work that
   a new member did before joining does not replace the team's.
-- Hand-ins of one owner that differ, with nothing to say which is the latest, each keep a bot of their own.
+- If one owner's hand-ins differ and nothing says which is the latest, each hand-in keeps a bot of its own.
 
-No version is moved or removed. A bot that needs one gets a copy, and a bot that is left over is displaced.
+No version is moved or removed. A bot that needs a version gets a copy. A bot that no longer counts for anyone
+is marked as displaced.
 """
 
 from collections import defaultdict
@@ -29,19 +30,19 @@ class Work(NamedTuple):
     """The latest attempt of a hand-in."""
 
     label: str
-    """What to call its bot, if it gets one of its own."""
+    """The name for the hand-in's bot, if it gets a bot of its own."""
     stamp: str
-    """Sorts after that of any earlier attempt. It is "" where the site does not say."""
+    """A text that sorts after the stamp of any earlier attempt. It is "" if the site gives no order."""
     files: Callable[[], str]
-    """Gives the hash of its files. That takes a copy of them, so it is asked only where it matters."""
+    """A function that returns the hash of the files. It copies them, so it is called only when needed."""
 
 
 class _Owner(NamedTuple):
     team: str = ""
     people: tuple[int, ...] = ()
-    """Their rows on the list."""
+    """The owner's rows on the class list."""
     hand_in: str = ""
-    """For a hand-in that matches nobody."""
+    """The hand-in's key, if the hand-in matches nobody."""
 
 
 def regroup(
@@ -136,7 +137,7 @@ class _Grouping:
         return Work("_".join(words), last.attempt if last else "", lambda: last.source_hash if last else "")
 
     def _is_stored(self, hand_in: StoredHandIn) -> bool:
-        """Return whether its latest attempt has been taken before."""
+        """Return whether the hand-in's latest attempt is already stored."""
         sent = self._sent[hand_in.key]
         return bool(sent) and self._work(hand_in).files() in {each.source_hash for each in sent}
 
@@ -145,13 +146,13 @@ class _Grouping:
         return bool(bot and bot.is_withdrawn and self._is_stored(hand_in))
 
     def _rivals(self, hand_ins: Sequence[StoredHandIn]) -> list[StoredHandIn]:
-        """Return those of the last download if they differ and nothing says which is the latest."""
+        """Return the hand-ins of the last download if they differ and nothing says which is the latest."""
         last = max((each.taken_at for each in hand_ins), default="")
         together = [each for each in hand_ins if each.taken_at == last]
         works = [*map(self._work, together)]
         if len(works) < 2 or all(each.stamp for each in works):
             return []
-        # What could not be taken, such as a report alone, is no rival to code.
+        # A hand-in that could not be stored, such as a report alone, does not compete with code.
         return together if len({each.files() for each in works} - {""}) > 1 else []
 
     def _own_bot(self, owner: _Owner, hand_ins: Sequence[StoredHandIn]) -> Listing:
@@ -174,7 +175,10 @@ class _Grouping:
         return bot
 
     def _submitted_before(self, hand_in: StoredHandIn, work: Work) -> Listing | None:
-        """Return the bot that was submitted by itself with this name and these files, as the hand-in's."""
+        """Return the bot that was submitted alone with this name and these files, or None.
+
+        Its submissions are recorded as part of this hand-in.
+        """
         for each in self._sent[""]:
             bot = self._bots[each.bot_id]
             if (

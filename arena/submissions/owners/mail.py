@@ -1,4 +1,4 @@
-"""Work that a student sent by itself, outside a download."""
+"""Work that a student sent separately, outside a download."""
 
 from arena.base.timestamps import timestamp
 from arena.bots.names import name_key
@@ -12,7 +12,10 @@ from arena.submissions.owners.naming import Namer
 
 
 def bot_for_mail(home: Home, name: str, author: str) -> tuple[str, str] | None:
-    """If a single bot is named after a person of the class, return their bot's name and a hand-in's key."""
+    """Route a separately submitted bot to the person of the class that it is named after.
+
+    Return the name of that person's bot and the key of a hand-in, or None if the bot is not routed.
+    """
     with home.writing():
         class_list, sender = ClassList(people.class_list(home)), sender_of(name, author)
         hand_ins = people.hand_ins(home)

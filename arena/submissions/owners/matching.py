@@ -1,4 +1,4 @@
-"""Who on the class list sent a hand-in. Where that is not certain, it is nobody."""
+"""Matching the sender of a hand-in to the class list. An uncertain match counts as no match."""
 
 import re
 import unicodedata
@@ -15,10 +15,10 @@ _MOST_WORDS = 8
 
 class Found(NamedTuple):
     people: tuple[int, ...] = ()
-    """Their rows on the list: one, or a whole team."""
+    """The matching rows of the class list: one person, or a whole team."""
     problem: str = ""
     suspects: tuple[int, ...] = ()
-    """Where there is a problem, those who could have sent it."""
+    """If there is a problem, the rows of the people who could have sent the hand-in."""
 
 
 def _with_accents(text: str) -> str:
@@ -26,23 +26,26 @@ def _with_accents(text: str) -> str:
 
 
 def team_key(text: str) -> str:
-    """Spaces and dashes aside, signs tell teams apart: "C++" is not "C#"."""
+    """Return a team's name in the form used to compare it.
+
+    Spaces, underscores and dashes are ignored. Other signs count: "C++" is not "C#".
+    """
     return re.sub(r"[\s_-]+", "", name_key(text))
 
 
 def _as_number(text: str) -> str:
-    """A spreadsheet drops an id's leading zeros, and may add ".0"."""
+    """Return an id without leading zeros or a final ".0". Spreadsheets drop the zeros and may add ".0"."""
     return re.sub(r"^0+(?=\d)|\.0$", "", text) if re.fullmatch(r"\d+(\.0)?", text) else text.casefold()
 
 
 def orders_of(name: str) -> Iterator[str]:
-    """The name beginning at each of its words, since sites put the family name first or last."""
+    """Yield each rotation of the name's words, because sites put the family name either first or last."""
     words = re.split(r"[\s,]+", name, maxsplit=_MOST_WORDS)
     return (" ".join(words[start:] + words[:start]) for start in range(len(words)))
 
 
 class _Index:
-    """From texts to rows on the list. The first way of comparing that finds anyone decides."""
+    """Finds rows of the class list by a text. The first way of comparing that finds anyone is used."""
 
     def __init__(self, texts: Iterable[Iterable[str]], *ways: Callable[[str], str]) -> None:
         self._ways = [(way, defaultdict[str, set[int]](set)) for way in ways]
@@ -65,11 +68,14 @@ class ClassList:
         self._teams = _Index(([each.team] for each in people), team_key, _with_accents, folded)
 
     def team_of(self, row: int) -> tuple[int, ...]:
-        """Everyone whose bot is this person's too, and they themselves."""
+        """Return the rows of everyone who shares this person's bot, including the person's own row."""
         return tuple(sorted(self._teams[self.people[row].team] or {row}))
 
     def author(self, row: int) -> str:
-        """What this person's bot is said to be by: their team, or their name, which tells namesakes apart."""
+        """Return the author to show for this person's bot: their team, or else their name.
+
+        If another person or a team has the same name, the person's id is added.
+        """
         person = self.people[self.team_of(row)[0]]
         name = person.team or person.name or person.id
         if not person.team and (len(self._names[name]) > 1 or self._teams[name]):
@@ -77,11 +83,14 @@ class ClassList:
         return name[:AUTHOR_LIMIT].strip()
 
     def called(self, text: str) -> list[int]:
-        """Those who have this id, or else this name."""
+        """Return the rows of the people who have this id, or else this name."""
         return sorted(self._ids[text] or self._names[text] or self._other_ids[text])
 
     def match(self, senders: Iterable[Sender]) -> dict[Sender, Found]:
-        """For the senders of one download. A name counts only if no other of them could have it."""
+        """Match the senders of one download to the class list.
+
+        A match by name counts only if no other sender could be the same person.
+        """
         by_id = {sender: self._by_id(sender) for sender in senders}
         by_name = {sender: self._by_name(sender) for sender, found in by_id.items() if found is None}
         claims = Counter(row for found in by_id.values() if found for row in found.people)
@@ -111,7 +120,7 @@ class ClassList:
         return Found(tuple(sorted(rows)))
 
     def _could_be(self, sender: Sender, row: int) -> bool:
-        """Return whether the sender's name allows it to be this person, whose id it has."""
+        """Return whether the sender's name fits the person in `row`, whose id the sender has."""
         person, sent = self.people[row], folded(" ".join(sender.names))
         if sender.may_be_group and sent:
             if any(row in self._names[name] for name in sender.names):
@@ -137,12 +146,12 @@ class ClassList:
 
 
 def unmatched_text(lost: Sequence[tuple[Sender, Found]]) -> str:
-    """What does not match, and the way to settle it."""
+    """Return a message that lists the senders who match nobody, and says what to do."""
     lines = [f"{counted(len(lost), 'name')} did not match the class list:"]
     for sender, found in lost:
         name, alias = quoted(sender.name or sender.id), quoted(sender.id or sender.name)
         lines.append(f"  {name}: {found.problem}. Its alias is {alias}.")
     lines.append(
-        'To settle one, add the person to the list, or put its alias in a column "alias" of their row.'
+        'To fix this, add the person to the list, or put the alias in a column "alias" of their row.'
     )
     return "\n".join([*lines, "Then run `arena submit --each` again, with --people."])

@@ -1,4 +1,4 @@
-"""The names of a class's bots: their owners', or pseudonyms."""
+"""Naming a class's bots, after their owners or with pseudonyms."""
 
 import secrets
 from collections.abc import Callable
@@ -34,7 +34,10 @@ class Namer:
         return roster.create(self._home, name, author, team=team, is_anonymous=self._anonymous)
 
     def disguise(self, note: Callable[[str], None]) -> None:
-        """In an anonymous class, rename the bots that have names, and hide where those have played."""
+        """In an anonymous class, give a pseudonym to each hand-in's bot that has none.
+
+        Rated tournaments in which these bots played under their old names become private.
+        """
         named = [bot for bot in roster.every(self._home) if bot.hand_ins and not bot.is_anonymous]
         if not (self._anonymous and named):
             return
@@ -57,7 +60,7 @@ class Namer:
             )
 
     def _pseudonym(self) -> str:
-        """Draw one at random, so that nothing about a person leads to it."""
+        """Return a new pseudonym. It is random, so that it cannot be worked out from facts about a person."""
         while True:
             # Without vowels or digits, it spells no name and holds no id.
             name = "bot-" + "".join(secrets.choice("bcdfghjkmnpqrstvwxz") for _ in range(6))
