@@ -25,11 +25,18 @@ def decoded(data: bytes) -> str:
 
 
 def decode_text(data: bytes) -> str:
-    """Text in UTF-8, UTF-16 or UTF-32, without its byte-order mark. Other bytes become lone surrogates."""
-    # This goes by the mark or the zero bytes alone. Detectors that weigh the letters misread short UTF-8.
+    """Return the text of a file in UTF-8, UTF-16 or UTF-32. Bytes that are not UTF-8 become lone surrogates.
+
+    The byte-order mark at its start, and the Ctrl-Z with which old editors end a file, are left out.
+    """
     encoding = json.detect_encoding(data)
     text = data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
-    return text.lstrip("\ufeff")
+    return text.lstrip("\ufeff").rstrip("\x1a")
+
+
+def is_unicode(text: str) -> bool:
+    """Return whether `decode_text` could read every byte of this text."""
+    return not re.search("[\udc80-\udcff]", text)
 
 
 def quoted(value: object, limit: int = 80) -> str:

@@ -1,80 +1,43 @@
 """TOML as people save and type it, with errors that name the line and what to do."""
 
+import json
 import re
 import tomllib
 
 from arena.base.errors import BadInput
-from arena.base.text import decode_text, one_line, quoted
+from arena.base.text import decode_text, is_unicode, one_line, quoted
 
 SIZE_LIMIT = 1024 * 1024
-NESTING_LIMIT = 16
 
-_STRING_OR_COMMENT = re.compile(
-    "({})".format(
-        "|".join(
-            [
-                r'"""(?:[^"\\]|\\[\s\S]|"(?!""))*+"{0,5}',
-                r"'{3}(?:[^']|'(?!''))*+'{0,5}",
-                r'"(?:[^"\\\n]|\\.)*+"?',
-                r"'[^'\n]*+'?",
-                r"#.*",
-            ]
-        )
-    )
-)
 _HEADER = re.compile(r"^[ \t]*+\[\[?[A-Za-z][\w .-]*+\]", re.MULTILINE)
-_TIME_WITHOUT_SECONDS = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(?![:\d])")
+_TIME_WITHOUT_SECONDS = re.compile(r"=[ \t]*+\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(?![:\d])")
+# For a key with many dots, tomllib needs time and memory in proportion to the square of their number.
+_LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){16}""")
 # Web pages and word processors put these where a space, or nothing, was typed.
 _ODD_SPACES = str.maketrans("\u00a0\u2009\u202f\u3000", "    ", "\u200b\ufeff")
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 
 def parse_toml(data: bytes, *, shown_as: str) -> dict[str, object]:
     if len(data) > SIZE_LIMIT:
         raise BadInput(f"{shown_as}: it is larger than 1 MiB. Is this the right file?")
-    text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n").translate(_ODD_SPACES)
+    text = _TIME_WITHOUT_SECONDS.sub(r"\g<0>:00", text)
+    # [[Division]] and [[division]] must join one list, in their order.
+    text = _HEADER.sub(lambda header: header[0].lower(), text)
+    too_deep = f"{shown_as}: its keys or brackets are nested too deeply. Is this the right file?"
+    if _LONG_KEY.search(text):
+        raise BadInput(too_deep)
     try:
-        return tomllib.loads(_tidied(text, shown_as))
-    except BadInput:
-        raise
-    except (ValueError, RecursionError) as error:
+        tables = tomllib.loads(text)
+        has_other_bytes = not is_unicode(json.dumps(tables, default=str, ensure_ascii=False))
+    except RecursionError:
+        raise BadInput(too_deep) from None
+    except ValueError as error:
         raise BadInput(_syntax_message(str(error), text, shown_as)) from None
-
-
-def _tidied(text: str, shown_as: str) -> str:
-    """The same lines without comments, with plain spaces, whole times and headers in lower case."""
-    pieces = _STRING_OR_COMMENT.split(text)
-    pieces[::2] = map(_tidied_code, pieces[::2])
-    pieces[1::2] = ["" if piece[0] == "#" else piece for piece in pieces[1::2]]
-    text = "".join(pieces)
-    if found := _NOT_UTF8.search(text):
-        number = text.count("\n", 0, found.start()) + 1
-        raise BadInput(
-            f"{shown_as}, line {number}: it has a letter in an unknown code page. Save the file as UTF-8."
-        )
-    pieces[1::2] = ["\n" * piece.count("\n") for piece in pieces[1::2]]
-    _check_nesting("".join(pieces), shown_as)
-    return text
-
-
-def _tidied_code(code: str) -> str:
-    code = _TIME_WITHOUT_SECONDS.sub(r"\g<0>:00", code.translate(_ODD_SPACES))
-    # A header is folded here, because [[Division]] and [[division]] must join one list in their order.
-    return _HEADER.sub(lambda found: found[0].lower(), code)
-
-
-def _check_nesting(code: str, shown_as: str) -> None:
-    """Brackets nest, and so do the parts of a dotted key."""
-    number, brackets, dots = 1, 0, 0
-    for mark in re.findall(r"[][{}.,=\n]", code):
-        number += mark == "\n"
-        brackets = max(0, brackets + (mark in "[{") - (mark in "]}"))
-        dots = dots + 1 if mark == "." else 0
-        if max(brackets, dots) > NESTING_LIMIT:
-            raise BadInput(
-                f"{shown_as}, line {number}: it is nested more than {NESTING_LIMIT} deep. "
-                "Is this the right file?"
-            )
+    # Such letters do no harm in a comment, so only the values are looked at.
+    if has_other_bytes:
+        raise BadInput(f"{shown_as}: it has a letter in an unknown code page. Save the file as UTF-8.")
+    return tables
 
 
 def _syntax_message(error: str, text: str, shown_as: str) -> str:

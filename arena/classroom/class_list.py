@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.base.errors import BadInput, located
-from arena.base.text import one_line, quoted
+from arena.base.text import decode_text, is_unicode, one_line, quoted
 from arena.bots.names import folded
 from arena.store.people import Person
 
@@ -61,14 +60,11 @@ def read_class_list(path: Path) -> list[Person]:
             raise BadInput(f"it is larger than {LIMIT_MB} MB. Keep only the columns that say who is who.")
         if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             raise BadInput("it is a workbook or an archive, and no text. Save the class list as CSV.")
-        try:
-            text = data.rstrip(b"\x1a").decode(json.detect_encoding(data))
-        except UnicodeError:
+        text = decode_text(data)
+        if not is_unicode(text):
             # The same bytes are other letters in each code page, and a list is too short to tell which.
-            raise BadInput(
-                'it is not in UTF-8, so its names could be misread. Save it as "CSV UTF-8".'
-            ) from None
-        people = _without_repeats(_people(_sheet(text.strip("\ufeff\x1a\0"))))
+            raise BadInput('it is not in UTF-8, so its names could be misread. Save it as "CSV UTF-8".')
+        people = _without_repeats(_people(_sheet(text.strip("\0\ufffd"))))
         if not people:
             raise BadInput("it lists nobody. Put one row for each person below the headers.")
         return people

@@ -6,9 +6,10 @@ from arena.base.text import quoted
 from arena.formats.gauntlet import Gauntlet
 from arena.formats.knockout import Knockout
 from arena.formats.round_robin import RoundRobin
+from arena.formats.swiss import Swiss
 from arena.model.tournament import Format
 
-FORMATS: dict[str, type[Format]] = {each.name: each for each in (RoundRobin, Gauntlet, Knockout)}
+FORMATS: dict[str, type[Format]] = {each.name: each for each in (RoundRobin, Gauntlet, Knockout, Swiss)}
 
 
 def default_format(*, has_opponents: bool) -> type[Format]:

@@ -68,7 +68,7 @@ def run_duel(
     home: Home, new: str, old: str, settings: DuelSettings, options: RunOptions, listener: Listener
 ) -> PlayedDuel:
     """Play until there is a verdict, or to the last deal. `new` and `old` may include arguments."""
-    pair = _told_apart(find_bot_or_entrant(home, new), find_bot_or_entrant(home, old))
+    pair = _with_distinct_names(find_bot_or_entrant(home, new), find_bot_or_entrant(home, old))
     bots = numbered([*pair, *find_opponents(home, settings)])
     plan = practice_plan(bots, bots[2:], settings, "duel")
     details = [bot.version for bot in bots]
@@ -105,7 +105,7 @@ def find_opponents(home: Home, settings: DuelSettings) -> list[Bot]:
     return list({bot.version: bot for bot in bots}.values())
 
 
-def _told_apart(new: Bot, old: Bot) -> list[Bot]:
+def _with_distinct_names(new: Bot, old: Bot) -> list[Bot]:
     if name_key(new.name) != name_key(old.name):
         return [new, old]
     stem = new.name[: NAME_LIMIT - 4]

@@ -100,7 +100,7 @@ def run_tuning(
         args = arguments(parameters, np.where(surface.is_flat, 0.5, surface.best()).tolist())
         tuned = replace(bot, args=search.fixed + args, name=f"{bot.name[: NAME_LIMIT - 6]}-tuned")
         final = _stage(plan, "duel", numbered([*bots, tuned])[-1:] + bots, max(MIN_DEALS, search.total // 2))
-        duel = play_duel(home, final, settings, network, pool, _Hushed(listener, final.lineup.bots))
+        duel = play_duel(home, final, settings, network, pool, _QuietListener(listener, final.lineup.bots))
     best = {each.name: each.value(word) for each, word in zip(parameters, args[1::2], strict=True)}
     can_tell = budget.rounds * budget.trials >= _TRIALS_TO_DISMISS * len(parameters)
     unimportant = [
@@ -118,7 +118,7 @@ def _stage(plan: Plan, name: str, bots: list[Bot], deals: int) -> Plan:
     )
 
 
-class _Hushed(Listener):
+class _QuietListener(Listener):
     """A listener that passes on a stage's progress, and raises an error if a bot cannot start."""
 
     def __init__(self, listener: Listener, bots: Sequence[Bot]) -> None:
@@ -132,7 +132,7 @@ class _Hushed(Listener):
         self._listener.progress(done, total, f"the closing duel: {label}")
 
 
-class _Round(_Hushed):
+class _Round(_QuietListener):
     def __init__(self, listener: Listener, bots: Sequence[Bot], home: Home, name: str, total: int) -> None:
         super().__init__(listener, bots)
         self._home, self._name, self._total = home, name, total

@@ -244,7 +244,10 @@ class Home:
 
     def _prepare(self) -> None:
         is_current = self._format(self.db) == migrations.FORMAT
-        self._use_wal()
+        if self.db.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
+            # SQLite does not wait for its own lock here, when two processes make one home at once.
+            with self.as_only_writer():
+                self.db.execute("PRAGMA journal_mode = WAL")
         # In WAL mode a power cut can then lose the last commits, but never damages the store.
         self.db.execute("PRAGMA synchronous = NORMAL")
         if not is_current:
@@ -252,17 +255,6 @@ class Home:
                 # Another process may have migrated it while this one waited for the lock.
                 migrations.migrate(self.db, self.path, self._format(self.db))
         self.db.execute("PRAGMA foreign_keys = ON")
-
-    def _use_wal(self) -> None:
-        # SQLite does not wait for this lock, which two processes that make one home at once both want.
-        for attempts_left in reversed(range(100)):
-            try:
-                self.db.execute("PRAGMA journal_mode = WAL")
-                return
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorname != "SQLITE_BUSY" or not attempts_left:
-                    raise
-                time.sleep(0.05)
 
 
 def _has_locked(descriptor: int) -> bool:

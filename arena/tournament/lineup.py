@@ -144,7 +144,7 @@ class _Finder:
             if entry.bot != EVERYONE:
                 with located(self._origin.at(f"{key} {number}")):
                     bots.append(self._find(entry, is_opponent=key == "against"))
-        return _told_apart(bots, [entry for entry in entries if entry.bot != EVERYONE])
+        return _with_distinct_names(bots, [entry for entry in entries if entry.bot != EVERYONE])
 
     def _find(self, entry: Entry, *, is_opponent: bool) -> Bot:
         home, folder = self._home, self._origin.folder
@@ -187,7 +187,7 @@ class _Finder:
             )
 
 
-def _told_apart(bots: list[Bot], entries: list[Entry]) -> list[Bot]:
+def _with_distinct_names(bots: list[Bot], entries: list[Entry]) -> list[Bot]:
     """Return the bots, with the version added to the name where one submitted bot is listed in several."""
     clashing = Counter(name_key(bot.name) for bot in bots)
     return [

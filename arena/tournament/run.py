@@ -201,16 +201,16 @@ class _Run:
             self._store(legs, ended)
             self.listener.progress(*self.goal.progress(self.played, max(self.total, self.played)))
             if self._is_over():
-                self._store(legs, self._take_back(legs, self.pool.recall()))
+                self._store(legs, self._return_to_queue(legs, self.pool.recall()))
                 return 0
             if not in_flight and self.pool.room() > 0:
                 return legs.abandoned
             if monotonic() > self.deadline:
                 self.total -= legs.drop(lambda division, _: self._is_out_of_time(division))
-            ended = self._take_back(legs, self.pool.collect(TICK_SECONDS))
+            ended = self._return_to_queue(legs, self.pool.collect(TICK_SECONDS))
             in_flight -= len(ended)
 
-    def _take_back(self, legs: LegQueue, ended: Ended) -> Ended:
+    def _return_to_queue(self, legs: LegQueue, ended: Ended) -> Ended:
         for task, result in ended:
             assert isinstance(task, Leg)
             legs.returned(task, result if isinstance(result, LegResult) else None)

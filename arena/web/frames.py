@@ -77,7 +77,7 @@ class Replay:
 
 def replay_of(division: Division, deal: bytes, record: Record, names: Sequence[str]) -> Replay:
     short = short_names(names)
-    film = _Film(division, record, short)
+    film = _FrameMaker(division, record, short)
     network = network_for(division.game, division.seats, division.rules)
     swings = swings_of(network, division, deal, record) if network else ()
     for step, swing in zip_longest(steps_of(division, deal, record), swings):
@@ -90,7 +90,7 @@ def replay_of(division: Division, deal: bytes, record: Record, names: Sequence[s
     return Replay(names, record.places, film.frames, list(film.cards), short, film.aim)
 
 
-class _Film:
+class _FrameMaker:
     def __init__(self, division: Division, record: Record, names: Sequence[str]) -> None:
         self.frames: list[Frame] = []
         self.cards: dict[CardPicture, int] = {}

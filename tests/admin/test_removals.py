@@ -16,8 +16,6 @@ from tests.playing import match_count, stored
 from tests.release.homes import restore
 from tests.served import BOT
 
-pytestmark = pytest.mark.edge
-
 GAME = [division("crazy-eights")]
 THREE = ["plain", "noter", "clumsy"]
 
@@ -45,6 +43,7 @@ def test_a_void_drops_one_bots_matches_and_the_next_run_plays_the_same_again(are
     assert "closed for good" in arena.error("void", "t", "--reason", "again", "--yes")
 
 
+@pytest.mark.edge
 def test_a_void_after_a_time_lifts_only_a_disqualification_that_rests_on_it(arena):
     season(arena, ["plain", "noter", "broken-early"], out_after=5)
     then = datetime.now(UTC).isoformat()
@@ -61,11 +60,13 @@ def test_a_void_after_a_time_lifts_only_a_disqualification_that_rests_on_it(aren
     assert match_count(arena.home) == 18
 
 
+@pytest.mark.edge
 def test_matches_of_format_1_count_as_earlier_than_any_time(arena):
     restore(1, arena.home)
     assert "nothing to void" in arena.error("void", "spring", "--after", "1999-01-01", "--reason", "x")
 
 
+@pytest.mark.edge
 def test_a_void_in_a_knockout_opens_the_tie_again(arena):
     season(arena, ["plain", "clumsy", "broken"], kind="knockout")
     arena("void", "t", "--bot", "broken", "--reason", "a wrong build", "--yes")
@@ -73,6 +74,7 @@ def test_a_void_in_a_knockout_opens_the_tie_again(arena):
     arena("verify", "t")
 
 
+@pytest.mark.edge
 def test_a_voided_tie_is_not_decided_by_its_winners_later_disqualification(arena):
     names = ["plain", "shy-plain", "clumsy"]
     season(arena, names, kind="knockout", out_after=5)
@@ -84,12 +86,14 @@ def test_a_voided_tie_is_not_decided_by_its_winners_later_disqualification(arena
     assert stored(arena.home) == before
 
 
+@pytest.mark.edge
 def test_a_void_after_a_day_begins_with_that_day(arena):
     today = datetime.now().date()
     season(arena)
     assert "drops 18 matches" in arena("void", "t", "--after", today, "--reason", "x", "--yes").stdout
 
 
+@pytest.mark.edge
 def test_forgetting_takes_drafts_and_spares_an_opponent_with_the_same_files(arena):
     quick = ("--game", "crazy-eights", "--sandbox", "none")
     arena(
@@ -120,6 +124,7 @@ def test_forgetting_takes_drafts_and_spares_an_opponent_with_the_same_files(aren
 @pytest.mark.parametrize(
     "command", [["void", "t", "--reason", "x"], ["delete", "t"], ["forget", "--author", "Ada"]]
 )
+@pytest.mark.edge
 def test_nothing_goes_without_a_yes(arena, command):
     season(arena)
     token = arena("token", "add", "Ada").stdout.strip()
@@ -129,6 +134,7 @@ def test_nothing_goes_without_a_yes(arena, command):
         assert (match_count(arena.home), tokens.author_of(home, token)) == (18, "Ada")
 
 
+@pytest.mark.edge
 def test_deleting_frees_the_space_and_leaves_the_others(arena):
     season(arena, name="kept")
     kept, size = arena.export("kept"), (arena.home / "arena.db").stat().st_size
@@ -137,6 +143,16 @@ def test_deleting_frees_the_space_and_leaves_the_others(arena):
     assert (arena.home / "arena.db").stat().st_size <= size
     assert arena.export("kept") == kept
     assert '"t"' in arena.error("leaderboard", "t")
+
+
+def test_a_forgotten_author_leaves_no_name_and_no_match_and_the_others_keep_theirs(arena):
+    for name, author in (("zephyrbot", "Quillfeather"), ("other", "Bo")):
+        source = arena.write(f"{name}.py", f"{BOT}# {author}")
+        arena("submit", source, "--author", author, "--game", "crazy-eights", "--sandbox", "none")
+    arena("run", arena.write("season.toml", SEASON), "--sandbox", "none")
+    kept = [match for match in arena.export("season") if "zephyrbot" not in match["bots"]]
+    assert "and 8 matches" in arena("forget", "--author", "Quillfeather", "--yes").stdout
+    assert (arena.export("season"), len(kept), places_of_marks(arena.home)) == (kept, 4, set())
 
 
 MARKS = ["quillfeather", "zephyrbot", "secret_sauce"]
@@ -178,6 +194,7 @@ def copy(club, arena):
     return arena
 
 
+@pytest.mark.edge
 def test_after_forgetting_no_byte_of_the_home_tells_of_the_person(copy):
     assert {mark for mark, _ in places_of_marks(copy.home)} == set(MARKS)
     before = json.loads(copy("leaderboard", "final", "--format", "json").stdout)["bracket"]
@@ -195,6 +212,7 @@ def test_after_forgetting_no_byte_of_the_home_tells_of_the_person(copy):
     assert "Nothing to play" in copy("run", copy.write("season.toml", SEASON), "--sandbox", "none").stderr
 
 
+@pytest.mark.edge
 def test_forgetting_an_unknown_person_suggests_a_known_one(copy):
     assert 'mean "quillfeather"?' in copy.error("forget", "--author", "Quilfeather", "--yes").lower()
 
@@ -204,6 +222,7 @@ def test_forgetting_an_unknown_person_suggests_a_known_one(copy):
     [["void", "big", "--reason", "x"], ["delete", "big"], ["forget", "--author", "Quillfeather"]],
     ids=lambda command: command[0],
 )
+@pytest.mark.edge
 def test_a_kill_leaves_all_or_nothing(club, tmp_path, command):
     whole = Arena(tmp_path / "whole")
     shutil.copytree(club.home, whole.home, symlinks=True)

@@ -45,6 +45,7 @@ def test_a_failed_build_gives_both_ends_of_its_output(take, any_sandbox):
     assert len(caught.value.output) < 70_000
 
 
+@pytest.mark.edge
 def test_a_build_that_hangs_is_ended(take, any_sandbox):
     builder, bot = take("sleep 60", sandbox=any_sandbox)
     builder.build_seconds = 0.2
@@ -52,6 +53,7 @@ def test_a_build_that_hangs_is_ended(take, any_sandbox):
         builder.build(bot)
 
 
+@pytest.mark.edge
 def test_a_build_that_sends_its_output_elsewhere_runs_to_its_end(take, any_sandbox):
     builder, bot = take("exec >log 2>&1; sleep 0.5; exit 7", sandbox=any_sandbox)
     with pytest.raises(NotRunnable, match="exited with code 7"):
@@ -65,6 +67,7 @@ def test_a_home_that_bots_could_read_is_refused(take, tmp_path, monkeypatch):
         builder.build(bot)
 
 
+@pytest.mark.edge
 def test_a_build_can_be_cancelled(take):
     builder, bot = take("sleep 60")
     reading, writing = os.pipe()

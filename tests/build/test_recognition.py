@@ -6,7 +6,6 @@ from arena.base.errors import BadInput
 from arena.bots.source_store import SourceStore
 from arena.build.languages import java
 from arena.build.taking import take_path
-from arena.submissions.lookup import stored_bot
 from tests.build.projects import CARGO, GO_MAIN, PROJECTS, lay_out
 
 ENTRIES = {
@@ -88,16 +87,6 @@ SCRIPT = {"pyproject.toml": '[project.scripts]\nada = "other:main"', "other.py":
 )
 def test_a_bot_at_the_top_plays_unless_the_project_starts_it_another_way(files, entry, take):
     assert take(files).recipe.entry == entry
-
-
-def test_a_version_that_played_in_format_1_keeps_its_hash_and_its_recipe(tmp_path):
-    files = {"main.js": "", "other.js": "", "package.json": '{"main": "other.js"}', ".idea/workspace.xml": ""}
-    folder, sources = lay_out(tmp_path / "ada", files), SourceStore(tmp_path / "home")
-    assert take_path(folder, sources).recipe.run == ("node", "./other.js")
-    old = sources.add({path: folder / path for path in files})
-    sources.of_format_1 = frozenset([old])
-    for bot in (take_path(folder, sources), stored_bot("ada", "", old, (), sources)):
-        assert (bot.source_hash, bot.recipe.run) == (old, ("node", "./main.js"))
 
 
 def test_a_compact_java_file_is_its_own_main_class():

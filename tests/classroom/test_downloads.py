@@ -95,8 +95,14 @@ def test_brightspaces_dates_come_in_several_languages(read, text, time):
 
 
 def test_attempts_that_cannot_be_put_in_order_are_not_guessed_at(read):
-    files = {f"51234-88120 - Jane Doe - {day} kwietnia 2027 2115/bot.py": BOT for day in (4, 11)}
+    files = {f"51234-88120 - Jane Doe - {day}.04.2027 2115/bot.py": BOT for day in (4, 11)}
     assert "keep only the latest" in read(files)[1]["Jane Doe_51234"][1]
+
+
+def test_a_month_is_read_in_the_teachers_language(read):
+    days = {"28 lutego": "old", "4 kwietnia": "new", "9 marca": "old"}
+    files = {f"51234-88120 - Jane Doe - {day} 2027 2115/bot.py": text for day, text in days.items()}
+    assert read(files)[1]["Jane Doe_51234"][1] == {"bot.py": "new"}
 
 
 def test_canvas_names_are_told_from_the_numbers_in_them(read):

@@ -189,6 +189,7 @@ def test_a_missing_language_holds_up_its_bots_and_blames_none(arena, without_rub
         assert (roster.pending(home), roster.get(home, "ruby").current().when[:4]) == ([], "2020")
 
 
+@pytest.mark.edge
 def test_a_check_of_a_slow_and_legal_bot_ends(arena, monkeypatch):
     monkeypatch.setattr(check, "TRIAL_SECONDS", 0.2)
     slow = arena.write(

@@ -23,6 +23,9 @@ from tests.match.tables import NO_SANDBOX, TESTS, bot, deal, division, duel, fau
 
 KINDS = ["none", "landlock", "bubblewrap"]
 
+# These depend on timing.
+pytestmark = pytest.mark.edge
+
 
 @contextmanager
 def started(*jobs, sandbox=NO_SANDBOX, core=None):

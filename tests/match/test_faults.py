@@ -12,12 +12,14 @@ from tests import needs
 from tests.match.tables import NO_SANDBOX, bot, division, duel, fault_of, leg
 
 
+@pytest.mark.edge
 def test_a_bot_that_forgets_to_flush_times_out_with_a_hint_about_flushing():
     fault = fault_of(bot("--no-flush"), move_ms=200)
     assert fault.kind == "timeout"
     assert "Flush" in fault.hint
 
 
+@pytest.mark.edge
 def test_a_reply_with_no_newline_times_out_with_a_hint_about_it():
     job = bot()._replace(argv=["/bin/sh", "-c", "read -r line; printf '{\"ready\": true}'; sleep 60"])
     with Stage(NO_SANDBOX) as stage:
@@ -91,6 +93,7 @@ def test_deep_nesting_inside_a_reply_is_malformed():
     assert fault_of(bot("--say", reply)).kind == "malformed"
 
 
+@pytest.mark.edge
 @pytest.mark.parametrize("filler", ["", "\ufeff"])
 def test_endless_blank_lines_do_not_stop_the_clock(filler):
     job = bot()._replace(argv=["/bin/sh", "-c", 'yes "$0" | head -c 2000000000', filler])
@@ -130,6 +133,7 @@ def test_a_second_answer_is_a_fault_and_never_a_move():
     assert (json.loads(fault.sent)["id"], json.loads(fault.received)["id"]) == (2, 1)
 
 
+@pytest.mark.edge
 def test_a_late_answer_is_a_fault_and_never_a_move_of_the_next_match():
     matches = leg(division(move_ms=150), [bot("--at", 1, "--sleep", 2000), bot()], deals=2).matches
     faults = [fault for played in matches for fault in played.record.faults]
@@ -164,6 +168,7 @@ def test_a_program_that_cannot_be_started_is_a_crash(kind):
     assert "absent" in fault.log
 
 
+@pytest.mark.edge
 def test_a_bot_that_stops_reading_times_out():
     needs.linux()
     fault = fault_of(bot("--deaf"), move_ms=200)

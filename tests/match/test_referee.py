@@ -97,6 +97,7 @@ def as_seen_from(seat, event):
     return event
 
 
+@pytest.mark.edge
 @pytest.mark.parametrize("game", GAMES)
 def test_retelling_gives_the_very_bytes_that_each_seat_was_sent(game, sent):
     table = division(game, seats=3, move_ms=20, bank_ms=30_000)

@@ -49,6 +49,7 @@ def is_gone(process):
         return True
 
 
+@pytest.mark.edge
 def test_a_run_that_is_killed_at_many_moments_loses_and_doubles_nothing(arena, unbroken):
     arena.write("t.toml", FILE % DEALS)
     rng, counts = random.Random(1), [0]

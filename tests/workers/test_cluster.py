@@ -161,7 +161,9 @@ def test_only_a_cluster_needs_dask(arena):
 
 
 @pytest.mark.edge
-@pytest.mark.parametrize("keys", [{"format": "knockout"}, {"against": ["careful"]}], ids=str)
+@pytest.mark.parametrize(
+    "keys", [{"format": "knockout"}, {"format": "swiss"}, {"against": ["careful"]}], ids=str
+)
 def test_every_format_plays_a_local_run_s_matches_on_a_cluster_and_after_a_kill(
     arena, cluster, tmp_path, keys
 ):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
-from arena.bots.names import folded
 from arena.classroom.sites.piece import Owner, Piece
 from arena.store.people import Sender
 
@@ -14,10 +14,6 @@ NAME = "Brightspace"
 
 _ENTRY = re.compile(r"(\d+)-\d+ - (.+?) - ((?:(?! - ).){3,30}\d{4}(?:(?! - ).){3,30}?)(?: - (.+))?")
 _TIME = re.compile(r"(.*)(\d{4})\D+(\d\d?)\D{0,3}(\d\d)\s*(?:([ap])\.?\s?m\.?)?", re.IGNORECASE)
-# How each month begins in English, French, Spanish, Portuguese, German and Dutch.
-_MONTHS = (
-    "jan|ene fe mar|maa|mrt ap|avr|abr may|mai|mei jun|juin jul|juil au|aou|ago se oct|okt|out no de|dic"
-)
 
 
 def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
@@ -41,11 +37,19 @@ def _time(text: str) -> datetime | None:
     if not (found := _TIME.fullmatch(text)):
         return None
     date, year, hour, minute, half = found.groups()
-    words = [folded(word) for word in re.findall(r"[^\W\d]{3,}", date)]
-    months = [n for n, start in enumerate(_MONTHS.split(), 1) for word in words if re.match(start, word)]
-    days = re.findall(r"\d+", date)
     hours = int(hour) % 12 + (12 if half.lower() == "p" else 0) if half else int(hour)
-    if len(months) == len(days) == 1:
-        with suppress(ValueError, OverflowError):
-            return datetime(int(year), months[0], int(days[0]), hours, int(minute)).astimezone()
+    # In a date of numbers alone, nothing says which is the day and which the month.
+    if not re.search(r"[^\W\d]{3}", date):
+        return None
+    day = _day(f"{date} {year}")
+    with suppress(ValueError, OverflowError):
+        return day.replace(hour=hours, minute=int(minute)).astimezone() if day else None
     return None
+
+
+@cache
+def _day(text: str) -> datetime | None:
+    """Read a date whose month is written in the teacher's language."""
+    import dateparser
+
+    return dateparser.parse(text, settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]})
