@@ -274,7 +274,7 @@ class SwissStandings:
         headers = ["place", "bot", "points", "tiebreak", "byes"]
         cells = [
             [
-                "out" if row.is_out else place,
+                "disqualified" if row.is_out else place,
                 row.bot,
                 points_text(row.points),
                 points_text(row.tiebreak),

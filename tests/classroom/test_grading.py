@@ -117,7 +117,7 @@ def test_the_csv_can_go_back_into_the_gradebook(graded):
 
 
 def test_a_note_tells_its_reader_and_names_nobody_else(graded, tmp_path):
-    assert "tell matches on other cards" in graded("feedback", "class", tmp_path).stderr
+    assert "show matches on other cards" in graded("feedback", "class", tmp_path).stderr
     notes = {path.stem.rpartition("_")[2]: path.read_text() for path in tmp_path.iterdir()}
     assert len(notes) == 9
     assert "helper.py and main.py" in notes["4821"]

@@ -170,7 +170,7 @@ def test_expert_clearly_beats_random(game):
 
 
 @pytest.mark.edge
-def test_expert_plays_as_search_where_no_evaluator_fits_and_gives_way_to_a_namesake(arena):
+def test_expert_plays_as_search_where_no_evaluator_fits_and_no_folder_takes_its_name(arena):
     def moves(bot, *flags):
         arena("play", "crazy-eights", bot, "greedy", "--seed", 3, "--move-ms", 20_000, *flags)
         name = json.loads(arena("tournaments", "--format", "json").stdout)[-1]["name"]
@@ -181,4 +181,4 @@ def test_expert_plays_as_search_where_no_evaluator_fits_and_gives_way_to_a_names
     assert moves("expert", "--seats", 3) == moves("search", "--seats", 3)
     own = moves("expert")
     arena.write("expert/bot.py", (ROOT / "bots" / "random" / "bot.py").read_text())
-    assert moves("expert") == moves("random") != own
+    assert moves("expert") == own != moves("random")
