@@ -42,6 +42,7 @@ CASES = [
     Case("instant.c", "down-under", 5000, arenas=2),
     Case("instant.c", "down-under", 5000, workers=2, arenas=2),
     Case("instant.c", "crazy-eights", 8000),
+    Case("instant.c", "openspiel:connect_four", 8000),
     Case("instant.py", "down-under", 2000),
     Case("instant.py", "crazy-eights", 3500),
 ]

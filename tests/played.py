@@ -49,7 +49,7 @@ class Player:
 
 
 def division(game, seats=2, **rules):
-    return Division(game, game, seats, get_game(game).rules(seats, rules), Limits(), 1)
+    return Division(game, game, seats, get_game(game).rules(seats, rules), Limits(), get_game(game).revision)
 
 
 def bot(name):

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,25 @@ def test_the_page_on_grading(arena):
     assert len((arena.folder / "tokens.csv").read_text().splitlines()) == 4
     assert len([*(arena.folder / "notes").iterdir()]) == 4
     assert len([*(arena.folder / "site" / "bots").glob("bot-*.html")]) == 1
+
+
+@pytest.mark.edge
+def test_the_page_on_openspiel(arena):
+    pytest.importorskip("pyspiel")
+    assert "openspiel:connect_four · 2 seats · 60 matches" in run_blocks(arena, "docs/openspiel.md")
+
+
+@pytest.mark.edge
+def test_the_page_on_your_own_game(arena):
+    arena.write("trail/trail.py", *blocks("docs/your-own-game.md", "python"))
+    (project,) = map(tomllib.loads, blocks("docs/your-own-game.md", "toml"))
+    # This is what pip would make of the project.
+    ((name, target),) = project["project"]["entry-points"]["arena.games"].items()
+    arena.write("trail/trail-1.dist-info/entry_points.txt", f"[arena.games]\n{name} = {target}\n")
+    arena.write("trail/trail-1.dist-info/METADATA", "Name: trail\nVersion: 1\n")
+    arena.env["PYTHONPATH"] = str(arena.folder / "trail")
+    assert re.search(r"steps to \[\d, \d\]\n.*\[a\]", run_blocks(arena, "docs/your-own-game.md"), re.DOTALL)
+    assert '"label":"wall"' in next(arena.folder.glob("site/matches/*.html")).read_text()
 
 
 @pytest.mark.edge

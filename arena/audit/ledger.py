@@ -19,7 +19,7 @@ from arena.base.text import listed, one_line, quoted
 from arena.bots.names import name_key
 from arena.formats import format_named
 from arena.games import Rules
-from arena.games.chance import has_chance
+from arena.games.chance import deal_matters
 from arena.games.keys import seating
 from arena.match.record import Fault, Note, Record
 from arena.match.retell import WrongRecord, check_record
@@ -134,7 +134,7 @@ class Ledger:
         table.faults += [(table.members[order[fault.seat]], fault.kind, line.id) for fault in line.faults]
         rotations = table.open_deals.setdefault(line.deal_number, {})
         rotations[line.rotation] = bytes(order), bytes(line.places)
-        if not has_chance(terms.game, terms.seats, terms.rules):
+        if not deal_matters(terms.game, terms.seats, terms.rules):
             digest = sha256(repr((order, line.places, line.moves)).encode()).digest()
             table.digests.setdefault(line.deal_number, []).append(digest)
         if len(rotations) == terms.seats:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from arena.base.text import one_line, printable
 from arena.boards.results import house_rules
 from arena.games import Event, Move, State
-from arena.games.narration import event_text, split_at_deal
+from arena.games.game import Scene
+from arena.games.narration import event_text, event_texts, position_text, split_at_round
 from arena.match.record import Division, Fault, Record
 from arena.match.retell import check_record
 from arena.model.match import Match
@@ -49,6 +50,7 @@ class Narrator:
         *,
         viewer: int | None = None,
         record: Record | None = None,
+        shows_each_position: bool = True,
     ) -> None:
         self._game = division.load_game()
         self._names = names
@@ -59,15 +61,22 @@ class Narrator:
         self._gone: set[int] = set()
         self._index = 0
         self._hand: object = None
+        self._rules, self._shows_each_position = division.rules, shows_each_position
+        self._events: list[Event] = []
+        self._is_board = self._game.draw is not None
+        self._shown: list[str] = []
+        self.position: list[str] = []
+        """The lines that show the latest position, in a game whose picture is a grid or text."""
 
     def __call__(self, seat: int | None, move: Move | None, events: Sequence[Event], state: State) -> None:
+        self._draw(events, state)
         events = events if self._viewer is None else self._game.conceal(events, self._viewer)
-        before_deal, from_deal = split_at_deal(events)
+        before_deal, from_deal = split_at_round(self._game, events)
         if seat is not None and move is not None:
             self._tell_move(seat, move, before_deal)
         else:
-            for event in before_deal:
-                self._say(one_line(f"      {event_text(self._game, event, self._names)}"))
+            for text in event_texts(self._game, before_deal, self._names):
+                self._say(one_line(f"      {text}"))
         if seat is not None and move is None:
             self._gone.add(seat)
             if seat in self._faults and self._viewer in (None, seat):
@@ -75,13 +84,28 @@ class Narrator:
                     self._say(f"      {line}")
         for event in from_deal:
             self._tell_opening(event)
-        self._hand = None if state.to_move is None else state.view(state.to_move).get("hand")
+        self._hand = None if state.to_move is None else state.view(state.to_move).get(self._game.hand_key)
+        if self._shows_each_position and self.position != self._shown:
+            self._shown = self.position
+            for line in self.position:
+                self._say(line)
+
+    def _draw(self, latest: Sequence[Event], state: State) -> None:
+        if self._is_board and self._game.draw:
+            self._events += latest
+            views = [state.view(seat) for seat in range(len(self._names))]
+            picture = self._game.draw(
+                Scene(rules=self._rules, views=views, events=self._events, latest=latest)
+            )
+            self._is_board = picture.is_board
+            text = printable(position_text(picture, self._names, self._viewer))
+            self.position = [f"        {line}".rstrip() for line in text.splitlines()]
 
     def _tell_move(self, seat: int, move: Move, events: Sequence[Event]) -> None:
         name = self._names[seat]
         # Another seat learns of a move only through its events.
         unsaid = f"{name} moves {move}" if self._viewer in (None, seat) else f"{name} moves"
-        told = [event_text(self._game, event, self._names) for event in events] or [unsaid]
+        told = event_texts(self._game, events, self._names) or [unsaid]
         line = ", ".join([told[0], *(part.removeprefix(f"{name} ") for part in told[1:])])
         line += " (a stand-in's move)" if seat in self._gone else ""
         if self._viewer in (None, seat):
@@ -94,7 +118,7 @@ class Narrator:
 
     def _tell_opening(self, event: Event) -> None:
         text = one_line(event_text(self._game, event, self._names))
-        if event.get("event") != "deal":
+        if event.get("event") != self._game.round_event:
             self._say(f"      {text}")
             return
         self._say("")
@@ -120,6 +144,14 @@ def tell(match: Match, viewer: int | None = None, other_names: Sequence[str] = (
             if not other_names
         ),
     ]
-    narrator = Narrator(match.division, names, lines.append, viewer=viewer, record=match.record)
+    narrator = Narrator(
+        match.division,
+        names,
+        lines.append,
+        viewer=viewer,
+        record=match.record,
+        shows_each_position=not other_names,
+    )
     check_record(match.division, match.deal, match.record, narrator)
+    lines += narrator.position if other_names else []
     return "\n".join([*lines, "", *result_lines(names, match.record)])

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Sequence
 from arena.base.errors import BadInput
 from arena.base.text import quoted
 
-BUILT_IN = ("random", "greedy", "careful", "search", "expert")
+BUILT_IN = ("random", "greedy", "careful", "search", "expert", "mcts")
 HUMAN = "human"
 RESERVED = (*BUILT_IN, HUMAN)
 NAME_LIMIT = 64

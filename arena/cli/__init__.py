@@ -114,7 +114,7 @@ def _failure(message: str, exit_code: int) -> click.ClickException:
 @click.version_option(__version__, prog_name="arena", message="%(prog)s %(version)s")
 @home_option
 def main() -> None:
-    """Run tournaments between card-playing bots, and say whether the ranking is real.
+    """Run tournaments between game-playing bots, and say whether the ranking is real.
 
     \b
     Example:

@@ -13,7 +13,9 @@ from arena.bots.starters import KITS, copy_kit
 from arena.cli import completion, options
 from arena.cli.console import Console, note
 from arena.games import game_names, get_game
-from arena.games.narration import rules_markdown
+from arena.games.narration import rules_markdown, seats_text
+from arena.games.openspiel import PREFIX
+from arena.games.openspiel.offered import OFFERED
 from arena.process.toolchains import LANGUAGES, is_installed
 from arena.store.roster import has_strangers
 from arena.submissions.check import check_bot, trial_divisions
@@ -46,7 +48,7 @@ def new(folder: Path, language: str) -> None:
 @click.command()
 @click.argument("bots", metavar="BOT...", nargs=-1, shell_complete=completion.bots)
 @click.option("--all", "everyone", is_flag=True, help="Check every submitted bot.")
-@options.games_option("[default: every game that it plays]")
+@options.games_option("[default: the games of the home's tournaments, or else the card games]")
 @options.times_option
 @options.seats_option
 @options.terms_options
@@ -81,7 +83,9 @@ def check(
         if everyone:
             submitted = every_submitted(home)[0]
             playing = [
-                bot for bot in submitted if any(bot.plays(each.game, each.seats) for each in divisions(bot))
+                bot
+                for bot in submitted
+                if any(bot.plays(each.game, each.seats) for each in divisions(home, bot))
             ]
             if resting := [bot.name for bot in submitted if bot not in playing]:
                 note(f"Not checked, since they sit out these games or seats: {some_of(resting)}.")
@@ -127,7 +131,13 @@ def rules(game: str | None) -> None:
         except SetupError as error:
             click.echo(one_line(f"{name} · {error}") + "\n")
             continue
-        click.echo(f"{each.name} · {each.min_seats} to {each.max_seats} seats\n{each.summary}")
+        click.echo(f"{each.name} · {seats_text(each)}\n{each.summary}")
         rows = [[option.name, json.dumps(option.default), option.meaning] for option in each.options]
         click.echo(table(rows, ["option", "default", "meaning"]) + "\n" if rows else "")
-    click.echo(f"For the full rules: arena rules {listed(game_names(), 'or')}")
+    click.echo(
+        table(
+            [[PREFIX + name, offer.summary] for name, offer in OFFERED.items()],
+            ["with the extra openspiel", ""],
+        )
+    )
+    click.echo(f"\nFor a game's full rules: arena rules {listed([*game_names(), f'{PREFIX}NAME'], 'or')}")

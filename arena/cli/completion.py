@@ -9,6 +9,8 @@ from click.shell_completion import CompletionItem
 
 from arena.base.errors import ArenaError
 from arena.games import game_names
+from arena.games.openspiel import PREFIX
+from arena.games.openspiel.offered import OFFERED
 
 if TYPE_CHECKING:
     from arena.store.home import Home
@@ -19,7 +21,7 @@ def paths(ctx: click.Context, parameter: click.Parameter, begun: str) -> list[Co
 
 
 def games(ctx: click.Context, parameter: click.Parameter, begun: str) -> list[CompletionItem]:
-    return _fitting(game_names(), begun)
+    return _fitting([*game_names(), *(PREFIX + name for name in OFFERED)], begun)
 
 
 def submitted(ctx: click.Context, parameter: click.Parameter, begun: str) -> list[CompletionItem]:

@@ -54,6 +54,8 @@ def doctor() -> None:
         click.echo("Clock: fair. It counts CPU time, and leaves out waiting for a core.")
     else:
         click.echo("Clock: wall time only, so a busy machine can make an honest bot time out.")
+    spiel = "installed" if find_spec("pyspiel") else 'missing; in the checkout, pip install ".[openspiel]"'
+    click.echo(f"OpenSpiel, for the games openspiel:NAME: {spiel}")
     dask = "installed" if find_spec("distributed") else 'missing; in the checkout, pip install ".[cluster]"'
     click.echo(f"Dask, for --cluster: {dask}")
 

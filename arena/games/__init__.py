@@ -5,7 +5,7 @@ from arena.games.evaluator import Evaluator, Position
 from arena.games.game import Encoding, Event, Game, Message, Move, Option, Rules, Scene, Seen, State, View
 from arena.games.keys import shuffled
 from arena.games.observer import Observer
-from arena.games.picture import CardPicture, DialPicture, Picture, SeatPicture
+from arena.games.picture import CardPicture, DialPicture, GridPicture, Picture, PiecePicture, SeatPicture
 from arena.games.simulation import Outcome, new_match, simulate
 
 __all__ = [
@@ -15,12 +15,14 @@ __all__ = [
     "Evaluator",
     "Event",
     "Game",
+    "GridPicture",
     "Message",
     "Move",
     "Observer",
     "Option",
     "Outcome",
     "Picture",
+    "PiecePicture",
     "Position",
     "Rules",
     "Scene",

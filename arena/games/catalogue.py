@@ -1,18 +1,20 @@
 """The games that can be played: the two built in, and those that other packages add."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 
-from arena.base.errors import BadInput, SetupError
+from arena.base.errors import ArenaError, BadInput, SetupError
 from arena.base.text import as_key, quoted, suggestion
-from arena.games import crazy_eights, down_under
+from arena.games import crazy_eights, down_under, openspiel
 from arena.games.game import Game
+from arena.games.openspiel.offered import OFFERED
 
 BUILT_IN = (down_under.GAME, crazy_eights.GAME)
 
 
 def game_names() -> list[str]:
-    """The name of every installed game, the built-in ones first."""
+    """Return the names of the built-in games, and then those of plug-ins. OpenSpiel's are not among them."""
     from importlib.metadata import entry_points
 
     added = sorted(entry_points(group="arena.games").names)
@@ -27,24 +29,32 @@ def installed_name(name: str) -> str:
     for game in BUILT_IN:
         if _folded(game.name) == _folded(name):
             return game.name
+    if _folded(name).startswith(openspiel.PREFIX):
+        return openspiel.offered_name(name)
     for known in game_names():
         if _folded(known) == _folded(name):
             return known
-    raise BadInput(f"unknown game {quoted(name)}. {suggestion(name, game_names())}")
+    near = [openspiel.PREFIX + each for each in OFFERED if _folded(each) == _folded(name)] or game_names()
+    raise BadInput(f"unknown game {quoted(name)}. {suggestion(name, near)}")
 
 
 @cache
 def get_game(name: str) -> Game:
     """The game of this name, in any case and with spaces for hyphens if you like."""
     name = installed_name(name)
+    if name.startswith(openspiel.PREFIX):
+        return openspiel.load(name)
     return next((game for game in BUILT_IN if game.name == name), None) or _load(name)
 
 
-def working_games() -> list[Game]:
-    """Every installed game that loads. One that does not is named only to whoever asks for it."""
+def working_games(names: Iterable[str] | None = None) -> list[Game]:
+    """Return those of these games that load, by default of `game_names`.
+
+    Only `get_game` says why one does not.
+    """
     games = []
-    for name in game_names():
-        with suppress(SetupError):
+    for name in dict.fromkeys(game_names() if names is None else names):
+        with suppress(ArenaError):
             games.append(get_game(name))
     return games
 

@@ -1,27 +1,30 @@
-"""Finding out whether a game has chance."""
+"""Whether two deals can give different matches."""
 
 from functools import cache
 from random import Random
 
 from arena.base.errors import ArenaError
 from arena.games.catalogue import get_game
-from arena.games.game import MOVE_LIMIT, Game, Rules, State
+from arena.games.game import MOVE_LIMIT, OPENING_MOVES, Game, Rules, State
 from arena.games.keys import derive
 
 _PLAYOUTS = 24
 
 
-def has_chance(game: str, seats: int, rules: Rules) -> bool:
-    """Return whether the deal makes any difference to a match. A game that is not installed has none."""
-    return _has_chance(game, seats, tuple(rules.items()))
+def deal_matters(game: str, seats: int, rules: Rules) -> bool:
+    """Return whether the deal makes any difference to a match. For a game that is not installed, say no."""
+    return _deal_matters(game, seats, tuple(rules.items()))
 
 
 @cache
-def _has_chance(name: str, seats: int, rules: tuple[tuple[str, bool | int | str], ...]) -> bool:
+def _deal_matters(name: str, seats: int, rules: tuple[tuple[str, bool | int | float | str], ...]) -> bool:
     try:
         game = get_game(name)
     except ArenaError:
         return False
+    if game.has_chance is not None:
+        return game.has_chance or bool(dict(rules).get(OPENING_MOVES))
+    # The game does not say, so it is tried out.
     return any(_deals_differ(game, seats, dict(rules), number) for number in range(_PLAYOUTS))
 
 

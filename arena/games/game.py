@@ -15,9 +15,15 @@ Move: TypeAlias = str
 Event: TypeAlias = dict[str, Any]
 View: TypeAlias = dict[str, Any]
 Message: TypeAlias = dict[str, Any]
-Rules: TypeAlias = dict[str, bool | int | str]
+Rules: TypeAlias = dict[str, bool | int | float | str]
 
 MOVE_LIMIT = 10_000
+"""Where the card games end a match by their own rules."""
+
+OPENING_MOVES = "opening_moves"
+"""The rule that every game without chance has."""
+
+_MOST = 999_999_999
 
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -88,24 +94,30 @@ class Encoding:
 
 @dataclass(frozen=True)
 class Option:
-    """A house rule. Its values have the type of its default; numbers start at 1."""
+    """A house rule. Its values have the type of its default."""
 
     name: str
-    default: bool | int | str
+    default: bool | int | float | str
     meaning: str
     choices: tuple[str, ...] = ()
+    minimum: float | None = None
+    """Unless it is given, whole numbers start at 1 and fractions at 0, or at the default if that is lower."""
+    maximum: float = _MOST
 
-    def read(self, value: object) -> bool | int | str:
-        """Take a value as a file or a flag gives it."""
+    def read(self, value: object) -> bool | int | float | str:
+        """Return a value as a file or a flag gives it. Raises BadInput unless the option can have it."""
         text = str(value).strip().casefold()
         if isinstance(self.default, bool):
             if text in _TRUTH:
                 return _TRUTH[text]
             wanted = "true or false"
-        elif isinstance(self.default, int):
-            if text.isascii() and text.isdigit() and len(text) < 10 and int(text) > 0:
-                return int(text)
-            wanted = "a whole number from 1 to 999999999"
+        elif isinstance(self.default, int | float):
+            is_whole = isinstance(self.default, int)
+            least = min(self.default, int(is_whole)) if self.minimum is None else self.minimum
+            form = r"-?[0-9]{1,10}" if is_whole else r"-?([0-9]{1,10}\.?[0-9]*|\.[0-9]+)(e-?[0-9]{1,2})?"
+            if re.fullmatch(form, text) and least <= float(text) <= self.maximum:
+                return int(text) if is_whole else float(text)
+            wanted = f"a {'whole ' if is_whole else ''}number from {least} to {self.maximum}"
         elif not self.choices:
             return str(value)
         else:
@@ -114,6 +126,14 @@ class Option:
                     return choice
             wanted = listed(map(quoted, self.choices), "or")
         raise BadInput(f"the rule {quoted(self.name)} must be {wanted}, not {quoted(value)}.")
+
+
+def opening_option(default: int = 4) -> Option:
+    return Option(OPENING_MOVES, default, "how many of the first moves the deal makes at random", (), 0, 100)
+
+
+def _all_shown(events: Sequence[Event], seat: int) -> list[Event]:
+    return list(events)
 
 
 def _as_given(seats: int, rules: Rules, given: Rules) -> Rules:
@@ -128,13 +148,25 @@ class Game:
     summary: str
     start: Callable[[bytes, int, Rules], State]
     """From a deal, the number of seats and every option's value, the state before the first move."""
-    conceal: Callable[[Sequence[Event], int], list[Event]]
+    conceal: Callable[[Sequence[Event], int], list[Event]] = _all_shown
     """The events as one seat may see them. It must pass on unknown events and change none in place."""
     options: tuple[Option, ...] = ()
     min_seats: int = 2
     max_seats: int = 8
     revision: int = 1
     """Raised whenever the same deal and moves could give another match."""
+
+    has_chance: bool | None = None
+    """Whether the deal makes a difference. With False, each match begins with random moves."""
+    has_secrets: bool = True
+    """Whether there is anything that one seat may know and another may not."""
+    move_limit: int = 100_000
+    """After this many moves the referee ends a match, and places it as it stands."""
+    round_event: str = "deal"
+    """The event that begins a round, or "" if there is none. Its `hands`, if it has any, are told by seat."""
+    hand_key: str = "hand"
+    """The key of a view that lists the seat's cards, or "" if there is none."""
+
     adjust_rules: Callable[[int, Rules, Rules], Rules] = _as_given
     """For options that depend on others: from the seats, all values and those given, the values to use."""
     sampler: Sampler | None = None
@@ -144,7 +176,7 @@ class Game:
     encoding: Encoding | None = None
     """For `arena.rl` and `Observer.vector`."""
     narrate: Callable[[Event, Sequence[str]], str | None] | None = None
-    """An event in words, given the bots' names by seat. Without words, the event is shown as it is."""
+    """An event in words, given the bots' names by seat. None shows it as JSON, and "" not at all."""
     narrate_view: Callable[[View], str] | None = None
     """A view on one line, for a person who plays."""
     draw: Callable[[Scene], Picture] | None = None
@@ -156,6 +188,12 @@ class Game:
     """With `view_type`, TypedDicts from which the game's JSON Schema follows."""
     check_rules: Mapping[str, object] = field(default_factory=dict, hash=False)
     """House rules under which `arena check` also tries a bot."""
+
+    def __post_init__(self) -> None:
+        if self.conceal is _all_shown and self.has_secrets:
+            raise TypeError(f"the game {self.name} needs either `conceal` or has_secrets=False")
+        if self.has_chance is False and all(option.name != OPENING_MOVES for option in self.options):
+            object.__setattr__(self, "options", (*self.options, opening_option()))
 
     def rules(self, seats: int, given: Mapping[str, object] | None = None) -> Rules:
         """Every option with its value. Raises BadInput for seats or options that the game lacks."""

@@ -53,3 +53,13 @@ def bot_seed(deal: bytes, seat: int) -> int:
 def stand_in_move(deal: bytes, index: int, legal: Sequence[str]) -> str:
     """The match's move number `index`, made for a seat that has forfeited."""
     return legal[int.from_bytes(derive(deal, f"stand-in/{index}", 8)) % len(legal)]
+
+
+def opening_choice(deal: bytes, index: int, choices: int) -> int:
+    """Which of the legal moves is tried first for the opening's choice number `index`."""
+    return int.from_bytes(derive(deal, f"opening/{index}", 8)) % choices
+
+
+def fraction(deal: bytes, label: str) -> float:
+    """A number from 0 up to, but not including, 1."""
+    return (int.from_bytes(derive(deal, label, 8)) >> 11) / 2**53

@@ -4,13 +4,22 @@ import json
 from collections.abc import Sequence
 
 from arena.games.game import Event, Game, View
+from arena.games.picture import GridPicture, Picture
 
 
 def event_text(game: Game, event: Event, names: Sequence[str]) -> str:
-    # The referee's own event reads the same in every game.
+    # The referee's own events read the same in every game.
     if event.get("event") == "forfeit" and event.keys() == {"event", "seat"}:
         return f"{names[event['seat']]} forfeits"
-    return (game.narrate and game.narrate(event, names)) or json.dumps(event, ensure_ascii=False)
+    if event == {"event": "opening_over"}:
+        return "the random opening is over"
+    words = game.narrate(event, names) if game.narrate else None
+    return json.dumps(event, ensure_ascii=False) if words is None else words
+
+
+def event_texts(game: Game, events: Sequence[Event], names: Sequence[str]) -> list[str]:
+    """Return the words for those of these events that have any."""
+    return [text for text in (event_text(game, event, names) for event in events) if text]
 
 
 def view_text(game: Game, view: View) -> str:
@@ -27,14 +36,45 @@ def rules_markdown(game: Game) -> str:
     options = [
         f"- `{each.name}` (default `{json.dumps(each.default)}`): {each.meaning}" for each in game.options
     ]
-    seats = f"{game.min_seats} to {game.max_seats} seats."
+    seats = f"{seats_text(game)}."
     return "\n".join([f"## {game.name}", "", game.summary, "", seats, "", *options]).strip()
 
 
-def split_at_deal(events: Sequence[Event]) -> tuple[Sequence[Event], Sequence[Event]]:
-    """The events before the first `deal`, which begins a round, and those from it on."""
-    start = next((index for index, event in enumerate(events) if event.get("event") == "deal"), len(events))
+def split_at_round(game: Game, events: Sequence[Event]) -> tuple[Sequence[Event], Sequence[Event]]:
+    """Return the events before the first one that begins a round, and the events from that one on."""
+    starts = (index for index, event in enumerate(events) if event.get("event") == game.round_event)
+    start = next(starts, len(events))
     return events[:start], events[start:]
+
+
+def seats_text(game: Game) -> str:
+    most = f" to {game.max_seats}" if game.max_seats > game.min_seats else ""
+    return f"{game.min_seats}{most} seats"
+
+
+def position_text(picture: Picture, names: Sequence[str], viewer: int | None) -> str:
+    """Return a picture's grid and texts for a fixed font.
+
+    A viewer gets only their own seat's private text.
+    """
+    parts = [_grid_text(picture.grid) if picture.grid else "", picture.text]
+    for seat, (name, own) in enumerate(zip(names, picture.seats, strict=True)):
+        if own.sees and viewer in (None, seat):
+            parts.append(f"{name} sees:" + ("\n" if "\n" in own.sees.strip() else " ") + own.sees)
+    return "\n".join(part.rstrip() for part in parts if part)
+
+
+def _grid_text(grid: GridPicture) -> str:
+    margin = max(map(len, grid.row_names), default=0)
+    lines = []
+    for row, cells in enumerate(grid.rows):
+        letters = (cell.letter if cell else "." for cell in cells)
+        marked = (
+            f"[{each}]" if (row, column) in grid.last else f" {each} " for column, each in enumerate(letters)
+        )
+        lines.append((grid.row_names[row] if grid.row_names else "").rjust(margin) + "".join(marked))
+    lines.append(" " * margin + "".join(name.center(3) for name in grid.column_names))
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def _words(value: object) -> str:

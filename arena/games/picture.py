@@ -18,7 +18,7 @@ class CardPicture:
 
 @dataclass(frozen=True, kw_only=True)
 class SeatPicture:
-    hand: Sequence[CardPicture]
+    hand: Sequence[CardPicture] = ()
     just_drawn: int = 0
     """So many cards at the end of the hand have just come from the stock."""
     text: str = ""
@@ -26,6 +26,32 @@ class SeatPicture:
     chips: tuple[int, int] | None = None
     """Those that it has, and those that it began with."""
     is_out: bool = False
+    sees: str = ""
+    """The position as only this seat may see it, shown in a fixed font."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PiecePicture:
+    letter: str
+    """One character, for a terminal."""
+    colour: Literal["black", "white", "red", "yellow", "blue", "green"]
+    face: str = ""
+    """A sign to draw in that colour. Without one, the piece is a disc."""
+    label: str = ""
+    """For a screen reader. Without one, the colour is read."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GridPicture:
+    """A board that every seat may see."""
+
+    rows: Sequence[Sequence[PiecePicture | None]]
+    """From the top. None is an empty cell."""
+    last: Sequence[tuple[int, int]] = ()
+    """The row and the column of each cell that the last move touched."""
+    look: Literal["plain", "chequered", "lines", "holes"] = "plain"
+    row_names: Sequence[str] = ()
+    column_names: Sequence[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +72,9 @@ class Picture:
     """Whether the top card has just come from the mover's hand."""
     stock: int | None = None
     dial: DialPicture | None = None
+    grid: GridPicture | None = None
+    text: str = ""
+    """The position as every seat may see it, shown in a fixed font."""
     status: str = ""
     aim: str = ""
     """How the match is won under its rules."""
@@ -53,3 +82,8 @@ class Picture:
     """Which rule the latest events follow from. Every seat is shown it."""
     spelling: Mapping[str, str] = field(default_factory=dict, hash=False)
     """For the captions: by a card's name in the events, how the table writes it."""
+
+    @property
+    def is_board(self) -> bool:
+        """Whether it shows a grid or text, in place of a table with cards."""
+        return bool(self.grid or self.text or any(seat.sees for seat in self.seats))

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from arena.games.game import Event, Game, Message, Move, Rules, State
-from arena.games.keys import bot_seed
+from arena.games.game import OPENING_MOVES, Event, Game, Message, Move, Rules, State
+from arena.games.keys import bot_seed, opening_choice
 
 PROTOCOL = 1
 DEFAULT_LIMITS = {"start_ms": 10_000, "move_ms": 1000, "bank_ms": 2000, "memory_mb": 512}
 
 Watcher = Callable[[int | None, Move | None, Sequence[Event], State], None]
-"""Called after the opening, each forfeit and each move, with the seat, the move, the events and the state."""
+"""Is called with the seat, the move, the events and the state: at the start, after each forfeit and each
+move, and at the end of a random opening. Only a forfeit has a seat and no move.
+"""
 
 
 def hello_message(game: str, seats: int, rules: Rules, limits: Mapping[str, int]) -> Message:
@@ -30,7 +32,8 @@ class SteppedMatch:
         self.seat: int | None = None
         self.legal: Sequence[Move] = ()
         self.moves: list[Move] = []
-        self._deal = deal
+        self._game, self._deal, self._rules = game, deal, rules
+        self._move_limit = game.move_limit
         self._conceal = game.conceal
         self._watcher = watcher
         self._events = list(self.state.opening)
@@ -39,10 +42,42 @@ class SteppedMatch:
             watcher(None, None, self.state.opening, self.state)
 
     def begin(self) -> None:
-        """Go on to the first choice."""
+        """Go on to the first choice that a player makes. A game without chance first gets its opening."""
+        self._go_to_choice()
+        opening = self._opening() if self._game.has_chance is False else []
+        for move in opening:
+            self.play(move)
+        if opening:
+            self._announce(None, {"event": "opening_over"})
+
+    def _go_to_choice(self) -> None:
         self.seat, self.legal = self.state.to_move, self.state.legal_moves()
         if self.seat is not None and len(self.legal) == 1:
             self.play(self.legal[0])
+
+    def _opening(self) -> list[Move]:
+        """Return the choices that the deal makes. They leave at least one choice to the players."""
+        chosen: list[Move] = []
+        trial = self._after(chosen)
+        while len(chosen) < int(self._rules[OPENING_MOVES]) and trial.seat is not None:
+            legal = trial.legal
+            first = opening_choice(self._deal, len(chosen), len(legal))
+            for index in range(first, first + len(legal)):
+                trial.play(legal[index % len(legal)])
+                if trial.seat is not None:
+                    chosen.append(legal[index % len(legal)])
+                    break
+                trial = self._after(chosen)
+            else:
+                break
+        return chosen
+
+    def _after(self, choices: Sequence[Move]) -> "SteppedMatch":
+        trial = SteppedMatch(self._game, self._deal, len(self._told), self._rules)
+        trial._go_to_choice()
+        for move in choices:
+            trial.play(move)
+        return trial
 
     def play(self, move: Move) -> None:
         """Make the move that `seat` chose, and go on to the next choice."""
@@ -53,7 +88,7 @@ class SteppedMatch:
             self._events += happened
             if watcher:
                 watcher(self.seat, move, happened, state)
-            self.seat = state.to_move
+            self.seat = state.to_move if len(self.moves) < self._move_limit else None
             if self.seat is None:
                 return
             self.legal = legal = state.legal_moves()
@@ -62,9 +97,12 @@ class SteppedMatch:
             move = legal[0]
 
     def announce_forfeit(self, seat: int) -> None:
-        self._events.append({"event": "forfeit", "seat": seat})
+        self._announce(seat, {"event": "forfeit", "seat": seat})
+
+    def _announce(self, seat: int | None, event: Event) -> None:
+        self._events.append(event)
         if self._watcher:
-            self._watcher(seat, None, self._events[-1:], self.state)
+            self._watcher(seat, None, [event], self.state)
 
     def start_message(self, seat: int) -> Message:
         return {"type": "start", "seat": seat, "seed": bot_seed(self._deal, seat)}

@@ -9,13 +9,12 @@ from random import Random
 from arena.base.errors import BadInput
 from arena.games.game import Event, Game, Move, Option, Rules, Scene, Seen, State, View, check_seats
 from arena.games.keys import key_from_seed
-from arena.games.narration import split_at_deal
-from arena.games.picture import Picture
+from arena.games.narration import split_at_round
+from arena.games.picture import GridPicture, Picture
 from arena.games.shapes import fits, is_json, is_typed_dict
 
 __all__ = ["check_game"]
 
-_MOST_MOVES = 100_000
 # The dearer checks are made at each of a match's first moves, and then at one move in this many.
 _CLOSE_LOOKS = 10
 
@@ -96,7 +95,9 @@ def _rules(game: Game, seats: int, number: int, rng: Random) -> Rules:
 
 def _without_numbers(game: Game, seats: int, given: Mapping[str, object]) -> Rules:
     try:
-        return game.rules(seats, {name: value for name, value in given.items() if type(value) is not int})
+        return game.rules(
+            seats, {name: value for name, value in given.items() if type(value) not in (int, float)}
+        )
     except BadInput:
         return game.rules(seats)
 
@@ -104,9 +105,17 @@ def _without_numbers(game: Game, seats: int, given: Mapping[str, object]) -> Rul
 def _values(option: Option) -> Sequence[object]:
     if isinstance(option.default, bool):
         return True, False
-    if isinstance(option.default, int):
-        return option.default, option.default + 1
+    if isinstance(option.default, int | float):
+        return option.default, min(option.default + 1, option.maximum)
     return option.choices or [option.default]
+
+
+def _is_whole(grid: GridPicture) -> bool:
+    height, widths = len(grid.rows), {len(row) for row in grid.rows}
+    width = min(widths, default=0)
+    has_names = len(grid.row_names) in (0, height) and len(grid.column_names) in (0, width)
+    has_last = all(0 <= row < height and 0 <= column < width for row, column in grid.last)
+    return len(widths) == 1 and width > 0 and has_names and has_last
 
 
 class _CheckedMatch:
@@ -129,12 +138,13 @@ class _CheckedMatch:
     def play_through(self) -> None:
         state = self._start()
         story = [self._take(state, state.opening)]
-        while state.to_move is not None:
-            _require(len(self.moves) < _MOST_MOVES, "the match does not end")
+        while state.to_move is not None and len(self.moves) < self._game.move_limit:
             move = self._rng.choice(state.legal_moves())
             by_copy = self._look_closely(state, move) if self._is_close_look() else None
             story.append(self._take(state, state.play(move), move))
             _require(by_copy in (None, story[-1]), "a deep copy of the state plays the same move differently")
+        has_own_limit = self._game.move_limit != Game.move_limit
+        _require(state.to_move is None or has_own_limit, "the match does not end")
         self._refuse_illegal_moves(state)
         _require(self._rules == self._rules_before, "the game changes its rules, which other matches share")
         for value, text in self._returned:
@@ -164,7 +174,7 @@ class _CheckedMatch:
             self._keep(view, "a view", [self._game.view_type] if self._game.view_type else [])
             if self._game.narrate_view:
                 _require(isinstance(self._game.narrate_view(view), str), "narrate_view must give text")
-        ended, dealt = split_at_deal(events)
+        ended, dealt = split_at_round(self._game, events)
         if dealt and move is not None:
             self._check_picture(before, ended, ends_round=True)
             self._check_picture(self._views, dealt)
@@ -217,6 +227,10 @@ class _CheckedMatch:
                 if not any(event is each for each in events):
                     self._check_event(event, "a concealed event")
             self._seen[seat] += shown[:-1]
+            _require(
+                self._game.has_secrets or [*shown[:-1]] == [*events],
+                "has_secrets is False, and conceal hides something",
+            )
 
     def _check_picture(
         self, views: Sequence[View], latest: Sequence[Event], *, ends_round: bool = False
@@ -231,6 +245,10 @@ class _CheckedMatch:
                 _require(
                     fits(picture, Picture) and len(picture.seats) == len(self._seats),
                     "draw must give a Picture with a SeatPicture for each seat, as the manual has them",
+                )
+                _require(
+                    not picture.grid or _is_whole(picture.grid),
+                    "a grid's rows, names and last cells do not fit each other",
                 )
 
     def _look_closely(self, state: State, move: Move) -> str:
@@ -275,6 +293,9 @@ class _CheckedMatch:
         moves = self.moves.copy()
         self.moves.clear()
         cause = "the same deal and moves give another match. Take all chance from shuffled(cards, deal, …)"
+        if self._game.has_chance is False:
+            self._deal = key_from_seed("another deal")
+            cause = "has_chance is False, and the same moves on another deal give another match"
         state = self._start()
         _require(self._text(state, state.opening) == story[0], cause)
         for move, told in zip(moves, story[1:], strict=True):

@@ -179,7 +179,7 @@ class Ladder:
         forget_toolchains()
         with Home(self.home_path) as home:
             divisions = [division.terms for division in self.settings.plan.divisions]
-            findings = examine(home, self._builder(), submission, lambda bot: divisions)
+            findings = examine(home, self._builder(), submission, lambda home, bot: divisions)
         verdict = "passed its check" if findings.passed else f"failed its check: {findings.summary}"
         by = f", by {one_line(submission.author)}," if submission.author else ""
         self._listener.note(f"{submission.name}@{submission.version}{by} {verdict}.")

@@ -6,7 +6,7 @@ from glob import glob
 # /usr is not taken whole, because containers keep their users' work in /usr/src and /usr/local/src.
 _ALWAYS = """
     /bin /sbin /lib /lib32 /lib64
-    /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/share /usr/include
+    /usr/bin /usr/sbin /usr/games /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/share /usr/include
     /usr/local/bin /usr/local/lib /usr/local/lib64 /usr/local/libexec /usr/local/share /usr/local/include
     /etc/alternatives /etc/ld.so.cache /etc/localtime /etc/ssl/openssl.cnf /etc/crypto-policies
     /etc/java /etc/java-* /etc/maven /etc/perl /etc/python3* /etc/debian_version /etc/mime.types

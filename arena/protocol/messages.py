@@ -23,7 +23,7 @@ class Hello(Model):
     protocol: Literal[1]
     game: str
     seats: int
-    rules: dict[str, bool | int | str] = Field(description="Every option with its value.")
+    rules: dict[str, bool | int | float | str] = Field(description="Every option with its value.")
     limits: Limits
 
 

@@ -36,6 +36,11 @@ class Site:
         with self._reading() as home:
             return public_tournaments(home)
 
+    def games(self) -> set[str]:
+        """Return the games of the public tournaments."""
+        with self._reading() as home:
+            return tournaments.games_of(home, public_tournaments(home))
+
     def summaries(self) -> list[dict[str, object]]:
         """Return each public tournament's entry in the API's list."""
         keys = ("name", "kind", "commitment", "created_at", "ran_at", "closed_at")

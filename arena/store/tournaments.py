@@ -1,7 +1,7 @@
 """The rows of tournaments, with their divisions and entrants."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields
 
 import msgspec
@@ -218,3 +218,7 @@ def _record_periods(home: Home, tournament: TournamentInfo) -> None:
 def any_is_frozen(home: Home) -> bool:
     query = "SELECT 1 FROM tournaments WHERE freeze <= ? AND closed_at IS NULL"
     return home.db.execute(query, (timestamp(),)).fetchone() is not None
+
+
+def games_of(home: Home, among: Iterable[TournamentInfo]) -> set[str]:
+    return {division.terms.game for each in among for division in divisions(home, each)}

@@ -12,8 +12,8 @@ from arena.bots.bot import Bot, is_among, numbered
 from arena.build.builder import Builder
 from arena.build.taking import built_in
 from arena.build.workspace import NotRunnable
-from arena.games import Game, Move, get_game
-from arena.games.catalogue import working_games
+from arena.games import Game, Move, game_names, get_game
+from arena.games.catalogue import installed_name, working_games
 from arena.games.game import check_seats, share_rules
 from arena.games.keys import derive, key_from_seed
 from arena.games.stepping import SteppedMatch
@@ -23,6 +23,7 @@ from arena.match.referee import Player, play_match
 from arena.match.times import Times
 from arena.process.program import Stage
 from arena.protocol.wire import Limits
+from arena.store import tournaments
 from arena.store.exhibitions import ExhibitionMatch, store_exhibition
 from arena.store.home import Home
 
@@ -33,7 +34,7 @@ TRIAL_SECONDS = 10
 """A legal bot can take many minutes over one match. After this long at a table, the match is abandoned."""
 
 
-DivisionsFor = Callable[[Bot], Sequence[Division]]
+DivisionsFor = Callable[[Home, Bot], Sequence[Division]]
 """A function that returns the divisions to try a bot in. They depend on the table sizes that the bot plays.
 """
 
@@ -89,21 +90,35 @@ def trial_divisions(
     Each game is tried at a small table, at a large table and with house rules, unless seats or rules are
     given.
     """
-    shared = share_rules([*map(get_game, games)] or working_games(), rules)
 
-    def divisions_for(sizes: Sequence[int] | None) -> list[Division]:
+    def divisions_in(chosen: Sequence[Game], sizes: Sequence[int] | None) -> list[Division]:
+        shared = share_rules(chosen, rules)
+        # Wrong seats or rules are refused even where they would give no table.
+        for game in chosen:
+            game.rules(game.min_seats if seats is None else seats, shared[game.name])
         return [
             Division(name, game.name, size, game.rules(size, given), limits or Limits(), game.revision)
-            for game in map(get_game, shared)
+            for game in chosen
             for name, size, given in _tables(
                 game, sizes if seats is None else [seats], shared[game.name], is_plain=bool(seats or rules)
             )
         ]
 
-    # Wrong seats or rules are refused at once.
-    for name, own in shared.items():
-        get_game(name).rules(get_game(name).min_seats if seats is None else seats, own)
-    return lambda bot: divisions_for(bot.recipe.seats)
+    named = [*map(get_game, dict.fromkeys(map(installed_name, games)))]
+    if named:
+        divisions_in(named, None)
+    return lambda home, bot: divisions_in(named or _usual_games(home, bot), bot.recipe.seats)
+
+
+def _usual_games(home: Home, bot: Bot) -> list[Game]:
+    """Return the games of the home's tournaments that it plays, or else its own, or else the usual ones."""
+    played = tournaments.games_of(home, (each for each in tournaments.every(home) if each.is_rated))
+    fitting = [
+        name
+        for name in dict.fromkeys([*game_names(), *sorted(played)])
+        if name in played and is_among(name, bot.recipe.games)
+    ]
+    return working_games(fitting) or working_games(bot.recipe.games)
 
 
 def _tables(
@@ -138,7 +153,9 @@ def check_bot(
     Without `keep`, the matches are stored only if the check fails.
     """
     findings = Findings(bot.name, bot.version)
-    divisions = [division for division in divisions_for(bot) if bot.plays(division.game, division.seats)]
+    divisions = [
+        division for division in divisions_for(home, bot) if bot.plays(division.game, division.seats)
+    ]
     if not divisions:
         for name in bot.recipe.games or ():
             get_game(name)  # If a game does not load, this raises an error that names it.

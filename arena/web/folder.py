@@ -52,8 +52,9 @@ def _files(report: Report) -> Iterator[tuple[str, str | bytes]]:
         yield f"static/{asset.name}", asset.read_text(encoding="utf-8")
     yield "index.html", pages.tournament_page(top, snapshot, report.to_watch)
     yield "leaderboard.json", boards_json(snapshot.boards, snapshot.tournament.standings, indent=2)
-    yield "rules.html", pages.rules_page(top)
-    yield "protocol.html", pages.protocol_page(top)
+    games = {each.terms.game for each in snapshot.tournament.divisions}
+    yield "rules.html", pages.rules_page(top, games)
+    yield "protocol.html", pages.protocol_page(top, games)
     yield from ((f"kits/{language}.zip", packed_kit(language)) for language in KITS)
     terms = [rated.results.division for rated in snapshot.boards if rated.results]
     yield "enter.html", pages.enter_page(top, pages.Admission(divisions=terms))

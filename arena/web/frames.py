@@ -10,7 +10,8 @@ from arena.analysis.luck import Swing, swings_of
 from arena.base.text import one_line
 from arena.boards.story import result_lines
 from arena.games import CardPicture, DialPicture, Event, Game, Picture, Scene, View
-from arena.games.narration import event_text, split_at_deal
+from arena.games.narration import event_texts, split_at_round
+from arena.games.picture import GridPicture, PiecePicture
 from arena.match.record import Division, Record
 from arena.match.retell import Step, steps_of
 from arena.web.labels import short_names
@@ -23,6 +24,18 @@ class SeatFrame:
     text: str
     chips: tuple[int, int] | None
     is_out: bool
+    sees: str
+
+
+@dataclass
+class GridFrame:
+    """A GridPicture in which each cell is 0, or one more than an index into the replay's `pieces`."""
+
+    rows: list[list[int]]
+    last: Sequence[tuple[int, int]]
+    look: str
+    row_names: Sequence[str]
+    column_names: Sequence[str]
 
 
 @dataclass
@@ -34,6 +47,9 @@ class TableFrame:
     just_played: bool
     stock: int | None
     dial: DialPicture | None
+    grid: GridFrame | None
+    text: str
+    is_board: bool
     status: str
     to_move: int | None
     forfeited: list[int]
@@ -71,6 +87,7 @@ class Replay:
     places: list[int]
     frames: list[Frame]
     cards: list[CardPicture]
+    pieces: list[PiecePicture]
     short_names: Sequence[str]
     aim: str
 
@@ -87,13 +104,14 @@ def replay_of(division: Division, deal: bytes, record: Record, names: Sequence[s
     if last.table:
         # A forfeit can end a match that the rules would go on with.
         last.table.to_move = None
-    return Replay(names, record.places, film.frames, list(film.cards), short, film.aim)
+    return Replay(names, record.places, film.frames, list(film.cards), list(film.pieces), short, film.aim)
 
 
 class _FrameMaker:
     def __init__(self, division: Division, record: Record, names: Sequence[str]) -> None:
         self.frames: list[Frame] = []
         self.cards: dict[CardPicture, int] = {}
+        self.pieces: dict[PiecePicture, int] = {}
         self.aim = ""
         self._game = division.load_game()
         self._rules = division.rules
@@ -109,7 +127,7 @@ class _FrameMaker:
     def add(self, step: Step, swing: Swing | None) -> None:
         frame, events = self._heading(step), step.events
         # A round's last card and the next round's deal come in one move, and each needs a picture.
-        if self._game.draw and step.move is not None and (parts := split_at_deal(events))[1]:
+        if self._game.draw and step.move is not None and (parts := split_at_round(self._game, events))[1]:
             self._add_frame(frame, parts[0], None)
             frame.chance = round(swing.chance - swing.luck, 3) if swing else None
             self._round += 1
@@ -120,7 +138,9 @@ class _FrameMaker:
 
     def _heading(self, step: Step) -> Frame:
         if step.seat is None:
-            return Frame(None, "start", "Start")
+            return (
+                Frame(None, "opened", "After the opening") if self.frames else Frame(None, "start", "Start")
+            )
         if step.move is None:
             self._forfeited.append(step.seat)
             fault = self._faults[step.seat]
@@ -161,7 +181,9 @@ class _FrameMaker:
 
     def _table(self, picture: Picture, after: Step | None) -> TableFrame:
         seats = [
-            SeatFrame(self._numbers(seat.hand), seat.just_drawn, seat.text, seat.chips, seat.is_out)
+            SeatFrame(
+                self._numbers(seat.hand), seat.just_drawn, seat.text, seat.chips, seat.is_out, seat.sees
+            )
             for seat in picture.seats
         ]
         return TableFrame(
@@ -170,10 +192,20 @@ class _FrameMaker:
             just_played=picture.just_played,
             stock=picture.stock,
             dial=picture.dial,
+            grid=self._grid(picture.grid) if picture.grid else None,
+            text=picture.text,
+            is_board=picture.is_board,
             status=picture.status,
             to_move=after.to_move if after else None,
             forfeited=self._forfeited.copy(),
         )
+
+    def _grid(self, grid: GridPicture) -> GridFrame:
+        rows = [
+            [self.pieces.setdefault(cell, len(self.pieces) + 1) if cell else 0 for cell in row]
+            for row in grid.rows
+        ]
+        return GridFrame(rows, grid.last, grid.look, grid.row_names, grid.column_names)
 
     def _numbers(self, cards: Sequence[CardPicture]) -> list[int]:
         return [self.cards.setdefault(card, len(self.cards)) for card in cards]
@@ -181,7 +213,7 @@ class _FrameMaker:
 
 def _caption(game: Game, names: Sequence[str], events: Sequence[Event], mover: str) -> str:
     """Return the events as one line. If there is a mover, its name comes first and is not repeated."""
-    told = [event_text(game, event, names) for event in events]
+    told = event_texts(game, events, names)
     if not mover:
         return one_line(", ".join(told))
     first, *rest = told or [f"{mover} moves"]

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from arena.base.bundled import DATA
-from arena.base.errors import SetupError
+from arena.base.errors import ArenaError
 from arena.games import game_names, get_game, simulate
 from arena.games.catalogue import working_games
 from arena.games.game import Game, Message, Move
@@ -43,13 +43,13 @@ def _html(markdown: str) -> Markup:
 
 
 @cache
-def rules() -> list[tuple[str, Markup]]:
+def rules(played: tuple[str, ...] = ()) -> list[tuple[str, Markup]]:
     """Return the sections of the rules page as (name, HTML). Only a game's first section has a name."""
     sections = []
-    for name in game_names():
+    for name in dict.fromkeys([*game_names(), *played]):
         try:
             text = rules_markdown(get_game(name))
-        except SetupError:
+        except ArenaError:
             text = f"## {name}\n\nThis game could not be loaded."
         parts = filter(None, (part.strip() for part in re.split(r"^(?=## )", text, flags=re.MULTILINE)))
         sections += [("" if number else name, part) for number, part in enumerate(parts)]
@@ -59,7 +59,7 @@ def rules() -> list[tuple[str, Markup]]:
 
 def rules_in_words(division: Division) -> list[str]:
     """Return a description of each rule of the division that differs from the default."""
-    game = next((each for each in working_games() if each.name == division.game), None)
+    game = next(iter(working_games([division.game])), None)
     usual = game.rules(division.seats) if game else {}
     return [
         option.meaning if value is True else f"{option.name} is {json.dumps(value)} ({option.meaning})"
@@ -81,8 +81,8 @@ def protocol() -> Markup:
 
 
 @cache
-def examples() -> list[Example]:
-    return [example for game in working_games() for example in _example(game)]
+def examples(played: tuple[str, ...] = ()) -> list[Example]:
+    return [example for game in working_games([*game_names(), *played]) for example in _example(game)]
 
 
 def _example(game: Game) -> Iterator[Example]:

@@ -1,6 +1,6 @@
 """The pages as HTML. The server and the static report differ only in their links and matches."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -94,12 +94,18 @@ def match_page(links: Links, view: MatchView) -> str:
     )
 
 
-def rules_page(links: Links) -> str:
-    return _render("rules.html", links, "Rules", rules=guides.rules())
+def rules_page(links: Links, played: Iterable[str]) -> str:
+    return _render("rules.html", links, "Rules", rules=guides.rules(tuple(sorted(played))))
 
 
-def protocol_page(links: Links) -> str:
-    return _render("protocol.html", links, "Protocol", text=guides.protocol(), examples=guides.examples())
+def protocol_page(links: Links, played: Iterable[str]) -> str:
+    return _render(
+        "protocol.html",
+        links,
+        "Protocol",
+        text=guides.protocol(),
+        examples=guides.examples(tuple(sorted(played))),
+    )
 
 
 def enter_page(links: Links, entry: Admission) -> str:

@@ -78,11 +78,11 @@ def public_routes(site: Site, uploads: Uploads | None) -> APIRouter:
 
     @get("/rules")
     def rules(request: Request) -> Response:
-        return _answer(request, pages.rules_page(Links(0)), _HTML)
+        return _answer(request, pages.rules_page(Links(0), site.games()), _HTML)
 
     @get("/protocol")
     def protocol(request: Request) -> Response:
-        return _answer(request, pages.protocol_page(Links(0)), _HTML)
+        return _answer(request, pages.protocol_page(Links(0), site.games()), _HTML)
 
     @get("/kits/{language}.zip")
     def kit(request: Request, language: str) -> Response:

@@ -14,6 +14,8 @@ from tests.match.tables import NO_SANDBOX, bot, default_division, division, leg
 
 SLOW = ("cpp", "java", "rust", "go", "typescript", "csharp")
 GAMES = ["down-under", "crazy-eights"]
+# They have a fraction among their rules, text beyond ASCII, line ends, and moves with spaces and brackets.
+OTHER_GAMES = [f"openspiel:{name}" for name in ("phantom_go", "xiangqi", "blotto", "universal_poker")]
 
 # Each plays the first legal move.
 SINGLE_FILES = {
@@ -62,9 +64,9 @@ SINGLE_FILES = {
 SUFFIXES = {"c": "c", "ruby": "rb", "perl": "pl", "shell": "sh"}
 
 
-def moves_of(job, sandbox):
+def moves_of(job, sandbox, games=GAMES):
     records = []
-    for game in GAMES:
+    for game in games:
         table = default_division(game)
         records += [played.record for played in leg(table, [job, job], deals=1, sandbox=sandbox).matches]
     assert [fault for record in records for fault in record.faults] == []
@@ -122,3 +124,11 @@ def test_the_built_in_bots_play_and_may_import_the_rules(any_sandbox, tmp_path):
     jobs = [builder.job(taken, Limits().memory_mb) for taken in bots]
     (played,) = leg(division("crazy-eights", seats=4), jobs, sandbox=any_sandbox).matches
     assert played.record.faults == []
+
+
+@pytest.mark.edge
+@pytest.mark.parametrize("language", KITS)
+def test_every_starter_kit_plays_legally_in_other_games(language, tmp_path):
+    needs.toolchain(language)
+    pytest.importorskip("pyspiel")
+    assert all(moves_of(built(kit(language), NO_SANDBOX, tmp_path), NO_SANDBOX, OTHER_GAMES))

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from arena.games import get_game
-from arena.games.chance import has_chance
+from arena.games.chance import deal_matters
 from arena.store import matches
 from arena.store.home import Home
 from arena.web.frames import replay_of
@@ -26,7 +26,7 @@ def home(arena, monkeypatch):
 
 
 def test_a_game_has_chance_if_its_deal_ever_matters(home):
-    found = {name: has_chance(name, 2, get_game(name).rules(2)) for name in ("bids", "coin", "down-under")}
+    found = {name: deal_matters(name, 2, get_game(name).rules(2)) for name in ("bids", "coin", "down-under")}
     assert found == {"bids": False, "coin": True, "down-under": True}
 
 

@@ -32,7 +32,7 @@ const drawFelt = (() => {
 
   function drawSeat(match, frame, seat, viewer) {
     const { table } = frame;
-    const { hand, just_drawn: drawn, text, chips, is_out: isOut } = table.seats[seat];
+    const { hand, just_drawn: drawn, text, chips, is_out: isOut, sees } = table.seats[seat];
     const cards = hand.map((index) => (viewer === null || viewer === seat ? card(match.cards[index]) : back()));
     if (drawn) cards.slice(-drawn).forEach((fresh) => fresh.classList.add("fresh"));
 
@@ -45,7 +45,11 @@ const drawFelt = (() => {
       plate.append(element("span", place === 1 ? "badge won" : "badge", PLACES[place - 1] ?? `#${place}`));
     }
 
-    const node = element("div", "seat", plate, element("div", "hand", ...cards.map((one) => element("div", "slot", one))));
+    const node = element(
+      "div", "seat", plate,
+      (hand.length > 0 || !table.is_board) && element("div", "hand", ...cards.map((one) => element("div", "slot", one))),
+      sees && (viewer === null || viewer === seat) && element("pre", "", sees),
+    );
     node.dataset.seat = seat;
     node.classList.toggle("to-move", table.to_move === seat);
     node.classList.toggle("out", isOut);
@@ -82,7 +86,8 @@ const drawFelt = (() => {
       return element("div", `side ${side}`, ...sitting.map((seat) => drawSeat(match, frame, seat, viewer)));
     });
     felt.classList.toggle("crowded", seats > 3);
-    felt.replaceChildren(...sides, drawCentre(match, frame.table));
+    felt.classList.toggle("with-board", frame.table.is_board);
+    felt.replaceChildren(...sides, (frame.table.is_board ? drawBoard : drawCentre)(match, frame.table));
 
     if (!moving || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     if (frame.table.just_played) {

@@ -6,7 +6,7 @@ import "math/rand"
 
 // Turn is all that the bot knows when it has a choice.
 type Turn struct {
-	Game   string // "down-under" or "crazy-eights"
+	Game   string // such as "down-under" or "openspiel:connect_four"
 	Rules  Rules
 	Seats  int
 	Seat   int      // yours, from 0
@@ -40,6 +40,11 @@ type View struct {
 	Direction int      `json:"direction"`
 	Stock     int      `json:"stock"`
 
+	// the games openspiel:NAME
+	Player           int    `json:"player"`
+	Observation      string `json:"observation"`
+	InformationState string `json:"information_state"`
+
 	// down-under
 	Total   int    `json:"total"`
 	ToPlay  int    `json:"to_play"`
@@ -70,4 +75,6 @@ type Event struct {
 	Total  int        `json:"total"`
 	Chips  int        `json:"chips"`
 	Scores []int      `json:"scores"`
+	Move   string     `json:"move"`
+	Action int        `json:"action"`
 }

@@ -1,0 +1,163 @@
+"""An OpenSpiel game as a `Game`."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+import pyspiel
+
+from arena.base.errors import BadInput
+from arena.games.game import OPENING_MOVES, Event, Game, Move, Option, Rules, opening_option
+from arena.games.narration import rules_markdown
+from arena.games.openspiel.drawing import draw
+from arena.games.openspiel.offered import OFFERED
+from arena.games.openspiel.state import Setup, SpielState
+
+_HANDS = Option(
+    "hands", 50, "how many hands a match has; it is placed by the sum of their payoffs", maximum=1000
+)
+
+_ABOUT = """
+
+It is played by the rules of `{name}` in OpenSpiel, https://github.com/google-deepmind/open_spiel.
+A view has `player`, which is OpenSpiel's number for the seat, and {texts}.
+`legal` has the moves in the order of OpenSpiel's `legal_actions()`.
+"""
+
+
+def game_of(full_name: str, name: str) -> Game:
+    offer, facts = OFFERED[name], _facts(name)
+    has_chance = facts.chance_mode != pyspiel.GameType.ChanceMode.DETERMINISTIC
+    options = offer.options + ((_HANDS,) if offer.is_repeated else ())
+    is_open = not (_is_simultaneous(facts) or _has_hidden_information(facts))
+    conceal = partial(_conceal, is_open or offer.has_open_moves, not _has_hidden_information(facts))
+    game = Game(
+        name=full_name,
+        summary=offer.summary,
+        start=lambda deal, seats, rules: SpielState(_setup(name, seats, tuple(rules.items())), deal),
+        conceal=Game.conceal if is_open else conceal,
+        options=options + (() if has_chance else (opening_option(offer.opening),)),
+        min_seats=offer.seats[0],
+        max_seats=offer.seats[1],
+        revision=revision_of(pyspiel.__version__),
+        has_chance=has_chance,
+        has_secrets=not is_open,
+        round_event="",
+        hand_key="",
+        adjust_rules=partial(_checked, name),
+        narrate=_narrate,
+        narrate_view=lambda view: f"you are OpenSpiel's player {view['player']}",
+        draw=partial(draw, name, _has_hidden_information(facts)),
+    )
+    texts = {
+        "`observation`": facts.provides_observation_string,
+        "`information_state`": facts.provides_information_state_string,
+    }
+    about = _ABOUT.format(name=name, texts=" and ".join(key for key in texts if texts[key]))
+    return replace(game, rules_text=rules_markdown(game) + about)
+
+
+def revision_of(version: str) -> int:
+    """Return 20002 for OpenSpiel 2.0.2. Any of its releases may change a game, so each is a revision."""
+    major, minor, patch = map(int, re.findall(r"\d+", f"{version}.0.0")[:3])
+    return 10_000 * major + 100 * minor + patch
+
+
+def _facts(name: str) -> Any:
+    return next(each for each in pyspiel.registered_games() if each.short_name == name)
+
+
+def _is_simultaneous(facts: Any) -> bool:
+    return bool(facts.dynamics == pyspiel.GameType.Dynamics.SIMULTANEOUS)
+
+
+def _has_hidden_information(facts: Any) -> bool:
+    return bool(facts.information == pyspiel.GameType.Information.IMPERFECT_INFORMATION)
+
+
+def load_game(name: str, seats: int, rules: Rules) -> Any:
+    """Return the `pyspiel.Game` that a bot's hello describes."""
+    name = name.rpartition(":")[2]
+    offer = OFFERED[name]
+    parameters = {key: value for key, value in rules.items() if key not in (_HANDS.name, OPENING_MOVES)}
+    players = {"players": seats} if offer.seats[0] < offer.seats[1] else {}
+    return pyspiel.load_game(name, {**offer.fixed, **players, **parameters})
+
+
+def _checked(name: str, seats: int, rules: Rules, given: Rules) -> Rules:
+    if not re.fullmatch(r"[1-9][0-9]?(;[1-9][0-9]?){0,19}", str(rules.get("pile_sizes", 1))):
+        raise BadInput('the rule "pile_sizes" must be up to 20 numbers from 1 to 99, such as "1;3;5;7".')
+    try:
+        _setup(name, seats, tuple(rules.items())).game.new_initial_state()
+    except pyspiel.SpielError as error:
+        raise BadInput(f"OpenSpiel cannot play {name} by these rules: {error}. Change them.") from None
+    return rules
+
+
+@lru_cache(maxsize=64)
+def _setup(name: str, seats: int, rules: tuple[tuple[str, Any], ...]) -> Setup:
+    game = load_game(name, seats, dict(rules))
+    facts = game.get_type()
+    return Setup(
+        game=game,
+        seats=seats,
+        hands=dict(rules).get(_HANDS.name, 0),
+        is_simultaneous=_is_simultaneous(facts),
+        has_hidden_information=_has_hidden_information(facts),
+        has_observation=facts.provides_observation_string,
+        has_information_state=facts.provides_information_state_string,
+        moves_of={"chess": _uci_moves, "connect_four": _remembering(_moves)}.get(name, _moves),
+    )
+
+
+def _moves(state: Any, player: int) -> dict[Move, int]:
+    return {state.action_to_string(player, action): action for action in state.legal_actions(player)}
+
+
+def _uci_moves(state: Any, player: int) -> dict[Move, int]:
+    board = state.board()
+    return {pyspiel.chess.action_to_move(action, board).to_lan(): action for action in state.legal_actions()}
+
+
+def _remembering(moves_of: Callable[[Any, int], dict[Move, int]]) -> Callable[[Any, int], dict[Move, int]]:
+    """A fast path for a game with few sets of legal moves, whose names do not depend on the position."""
+    known: dict[tuple[int, ...], dict[Move, int]] = {}
+
+    def remembered(state: Any, player: int) -> dict[Move, int]:
+        key = (player, *state.legal_actions())
+        return known.get(key) or known.setdefault(key, moves_of(state, player))
+
+    return remembered
+
+
+def _conceal(moves_are_open: bool, chance_is_open: bool, events: Sequence[Event], seat: int) -> list[Event]:
+    """Hidden events are left out whole, since even their number can give something away."""
+
+    def is_shown(event: Event) -> bool:
+        if event["event"] == "chance":
+            return chance_is_open
+        if event["event"] == "observation" or (event["event"] == "move" and not moves_are_open):
+            return bool(event["seat"] == seat)
+        return True
+
+    return list(filter(is_shown, events))
+
+
+def _narrate(event: Event, names: Sequence[str]) -> str | None:
+    match event["event"]:
+        case "move":
+            return f"{names[event['seat']]} plays {event['move']}"
+        case "chance":
+            return f"chance: {event['outcome']}"
+        case "reveal":
+            return "revealed: " + ", ".join(
+                f"{name} {move}" for name, move in zip(names, event["moves"], strict=True)
+            )
+        case "payoffs":
+            won = ", ".join(f"{name} {each:+zg}" for name, each in zip(names, event["payoffs"], strict=True))
+            return f"hand {event['hand_number']} ends: {won}"
+        case "observation":
+            return ""
+    return None

@@ -1,0 +1,146 @@
+"""One match of an OpenSpiel game, as a `State`."""
+
+from collections.abc import Callable, Sequence
+from copy import copy
+from typing import Any, NamedTuple
+
+from arena.games.game import Event, Move, View, illegal, places_by
+from arena.games.keys import fraction
+
+# OpenSpiel's numbers for the player to move when it is chance's turn, and at the end.
+_CHANCE, _OVER = -1, -4
+
+
+class Setup(NamedTuple):
+    """A game with its parameters. Many matches share one."""
+
+    game: Any
+    seats: int
+    hands: int
+    """How often the game is played in a match. It is 0 for a game that is played once and has no payoffs."""
+    is_simultaneous: bool
+    has_hidden_information: bool
+    has_observation: bool
+    has_information_state: bool
+    moves_of: Callable[[Any, int], dict[Move, int]]
+    """From a state and a player, the action of each legal move, in OpenSpiel's order."""
+
+
+class SpielState:
+    def __init__(self, setup: Setup, deal: bytes) -> None:
+        self.to_move: int | None = None
+        self._setup, self._deal = setup, deal
+        self._state = setup.game.new_initial_state()
+        self._actions: dict[Move, int] = {}
+        self._chosen: tuple[tuple[Move, int], ...] = ()
+        """In a simultaneous step, the choices so far. OpenSpiel gets them only once all are made."""
+        self._hand = self._draws = 0
+        self._payoffs = [0.0] * setup.seats
+        """By seat, of the finished hands."""
+        self._observed = [""] * setup.seats
+        self.opening = self._go_on([])
+
+    def __deepcopy__(self, memo: object) -> "SpielState":
+        twin = copy(self)
+        twin._state, twin._observed = self._state.clone(), self._observed.copy()
+        return twin
+
+    def legal_moves(self) -> list[Move]:
+        return [*self._actions]
+
+    def play(self, move: Move) -> list[Event]:
+        action = self._actions.get(move)
+        if action is None:
+            raise illegal(move, self.legal_moves()[:20])
+        events: list[Event] = [{"event": "move", "seat": self.to_move, "move": move, "action": action}]
+        if not self._setup.is_simultaneous:
+            self._state.apply_action(action)
+            return self._go_on(events)
+        self._chosen += ((move, action),)
+        if len(self._chosen) == self._setup.seats:
+            moves, actions = zip(*self._chosen, strict=True)
+            self._state.apply_actions(actions)
+            self._chosen = ()
+            events.append(
+                {"event": "reveal", "moves": self._by_seat(moves), "actions": self._by_seat(actions)}
+            )
+        return self._go_on(events)
+
+    def view(self, seat: int) -> View:
+        setup, state = self._setup, self._state
+        # The players move round the seats from hand to hand, so that no seat always begins.
+        player = (seat - self._hand) % setup.seats
+        view: View = {"player": player}
+        if setup.has_observation:
+            view["observation"] = state.observation_string(player)
+        if setup.has_information_state:
+            view["information_state"] = state.information_state_string(player)
+        if setup.hands:
+            view["hand_number"], view["payoffs"] = self._hand + 1, self._payoffs
+        return view
+
+    def places(self) -> list[int]:
+        return places_by(self._payoffs if self._setup.hands else self._state.returns())
+
+    def _by_seat(self, by_player: Sequence[Any]) -> list[Any]:
+        return [by_player[(seat - self._hand) % len(by_player)] for seat in range(len(by_player))]
+
+    def _go_on(self, events: list[Event]) -> list[Event]:
+        """Go on to the next choice or to the end, and add what happens on the way to `events`."""
+        setup = self._setup
+        while True:
+            state = self._state
+            player = state.current_player()
+            if player == _CHANCE:
+                events.append(self._draw())
+                continue
+            if setup.has_hidden_information and (player == _OVER or not setup.has_information_state):
+                events += self._observations()
+            if player != _OVER:
+                player = len(self._chosen) if setup.is_simultaneous else player
+                self.to_move, self._actions = (
+                    (player + self._hand) % setup.seats,
+                    setup.moves_of(state, player),
+                )
+                return events
+            if setup.hands:
+                won = self._by_seat(state.returns())
+                self._payoffs = [round(old + new, 6) for old, new in zip(self._payoffs, won, strict=True)]
+                events.append({"event": "payoffs", "hand_number": self._hand + 1, "payoffs": won})
+            if self._hand + 1 >= setup.hands:
+                self.to_move, self._actions = None, {}
+                return events
+            self._state, self._observed = setup.game.new_initial_state(), [""] * setup.seats
+            self._hand, self._draws = self._hand + 1, 0
+
+    def _draw(self) -> Event:
+        action = draw(self._state.chance_outcomes(), self._deal, f"chance/{self._hand}/{self._draws}")
+        event = {
+            "event": "chance",
+            "outcome": self._state.action_to_string(_CHANCE, action),
+            "action": action,
+        }
+        self._state.apply_action(action)
+        self._draws += 1
+        return event
+
+    def _observations(self) -> list[Event]:
+        """Return an event for each seat whose text has changed, so that it misses nothing between turns."""
+        events = []
+        for seat in range(self._setup.seats):
+            view = self.view(seat)
+            text = view["information_state" if self._setup.has_information_state else "observation"]
+            if text != self._observed[seat]:
+                self._observed[seat] = text
+                events.append({"event": "observation", "seat": seat, "text": text})
+        return events
+
+
+def draw(outcomes: Sequence[tuple[int, float]], deal: bytes, label: str) -> int:
+    """Return the chance outcome that the deal picks, from pairs of an action and its probability."""
+    left = fraction(deal, label)
+    for action, probability in outcomes:
+        left -= probability
+        if left < 0:
+            return action
+    return outcomes[-1][0]
