@@ -1,7 +1,7 @@
 """An OpenSpiel game as a `Game`."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
@@ -108,7 +108,7 @@ def _setup(name: str, seats: int, rules: tuple[tuple[str, Any], ...]) -> Setup:
         has_hidden_information=_has_hidden_information(facts),
         has_observation=facts.provides_observation_string,
         has_information_state=facts.provides_information_state_string,
-        moves_of={"chess": _uci_moves, "connect_four": _remembering(_moves)}.get(name, _moves),
+        moves_of=_uci_moves if name == "chess" else _moves,
     )
 
 
@@ -119,17 +119,6 @@ def _moves(state: Any, player: int) -> dict[Move, int]:
 def _uci_moves(state: Any, player: int) -> dict[Move, int]:
     board = state.board()
     return {pyspiel.chess.action_to_move(action, board).to_lan(): action for action in state.legal_actions()}
-
-
-def _remembering(moves_of: Callable[[Any, int], dict[Move, int]]) -> Callable[[Any, int], dict[Move, int]]:
-    """A fast path for a game with few sets of legal moves, whose names do not depend on the position."""
-    known: dict[tuple[int, ...], dict[Move, int]] = {}
-
-    def remembered(state: Any, player: int) -> dict[Move, int]:
-        key = (player, *state.legal_actions())
-        return known.get(key) or known.setdefault(key, moves_of(state, player))
-
-    return remembered
 
 
 def _conceal(moves_are_open: bool, chance_is_open: bool, events: Sequence[Event], seat: int) -> list[Event]:

@@ -2,6 +2,7 @@
 
 A parameter is a rule only within bounds that have been tried, because a wrong one can crash the library.
 Havannah, TwixT and Y keep one table for all their boards, so two sizes in one process would crash it.
+Checkers fails on boards other than the usual one.
 """
 
 from collections.abc import Mapping
@@ -51,13 +52,7 @@ OFFERED = {
             Option("columns", 8, "the board's columns", minimum=4, maximum=12),
         ),
     ),
-    "checkers": Offer(
-        "Jump and capture all the other side's pieces.",
-        (
-            Option("rows", 8, "the board's rows", minimum=8, maximum=10),
-            Option("columns", 8, "the board's columns", minimum=8, maximum=10),
-        ),
-    ),
+    "checkers": Offer("Jump and capture all the other side's pieces."),
     "chess": Offer("Chess, with moves in UCI notation such as e2e4."),
     "chinese_checkers": Offer(
         "Hop your pegs into the opposite corner of the star.",
