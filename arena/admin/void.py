@@ -89,7 +89,12 @@ def _drop_later_ties(home: Home, before: Tournament) -> removal.Dropped:
         {before.seeds[a - 1], before.seeds[b - 1]}
         for a, b in before.standings.ties.keys() - after.ties.keys()
     ]
-    return removal.drop_tables(home, before, lambda table: set(table.entrants) in gone)
+    dropped = removal.drop_tables(home, before, lambda table: set(table.entrants) in gone)
+    if not dropped.readmitted:
+        return dropped
+    # A disqualification that is lifted can reopen an earlier tie, and so more pairings fall.
+    more = _drop_later_ties(home, before)
+    return removal.Dropped(dropped.matches + more.matches, [*dropped.readmitted, *more.readmitted])
 
 
 def _versions_of(entrants: Iterable[Entrant], given: str) -> list[Entrant]:

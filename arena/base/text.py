@@ -74,7 +74,7 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
     nearest = nearest or difflib.get_close_matches(key, holding, n=1, cutoff=0)
     if nearest := nearest or difflib.get_close_matches(key, choices, n=1):
         return f"Did you mean {quoted(choices[nearest[0]])}?"
-    names = list(choices.values())
+    names = [quoted(name) if "," in name else name for name in choices.values()]
     if len(names) > 12:
         return f"The choices include {listed(names[:12])}."
     return f"Choose from {listed(names)}." if names else "There are none."

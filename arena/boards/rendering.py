@@ -135,7 +135,7 @@ def _section(
         ]
         for row, label, scores in zip(rows, labels(rows).values(), scores_by_row(rated), strict=True)
     ]
-    figures = [*(f"against {name}" for name in rated.opponents), "rating", "won", "forfeits"]
+    figures = [*(f"against {name}" for name in rated.opponents), "rating", "first", "forfeits"]
     headers = ["rank", "bot", *figures]
     if any(row.author not in ("", "arena") for row in rows):
         headers.insert(2, "author")

@@ -60,6 +60,8 @@ class Narrator:
         self._faults = {fault.seat: fault for fault in record.faults} if record else {}
         self._gone: set[int] = set()
         self._index = 0
+        self._last_unseen: int | None = None
+        """The seat that made the last move, if the viewer saw nothing of that move."""
         self._hand: object = None
         self._rules, self._shows_each_position = division.rules, shows_each_position
         self._events: list[Event] = []
@@ -106,6 +108,11 @@ class Narrator:
         # Another seat learns of a move only through its events.
         unsaid = f"{name} moves {move}" if self._viewer in (None, seat) else f"{name} moves"
         told = event_texts(self._game, events, self._names) or [unsaid]
+        # In some games, the number of a seat's unseen tries in a row would give hidden pieces away.
+        unseen = seat if told == [f"{name} moves"] else None
+        if unseen is not None and unseen == self._last_unseen:
+            return
+        self._last_unseen = unseen
         line = ", ".join([told[0], *(part.removeprefix(f"{name} ") for part in told[1:])])
         line += " (a stand-in's move)" if seat in self._gone else ""
         if self._viewer in (None, seat):

@@ -45,7 +45,7 @@ class Swiss(SeededFormat):
             rounds.append(Round(results, next((seed for other, seed in pairs if other == _BYE), None)))
             if any(not each.decided_by or ties.may_change(pair, each) for pair, each in results.items()):
                 return SwissStandings(ties.names, rounds, planned, is_finished=False)
-        return SwissStandings(ties.names, rounds, planned, is_finished=True)
+        return SwissStandings(ties.names, rounds, planned, is_finished=bots > 1)
 
 
 @lru_cache(maxsize=128)
@@ -233,6 +233,8 @@ class SwissStandings:
 
     @property
     def outcome(self) -> str:
+        if not self.is_finished and not self.rounds:
+            return "it has not begun"
         if not self.is_finished:
             return f"round {len(self.rounds)} of {self.planned} is being played"
         after = f"after {counted(len(self.rounds), 'round')}"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from arena.base.errors import SetupError
 from arena.games import Game, Move
 from arena.games.game import places_by
 from arena.games.keys import stand_in_move
@@ -65,7 +66,13 @@ def play_match(
         match.play(move)
 
     record.asked = asked
-    record.places = _places(match.state.places(), record.faults)
+    places = [*match.state.places()]
+    if len(places) != division.seats:
+        raise SetupError(
+            f"the game {division.game} gave {places} from places(), for {division.seats} seats. "
+            "Return one place for each seat, and test the game with check_game."
+        )
+    record.places = _places(places, record.faults)
     for player in filter(None, present):
         player.finish(match, record.places)
     return record

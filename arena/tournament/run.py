@@ -99,7 +99,7 @@ class _Run:
                 self.total = self.played + sum(table.missing for _, table in unfinished)
                 abandoned = self._play_wave(unfinished)
             self.tournament = reschedule(self.home, self.tournament)
-            if not (self.total or self._has_table_or_champion()):
+            if not (self.total or self._has_table_or_result()):
                 if not self.tournament.has_begun:
                     tournaments.discard(self.home, self.tournament)
                 raise BadInput(
@@ -112,10 +112,11 @@ class _Run:
             )
             raise MissingToolchain(f"{' '.join(causes)} Install it, and run again. No bot was blamed for it.")
 
-    def _has_table_or_champion(self) -> bool:
+    def _has_table_or_result(self) -> bool:
         tournament = self.tournament
-        has_champion = tournament.standings and tournament.standings.champion
-        return bool(has_champion or any(map(tournament.tables_in_play, tournament.current_divisions)))
+        divisions, standings = tournament.current_divisions, tournament.standings
+        has_result = standings and standings.is_finished and any(map(tournament.entrants_in_play, divisions))
+        return bool(has_result or any(map(tournament.tables_in_play, divisions)))
 
     def _is_over(self) -> bool:
         return self.stop.is_set() or self.goal.is_reached(self.home, self.tournament)

@@ -94,8 +94,9 @@ class LocalPool:
             self._deaths += 1
             if self._deaths > _MOST_DEATHS_IN_A_ROW + self.size:
                 raise SetupError(
-                    "worker processes keep dying. What was played is stored. If the machine is short of "
-                    "memory, run again with fewer --workers."
+                    "worker processes keep dying. What was played is stored. If a traceback above is in "
+                    "a game of yours, test that with check_game. If the machine is short of memory, run "
+                    "again with fewer --workers."
                 ) from None
             return None
         self._deaths = 0

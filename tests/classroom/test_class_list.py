@@ -139,3 +139,10 @@ def test_signs_tell_teams_apart():
 @pytest.mark.parametrize("name", ["José", "Zoë Müller", "Åsa", "François"])
 def test_a_short_list_from_excel_keeps_its_letters_and_loses_its_total(read, name):
     assert read(f"id,name,team\r\n1,{name},-\r\n,Total,\r\n```\r\n".encode()) == [("1", name, "")]
+
+
+def test_two_ids_from_one_site_are_two_people_whatever_their_names():
+    class_list = ClassList([Person("71098", "Stray, Vera", has_internal_id=True)])
+    sender = Sender(("strayvera",), ("71099",), has_internal_id=True)
+    found = class_list.match([sender])[sender]
+    assert (found.people, found.suspects) == ((), (0,))

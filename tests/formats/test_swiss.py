@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -167,3 +168,9 @@ def test_a_run_plays_every_round_and_then_keeps_its_rounds(arena):
 def test_keys_that_do_not_fit_are_refused(tmp_path, keys, words):
     with pytest.raises(BadInput, match=words):
         play(tmp_path, bots=["greedy", "random"], **keys)
+
+
+def test_it_has_no_result_before_it_has_seeds(tmp_path):
+    with Home(tmp_path) as home:
+        unseeded = replace(played.play(home, "t", SEVEN, GAMES, kind="swiss"), seeds=())
+    assert (unseeded.standings.is_finished, unseeded.standings.outcome) == (False, "it has not begun")

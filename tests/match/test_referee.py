@@ -5,6 +5,8 @@ import os
 
 import pytest
 
+from arena.base.errors import SetupError
+from arena.games import new_match
 from arena.games.keys import bot_seed, stand_in_move
 from arena.match.leg import seated, shake_hands
 from arena.match.referee import play_match
@@ -155,3 +157,10 @@ def test_greeting_gives_the_fault_of_a_bot_that_does_not_start():
         fault = shake_hands(division(), bot("--at", 0, "--log", "no model", "--exit", 2), stage)
         assert stage.programs == []
     assert (fault.message, fault.log) == ("it exited with code 2", "no model\n")
+
+
+def test_a_game_that_places_too_few_seats_is_named_and_gives_no_record(monkeypatch):
+    table = division()
+    monkeypatch.setattr(type(new_match(table.game, seats=2).state), "places", lambda state: [1])
+    with pytest.raises(SetupError, match=r"gave \[1\] from places"):
+        match(table, [bot(), bot()])

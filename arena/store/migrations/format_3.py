@@ -13,6 +13,7 @@ import msgspec
 
 from arena.base.errors import ArenaError
 from arena.bots.bot import Recipe
+from arena.bots.names import name_key
 from arena.bots.source_store import SourceStore
 from arena.store.migrations import run_statements
 
@@ -64,14 +65,21 @@ UPDATE tournaments SET admits = CASE WHEN purpose = 'event' THEN 'submitted' ELS
     WHERE admits = 'unknown';
 """
 
-# An entrant is the submitted bot that has its files and its name, or else the only one that has its files.
+# Equal files alone prove nothing: a student may have handed in the teacher's own bot.
 _LINK_ENTRANTS = """
-UPDATE entrants SET bot_id = coalesce(
-    (SELECT b.id FROM bots b JOIN submissions s ON b.id = s.bot_id
-     WHERE s.files = entrants.files AND b.name_key = entrants.name_key),
-    (SELECT min(s.bot_id) FROM submissions s WHERE s.files = entrants.files AND NOT entrants.is_opponent
-     GROUP BY s.files HAVING count(DISTINCT s.bot_id) = 1)
+UPDATE entrants SET bot_id = (
+    SELECT b.id FROM bots b JOIN submissions s ON b.id = s.bot_id
+    WHERE s.files = entrants.files AND b.name_key = entrants.name_key
 ) WHERE built_in = '' AND files != ''
+"""
+
+# The latest older tournament that is frozen or private, and shares two entrants with this seeded one.
+_LIKELY_SOURCE = """
+SELECT t.id FROM tournaments t JOIN entrants theirs ON theirs.tournament_id = t.id
+JOIN entrants ours ON (ours.name_key, ours.files) = (theirs.name_key, theirs.files)
+WHERE ours.tournament_id = :id AND t.id < :id AND EXISTS (SELECT 1 FROM seedings WHERE tournament_id = :id)
+    AND (t.private_by != '' OR t.freeze IS NOT NULL AND t.closed_at IS NULL)
+GROUP BY t.id HAVING count(DISTINCT ours.id) > 1 ORDER BY t.id DESC
 """
 
 
@@ -106,8 +114,9 @@ def _find_what_was_meant_to_be_public(db: sqlite3.Connection) -> None:
     for each in every:
         has_automatic_name = re.fullmatch(r"(.+-vs-.+|\d+-bots|.{57})-[0-9a-f]{6}", each["name"])
         is_duel = each["kind"] == "duel" or each["judged_by"]
-        # A closed tournament can no longer be told to be public, so it stays as it is.
-        source = None if each["closed_at"] else sources.get(each["chosen_by"])
+        # A wrong guess only hides the tournament until its next run. A closed one has no next run.
+        (likely,) = db.execute(_LIKELY_SOURCE, each).fetchone() or (None,)
+        source = None if each["closed_at"] else sources.get(each["chosen_by"], likely)
         db.execute(
             "UPDATE tournaments SET is_from_file = ?, source_id = ? WHERE id = ?",
             (not (has_automatic_name or is_duel), source, each["id"]),
@@ -115,28 +124,44 @@ def _find_what_was_meant_to_be_public(db: sqlite3.Connection) -> None:
 
 
 def _move_hand_ins(db: sqlite3.Connection) -> None:
-    bots = {each["name"]: each["id"] for each in _rows(db, "SELECT id, name FROM bots")}
+    bots = {each["name_key"]: each["id"] for each in _rows(db, "SELECT id, name_key FROM bots")}
     old = _rows(db, "SELECT * FROM old_hand_ins ORDER BY taken_at, key")
     for each in old:
-        key, senders, bot_id = each["key"], json.loads(each["senders"]), bots.get(each["bot"])
+        key, senders, bot_id = each["key"], json.loads(each["senders"]), bots.get(name_key(each["bot"]))
         if key.startswith("Moodle:"):
             key = f"Moodle:{senders[0]['names'][0]}_{key.removeprefix('Moodle:')}"
             senders = [{**sender, "may_be_group": True} for sender in senders]
         db.execute(
             "REPLACE INTO hand_ins VALUES (?, ?, ?, ?)", (key, bot_id, each["taken_at"], json.dumps(senders))
         )
-        db.execute("UPDATE submissions SET hand_in = ? WHERE bot_id = ?", (key, bot_id))
+        _credit_versions(db, key, bot_id)
         if each["entered_as"].startswith("team:"):
             team = each["entered_as"].removeprefix("team:")
             db.execute("UPDATE bots SET team = ? WHERE id = ?", (team, bot_id))
     # Format 2 retired a bot when its hand-ins moved to another.
-    db.execute(
-        "UPDATE bots SET is_displaced = 1, is_retired = 0 WHERE is_retired"
-        " AND name IN (SELECT bot FROM old_hand_ins) AND id NOT IN (SELECT bot_id FROM hand_ins WHERE bot_id)"
+    db.executemany(
+        "UPDATE bots SET is_displaced = 1, is_retired = 0 WHERE is_retired AND name_key = ?"
+        " AND id NOT IN (SELECT bot_id FROM hand_ins WHERE bot_id)",
+        [(name_key(each["bot"]),) for each in old],
     )
     db.execute("DROP TABLE old_hand_ins")
     if not old and not db.execute("SELECT 1 FROM tokens").fetchone():
         _find_hand_ins_of_format_1(db)
+
+
+def _credit_versions(db: sqlite3.Connection, key: str, bot_id: int | None) -> None:
+    """Format 2 did not record which member of a team sent a version, so each is credited with them all."""
+    if db.execute(
+        "UPDATE submissions SET hand_in = ? WHERE bot_id = ? AND hand_in = ''", (key, bot_id)
+    ).rowcount:
+        return
+    columns = "bot_id, files, submitted_at, is_strangers, status, report, mark, attempt, file_name"
+    db.execute(
+        f"INSERT INTO submissions (hand_in, {columns}) SELECT :key, {columns} FROM submissions WHERE bot_id "
+        "= :bot AND hand_in = (SELECT min(hand_in) FROM submissions WHERE bot_id = :bot)"
+        " AND NOT (SELECT is_retired FROM bots WHERE id = :bot) ORDER BY id",
+        {"key": key, "bot": bot_id},
+    )
 
 
 def _find_hand_ins_of_format_1(db: sqlite3.Connection) -> None:

@@ -138,6 +138,12 @@ class ClassList:
         rows = next(filter(None, (self._names[name] for name in sender.names)), set())
         if len(rows) > 1:
             return Found(problem=f"it has the name of {self._shown(rows)}", suspects=tuple(rows))
+        # A site gives two people two numbers, whatever their names.
+        is_numbered = sender.has_internal_id and not sender.may_be_group
+        if is_numbered and any(self.people[row].has_internal_id for row in rows):
+            return Found(
+                problem=f"it has the name of {self._shown(rows)}, but another id", suspects=tuple(rows)
+            )
         return Found(tuple(rows)) if rows else Found(problem="nobody on the list has its id or its name")
 
     def _shown(self, rows: Iterable[int]) -> str:
