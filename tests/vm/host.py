@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
 SUITE, PYTHON = "trixie", "3.13"
 PACKAGES = """base-files bash bubblewrap coreutils dash gcc git grep libc-bin libc6-dev make mount perl
     python3 sed util-linux"""
-LIBRARIES = "click hypothesis msgspec numpy pathspec psutil pydantic pytest pytest-timeout tabulate"
+LIBRARIES = "click hypothesis msgspec numpy pathspec psutil pydantic pytest pytest-timeout tabulate wcwidth"
 # By Debian's name for the processor: the wheels' name for it, QEMU's machine, and the console.
 MACHINES = {
     "amd64": ("x86_64", ["-machine", "q35", "-cpu", "Nehalem"], "ttyS0"),
