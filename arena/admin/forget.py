@@ -13,6 +13,7 @@ from arena.store.forgetting import Traces
 from arena.store.home import Home
 from arena.store.loading import load
 from arena.submissions.owners.erasing import InClass, erase_from_class, find_in_class
+from arena.submissions.owners.exceptions import erasing_exceptions
 
 
 def forget_person(home: Home, author: str, confirm: Confirm) -> None:
@@ -40,6 +41,11 @@ def _traces_of(home: Home, author: str) -> tuple[Traces, InClass]:
 
 
 def _drop_traces(home: Home, traces: Traces, in_class: InClass) -> list[str]:
+    with erasing_exceptions(home):
+        return _erase(home, traces, in_class)
+
+
+def _erase(home: Home, traces: Traces, in_class: InClass) -> list[str]:
     tidying.note_removal(home, "traces")
     erase_from_class(home, traces.author, {bot.id for bot in traces.bots})
     changed, emptied, matches = [], [], 0

@@ -34,18 +34,21 @@ def as_markdown(text: str) -> str:
     return re.sub(r"[\\`*\[\]<>|&~$@]|(?<!\w)_|_(?!\w)|(?<=\w):(?=//)", r"\\\g<0>", one_line(text))
 
 
-def as_csv(rows: Sequence[Sequence[object]], headers: Sequence[str]) -> str:
+def as_csv(rows: Sequence[Sequence[object]], headers: Sequence[str], separator: str = ",") -> str:
     out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(map(_cell, row) for row in [headers, *rows])
+    csv.writer(out, delimiter=separator, lineterminator="\n").writerows(
+        [_cell(each, separator) for each in row] for row in [headers, *rows]
+    )
     text = out.getvalue().rstrip("\n")
     # Without a byte-order mark, Excel reads UTF-8 in the local code page.
     return text if text.isascii() else f"\ufeff{text}"
 
 
-def _cell(value: object) -> object:
+def _cell(value: object, separator: str) -> object:
     if isinstance(value, tuple):
         return json.dumps(value)
-    if isinstance(value, str):
-        # A leading apostrophe keeps a formula text. Some spreadsheets begin a cell at a semicolon too.
-        return re.sub(r'(^|;)(?=[\s"]*[-=+@\uff1d\uff0b\uff0d\uff20])', r"\1'", one_line(value))
+    if isinstance(value, str) and value != "-":
+        # A leading apostrophe keeps a formula text. A spreadsheet may begin a cell at another separator.
+        risky = ";" if separator == "," else "[;,]"
+        return re.sub(rf'(^|{risky})(?=[\s"]*[-=+@\uff1d\uff0b\uff0d\uff20])', r"\1'", one_line(value))
     return value

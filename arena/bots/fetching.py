@@ -19,7 +19,7 @@ from arena.bots.names import tidy_name
 from arena.process import folders
 from arena.process.trusted import run_trusted
 
-SUFFIXES = (*archives.SUFFIXES, *project.SUFFIXES, ".jar")
+SUFFIXES = (*archives.SUFFIXES, *project.SUFFIXES, ".jar", ".ipynb")
 _CODE = (*archives.SUFFIXES, *project.SUFFIXES)
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".md", ".rtf", ".txt")
 _PROJECT_FILES = (

@@ -14,10 +14,12 @@ from arena.bots.fetching import Fetched, fetch_path, fetch_repository, is_git_ur
 from arena.bots.files import SizeLimits, bot_files
 from arena.bots.manifest import Manifest, is_manifest, read_manifest
 from arena.bots.names import name_key
+from arena.bots.notebooks import with_scripts
 from arena.bots.project import Project, is_source, without_txt
 from arena.bots.source_store import SourceStore, hash_of
 from arena.bots.spelling import respelled
 from arena.build import languages
+from arena.process import folders
 
 DEFAULT_LIMITS = SizeLimits()
 
@@ -81,10 +83,13 @@ def _take(fetched: Fetched, sources: SourceStore, limits: SizeLimits) -> Bot:
         else:
             files = {without_txt(place.name): place}
             limits.check(place.stat().st_size, 1)
-        recipe = _recipe(manifest, files)
-    if manifest is None:
-        return Bot(name, "", sources.add(files), recipe)
-    return Bot(manifest.name or name, manifest.author, sources.add(files), recipe)
+        if manifest:
+            recipe = _recipe(manifest, files)
+            return Bot(manifest.name or name, manifest.author, sources.add(files), recipe)
+        with folders.temporary_folder() as scratch:
+            files = with_scripts(files, Path(scratch))
+            recipe = _recipe(None, files)
+            return Bot(name, "", sources.add(files), recipe)
 
 
 def _files_of(folder: Path, manifest: Manifest, limits: SizeLimits, home: Path) -> dict[str, Path]:

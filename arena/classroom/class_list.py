@@ -1,4 +1,4 @@
-"""Reading a class list: a CSV with id and name, or a course site's gradebook."""
+"""Reading a class list: a table with id and name, or a course site's gradebook."""
 
 import csv
 import io
@@ -11,7 +11,9 @@ from typing import NamedTuple
 from arena.base.errors import BadInput, located
 from arena.base.text import decode_text, is_unicode, one_line, quoted
 from arena.bots.names import folded
-from arena.store.people import Person
+from arena.classroom.workbook import is_workbook, read_sheets
+from arena.classroom.worksheet import grade_columns, is_default_group, is_group_header
+from arena.store.people import ListForm, Person
 
 LIMIT_MB = 10
 LAST_COLUMN = "endoflineindicator"
@@ -19,6 +21,8 @@ LAST_COLUMN = "endoflineindicator"
 
 # What stands in a row below the people.
 _SUMS = re.compile("|total|count|average")
+# The word before the number in the first column of Moodle's worksheet. It is shorter in East Asian scripts.
+_PARTICIPANT = r"(?:\D{6,}|[^\x00-\x7f]{2,5} ?)"
 _TITLE_ROWS = 30
 _CELL_LIMIT = 200
 # Headers, folded. A person's id is in the first of these that has one.
@@ -48,30 +52,46 @@ class _Sheet(NamedTuple):
     """What each column holds, as an English header would say it, folded."""
     rows: list[tuple[int, list[str]]]
     """With their lines' numbers."""
+    separator: str = ","
 
 
 def read_class_list(path: Path) -> list[Person]:
     with located(one_line(str(path))):
         if not path.exists() or path.is_dir():
-            raise BadInput("there is no such file. Give the class list as a CSV file.")
+            raise BadInput("there is no such file. Give the class list as a CSV, .xlsx or .ods file.")
         with path.open("rb") as file:
             data = file.read(LIMIT_MB * 1024 * 1024 + 1)
         if len(data) > LIMIT_MB * 1024 * 1024:
             raise BadInput(f"it is larger than {LIMIT_MB} MB. Keep only the columns that say who is who.")
-        if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-            raise BadInput("it is a workbook or an archive, and no text. Save the class list as CSV.")
-        text = decode_text(data)
-        if not is_unicode(text):
-            # The same bytes are other letters in each code page, and a list is too short to tell which.
-            raise BadInput('it is not in UTF-8, so its names could be misread. Save it as "CSV UTF-8".')
-        people = _without_repeats(_people(_sheet(text.strip("\0\ufffd"))))
+        people = _without_repeats(_people(_in_workbook(data) if is_workbook(data) else _in_text(data)))
         if not people:
             raise BadInput("it lists nobody. Put one row for each person below the headers.")
         return people
 
 
-def _sheet(text: str) -> _Sheet:
-    damage = ""
+def _in_workbook(data: bytes) -> _Sheet:
+    """Return the first sheet that has a class list."""
+    for cells in read_sheets(data):
+        if sheet := _below_headers(
+            [(line, row) for line, row in enumerate(cells, 1) if "".join(row).strip()]
+        ):
+            return sheet
+    raise BadInput('no sheet has a row with the headers "id" and "name". Add them above the people.')
+
+
+def _below_headers(rows: list[tuple[int, list[str]]]) -> _Sheet | None:
+    for index, (_, headers) in enumerate(rows[:_TITLE_ROWS]):
+        if keys := _keys(headers, [cells for _, cells in islice(rows, index + 1, index + 4)]):
+            return _Sheet(headers, keys, rows[index + 1 :])
+    return None
+
+
+def _in_text(data: bytes) -> _Sheet:
+    text = decode_text(data)
+    if not is_unicode(text):
+        # The same bytes are other letters in each code page, and a list is too short to tell which.
+        raise BadInput('it is not in UTF-8, so its names could be misread. Save it as "CSV UTF-8".')
+    text, damage = text.strip("\0\ufffd"), ""
     for separator in ",;\t|":
         lines = io.StringIO(text, newline=None)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
@@ -82,9 +102,8 @@ def _sheet(text: str) -> _Sheet:
                 f"line {reader.line_num} cannot be read ({error}). Close its quotes, or save it again as CSV."
             )
             continue
-        for index, (_, headers) in enumerate(rows[:_TITLE_ROWS]):
-            if keys := _keys(headers, [cells for _, cells in islice(rows, index + 1, index + 4)]):
-                return _Sheet(headers, keys, rows[index + 1 :])
+        if sheet := _below_headers(rows):
+            return sheet._replace(separator=separator)
     first = quoted(text.strip().partition("\n")[0].strip(), 60)
     raise BadInput(
         damage or f'no row has the headers "id" and "name"; it begins {first}. Add them above the people.'
@@ -99,10 +118,14 @@ def _keys(headers: Sequence[str], below: Sequence[Sequence[str]]) -> list[str] |
         return ["team" if key == "group" and "identifier" in keys else key for key in keys]
     # Moodle translates its headers, and keeps their order.
     if below and all(headers[:2]) and not re.search(r"[\d@]", "".join(headers[:6])):
+        if len(keys) >= 5 and all(re.fullmatch(_PARTICIPANT + r"\d+", row[0]) for row in below):
+            later = (
+                "team" if is_group_header(key) else key if key in ("alias", *_TEAMS) else ""
+                for key in keys[2:]
+            )
+            return ["identifier", "fullname", *later]
         if len(keys) >= 6 and all(len(row) > 5 and "@" in row[5] for row in below):
             return ["firstname", "lastname", "idnumber", "", "", "email", *[""] * (len(keys) - 6)]
-        if len(keys) >= 5 and all(re.fullmatch(r"\D{6,}\d+", row[0]) for row in below):
-            return ["identifier", "fullname", *[""] * (len(keys) - 2)]
     return None
 
 
@@ -110,6 +133,10 @@ def _people(sheet: _Sheet) -> Iterator[tuple[int, Person]]:
     is_canvas = "sisuserid" in sheet.keys or "sisloginid" in sheet.keys
     is_worksheet = "identifier" in sheet.keys and "fullname" in sheet.keys
     kept = (*_IDS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *_ALSO_KEPT)
+    rows = [cells for _, cells in sheet.rows]
+    grade, times = grade_columns(sheet.headers, rows) if is_worksheet else (None, [])
+    has_decimal_comma = any(re.fullmatch(r"\d+,\d\d?", cell) for cells in rows for cell in cells)
+    grade_header = "" if grade is None else sheet.headers[grade].strip()
     for last_line, written in sheet.rows:
         if written == sheet.headers:
             continue
@@ -127,7 +154,7 @@ def _people(sheet: _Sheet) -> Iterator[tuple[int, Person]]:
         row = dict(reversed([*zip(sheet.keys, cells, strict=False)]))
         ids = [found for key in _IDS if (found := _plain_id(row.get(key, "")))]
         if is_worksheet and ids:
-            ids[0] = re.sub(r"^\D{6,}(?=\d+$)", "", ids[0])
+            ids[0] = re.sub(rf"^{_PARTICIPANT}(?=\d+$)", "", ids[0])
         name = _first(row, _NAMES) or f"{_first(row, _FIRST_NAMES)} {_first(row, _LAST_NAMES)}".strip()
         is_nobody = folded(name) in ("pointspossible", *(("studenttest", "teststudent") if is_canvas else ()))
         is_nobody |= not ids and bool(_SUMS.fullmatch(folded(name)))
@@ -138,7 +165,7 @@ def _people(sheet: _Sheet) -> Iterator[tuple[int, Person]]:
         person = Person(
             id=ids[0] if ids else "",
             name=name,
-            team=team if team.strip("-\u2013\u2014") else "",
+            team=team if team.strip("-\u2013\u2014") and not is_default_group(team) else "",
             alias=_plain_id(row.get("alias", "")),
             other_ids=tuple(ids[1:]),
             columns={
@@ -147,6 +174,12 @@ def _people(sheet: _Sheet) -> Iterator[tuple[int, Person]]:
                 if key in kept
             },
             has_internal_id=is_canvas or is_worksheet,
+            form=ListForm(
+                sheet.separator,
+                "," if has_decimal_comma else ".",
+                grade_header,
+                {sheet.headers[index].strip(): cells[index] for index in times},
+            ),
         )
         _require_whole(line, person)
         yield line, person

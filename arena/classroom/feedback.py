@@ -15,6 +15,7 @@ from arena.boards.mistakes import FALLIBLE, Review, costliest_moves, costliest_m
 from arena.boards.rendering import rating_text
 from arena.boards.story import explain_fault, tell
 from arena.bots.names import name_key, numbered_names, tidy_name
+from arena.classroom.appeal import mark_lines
 from arena.classroom.grades import Graded, Grades, grade_class
 from arena.classroom.practice_matches import play_on_other_deals
 from arena.model.match import Match
@@ -145,6 +146,7 @@ class _Writer:
         who = f"{person.name} ({person.id})" if person.name and person.id else person.name or person.id
         team = [one_line(f"Team: {person.team}")] if person.team else []
         sections = {"": [self._summary(row)]}
+        sections["Your mark"] = mark_lines(row)
         if listing and submission:
             sections["What was taken and run"] = [*self._taken(submission)]
             latest = max(listing.submissions, key=lambda each: each.order)

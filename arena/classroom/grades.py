@@ -1,28 +1,35 @@
 """Grades: one row for each person of a class."""
 
-import math
-import textwrap
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 from typing import Literal, NamedTuple
 
-from arena.base.columns import as_csv, table
-from arena.base.errors import BadInput
-from arena.base.text import counted, listed, quoted, suggestion
+from arena.base.errors import BadInput, located
+from arena.base.text import counted, listed
 from arena.boards.against import Key, shares_against_one
 from arena.boards.rated import Rated, Row, tournament_boards
-from arena.bots.names import folded, name_key
-from arena.classroom.class_list import LAST_COLUMN
+from arena.bots.names import name_key
+from arena.classroom.marks import (
+    Marked,
+    Part,
+    advice_on_deals,
+    growth_for_verdict,
+    mark_working_bot,
+    verdict_of,
+)
+from arena.model.grading import Excuse, Scheme, opponent_named
 from arena.model.parts import Disqualification, Entrant
 from arena.model.tournament import Tournament
-from arena.rating.score import Shares
-from arena.rating.sequential import DEFAULT_MARGIN, Verdict
-from arena.store import people
+from arena.rating.score import Score
+from arena.rating.sequential import Verdict
+from arena.store import grading, people
 from arena.store.home import Home
 from arena.store.people import Person
 from arena.store.roster import Listing, Submission
 from arena.submissions.owners.claims import Owned, owners
+from arena.submissions.owners.exceptions import Counted, count_work
 from arena.submissions.owners.matching import unmatched_text
 from arena.submissions.submission import findings_of
 
@@ -47,6 +54,9 @@ class Grade:
     score: float | None = None
     interval: tuple[float, float] | None = None
     verdict: Verdict | None = None
+    mark: float | None = None
+    parts: Sequence[Part] = ()
+    settled: bool | None = None
 
 
 class Graded(NamedTuple):
@@ -61,6 +71,7 @@ class Graded(NamedTuple):
     disqualified: Disqualification | None = None
     is_waiting: bool = False
     """Whether the person's latest work has not played yet."""
+    excuse: Excuse | None = None
 
 
 class Grades(NamedTuple):
@@ -68,20 +79,21 @@ class Grades(NamedTuple):
     boards: list[Rated]
     against: str | None
     remarks: list[str]
+    scheme: Scheme | None
 
 
 def grade_class(home: Home, tournament: Tournament, against: str | None = None) -> Grades:
     with home.reading():
         boards = tournament_boards(tournament)
         entrants = tournament.current_entrants
-        owned, unmatched = owners(
-            people.closed_records(home, tournament) or people.records(home), *tournament.window
-        )
+        terms = grading.of_tournament(home, tournament)
+        work = count_work(people.records_of(home, tournament), terms, tournament.window)
+        owned, unmatched = owners(work.records, *tournament.window)
         if not owned:
             raise BadInput(f"{home.path} holds no class. Enter one with `arena submit --each`.")
         standings = {_key(row.bot, row.version): row for row in boards[-1].board.rows}
-        rows = [_grade(home, tournament, each, entrants, standings) for each in owned]
-    missing, deals = tournament.missing, min(each.deals for each in tournament.current_divisions)
+        rows = [_with_terms(_grade(home, tournament, each, entrants, standings), work) for each in owned]
+    missing = tournament.missing
     remarks = [unmatched_text([(claim.sender, claim.found) for claim in unmatched])] if unmatched else []
     if missing:
         remarks.append(
@@ -91,30 +103,94 @@ def grade_class(home: Home, tournament: Tournament, against: str | None = None) 
     if waiting:
         hint = "Play it in a new tournament." if tournament.closed_at else "Run again."
         remarks.append(f"The latest work of {counted(waiting, 'person', 'people')} has not played. {hint}")
-    if against is None:
-        return Grades(rows, boards, None, remarks)
-    opponent = _opponent(entrants, against, standings)
-    divisions = [each.results for each in boards if each.results]
-    shares = shares_against_one(divisions, _key(opponent.name, opponent.version))
-    rows = [_judged(row, shares, opponent) for row in rows]
-    return Grades(rows, boards, opponent.name, [*remarks, *_undecided(rows, deals, shares)])
+    scores = _Scores(tournament, boards, standings, work.records.bots)
+    opponent = None
+    if against is not None:
+        with located("--against"):
+            opponent = scores.opponent(against)
+        rows = [_judged(row, scores.of(row, opponent), opponent) for row in rows]
+        remarks.append(_undecided(rows, scores, opponent))
+    if terms.marks:
+        with located("[marks]"):
+            opponents = {given: scores.opponent(given) for given in terms.marks.opponents}
+        marked = [_marked(row, terms.marks, scores, opponents) for row in rows]
+        rows = [
+            row._replace(grade=replace(row.grade, mark=each.mark, parts=each.parts, settled=each.settled))
+            for row, each in zip(rows, marked, strict=True)
+        ]
+        unsettled = [each for each in marked if not each.settled]
+        advice = scores.advice([each.growth for each in unsettled if each.growth], opponents.values())
+        remarks.append(f"Not settled: {len(unsettled)} of {counted(len(rows), 'mark')}.{advice}")
+    return Grades(rows, boards, opponent.name if opponent else None, remarks, terms.marks)
 
 
 def _key(name: str, version: str) -> Key:
     return name_key(name), version
 
 
-def _opponent(entrants: Sequence[Entrant], given: str, standings: dict[Key, Row]) -> Entrant:
-    """Return the opponent that `given` names: by its name, or by its path in the tournament file."""
-    possible = [each for each in entrants if each.is_opponent] or entrants
-    names = (name_key(given), name_key(given.rstrip("/").rpartition("/")[2].partition(".")[0]))
-    found = next((each for name in names for each in possible if name_key(each.name) == name), None)
-    if found is None:
-        hint = suggestion(given, (each.name for each in possible))
-        raise BadInput(f"--against: nobody played against {quoted(given)} here. {hint}")
-    if (row := standings[_key(found.name, found.version)]).status == "disqualified":
-        raise BadInput(f"--against: {found.name} is disqualified ({row.reason}). Fix it, and run again.")
-    return found
+class _Scores:
+    """Each bot's score against the teacher's bots."""
+
+    def __init__(
+        self,
+        tournament: Tournament,
+        boards: Sequence[Rated],
+        standings: dict[Key, Row],
+        bots: Sequence[Listing],
+    ) -> None:
+        self._tournament, self._standings = tournament, standings
+        self._strangers = {bot.id for bot in bots if any(s.hand_in or s.file_name for s in bot.submissions)}
+        divisions = [each.results for each in boards if each.results]
+        self._shares = cache(lambda name, version: shares_against_one(divisions, _key(name, version)))
+
+    def opponent(self, given: str) -> Entrant:
+        entrants = self._tournament.current_entrants
+        name, _, version = given.partition("@")
+        # Students choose their bots' names, so a name alone never means a hand-in or an upload.
+        possible = [each for each in entrants if each.is_opponent] or [
+            each for each in entrants if version or each.bot_id not in self._strangers
+        ]
+        by_name = {each.name: each for each in possible if each.version.startswith(version.lower())}
+        found = by_name[opponent_named(name, by_name)]
+        if (row := self._standings[_key(found.name, found.version)]).status == "disqualified":
+            raise BadInput(f"{found.name} is disqualified ({row.reason}). Fix it, and run again.")
+        return found
+
+    def of(self, row: Graded, opponent: Entrant) -> Score | None:
+        shares = self._shares(opponent.name, opponent.version)
+        own = shares.get(_key(row.entrant.name, row.entrant.version)) if row.entrant else None
+        return own.score() if own else None
+
+    def advice(self, growths: Sequence[float], opponents: Iterable[Entrant]) -> str:
+        """Return a sentence on how many deals would settle these results, or ""."""
+        shares = (share for each in opponents for share in self._shares(each.name, each.version).values())
+        if any(each.has_repeats for each in shares):
+            return " Some bots played the same match again and again, and that counts once."
+        deals = min(each.deals for each in self._tournament.current_divisions)
+        return "" if self._tournament.closed_at else advice_on_deals(growths, deals)
+
+
+def _with_terms(row: Graded, work: Counted) -> Graded:
+    """Return the row with its exception, and as late if it played only by the terms for late work."""
+    if row.listing is None:
+        return row
+    excuse, grade = work.excuses.get(row.listing.id), row.grade
+    reason = grade.reason or (
+        f"version {excuse.version} counts, by an exception" if excuse and excuse.version else None
+    )
+    late = grade.late or row.listing.id in work.late
+    return row._replace(grade=replace(grade, reason=reason, late=late), excuse=excuse)
+
+
+def _marked(row: Graded, scheme: Scheme, scores: _Scores, opponents: dict[str, Entrant]) -> Marked:
+    grade, is_pending = row.grade, row.submission is not None and row.submission.status == "pending"
+    if is_pending and grade.status == "ok":
+        return Marked([Part("waiting", 0, "its check has not ended")], settled=False)
+    if grade.status != "ok":
+        return Marked([Part(grade.status, 0, "only a bot that takes part gets points")])
+    met = {given: score for given, each in opponents.items() if (score := scores.of(row, each))}
+    marked = mark_working_bot(scheme, met, is_late=grade.late)
+    return marked._replace(settled=marked.settled and not row.is_waiting)
 
 
 def _grade(
@@ -204,73 +280,19 @@ def _about_later(
     )
 
 
-def _judged(row: Graded, shares: dict[Key, Shares], opponent: Entrant) -> Graded:
+def _judged(row: Graded, score: Score | None, opponent: Entrant) -> Graded:
     if row.grade.status != "ok":
         return row
-    own = shares.get(_key(row.entrant.name, row.entrant.version)) if row.entrant else None
-    if own is None:
+    if score is None:
         reason = row.grade.reason or f"it has no match against {opponent.name}"
         return row._replace(grade=replace(row.grade, verdict="undecided", reason=reason))
-    score, (low, high), _ = own.score()
-    verdict: Verdict = (
-        "stronger" if low > 0.5 else "not-stronger" if high < 0.5 + DEFAULT_MARGIN else "undecided"
-    )
-    interval = round(low, 6), round(high, 6)
-    return row._replace(grade=replace(row.grade, score=round(score, 6), interval=interval, verdict=verdict))
+    interval = round(score.interval[0], 6), round(score.interval[1], 6)
+    judged = replace(row.grade, score=round(score.score, 6), interval=interval, verdict=verdict_of(score))
+    return row._replace(grade=judged)
 
 
-def _undecided(rows: Sequence[Graded], deals: int, shares: dict[Key, Shares]) -> Iterator[str]:
-    judged = [row.grade for row in rows if row.grade.verdict]
-    undecided = [grade for grade in judged if grade.verdict == "undecided"]
-    sentence = f"Undecided: {len(undecided)} of {counted(len(judged), 'verdict')}."
-    # An interval shrinks with the square root of the number of deals. The verdict is decided once the
-    # interval is above 0.5, or below 0.5 plus the margin.
-    factors = sorted(
-        ((each.interval[1] - each.interval[0]) / 2 / max(each.score - 0.5, 0.5 + DEFAULT_MARGIN - each.score))
-        ** 2
-        for each in undecided
-        if each.interval and each.score is not None
-    )
-    if any(each.has_repeats for each in shares.values()):
-        sentence += " Some bots played the same match again and again, and that counts once."
-    elif factors:
-        needed = deals * max(1.5, factors[len(factors) * 2 // 3])
-        step = 10 ** max(0, int(math.log10(needed)) - 1)
-        sentence += (
-            f" If their scores hold, about {math.ceil(needed / step) * step:,} deals in place of {deals:,}"
-            " would settle most of them: raise `deals`, and run again."
-        )
-    yield sentence
-
-
-def grades_csv(rows: Sequence[Graded]) -> str:
-    """Return the grades as CSV. The class list's columns come first, so that a gradebook knows each row."""
-    theirs = list(rows[0].person.columns)
-    ours = [each.name for each in fields(Grade) if each.name not in map(folded, theirs)]
-    headers = sorted([*theirs, *ours], key=lambda header: folded(header) == LAST_COLUMN)
-    cells = [{**asdict(row.grade), "late": str(row.grade.late).lower(), **row.person.columns} for row in rows]
-    return as_csv([[each.get(header) for header in headers] for each in cells], headers)
-
-
-def grades_table(grades: Grades) -> str:
-    rows = []
-    for grade, *_ in grades.rows:
-        score = "" if grade.score is None else f"{grade.score:.1%}"
-        rows.append(
-            {
-                "id": grade.id or "",
-                "name": grade.name,
-                "team": grade.team or "",
-                "bot": grade.bot or "",
-                "status": grade.status + (", late" if grade.late and grade.status != "late" else ""),
-                "forfeits": grade.forfeits or "",
-                "mu": "" if grade.mu is None else f"{grade.mu:.1f}",
-                f"against {grades.against}": score,
-                "interval": listed((f"{end:.1%}" for end in grade.interval or ()), "to"),
-                "verdict": grade.verdict or "",
-                "reason": textwrap.shorten(grade.reason or "", 110, placeholder="…"),
-            }
-        )
-    headers = [header for header in rows[0] if any(row[header] for row in rows)]
-    right = ["forfeits", "mu", f"against {grades.against}"]
-    return table([[row[header] for header in headers] for row in rows], headers, right=right)
+def _undecided(rows: Sequence[Graded], scores: _Scores, opponent: Entrant) -> str:
+    judged = [row for row in rows if row.grade.verdict]
+    undecided = [scores.of(row, opponent) for row in judged if row.grade.verdict == "undecided"]
+    advice = scores.advice([growth_for_verdict(each) for each in undecided if each], [opponent])
+    return f"Undecided: {len(undecided)} of {counted(len(judged), 'verdict')}.{advice}"

@@ -1,17 +1,35 @@
 """Replacing the class list, and asking first if that changes whose work counts."""
 
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
-from arena.base.text import one_line
+from arena.base.text import counted, one_line
+from arena.classroom.class_list import read_class_list
 from arena.store import people, roster
 from arena.store.home import Home
 from arena.store.people import Person
 from arena.submissions.owners.claims import Owned, owners
 from arena.submissions.owners.grouping import regroup
+from arena.submissions.owners.matching import unmatched_text
 from arena.submissions.owners.naming import Namer
 
 Confirm = Callable[[list[str]], None]
 """A function that is given sentences about what would change. It raises unless the user agrees."""
+
+
+def replace_list(home: Home, path: Path, confirm: Confirm) -> str:
+    """Store a class list without a download, and return a report on it."""
+    everyone = read_class_list(path)
+    confirm_list(home, everyone, confirm)
+    set_list(home, everyone)
+    owned, unmatched = owners(people.records(home))
+    with_work = sum(each.bot is not None for each in owned)
+    lines = [
+        f"Stored a class list of {counted(len(owned), 'person', 'people')}, {with_work} of them with work."
+    ]
+    if unmatched:
+        lines.append(unmatched_text([(claim.sender, claim.found) for claim in unmatched]))
+    return "\n".join(lines)
 
 
 def confirm_list(home: Home, everyone: Sequence[Person], confirm: Confirm) -> None:

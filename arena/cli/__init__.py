@@ -87,6 +87,17 @@ class _Arena(click.Group):
             return super().invoke(ctx)
         except ArenaError as error:
             raise _failure(str(error), error.exit_code) from None
+        except click.NoSuchOption as error:
+            if (
+                ctx.invoked_subcommand in ("check", "duel", "play", "run", "tune", "watch")
+                and not error.possibilities
+            ):
+                hint = (
+                    f"If it is a bot's argument, put it in quotes with the bot: './mine {error.option_name} "
+                    "…'."
+                )
+                raise click.UsageError(f"{error.format_message().rstrip('.')}. {hint}", error.ctx) from None
+            raise
         except (KeyboardInterrupt, click.Abort):
             resumes = ctx.invoked_subcommand in ("run", "duel", "tune", "submit", "serve")
             hint = " What was finished is stored; run the same command to go on." if resumes else ""

@@ -7,34 +7,44 @@ from pathlib import Path
 import click
 
 from arena.base.text import counted, one_line
+from arena.classroom.appeal import appeal_text, rows_of
 from arena.classroom.feedback import write_feedback
-from arena.classroom.grades import grade_class, grades_csv, grades_table
+from arena.classroom.grade_tables import gradebook, grades_csv, grades_table
+from arena.classroom.grades import grade_class
 from arena.cli import completion, options
 from arena.cli.console import Console, note
-from arena.store import tournaments
+from arena.store import people, tournaments
 from arena.store.loading import load_named
 
 
 @click.command()
 @click.argument("tournament", shell_complete=completion.tournaments)
 @click.option("--against", metavar="BOT", help="Compare each with this bot.", shell_complete=completion.bots)
-@click.option("--format", "form", type=options.choice(["table", "csv", "json"]), default="table")
+@click.option("--person", metavar="ID", help="Show how this person's or team's grade came about.")
+@click.option("--format", "form", type=options.choice(["table", "csv", "json", "gradebook"]), default="table")
 @options.home_option
-def grades(tournament: str, against: str | None, form: str) -> None:
+def grades(tournament: str, against: str | None, person: str | None, form: str) -> None:
     """Show a row for every person on the class list, or for every submitted bot if there is no list.
 
     \b
     Example:
-      arena grades class --against greedy --format csv > grades.csv
+      arena grades class --format gradebook > marks.csv
     """
     with options.open_home(create=False) as home, home.reading():
-        found = grade_class(home, load_named(home, tournament), against)
-    if form == "json":
-        click.echo(json.dumps([asdict(row.grade) for row in found.rows], indent=2))
-    elif form == "csv":
-        click.echo(grades_csv(found.rows).encode())
-    else:
-        click.echo(grades_table(found))
+        loaded = load_named(home, tournament)
+        found = grade_class(home, loaded, against)
+        if person is not None:
+            found = found._replace(rows=rows_of(found, person), remarks=[])
+        if form == "json":
+            click.echo(json.dumps([asdict(row.grade) for row in found.rows], indent=2))
+        elif form == "csv":
+            click.echo(grades_csv(found.rows).encode())
+        elif form == "gradebook":
+            click.echo(gradebook(found, loaded.shown_as, people.class_list(home)).encode())
+        elif person is not None:
+            click.echo(appeal_text(home, loaded, found.rows, options.program()))
+        else:
+            click.echo(grades_table(found))
     for remark in found.remarks:
         note(remark)
 

@@ -25,6 +25,7 @@ from arena.publish.visibility import why_hidden
 from arena.store.home import Home
 from arena.submissions.lookup import split_arguments
 from arena.tournament.file import bundled_names, find_file, is_bundled, read_deals, read_keys
+from arena.tournament.marking import revise_closed_marks
 from arena.tournament.plan import Plan
 from arena.tournament.planning import plan_file, plan_flags
 from arena.tournament.run import preview, run_tournament
@@ -103,6 +104,11 @@ def run(
         )
 
     with options.open_home(create=not dry_run) as home, _place_for_copies(home, dry_run) as copy_to:
+        if file is not None and not dry_run and (closed := revise_closed_marks(home, file, name)):
+            click.echo(
+                f"{closed} has its new [marks]. It is closed, so nothing else in the file was applied."
+            )
+            return
         if file is not None:
             plan = plan_file(home, file, copy_to=copy_to, name=name, changes=amount | _opponents(against))
         else:

@@ -10,6 +10,7 @@ import click
 from arena.base.errors import BadInput, CheckFailed, located
 from arena.bots.files import SizeLimits
 from arena.classroom.hand_ins import ClassOptions, submit_each
+from arena.classroom.list_changes import replace_list
 from arena.cli import completion, options
 from arena.cli.asking import confirm_at_terminal, yes_option
 from arena.cli.console import Console, note
@@ -22,12 +23,12 @@ from arena.workers.pools import RunOptions
 
 
 @click.command()
-@click.argument("source", shell_complete=completion.paths)
+@click.argument("source", required=False, shell_complete=completion.paths)
 @click.option("--name", help="[default: its bot.toml's, or else the file's or folder's]")
 @click.option("--author", help="[default: its bot.toml's]")
 @click.option("--each", is_flag=True, help="SOURCE is a course site's download, or a folder of bots.")
 @click.option(
-    "--people", type=click.Path(path_type=Path), metavar="FILE", help="With --each: the class list."
+    "--people", type=click.Path(path_type=Path), metavar="FILE", help="The class list: with --each, or alone."
 )
 @click.option(
     "--anonymous/--named",
@@ -46,7 +47,7 @@ from arena.workers.pools import RunOptions
 @options.sandbox_options
 @options.home_option
 def submit(
-    source: str,
+    source: str | None,
     name: str | None,
     author: str | None,
     each: bool,
@@ -72,6 +73,12 @@ def submit(
       arena submit --each submissions.zip --people class.csv
     """
     sizes = SizeLimits(max_mb, max_files)
+    if source is None:
+        if people is None or any([name, author, server, submitted_at, anonymous is not None]):
+            raise click.UsageError("Missing argument 'SOURCE'. Only --people needs none.")
+        with options.open_home() as home:
+            click.echo(replace_list(home, people, partial(confirm_at_terminal, yes)))
+        return
     if not source:
         raise BadInput('SOURCE is empty. Give a path or a git URL, or "." for this folder.')
     if each and (name or server):

@@ -55,4 +55,6 @@ def _explain(line: bytes, model: type[Ready | Reply], shape: str) -> tuple[str, 
 def _hint_for_text(text: str) -> str:
     if re.match(r"\{\s*'", text):
         return "JSON takes double quotes. In Python, print json.dumps(reply), not the dict itself."
+    if re.match(r'[^{]+\{\s*"(ready|id|move)"\s*:', text):
+        return f"Text stands before the reply. If it is a prompt, call input() without one. {_DEBUG_TEXT}"
     return _ONE_LINE if text.startswith("{") else _DEBUG_TEXT

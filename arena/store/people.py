@@ -12,6 +12,17 @@ from arena.store.home import Home
 from arena.store.roster import Listing
 
 
+class ListForm(Struct, frozen=True):
+    """How the class list was written, so that its site can read a gradebook in the same form."""
+
+    separator: str = ","
+    decimal_sign: str = "."
+    grade_header: str = ""
+    """In Moodle's worksheet, the header of the column that takes the mark."""
+    times: dict[str, str] = field(default_factory=dict)
+    """In Moodle's worksheet, this row's times of last change, by header."""
+
+
 class Person(Struct, frozen=True):
     """A row of the class list."""
 
@@ -25,6 +36,7 @@ class Person(Struct, frozen=True):
     """The cells that identify the person in a gradebook, by header, exactly as they were written."""
     has_internal_id: bool = False
     """Whether the id is a course site's internal number."""
+    form: ListForm = field(default_factory=ListForm)
 
 
 class Sender(Struct, frozen=True):
@@ -109,6 +121,11 @@ def closed_records(home: Home, tournament: TournamentInfo) -> ClassRecords | Non
     row = home.db.execute(query, (tournament.id,)).fetchone()
     with unreadable_as(home.path, f"the class of {tournament.name}"):
         return msgspec.json.decode(row[0], type=ClassRecords) if row else None
+
+
+def records_of(home: Home, tournament: TournamentInfo) -> ClassRecords:
+    """Return the class that this tournament grades."""
+    return closed_records(home, tournament) or records(home)
 
 
 def set_closed_records(home: Home, tournament: TournamentInfo, kept: ClassRecords) -> None:

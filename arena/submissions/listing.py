@@ -9,6 +9,7 @@ from arena.model.tournament import Tournament
 from arena.store import roster
 from arena.store.home import Home
 from arena.store.roster import Listing
+from arena.submissions.owners.finding import bot_name_for
 from arena.submissions.submission import findings_of
 
 
@@ -67,6 +68,8 @@ def entrant_ids(home: Home, tournament: Tournament, given: str) -> set[int]:
     """
     entrants = tournament.entrants
     name, _, version = name_key(given).partition("@")
+    if not any(name_key(each.name) == name for each in entrants.values()):
+        name = name_key(bot_name_for(home, name))
     named = [
         each for each in entrants.values() if name_key(each.name) == name and each.version.startswith(version)
     ]

@@ -14,13 +14,17 @@ from arena.bots.manifest import split_words
 from arena.bots.names import BUILT_IN, HUMAN, is_reserved, name_key
 from arena.bots.source_store import SourceStore
 from arena.build import taking
+from arena.model.grading import Grading
 from arena.model.parts import Entrant
 from arena.model.tournament import Window
 from arena.store import recipes, roster, tournaments
 from arena.store.home import Home
+from arena.submissions.owners.exceptions import counted_bots
+from arena.submissions.owners.finding import bot_name_for
 
 _LONGEST_PATH = 4096
 _ANY_TIME = Window()
+_NO_GRADING = Grading()
 
 
 def split_arguments(given: str, folder: Path = Path()) -> tuple[str, tuple[str, ...]]:
@@ -52,6 +56,7 @@ def find_bot(
     copy_to: SourceStore,
     folder: Path = Path(),
     window: Window = _ANY_TIME,
+    terms: Grading = _NO_GRADING,
     name: str | None = None,
 ) -> Bot:
     """Return the bot that `given` refers to.
@@ -59,7 +64,7 @@ def find_bot(
     It is tried as a built-in name, a path from `folder`, a submitted name and any `name@version`, in that
     order. The files of a built-in bot or a path are copied to `copy_to`, so that later edits do no harm.
     """
-    bot = recipes.with_proven_recipe(home, _find(home, given, copy_to, folder, *window))
+    bot = recipes.with_proven_recipe(home, _find(home, given, copy_to, folder, window, terms))
     bot = replace(bot, name=name or bot.name)
     key = name_key(bot.name)
     is_from_a_board = (
@@ -82,8 +87,8 @@ def _find(
     given: str,
     copy_to: SourceStore,
     folder: Path,
-    deadline: datetime | None,
-    since: datetime | None,
+    window: Window,
+    terms: Grading,
 ) -> Bot:
     text = given.strip()
     if name_key(text) in BUILT_IN:
@@ -96,7 +101,7 @@ def _find(
     for path in (folder / os.path.expanduser(form) for form in (given, text.replace("\\", "/"))):
         if os.path.exists(path):
             return taking.take_path(path, copy_to, shown_as=given)
-    name, _, version = (part.strip() for part in text.partition("@"))
+    name, _, version = (part.strip() for part in bot_name_for(home, text).partition("@"))
     listing = roster.find(home, name)
     if (
         version
@@ -104,8 +109,10 @@ def _find(
         and (entrant := _entrant_named(home, name, version.lower()))
     ):
         return entered(home, entrant)
+    if listing and not version and terms != _NO_GRADING:
+        listing = {each.id: each for each in counted_bots(home, terms, window)}[listing.id]
     if listing:
-        return submitted(home, _version(listing, version.lower(), since, deadline))
+        return submitted(home, _version(listing, version.lower(), window.since, window.deadline))
     if fetching.is_git_url(text):
         raise BadInput(
             "a git URL cannot play as it is. Enter it with `arena submit`, and give its name here."
@@ -218,13 +225,14 @@ def entered(home: Home, entrant: Entrant) -> Bot:
 
 
 def every_submitted(
-    home: Home, deadline: datetime | None = None, since: datetime | None = None
+    home: Home, window: Window = _ANY_TIME, terms: Grading = _NO_GRADING
 ) -> tuple[list[Bot], list[str], list[str]]:
     """Return the current version of each submitted bot, and two lists of the names that are left out.
 
-    The first list has the bots that came after `deadline`. The second has the bots that came before `since`.
+    The first list has the bots that came after the window. The second has the bots that came before it.
     """
-    active = [listing for listing in roster.every(home) if not listing.is_retired and listing.current()]
+    deadline, since = window
+    active = [each for each in counted_bots(home, terms, window) if not each.is_retired and each.current()]
     bots = [submitted(home, current) for listing in active if (current := listing.current(deadline, since))]
     absent = [listing for listing in active if not listing.current(deadline, since)]
     old = [listing.name for listing in absent if since and not listing.current(None, since)]

@@ -18,9 +18,11 @@ from arena.build.taking import take_source
 from arena.store import recipes, roster, tournaments
 from arena.store.damage import unreadable_as
 from arena.store.home import Home
-from arena.store.roster import Arrival, Listing, Submission
+from arena.store.roster import Arrival, Submission
 from arena.submissions.check import DivisionsFor, Findings, check_bot
 from arena.submissions.lookup import find_bot, split_arguments, submitted
+from arena.submissions.owners.exceptions import bots_in
+from arena.submissions.owners.finding import bot_name_for
 from arena.submissions.owners.mail import bot_for_mail
 from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_builder
@@ -73,7 +75,11 @@ def submit_one(
     if not source:
         raise BadInput('SOURCE is empty. Give a path or a git URL, or "." for this folder.')
     is_strangers = roster.is_for_strangers(home)
-    if (options.at or name) and not os.path.lexists(source) and (listing := roster.find(home, source)):
+    if (
+        (options.at or name)
+        and not os.path.lexists(source)
+        and (listing := roster.find(home, bot_name_for(home, source)))
+    ):
         # A hand-in from a download has no path of its own, but its time may still need to be changed.
         latest = max(listing.submissions, key=lambda each: (each.status == "passed", each.order))
         if not latest.source_hash:
@@ -106,13 +112,17 @@ def submit_one(
         home, builder, submission, options.divisions, origin="" if is_strangers else bot.origin
     )
     after = roster.get(home, submission.name)
-    return Submitted(submission, findings, before, after.current(), [*_left_out_by(home, after, submission)])
+    return Submitted(submission, findings, before, after.current(), [*_left_out_by(home, submission)])
 
 
-def _left_out_by(home: Home, listing: Listing, submission: Submission) -> Iterator[str]:
+def _left_out_by(home: Home, stored: Submission) -> Iterator[str]:
     """Yield a sentence for each open tournament that this version is too late or too early to play in."""
     for tournament in tournaments.every(home):
+        if tournament.closed_at or not (tournament.deadline or tournament.since):
+            continue
         deadline, since = tournament.window
+        listing = next(each for each in bots_in(home, tournament) if each.id == stored.bot_id)
+        submission = next((each for each in listing.submissions if each.id == stored.id), stored)
         due = listing.current(deadline, since)
         enters = tournament.admits != "listed" or any(
             each.bot_id == listing.id for each in tournaments.entrants(home, tournament).values()
@@ -120,12 +130,7 @@ def _left_out_by(home: Home, listing: Listing, submission: Submission) -> Iterat
         is_outside = (deadline and submission.is_late(deadline)) or submission.submitted_at < (
             tournament.since or ""
         )
-        if (
-            enters
-            and is_outside
-            and not tournament.closed_at
-            and (due is None or due.version != submission.version)
-        ):
+        if enters and is_outside and (due is None or due.version != submission.version):
             when = "after the deadline" if deadline and submission.is_late(deadline) else 'before the "since"'
             instead = f"Version {due.version} does." if due else f"No version of {listing.name} does."
             yield (
@@ -203,7 +208,7 @@ def bot_to_check(home: Home, given: str, note: Callable[[str], None]) -> Bot:
 
 
 def _to_check(home: Home, given: str, note: Callable[[str], None]) -> Bot:
-    listing = roster.find(home, given)
+    listing = roster.find(home, bot_name_for(home, given))
     if listing is None or os.path.exists(given):
         return find_bot(home, given, copy_to=home.sources)
     last, current = listing.submissions[-1], listing.current()

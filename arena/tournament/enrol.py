@@ -15,7 +15,7 @@ from arena.bots.names import name_key
 from arena.games.keys import key_from_seed, ordered
 from arena.model.parts import DivisionPlan, StoredDivision
 from arena.model.tournament import Tournament, TournamentInfo
-from arena.store import disqualifications, freezing, seedings, tournaments
+from arena.store import disqualifications, freezing, grading, seedings, tournaments
 from arena.store.home import Home
 from arena.store.loading import load
 from arena.tournament.plan import Plan
@@ -42,6 +42,7 @@ def enrol(home: Home, plan: Plan) -> Enrolled:
         bots = sorted(lineup.bots, key=lambda bot: name_key(bot.name))
         ids = tournaments.set_entrants(home, stored, bots, lineup.opponents)
         info = _store_settings(home, stored, plan, notes)
+        grading.keep(home, info, plan.grading)
         if lineup.chosen_by and not has_begun:
             _fix_seeds(home, info, plan, dict(zip((bot.name for bot in bots), ids, strict=True)))
         # In a seeded format, a bot that has lost a tie by failing to start cannot come back.

@@ -25,6 +25,7 @@ from arena.bots.manifest import split_words
 from arena.bots.names import checked_name, name_key, name_of_title, tidy_name
 from arena.formats import FORMATS, default_format
 from arena.games import get_game
+from arena.model.grading import Excuse, Grading, Scale, Scheme
 from arena.model.tournament import Format, Method
 from arena.protocol.wire import Limits
 
@@ -155,6 +156,50 @@ class Entry(Settings):
         return self
 
 
+Points = Annotated[float, Field(ge=0, le=10**6)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class ScoreTable(Settings):
+    against: str
+    from_: Share = Field(alias="from")
+    to: Share
+    points: Points
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        if self.from_ >= self.to:
+            raise BadInput('"from" must be below "to". They are scores, such as 0.35 and 0.50.')
+        return self
+
+
+class MarksTable(Settings):
+    works: Points | None = None
+    beats: dict[str, Points] = Field(default_factory=dict)
+    score: ScoreTable | None = None
+    late: Annotated[float, Field(ge=-(10**6), le=0)] | None = None
+
+    belongs_elsewhere: ClassVar = dict.fromkeys(("deals", *_AT_THE_TOP), "Move it to the top of the file.")
+
+    @property
+    def scheme(self) -> Scheme:
+        score = self.score
+        scale = Scale(score.against, score.from_, score.to, score.points) if score else None
+        return Scheme(self.works, self.beats, scale, self.late)
+
+
+class ExceptionTable(Settings):
+    deadline: Annotated[datetime, BeforeValidator(read_time)] | None = None
+    version: Annotated[Whole, Field(ge=1, le=10**6)] | None = None
+    reason: str = ""
+
+    @model_validator(mode="after")
+    def _has_an_effect(self) -> Self:
+        if not (self.deadline or self.version):
+            raise BadInput('it changes nothing. Give a "deadline", a "version" or both.')
+        return self
+
+
 class TournamentFile(Amount):
     name: str | None = None
     title: Annotated[str, Field(min_length=1), AfterValidator(_title)] | None = None
@@ -171,6 +216,8 @@ class TournamentFile(Amount):
     deadline: Annotated[datetime, BeforeValidator(read_time)] | None = None
     seed: Annotated[str, Field(min_length=1)] | None = None
     division: Several[DivisionTable] = Field(default_factory=list)
+    marks: MarksTable | None = None
+    exceptions: dict[str, ExceptionTable] = Field(default_factory=dict)
 
     belongs_elsewhere: ClassVar = _IN_LIMITS | {
         **dict.fromkeys(
@@ -196,6 +243,11 @@ class TournamentFile(Amount):
         if any(entry.bot == EVERYONE for entry in self.against or []):
             raise BadInput('"against" cannot hold "*". Name each opponent, or play a round-robin.')
         return self
+
+    @property
+    def grading(self) -> Grading:
+        exceptions = (Excuse(who, **dict(each)) for who, each in self.exceptions.items())
+        return Grading(self.marks.scheme if self.marks else None, tuple(exceptions))
 
     def read_format(self) -> Format:
         """Return the tournament's format. Raises BadInput if a key does not fit that format."""

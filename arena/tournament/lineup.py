@@ -15,12 +15,14 @@ from arena.base.text import listed, quoted, some_of
 from arena.bots.bot import Bot
 from arena.bots.names import BUILT_IN, NAME_LIMIT, name_key, name_with
 from arena.bots.source_store import SourceStore
+from arena.model.grading import Grading
 from arena.model.parts import DivisionPlan, Entrant
 from arena.model.tournament import Tournament, Window
 from arena.store import roster, tournaments
 from arena.store.home import Home
 from arena.store.loading import load, load_named
 from arena.submissions.lookup import entered, find_bot, split_arguments
+from arena.submissions.owners.finding import bot_name_for
 from arena.tournament.file import EVERYONE, Entry, TournamentFile
 from arena.tournament.plan import Lineup, Plan
 from arena.tournament.submitted import with_submitted_bots
@@ -129,7 +131,7 @@ class _Finder:
         self, home: Home, plan: Plan, settings: TournamentFile, origin: Origin, earlier: Tournament | None
     ) -> None:
         self.notes: list[str] = []
-        self._home, self._window, self._origin = home, plan.window, origin
+        self._home, self._plan, self._origin = home, plan, origin
         self._earlier = list(earlier.entrants.values()) if earlier else []
         with located(origin.shown_as):
             given = {
@@ -149,10 +151,16 @@ class _Finder:
     def _find(self, entry: Entry, *, is_opponent: bool) -> Bot:
         home, folder = self._home, self._origin.folder
         # Opponents are the organiser's own bots, so the deadline for entries does not apply to them.
-        window = Window() if is_opponent else self._window
+        window, terms = (Window(), Grading()) if is_opponent else (self._plan.window, self._plan.grading)
         given, args = split_arguments(entry.bot, folder)
         bot = find_bot(
-            home, given, copy_to=self._origin.copy_to, folder=folder, window=window, name=entry.name
+            home,
+            given,
+            copy_to=self._origin.copy_to,
+            folder=folder,
+            window=window,
+            terms=terms,
+            name=entry.name,
         )
         if args and not entry.name and self._forms[os.path.normpath(given)] > 1:
             bot = replace(bot, name=name_with(bot.name, args))
@@ -175,7 +183,7 @@ class _Finder:
 
         Students and members choose their bots' names, so a name is not enough.
         """
-        listing = roster.get(self._home, given)
+        listing = roster.get(self._home, bot_name_for(self._home, given))
         is_strangers = any(each.hand_in or each.file_name for each in listing.submissions)
         was_opponent = any(
             each.is_opponent and each.source_hash == opponent.source_hash for each in self._earlier

@@ -12,6 +12,7 @@ from arena.bots.bot import Bot
 from arena.bots.names import NAME_LIMIT, name_key
 from arena.formats.round_robin import RoundRobin
 from arena.match.record import Division
+from arena.model.grading import Grading
 from arena.model.parts import DivisionPlan
 from arena.model.tournament import Admits, Format, Method, Purpose, Window
 
@@ -58,6 +59,7 @@ class Plan:
     window: Window = field(default_factory=Window)
     audience: Audience = field(default_factory=Audience)
     max_minutes: float | None = None
+    grading: Grading = field(default_factory=Grading)
 
     def shortage(self, terms: Division) -> str:
         """Return why a division fills no table, even if nobody is disqualified, or "" if it does."""

@@ -16,6 +16,7 @@ from arena.model.tournament import Window
 from arena.protocol.wire import Limits
 from arena.rating.sequential import DEFAULT_MARGIN
 from arena.store.home import Home
+from arena.submissions.owners.exceptions import check_exceptions
 from arena.tournament.file import (
     DivisionTable,
     TournamentFile,
@@ -25,6 +26,7 @@ from arena.tournament.file import (
     read_name,
 )
 from arena.tournament.lineup import Origin, choose_lineup
+from arena.tournament.marking import check_marks
 from arena.tournament.plan import Audience, Lineup, Plan, name_for
 
 DEFAULT_DEALS = 100
@@ -100,10 +102,13 @@ def make_plan(
         window=Window(settings.deadline, settings.since),
         audience=Audience(settings.public, is_from_file=bool(shown_as), freeze=settings.freeze),
         max_minutes=settings.max_minutes,
+        grading=settings.grading,
     )
-    return replace(
-        without_bots, lineup=choose_lineup(home, without_bots, settings, Origin(folder, shown_as, copy_to))
-    )
+    with located(shown_as and f"{shown_as}, exceptions"):
+        check_exceptions(home, settings.grading.exceptions)
+    lineup = choose_lineup(home, without_bots, settings, Origin(folder, shown_as, copy_to))
+    check_marks(settings.grading.marks, lineup.opponents or [bot.name for bot in lineup.bots], shown_as)
+    return replace(without_bots, lineup=lineup)
 
 
 def _division(table: DivisionTable, outer: Mapping[str, int]) -> tuple[Division, int]:

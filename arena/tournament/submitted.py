@@ -8,10 +8,11 @@ from arena.base.text import counted, listed, some_of
 from arena.bots.bot import Bot
 from arena.bots.names import free_name, name_key
 from arena.model.tournament import Admits
-from arena.store import people, roster, tournaments
+from arena.store import people, tournaments
 from arena.store.home import Home
 from arena.store.loading import load
 from arena.submissions.lookup import every_submitted
+from arena.submissions.owners.exceptions import counted_bots
 from arena.tournament.plan import Lineup, Plan
 
 
@@ -19,7 +20,7 @@ def with_submitted_bots(home: Home, plan: Plan, shown_as: str, admits: Admits) -
     """Return the plan's lineup with each submitted bot, unless a listed bot has taken its name."""
     lineup = plan.lineup
     taken = {name_key(bot.name) for bot in lineup.bots}
-    bots, late, old = every_submitted(home, *plan.window)
+    bots, late, old = every_submitted(home, plan.window, plan.grading)
     # An opponent or a built-in bot replaces nobody, so a submitted bot with the same name gets another.
     others = {name_key(bot.name): bot for bot in lineup.bots if bot.built_in or bot.name in lineup.opponents}
     every_name = taken | {name_key(bot.name) for bot in bots}
@@ -63,9 +64,8 @@ def _require_new_work(home: Home, plan: Plan, bots: Sequence[Bot]) -> None:
     if stored and load(home, stored, each_deal=False).has_begun:
         return
     entering = {bot.submitted_id for bot in bots}
-    versions = (
-        listing.current(plan.window.deadline) for listing in roster.every(home) if listing.id in entering
-    )
+    listings = counted_bots(home, plan.grading, plan.window)
+    versions = (listing.current(plan.window.deadline) for listing in listings if listing.id in entering)
     current = {each.id for each in versions if each}
     for closed in reversed(tournaments.every(home)):
         records = people.closed_records(home, closed)

@@ -1,8 +1,10 @@
 """C#. Without packages, the SDK's compiler is called directly: MSBuild is far slower and needs NuGet."""
 
+import html
 import json
 import posixpath
 import re
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from arena.bots.bot import Recipe
@@ -43,7 +45,7 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
     if not workspace.has("dotnet"):
         workspace.run("dotnet")
     files = _with_references(project, recipe.entry) if recipe.entry.endswith(".csproj") else []
-    settings = "\n".join(map(project.text, files))
+    settings = "\n".join(_settings(project, path) for path in files)
     declared = re.findall(r'<PackageReference\s[^>]*?Include="([^"]+)"', settings)
     if declared and workspace.network:
         # Landlock shows only the first process its folder in /proc. A second .NET process cannot start
@@ -106,9 +108,9 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
     ]
     arguments += _resources(project, files)
     arguments += [f"./{path}" for path in _sources(project, files)]
-    if not files or re.search(r"(?i)<ImplicitUsings>\s*(enable|true)", settings):
-        workspace.write("usings.arena.cs", "".join(f"global using System{name};\n" for name in _USINGS))
-        arguments.append("usings.arena.cs")
+    is_implicit = not files or bool(re.search(r"(?i)<ImplicitUsings>\s*(enable|true)", settings))
+    workspace.write("usings.arena.cs", _global_usings(settings, is_implicit=is_implicit))
+    arguments += ["usings.arena.cs", *(f"-define:{name}" for name in _constants(settings, toolchain.release))]
     workspace.write("csc.arena", "".join(_quoted(each) + "\n" for each in arguments))
     framework = {"name": "Microsoft.NETCore.App", "version": f"{toolchain.release}.0.0"}
     workspace.write(
@@ -124,6 +126,65 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
             raise LacksDependencies(declared, "put their .dll files in a folder named lib", workspace.output)
         raise NotRunnable("build", "the C# compiler refused it", failure.output)
     return Built(("dotnet", f"./{folder / 'bot.arena.dll'}"), recipe.entry, bool(declared))
+
+
+def _settings(project: Project, path: str) -> str:
+    """Return a project file without its comments, and without the groups that are only for debugging."""
+    text = re.sub(r"(?s)<!--.*?(-->|\Z)", "", project.text(path))
+    return re.sub(r"(?s)<(\w+Group)\s+Condition=\"[^\"]{0,200}==\s*'Debug.*?(</\1>|\Z)", "", text)
+
+
+def _items(settings: str, name: str) -> list[dict[str, str]]:
+    """Return the attributes of each item with this name."""
+    tags = re.findall(rf"<{name}\s([^<>]{{1,2000}})>", settings)
+    return [dict(re.findall(r'\b(\w+)\s*=\s*"([^"]*)"', tag)) for tag in tags]
+
+
+def _global_usings(settings: str, *, is_implicit: bool) -> str:
+    usings = [f"System{name}" for name in _USINGS if is_implicit]
+    for item in _items(settings, "Using"):
+        usings = [each for each in usings if each not in item.get("Remove", "").split(";")]
+        start = "static " if item.get("Static", "").lower() == "true" else ""
+        start += f"{item['Alias']} = " if "Alias" in item else ""
+        usings += [
+            start + html.unescape(name) for name in re.split(r"(?<!&[lg]t);", item.get("Include", "")) if name
+        ]
+    return "".join(f"global using {each};\n" for each in dict.fromkeys(usings))
+
+
+def _constants(settings: str, release: object) -> list[str]:
+    """Return the symbols that `#if` sees in a release build."""
+    own = "TRACE"
+    for value in re.findall(r"<DefineConstants>([^<]{0,2000})<", settings):
+        own = value.replace("$(DefineConstants)", own)[:10_000]
+    frameworks = [f"NET{each}_0_OR_GREATER" for each in range(5, int(str(release)) + 1)]
+    return [
+        *re.findall(r"(?<![$(\w])[A-Za-z_]\w*", own),
+        "RELEASE",
+        "NET",
+        "NETCOREAPP",
+        f"NET{release}_0",
+        *frameworks,
+    ]
+
+
+def _removed_sources(project: Project, file: str) -> set[str]:
+    """Return the sources that the project's `Compile Remove` leaves out, and no later `Include` adds."""
+    folder, removed = PurePosixPath("/", file).parent, set[str]()
+    for item in _items(_settings(project, file), "Compile"):
+        for key, change in (("Remove", removed.update), ("Include", removed.difference_update)):
+            patterns = [
+                each.strip().replace("\\", "/") for each in item.get(key, "").split(";") if each.strip()
+            ]
+            # Without `/**/`, a star stays within one folder in MSBuild, and crosses folders in fnmatch.
+            for pattern in (posixpath.normpath(folder / each) for each in patterns):
+                change(
+                    path
+                    for path in project.ending_in(".cs")
+                    if fnmatchcase(f"/{path}", pattern.replace("**/", "*"))
+                    if "**" in pattern or path.count("/") + 1 == pattern.count("/")
+                )
+    return removed
 
 
 def _quoted(argument: str) -> str:
@@ -152,9 +213,11 @@ def _sources(project: Project, files: list[str]) -> list[str]:
     if not files:
         return project.code(".cs")
     owners = {PurePosixPath(path).parent: path for path in [*project.ending_in(".csproj"), *files]}
+    removed = {path for file in files for path in _removed_sources(project, file)}
     return [
         path
         for path in project.ending_in(".cs")
+        if path not in removed
         if next((owners[folder] for folder in PurePosixPath(path).parents if folder in owners), None) in files
         if not is_test(path) and not (path.endswith("/AssemblyInfo.cs") and len(files) > 1)
     ]

@@ -46,7 +46,6 @@ _FOREIGN = {
     ".rkt": ("Racket", "racket {}", ""),
 }
 _INSTEAD = {
-    (".ipynb",): "Export the notebook as a .py file.",
     (".rar", ".7z"): "Pack it as zip or tar.",
     (".zip", ".tar", ".gz", ".tgz"): "Give one archive by itself.",
     (".class", ".exe", ".pyc", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".html"): "Give the source code.",

@@ -36,6 +36,10 @@ CREATE TABLE closed_classes (           -- the class list, hand-ins and bots, as
     tournament_id INTEGER PRIMARY KEY REFERENCES tournaments ON DELETE CASCADE,
     records TEXT NOT NULL               -- JSON
 );
+CREATE TABLE gradings (                 -- the marking scheme and the exceptions
+    tournament_id INTEGER PRIMARY KEY REFERENCES tournaments ON DELETE CASCADE,
+    grading TEXT NOT NULL               -- JSON
+);
 
 ALTER TABLE standings RENAME TO disqualifications;
 ALTER TABLE disqualifications ADD COLUMN fault_id INTEGER REFERENCES faults ON DELETE SET NULL;

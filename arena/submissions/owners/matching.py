@@ -82,6 +82,9 @@ class ClassList:
             return f"{name[: AUTHOR_LIMIT - 43]} ({person.id[:40] or row + 1})"
         return name[:AUTHOR_LIMIT].strip()
 
+    def with_id(self, text: str) -> list[int]:
+        return sorted(self._ids[text] or self._other_ids[text])
+
     def called(self, text: str) -> list[int]:
         """Return the rows of the people who have this id, or else this name."""
         return sorted(self._ids[text] or self._names[text] or self._other_ids[text])
