@@ -13,11 +13,11 @@ from pathlib import Path
 from statistics import median
 from time import monotonic
 
-from arena.bots.starters import copy_kit
+from benchmarks.made_up_class import write_kit
 
 BOTS, DEALS = 24, 40
 GAMES = '[[division]]\ngame = "down-under"\n[[division]]\ngame = "crazy-eights"\n'
-COMMENTS = {"python": "#", "java": "//"}
+LANGUAGES = ["python", "java"]
 
 
 def arena(folder: Path, *words: str) -> tuple[float, str]:
@@ -37,10 +37,7 @@ def run(folder: Path, name: str, keys: str) -> tuple[float, int]:
 
 def measure(folder: Path, language: str, formats: list[str], runs: int) -> None:
     for number in range(BOTS):
-        kit = folder / "class" / f"kit-{number}"
-        strategy = next(name for name in copy_kit(language, kit) if name.lower().startswith("strategy"))
-        with (kit / strategy).open("a") as file:
-            file.write(f"{COMMENTS[language]} number {number}\n")
+        write_kit(language, folder / "class" / f"kit-{number}", number)
     print(
         f"| {language} | `submit --each` | | {arena(folder, 'submit', '--each', 'class')[0]:.1f} s | | |",
         flush=True,
@@ -66,7 +63,7 @@ def measure(folder: Path, language: str, formats: list[str], runs: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--languages", nargs="+", choices=COMMENTS, default=list(COMMENTS))
+    parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
     parser.add_argument("--formats", nargs="*", default=["round-robin", "gauntlet"])
     parser.add_argument(
         "--runs", type=int, default=3, help="of each, in turn, since a machine's speed drifts"

@@ -1,4 +1,4 @@
-"""Unpacking a stranger's zip or tar archive, in bounded time and space."""
+"""Unpacking a stranger's zip, tar or 7z archive, in bounded time and space."""
 
 import bz2
 import gzip
@@ -7,20 +7,25 @@ import lzma
 import os
 import re
 import stat
+import subprocess
+import sys
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from arena.base.errors import BadInput, is_machines_fault
-from arena.base.text import one_line, quoted
+from arena.base.text import decoded, one_line, quoted
 from arena.bots.files import DEPTH_LIMIT, SizeLimits, is_clutter, is_environment
+from arena.bots.zip_names import names_in
 from arena.process import folders
+from arena.process.trusted import run_trusted
 
-SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
+SUFFIXES = (".zip", ".7z", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
 
 _CHUNK = 64 * 1024
 _TAR_HEADER_LIMIT = 64 * 1024
@@ -36,7 +41,8 @@ class _Member(NamedTuple):
 
 def unpack(archive: Path, target: Path, limits: SizeLimits) -> None:
     """Unpack into the empty folder `target`, which the caller removes. Raises BadInput for a bad archive."""
-    _unpack(archive, target, limits, lambda parts: _reading())
+    with _as_zip_or_tar(archive, limits) as readable:
+        _unpack(readable, target, limits, lambda parts: _reading())
 
 
 def unpack_many(archive: Path, target: Path, whole: SizeLimits, each: SizeLimits) -> dict[Path, str]:
@@ -62,11 +68,37 @@ def unpack_many(archive: Path, target: Path, whole: SizeLimits, each: SizeLimits
             problems[path] = str(error)
 
     # A first pass refuses an archive that is too large before any of it is written.
-    with archive.open("rb") as file, _reading():
-        for _ in _counted(_members(file, whole), whole):
-            pass
-    _unpack(archive, target, whole, sparing, each)
+    with _as_zip_or_tar(archive, whole) as readable:
+        with readable.open("rb") as file, _reading():
+            for _ in _counted(_members(file, whole), whole):
+                pass
+        _unpack(readable, target, whole, sparing, each)
     return problems
+
+
+@contextmanager
+def _as_zip_or_tar(archive: Path, limits: SizeLimits) -> Iterator[Path]:
+    with archive.open("rb") as file:
+        is_7z = file.read(6) == b"7z\xbc\xaf\x27\x1c"
+    if not is_7z:
+        yield archive
+        return
+    limits.check(archive.stat().st_size, 0)
+    if find_spec("py7zr") is None:
+        raise BadInput(
+            "a .7z archive needs `pip install 'card-arena[class]'`. Install that, or pack it as zip."
+        )
+    with folders.temporary_folder() as folder:
+        converted = Path(folder, "converted.zip")
+        arguments = map(str, (archive.absolute(), converted, limits.megabytes, limits.files))
+        command = [sys.executable, "-P", "-m", "arena.bots.seven_zip", *arguments]
+        try:
+            done = run_trusted(command, seconds=30 + limits.megabytes / 5, env=os.environ)
+        except subprocess.TimeoutExpired:
+            raise BadInput("the archive takes too long to unpack. Pack it again as zip or tar.") from None
+        if done.returncode:
+            raise BadInput(one_line(decoded(done.stderr).strip()) or "the archive is damaged. Pack it again.")
+        yield converted
 
 
 def _unpack(
@@ -149,12 +181,7 @@ def _members(file: IO[bytes], limits: SizeLimits) -> Iterator[_Member]:
 
 def _zip_members(stream: "_ZipStream") -> Iterator[_Member]:
     with zipfile.ZipFile(stream) as archive:
-        for entry in archive.infolist():
-            name = entry.filename
-            if not entry.flag_bits & 0x800:
-                # macOS writes UTF-8 names without saying so.
-                with suppress(UnicodeError):
-                    name = name.encode("cp437").decode()
+        for entry, name in zip(archive.infolist(), names_in(archive), strict=True):
             if entry.flag_bits & 1:
                 raise BadInput("the archive has a password. Pack it again without one.")
             # For the other methods, zipfile puts no bound on what one read unpacks.

@@ -91,7 +91,59 @@ def fetch_repository(url: str, limits: SizeLimits) -> Iterator[Fetched]:
             raise BadInput(
                 f"{shown_as}: git could not clone it ({cause}). Check the address and your access."
             )
+        if Path(folder, ".gitmodules").is_file():
+            with located(shown_as):
+                _fetch_submodules(folder, address, limits)
         yield Fetched(_unwrapped(Path(folder)), name, shown_as)
+
+
+def _fetch_submodules(folder: str, address: str, limits: SizeLimits) -> None:
+    """Fetch the submodules that anyone could. Raises BadInput if that fails.
+
+    The bot's author chooses their addresses. With the user's credentials, or from the user's disk, that
+    could put a teacher's private solution into a student's bot.
+    """
+    # Relative addresses start from this one, and must not inherit a token from it.
+    origin = re.sub(
+        r"^(?:ssh://)?[\w.-]+@([\w.-]+)[:/]",
+        r"https://\1/",
+        re.sub(r"//[^/]*@(?<!ssh://git@)", "//", address),
+    )
+    settings = {"remote.origin.url": origin, "url.https://github.com/.insteadOf": "git@github.com:"}
+    inherited = (
+        "PATH",
+        "HTTPS_PROXY",
+        "https_proxy",
+        "NO_PROXY",
+        "no_proxy",
+        "SSL_CERT_FILE",
+        "GIT_SSL_CAINFO",
+    )
+    env = {name: os.environ[name] for name in inherited if name in os.environ}
+    env |= {
+        "HOME": os.devnull,
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_TERMINAL_PROMPT": "0",
+    }
+    env["GIT_ALLOW_PROTOCOL"] = ":".join(["https", *re.findall("^(http|git)://", address)])
+    git = ["git", *(word for key, value in settings.items() for word in ("-c", f"{key}={value}"))]
+    try:
+        done = run_trusted(
+            [*git, "submodule", "--quiet", "update", "--init", "--recursive", "--depth=1"],
+            seconds=_CLONE_SECONDS,
+            env=env,
+            cwd=folder,
+            check=lambda: _check_clone(folder, limits),
+        )
+    except subprocess.TimeoutExpired:
+        raise BadInput("its submodules took over five minutes. Submit an archive instead.") from None
+    if done.returncode:
+        cause = one_line(decoded(done.stderr).strip().partition("\n")[0])
+        raise BadInput(
+            f"git could not fetch its submodules ({cause}). Only public ones are fetched: "
+            "clone it yourself with --recurse-submodules, and submit the folder."
+        )
 
 
 def _check_clone(folder: str, limits: SizeLimits) -> None:

@@ -18,6 +18,7 @@ from arena.process.toolchains import (
     Toolchain,
     find_toolchain,
     forget_toolchains,
+    is_installed,
     language_of,
     own_python,
     why_missing,
@@ -164,4 +165,9 @@ def _jvm_flags(program: str, memory_mb: int) -> list[str]:
         "-XX:ActiveProcessorCount=1",
         f"-Djava.io.tmpdir={SCRATCH}",
     ]
-    return {"java": flags, "javac": [f"-J{flag}" for flag in flags]}.get(os.path.basename(program), [])
+    if os.path.basename(program) != "javac":
+        return flags if os.path.basename(program) == "java" else []
+    # From JDK 23 on, javac runs the class path's annotation processors only if told to. JDK 21 knows the
+    # flag.
+    is_new = is_installed("java") and int(find_toolchain("java").release) >= 21
+    return [*(f"-J{flag}" for flag in flags), *(["-proc:full"] if is_new else [])]

@@ -1,9 +1,10 @@
 """A note for each person of a class."""
 
+import os
 import re
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -34,6 +35,7 @@ from arena.workers.listener import Listener
 _MOST_FILES = 30
 _DECISIONS = 200
 _WIDTH = 100
+_UNFINISHED = ".unfinished"
 _SEAL = re.compile(rb"(.*\n)note (?:([0-9a-f]{12})-)?([0-9a-f]{8})\n(.*)", re.DOTALL)
 
 
@@ -59,16 +61,32 @@ def write_feedback(home: Home, stored: TournamentInfo, folder: Path, listener: L
                 f"{one_line(str(folder))} holds notes that somebody has edited: {some_of(edited)}. "
                 "Move them away, or give another folder."
             )
-        writer = _Writer(home, tournament, grades)
-        remarks = grades.remarks + writer.play_practice(listener)
         folder.mkdir(parents=True, exist_ok=True)
-        for number, (path, row) in enumerate(zip(paths, grades.rows, strict=True)):
-            listener.progress(number, len(paths), f"{number:,} of {counted(len(paths), 'note')}")
+        written = _written_so_far(folder, tournament, grades) & earlier
+        due = {path: row for path, row in zip(paths, grades.rows, strict=True) if path not in written}
+        writer = _Writer(home, tournament, grades)
+        remarks = grades.remarks + writer.play_practice(due.values(), listener)
+        for number, (path, row) in enumerate(due.items()):
+            listener.progress(number, len(due), f"{number:,} of {counted(len(due), 'note')}")
             text = printable(writer.note(row)).encode() + b"\n\n"
             path.write_bytes(text + f"note {tournament.fingerprint}-{_digest(text)}\n".encode())
+            with (folder / _UNFINISHED).open("a") as file:
+                file.write(f"{_digest(path.name.encode())}\n")
+    (folder / _UNFINISHED).unlink()
     for path in earlier.difference(paths):
         path.unlink()
     return Written(len(paths), remarks)
+
+
+def _written_so_far(folder: Path, tournament: Tournament, grades: Grades) -> set[Path]:
+    """Return the notes that an interrupted command wrote, if nothing has changed since."""
+    state = _digest(repr([tournament.played, tournament.ran_at, tournament.closed_at, grades.rows]).encode())
+    record = folder / _UNFINISHED
+    lines = record.read_text(errors="replace").split() if record.exists() else []
+    if lines[:1] != [state]:
+        record.write_text(f"{state}\n")
+        return set()
+    return {path for path in folder.glob("*.txt") if _digest(os.fsencode(path.name)) in lines}
 
 
 def _digest(text: bytes) -> str:
@@ -97,7 +115,6 @@ class _Writer:
         self._home, self._tournament = home, tournament
         self._reviews: dict[int, Review] = {}
         self._rules = NoteRules(home, tournament, [row.person for row in grades.rows])
-        self._graded = {row.entrant.id for row in grades.rows if row.entrant}
         self._standings = [
             (each.board, {name_key(row.bot): row for row in each.board.rows}) for each in grades.boards
         ]
@@ -111,19 +128,15 @@ class _Writer:
                 for each in set(table.entrants):
                     self._tables[each].append(table)
 
-    def play_practice(self, listener: Listener) -> list[str]:
+    def play_practice(self, rows: Iterable[Graded], listener: Listener) -> list[str]:
         """Play practice matches if the notes may not show the tournament's own. Return remarks about that."""
         if not self._rules.needs_other_deals:
             return []
-        chosen = []
+        chosen, graded = [], {row.entrant.id for row in rows if row.entrant}
         for division in self._tournament.current_divisions:
             by_entrant = defaultdict(list)
             for table in division.tables:
-                if (
-                    table.played
-                    and table.entrants[0] in self._graded
-                    and table in self._tables[table.entrants[0]]
-                ):
+                if table.played and table.entrants[0] in graded and table in self._tables[table.entrants[0]]:
                     by_entrant[table.entrants[0]].append(table)
             # A bot is likeliest to lose where it has won least.
             chosen += [

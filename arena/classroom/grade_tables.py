@@ -1,5 +1,6 @@
 """Grades as a table for the terminal, as CSV, and as a file for a course site's gradebook."""
 
+import json
 import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict, fields
@@ -30,7 +31,8 @@ def _cells(grade: Grade) -> dict[str, object]:
     cells = {
         key: str(value).lower() if isinstance(value, bool) else value for key, value in asdict(grade).items()
     }
-    return cells | {"parts": "; ".join(map(str, grade.parts))}
+    similar = json.dumps(cells["similar"], ensure_ascii=False) if grade.similar else ""
+    return cells | {"parts": "; ".join(map(str, grade.parts)), "similar": similar}
 
 
 def grades_table(grades: Grades) -> str:

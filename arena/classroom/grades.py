@@ -39,6 +39,15 @@ _NOT_PLAYED = "it has not played yet"
 
 
 @dataclass(frozen=True)
+class Similar:
+    """Whom a bot is like, and how much, from 0 to 1. A figure is None if there was too little to compare."""
+
+    to: str
+    source: float | None
+    play: float | None
+
+
+@dataclass(frozen=True)
 class Grade:
     """One person's grade. The fields are the keys of its JSON."""
 
@@ -57,6 +66,7 @@ class Grade:
     mark: float | None = None
     parts: Sequence[Part] = ()
     settled: bool | None = None
+    similar: Sequence[Similar] = ()
 
 
 class Graded(NamedTuple):

@@ -125,7 +125,9 @@ def submit_each(
 
         # Daemon threads, so that Ctrl-C does not wait for a build. Keepers end what is running.
         with ThreadPool(min(core_count(), how_many_fit(_CHECK_MB))) as threads:
-            yield from threads.imap(submit, entries)
+            for done, taken in enumerate(threads.imap(submit, entries), 1):
+                yield taken
+                listener.progress(done, len(entries), f"{done:,} of {counted(len(entries), 'hand-in')}")
 
 
 def _entries(

@@ -99,7 +99,15 @@ class _Arena(click.Group):
                 raise click.UsageError(f"{error.format_message().rstrip('.')}. {hint}", error.ctx) from None
             raise
         except (KeyboardInterrupt, click.Abort):
-            resumes = ctx.invoked_subcommand in ("run", "duel", "tune", "submit", "serve")
+            resumes = ctx.invoked_subcommand in (
+                "run",
+                "duel",
+                "tune",
+                "submit",
+                "serve",
+                "grades",
+                "feedback",
+            )
             hint = " What was finished is stored; run the same command to go on." if resumes else ""
             click.echo(f"\nInterrupted.{hint}", err=True)
             ctx.exit(130)

@@ -35,8 +35,13 @@ class Console(Listener):
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        """Take the bar away until the next progress, so that a result can be printed."""
         if self._bar:
             self._bar.stop()
+            self._bar = None
 
     def note(self, text: str) -> None:
         if self._bar:

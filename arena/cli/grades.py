@@ -8,6 +8,7 @@ import click
 
 from arena.base.text import counted, one_line
 from arena.classroom.appeal import appeal_text, rows_of
+from arena.classroom.copies import with_similar
 from arena.classroom.feedback import write_feedback
 from arena.classroom.grade_tables import gradebook, grades_csv, grades_table
 from arena.classroom.grades import grade_class
@@ -30,9 +31,14 @@ def grades(tournament: str, against: str | None, person: str | None, form: str) 
     Example:
       arena grades class --format gradebook > marks.csv
     """
-    with options.open_home(create=False) as home, home.reading():
-        loaded = load_named(home, tournament)
-        found = grade_class(home, loaded, against)
+    with options.open_home(create=False) as home:
+        with home.reading():
+            loaded = load_named(home, tournament)
+            found = grade_class(home, loaded, against)
+        # An appeal's text may be shown to the student, and a gradebook has only marks.
+        if form in ("csv", "json") or (form == "table" and person is None):
+            with Console() as console:
+                found = with_similar(home, loaded, found, console)
         if person is not None:
             found = found._replace(rows=rows_of(found, person), remarks=[])
         if form == "json":

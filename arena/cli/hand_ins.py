@@ -11,7 +11,7 @@ from arena.base.text import counted, listed, one_line, some_of
 from arena.base.timestamps import timestamp
 from arena.classroom.hand_ins import Taken, lookalikes
 from arena.cli import options
-from arena.cli.console import note
+from arena.cli.console import Console, note
 from arena.store.roster import Submission
 from arena.submissions.findings import problem_lines
 
@@ -23,13 +23,15 @@ def stays_current(later: Submission) -> str:
     return f"Version {later.version} counts as submitted later, at {later.when}, and is the current one."
 
 
-def print_each(arriving: Iterable[Taken], at: datetime | None) -> bool:
+def print_each(arriving: Iterable[Taken], at: datetime | None, console: Console) -> bool:
     """Print the outcome of each hand-in and a summary. Return whether no hand-in failed."""
     every = []
     for taken in arriving:
+        console.clear()
         every.append(taken)
         first, *rest = _lines(taken)
         click.echo("\n    ".join([f"{one_line(taken.entry.shown_as)}: {first}{_about(taken)}", *rest]))
+    console.clear()
     for sentence in lookalikes(every):
         note(sentence)
     if at and (later := [each.shown_as for each in every if _keeps_later_time(each, at)]):

@@ -100,20 +100,20 @@ def submit(
         at = None if submitted_at is None else read_time(submitted_at)
     taking = SubmitOptions(trial_divisions(games, limits=read_limits(limits)), sizes, author, at)
     run_options = RunOptions(sandbox, build_network)
-    with options.open_home() as home:
+    with options.open_home() as home, Console() as console:
         if each:
             arriving = submit_each(
                 home,
                 Path(source),
                 taking,
                 run_options,
-                Console(),
+                console,
                 ClassOptions(people, anonymous, partial(confirm_at_terminal, yes)),
                 click.echo,
             )
-            passed = print_each(arriving, at)
+            passed = print_each(arriving, at, console)
         else:
-            passed = _print_one(submit_one(home, source, name, taking, run_options, Console()), at)
+            passed = _print_one(submit_one(home, source, name, taking, run_options, console), at)
     click.get_current_context().exit(0 if passed else 1)
 
 

@@ -108,6 +108,7 @@ def drop_person(home: Home, traces: Traces) -> list[str]:
     )
     home.db.executemany("DELETE FROM bots WHERE name_key = ?", keys)
     home.db.executemany("DELETE FROM tokens WHERE id = ?", [(each.id,) for each in traces.tokens])
+    home.db.execute("DELETE FROM answers")
     roster.drop_unused(home)
     # SQLite gives the last ids out again.
     home.db.execute(

@@ -1,4 +1,4 @@
-"""Each tournament's marking scheme and exceptions."""
+"""Each tournament's marking scheme and exceptions, and the answers by which its bots are compared."""
 
 import msgspec
 
@@ -19,3 +19,15 @@ def keep(home: Home, tournament: TournamentInfo, grading: Grading) -> None:
         with home.writing():
             stored = msgspec.json.encode(grading).decode()
             home.db.execute("REPLACE INTO gradings VALUES (?, ?)", (tournament.id, stored))
+
+
+def answers(home: Home, tournament: TournamentInfo) -> dict[str, dict[str, str]]:
+    rows = home.db.execute("SELECT key, answers FROM answers WHERE tournament_id = ?", (tournament.id,))
+    with unreadable_as(home.path, "a bot's answers"):
+        return {key: msgspec.json.decode(text, type=dict[str, str]) for key, text in rows}
+
+
+def keep_answers(home: Home, tournament: TournamentInfo, key: str, moves: dict[str, str]) -> None:
+    with home.writing():
+        row = tournament.id, key, msgspec.json.encode(moves).decode()
+        home.db.execute("REPLACE INTO answers VALUES (?, ?, ?)", row)

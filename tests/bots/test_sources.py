@@ -74,7 +74,7 @@ def test_pipes_and_dead_links_are_left_out(take, sources, tmp_path):
     [
         ({}, "holds no file"),
         ({"bot.rar": ""}, 'only "bot.rar". Pack it as zip'),
-        ({"bot.ipynb": "", "essay.pdf": ""}, "Export the notebook"),
+        ({"bot.ipynb": "", "essay.pdf": ""}, "cannot be read as a notebook"),
         ({"a.zip": "", "b.zip": ""}, "one archive by itself"),
         ({"bot.hs": ""}, "Haskell.*Add a bot.toml"),
         ({"bot.cob": ""}, "folder with a bot.toml"),

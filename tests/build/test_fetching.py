@@ -9,6 +9,7 @@ import zipfile
 from functools import partial
 from hashlib import sha1, sha256
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -191,3 +192,79 @@ def test_nuget(index, tmp_path):
         run_files(files, tmp_path, needs.sandbox("landlock"), network=True)
     assert caught.value.lacks_toolchain
     assert plays_only_with_the_network(files, tmp_path, needs.sandbox("bubblewrap"))
+
+
+def pom(name, *parts):
+    names = f"<groupId>edu</groupId><artifactId>{name}</artifactId><version>1</version>"
+    return f"<project><modelVersion>4.0.0</modelVersion>{names}{''.join(parts)}</project>"
+
+
+def needing(name):
+    names = f"<groupId>edu</groupId><artifactId>{name}</artifactId><version>1</version>"
+    return f"<dependencies><dependency>{names}</dependency></dependencies>"
+
+
+def test_maven_with_modules(index, current_sandbox, tmp_path):
+    """Debian's repository stands in for Maven Central, as the source of the plug-in that fetches."""
+    needs.toolchain("maven")
+    plugins = Path("/usr/share/maven-repo/org/apache/maven/plugins/maven-dependency-plugin")
+    if not plugins.exists():
+        pytest.skip("needs Debian's libmaven-dependency-plugin-java")
+    for each in plugins.parents[4].iterdir():
+        (tmp_path / "index" / each.name).symlink_to(each)
+    source = 'package words; public class W { public static String word() { return "plays"; } }'
+    lay_out(tmp_path, {"W.java": source})
+    subprocess.run([needs.toolchain("java").programs["javac"], tmp_path / "W.java"], check=True)
+    jar = zipped({"words/W.class": (tmp_path / "W.class").read_bytes()})
+    index.put({"edu/words/1/words-1.pom": pom("words"), "edu/words/1/words-1.jar": jar})
+    central = f"<id>central</id><url>{index.url}</url>"
+    sources = (
+        f"<repositories><repository>{central}</repository></repositories>"
+        f"<pluginRepositories><pluginRepository>{central}</pluginRepository></pluginRepositories>"
+        f"<build><plugins><plugin><artifactId>{plugins.name}</artifactId>"
+        f"<version>{min(plugins.iterdir()).name}</version></plugin></plugins></build>"
+    )
+    modules = "<packaging>pom</packaging><modules><module>app</module><module>libs/core</module></modules>"
+    files = {
+        "pom.xml": pom("all", modules, sources),
+        "app/pom.xml": pom("app", needing("core"), sources),
+        "app/src/main/java/Main.java": "class Main { public static void main(String[] w) { Core.say(); } }",
+        "libs/core/pom.xml": pom("core", needing("words"), sources),
+        "libs/core/src/main/java/Core.java": "import words.W;"
+        "class Core { static void say() { System.out.println(W.word()); } }",
+    }
+    assert plays_only_with_the_network(files, tmp_path, current_sandbox)
+
+
+@pytest.mark.parametrize("tool", ["maven", "gradle"])
+def test_java_tools_ask_the_users_proxy_and_print_no_password(
+    tool, index, current_sandbox, tmp_path, monkeypatch
+):
+    needs.toolchain(tool)
+    asked = []
+
+    def refuse(request):
+        asked.append(request.path)
+        request.send_error(502)
+
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "do_CONNECT", refuse, raising=False)
+    monkeypatch.setenv("HTTPS_PROXY", index.url.replace("//", "//ann:sesame@"))
+    central = "<id>central</id><url>https://index.invalid</url>"
+    projects = {
+        "maven": {
+            "pom.xml": pom(
+                "a",
+                needing("words"),
+                f"<pluginRepositories><pluginRepository>{central}</pluginRepository></pluginRepositories>",
+            )
+        },
+        "gradle": {
+            "build.gradle": "apply plugin: 'java'\nrepositories { maven { url = 'https://index.invalid' } }\n"
+            "dependencies { implementation 'edu:words:1' }"
+        },
+    }
+    main = "import words.W; class Main { public static void main(String[] w) {} }"
+    with pytest.raises(NotRunnable) as failure:
+        run_files(projects[tool] | {"src/main/java/Main.java": main}, tmp_path, current_sandbox, network=True)
+    assert "index.invalid:443" in asked
+    assert "sesame" not in failure.value.output

@@ -1,5 +1,6 @@
 """Each kind of project builds with no network, and the right program runs."""
 
+import io
 import os
 import subprocess
 import sys
@@ -146,3 +147,37 @@ def test_compiled_typescript_plays_where_there_is_no_compiler(only_on_path, tmp_
     node = os.path.realpath(needs.toolchain("javascript").programs["node"])
     only_on_path({"node": f'exec {node} "$@"'})
     assert run_files(PROJECTS["typescript"][1], tmp_path, NO_SANDBOX) == "stale"
+
+
+def test_a_csproj_has_its_usings_constants_and_removed_sources(tmp_path):
+    needs.toolchain("csharp")
+    settings = """<PropertyGroup><DefineConstants>$(DefineConstants);FAST</DefineConstants></PropertyGroup>
+        <PropertyGroup Condition="'$(Configuration)' == 'Debug'">
+        <DefineConstants>SLOW</DefineConstants></PropertyGroup>
+        <ItemGroup><Using Include="System.Console" Static="true" /><Using Alias="T" Include="System.String" />
+        <!-- <Compile Remove="Program.cs" /> --><Compile Remove="Old\\**;*Draft.cs" /></ItemGroup>"""
+    files = {
+        "Ada.csproj": CSPROJ.format(settings),
+        "Program.cs": "#if FAST && TRACE && !SLOW\nWriteLine(T.Concat(Word.Text));\n#endif",
+        "Parts/WordDraft.cs": 'class Word { public const string Text = "plays"; }',
+        "Old/Deep/Bad.cs": "no code",
+        "Draft.cs": "no code",
+    }
+    assert run_files(files, tmp_path, NO_SANDBOX) == "plays"
+
+
+def test_an_annotation_processor_in_lib_runs(tmp_path):
+    javac = needs.toolchain("java").programs["javac"]
+    source = """import javax.annotation.processing.*; import java.util.Set; import javax.lang.model.element.*;
+        @SupportedAnnotationTypes("*") public class P extends AbstractProcessor { boolean done;
+        public boolean process(Set<? extends TypeElement> a, RoundEnvironment r) { if (done) return false;
+            try (var out = processingEnv.getFiler().createSourceFile("Made").openWriter()) {
+                out.write("class Made { static String word = \\"plays\\"; }");
+            } catch (java.io.IOException e) {} done = true; return false; } }"""
+    lay_out(tmp_path, {"P.java": source})
+    subprocess.run([javac, tmp_path / "P.java"], check=True)
+    with zipfile.ZipFile(jar := io.BytesIO(), "w") as archive:
+        archive.write(tmp_path / "P.class", "P.class")
+        archive.writestr("META-INF/services/javax.annotation.processing.Processor", "P")
+    main = "public class Main { public static void main(String[] w) { System.out.println(Made.word); } }"
+    assert run_files({"Main.java": main, "lib/p.jar": jar.getvalue()}, tmp_path, NO_SANDBOX) == "plays"

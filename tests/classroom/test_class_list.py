@@ -1,6 +1,12 @@
 """Reading a class list, and matching hand-ins to it."""
 
+import io
+
+import openpyxl
 import pytest
+from odf.opendocument import OpenDocumentSpreadsheet
+from odf.table import Table, TableCell, TableRow
+from odf.text import P
 
 from arena.base.errors import BadInput
 from arena.classroom.class_list import read_class_list
@@ -146,3 +152,56 @@ def test_two_ids_from_one_site_are_two_people_whatever_their_names():
     sender = Sender(("strayvera",), ("71099",), has_internal_id=True)
     found = class_list.match([sender])[sender]
     assert (found.people, found.suspects) == ((), (0,))
+
+
+def xlsx(rows):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet()
+    for row in rows:
+        sheet.append(row)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def ods(rows):
+    book, sheet = OpenDocumentSpreadsheet(), Table(name="People")
+    for row in rows:
+        sheet.addElement(line := TableRow())
+        for value in row:
+            kind = (
+                {"valuetype": "string"} if isinstance(value, str) else {"valuetype": "float", "value": value}
+            )
+            line.addElement(cell := TableCell(**kind))
+            cell.addElement(P(text=str(value)))
+    book.spreadsheet.addElement(sheet)
+    book.write(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("save", [xlsx, ods])
+def test_a_workbook_gives_the_same_people_and_its_numbers_stay_whole(read, save):
+    assert read(save([["Lab 1"], *ROWS, [20270041057, "Di Ng", 3]])) == [
+        *PEOPLE,
+        ("20270041057", "Di Ng", "3"),
+    ]
+    with pytest.raises(BadInput, match="rounded the id"):
+        read(save([*ROWS, [12345678901234567, "Di Ng"]]))
+    with pytest.raises(BadInput, match="cannot be read as a workbook"):
+        read(save(ROWS)[:-99])
+
+
+@pytest.mark.parametrize(
+    ("headers", "word", "default"),
+    [
+        ("Identifier,Full name,Status,Group,Grade,Maximum Grade", "Participant ", "Default group"),
+        ("Identifiant,Nom complet,Statut,Groupe,Note,Note maximale", "Participant ", "Groupe par défaut"),
+        ("ID,フルネーム,ステータス,グループ,評点,最大評点", "参加者 ", "デフォルトグループ"),
+    ],
+)
+def test_a_worksheet_in_any_language_has_its_teams_and_its_grade_column(
+    read, tmp_path, headers, word, default
+):
+    text = f"{headers}\n{word}7,Al Bo,x,Red,,10.00\n{word}8,Cy Li,x,{default},4.00,10.00\n"
+    assert read(text) == [("7", "Al Bo", "Red"), ("8", "Cy Li", "")]
+    assert read_class_list(tmp_path / "class.csv")[0].form.grade_header == headers.split(",")[4]

@@ -26,7 +26,7 @@ from tests.submissions.test_submit import QUICK, player
 
 pytestmark = pytest.mark.edge
 
-KEYS = "id name team bot status reason late forfeits mu score interval verdict"
+KEYS = "id name team bot status reason late forfeits mu score interval verdict mark parts settled similar"
 TERMS = '[limits]\nmove_ms = 20000\nstart_ms = 60000\nmax_forfeits = 0\n[[division]]\ngame = "down-under"\n'
 # It passes its check. Against anyone but `random`, and in its notes, it gives its author away.
 TELLTALE = """

@@ -9,6 +9,7 @@ from random import Random
 import pytest
 
 from arena.base.errors import BadInput
+from arena.boards.story import Narrator
 from arena.games import Scene, get_game, new_match, simulate
 from arena.games.keys import derive
 from arena.games.narration import position_text
@@ -16,6 +17,8 @@ from arena.games.openspiel import state as spiel_state
 from arena.games.openspiel.offered import OFFERED, REFUSED
 from arena.games.stepping import SteppedMatch
 from arena.games.testing import check_game
+from arena.match.record import Division
+from arena.protocol.wire import Limits
 
 pyspiel = pytest.importorskip("pyspiel")
 
@@ -244,3 +247,18 @@ def test_a_parameter_may_be_zero_or_a_fraction_and_is_kept_within_its_bounds():
     for name, rules in (("go", {"board_size": 20}), ("go", {"komi": "nan"}), ("nim", {"pile_sizes": "1;x"})):
         with pytest.raises(BadInput, match="must be"):
             new_match(f"openspiel:{name}", rules=rules)
+
+
+def test_a_seats_story_does_not_count_the_others_tries():
+    stories = []
+    for tries in (["o(2,2)"], ["o(0,0)", "o(2,2)"]):
+        game, lines = game_of("phantom_ttt"), []
+        terms = Division("d", game.name, 2, game.rules(2, {"opening_moves": 0}), Limits(), game.revision)
+        match = SteppedMatch(
+            game, b"deal", 2, terms.rules, Narrator(terms, ["x", "o"], lines.append, viewer=0)
+        )
+        match.begin()
+        for move in ("x(0,0)", *tries, "x(1,1)"):
+            match.play(move)
+        stories.append(lines)
+    assert stories[0] == stories[1]

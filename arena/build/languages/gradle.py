@@ -1,7 +1,9 @@
 """A Gradle build. Gradle is run only to fetch dependencies: its wrapper and plug-ins all need the network."""
 
 import re
+import shlex
 from pathlib import Path
+from urllib.parse import unquote
 
 from arena.bots.bot import Recipe
 from arena.bots.project import Project
@@ -52,9 +54,24 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
             f"--gradle-user-home={CACHE}/gradle",
             "--init-script=fetch.arena.gradle",
         ]
-        workspace.run("gradle", *flags, "fetchForArena", env=java.FOR_TOOLS)
+        workspace.run(
+            "gradle", *flags, "fetchForArena", env=java.FOR_TOOLS | {"GRADLE_OPTS": _proxy_options()}
+        )
 
     return java.build(workspace, recipe, declared, fetch)
+
+
+def _proxy_options() -> str:
+    """These go into GRADLE_OPTS, since the JVM prints JAVA_TOOL_OPTIONS, and they may hold a password."""
+    options = {"http.nonProxyHosts": java.hosts_without_proxy()}
+    for protocol, proxy in java.proxies():
+        options |= {
+            f"{protocol}.proxyHost": proxy.hostname or "",
+            f"{protocol}.proxyPort": str(proxy.port or 80),
+            f"{protocol}.proxyUser": unquote(proxy.username or ""),
+            f"{protocol}.proxyPassword": unquote(proxy.password or ""),
+        }
+    return shlex.join(f"-D{key}={value}" for key, value in options.items() if value)
 
 
 def _scripts(project: Project) -> str:

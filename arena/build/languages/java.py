@@ -1,11 +1,14 @@
 """What plain Java sources, Maven and Gradle share: finding the main class, and compiling with javac alone."""
 
+import os
+import posixpath
 import re
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import NamedTuple
+from urllib.parse import SplitResult, urlsplit
 
 from arena.bots.bot import Recipe
 from arena.bots.project import Project, any_of, is_test
@@ -15,7 +18,7 @@ FETCHED = "libs.arena"
 # The JVM does not read TMPDIR, and a sandbox has no /tmp.
 FOR_TOOLS = {"JAVA_TOOL_OPTIONS": "-Djava.io.tmpdir=. -Duser.home=. -XX:-UsePerfData"}
 
-_SOURCES = re.compile(r"((?:[^/]+/)?)src/main/java/")
+_SOURCES = re.compile(r"((?:[^/]+/)*?)src/main/java/")
 _TOKENS = r"[{}]|\bpublic\b|\b(?:class|interface|enum|record)\s+([\w$]{1,100})|\bvoid\s+main\s*\("
 
 
@@ -139,12 +142,44 @@ def build(workspace: Workspace, recipe: Recipe, declared: Sequence[str], fetch: 
     return Built(("java", "-cp", path, recipe.entry), recipe.entry, bool(declared) and not workspace.network)
 
 
+def poms(project: Project) -> list[str]:
+    """Return the pom.xml files at the top and one folder down, with those of their modules at any depth."""
+    found = [path for path in project.files if re.fullmatch(r"([^/]+/)?pom\.xml", path)]
+    for path in found:
+        for module in re.findall(r"<module>\s*([^<\s]+)", project.text(path)):
+            other = posixpath.normpath(
+                PurePosixPath(path).parent / module.removesuffix("pom.xml") / "pom.xml"
+            )
+            if other in project and other not in found:
+                found.append(other)
+    return found
+
+
 def _sources(project: Project) -> list[str]:
+    modules = {path.removesuffix("pom.xml") for path in poms(project)}
     return [
         path
         for path in project.ending_in(".java")
-        if (found := _SOURCES.match(path)) and not is_test(found[1]) and not path.endswith("module-info.java")
+        if (found := _SOURCES.match(path)) and (found[1].count("/") < 2 or found[1] in modules)
+        if not is_test(found[1]) and not path.endswith("module-info.java")
     ]
+
+
+def _setting(name: str) -> str:
+    return os.environ.get(name) or os.environ.get(name.upper(), "")
+
+
+def proxies() -> Iterator[tuple[str, SplitResult]]:
+    """Yield each protocol with the user's proxy for it. The JVM does not read these variables."""
+    for protocol in ("http", "https"):
+        if address := _setting(f"{protocol}_proxy"):
+            yield protocol, urlsplit(address if "://" in address else f"http://{address}")
+
+
+def hosts_without_proxy() -> str:
+    """Return NO_PROXY as the JVM and Maven write it. There, a domain does not include its hosts."""
+    names = [each.strip().lstrip("*.") for each in _setting("no_proxy").split(",")]
+    return "|".join(form for name in names if name for form in (name, f"*.{name}"))
 
 
 def _escaped(path: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from urllib.parse import unquote
 
 from arena.bots.bot import Recipe
 from arena.bots.project import Project
@@ -11,6 +12,8 @@ from arena.process.job import FOLDER
 
 SUFFIXES = (".java",)
 
+_DEPENDENCY = re.compile(r"(?s)<dependency>.*?(?:</dependency>|\Z)")
+
 
 def leftovers(folder: Path) -> list[str]:
     patterns = [
@@ -18,6 +21,7 @@ def leftovers(folder: Path) -> list[str]:
         "!/target/*.jar",
         "/*/target/*",
         "!/*/target/*.jar",
+        "/*/*/target/",
         "/out/",
         "/.classpath",
         "/.project",
@@ -37,22 +41,57 @@ def recognise(project: Project) -> Recipe | None:
 
 def build(workspace: Workspace, recipe: Recipe) -> Built:
     poms = re.sub(r"(?s)<(plugins|dependencyManagement)>.*?</\1>", "", _poms(workspace.project))
+    project = workspace.project
+    # The modules are compiled together, so none of them needs to be fetched.
+    modules = {
+        _artifact(re.sub(r"(?s)<parent>.*?(</parent>|\Z)", "", project.text(path)))
+        for path in java.poms(project)
+    }
     declared = [
         name
-        for dependency in re.findall(r"(?s)<dependency>(.*?)</dependency>", poms)
+        for dependency in _DEPENDENCY.findall(poms)
         if not re.search(r"<scope>\s*test\s*<", dependency)
-        for name in re.findall(r"<artifactId>\s*([^<\s]+)", dependency)[:1]
+        if (name := _artifact(dependency)) and name not in modules
     ]
-    flags = ["--batch-mode", "--quiet", f"-Dmaven.repo.local={CACHE}/maven"]
+    flags = ["--batch-mode", "--quiet", f"-Dmaven.repo.local={CACHE}/maven", "--settings=settings.arena.xml"]
     goals = ["dependency:copy-dependencies", f"-DoutputDirectory={FOLDER}/{java.FETCHED}"]
 
     def fetch() -> None:
+        for path in java.poms(project) if len(modules) > 1 else ():
+            text = _DEPENDENCY.sub(
+                lambda found: "" if _artifact(found[0]) in modules else found[0], project.text(path)
+            )
+            workspace.write(path, text)
+        settings, secrets = _proxy_settings()
+        workspace.write("settings.arena.xml", settings)
         for scope in ("compile", "runtime"):
-            workspace.run("mvn", *flags, *goals, f"-DincludeScope={scope}", env=java.FOR_TOOLS)
+            workspace.run("mvn", *flags, *goals, f"-DincludeScope={scope}", env=java.FOR_TOOLS | secrets)
 
     return java.build(workspace, recipe, declared, fetch)
 
 
+def _artifact(text: str) -> str:
+    return "".join(re.findall(r"<artifactId>\s*([^<\s]+)", text)[:1])
+
+
+def _proxy_settings() -> tuple[str, dict[str, str]]:
+    """Return a settings.xml, and the variables that it refers to. The bot can read the file later."""
+    proxies, env = "", dict[str, str]()
+    for protocol, proxy in java.proxies():
+        values = {
+            "id": protocol,
+            "protocol": protocol,
+            "host": proxy.hostname,
+            "username": unquote(proxy.username or ""),
+            "password": unquote(proxy.password or ""),
+            "nonProxyHosts": java.hosts_without_proxy(),
+        }
+        names = {key: f"PROXY_{protocol}_{key}".upper() for key, value in values.items() if value}
+        env |= {name: str(values[key]) for key, name in names.items()}
+        fields = "".join(f"<{key}>${{env.{name}}}</{key}>" for key, name in names.items())
+        proxies += f"<proxy>{fields}<port>{proxy.port or 80}</port></proxy>"
+    return f"<settings><proxies>{proxies}</proxies></settings>", env
+
+
 def _poms(project: Project) -> str:
-    paths = (path for path in project.files if re.fullmatch(r"([^/]+/)?pom\.xml", path))
-    return re.sub(r"(?s)<!--.*?(-->|\Z)", "", "\n".join(map(project.text, paths)))
+    return re.sub(r"(?s)<!--.*?(-->|\Z)", "", "\n".join(map(project.text, java.poms(project))))

@@ -46,8 +46,8 @@ _FOREIGN = {
     ".rkt": ("Racket", "racket {}", ""),
 }
 _INSTEAD = {
-    (".rar", ".7z"): "Pack it as zip or tar.",
-    (".zip", ".tar", ".gz", ".tgz"): "Give one archive by itself.",
+    (".rar",): "Pack it as zip or tar.",
+    (".zip", ".7z", ".tar", ".gz", ".tgz"): "Give one archive by itself.",
     (".class", ".exe", ".pyc", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".html"): "Give the source code.",
 }
 # The endings of sources that need at most one command to build.

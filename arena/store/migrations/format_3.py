@@ -40,6 +40,12 @@ CREATE TABLE gradings (                 -- the marking scheme and the exceptions
     tournament_id INTEGER PRIMARY KEY REFERENCES tournaments ON DELETE CASCADE,
     grading TEXT NOT NULL               -- JSON
 );
+CREATE TABLE answers (                  -- a cache of what each bot plays in the positions that find copies
+    tournament_id INTEGER NOT NULL REFERENCES tournaments ON DELETE CASCADE,
+    key TEXT NOT NULL,                  -- a digest of the bot's files and arguments, and of the divisions
+    answers TEXT NOT NULL,              -- JSON
+    PRIMARY KEY (tournament_id, key)
+);
 
 ALTER TABLE standings RENAME TO disqualifications;
 ALTER TABLE disqualifications ADD COLUMN fault_id INTEGER REFERENCES faults ON DELETE SET NULL;

@@ -1,0 +1,131 @@
+"""Putting the same positions to every bot, and keeping its answers."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from hashlib import sha256
+from multiprocessing.pool import ThreadPool
+from time import monotonic
+
+import msgspec
+
+from arena.base.text import counted
+from arena.bots.bot import Bot
+from arena.build.builder import Builder
+from arena.build.workspace import NotRunnable
+from arena.games import Move
+from arena.games.keys import derive, stand_in_move
+from arena.games.stepping import SteppedMatch
+from arena.match.leg import seated
+from arena.match.player import BotPlayer
+from arena.match.record import Division, Record
+from arena.match.referee import Player, play_match
+from arena.model.tournament import Tournament
+from arena.process.capacity import core_count, how_many_fit
+from arena.process.clock import Starved
+from arena.process.program import Stage
+from arena.store import grading
+from arena.store.home import Home
+from arena.workers.listener import Listener
+from arena.workers.pools import RunOptions, open_builder
+
+Answers = dict[str, Move]
+"""A bot's move in each position that it answered, by the position's name."""
+
+_POSITIONS = 300
+_SECONDS = 30
+"""A slow bot answers only the positions that it reaches in this time."""
+_MOST_MATCHES = 300
+_MOST_FORFEITS = 3
+
+
+def answers_of(home: Home, tournament: Tournament, bots: Sequence[Bot], listener: Listener) -> list[Answers]:
+    """Return each bot's answers. Only bots that have not answered before are run."""
+    divisions = [each.terms for each in tournament.current_divisions]
+    keys = [sha256(msgspec.json.encode([bot.source_hash, bot.args, divisions])).hexdigest() for bot in bots]
+    known = grading.answers(home, tournament)
+    waiting = {key: bot for key, bot in zip(keys, bots, strict=True) if key not in known}
+    if waiting:
+        builder = open_builder(home, RunOptions(), listener, strangers=True)
+        size = min(core_count(), how_many_fit(2 * max(each.limits.memory_mb for each in divisions)))
+        with ThreadPool(size) as threads:
+            asked = threads.imap(lambda bot: _ask(builder, bot, divisions, tournament.seed), waiting.values())
+            for done, (key, answers) in enumerate(zip(waiting, asked, strict=True), 1):
+                listener.progress(done, len(waiting), f"comparing the play of {counted(len(waiting), 'bot')}")
+                if answers is not None:
+                    grading.keep_answers(home, tournament, key, answers)
+                known[key] = answers or {}
+    return [known[key] for key in keys]
+
+
+class _Enough(Exception):
+    pass
+
+
+class _Script:
+    """Makes the same moves whoever is asked, so that every bot meets the same positions."""
+
+    def __init__(self, deal: bytes) -> None:
+        self._deal = deal
+
+    def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
+        pass
+
+    def choose(self, match: SteppedMatch) -> Move:
+        return stand_in_move(self._deal, len(match.moves), match.legal)
+
+    def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
+        pass
+
+
+class _Examiner:
+    """Sits in a bot's seat. It notes what the bot would play, and then follows the script."""
+
+    def __init__(self, bot: BotPlayer, positions: int, seconds: float) -> None:
+        self.answers: Answers = {}
+        self._bot, self._positions, self._ends_at = bot, positions, monotonic() + seconds
+
+    def follow(self, script: _Script, name: str) -> None:
+        self._script, self._name = script, name
+
+    def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
+        self._bot.begin(match, seat, record)
+
+    def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
+        self._bot.finish(match, places)
+
+    def choose(self, match: SteppedMatch) -> Move:
+        if len(self.answers) >= self._positions or monotonic() > self._ends_at:
+            raise _Enough
+        answer = self._bot.choose(match)
+        if len(match.legal) > 1:
+            self.answers[f"{self._name}/{len(match.moves)}"] = answer
+        return self._script.choose(match)
+
+
+def _ask(builder: Builder, bot: Bot, divisions: Sequence[Division], seed: bytes) -> Answers | None:
+    """Return the bot's answers, or None if this machine cannot run it now."""
+    answers: Answers = {}
+    with suppress(NotRunnable, Starved):
+        for index, division in enumerate(divisions):
+            if not bot.plays(division.game, division.seats):
+                continue
+            job, forfeits = builder.job(bot, division.limits.memory_mb), 0
+            with (
+                Stage(builder.sandbox) as stage,
+                seated([job], division, stage) as (player,),
+                suppress(_Enough),
+            ):
+                examiner = _Examiner(player, _POSITIONS // len(divisions), _SECONDS / len(divisions))
+                for number in range(_MOST_MATCHES):
+                    deal = derive(seed, f"copies/{division.name}/{number}")
+                    examiner.follow(script := _Script(deal), f"{index}/{number}")
+                    seats = range(division.seats)
+                    players: list[Player] = [
+                        examiner if seat == number % len(seats) else script for seat in seats
+                    ]
+                    forfeits += len(play_match(division.load_game(), division, deal, players).faults)
+                    if forfeits >= _MOST_FORFEITS:
+                        break
+            answers |= examiner.answers
+        return answers
+    return None

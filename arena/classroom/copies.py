@@ -1,0 +1,142 @@
+"""Which hand-ins are like each other, like a starter kit or like a built-in bot."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from arena.base.bundled import DATA
+from arena.base.errors import SetupError
+from arena.base.text import counted, one_line, some_of
+from arena.bots.bot import Bot
+from arena.bots.names import BUILT_IN
+from arena.bots.starters import KITS, kit_files
+from arena.build.taking import built_in, built_in_files, take_path
+from arena.classroom import likeness
+from arena.classroom.answers import Answers, answers_of
+from arena.classroom.fingerprints import fingerprints
+from arena.classroom.grades import Graded, Grades, Similar
+from arena.model.tournament import Tournament
+from arena.store.home import Home
+from arena.submissions.lookup import entered
+from arena.workers.listener import Listener
+
+_KIT = "the starter kit"
+_LIKE_IN_SOURCE, _LIKE_IN_PLAY = 0.7, 0.9
+_SAME_PLAY, _FEWEST_ANSWERS = 0.98, 30
+_MOST_PAIRS = 20
+
+
+def with_similar(home: Home, tournament: Tournament, grades: Grades, listener: Listener) -> Grades:
+    """Return the grades with `similar` filled in, and with remarks on what was found."""
+    # A team's members have one bot, so any of them stands for all.
+    with_files = {
+        row.listing.id: row
+        for row in grades.rows
+        if row.listing and row.submission and row.submission.source_hash
+    }
+    rows, remarks = [*with_files.values()], []
+    if not rows:
+        return grades
+    try:
+        answers, known_play = _answers(home, tournament, rows, listener)
+    except SetupError as error:
+        answers, known_play = [{} for _ in rows], {}
+        remarks.append(f"The bots were compared by source alone, since none could be run: {error}")
+    known_code = {name: fingerprints(built_in_files(name)[1]) for name in BUILT_IN}
+    known_code[_KIT] = frozenset().union(*(fingerprints({f.name: f for f in kit_files(kit)}) for kit in KITS))
+    given = frozenset().union(*known_code.values())
+    prints = [fingerprints(home.sources.files(row.submission.source_hash)) for row in rows if row.submission]
+    models = [_model_of(*each, given, known_code, known_play) for each in zip(prints, answers, strict=True)]
+    found = [[model] if model else [] for model in models]
+    names = [*map(_name, rows)]
+
+    source = likeness.by_source([each - given for each in prints])
+    play = likeness.by_play([*answers, *known_play.values()])[: len(rows), : len(rows)]
+    pairs = []
+    for a, b in np.argwhere(np.triu((source >= _LIKE_IN_SOURCE) | (play >= _LIKE_IN_PLAY), 1)).tolist():
+        if not (models[a] and models[b]):
+            figures = _figure(source[a, b]), _figure(play[a, b])
+            found[a].append(Similar(_id(rows[b]), *figures))
+            found[b].append(Similar(_id(rows[a]), *figures))
+            pairs.append((names[a], names[b], *figures))
+    by_bot = dict(zip(with_files, found, strict=True))
+    graded = [
+        row._replace(grade=replace(row.grade, similar=by_bot.get(row.listing.id, []))) if row.listing else row
+        for row in grades.rows
+    ]
+    remarks += [*_about_models(names, models), *_about_pairs(pairs)]
+    return grades._replace(rows=graded, remarks=[*grades.remarks, *remarks])
+
+
+def _answers(
+    home: Home, tournament: Tournament, rows: Sequence[Graded], listener: Listener
+) -> tuple[list[Answers], dict[str, Answers]]:
+    """Return each row's answers, and those of the kit and of the built-in bots that answer at once."""
+    known: dict[str, Bot] = {_KIT: take_path(DATA / "bots" / "starters" / "python", home.sources)}
+    known |= {name: built_in(name, home.sources) for name in ("random", "greedy", "careful")}
+    bots = [entered(home, row.entrant) for row in rows if row.entrant]
+    every = iter(answers_of(home, tournament, [*bots, *known.values()], listener))
+    return [next(every) if row.entrant else {} for row in rows], dict(zip(known, every, strict=True))
+
+
+def _model_of(
+    prints: frozenset[int],
+    answers: Answers,
+    given: frozenset[int],
+    known_code: dict[str, frozenset[int]],
+    known_play: dict[str, Answers],
+) -> Similar | None:
+    """Return the kit or the built-in bot that this bot is, in its code or in its play, or None."""
+    agreement = {
+        name: sum(known.get(position) == move for position, move in answers.items()) / len(answers)
+        for name, known in known_play.items()
+        if len(answers) >= _FEWEST_ANSWERS
+    }
+    plays_as = next((name for name, share in agreement.items() if share >= _SAME_PLAY), None)
+    if len(prints) >= likeness.FEWEST_FINGERPRINTS and prints <= given:
+        name = max(known_code, key=lambda name: (len(prints & known_code[name]), -len(known_code[name])))
+        return Similar(name, 1.0, _figure(agreement.get(name, math.nan)))
+    return Similar(plays_as, None, _figure(agreement[plays_as])) if plays_as else None
+
+
+def _figure(share: float) -> float | None:
+    return None if math.isnan(share) else round(float(share), 2)
+
+
+def _id(row: Graded) -> str:
+    """Return what `--person` finds this row by."""
+    return row.person.team or row.person.id or row.person.name
+
+
+def _name(row: Graded) -> str:
+    person = row.person
+    return one_line(person.team or f"{person.name} ({person.id})".removesuffix(" ()").strip())
+
+
+def _about_models(names: Sequence[str], models: Sequence[Similar | None]) -> Iterator[str]:
+    by_text = defaultdict(list)
+    for name, model in zip(names, models, strict=True):
+        if model:
+            by_text[
+                f"The code of {model.to}, unchanged" if model.source else f"Plays as {model.to} does"
+            ].append(name)
+    return (f"{text}: {some_of(own)}." for text, own in by_text.items())
+
+
+def _about_pairs(pairs: Sequence[tuple[str, str, float | None, float | None]]) -> Iterator[str]:
+    if pairs:
+        yield f"Similar: {counted(len(pairs), 'pair')}. That is a reason to look, and no proof."
+    for first, second, *shares in sorted(pairs, key=lambda pair: -(pair[2] or 0) - (pair[3] or 0))[
+        :_MOST_PAIRS
+    ]:
+        told = (
+            f"{kind} {share:.0%}"
+            for kind, share in zip(("source", "play"), shares, strict=True)
+            if share is not None
+        )
+        yield f"  {first} and {second}: {', '.join(told)}"
+    if len(pairs) > _MOST_PAIRS:
+        yield "  --format json has them all."
