@@ -169,5 +169,5 @@ def _jvm_flags(program: str, memory_mb: int) -> list[str]:
         return flags if os.path.basename(program) == "java" else []
     # From JDK 23 on, javac runs the class path's annotation processors only if told to. JDK 21 knows the
     # flag.
-    is_new = is_installed("java") and int(find_toolchain("java").release) >= 21
+    is_new = is_installed("java") and find_toolchain("java").release >= 21
     return [*(f"-J{flag}" for flag in flags), *(["-proc:full"] if is_new else [])]

@@ -26,7 +26,10 @@ def read_sheets(data: bytes) -> list[list[list[str]]]:
                 )
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names]
+        sheets = [
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in names
+        ]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise BadInput(
             f"it cannot be read as a workbook ({one_line(str(error)[:100])}). "

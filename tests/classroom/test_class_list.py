@@ -79,7 +79,7 @@ def test_gradebooks_and_their_oddities(read, text, person):
         ("id,name\n2.02701E+11,Jane\n", "a spreadsheet has rounded"),
         ("id;name\n1;Paweł Żółć\n".encode("cp1250"), 'Save it as "CSV UTF-8"'),
         ("id;name\n1;Zoë Müller\n".encode("cp1252"), 'Save it as "CSV UTF-8"'),
-        (b"PK\3\4", "Save the class list as CSV"),
+        (b"PK\3\4", "Save the class list as .xlsx"),
         (b"id,name\n" + b"7,Jane\n" * 1_500_000, "larger than 10 MB"),
     ],
     ids=lambda value: str(value)[:20],

@@ -161,6 +161,6 @@ def test_greeting_gives_the_fault_of_a_bot_that_does_not_start():
 
 def test_a_game_that_places_too_few_seats_is_named_and_gives_no_record(monkeypatch):
     table = division()
-    monkeypatch.setattr(type(new_match(table.game, seats=2).state), "places", lambda state: [1])
+    monkeypatch.setattr(type(new_match(table.game, seats=2)), "places", lambda state: [1])
     with pytest.raises(SetupError, match=r"gave \[1\] from places"):
         match(table, [bot(), bot()])

@@ -152,12 +152,12 @@ def _global_usings(settings: str, *, is_implicit: bool) -> str:
     return "".join(f"global using {each};\n" for each in dict.fromkeys(usings))
 
 
-def _constants(settings: str, release: object) -> list[str]:
+def _constants(settings: str, release: int) -> list[str]:
     """Return the symbols that `#if` sees in a release build."""
     own = "TRACE"
     for value in re.findall(r"<DefineConstants>([^<]{0,2000})<", settings):
         own = value.replace("$(DefineConstants)", own)[:10_000]
-    frameworks = [f"NET{each}_0_OR_GREATER" for each in range(5, int(str(release)) + 1)]
+    frameworks = [f"NET{each}_0_OR_GREATER" for each in range(5, release + 1)]
     return [
         *re.findall(r"(?<![$(\w])[A-Za-z_]\w*", own),
         "RELEASE",
