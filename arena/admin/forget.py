@@ -13,7 +13,7 @@ from arena.store.forgetting import Traces
 from arena.store.home import Home
 from arena.store.loading import load
 from arena.submissions.owners.erasing import InClass, erase_from_class, find_in_class
-from arena.submissions.owners.exceptions import erasing_exceptions
+from arena.submissions.owners.exceptions import erasing_exceptions, has_exception
 
 
 def forget_person(home: Home, author: str, confirm: Confirm) -> None:
@@ -34,7 +34,8 @@ def _traces_of(home: Home, author: str) -> tuple[Traces, InClass]:
         raise BadInput("--author is empty. Give the name that `arena bots` or `arena token list` shows.")
     in_class = find_in_class(home, author)
     traces = forgetting.find_traces(home, author, in_class.names, in_class.bots)
-    if not (traces.bots or traces.tokens or traces.entrants or in_class.is_listed or in_class.shared):
+    is_in_class = in_class.is_listed or in_class.shared or has_exception(home, author)
+    if not (traces.bots or traces.tokens or traces.entrants or is_in_class):
         known = suggestion(author, forgetting.authors(home))
         raise BadInput(f"this home holds nothing by {quoted(author)}. {known}")
     return traces, in_class

@@ -6,7 +6,7 @@ import stat
 import subprocess
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -98,7 +98,7 @@ def fetch_repository(url: str, limits: SizeLimits) -> Iterator[Fetched]:
 
 
 def _fetch_submodules(folder: str, address: str, limits: SizeLimits) -> None:
-    """Fetch the submodules that anyone could. Raises BadInput if that fails.
+    """Fetch the submodules that anyone could. The others stay empty, since the bot may not need them.
 
     The bot's author chooses their addresses. With the user's credentials, or from the user's disk, that
     could put a teacher's private solution into a student's bot.
@@ -128,21 +128,13 @@ def _fetch_submodules(folder: str, address: str, limits: SizeLimits) -> None:
     }
     env["GIT_ALLOW_PROTOCOL"] = ":".join(["https", *re.findall("^(http|git)://", address)])
     git = ["git", *(word for key, value in settings.items() for word in ("-c", f"{key}={value}"))]
-    try:
-        done = run_trusted(
+    with suppress(subprocess.TimeoutExpired):
+        run_trusted(
             [*git, "submodule", "--quiet", "update", "--init", "--recursive", "--depth=1"],
             seconds=_CLONE_SECONDS,
             env=env,
             cwd=folder,
             check=lambda: _check_clone(folder, limits),
-        )
-    except subprocess.TimeoutExpired:
-        raise BadInput("its submodules took over five minutes. Submit an archive instead.") from None
-    if done.returncode:
-        cause = one_line(decoded(done.stderr).strip().partition("\n")[0])
-        raise BadInput(
-            f"git could not fetch its submodules ({cause}). Only public ones are fetched: "
-            "clone it yourself with --recurse-submodules, and submit the folder."
         )
 
 

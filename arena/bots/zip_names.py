@@ -2,6 +2,7 @@
 
 import zipfile
 from contextlib import suppress
+from itertools import islice
 from pathlib import PurePosixPath
 
 from arena.base.text import decode_text
@@ -30,8 +31,10 @@ def names_in(archive: zipfile.ZipFile) -> list[str]:
     names = [each.filename for each in entries]
     unclear = {}
     for index, entry in enumerate(entries):
-        if not entry.flag_bits & 0x800 and not entry.orig_filename.isascii():
-            written = entry.orig_filename.encode("cp437")
+        # zipfile has changed the name if the archive also holds it in Unicode.
+        is_known = entry.flag_bits & 0x800 or entry.filename != entry.orig_filename
+        if not (is_known or entry.filename.isascii()):
+            written = entry.filename.encode("cp437")
             try:
                 # macOS writes UTF-8 names without saying so.
                 names[index] = written.decode()
@@ -45,7 +48,8 @@ def names_in(archive: zipfile.ZipFile) -> list[str]:
             readings.append({index: written.decode(page) for index, written in unclear.items()})
 
     def mentions(reading: dict[int, str]) -> int:
-        words = {PurePosixPath(part).stem for name in [*reading.values()][:100] for part in name.split("/")}
+        parts = (part for name in reading.values() for part in name.split("/") if not part.isascii())
+        words = {PurePosixPath(part).stem for part in islice(parts, _MOST_SOURCES)}
         return sum(word in code for word in words if not word.isascii())
 
     best = max(readings, key=mentions)

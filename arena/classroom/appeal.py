@@ -43,7 +43,7 @@ def mark_lines(row: Graded) -> list[str]:
     grade = row.grade
     if grade.mark is None:
         return []
-    unsettled = "" if grade.settled else ", which more matches could still change"
+    unsettled = "" if grade.settled else " (not settled: more deals could give another)"
     return [f"Mark: {grade.mark:g}{unsettled}", *(one_line(f"  {part}") for part in grade.parts)]
 
 

@@ -119,14 +119,22 @@ def _keys(headers: Sequence[str], below: Sequence[Sequence[str]]) -> list[str] |
     # Moodle translates its headers, and keeps their order.
     if below and all(headers[:2]) and not re.search(r"[\d@]", "".join(headers[:6])):
         if len(keys) >= 5 and all(re.fullmatch(_PARTICIPANT + r"\d+", row[0]) for row in below):
-            later = (
-                "team" if is_group_header(key) else key if key in ("alias", *_TEAMS) else ""
-                for key in keys[2:]
-            )
+            cells = [[row[index] for row in below if index < len(row)] for index in range(len(keys))]
+            later = [_worksheet_key(keys[index], cells[index], index) for index in range(2, len(keys))]
             return ["identifier", "fullname", *later]
         if len(keys) >= 6 and all(len(row) > 5 and "@" in row[5] for row in below):
             return ["firstname", "lastname", "idnumber", "", "", "email", *[""] * (len(keys) - 6)]
     return None
+
+
+def _worksheet_key(key: str, cells: Sequence[str], index: int) -> str:
+    if is_group_header(key) or key in ("alias", *_TEAMS):
+        return "alias" if key == "alias" else "team"
+    # A site may show an id number and an address after the name.
+    for kind, pattern in (("emailaddress", r"\S+@\S+"), ("idnumber", r"[\w-]{0,20}\d{3}[\w-]{0,20}")):
+        if index < 5 and any(cells) and all(re.fullmatch(pattern, cell) for cell in cells if cell):
+            return kind
+    return ""
 
 
 def _people(sheet: _Sheet) -> Iterator[tuple[int, Person]]:
@@ -134,7 +142,7 @@ def _people(sheet: _Sheet) -> Iterator[tuple[int, Person]]:
     is_worksheet = "identifier" in sheet.keys and "fullname" in sheet.keys
     kept = (*_IDS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *_ALSO_KEPT)
     rows = [cells for _, cells in sheet.rows]
-    grade, times = grade_columns(sheet.headers, rows) if is_worksheet else (None, [])
+    grade, maximum, times = grade_columns(sheet.headers, rows) if is_worksheet else (None, None, [])
     has_decimal_comma = any(re.fullmatch(r"\d+,\d\d?", cell) for cells in rows for cell in cells)
     grade_header = "" if grade is None else sheet.headers[grade].strip()
     for last_line, written in sheet.rows:
@@ -179,6 +187,7 @@ def _people(sheet: _Sheet) -> Iterator[tuple[int, Person]]:
                 "," if has_decimal_comma else ".",
                 grade_header,
                 {sheet.headers[index].strip(): cells[index] for index in times},
+                maximum,
             ),
         )
         _require_whole(line, person)

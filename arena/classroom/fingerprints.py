@@ -1,19 +1,23 @@
-"""Fingerprints of source code that renaming, reordering and comments do not change."""
+"""Fingerprints of source code that renaming, reordering and comments do not change.
 
+A real lexer can take hours over a stranger's file. These patterns read each character once.
+"""
+
+import keyword
+import re
 from collections.abc import Mapping
-from functools import cache, lru_cache
 from pathlib import Path
-
-from pygments.lexer import Lexer
-from pygments.lexers import get_lexer_for_filename
-from pygments.token import Comment, Keyword, Name, String, is_token_subtype
 
 from arena.bots.project import SUFFIXES, Project, suffix_of
 
 _RUN = 10
 """How many tokens in a row make one fingerprint."""
 _MOST_CHARACTERS = 200_000
-_LIKE = {".cjs": ".js", ".mjs": ".js", ".mts": ".ts", ".pl": ".pm"}
+_KEYWORDS = {*keyword.kwlist, "case", "const", "do", "fn", "func", "function", "let", "new", "switch", "var"}
+_STRING = r"""(?P<quote>["'])(?P<text>(?:\\.|(?!(?P=quote)).)*+)(?P=quote)?"""
+_TOKEN = rf"|(?P<name>[^\W\d]\w*+)|{_STRING}|(?P<other>\d[\w.]*+|[^\s;])"
+_IN_SCRIPTS = re.compile(r"#.*|(?P<long>\"{3}|'{3})(?s:.*?)(?:(?P=long)|\Z)" + _TOKEN)
+_IN_OTHERS = re.compile(r"//.*|/\*(?s:.*?)(?:\*/|\Z)" + _TOKEN)
 
 
 def fingerprints(files: Mapping[str, Path]) -> frozenset[int]:
@@ -22,24 +26,15 @@ def fingerprints(files: Mapping[str, Path]) -> frozenset[int]:
     found: set[int] = set()
     for path in sorted(project.code(*SUFFIXES), key=lambda path: files[path].stat().st_size):
         text = project.text(path)[:left]
-        found |= _of_text(suffix_of(path), text)
+        pattern = _IN_SCRIPTS if suffix_of(path) in (".py", ".rb", ".pl", ".sh") else _IN_OTHERS
+        tokens = [*filter(None, map(_token, pattern.finditer(text)))]
+        found |= {hash(tuple(tokens[start : start + _RUN])) for start in range(len(tokens) - _RUN + 1)}
         if not (left := left - len(text)):
             break
     return frozenset(found)
 
 
-@cache
-def _lexer(suffix: str) -> Lexer:
-    return get_lexer_for_filename(f"bot{_LIKE.get(suffix, suffix)}")
-
-
-# Most of a class's files are a kit's, unchanged.
-@lru_cache(maxsize=64)
-def _of_text(suffix: str, text: str) -> frozenset[int]:
-    tokens = [
-        "name" if is_token_subtype(kind, Name) or is_token_subtype(kind, Keyword.Type) else value.strip()
-        for kind, value in _lexer(suffix).get_tokens(text)
-        if value.strip(" \t\r\n\"';")
-        and not any(is_token_subtype(kind, each) for each in (Comment, String.Doc))
-    ]
-    return frozenset(hash(tuple(tokens[start : start + _RUN])) for start in range(len(tokens) - _RUN + 1))
+def _token(found: re.Match[str]) -> str | None:
+    if name := found["name"]:
+        return name if name in _KEYWORDS else "name"
+    return found["text"] or found["other"]

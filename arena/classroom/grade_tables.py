@@ -73,14 +73,24 @@ def gradebook(grades: Grades, title: str, latest: Sequence[Person]) -> str:
     everyone = [newer.get((row.person.id, row.person.name), row.person) for row in grades.rows]
     if len({tuple(person.columns) for person in everyone}) > 1:
         everyone = [row.person for row in grades.rows]
-    form = everyone[0].form
+    form, best = everyone[0].form, max(row.grade.mark or 0 for row in grades.rows)
+    if form.maximum is not None and best > form.maximum:
+        raise BadInput(
+            f"the best mark is {best:g}, and the worksheet's maximum grade is {form.maximum:g}. "
+            "Change [marks], or give a new worksheet with `arena submit --people FILE`."
+        )
     rows = [
-        _gradebook_row(person, f"{row.grade.mark:.10g}".replace(".", form.decimal_sign), title)
+        _gradebook_row(person, _mark_text(row).replace(".", form.decimal_sign), title)
         for person, row in zip(everyone, grades.rows, strict=True)
     ]
     return as_csv(
         [[cell for _, cell in row] for row in rows], [header for header, _ in rows[0]], form.separator
     )
+
+
+def _mark_text(row: Graded) -> str:
+    """Work that has not been matched or checked gets an empty cell, since a 0 would look like a result."""
+    return "" if any(each.part == "waiting" for each in row.grade.parts) else f"{row.grade.mark:.10g}"
 
 
 def _gradebook_row(person: Person, mark: str, title: str) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from arena.base.errors import BadInput, located
-from arena.base.text import counted, listed
+from arena.base.text import counted, listed, one_line, some_of
 from arena.boards.against import Key, shares_against_one
 from arena.boards.rated import Rated, Row, tournament_boards
 from arena.bots.names import name_key
@@ -82,6 +82,8 @@ class Graded(NamedTuple):
     is_waiting: bool = False
     """Whether the person's latest work has not played yet."""
     excuse: Excuse | None = None
+    is_in_doubt: bool = False
+    """Whether the person has no bot, although one may be theirs."""
 
 
 class Grades(NamedTuple):
@@ -109,6 +111,8 @@ def grade_class(home: Home, tournament: Tournament, against: str | None = None) 
         remarks.append(
             f"{tournament.name} is missing {counted(missing, 'match')}, so these grades are not final."
         )
+    if unclear := [one_line(row.person.name or row.person.id) for row in rows if row.is_in_doubt]:
+        remarks.append(f"It is not clear which hand-in counts for {some_of(unclear)}. Their rows say why.")
     waiting = sum(row.is_waiting for row in rows)
     if waiting:
         hint = "Play it in a new tournament." if tournament.closed_at else "Run again."
@@ -194,6 +198,8 @@ def _with_terms(row: Graded, work: Counted) -> Graded:
 
 def _marked(row: Graded, scheme: Scheme, scores: _Scores, opponents: dict[str, Entrant]) -> Marked:
     grade, is_pending = row.grade, row.submission is not None and row.submission.status == "pending"
+    if row.is_in_doubt:
+        return Marked([Part("waiting", 0, "it is not clear which hand-in counts")], settled=False)
     if is_pending and grade.status == "ok":
         return Marked([Part("waiting", 0, "its check has not ended")], settled=False)
     if grade.status != "ok":
@@ -209,7 +215,9 @@ def _grade(
     person, listing, doubt = owned
     grade = Grade(person.id or None, person.name, person.team or None)
     if listing is None:
-        return Graded(replace(grade, reason=doubt or "no file was handed in"), person)
+        return Graded(
+            replace(grade, reason=doubt or "no file was handed in"), person, is_in_doubt=bool(doubt)
+        )
     deadline, since = tournament.window
     latest, entrant = max(listing.submissions, key=lambda each: each.order), _entrant_of(listing, entrants)
     played = [each for each in listing.submissions if entrant and each.source_hash == entrant.source_hash]
@@ -235,7 +243,7 @@ def _grade(
         is_waiting = tournament.admits != "listed" and not (tournament.format.is_seeded and seeded)
         if tournament.source_id and tournament.admits == "listed":
             reason = "it did not qualify"
-        elif not is_waiting:
+        elif tournament.closed_at or not is_waiting:
             reason = f"it is not among the entrants of {tournament.name}"
         return Graded(
             replace(grade, status="ok", reason=reason, late=due.is_late(deadline)),

@@ -35,7 +35,7 @@ def by_source(prints: Sequence[Collection[int]]) -> Table:
     """
     counts = Counter(each for own in prints for each in own)
     shared = _shared(
-        prints, {each: 1.0 for each, count in counts.items() if count <= max(4, len(prints) / 5)}
+        prints, {each: 1.0 for each, count in counts.items() if count <= max(3, len(prints) / 5)}
     )
     smaller = np.minimum.outer(shared.diagonal(), shared.diagonal())
     return shared / np.where(smaller >= FEWEST_FINGERPRINTS, smaller, np.nan)

@@ -87,7 +87,8 @@ def _files(owned: Owned) -> str | None:
     """Return the hash of the work that counts for this person."""
     if owned.bot is None:
         return None
-    return (owned.bot.current() or owned.bot.submissions[-1]).source_hash
+    files = (owned.bot.current() or owned.bot.submissions[-1]).source_hash
+    return f"{files}, retired" if owned.bot.is_retired else files
 
 
 def _described(owned: Owned | None, everyone: Sequence[Owned]) -> str:
@@ -96,7 +97,7 @@ def _described(owned: Owned | None, everyone: Sequence[Owned]) -> str:
     version = (owned.bot.current() or owned.bot.submissions[-1]).version[:7] or "not taken"
     is_shared = owned.bot.team or sum(each.bot == owned.bot for each in everyone) > 1
     whose = f"the work of {owned.person.team or 'their group'}" if is_shared else "their own work"
-    return one_line(f"{whose} ({version})")
+    return one_line(f"{whose} ({version}{', retired' if owned.bot.is_retired else ''})")
 
 
 def _shown(person: Person) -> str:

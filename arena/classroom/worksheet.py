@@ -32,8 +32,10 @@ def is_default_group(name: str) -> bool:
     return folded(name) in _NO_TEAMS
 
 
-def grade_columns(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[int | None, list[int]]:
-    """Return the index of the grade's column, and the indexes of the times of last change after it.
+def grade_columns(
+    headers: Sequence[str], rows: Sequence[Sequence[str]]
+) -> tuple[int | None, float | None, list[int]]:
+    """Return the index of the grade's column, the maximum grade, and the indexes of the times of change.
 
     The grade comes just before the maximum grade, which is one number in every row.
     """
@@ -45,4 +47,9 @@ def grade_columns(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> tupl
     keys = [*map(folded, headers)]
     grade = keys.index("grade") if "grade" in keys else None if maximum is None else maximum - 1
     later = range(len(headers) if grade is None else grade + 1, len(headers))
-    return grade, [index for index in later if columns[index] and all(map(_TIME.fullmatch, columns[index]))]
+    most = None if maximum is None else float(min(columns[maximum]).replace(",", "."))
+    return (
+        grade,
+        most,
+        [index for index in later if columns[index] and all(map(_TIME.fullmatch, columns[index]))],
+    )

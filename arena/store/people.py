@@ -21,6 +21,8 @@ class ListForm(Struct, frozen=True):
     """In Moodle's worksheet, the header of the column that takes the mark."""
     times: dict[str, str] = field(default_factory=dict)
     """In Moodle's worksheet, this row's times of last change, by header."""
+    maximum: float | None = None
+    """In Moodle's worksheet, the highest grade that the assignment takes."""
 
 
 class Person(Struct, frozen=True):

@@ -157,19 +157,18 @@ class Entry(Settings):
 
 
 Points = Annotated[float, Field(ge=0, le=10**6)]
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class ScoreTable(Settings):
     against: str
-    from_: Share = Field(alias="from")
-    to: Share
+    from_: float = Field(alias="from")
+    to: float
     points: Points
 
     @model_validator(mode="after")
     def _rises(self) -> Self:
-        if self.from_ >= self.to:
-            raise BadInput('"from" must be below "to". They are scores, such as 0.35 and 0.50.')
+        if not 0 <= self.from_ < self.to <= 1:
+            raise BadInput('"from" must be below "to". They are shares from 0 to 1, such as 0.35 and 0.50.')
         return self
 
 

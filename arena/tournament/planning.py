@@ -105,7 +105,7 @@ def make_plan(
         grading=settings.grading,
     )
     with located(shown_as and f"{shown_as}, exceptions"):
-        check_exceptions(home, settings.grading.exceptions)
+        check_exceptions(home, settings.grading.exceptions, without_bots.window)
     lineup = choose_lineup(home, without_bots, settings, Origin(folder, shown_as, copy_to))
     check_marks(settings.grading.marks, lineup.opponents or [bot.name for bot in lineup.bots], shown_as)
     return replace(without_bots, lineup=lineup)

@@ -154,6 +154,7 @@ def test_a_csproj_has_its_usings_constants_and_removed_sources(tmp_path):
     settings = """<PropertyGroup><DefineConstants>$(DefineConstants);FAST</DefineConstants></PropertyGroup>
         <PropertyGroup Condition="'$(Configuration)' == 'Debug'">
         <DefineConstants>SLOW</DefineConstants></PropertyGroup>
+        <ItemGroup Condition="'$(Configuration)' == 'Debug'" />
         <ItemGroup><Using Include="System.Console" Static="true" /><Using Alias="T" Include="System.String" />
         <!-- <Compile Remove="Program.cs" /> --><Compile Remove="Old\\**;*Draft.cs" /></ItemGroup>"""
     files = {

@@ -56,7 +56,7 @@ def test_the_scheme_changes_marks_and_plays_nothing_again_even_after_closing(tau
     run(taught, "[marks]\nworks = 40\nlate = -10.5\n")
     assert column(taught, "mark") == [40, 29.5, 29.5, 29.5, 0]
     assert column(taught, "late") == [False, True, True, True, False]
-    assert taught.export("class")[: len(matches)] == matches
+    assert [each for each in taught.export("class") if each["id"] <= len(matches)] == matches
     taught("close", "class", "--out", "audit.jsonl")
     run(taught, "[marks]\nworks = 50\nlate = -60\nbeats = { greedy = 5 }\n")
     assert column(taught, "mark") == [50, 0, 0, 0, 0]
@@ -72,6 +72,7 @@ def test_the_scheme_changes_marks_and_plays_nothing_again_even_after_closing(tau
 def test_exceptions_decide_what_plays_and_stay_private(taught):
     assert "nobody in the class" in run(taught, EXCEPTIONS.replace("41057", "49999"), code=2).stderr
     assert "no version 3" in run(taught, EXCEPTIONS.replace("= 1", "= 3"), code=2).stderr
+    assert "no extension" in run(taught, EXCEPTIONS.replace("2020", "2019"), code=2).stderr
     assert "same bot" in run(taught, f"{EXCEPTIONS}red = {{ version = 1 }}", code=2).stderr
     run(taught, f"[marks]\nworks = 40\n{EXCEPTIONS}")
     assert column(taught, "status") == ["ok", "ok", "ok", "late", "missing"]
@@ -193,3 +194,36 @@ def test_copies_are_found_and_kits_are_named_and_no_note_says_so(arena):
     assert (again.stdout, "Sandbox" in again.stderr) == (shown.stdout, False)
     arena("feedback", "class", "notes")
     assert b"s8" not in (arena.folder / "notes" / "s0.txt").read_bytes()
+
+
+def test_an_exception_is_forgotten_after_its_person_has_left_the_list(taught):
+    run(taught, '[exceptions]\n41097 = { deadline = 2020-04-01, reason = "measles" }')
+    taught("submit", "--people", taught.write("new.csv", PEOPLE.replace("41097,Ed Oh,\n", "")))
+    taught("forget", "--author", "41097", "--yes")
+    assert b"measles" not in everything_in(taught.home)
+
+
+def test_what_could_be_two_peoples_gets_no_mark_and_no_exception(arena):
+    arena.write("class.csv", "id,name,team\n1,Sam Lee,\n2,Sam Lee,\n3,Al Bo,1\n")
+    arena.write("in/Sam Lee.py", player(1))
+    arena("submit", "--each", "in", "--people", "class.csv", *QUICK)
+    assert (
+        "both a person and a team" in run(arena, "[exceptions]\n1 = { deadline = 2020-04-01 }", code=2).stderr
+    )
+    run(arena, "[marks]\nworks = 1")
+    book = arena("grades", "class", "--format", "gradebook")
+    assert book.stdout.splitlines()[1:] == ["1,Sam Lee,", "2,Sam Lee,", "3,Al Bo,0"]
+    assert "not clear which hand-in counts for Sam Lee" in book.stderr
+
+
+def test_a_worksheets_id_number_names_a_person_and_its_maximum_bounds_the_marks(arena):
+    listed = (
+        "ID,Name des Kindes,ID-Nummer,Status,Bewertung,Bestwertung\nTeilnehmer/in88009,Ida "
+        "Roe,774109,x,,10.00\n"
+    )
+    arena("submit", "--people", arena.write("class.csv", listed))
+    arena.write("in/774109.py", player(1))
+    arena("submit", "--each", "in", "--anonymous", *QUICK)
+    run(arena, "[marks]\nworks = 11")
+    assert [(row["id"], row["mark"]) for row in grades(arena)] == [("88009", 11)]
+    assert "maximum grade is 10" in arena.error("grades", "class", "--format", "gradebook")

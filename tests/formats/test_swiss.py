@@ -174,3 +174,13 @@ def test_it_has_no_result_before_it_has_seeds(tmp_path):
     with Home(tmp_path) as home:
         unseeded = replace(played.play(home, "t", SEVEN, GAMES, kind="swiss"), seeds=())
     assert (unseeded.standings.is_finished, unseeded.standings.outcome) == (False, "it has not begun")
+
+
+def test_a_round_that_is_decided_without_a_match_has_a_result(arena):
+    dead = {"name": "dead", "bot": str(arena.write("dead.py", "raise SystemExit(1)"))}
+    for seed in (1, 2, 3):
+        play(
+            arena.home, name=f"t{seed}", format="swiss", rounds=1, seed=seed, bots=["greedy", dead, "random"]
+        )
+        with Home(arena.home) as home:
+            assert load_named(home, f"t{seed}").standings.is_finished

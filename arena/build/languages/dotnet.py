@@ -15,6 +15,7 @@ from arena.process.toolchains import find_toolchain
 
 SUFFIXES = (".cs",)
 
+_MOST_ITEMS = 300
 _USINGS = ("", ".Collections.Generic", ".IO", ".Linq", ".Net.Http", ".Threading", ".Threading.Tasks")
 
 
@@ -131,12 +132,18 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
 def _settings(project: Project, path: str) -> str:
     """Return a project file without its comments, and without the groups that are only for debugging."""
     text = re.sub(r"(?s)<!--.*?(-->|\Z)", "", project.text(path))
-    return re.sub(r"(?s)<(\w+Group)\s+Condition=\"[^\"]{0,200}==\s*'Debug.*?(</\1>|\Z)", "", text)
+    return re.sub(
+        r"(?s)<(\w+Group)\s+Condition=\"[^\"]{0,200}==\s*'Debug[^\"]{0,200}\"\s*>.*?(</\1>|\Z)", "", text
+    )
 
 
 def _items(settings: str, name: str) -> list[dict[str, str]]:
-    """Return the attributes of each item with this name."""
+    """Return the attributes of each item with this name. Raises NotRunnable if there are too many."""
     tags = re.findall(rf"<{name}\s([^<>]{{1,2000}})>", settings)
+    if sum(1 + tag.count(";") for tag in tags) > _MOST_ITEMS:
+        raise NotRunnable(
+            "build", f"its projects list over {_MOST_ITEMS} {name} items. Use wildcards, or a bot.toml"
+        )
     return [dict(re.findall(r'\b(\w+)\s*=\s*"([^"]*)"', tag)) for tag in tags]
 
 
@@ -171,6 +178,7 @@ def _constants(settings: str, release: int) -> list[str]:
 def _removed_sources(project: Project, file: str) -> set[str]:
     """Return the sources that the project's `Compile Remove` leaves out, and no later `Include` adds."""
     folder, removed = PurePosixPath("/", file).parent, set[str]()
+    sources = project.ending_in(".cs")
     for item in _items(_settings(project, file), "Compile"):
         for key, change in (("Remove", removed.update), ("Include", removed.difference_update)):
             patterns = [
@@ -180,7 +188,7 @@ def _removed_sources(project: Project, file: str) -> set[str]:
             for pattern in (posixpath.normpath(folder / each) for each in patterns):
                 change(
                     path
-                    for path in project.ending_in(".cs")
+                    for path in sources
                     if fnmatchcase(f"/{path}", pattern.replace("**/", "*"))
                     if "**" in pattern or path.count("/") + 1 == pattern.count("/")
                 )
@@ -213,7 +221,9 @@ def _sources(project: Project, files: list[str]) -> list[str]:
     if not files:
         return project.code(".cs")
     owners = {PurePosixPath(path).parent: path for path in [*project.ending_in(".csproj"), *files]}
-    removed = {path for file in files for path in _removed_sources(project, file)}
+    removing = [file for file in files if re.search(r"<Compile\s+Remove", project.text(file))]
+    _items("".join(_settings(project, file) for file in removing), "Compile")
+    removed = {path for file in removing for path in _removed_sources(project, file)}
     return [
         path
         for path in project.ending_in(".cs")

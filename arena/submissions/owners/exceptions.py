@@ -33,14 +33,16 @@ def numbered_versions(bot: Listing) -> dict[int, Submission]:
     return dict(enumerate(distinct.values(), 1))
 
 
-def check_exceptions(home: Home, exceptions: Sequence[Excuse]) -> None:
-    """Raise BadInput for an exception that names nobody, or a version that does not exist."""
+def check_exceptions(home: Home, exceptions: Sequence[Excuse], window: Window) -> None:
+    """Raise BadInput for an exception that names nobody, a version that does not exist or an earlier deadline."""
     everyone = owners(people.records(home))[0] if exceptions else []
     earlier: dict[int, Excuse] = {}
     for excuse in exceptions:
         bot = require_owners(everyone, excuse.who)[0].bot
         versions = numbered_versions(bot) if bot else {}
         with located(quoted(excuse.who)):
+            if excuse.deadline and window.deadline and excuse.deadline < window.deadline:
+                raise BadInput("its deadline is before the class's, so it is no extension. Check the date.")
             if excuse.version and excuse.version not in versions:
                 raise BadInput(
                     f"there is no version {excuse.version} among {counted(len(versions), 'version')}. "
@@ -100,6 +102,13 @@ def counted_bots(home: Home, terms: Grading, window: Window) -> list[Listing]:
 
 def bots_in(home: Home, tournament: TournamentInfo) -> list[Listing]:
     return counted_bots(home, grading.of_tournament(home, tournament), tournament.window)
+
+
+def has_exception(home: Home, who: str) -> bool:
+    every = (grading.of_tournament(home, each) for each in tournaments.every(home))
+    return any(
+        excuse.who.casefold() == who.strip().casefold() for terms in every for excuse in terms.exceptions
+    )
 
 
 @contextmanager
