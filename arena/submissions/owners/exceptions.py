@@ -34,7 +34,7 @@ def numbered_versions(bot: Listing) -> dict[int, Submission]:
 
 
 def check_exceptions(home: Home, exceptions: Sequence[Excuse], window: Window) -> None:
-    """Raise BadInput for an exception that names nobody, a version that does not exist or an earlier deadline."""
+    """Raise BadInput for an exception that names nobody, an unknown version or an earlier deadline."""
     everyone = owners(people.records(home))[0] if exceptions else []
     earlier: dict[int, Excuse] = {}
     for excuse in exceptions:
