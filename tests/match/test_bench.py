@@ -25,14 +25,7 @@ for line in sys.stdin:
     elif message["type"] == "turn":
         print(json.dumps({"id": message["id"], "move": message["legal"][0], "note": own}), flush=True)
 """
-WAKES_ITSELF = """
-import ctypes, signal
-libc, timer = ctypes.CDLL(None), ctypes.c_void_p()
-event = (ctypes.c_int * 16)(0, 0, signal.SIGCONT, 0)
-libc.timer_create(1, event, ctypes.byref(timer))
-libc.timer_settime(timer, 0, (ctypes.c_long * 4)(0, 100_000_000, 2, 0), None)
-signal.signal(signal.SIGCONT, lambda *_: sum(range(10**10)))
-"""
+COMPUTES_WHEN_WOKEN = "import signal; signal.signal(signal.SIGCONT, lambda *_: sum(range(10**10)))"
 
 
 @pytest.fixture
@@ -87,9 +80,10 @@ def test_those_that_rest_hold_no_more_than_one_bots_memory(bench):
 
 @pytest.mark.vm
 def test_one_that_dies_or_wakes_itself_while_it_rests_is_replaced_without_a_fault(bench):
-    first = processes_at(bench, [0], WAKES_ITSELF)
+    first = processes_at(bench, [0], COMPUTES_WHEN_WOKEN)
     waiting = eventually(lambda: len(found := resting()) == 2 and found)
     waiting[0].kill()
+    waiting[1].resume()  # as a timer of its own could
     assert eventually(lambda: not any(each.is_running() for each in waiting))
     second = processes_at(bench, [1])
     assert second.isdisjoint(first)
