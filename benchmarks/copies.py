@@ -40,7 +40,7 @@ def measure(folder: Path, seed: int) -> tuple[list[str], int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("seeds", nargs="*", type=int, default=[1, 2, 3], help="one for each class")
+    parser.add_argument("seeds", nargs="*", type=int, default=[4, 5, 6, 7], help="one for each class")
     for seed in parser.parse_args().seeds:
         with tempfile.TemporaryDirectory() as folder:
             missed, false_pairs = measure(Path(folder), seed)

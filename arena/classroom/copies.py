@@ -24,7 +24,7 @@ from arena.submissions.lookup import entered
 from arena.workers.listener import Listener
 
 _KIT = "the starter kit"
-_LIKE_IN_SOURCE, _LIKE_IN_PLAY = 0.7, 0.9
+_LIKE_IN_SOURCE, _LIKE_IN_PLAY = 0.7, 0.97
 _SAME_PLAY, _FEWEST_ANSWERS = 0.98, 30
 _MOST_PAIRS = 20
 
