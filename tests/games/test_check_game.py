@@ -9,7 +9,7 @@ from typing import Literal, NotRequired, TypedDict
 import pytest
 
 from arena.base.bundled import PACKAGE
-from arena.games import Option, Picture, SeatPicture, get_game, testing
+from arena.games import Option, Picture, SeatPicture, get_game
 from arena.games.testing import check_game
 from tests.games.plugin.high_card import GAME, HighCard
 
@@ -147,8 +147,7 @@ BROKEN = [
 
 
 @pytest.mark.parametrize(("game", "cause"), BROKEN, ids=[cause for _, cause in BROKEN])
-def test_a_broken_game_is_refused_with_the_cause(monkeypatch, game, cause):
-    monkeypatch.setattr(testing, "_MOST_MOVES", 100)
+def test_a_broken_game_is_refused_with_the_cause(game, cause):
     with pytest.raises(AssertionError, match=f"^high-card.*{cause}"):
         check_game(game)
 

@@ -45,7 +45,8 @@ def test_only_the_catalogue_names_a_game(game):
         for path in files_outside(game)
         if name.search(re.sub(r"(?m)^ +arena .*", "", path.read_text()))
     ]
-    assert naming == ["games/catalogue.py"]
+    # OpenSpiel has a Crazy Eights of its own, which is among the games that are refused.
+    assert set(naming) - {"games/openspiel/offered.py"} == {"games/catalogue.py"}
 
 
 @pytest.mark.parametrize("game", BUILT_IN, ids=lambda game: game.name)
