@@ -120,7 +120,10 @@ BROKEN = [
     (replace(GAME, conceal=hiding_in_place), "conceal changes events in place"),
     (replace(GAME, conceal=lambda events, seat: [e for e in events if "card" in e]), "does not pass on"),
     (replace(GAME, min_seats=1), "min_seats"),
-    (replace(GAME, options=(*GAME.options, Option("jokers", 0, ""))), "the default of the option jokers"),
+    (
+        replace(GAME, options=(*GAME.options, Option("jokers", 0, "", minimum=1))),
+        "the default of the option jokers",
+    ),
     (
         replace(GAME, adjust_rules=lambda seats, rules, given: {"low_wins": not rules["low_wins"]}),
         "adjust_rules",
