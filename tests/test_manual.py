@@ -47,7 +47,7 @@ def test_the_page_on_grading(arena):
     arena.write("submissions.zip", zipped(files))
     arena.write("class.csv", class_file)
     assert "some failed" in run_blocks(arena, "docs/class.md")
-    assert len((arena.folder / "grades.csv").read_text().splitlines()) == 5
+    assert len((arena.folder / "marks.csv").read_text().splitlines()) == 5
     assert len((arena.folder / "tokens.csv").read_text().splitlines()) == 4
     assert len([*(arena.folder / "notes").iterdir()]) == 4
     assert len([*(arena.folder / "site" / "bots").glob("bot-*.html")]) == 1

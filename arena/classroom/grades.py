@@ -164,6 +164,13 @@ class _Scores:
         possible = [each for each in entrants if each.is_opponent] or [
             each for each in entrants if version or each.bot_id not in self._strangers
         ]
+        own = {name_key(each.name) for each in possible}
+        for each in entrants:
+            if name_key(each.name) == name_key(name) not in own and not any(e.is_opponent for e in entrants):
+                raise BadInput(
+                    f"{each.name} is a hand-in or an upload. If you mean it, name its version: "
+                    f"{each.name}@{each.version[:7]}."
+                )
         by_name = {each.name: each for each in possible if each.version.startswith(version.lower())}
         found = by_name[opponent_named(name, by_name)]
         if (row := self._standings[_key(found.name, found.version)]).status == "disqualified":

@@ -235,7 +235,8 @@ def test_namesakes_and_a_teams_two_hand_ins_wait_for_the_teacher(arena):
     assert 'it has the name of Sam Lee (a) and Sam Lee (b). Its alias is "4822".' in said
     assert "Red 1 has different hand-ins" in said
     run(arena, "")
-    found = grades(arena, "--against", "Uma-Teamer_4827")
+    refusal = arena.error("grades", "class", "--against", "Uma-Teamer_4827")
+    found = grades(arena, "--against", re.search(r"name its version: (\S+)\.", refusal)[1])
     assert [row["bot"] for row in found] == [None, None, "Ted-Van-der-Team_4826", "Uma-Teamer_4827", None]
     assert "may be theirs" in found[0]["reason"]
     assert "Retire all but one" in found[4]["reason"]
