@@ -156,7 +156,6 @@ class _Writer:
 
     def note(self, row: Graded) -> str:
         grade, person, listing, submission, entrant, *_ = row
-        who = f"{person.name} ({person.id})" if person.name and person.id else person.name or person.id
         team = [one_line(f"Team: {person.team}")] if person.team else []
         sections = {"": [self._summary(row)]}
         sections["Your mark"] = mark_lines(row)
@@ -171,7 +170,7 @@ class _Writer:
         body = self._rules.without_classmates(
             "\n\n".join(_section(*each) for each in sections.items() if each[1]), person
         )
-        lines = [one_line(f"{self._tournament.shown_as}: feedback for {who}"), *team, "", body]
+        lines = [one_line(f"{self._tournament.shown_as}: feedback for {person.shown_as}"), *team, "", body]
         if entrant and grade.status == "ok":
             if moves := self._costliest(entrant):
                 lines += ["", _section("Your three costliest moves", moves)]

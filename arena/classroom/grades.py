@@ -153,29 +153,31 @@ class _Scores:
         bots: Sequence[Listing],
     ) -> None:
         self._tournament, self._standings = tournament, standings
-        self._strangers = {bot.id for bot in bots if any(s.hand_in or s.file_name for s in bot.submissions)}
+        self._strangers = {bot.id for bot in bots if bot.is_sent_in}
         divisions = [each.results for each in boards if each.results]
         self._shares = cache(lambda name, version: shares_against_one(divisions, _key(name, version)))
 
     def opponent(self, given: str) -> Entrant:
         entrants = self._tournament.current_entrants
         name, _, version = given.partition("@")
-        # Students choose their bots' names, so a name alone never means a hand-in or an upload.
-        possible = [each for each in entrants if each.is_opponent] or [
-            each for each in entrants if version or each.bot_id not in self._strangers
-        ]
-        own = {name_key(each.name) for each in possible}
-        for each in entrants:
-            if name_key(each.name) == name_key(name) not in own and not any(e.is_opponent for e in entrants):
-                raise BadInput(
-                    f"{each.name} is a hand-in or an upload. If you mean it, name its version: "
-                    f"{each.name}@{each.version[:7]}."
-                )
+        possible = [each for each in entrants if each.is_opponent]
+        if not possible:
+            possible = entrants if version else self._without_strangers(entrants, name)
         by_name = {each.name: each for each in possible if each.version.startswith(version.lower())}
         found = by_name[opponent_named(name, by_name)]
         if (row := self._standings[_key(found.name, found.version)]).status == "disqualified":
             raise BadInput(f"{found.name} is disqualified ({row.reason}). Fix it, and run again.")
         return found
+
+    def _without_strangers(self, entrants: Sequence[Entrant], name: str) -> list[Entrant]:
+        """Students choose their bots' names, so a name alone never means a hand-in or an upload."""
+        named = [each for each in entrants if name_key(each.name) == name_key(name)]
+        if named and all(each.bot_id in self._strangers for each in named):
+            raise BadInput(
+                f"{named[0].name} is a hand-in or an upload. If you mean it, name its version: "
+                f"{named[0].name}@{named[0].version[:7]}."
+            )
+        return [each for each in entrants if each.bot_id not in self._strangers]
 
     def of(self, row: Graded, opponent: Entrant) -> Score | None:
         shares = self._shares(opponent.name, opponent.version)

@@ -101,4 +101,4 @@ def _described(owned: Owned | None, everyone: Sequence[Owned]) -> str:
 
 
 def _shown(person: Person) -> str:
-    return one_line(f"{person.name} ({person.id})" if person.name and person.id else person.name or person.id)
+    return one_line(person.shown_as)

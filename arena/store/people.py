@@ -40,6 +40,10 @@ class Person(Struct, frozen=True):
     """Whether the id is a course site's internal number."""
     form: ListForm = field(default_factory=ListForm)
 
+    @property
+    def shown_as(self) -> str:
+        return f"{self.name} ({self.id})" if self.name and self.id else self.name or self.id
+
 
 class Sender(Struct, frozen=True):
     """Somebody who handed something in, as a download names them."""

@@ -84,6 +84,11 @@ class Listing(Struct, frozen=True):
         return self.is_withdrawn or self.is_displaced
 
     @property
+    def is_sent_in(self) -> bool:
+        """Whether it has a version from a hand-in or an upload. Then a stranger may have named it."""
+        return any(each.hand_in or each.file_name for each in self.submissions)
+
+    @property
     def hand_ins(self) -> set[str]:
         """The keys of the hand-ins that it has versions from."""
         return {each.hand_in for each in self.submissions} - {""}

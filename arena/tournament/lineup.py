@@ -184,11 +184,10 @@ class _Finder:
         Students and members choose their bots' names, so a name is not enough.
         """
         listing = roster.get(self._home, bot_name_for(self._home, given))
-        is_strangers = any(each.hand_in or each.file_name for each in listing.submissions)
         was_opponent = any(
             each.is_opponent and each.source_hash == opponent.source_hash for each in self._earlier
         )
-        if is_strangers and not was_opponent:
+        if listing.is_sent_in and not was_opponent:
             raise BadInput(
                 f"{listing.name} is a hand-in or an upload. If you mean a bot of your own, give its path. "
                 f"If you mean this one, name its version: {listing.name}@{opponent.version[:7]}."
