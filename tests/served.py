@@ -74,10 +74,12 @@ class Server:
         with Home(self.home) as home:
             return tokens.add(home, author)
 
-    def ask(self, path: str, token: str = "", body: bytes | None = None, headers=None) -> Answer:
+    def ask(self, path: str, token: str = "", body: bytes | None = None, headers=None, method=None) -> Answer:
         headers = (headers or {}) | ({"Authorization": f"Bearer {token}"} if token else {})
         try:
-            response = _OPENER.open(urllib.request.Request(self.url + path, body, headers), timeout=PATIENCE)
+            response = _OPENER.open(
+                urllib.request.Request(self.url + path, body, headers, method=method), timeout=PATIENCE
+            )
         except urllib.error.HTTPError as error:
             response = error
         with response:
@@ -106,3 +108,49 @@ class Server:
             return row and row["status"] == "ok" and version in (None, row["version"]) and row
 
         return eventually(find)
+
+
+class Table:
+    """A match in play, through the routes that the browser uses. `replies` has all that it was sent."""
+
+    def __init__(self, server: Server, game: str, *against: str, token: str = "", address: str = "", **more):
+        self.server, self.frames = server, []
+        headers = {"X-Forwarded-For": address} if address else {}
+        self.answer = self.post("api/play", {"game": game, "against": against, **more}, token, headers)
+        self.key = self.answer.json.get("key")
+        self.replies = [self.answer.text]
+
+    def __enter__(self):
+        assert self.key, self.answer.text
+        return self
+
+    def __exit__(self, *_):
+        self.server.ask(f"api/play/{self.key}", method="DELETE")
+
+    def post(self, path, body, token="", headers=None) -> Answer:
+        headers = {"Content-Type": "application/json", **(headers or {})}
+        return self.server.ask(path, token, json.dumps(body).encode(), headers)
+
+    def wait(self) -> dict:
+        """The news, once the person is to move or the match has ended."""
+        while True:
+            self.replies.append(self.server.ask(f"api/play/{self.key}?frames={len(self.frames)}").text)
+            news = json.loads(self.replies[-1])
+            if news["replay"]:
+                self.frames[news["start"] :] = news["replay"]["frames"]
+            if news["status"] != "waiting":
+                return news
+
+    def move(self, move: str) -> int:
+        return self.post(f"api/play/{self.key}", {"frames": len(self.frames), "move": move}).status
+
+    def play_out(self) -> dict:
+        while (news := self.wait())["status"] == "turn":
+            assert self.move(news["choices"][0]["move"]) == 204
+        assert news["status"] == "over", news["problem"]
+        return news
+
+    def replay(self) -> dict:
+        """The frames of the finished match, with all cards shown."""
+        page = self.server.ask(f"play/{self.key}/replay").text
+        return json.loads(re.search(r'type="application/json">(.*)</script>', page)[1])

@@ -23,10 +23,10 @@ class Swing(NamedTuple):
     """Seat 0's chance of winning after this step."""
     luck: float
     """How much the cards drawn in this step added to that chance."""
-    play: float
-    """The rest of the change in that chance."""
-    is_own: bool
-    """Whether the seat chose this move itself, or forfeited."""
+    play: float | None
+    """How much the seat's choice, or its forfeit, added to that chance. None if it had no choice."""
+    drift: float
+    """The rest of the change, which is nobody's doing: the worth of the seats, and the judge's error."""
 
 
 def luck_of(
@@ -71,5 +71,6 @@ def swings_of(network: Network, division: Division, deal: bytes, record: Record)
         if positions:
             chances, lucks = network.judge(positions)
             chance, luck = (float(chances[-1]), float(lucks.sum())) if has_begun else (0.5, 0.0)
-        yield Swing(seat, chance, luck, chance - before - luck, is_own)
+        rest = chance - before - luck
+        yield Swing(seat, chance, luck, rest if is_own else None, 0.0 if is_own else rest)
         before = chance

@@ -5,8 +5,9 @@ from random import Random
 from typing import NamedTuple
 
 from arena.analysis.judge import move_chances
+from arena.analysis.moment import Moment, moment_of
 from arena.analysis.network import Network
-from arena.games import Message, Move, Observer, View
+from arena.games import Message, Move, Observer, Scene, View, get_game
 from arena.games.stepping import DEFAULT_LIMITS, hello_message
 from arena.match.record import Division, Record
 from arena.match.retell import Choice, choices_of
@@ -23,22 +24,33 @@ class Judgement(NamedTuple):
 
 
 class Decision:
+    """A choice of one seat. All that it says depends only on what that seat was sent."""
+
     def __init__(self, network: Network, choice: Choice, earlier: list[Message]) -> None:
         self.move, self.seat, self.played = choice.move, choice.seat, choice.played
         self.view: View = choice.turn["view"]
         self._network, self._legal, self._messages = network, choice.turn["legal"], [*earlier, choice.turn]
 
     def judge(self, samples: int) -> Judgement:
-        """Return the best move and the loss. They depend only on what the seat was sent, and on `samples`."""
+        """Return the best move and the loss."""
+        rng = Random(f"{self._messages[1]['seed']}/{self.move}/{samples}")
+        found = move_chances(self._network, self._observer(), self._legal, samples, rng)
+        chances = dict(zip(self._legal, found, strict=True))
+        best = max([self.played, *chances], key=chances.__getitem__)
+        return Judgement(best, round(chances[best] - chances[self.played], 6))
+
+    def moment(self, best: Move) -> Moment:
+        hello, _, *turns = self._messages
+        state = self._observer().sample(Random(0))
+        events = [event for turn in turns for event in turn["events"]]
+        scene = Scene(rules=hello["rules"], views=[state.view(0), state.view(1)], events=events, latest=())
+        return moment_of(get_game(hello["game"]), scene, self.seat, self.played, best)
+
+    def _observer(self) -> Observer:
         observer = Observer()
         for message in self._messages:
             observer.observe(message)
-        rng = Random(f"{self._messages[1]['seed']}/{self.move}/{samples}")
-        chances = dict(
-            zip(self._legal, move_chances(self._network, observer, self._legal, samples, rng), strict=True)
-        )
-        best = max([self.played, *chances], key=chances.__getitem__)
-        return Judgement(best, round(chances[best] - chances[self.played], 6))
+        return observer
 
 
 def decisions_of(network: Network, division: Division, deal: bytes, record: Record) -> Iterator[Decision]:

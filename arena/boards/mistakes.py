@@ -6,12 +6,14 @@ from itertools import count
 from typing import NamedTuple
 
 from arena.analysis.judge import network_for, why_no_evaluator, why_no_review
+from arena.analysis.moment import Moment
 from arena.analysis.network import Network
 from arena.analysis.review import CLOSE_LOOK, GLANCE, Decision, decisions_of
 from arena.base.errors import BadInput
 from arena.base.text import counted, one_line
 from arena.games import Move
 from arena.games.narration import view_text
+from arena.match.record import Division
 from arena.model.match import Match
 from arena.model.parts import StoredDivision, Table
 from arena.model.tournament import Tournament
@@ -20,6 +22,8 @@ from arena.store.home import Home
 from arena.workers.listener import Listener
 
 FALLIBLE = "The judge is a small network, and can be wrong: trust large losses, and those that repeat."
+WORTH_TELLING = 0.01
+"""A match's list leaves out losses below this, which are mostly the judge's noise."""
 
 
 class Mistake(NamedTuple):
@@ -33,6 +37,8 @@ class Mistake(NamedTuple):
     loss: float
     game: str
     saw: str
+    """The seat's view, with the names that the protocol uses."""
+    moment: Moment
 
     def __str__(self) -> str:
         better = f"{self.best} would have added {self.loss:.1%} to its chance of winning"
@@ -113,7 +119,7 @@ def _review(
     mistakes = []
     for number, (*_, match, decision) in enumerate(suspects):
         listener.progress(number, len(suspects), "looking closely at the worst")
-        mistakes.append(judge_closely(match, decision))
+        mistakes.append(judge_closely(decision, match.division, match.id))
     return Review(worst_first(mistakes)[:worst], seen, looked_at, total)
 
 
@@ -161,12 +167,11 @@ def network_of(match: Match) -> Network:
     return network
 
 
-def judge_closely(match: Match, decision: Decision) -> Mistake:
+def judge_closely(decision: Decision, division: Division, match_id: int = 0) -> Mistake:
     best, loss = decision.judge(CLOSE_LOOK)
-    saw = one_line(view_text(match.division.load_game(), decision.view))
-    return Mistake(
-        match.id, decision.move, decision.seat, decision.played, best, loss, match.division.game, saw
-    )
+    saw = one_line(view_text(division.load_game(), decision.view))
+    where = match_id, decision.move, decision.seat
+    return Mistake(*where, decision.played, best, loss, division.game, saw, decision.moment(best))
 
 
 def worst_first(mistakes: Sequence[Mistake]) -> list[Mistake]:

@@ -16,6 +16,7 @@ from arena.match.times import Times
 from arena.model.tournament import Tournament
 from arena.rating.fit import fit
 from arena.rating.models import MODELS
+from arena.rating.pairs import judged_head_to_head
 from arena.rating.ratings import Ratings, overall
 from arena.rating.score import Score
 from arena.rating.tally import TalliedTable
@@ -179,6 +180,8 @@ def _division_board(division: Results, method: str, home: Home | None) -> Rated:
         ratings = classic_ratings(home, division, index)
     elif index:
         ratings = fit(len(index), tables[: len(own)], MODELS[method], shared_deals(division, index))
+    if ratings and len(index) == 2:
+        ratings = judged_head_to_head(ratings, tables)
     why = _why_unrated(division)
     entries = [
         _Standing(each, index.get(i), played[i], wins[i], each.forfeits.total(), each.reason, why)

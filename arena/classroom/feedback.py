@@ -254,7 +254,9 @@ class _Writer:
         review = self._reviews[entrant.id]
         if not review.mistakes:
             return []
-        lines = [line for each in review.mistakes for line in (str(each), f"  It saw: {each.saw}")]
+        lines = [
+            line for each in review.mistakes for line in (str(each), f"  It saw: {each.moment.in_words()}")
+        ]
         return [f"Of {counted(review.decisions, 'decision')} that were looked at:", *lines, FALLIBLE]
 
     def _losses(self, entrant: Entrant) -> Iterator[Match]:

@@ -20,7 +20,10 @@ from arena.workers.pools import RunOptions
 
 @click.command()
 @click.argument("game", shell_complete=completion.games)
-@click.argument("bots", metavar="BOT BOT...", nargs=-1, required=True, shell_complete=completion.bots)
+@click.argument("bots", metavar="BOT BOT...", nargs=-1, shell_complete=completion.bots)
+@click.option(
+    "--web", is_flag=True, help="Play against the bots yourself, in a browser. GAME may be left out."
+)
 @click.option("--seats", type=int, help="With more seats than bots, the last bot takes the rest.")
 @options.terms_options
 @options.sandbox_options
@@ -28,6 +31,7 @@ from arena.workers.pools import RunOptions
 def play(
     game: str,
     bots: tuple[str, ...],
+    web: bool,
     seats: int | None,
     rules: tuple[str, ...],
     seed: str | None,
@@ -41,7 +45,16 @@ def play(
     Examples:
       arena play down-under ./mine greedy --seed 7
       arena play crazy-eights human careful
+      arena play --web ./mine
     """
+    if web:
+        from arena.cli.play_web import play_in_browser
+
+        run_options = RunOptions(sandbox, build_network)
+        play_in_browser([game, *bots], seats, options.read_rules(rules), limits, seed, run_options)
+        return
+    if not bots:
+        raise click.UsageError("Missing argument 'BOT BOT...'.")
     if seats is not None and seats < len(bots):
         raise BadInput(f"--seats is {seats}, and {len(bots)} bots are named. Leave --seats out.")
     division, _ = division_from_flags(game, seats or len(bots), options.read_rules(rules), limits)

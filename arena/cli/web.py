@@ -31,6 +31,7 @@ from arena.store import tokens
 @options.number("--max-upload-mb", 10, "The size of an upload.")
 @options.number("--max-mb", SizeLimits.megabytes, "Its size once unpacked.")
 @options.number("--max-files", SizeLimits.files, "Its number of files.")
+@click.option("--no-play", is_flag=True, help="Do not let visitors play against bots.")
 @options.workers_option
 @options.sandbox_options
 @options.home_option
@@ -43,11 +44,12 @@ def serve(
     max_upload_mb: int,
     max_mb: int,
     max_files: int,
+    no_play: bool,
     workers: int | None,
     sandbox: str,
     build_network: bool,
 ) -> None:
-    """Serve the leaderboards and replays. Without --ladder, the site is read-only.
+    """Serve the leaderboards and replays, and let visitors play. Only --ladder takes uploads.
 
     On a ladder, the file's bots play with every submitted one, and each upload that passes its check plays
     by itself. An upload's build never gets the network, even with --build-network.
@@ -59,6 +61,7 @@ def serve(
     """
     from arena.ladder.service import Ladder
     from arena.ladder.uploads import Allowance, Uploads
+    from arena.play.lobby import open_lobby
     from arena.web import server
     from arena.web.app import make_app
     from arena.workers.pools import RunOptions
@@ -70,8 +73,12 @@ def serve(
     ladder = (
         None if file is None else Ladder(home_path, file, RunOptions(sandbox, build_network, workers), note)
     )
-    app = make_app(home_path, Uploads(ladder, allowance) if ladder else None, note)
-    with server.listen(host, port) as listener, ladder.running() if ladder else nullcontext():
+    with (
+        server.listen(host, port) as listener,
+        ladder.running() if ladder else nullcontext(),
+        nullcontext() if no_play else open_lobby(home_path, sandbox, note) as lobby,
+    ):
+        app = make_app(home_path, Uploads(ladder, allowance) if ladder else None, note, lobby)
         what = f"the ladder {ladder.settings.plan.name}" if ladder else f"{home_path}, read-only,"
         note(f"Serving {what} at {server.address_of(listener)} until Ctrl-C.")
         server.serve_forever(app, listener)

@@ -13,6 +13,21 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
+class Stacked(bytes):
+    """A deal that remembers each shuffle and fraction that it gives.
+
+    Those can be changed, or given to another.
+    """
+
+    def __init__(self, key: bytes) -> None:
+        self.orders: dict[tuple[int, int], list[int]] = {}
+        """By round and reshuffle, the index of each card, the top one first."""
+        self.fractions: dict[str, float] = {}
+
+    def __deepcopy__(self, memo: object) -> "Stacked":
+        return self
+
+
 def derive(key: bytes, label: str, size: int = 32) -> bytes:
     """`size` bytes that reveal nothing about `key`, or about what another label gives."""
     return shake_256(key + label.encode()).digest(size)
@@ -27,7 +42,12 @@ def ordered(items: Sequence[T], key: bytes, label: str) -> list[T]:
 
 def shuffled(cards: Sequence[T], deal: bytes, round: int = 1, reshuffle: int = 0) -> list[T]:
     """The cards in the order that `deal` fixes for this shuffle, the top card first."""
-    return ordered(cards, deal, f"shuffle/{round}/{reshuffle}")
+    label = f"shuffle/{round}/{reshuffle}"
+    if not isinstance(deal, Stacked):
+        return ordered(cards, deal, label)
+    if len(deal.orders.get((round, reshuffle), ())) != len(cards):
+        deal.orders[round, reshuffle] = ordered(range(len(cards)), deal, label)
+    return [cards[index] for index in deal.orders.get((round, reshuffle), ())]
 
 
 def key_from_seed(seed: int | str) -> bytes:
@@ -62,4 +82,5 @@ def opening_choice(deal: bytes, index: int, choices: int) -> int:
 
 def fraction(deal: bytes, label: str) -> float:
     """A number from 0 up to, but not including, 1."""
-    return (int.from_bytes(derive(deal, label, 8)) >> 11) / 2**53
+    found = (int.from_bytes(derive(deal, label, 8)) >> 11) / 2**53
+    return deal.fractions.setdefault(label, found) if isinstance(deal, Stacked) else found

@@ -1,9 +1,10 @@
 """Any game in words: its own where it has them, and otherwise a plain form that leaves nothing out."""
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 
-from arena.games.game import Event, Game, View
+from arena.games.game import Event, Game, Move, View
 from arena.games.picture import GridPicture, Picture
 
 
@@ -20,6 +21,15 @@ def event_text(game: Game, event: Event, names: Sequence[str]) -> str:
 def event_texts(game: Game, events: Sequence[Event], names: Sequence[str]) -> list[str]:
     """Return the words for those of these events that have any."""
     return [text for text in (event_text(game, event, names) for event in events) if text]
+
+
+def respelled(text: str, spelling: Mapping[str, str]) -> str:
+    """Return the text with each card written as a picture's `spelling` has it."""
+    return re.sub(r"[\w-]+", lambda word: spelling.get(word[0], word[0]), text)
+
+
+def move_text(move: Move, spelling: Mapping[str, str]) -> str:
+    return respelled(move, spelling).replace(":", ": ") if spelling else move
 
 
 def view_text(game: Game, view: View) -> str:

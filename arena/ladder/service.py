@@ -12,20 +12,21 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
+from time import monotonic
 from typing import NamedTuple
 
-from arena.base.errors import ArenaError, BadInput, located
+from arena.base.errors import ArenaError, BadInput, MissingToolchain, located
 from arena.base.text import listed, one_line
 from arena.bots.names import name_key
 from arena.build.builder import Builder
 from arena.build.workspace import NotRunnable
 from arena.ladder.checks import RETRY_SECONDS, Checks
-from arena.process.toolchains import forget_toolchains
+from arena.process.toolchains import forget_toolchains, installed_languages
 from arena.publish.visibility import why_hidden
 from arena.store import roster, tidying, tournaments
 from arena.store.home import Home
 from arena.submissions.findings import refusal_text
-from arena.submissions.submission import examine
+from arena.submissions.submission import examine, turn_away
 from arena.tournament.enrol import enrol
 from arena.tournament.file import EVERYONE, find_file, read_file
 from arena.tournament.pace import Pace
@@ -39,6 +40,11 @@ from arena.workers.pools import RunOptions, open_builder
 from arena.workers.tasks import HandshakeResult
 
 _LOOK_SECONDS = 0.5
+_REPEAT_SECONDS = 3600
+_NO_SUCH_LANGUAGE = (
+    "This server lacks the language or the build tool that your bot needs. It runs {}. "
+    "Send a bot in one of those, or ask the organiser for yours."
+)
 
 
 class LadderSettings(NamedTuple):
@@ -74,6 +80,8 @@ class Ladder:
         self._replan = threading.Event()
         self._stopping = threading.Event()
         self._seen: object = None
+        self._quiet_until: dict[str, float] = {}
+        """By the cause of a hold-up, when the log may repeat it."""
         self._pace = Pace()
         """Kept between runs, so that a slow bot is already known to be slow when the next run begins."""
         with Home(home_path) as home:
@@ -179,7 +187,15 @@ class Ladder:
         forget_toolchains()
         with Home(self.home_path) as home:
             divisions = [division.terms for division in self.settings.plan.divisions]
-            findings = examine(home, self._builder(), submission, lambda home, bot: divisions)
+            try:
+                findings = examine(home, self._builder(), submission, lambda home, bot: divisions)
+            except MissingToolchain as error:
+                # A member can send another language. Work that the organiser entered waits for the toolchain.
+                if not submission.file_name:
+                    raise
+                turn_away(home, submission, _NO_SUCH_LANGUAGE.format(listed(installed_languages())))
+                self._listener.note(f"An upload was turned away: {error}")
+                return True
         verdict = "passed its check" if findings.passed else f"failed its check: {findings.summary}"
         by = f", by {one_line(submission.author)}," if submission.author else ""
         self._listener.note(f"{submission.name}@{submission.version}{by} {verdict}.")
@@ -239,7 +255,9 @@ class Ladder:
             return work()
         except Exception as error:
             cause = str(error) if isinstance(error, ArenaError | OSError) else traceback.format_exc()
-            self._listener.note(f"The ladder is held up, and will try again: {cause}")
+            if monotonic() >= self._quiet_until.get(cause, 0):
+                self._quiet_until[cause] = monotonic() + _REPEAT_SECONDS
+                self._listener.note(f"The ladder is held up, and will try again: {cause}")
             return False
 
 

@@ -1,6 +1,6 @@
 """Playing a stored match again through the referee, to get its events and to check its record."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from arena.base.errors import CheckFailed
@@ -74,14 +74,18 @@ def events_of(division: Division, deal: bytes, record: Record) -> list[Event]:
 
 
 def steps_of(division: Division, deal: bytes, record: Record) -> list[Step]:
-    steps = []
-
-    def keep(seat: int | None, move: Move | None, events: Sequence[Event], state: State) -> None:
-        views = [state.view(viewer) for viewer in range(division.seats)]
-        steps.append(Step(seat, move, events, views, state.to_move))
-
-    check_record(division, deal, record, keep)
+    steps: list[Step] = []
+    check_record(division, deal, record, step_watcher(division.seats, steps.append))
     return steps
+
+
+def step_watcher(seats: int, take: Callable[[Step], None]) -> Watcher:
+    """Return a watcher for the referee that gives each step to `take`."""
+
+    def watch(seat: int | None, move: Move | None, events: Sequence[Event], state: State) -> None:
+        take(Step(seat, move, events, [state.view(viewer) for viewer in range(seats)], state.to_move))
+
+    return watch
 
 
 def input_of(division: Division, deal: bytes, record: Record, seat: int) -> bytes:

@@ -140,6 +140,8 @@ class TournamentInfo:
     says_public: bool = False
     is_from_file: bool = False
     freeze: str | None = None
+    allows_play: bool = False
+    """Whether its file lets visitors play against its bots."""
 
     @property
     def kind(self) -> str:

@@ -58,7 +58,7 @@ def play(
         raise BadInput(
             "only one seat can be human, or each would see the other's cards. Name bots for the rest."
         )
-    bots = [_PERSON if name_key(each) == HUMAN else _find(home, each) for each in given]
+    bots = [_PERSON if name_key(each) == HUMAN else find_player(home, each) for each in given]
     deal = secrets.token_bytes(32) if seed is None else key_from_seed(seed)
     return _exhibit(home, "play", division, deal, bots, options, listener, person if any(is_human) else None)
 
@@ -76,14 +76,15 @@ def rerun(
         if not entrant.source_hash and seat not in replaced:
             raise BadInput(f"a human played seat {seat}. Put a bot there with --seat {seat} --bot BOT.")
     bots = [
-        _find(home, replaced[seat]) if seat in replaced else entered(home, entrant)
+        find_player(home, replaced[seat]) if seat in replaced else entered(home, entrant)
         for seat, entrant in enumerate(match.entrants)
     ]
     division = replace(match.division, limits=read_limits({**asdict(match.division.limits), **limits}))
     return _exhibit(home, "rerun", division, match.deal, bots, options, listener)
 
 
-def _find(home: Home, given: str) -> Bot:
+def find_player(home: Home, given: str) -> Bot:
+    """Return the bot that `given` names. Any arguments become part of its name."""
     bot, (_, args) = find_bot_or_entrant(home, given), split_arguments(given)
     return dataclasses.replace(bot, name=name_with(bot.name, args)) if args else bot
 

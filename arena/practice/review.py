@@ -7,18 +7,23 @@ from arena.analysis.luck import swings_of
 from arena.analysis.review import decisions_of
 from arena.base.columns import table
 from arena.base.text import counted
-from arena.boards.mistakes import FALLIBLE, Mistake, Review, judge_closely, network_of, worst_first
+from arena.boards.mistakes import (
+    FALLIBLE,
+    WORTH_TELLING,
+    Mistake,
+    Review,
+    judge_closely,
+    network_of,
+    worst_first,
+)
 from arena.boards.story import describe, result_lines
 from arena.model.match import Match
-
-# A match's list leaves out losses below this, which are mostly the judge's noise.
-_WORTH_TELLING = 0.01
 
 
 def review_match(match: Match, entrants: Collection[int] | None) -> list[Mistake]:
     decisions = decisions_of(network_of(match), match.division, match.deal, match.record)
     own = (each for each in decisions if entrants is None or match.entrants[each.seat].id in entrants)
-    return worst_first([judge_closely(match, each) for each in own])
+    return worst_first([judge_closely(each, match.division, match.id) for each in own])
 
 
 def bot_text(review: Review, name: str, program: str) -> str:
@@ -34,13 +39,13 @@ def match_text(match: Match, mistakes: Sequence[Mistake]) -> str:
     rows = [
         [each.move, names[each.seat], each.played, each.best, f"{each.loss:.1%}", each.saw]
         for each in sorted(mistakes)
-        if each.loss >= _WORTH_TELLING
+        if each.loss >= WORTH_TELLING
     ]
     costly = table(rows, ["move", "bot", "played", "better", "lost", "saw"], right=["move", "lost"])
     return "\n\n".join(
         [
             "\n".join([f"match {match.id} · {describe(match.division)}", *result_lines(names, match.record)]),
-            costly if rows else f"No move lost {_WORTH_TELLING:.0%} of the chance of winning.",
+            costly if rows else f"No move lost {WORTH_TELLING:.0%} of the chance of winning.",
             _split(match),
             "The moves are compared with the best that their seat could have known of.\n"
             "The split knows every card, and compares play with an ordinary bot's, so play can gain.\n"
@@ -53,8 +58,8 @@ def _split(match: Match) -> str:
     swings, names = list(swings_of(network_of(match), match.division, match.deal, match.record)), match.names
     parts = {"the cards": sum(each.luck for each in swings)}
     for seat, name in enumerate(names):
-        parts[f"{name}'s play"] = sum(each.play for each in swings if each.is_own and each.seat == seat)
-    parts["the seats, and the judge's error"] = sum(each.play for each in swings if not each.is_own)
-    rows = [["an even match", "50%"], *([part, f"{share:+.0%}"] for part, share in parts.items())]
+        parts[f"{name}'s play"] = sum(each.play or 0 for each in swings if each.seat == seat)
+    parts["the seats, and the judge's error"] = sum(each.drift for each in swings)
+    rows = [["an even match", "50%"], *([part, f"{share:+z.0%}"] for part, share in parts.items())]
     rows.append(["the result", f"{result_of(match.record.places):.0%}"])
     return table(rows, ["", f"{names[0]}'s chance"], right=[f"{names[0]}'s chance"])

@@ -27,6 +27,7 @@ class Job(NamedTuple):
     tasks: int = 64
     is_build: bool = False
     network: bool = False
+    niceness: int = 0
 
     def disks(self, sandbox: "Sandbox", temporary: str) -> list[str]:
         """Return a folder on each disk that the job can fill. Scratch folders are made in `temporary`."""

@@ -37,8 +37,12 @@ _BRACE, _LINE_END = b"{\n"
 class Stage:
     """Programs that take turns on one core. Leaving the `with` block ends them all."""
 
-    def __init__(self, sandbox: Sandbox, *, core: int | None = None, cancel: int | None = None) -> None:
+    def __init__(
+        self, sandbox: Sandbox, *, core: int | None = None, cancel: int | None = None, pauses: bool = False
+    ) -> None:
         self.sandbox = sandbox
+        self.pauses = pauses
+        """Whether every program is paused between its turns, and not only one that has computed there."""
         self.core = core
         self.cancel = cancel
         """A descriptor that becomes readable when the work is no longer wanted."""
@@ -85,8 +89,8 @@ class Program:
         self._account = Account(Meter(child.keeper), stage.core)
         self._lines = LineReader()
         self._log = b""
-        self._paused = False
-        self._plain = True  # neither paused nor holding output
+        self._paused = stage.pauses
+        self._plain = not stage.pauses  # neither paused nor holding output
         self._debt = 0.0
         self._poll = select.poll()
         for descriptor in (child.stdout, child.stderr, stage.cancel):

@@ -32,6 +32,7 @@ def become_program(launch: Launch, descriptors: list[int]) -> NoReturn:
             signal.signal(number, signal.SIG_DFL)
         if sys.platform == "linux" and core is not None:
             os.sched_setaffinity(0, {core})
+        os.nice(job.niceness)
         limits.set_backstops(job, file_mb=file_mb, has_own_user=user not in (None, unprivileged.NOBODY))
         # The keeper must leave the process group first, since a program can signal its whole group.
         if not os.read(3, 1):

@@ -165,6 +165,10 @@ def is_installed(name: str) -> bool:
     return bool(programs) and all(program in programs for program in TOOLCHAINS[name].required)
 
 
+def installed_languages() -> list[str]:
+    return list(filter(is_installed, LANGUAGES))
+
+
 @cache
 def own_python() -> Toolchain:
     """Return the toolchain of the Python that runs the arena."""

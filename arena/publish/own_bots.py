@@ -113,7 +113,7 @@ def _version(home: Home, listing: Listing, submission: Submission) -> VersionRep
         version=submission.version,
         submitted_at=submission.submitted_at,
         status=submission.status,
-        problem=findings.problem,
+        problem=findings.cause or findings.problem,
         output=findings_for_author(findings),
         number=listing.versions.index(submission.version) + 1 if submission.version else 0,
         file=submission.file_name,

@@ -141,7 +141,7 @@ def sample(home: Home, snapshot: Snapshot, most: int) -> list[MatchLink]:
 def _cited(home: Home, snapshot: Snapshot) -> Iterator[MatchLink]:
     """Yield the matches that the boards cite as reasons for disqualifications."""
     known = {table.id: table for each in snapshot.tournament.current_divisions for table in each.tables}
-    for match_id in sorted(set(snapshot.cited_matches.values())):
+    for match_id in sorted({each.match_id for each in snapshot.cited.values()}):
         match = matches.get(home, match_id)
         (deal,) = match_links(
             home, snapshot, [Deal(match.division.name, known[match.table_id], match.deal_number)]

@@ -9,6 +9,7 @@ from arena.model.tournament import TournamentInfo
 from arena.publish import samples
 from arena.publish.cache import Snapshots
 from arena.publish.members import Members, OwnBot
+from arena.publish.opponents import Opponent, Variant, opponent_key, opponents, variant_key, variants
 from arena.publish.own_bots import OwnersView, owners_view
 from arena.publish.refusals import NotShown, NotYours
 from arena.publish.samples import MatchLink
@@ -69,6 +70,21 @@ class Site:
             return bot_view(
                 home, snapshot, versions[0], samples.matches_of_bot(home, snapshot, versions[0], wanted)
             )
+
+    def way_to_play(self, view: BotView) -> dict[str, object]:
+        """Return the query that sets up a match against this bot, or {} if a visitor may not play it."""
+        tournament = view.snapshot.tournament
+        with self._reading() as home:
+            for terms in (each.terms for each in tournament.current_divisions):
+                key = opponent_key(home, tournament, view.entrant, terms.game)
+                if key and view.entrant.plays(terms.game, terms.seats):
+                    return {"game": variant_key(tournament, terms), "seats": terms.seats, "against": key}
+        return {}
+
+    def on_offer(self, member: str | None) -> tuple[list[Variant], list[Opponent]]:
+        """Return what this member, or else a visitor, may play, and against whom."""
+        with self._reading() as home:
+            return variants(home), opponents(home, member)
 
     def match(self, match_id: int) -> MatchView:
         with self._reading() as home:

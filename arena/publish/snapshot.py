@@ -4,7 +4,9 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
+from arena.base.timestamps import timestamp
 from arena.boards import remarks
 from arena.boards.rated import Rated, Row, tournament_boards
 from arena.boards.versions import Version, compare_versions
@@ -13,8 +15,14 @@ from arena.model.parts import Entrant
 from arena.model.tournament import Tournament, TournamentInfo
 from arena.publish.cards import hides_all_cards, without_hidden_faults
 from arena.rating.score import Score
+from arena.store import matches
 from arena.store.at_freeze import HomeAtFreeze
 from arena.store.loading import load
+
+
+class Cited(NamedTuple):
+    match_id: int
+    seat: int
 
 
 @dataclass
@@ -23,6 +31,8 @@ class Snapshot:
     """The tournament as it was at its freeze, without any disqualification detail that reveals cards."""
     boards: list[Rated]
     """The boards, with the overall board last."""
+    cited: dict[tuple[str, str], Cited]
+    """By a row's bot and reason, the forfeit that the reason cites."""
     rendered: dict[str, bytes] = field(default_factory=dict)
     _rendering: threading.Lock = field(default_factory=threading.Lock)
 
@@ -39,6 +49,13 @@ class Snapshot:
         return hides_all_cards(self.tournament)
 
     @property
+    def takes_uploads(self) -> bool:
+        """Whether a version that passes its check now will appear on these boards."""
+        each = self.tournament
+        is_in_time = not each.deadline or each.deadline > timestamp()
+        return each.admits == "uploads" and is_in_time and not (each.closed_at or each.is_frozen)
+
+    @property
     def missing(self) -> int:
         """How many matches are still to be played. A frozen tournament does not say."""
         return 0 if self.tournament.is_frozen else self.tournament.missing
@@ -52,13 +69,6 @@ class Snapshot:
     @cached_property
     def head_to_head(self) -> dict[str, tuple[list[str], list[list[Score | None]]]]:
         return {rated.board.name: remarks.head_to_head(rated) for rated in self.boards[:-1]}
-
-    @cached_property
-    def cited_matches(self) -> dict[str, int]:
-        """For each row's `reason` that cites a match, the id of that match."""
-        every = (why for each in self.tournament.current_divisions for why in each.disqualified.values())
-        reasons = {row.reason for rated in self.boards for row in rated.board.rows}
-        return {why.text: why.match_id for why in every if why.match_id and why.text in reasons}
 
     def rows_of(self, entrant: Entrant) -> list[tuple[Rated, Row]]:
         return [(rated, row) for rated in self.shown for row in rated.board.rows if row.bot == entrant.name]
@@ -82,4 +92,16 @@ class Snapshot:
 def take_snapshot(home: HomeAtFreeze, stored: TournamentInfo) -> Snapshot:
     with home.reading():
         tournament = without_hidden_faults(home, load(home, stored))
-    return Snapshot(tournament, tournament_boards(tournament))
+        cited = {
+            (tournament.entrants[entrant].name, why.text): _cited(home, why.match_id, entrant)
+            for division in tournament.current_divisions
+            for entrant, why in division.disqualified.items()
+            if why.match_id and tournament.entrants[entrant].is_current
+        }
+    return Snapshot(tournament, tournament_boards(tournament), cited)
+
+
+def _cited(home: HomeAtFreeze, match_id: int, entrant_id: int) -> Cited:
+    match = matches.get(home, match_id)
+    seats = (fault.seat for fault in match.record.faults if match.entrants[fault.seat].id == entrant_id)
+    return Cited(match_id, next(seats))

@@ -12,7 +12,7 @@ from arena.publish.refusals import NotShown
 from arena.publish.samples import MatchLink
 from arena.publish.snapshot import Snapshot
 from arena.publish.visibility import why_hidden
-from arena.store import browsing, matches
+from arena.store import browsing, matches, roster
 from arena.store.at_freeze import HomeAtFreeze
 
 _MOST_FORFEITS = 10
@@ -35,6 +35,8 @@ class BotView(NamedTuple):
     """The latest forfeits."""
     all_forfeits: int
     opponents: list[str]
+    numbers: dict[str, int]
+    """The number of each of its versions."""
 
 
 class MatchView(NamedTuple):
@@ -57,7 +59,16 @@ def bot_view(
     own = [table for each in tournament.divisions for table in each.tables if entrant.id in table.entrants]
     total = sum(each.number for table in own for each in table.forfeits if each.entrant_id == entrant.id)
     opponents = {tournament.entrants[each].name for table in own for each in table.entrants} - {entrant.name}
-    return BotView(snapshot, entrant, played, forfeits, total, sorted(opponents, key=name_key))
+    numbers = _version_numbers(home, snapshot.versions_of(entrant.name))
+    return BotView(snapshot, entrant, played, forfeits, total, sorted(opponents, key=name_key), numbers)
+
+
+def _version_numbers(home: HomeAtFreeze, own: Sequence[Entrant]) -> dict[str, int]:
+    """Number a submitted bot's versions as its author knows them, and others in the order of their entry."""
+    entered = [each.version for each in sorted(own)]
+    listing = roster.find(home, own[0].name)
+    known = listing.versions if listing and set(entered) <= set(listing.versions) else entered
+    return {version: known.index(version) + 1 for version in entered}
 
 
 def match_view(home: HomeAtFreeze, match_id: int) -> MatchView:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, combinations, combinations_with_replacement
 from operator import mul
 
@@ -15,6 +16,17 @@ from arena.rating.tally import TalliedTable, Tally
 def head_to_head(count: int, tables: Sequence[TalliedTable]) -> dict[tuple[int, int], Score]:
     """Return how often a beat b, under both (a, b) and (b, a), for entrants below `count` that met."""
     return both_ways({(a, b): shares for (a, b), shares in shares_by_pair(tables).items() if b < count})
+
+
+def judged_head_to_head(ratings: Ratings, tables: Sequence[TalliedTable]) -> Ratings:
+    """Return the ratings of two entrants, with the lead sure exactly when their score says so.
+
+    Their ratings rest on that score alone, and two tests of one question must not disagree.
+    """
+    ahead = np.zeros((2, 2), dtype=bool)
+    for pair, score in head_to_head(2, tables).items():
+        ahead[pair] = score.interval[0] > 0.5
+    return replace(ratings, known_ahead=ahead)
 
 
 def both_ways(pairs: dict[tuple[int, int], Shares]) -> dict[tuple[int, int], Score]:

@@ -29,6 +29,8 @@ class Ratings:
     """
     never_lost: Flags
     model: Model = TRUESKILL
+    known_ahead: Flags | None = None
+    """Who is clearly ahead, where that is known without the model."""
 
     @classmethod
     def from_results(cls, mu: Floats, covariance: Floats, won: Floats, model: Model = TRUESKILL) -> Self:
@@ -53,6 +55,8 @@ class Ratings:
     @cached_property
     def ahead(self) -> Flags:
         """Whether a is clearly ahead of b: the 95% interval of their difference lies above zero."""
+        if self.known_ahead is not None:
+            return self.known_ahead
         return self.linked & (np.subtract.outer(self.mu, self.mu) > Z95 * self.gap_sigma)
 
     @cached_property
@@ -85,7 +89,9 @@ def overall(parts: Sequence[tuple[Ratings, Sequence[int]]]) -> Ratings:
     that is so in all of them.
     """
     chosen = [(part, np.array(indexes, dtype=np.intp)) for part, indexes in parts]
+    first, at = chosen[0]
     return Ratings(
+        known_ahead=first.ahead[np.ix_(at, at)] if len(parts) == 1 else None,
         mu=np.mean([part.mu[at] for part, at in chosen], axis=0),
         covariance=np.mean([part.covariance[np.ix_(at, at)] for part, at in chosen], axis=0) / len(parts),
         linked=np.logical_and.reduce([part.linked[np.ix_(at, at)] for part, at in chosen]),

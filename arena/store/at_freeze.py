@@ -15,7 +15,7 @@ CREATE TEMP VIEW frozen_divisions AS
 CREATE TEMP VIEW tournaments AS
     SELECT id, name, name_key, format, format_keys, purpose, seed, seed_is_chosen, sandboxes, created_at,
         closed_at, admits, deadline, since, title, method, private_by, freeze, chosen_by, judged_by,
-        is_from_file, says_public, source_id,
+        is_from_file, says_public, allows_play, source_id,
         CASE WHEN closed_at IS NULL AND freeze < ran_at THEN freeze ELSE ran_at END AS ran_at
     FROM main.tournaments;
 CREATE TEMP VIEW entrants AS

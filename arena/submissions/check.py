@@ -26,6 +26,7 @@ from arena.protocol.wire import Limits
 from arena.store import tournaments
 from arena.store.exhibitions import ExhibitionMatch, store_exhibition
 from arena.store.home import Home
+from arena.submissions.causes import evident_cause, why_no_table
 
 _MATCHES = 6
 # A slow bot plays fewer matches.
@@ -63,6 +64,8 @@ class Findings(Struct):
     trials: list[Trial] = field(default_factory=list)
     stored_as: str = ""
     recognised: str = ""
+    cause: str = ""
+    """Why it failed, where its files alone show that."""
 
     @property
     def passed(self) -> bool:
@@ -72,8 +75,8 @@ class Findings(Struct):
     def summary(self) -> str:
         """The first thing that is wrong, on one line."""
         fault = next((trial.fault for trial in self.trials if trial.fault), None)
-        if fault is None:
-            return one_line(self.problem)
+        if self.cause or fault is None:
+            return one_line(self.cause or self.problem)
         last_words = fault.log.strip().rpartition("\n")[2][:200] if fault.kind == "crash" else ""
         return one_line(f"{fault.kind}: {fault.message}" + (f" ({last_words})" if last_words else ""))
 
@@ -159,7 +162,7 @@ def check_bot(
     if not divisions:
         for name in bot.recipe.games or ():
             get_game(name)  # If a game does not load, this raises an error that names it.
-        raise BadInput(f"{bot.name} plays none of these games. Check `games` and `seats` in its bot.toml.")
+        raise BadInput(why_no_table(bot, divisions_for(home, bot)))
     try:
         built = builder.build(bot)
         findings.build_output, findings.recognised = built.output, built.recognised
@@ -172,6 +175,7 @@ def check_bot(
         findings.problem = f"{error.kind}: {error}"
         findings.recognised = findings.recognised or f"Recognised {bot.recipe.title}."
         findings.build_output = error.output or findings.build_output
+        findings.cause = evident_cause(home.sources.files(bot.source_hash))
         return findings
 
     opponent = built_in("random", home.sources)
@@ -184,6 +188,8 @@ def check_bot(
             bots = numbered([bot, *[opponent] * (division.seats - 1)])
             findings.trials.append(_try(builder, bots, division, key_from_seed(seed), played))
             lasts.append(len(played) - 1 if findings.trials[-1].matches else None)
+    if not findings.passed:
+        findings.cause = evident_cause(home.sources.files(bot.source_hash))
     if played and (keep or not findings.passed):
         findings.stored_as, ids = store_exhibition(home, f"check-{bot.name}", played, builder.sandbox.kind)
         for trial, last in zip(findings.trials, lasts, strict=True):

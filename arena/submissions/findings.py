@@ -54,7 +54,7 @@ def problem_lines(findings: Findings, *, program: str | None = "arena") -> list[
 
     If `program` is given, each fault is followed by the command that replays its match.
     """
-    lines = [printable(findings.problem)] if findings.problem else []
+    lines = [printable(each) for each in (findings.cause, findings.problem) if each]
     if findings.build_output.strip():
         lines.append(printable(findings.build_output).rstrip())
     for trial in findings.trials:
@@ -68,7 +68,7 @@ def problem_lines(findings: Findings, *, program: str | None = "arena") -> list[
 
 def findings_for_author(findings: Findings) -> str:
     """Return the findings as text for an author who cannot run commands on this machine."""
-    lines = [findings.recognised, findings.problem, findings.build_output.rstrip()]
+    lines = [findings.cause, findings.recognised, findings.problem, findings.build_output.rstrip()]
     for trial in findings.trials:
         if trial.fault:
             lines.append(f"{trial.division.name}: " + "\n".join(explain_fault(trial.fault)))

@@ -183,11 +183,16 @@ def examine(
     return findings
 
 
+def turn_away(home: Home, submission: Submission, problem: str) -> None:
+    """Record that a version has failed, without checking it."""
+    _conclude(home, submission, Findings(submission.name, submission.version, problem=problem))
+
+
 def refuse(home: Home, name: str, author: str, problem: str, arrival: Arrival) -> None:
     """Record a failed submission for a hand-in whose files could not be stored, so that it is listed."""
     with home.writing():
         submission = roster.add(home, name, checked_author(author), "", is_strangers=False, arrival=arrival)
-        _conclude(home, submission, Findings(submission.name, "", problem=problem))
+        turn_away(home, submission, problem)
 
 
 def _conclude(home: Home, submission: Submission, findings: Findings) -> None:

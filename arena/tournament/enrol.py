@@ -102,6 +102,7 @@ def _store_settings(home: Home, before: TournamentInfo, plan: Plan, notes: list[
         says_public=bool(audience.public),
         is_from_file=audience.is_from_file,
         freeze=freeze,
+        allows_play=audience.allows_play,
     )
     # Leaving the flag out when a run is resumed must not publish it.
     if audience.is_private_by_flag or (before.private_by == "flag" and not audience.public):

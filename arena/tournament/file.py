@@ -101,7 +101,7 @@ Deals = Annotated[int | str, BeforeValidator(read_deals)]
 
 
 _AT_THE_TOP = (
-    *("title", "format", "bots", "against", "from", "top", "method", "public"),
+    *("title", "format", "bots", "against", "from", "top", "method", "public", "play"),
     *("seed", "since", "deadline", "freeze", "max_minutes", *_FORMAT_KEYS),
 )
 
@@ -209,6 +209,7 @@ class TournamentFile(Amount):
     top: Annotated[Whole, Field(ge=1, le=10**6)] | None = None
     method: Annotated[Method, BeforeValidator(_word)] = "batch"
     public: bool | None = None
+    play: bool = False
     since: Annotated[datetime, BeforeValidator(read_start)] | None = None
     freeze: Annotated[datetime, BeforeValidator(read_start)] | None = None
     max_minutes: Annotated[float, Field(gt=0)] | None = None

@@ -42,6 +42,7 @@ class Audience(NamedTuple):
     is_private_by_flag: bool = False
     is_from_file: bool = False
     freeze: datetime | None = None
+    allows_play: bool = False
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,9 @@ def make_plan(
         title=settings.title or title or "",
         method=settings.method,
         window=Window(settings.deadline, settings.since),
-        audience=Audience(settings.public, is_from_file=bool(shown_as), freeze=settings.freeze),
+        audience=Audience(
+            settings.public, is_from_file=bool(shown_as), freeze=settings.freeze, allows_play=settings.play
+        ),
         max_minutes=settings.max_minutes,
         grading=settings.grading,
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 
@@ -15,26 +16,33 @@ from starlette.types import ASGIApp
 from arena.base.errors import ArenaError
 from arena.base.text import one_line
 from arena.ladder.uploads import NotAllowed, TooSoon, Uploads
+from arena.play.lobby import Full, Lobby
+from arena.play.seating import Unfit
 from arena.publish.refusals import NotShown, NotYours
 from arena.publish.site import Site
 from arena.web import pages
 from arena.web.bot_routes import bot_routes
 from arena.web.guard import Guard
 from arena.web.links import Links
+from arena.web.play_routes import play_routes
 from arena.web.public_routes import public_routes
 from arena.web.refusal import Refusal
 
 
-def make_app(home_path: Path, uploads: Uploads | None, log: Callable[[str], None]) -> ASGIApp:
-    """Return the site's application. Without `uploads`, the site is read-only.
+def make_app(
+    home_path: Path, uploads: Uploads | None, log: Callable[[str], None], lobby: Lobby | None = None
+) -> ASGIApp:
+    """Return the site's application. Without `uploads` it takes no bots, and without `lobby` nobody plays.
 
     `log` receives the errors that only the organiser can fix.
     """
     # FastAPI's own pages load from a CDN, and its redirects would lose a proxy's scheme and path.
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    site = Site(home_path)
-    app.include_router(public_routes(site, uploads))
-    app.include_router(bot_routes(site, uploads))
+    site, links = Site(home_path), partial(Links, has_play=lobby is not None)
+    app.include_router(public_routes(site, uploads, links))
+    app.include_router(bot_routes(site, uploads, links))
+    if lobby:
+        app.include_router(play_routes(site, lobby, links))
     app.mount("/static", StaticFiles(directory=pages.STATIC))
 
     def answer(request: Request, error: Exception) -> Response:
@@ -44,7 +52,7 @@ def make_app(home_path: Path, uploads: Uploads | None, log: Callable[[str], None
         if isinstance(error, HTTPException) and error.status_code == 404 and re.search(rb"[^/]/$", path):
             last = path.split(b"/")[-2].decode("latin-1")
             return RedirectResponse(f"../{last}?{query}".removesuffix("?"), 308)
-        return _response(path, _as_refusal(error))
+        return _response(path, _as_refusal(error), links(max(0, path.count(b"/") - 1)))
 
     for kind in (
         Refusal,
@@ -52,6 +60,8 @@ def make_app(home_path: Path, uploads: Uploads | None, log: Callable[[str], None
         NotYours,
         NotAllowed,
         TooSoon,
+        Unfit,
+        Full,
         HTTPException,
         RequestValidationError,
         ArenaError,
@@ -69,6 +79,10 @@ def _as_refusal(error: Exception) -> Refusal:
             return Refusal(404, str(error))
         case NotAllowed() | NotYours():
             return Refusal(403, str(error))
+        case Unfit():
+            return Refusal(400, str(error))
+        case Full():
+            return Refusal(429, str(error))
         case TooSoon():
             return Refusal(429, str(error), {"Retry-After": str(error.seconds)})
         case RequestValidationError() | HTTPException(status_code=404):
@@ -80,9 +94,8 @@ def _as_refusal(error: Exception) -> Refusal:
     )
 
 
-def _response(path: bytes, refusal: Refusal) -> Response:
+def _response(path: bytes, refusal: Refusal, links: Links) -> Response:
     if path.startswith(b"/api/"):
         return JSONResponse({"error": str(refusal)}, refusal.status, refusal.headers)
-    links = Links(max(0, path.count(b"/") - 1))
     html = pages.problem_page(links, HTTPStatus(refusal.status).phrase.capitalize(), str(refusal))
     return HTMLResponse(html, refusal.status, refusal.headers)

@@ -1,6 +1,7 @@
 """The routes that need a token: uploading a bot, and reading what only its author may see."""
 
 import asyncio
+from collections.abc import Callable
 from typing import Annotated
 
 import msgspec
@@ -19,10 +20,10 @@ from arena.web.links import Links
 from arena.web.refusal import Refusal
 
 _UPLOAD_SECONDS = 300
-_PRIVATE = {"Cache-Control": "no-store"}
+PRIVATE = {"Cache-Control": "no-store"}
 
 
-def bot_routes(site: Site, uploads: Uploads | None) -> APIRouter:
+def bot_routes(site: Site, uploads: Uploads | None, links: Callable[[int], Links]) -> APIRouter:
     router = APIRouter()
     # An author sends one file at a time, which bounds the disk that unfinished uploads can fill.
     sending: set[str] = set()
@@ -33,7 +34,7 @@ def bot_routes(site: Site, uploads: Uploads | None) -> APIRouter:
         return uploads
 
     def admitted(request: Request) -> str:
-        author = _author(site, request)
+        author = author_of(site, request)
         _, why_shut = open_uploads().state()
         if why_shut:
             raise Refusal(403, why_shut)
@@ -68,15 +69,17 @@ def bot_routes(site: Site, uploads: Uploads | None) -> APIRouter:
             raise Refusal(408, "the upload did not arrive in full. Send it again.") from None
         finally:
             sending.discard(author)
-        return JSONResponse(fields, 202, _PRIVATE)
+        return JSONResponse(fields, 202, PRIVATE)
 
     @router.get("/api/me")
     def me(request: Request) -> JSONResponse:
-        return JSONResponse(open_uploads().rights_of(_author(site, request)), headers=_PRIVATE)
+        return JSONResponse(open_uploads().rights_of(author_of(site, request)), headers=PRIVATE)
 
     @router.get("/api/bots/{name}")
     def bot(request: Request, name: str) -> JSONResponse:
-        return JSONResponse(msgspec.to_builtins(site.own_bot(_author(site, request), name)), headers=_PRIVATE)
+        return JSONResponse(
+            msgspec.to_builtins(site.own_bot(author_of(site, request), name)), headers=PRIVATE
+        )
 
     @router.api_route("/me", methods=["GET", "HEAD"])
     def own_page(
@@ -86,14 +89,14 @@ def bot_routes(site: Site, uploads: Uploads | None) -> APIRouter:
     ) -> HTMLResponse:
         author, bots = None, []
         if "authorization" in request.headers:
-            author = _author(site, request)
+            author = author_of(site, request)
             bots = site.own_page(author, most, match)
-        return HTMLResponse(pages.member_page(Links(0), author, bots, most, match), headers=_PRIVATE)
+        return HTMLResponse(pages.member_page(links(0), author, bots, most, match), headers=PRIVATE)
 
     return router
 
 
-def _author(site: Site, request: Request) -> str:
+def author_of(site: Site, request: Request) -> str:
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     author = site.author_of(secret.strip()) if scheme.lower() == "bearer" else None
     if author:

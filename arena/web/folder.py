@@ -11,7 +11,7 @@ from arena.bots.starters import KITS, packed_kit
 from arena.model.tournament import Tournament
 from arena.publish import samples
 from arena.publish.report import Report, report_of
-from arena.web import pages
+from arena.web import guides, pages
 from arena.web.links import FolderLinks, bot_file
 
 _MARK = ".arena-report"
@@ -55,6 +55,7 @@ def _files(report: Report) -> Iterator[tuple[str, str | bytes]]:
     games = {each.terms.game for each in snapshot.tournament.divisions}
     yield "rules.html", pages.rules_page(top, games)
     yield "protocol.html", pages.protocol_page(top, games)
+    yield from ((address, file.read_bytes()) for address, file in guides.protocol_files().items())
     yield from ((f"kits/{language}.zip", packed_kit(language)) for language in KITS)
     terms = [rated.results.division for rated in snapshot.boards if rated.results]
     yield "enter.html", pages.enter_page(top, pages.Admission(divisions=terms))

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -16,7 +17,7 @@ from arena.games.catalogue import working_games
 from arena.games.game import Game, Message, Move
 from arena.games.narration import rules_markdown
 from arena.match.record import Division
-from arena.process.toolchains import LANGUAGES, is_installed, python_libraries
+from arena.process.toolchains import installed_languages, python_libraries
 
 
 class Example(NamedTuple):
@@ -34,7 +35,7 @@ class Machine(NamedTuple):
 
 
 def machine() -> Machine:
-    return Machine([name for name in LANGUAGES if is_installed(name)], python_libraries())
+    return Machine(installed_languages(), python_libraries())
 
 
 def _html(markdown: str) -> Markup:
@@ -68,15 +69,27 @@ def rules_in_words(division: Division) -> list[str]:
     ]
 
 
+def protocol_files() -> dict[str, Path]:
+    """Return the schemas and transcripts that the protocol's page links to, by their addresses."""
+    folder = DATA / "protocol"
+    found = [*folder.glob("schemas/*.json"), *folder.glob("transcripts/*.txt")]
+    return {str(path.relative_to(folder)): path for path in found}
+
+
 @cache
-def protocol() -> Markup:
-    """Return the manual's protocol page as HTML, without its title and links to files the site lacks."""
-    text = (DATA / "protocol" / "README.md").read_text(encoding="utf-8").partition("\n")[2]
-    text = re.sub(r"\[([^]]+)\]\((?!#)[^)]+\)", r"\1", text.partition("\n## Schemas")[0])
+def protocol(rules_page: str) -> Markup:
+    """Return the manual's protocol page as HTML, with links that work on the site."""
+
+    def on_the_site(link: re.Match[str]) -> str:
+        if link[2] == "../docs/rules.md":
+            return f"[{link[1]}]({rules_page})"
+        return f"{link[1]} (in the arena's manual)"
 
     def with_anchor(heading: re.Match[str]) -> str:
         return f'<h2 id="{heading[1].lower().replace(" ", "-")}">{heading[1]}</h2>'
 
+    text = (DATA / "protocol" / "README.md").read_text(encoding="utf-8").partition("\n")[2]
+    text = re.sub(r"\[([^]]+)\]\((\.\./[^)]+)\)", on_the_site, text)
     return Markup(re.sub(r"<h2>([\w ]+)</h2>", with_anchor, _html(text)))
 
 

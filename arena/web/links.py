@@ -1,7 +1,7 @@
 """Where the pages are. Every address is relative, so the site works under any path and from a folder."""
 
 from collections.abc import Container
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from arena.bots.names import name_key
 
@@ -11,7 +11,8 @@ class Links:
 
     is_live = True
 
-    def __init__(self, depth: int) -> None:
+    def __init__(self, depth: int, *, has_play: bool = False) -> None:
+        self.has_play = has_play
         self.root = "../" * depth or "./"
 
     def asset(self, name: str) -> str:
@@ -24,10 +25,14 @@ class Links:
         return f"{self.root}{name}"
 
     def menu(self) -> list[tuple[str, str]]:
-        return [("Tournaments", self.root), *self._guides(), ("My bots", self.page("me"))]
+        play = [("Play", self.play())] if self.has_play else []
+        return [("Tournaments", self.root), *play, *self._guides(), ("My bots", self.page("me"))]
 
     def _guides(self) -> list[tuple[str, str]]:
         return [(label, self.page(label.lower())) for label in ("Rules", "Protocol", "Enter")]
+
+    def play(self, **choices: object) -> str:
+        return f"{self.root}play?{urlencode(choices)}".removesuffix("?")
 
     def kit(self, language: str) -> str:
         return f"{self.root}kits/{language}.zip"
@@ -43,6 +48,10 @@ class Links:
 
     def bot(self, tournament: str, name: str) -> str:
         return f"{self.tournament(tournament)}/bots/{quote(name)}"
+
+    def meetings(self, tournament: str, name: str, other: str) -> str:
+        """Return the address of the list of the matches between two bots."""
+        return f"{self.bot(tournament, name)}?against={quote(other)}#matches"
 
     def match(self, match_id: int) -> str | None:
         """Return the address of the match's page, or None if it has no page."""

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
+import msgspec
 
+from arena.base.labels import short_names
 from arena.base.text import counted, one_line, printable
 from arena.base.timestamps import to_the_minute
 from arena.boards import remarks, rendering, story
@@ -18,13 +20,15 @@ from arena.games.catalogue import BUILT_IN
 from arena.ladder.uploads import Allowance
 from arena.match.record import Division
 from arena.model.tournament import TournamentInfo
+from arena.play.afterwards import Afterwards
+from arena.play.lobby import Entry
+from arena.play.redeal import can_redeal
+from arena.publish.frames import replay_of
 from arena.publish.members import OwnBot
 from arena.publish.samples import PER_PAGE, Filter, MatchLink
 from arena.publish.snapshot import Snapshot
 from arena.publish.views import BotView, MatchView
 from arena.web import guides, plots
-from arena.web.frames import replay_of
-from arena.web.labels import short_names
 from arena.web.links import Links
 
 STATIC = Path(__file__).with_name("static")
@@ -58,7 +62,7 @@ def screen_page(links: Links, snapshot: Snapshot) -> str:
     return _render("screen.html", links, snapshot=snapshot)
 
 
-def bot_page(links: Links, view: BotView, wanted: Filter) -> str:
+def bot_page(links: Links, view: BotView, wanted: Filter, way_to_play: Mapping[str, object] = {}) -> str:
     """Return the bot's page. On the live site, an extra match in `view` means that there is a next page."""
     snapshot, entrant = view.snapshot, view.entrant
     return _render(
@@ -69,6 +73,7 @@ def bot_page(links: Links, view: BotView, wanted: Filter) -> str:
         missing=snapshot.missing_of(entrant),
         versions=snapshot.compared(snapshot.versions_of(entrant.name)),
         wanted=wanted,
+        way_to_play=way_to_play,
         has_more=links.is_live and len(view.played) > PER_PAGE,
     )
 
@@ -90,7 +95,33 @@ def match_page(links: Links, view: MatchView) -> str:
         game=match.division.load_game(),
         replay=replay,
         rotations=[each for each in view.rotations if links.match(each)],
-        is_drawn=replay.frames[0].table is not None,
+        can_resume=links.has_play and can_redeal(match.division, match.deal, match.record.moves),
+    )
+
+
+def lobby_page(links: Links) -> str:
+    return _render("lobby.html", links, "Play")
+
+
+def table_page(links: Links, key: str, entry: Entry) -> str:
+    setup = entry.match.setup
+    wish = msgspec.to_builtins(entry.wish)
+    return _render(
+        "table.html", links, "Play", key=key, setup=setup, wish=wish, game=setup.division.load_game()
+    )
+
+
+def afterwards_page(links: Links, entry: Entry, afterwards: Afterwards) -> str:
+    setup = entry.match.setup
+    return _render(
+        "afterwards.html",
+        links,
+        "Play",
+        setup=setup,
+        wish=msgspec.to_builtins(entry.wish),
+        game=setup.division.load_game(),
+        replay=replay_of(setup.division, afterwards.deal, afterwards.record, setup.names),
+        **afterwards._asdict(),
     )
 
 
@@ -103,7 +134,7 @@ def protocol_page(links: Links, played: Iterable[str]) -> str:
         "protocol.html",
         links,
         "Protocol",
-        text=guides.protocol(),
+        text=guides.protocol(links.page("rules")),
         examples=guides.examples(tuple(sorted(played))),
     )
 
@@ -162,5 +193,6 @@ def _templates() -> jinja2.Environment:
         "printable": printable,
         "thousands": "{:,}".format,
         "percent": "{:.0%}".format,
+        "signed": lambda share: f"{share:+z.0%}".replace("-", "−").replace("+0%", "0%"),
     }
     return environment

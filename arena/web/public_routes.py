@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Callable
 from functools import lru_cache
+from pathlib import Path
 from time import monotonic
 from typing import Annotated
 
@@ -28,7 +29,7 @@ _WITH_LEADERS = 12
 _LAST_PAGE = 10_000
 
 
-def public_routes(site: Site, uploads: Uploads | None) -> APIRouter:
+def public_routes(site: Site, uploads: Uploads | None, links: Callable[[int], Links]) -> APIRouter:
     router, snapshots = APIRouter(), site.snapshots
 
     def get(path: str) -> Callable[[Callable[..., object]], object]:
@@ -47,18 +48,18 @@ def public_routes(site: Site, uploads: Uploads | None) -> APIRouter:
     def index(request: Request) -> Response:
         known = site.tournaments()
         latest = [snapshots.get(each.name) for each in known[:_WITH_LEADERS]]
-        return _answer(request, pages.index_page(Links(0), latest, known[_WITH_LEADERS:]), _HTML)
+        return _answer(request, pages.index_page(links(0), latest, known[_WITH_LEADERS:]), _HTML)
 
     @get("/tournaments/{name}")
     async def tournament(request: Request, name: str) -> Response:
         def render(snapshot: Snapshot) -> str:
-            return pages.tournament_page(Links(1), snapshot, site.to_watch(snapshot))
+            return pages.tournament_page(links(1), snapshot, site.to_watch(snapshot))
 
         return await cached(request, name, "page", render)
 
     @get("/tournaments/{name}/screen")
     async def screen(request: Request, name: str) -> Response:
-        return await cached(request, name, "screen", lambda snapshot: pages.screen_page(Links(2), snapshot))
+        return await cached(request, name, "screen", lambda snapshot: pages.screen_page(links(2), snapshot))
 
     @get("/tournaments/{name}/bots/{bot_name}")
     def bot(
@@ -70,19 +71,24 @@ def public_routes(site: Site, uploads: Uploads | None) -> APIRouter:
         against: str = "",
     ) -> Response:
         wanted = samples.Filter(only, against, page)
-        return _answer(request, pages.bot_page(Links(3), site.bot(name, bot_name, wanted), wanted), _HTML)
+        view, here = site.bot(name, bot_name, wanted), links(3)
+        way_to_play = site.way_to_play(view) if here.has_play else {}
+        return _answer(request, pages.bot_page(here, view, wanted, way_to_play), _HTML)
 
     @get("/matches/{match_id}")
     def replay(request: Request, match_id: int) -> Response:
-        return _answer(request, pages.match_page(Links(1), site.match(match_id)), _HTML)
+        return _answer(request, pages.match_page(links(1), site.match(match_id)), _HTML)
 
     @get("/rules")
     def rules(request: Request) -> Response:
-        return _answer(request, pages.rules_page(Links(0), site.games()), _HTML)
+        return _answer(request, pages.rules_page(links(0), site.games()), _HTML)
 
     @get("/protocol")
     def protocol(request: Request) -> Response:
-        return _answer(request, pages.protocol_page(Links(0), site.games()), _HTML)
+        return _answer(request, pages.protocol_page(links(0), site.games()), _HTML)
+
+    for address, file in guides.protocol_files().items():
+        get(f"/{address}")(_file_route(file))
 
     @get("/kits/{language}.zip")
     def kit(request: Request, language: str) -> Response:
@@ -102,7 +108,7 @@ def public_routes(site: Site, uploads: Uploads | None) -> APIRouter:
             name, why_shut = uploads.state()
             terms = [each.terms for each in uploads.ladder.settings.plan.divisions] if name else []
             entry = pages.Admission(name, uploads.allowance, why_shut, terms, machine(monotonic() // 60))
-        return _answer(request, pages.enter_page(Links(0), entry), _HTML)
+        return _answer(request, pages.enter_page(links(0), entry), _HTML)
 
     @get("/api/tournaments")
     def tournaments_json(request: Request) -> Response:
@@ -123,6 +129,13 @@ def public_routes(site: Site, uploads: Uploads | None) -> APIRouter:
         return _answer(request, to_json(match_json(site.match(match_id).match, events=True)), _JSON)
 
     return router
+
+
+def _file_route(file: Path) -> Callable[[Request], Response]:
+    def route(request: Request) -> Response:
+        return _answer(request, file.read_bytes(), _JSON if file.suffix == ".json" else "text/plain")
+
+    return route
 
 
 def _answer(request: Request, content: str | bytes, media_type: str) -> Response:

@@ -107,7 +107,7 @@ def test_the_swings_lead_from_a_half_to_the_result(game, first):
     for match in matches(game, [first(), Last()], 4):
         swings = list(swings_of(shipped(game), *match))
         assert len(swings) == len(steps_of(*match))
-        assert 0.5 + sum(each.luck + each.play for each in swings) == pytest.approx(
+        assert 0.5 + sum(each.luck + (each.play or 0) + each.drift for each in swings) == pytest.approx(
             result_of(match[2].places)
         )
         assert sum(each.luck for each in swings) == pytest.approx(luck_of(shipped(game), *match), abs=1e-4)

@@ -7,12 +7,15 @@ from collections import Counter
 
 import pytest
 
-from arena.boards.rated import rate
+from arena.boards.rated import rate, tournament_boards
+from arena.boards.remarks import head_to_head
 from arena.boards.rendering import render
 from arena.boards.results import Competitor, Results
 from arena.match.record import Division
 from arena.protocol.wire import Limits
 from arena.rating.tally import Tally
+from arena.store.home import Home
+from tests import played
 
 DIVISION = Division("lobo", "down-under", 2, {"deck": "lobo", "repeats_cost": False}, Limits(), 1)
 HOSTILE = '=SUM(A1);@x "q" <b>\x1b[31m|\né'
@@ -112,3 +115,13 @@ def test_a_stranger_s_text_stays_text_in_every_format():
     for delimiter in ",;":
         cells = [cell for row in csv.reader(io.StringIO(text), delimiter=delimiter) for cell in row]
         assert not [cell for cell in cells if cell.startswith(("=", "@", "+", "-"))]
+
+
+@pytest.mark.parametrize("deals", range(1, 9))
+def test_with_two_bots_the_rank_is_sure_exactly_when_their_score_is(tmp_path, deals):
+    with Home(tmp_path) as home:
+        tournament = played.play(home, "t", ["plain", "broken"], [played.division("down-under")], deals=deals)
+    division, overall = tournament_boards(tournament)
+    is_sure = head_to_head(division)[1][0][1].interval[0] > 0.5
+    assert is_sure == (deals >= 4)
+    assert [each.board.rows[0].rank_range for each in (division, overall)] == [(1, 1 if is_sure else 2)] * 2

@@ -9,9 +9,9 @@ import pytest
 from arena.games import CardPicture, Picture, SeatPicture, get_game
 from arena.games.testing import check_game
 from arena.protocol.schemas import game_model
+from arena.publish.frames import replay_of
 from arena.store import matches
 from arena.store.home import Home
-from arena.web.frames import replay_of
 from tests.games.plugin.high_card import GAME, HighCard
 from tests.served import BOT
 

@@ -7,9 +7,9 @@ import pytest
 
 from arena.games import get_game
 from arena.games.chance import deal_matters
+from arena.publish.frames import replay_of
 from arena.store import matches
 from arena.store.home import Home
-from arena.web.frames import replay_of
 from tests.played import division, play
 from tests.playing import misbehaving
 

@@ -10,7 +10,7 @@ from arena.base.errors import BadInput
 from arena.store import matches
 from arena.store.home import Home
 from arena.web.folder import write_report
-from tests.played import SECRET_LOG
+from tests.played import SECRET_LOG, division, play
 
 
 def write(site, folder, replays):
@@ -26,7 +26,7 @@ def test_every_link_of_a_report_leads_to_one_of_its_files(site, tmp_path, replay
     for page in tmp_path.rglob("*.html"):
         text = page.read_text()
         assert SECRET_LOG not in text
-        links += [page.parent / unquote(link) for link in re.findall(r'(?:href|src)="([^"#]+)', text)]
+        links += [page.parent / unquote(link) for link in re.findall(r'(?:href|src)="([^"#?]+)', text)]
     assert links
     assert [link for link in links if not link.is_file()] == []
 
@@ -47,3 +47,23 @@ def test_a_report_replaces_only_its_own_pages(site, tmp_path):
     assert (tmp_path / "site" / "CNAME").exists()
     with pytest.raises(BadInput, match="not an earlier report"):
         write(site, tmp_path, 0)
+
+
+def test_a_cited_match_outside_the_sample_links_to_no_missing_replay(tmp_path):
+    with Home(tmp_path / "home") as home:
+        play(
+            home,
+            "cup",
+            ["plain", "bold", "clumsy", "broken"],
+            [division("down-under")],
+            kind="knockout",
+            out_after=2,
+        )
+    write_report(home.path, "cup", tmp_path / "site", 1)
+    pages = {page: page.read_text() for page in (tmp_path / "site").rglob("*.html")}
+    links = [page.parent / link for page in pages for link in re.findall(r'href="([^"#?]+)', pages[page])]
+    assert [link for link in links if not link.is_file()] == []
+    index = pages[tmp_path / "site" / "index.html"]
+    assert re.search(r'#forfeit=\d">Watch it', index)
+    assert re.search(r'\.html\?against=\w+#matches">its matches', index)
+    assert not any(re.search(r'href="[./]*play', text) for text in pages.values())

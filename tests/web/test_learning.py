@@ -8,15 +8,16 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from arena.base.labels import short_names
 from arena.bots.starters import KITS
 from arena.games.keys import key_from_seed
 from arena.match.referee import play_match
+from arena.publish.frames import replay_of
 from arena.rating.pairs import shares_of
 from arena.rating.tally import Tally
+from arena.store import matches
 from arena.store.home import Home
 from arena.store.tournaments import add_sandbox
-from arena.web.frames import replay_of
-from arena.web.labels import short_names
 from arena.web.plots import whole_percent
 from tests.cli_helper import Arena
 from tests.played import SECRET_LOG, Player, division, play
@@ -31,6 +32,13 @@ def large(site):
     with Home(site.home) as home:
         names = [*LONG, "clumsy", *(f"plain-{number}" for number in range(13))]
         play(home, "large", names, [division("crazy-eights")], deals=1)
+        play(
+            home,
+            "three",
+            [*LONG, "clumsy"],
+            [division("crazy-eights", 3, points=True, draw_until_playable=True)],
+            deals=1,
+        )
         play(
             home,
             "eight",
@@ -51,7 +59,9 @@ def test_the_protocol_has_real_messages_and_no_dead_link(page, site):
     )
     for anchor in page.locator('main a[href^="#"]').evaluate_all("links => links.map(each => each.hash)"):
         expect(page.locator(anchor)).to_have_count(1)
-    assert not re.search(r'href="[^"]*\.(md|json|txt)"', page.content())
+    addresses = page.locator("main a").evaluate_all("links => links.map(each => each.href.split('#')[0])")
+    assert any("schemas/" in each for each in addresses)
+    assert {site.ask(each.removeprefix(site.url)).status for each in addresses} == {200}
 
 
 def test_each_kit_is_there_without_a_ladder_and_the_python_one_passes_as_it_is(site, ladder):
@@ -197,7 +207,9 @@ def test_the_match_that_disqualified_a_bot_can_be_watched(site, tmp_path):
         )
     rows, html = site.rows("put-out"), site.ask("tournaments/put-out").text
     cited = re.search(r"in match (\d+)", rows["broken"]["reason"])[1]
-    assert f'href="../matches/{cited}"' in html
+    with Home(site.home) as home:
+        seat = matches.get(home, int(cited)).names.index("broken")
+    assert f'href="../matches/{cited}#forfeit={seat}"' in html
     replay = site.ask(f"matches/{cited}")
     assert (replay.status, f"me?match={cited}" in replay.text, SECRET_LOG in replay.text) == (
         200,
@@ -235,22 +247,36 @@ def test_captions_give_the_cause_and_write_cards_as_the_table_does(game, causes)
     )
 
 
-@pytest.mark.parametrize("name", ["large", "eight"])
-def test_on_a_phone_the_table_its_caption_and_its_controls_fit_and_stay(page, site, large, find_match, name):
+UNREADABLE = """() => {
+    const felt = document.getElementById("felt").getBoundingClientRect();
+    const parts = [...document.querySelectorAll(".plate > *, .hand .card:not(.back)")];
+    const boxes = parts.map((each) => each.getBoundingClientRect());
+    const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+    const outside = (a) => a.left < felt.left || a.right > felt.right || a.top < felt.top || a.bottom > felt.bottom;
+    const cut = (each) => each.scrollWidth > each.clientWidth + 1 || each.scrollHeight > each.clientHeight + 1;
+    const tiny = (each) => parseFloat(getComputedStyle(each).fontSize) < 11.5;
+    return [
+        ...parts.filter((_, i) => outside(boxes[i]) || boxes.slice(0, i).some((other) => meet(other, boxes[i]))),
+        ...[...document.querySelectorAll(".plate, .plate b, #caption")].filter(cut),
+        ...[...document.querySelectorAll(".corner, .plate b, .badge")].filter(tiny),
+        ...[document.documentElement].filter((page) => page.scrollWidth > innerWidth),
+    ].map((each) => each.className || each.nodeName);
+}"""
+
+
+@pytest.mark.parametrize("name", ["large", "three", "eight"])
+def test_on_a_phone_every_name_badge_and_card_can_be_read(page, site, large, find_match, name):
     page.set_viewport_size({"width": 390, "height": 720})
+    page.emulate_media(reduced_motion="reduce")
     page.goto(f"{site.url}matches/{find_match(name).id}")
-    seen = page.evaluate(
-        """() => [...Array(120)].map(() => {
-            document.getElementById("next").click();
-            const bottom = (part) => part.getBoundingClientRect().bottom;
-            const parts = ["#felt", ".controls", "#caption"].map((each) => document.querySelector(each));
-            const spills = [...document.querySelectorAll(".plate")].some((p) => bottom(p) > bottom(parts[0]));
-            return [spills, ...parts.map(bottom)];
-        })"""
+    found = page.evaluate(
+        f"""() => [...Array(120).fill("next"), "last"].flatMap((button) => {{
+            document.getElementById(button).click();
+            return ({UNREADABLE})();
+        }})"""
     )
-    assert all(each == seen[0] for each in seen)
-    assert not seen[0][0]
-    assert max(seen[0]) <= 720
+    assert found == []
+    expect(page.locator("#caption .result")).to_contain_text("place 1")
     if name == "eight":
         expect(page.locator(".about")).to_contain_text("30 points win")
         expect(page.locator(".about")).to_contain_text("House rules: rounds go on")
@@ -258,14 +284,63 @@ def test_on_a_phone_the_table_its_caption_and_its_controls_fit_and_stay(page, si
     expect(page.locator(":target h2")).to_contain_text("Crazy Eights")
 
 
+@pytest.mark.parametrize(("width", "height"), [(720, 390), (390, 720)])
+def test_a_tap_on_the_list_of_moves_leaves_the_table_in_view(page, site, large, find_match, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    page.goto(f"{site.url}matches/{find_match('large').id}")
+    page.locator("#moves li").last.click()
+    expect(page.locator("#felt")).to_be_in_viewport(ratio=0.98)
+
+
+def test_the_chart_is_the_viewers_and_puts_nothing_down_to_a_forced_move(page, site, large, find_match):
+    match = find_match("large", lambda match: "draw" in match.record.moves and not match.record.faults)
+    page.goto(f"{site.url}matches/{match.id}#start&seat=1")
+    expect(page.locator("#played")).to_be_empty()
+    page.goto(f"{site.url}matches/{match.id}#move={match.record.moves.index('draw')}&seat=1")
+    expect(page.locator("#played")).to_have_text("no choice")
+    captions = page.evaluate(
+        """() => [...Array(200)].map(() => {
+            document.getElementById("next").click();
+            return document.querySelector(".chances figcaption").textContent;
+        })"""
+    )
+    assert not any(re.search(r"[−+]0", each) for each in captions)
+    expect(page.locator("#chance b")).to_have_text("100%" if match.record.places[1] == 1 else "0%")
+
+
+def test_the_list_is_still_filtered_after_going_back(page, large):
+    page.goto(large)
+    page.fill("#find", "clumsy")
+    page.get_by_role("link", name="clumsy").first.click()
+    page.go_back()
+    expect(page.locator("#find")).to_have_value("clumsy")
+    expect(page.locator(".board tbody tr:visible")).to_have_count(1)
+
+
+def test_the_screen_fills_a_projector_and_the_menu_fits_large_text(page, site, large):
+    page.set_viewport_size({"width": 1024, "height": 768})
+    for name in ("large", "spring"):
+        page.goto(f"{site.url}tournaments/{name}/screen")
+        assert (
+            700
+            < page.locator(".standings tr").last.evaluate("row => row.getBoundingClientRect().bottom")
+            <= 768
+        )
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(site.url)
+    page.evaluate("document.documentElement.style.fontSize = '200%'")
+    for link in page.locator(".masthead a").all():
+        expect(link).to_be_in_viewport(ratio=1)
+
+
 def test_a_click_on_the_chart_goes_there_and_the_keys_work(page, site, find_match):
     match = find_match("spring", lambda match: match.division.seats == 2 and not match.record.faults)
     page.goto(f"{site.url}matches/{match.id}")
-    assert all(page.get_attribute(f"#chances .{part}", "d") for part in ("played", "dealt"))
+    assert all(page.get_attribute(f"#chances .{part}", "d") for part in ("seat0", "seat1", "dealt"))
     page.click("#chances")
     assert abs(int(page.input_value("#scrub")) - int(page.get_attribute("#scrub", "max")) / 2) <= 1
     page.keyboard.press("End")
-    expect(page.locator("#chance")).to_have_text("100%" if match.record.places[0] == 1 else "0%")
+    expect(page.locator("#chance b")).to_have_text("100%" if match.record.places[0] == 1 else "0%")
     page.keyboard.press("Home")
     page.keyboard.press("V")
     expect(page.locator("#eyes")).to_have_value("0")

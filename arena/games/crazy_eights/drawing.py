@@ -15,6 +15,7 @@ from arena.games.picture import CardPicture, DialPicture, Picture, SeatPicture
 _SIGNS = {"C": "♣\ufe0e", "D": "♦\ufe0e", "H": "♥\ufe0e", "S": "♠\ufe0e"}
 _COLOURS: dict[str, Literal["black", "red"]] = {"C": "black", "D": "red", "H": "red", "S": "black"}
 _SPELLING = {card: card[0].replace("T", "10") + _SIGNS[card[1]] for card in DECK}
+_SPELLING |= {suit: f"{_SIGNS[suit]} {name}" for suit, name in SUIT_NAMES.items()}
 
 
 def draw(scene: Scene) -> Picture:

@@ -6,9 +6,11 @@ function drawGrid(match, { rows, last, look, row_names: rowNames, column_names: 
     const piece = match.pieces[number - 1];
     const cell = element("td", "", piece && element("span", `piece ${piece.colour}${piece.face ? "" : " disc"}`, piece.face));
     const isLast = last.some(([y, x]) => y === row && x === column);
+    cell.dataset.cell = [row, column];
     cell.classList.toggle("last", isLast);
     cell.classList.toggle("dark", (rows.length - row + column) % 2 === 1);
-    cell.setAttribute("aria-label", `${piece ? piece.label || piece.colour : "empty"}${isLast ? ", the last move" : ""}`);
+    const name = `${columnNames[column] ?? `column ${column + 1}`} ${rowNames[row] ?? `row ${row + 1}`}`;
+    cell.setAttribute("aria-label", `${name}: ${piece ? piece.label || piece.colour : "empty"}${isLast ? ", the last move" : ""}`);
     return cell;
   };
   const heading = (name, scope) => Object.assign(element("th", "", name), { scope });

@@ -7,6 +7,7 @@
   const button = form.querySelector("button");
   const SHORT_WAIT_SECONDS = 10;
   const TRIES = 15;
+  let attempts = 0;
 
   const sleep = (ms) => new Promise((resume) => setTimeout(resume, ms));
   // Pauses grow, and vary, so that a room full of members behind one address does not ask in step.
@@ -63,8 +64,14 @@
     }
     const accepted = await ask("bots", { method: "POST", body });
     chooser.value = "";
+    return accepted;
+  }
+
+  // Follows an upload's check, until it ends or another upload begins.
+  async function follow(accepted, attempt) {
     for (let count = 0; ; count++) {
       const bot = await ask(`bots/${encodeURIComponent(accepted.name)}`);
+      if (attempt !== attempts) return;
       const ours = bot.versions.find((one) => one.submission === accepted.submission);
       say(...verdict(bot, ours));
       if (ours.output) outcome.replaceChildren(element("pre", "output", `Version ${ours.number}:\n${ours.output}`));
@@ -73,15 +80,27 @@
     }
   }
 
+  async function suggestName() {
+    const response = token.get() && (await fetch("api/me", { headers: token.headers() }).catch(() => null));
+    const { bots } = response?.ok ? await response.json() : { bots: [] };
+    document.getElementById("own-names").replaceChildren(...bots.map((name) => new Option(name)));
+    if (bots.length === 1) form.elements.name.value ||= bots[0];
+  }
+
   secret.value ||= token.get();
+  suggestName();
   secret.addEventListener("input", () => token.set(secret.value));
+  secret.addEventListener("change", suggestName);
   document.getElementById("address").textContent = new URL(".", location.href).href;
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     token.set(secret.value);
     button.disabled = true;
     say("Asking the server…", "faint");
-    await upload().catch(({ message }) => say(`Error: ${message}`, "bad"));
-    button.disabled = false;
+    const attempt = ++attempts;
+    await upload()
+      .finally(() => (button.disabled = false))
+      .then((accepted) => follow(accepted, attempt))
+      .catch(({ message }) => say(`Error: ${message}`, "bad"));
   });
 })();

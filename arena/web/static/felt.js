@@ -3,12 +3,6 @@
 // Draws one frame of a match as a card table. arena/web/frames.py makes the frames from the game's pictures.
 const drawFelt = (() => {
   const PLACES = ["1st", "2nd", "3rd", "4th", "5th", "6th", "7th", "8th"];
-  // By the number of seats, how many sit at each side, clockwise from the viewer.
-  const SIDES = ["bottom", "left", "top", "right"];
-  const SEATING = {
-    2: [1, 0, 1, 0], 3: [1, 0, 2, 0], 4: [1, 1, 1, 1], 5: [1, 1, 2, 1],
-    6: [2, 1, 2, 1], 7: [2, 1, 3, 1], 8: [3, 1, 3, 1],
-  };
 
   function labelled(node, label) {
     node.setAttribute("role", "img");
@@ -23,7 +17,7 @@ const drawFelt = (() => {
     return labelled(node, label);
   }
 
-  const back = () => labelled(element("div", "card back"), "a hidden card");
+  const back = () => element("div", "card back");
 
   function drawChips([left, length]) {
     const chip = (_, index) => element("span", index < left ? "chip" : "chip paid");
@@ -33,23 +27,22 @@ const drawFelt = (() => {
   function drawSeat(match, frame, seat, viewer) {
     const { table } = frame;
     const { hand, just_drawn: drawn, text, chips, is_out: isOut, sees } = table.seats[seat];
-    const cards = hand.map((index) => (viewer === null || viewer === seat ? card(match.cards[index]) : back()));
+    const isOpen = viewer === null || viewer === seat;
+    const cards = hand.map((index) => (isOpen ? card(match.cards[index]) : back()));
     if (drawn) cards.slice(-drawn).forEach((fresh) => fresh.classList.add("fresh"));
 
     const holdings = [chips && drawChips(chips), text && element("span", "count", text)];
     const plate = element("div", "plate", element("b", "", match.short_names[seat]), ...holdings);
     plate.title = `Seat ${seat}: ${match.bots[seat]}`;
     if (table.forfeited.includes(seat)) plate.append(element("span", "badge forfeit", "forfeit"));
-    if (frame === match.frames.at(-1)) {
+    if (frame.result) {
       const place = match.places[seat];
       plate.append(element("span", place === 1 ? "badge won" : "badge", PLACES[place - 1] ?? `#${place}`));
     }
 
-    const node = element(
-      "div", "seat", plate,
-      (hand.length > 0 || !table.is_board) && element("div", "hand", ...cards.map((one) => element("div", "slot", one))),
-      sees && (viewer === null || viewer === seat) && element("pre", "", sees),
-    );
+    const held = (hand.length > 0 || !table.is_board) && element("div", "hand", ...cards);
+    if (held && !isOpen) labelled(held, `hidden cards: ${hand.length}`);
+    const node = element("div", "seat", plate, held, sees && isOpen && element("pre", "", sees));
     node.dataset.seat = seat;
     node.classList.toggle("to-move", table.to_move === seat);
     node.classList.toggle("out", isOut);
@@ -77,17 +70,28 @@ const drawFelt = (() => {
     node.animate(path, { duration: 240, easing: "ease-out" });
   }
 
+  // The table grows to hold what is on it, and does not shrink again, so that the controls stay where they are.
+  function holdHeight(felt) {
+    if (felt.dataset.width !== String(felt.offsetWidth)) felt.style.minHeight = "";
+    felt.dataset.width = felt.offsetWidth;
+    felt.style.minHeight = `${felt.offsetHeight}px`;
+  }
+
   return (felt, match, frame, viewer, moving) => {
     const seats = match.bots.length;
-    const seating = SEATING[seats] ?? [Math.floor(seats / 2) - 1, 1, Math.ceil(seats / 2) - 1, 1];
-    let next = viewer ?? 0;
-    const sides = SIDES.map((side, index) => {
-      const sitting = Array.from({ length: seating[index] }, () => next++ % seats);
-      return element("div", `side ${side}`, ...sitting.map((seat) => drawSeat(match, frame, seat, viewer)));
-    });
-    felt.classList.toggle("crowded", seats > 3);
+    // The viewer sits at the bottom, and the others follow clockwise.
+    const beside = Math.floor((seats - 1) / 3);
+    let next = (viewer ?? match.seat) + 1;
+    const side = (name, length) =>
+      element("div", `side ${name}`, ...Array.from({ length }, () => drawSeat(match, frame, next++ % seats, viewer)));
+    felt.classList.toggle("crowded", seats > 2);
+    felt.classList.toggle("full", seats > 4);
     felt.classList.toggle("with-board", frame.table.is_board);
-    felt.replaceChildren(...sides, (frame.table.is_board ? drawBoard : drawCentre)(match, frame.table));
+    felt.replaceChildren(
+      side("left", beside), side("top", seats - 1 - 2 * beside), side("right", beside),
+      (frame.table.is_board ? drawBoard : drawCentre)(match, frame.table), side("bottom", 1),
+    );
+    holdHeight(felt);
 
     if (!moving || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     if (frame.table.just_played) {

@@ -16,4 +16,6 @@
   }
 
   for (const event of ["input", "refreshed"]) document.addEventListener(event, filter);
+  // After Back, the browser fills the box in again just after this event, and sends no "input".
+  window.addEventListener("pageshow", () => setTimeout(filter));
 })();

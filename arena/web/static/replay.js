@@ -3,11 +3,11 @@
 // The replay's controls: which frame is shown, through whose eyes, and the address that leads back to it.
 (() => {
   const byId = (id) => document.getElementById(id);
-  const match = JSON.parse(byId("match").textContent);
+  const match = { ...JSON.parse(byId("match").textContent), seat: Number(byId("viewer").dataset.seat) };
   const { frames } = match;
   const last = frames.length - 1;
-  const [felt, list, scrub, eyes, speed] = ["felt", "moves", "scrub", "eyes", "speed"].map(byId);
-  const markChance = byId("chances") && drawChances(byId("chances"), frames, jump);
+  const [felt, list, scrub, eyes, speed, resume] = ["felt", "moves", "scrub", "eyes", "speed", "resume"].map(byId);
+  const chart = byId("chances") && chanceChart(byId("chances"), match, jump);
   let at = 0;
   let timer = null;
   let addressTimer = null;
@@ -15,36 +15,25 @@
   const viewer = () => (eyes.value === "" ? null : Number(eyes.value));
   const address = () => `#${frames[at].anchor}${viewer() === null ? "" : `&seat=${viewer()}`}`;
 
-  function words(frame) {
-    // A note or a fault's message may give away the seat's cards.
-    const isOpen = viewer() === null || viewer() === frame.seat;
-    return [
-      frame.seen[viewer()] ?? frame.said,
-      frame.cause && element("span", "cause", ` ${frame.cause}`),
-      isOpen && frame.note && element("span", "note", frame.note),
-      frame.fault && element("span", "fault", isOpen ? frame.fault : frame.kind),
-      frame.result && element("span", "result", frame.result),
-    ];
-  }
-
-  function drawList() {
+  function drawForViewer() {
     const rows = frames.map((frame, index) => {
-      const classes = frame.seat === null ? "round" : "";
-      const mark = frame.is_stand_in && element("span", "tag", "stand-in");
-      const row = element("li", classes, element("span", "", frame.number), element("span", "", mark, ...words(frame)));
-      row.addEventListener("click", () => jump(index));
+      const row = frameRow(frame, viewer());
+      row.addEventListener("click", () => {
+        jump(index);
+        felt?.scrollIntoView({ block: "nearest" });
+      });
       return row;
     });
     list.replaceChildren(...rows);
+    chart?.draw(viewer());
   }
 
-  function showChance({ chance, luck }) {
-    const points = (share) => `${share < 0 ? "−" : "+"}${Math.round(Math.abs(100 * share))}`;
-    const play = chance - luck - (frames[at - 1]?.chance ?? 0.5);
-    byId("chance").textContent = `${Math.round(100 * chance)}%`;
-    byId("played").textContent = points(play);
-    byId("dealt").textContent = points(luck);
-    markChance(at);
+  function offerToResume() {
+    const address = new URL(resume.href);
+    address.searchParams.set("moves", frames.slice(0, at + 1).filter((frame) => frame.number !== null).length);
+    address.searchParams.set("seat", viewer() ?? "");
+    resume.href = address;
+    resume.classList.toggle("absent", at === last);
   }
 
   function show(index) {
@@ -56,8 +45,9 @@
     const link = element("a", "", frame.title);
     link.href = address();
     link.title = "A link to this moment";
-    byId("caption").replaceChildren(link, element("span", "", ...words(frame)));
-    if (markChance) showChance(frame);
+    byId("caption").replaceChildren(link, element("span", "", ...frameWords(frame, viewer())));
+    chart?.mark(at);
+    if (resume) offerToResume();
     scrub.value = at;
     scrub.setAttribute("aria-valuetext", frame.title);
 
@@ -98,7 +88,7 @@
 
   function lookThrough(option) {
     eyes.selectedIndex = option % eyes.length;
-    drawList();
+    drawForViewer();
     go(at);
   }
 
@@ -106,7 +96,7 @@
     clearTimeout(addressTimer);
     const parts = location.hash.slice(1).split("&");
     eyes.selectedIndex = 1 + match.bots.findIndex((_, seat) => parts.includes(`seat=${seat}`));
-    drawList();
+    drawForViewer();
     show(frames.findIndex((frame) => parts.includes(frame.anchor)));
   }
 
@@ -127,7 +117,7 @@
     byId(id).addEventListener("mousedown", (event) => event.preventDefault());
   }
   document.addEventListener("keydown", (event) => {
-    const taken = event.altKey || event.ctrlKey || event.metaKey || (event.key === " " && event.target.matches("select, button"));
+    const taken = event.altKey || event.ctrlKey || event.metaKey || (event.key === " " && event.target.matches("select, button, summary"));
     if (taken || !Object.hasOwn(KEYS, event.key)) return;
     event.preventDefault();
     KEYS[event.key]();
@@ -135,7 +125,10 @@
   scrub.addEventListener("input", () => jump(Number(scrub.value)));
   eyes.addEventListener("change", () => lookThrough(eyes.selectedIndex));
   speed.addEventListener("change", () => setPlaying(timer !== null));
-  window.addEventListener("hashchange", followAddress);
+  window.addEventListener("hashchange", () => {
+    followAddress();
+    felt?.scrollIntoView({ block: "nearest" });
+  });
 
   scrub.max = last;
   followAddress();

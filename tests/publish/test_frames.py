@@ -4,7 +4,7 @@ import pytest
 
 from arena.games.keys import key_from_seed
 from arena.match.referee import play_match
-from arena.web.frames import replay_of
+from arena.publish.frames import replay_of
 from arena.web.plots import axis_for, shade
 from tests.played import Player, division
 

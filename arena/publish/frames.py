@@ -1,25 +1,25 @@
 """A match as the frames that the replay viewer steps through. The viewer itself knows no rules."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
 from arena.analysis.judge import network_for
 from arena.analysis.luck import Swing, swings_of
+from arena.base.labels import short_names
 from arena.base.text import one_line
 from arena.boards.story import result_lines
 from arena.games import CardPicture, DialPicture, Event, Game, Picture, Scene, View
-from arena.games.narration import event_texts, split_at_round
+from arena.games.narration import event_texts, respelled, split_at_round
 from arena.games.picture import GridPicture, PiecePicture
 from arena.match.record import Division, Record
 from arena.match.retell import Step, steps_of
-from arena.web.labels import short_names
 
 
 @dataclass
 class SeatFrame:
     hand: list[int]
+    """A hidden card is -1."""
     just_drawn: int
     text: str
     chips: tuple[int, int] | None
@@ -79,6 +79,8 @@ class Frame:
     """Seat 0's chance of winning after this frame, if an evaluator fits the game."""
     luck: float = 0.0
     """How much of the last change in `chance` came from the cards."""
+    play: float | None = None
+    """How much of it came from the move, or None if nobody chose anything."""
 
 
 @dataclass
@@ -93,39 +95,61 @@ class Replay:
 
 
 def replay_of(division: Division, deal: bytes, record: Record, names: Sequence[str]) -> Replay:
-    short = short_names(names)
-    film = _FrameMaker(division, record, short)
+    film = Film(division, names, record)
     network = network_for(division.game, division.seats, division.rules)
     swings = swings_of(network, division, deal, record) if network else ()
     for step, swing in zip_longest(steps_of(division, deal, record), swings):
         film.add(step, swing)
-    last = film.frames[-1]
-    last.result = " · ".join(result_lines(short, record))
-    if last.table:
-        # A forfeit can end a match that the rules would go on with.
-        last.table.to_move = None
-    return Replay(names, record.places, film.frames, list(film.cards), list(film.pieces), short, film.aim)
+    film.end(record)
+    return film.replay()
 
 
-class _FrameMaker:
-    def __init__(self, division: Division, record: Record, names: Sequence[str]) -> None:
+class Film:
+    """Makes the frames of a match, step by step.
+
+    With a `viewer`, they hold only what that seat may know, and can be sent to a person who plays it.
+    """
+
+    def __init__(
+        self, division: Division, names: Sequence[str], record: Record, viewer: int | None = None
+    ) -> None:
         self.frames: list[Frame] = []
-        self.cards: dict[CardPicture, int] = {}
-        self.pieces: dict[PiecePicture, int] = {}
-        self.aim = ""
+        self.events: list[Event] = []
+        self._viewer = viewer
+        self._cards: dict[CardPicture, int] = {}
+        self._pieces: dict[PiecePicture, int] = {}
+        self._aim = ""
+        self._places: list[int] = []
+        self._bots = names
         self._game = division.load_game()
         self._rules = division.rules
-        self._names = names
+        self._names = short_names(names)
         self._notes = {note.move: note.text for note in record.notes}
         self._faults = {fault.seat: fault for fault in record.faults}
-        self._events: list[Event] = []
         self._views: Sequence[View] = ()
         self._forfeited: list[int] = []
         self._moves = 0
         self._round = 1
 
-    def add(self, step: Step, swing: Swing | None) -> None:
+    def replay(self) -> Replay:
+        frames = self.frames.copy()
+        return Replay(
+            self._bots, self._places, frames, [*self._cards], [*self._pieces], self._names, self._aim
+        )
+
+    def end(self, record: Record) -> None:
+        last, self._places = self.frames[-1], record.places
+        # A forfeit can end a match that the rules would go on with.
+        table = last.table and replace(last.table, to_move=None)
+        self.frames[-1] = replace(last, result=" · ".join(result_lines(self._names, record)), table=table)
+
+    def add(self, step: Step, swing: Swing | None = None) -> None:
+        if self._is_unseen_try(step):
+            self.events += step.events
+            return
         frame, events = self._heading(step), step.events
+        if swing and swing.play is not None:
+            frame.play = round(swing.play, 3)
         # A round's last card and the next round's deal come in one move, and each needs a picture.
         if self._game.draw and step.move is not None and (parts := split_at_round(self._game, events))[1]:
             self._add_frame(frame, parts[0], None)
@@ -136,6 +160,15 @@ class _FrameMaker:
         if swing:
             frame.chance, frame.luck = round(swing.chance, 3), round(swing.luck, 3)
 
+    def _is_unseen_try(self, step: Step) -> bool:
+        """Return whether the viewer may not know of this move. A count of tries can give pieces away."""
+        if self._viewer in (None, step.seat) or step.move is None or step.to_move != step.seat:
+            return False
+        return not self._shown(step.events)
+
+    def _shown(self, events: Sequence[Event]) -> Sequence[Event]:
+        return events if self._viewer is None else self._game.conceal(events, self._viewer)
+
     def _heading(self, step: Step) -> Frame:
         if step.seat is None:
             return (
@@ -143,9 +176,10 @@ class _FrameMaker:
             )
         if step.move is None:
             self._forfeited.append(step.seat)
-            fault = self._faults[step.seat]
-            message = one_line(f"{fault.kind}: {fault.message}")
-            return Frame(step.seat, f"forfeit={step.seat}", "Forfeit", kind=fault.kind, fault=message)
+            frame = Frame(step.seat, f"forfeit={step.seat}", "Forfeit")
+            if fault := self._faults.get(step.seat):
+                frame.kind, frame.fault = fault.kind, one_line(f"{fault.kind}: {fault.message}".rstrip(": "))
+            return frame
         number, self._moves = self._moves, self._moves + 1
         is_stand_in = step.seat in self._forfeited
         title = f"Move {number}, by a stand-in" if is_stand_in else f"Move {number}"
@@ -154,18 +188,18 @@ class _FrameMaker:
 
     def _add_frame(self, frame: Frame, events: Sequence[Event], after: Step | None) -> None:
         """Add a frame for these events. `after` has the views that follow them, or None at round end."""
-        self._events += events
+        self.events += events
         self._views = after.views if after else self._views
         spelling: Mapping[str, str] = {}
         if self._game.draw:
             scene = Scene(
-                rules=self._rules, views=self._views, events=self._events, latest=events, ends_round=not after
+                rules=self._rules, views=self._views, events=self.events, latest=events, ends_round=not after
             )
             picture = self._game.draw(scene)
             frame.table, frame.cause = self._table(picture, after), one_line(picture.cause)
-            self.aim, spelling = picture.aim, picture.spelling
-        frame.said = self._words(events, frame.seat, spelling)
-        for seat in range(len(self._names)):
+            self._aim, spelling = picture.aim, picture.spelling
+        frame.said = self._words(self._shown(events), frame.seat, spelling)
+        for seat in range(len(self._names)) if self._viewer is None else ():
             if (seen := self._words(self._game.conceal(events, seat), frame.seat, spelling)) != frame.said:
                 frame.seen[seat] = seen
         self.frames.append(frame)
@@ -176,16 +210,14 @@ class _FrameMaker:
         text = _caption(self._game, marks, events, "" if mover is None else marks[mover])
         if not spelling:
             return text
-        text = re.sub(r"[\w-]+", lambda word: spelling.get(word[0], word[0]), text)
-        return text.translate(dict(zip(map(ord, marks), self._names, strict=True)))
+        return respelled(text, spelling).translate(dict(zip(map(ord, marks), self._names, strict=True)))
 
     def _table(self, picture: Picture, after: Step | None) -> TableFrame:
-        seats = [
-            SeatFrame(
-                self._numbers(seat.hand), seat.just_drawn, seat.text, seat.chips, seat.is_out, seat.sees
-            )
-            for seat in picture.seats
-        ]
+        seats = []
+        for number, seat in enumerate(picture.seats):
+            is_open = self._viewer in (None, number)
+            hand, sees = (self._numbers(seat.hand), seat.sees) if is_open else ([-1] * len(seat.hand), "")
+            seats.append(SeatFrame(hand, seat.just_drawn, seat.text, seat.chips, seat.is_out, sees))
         return TableFrame(
             seats=seats,
             pile=self._numbers(picture.pile),
@@ -202,13 +234,13 @@ class _FrameMaker:
 
     def _grid(self, grid: GridPicture) -> GridFrame:
         rows = [
-            [self.pieces.setdefault(cell, len(self.pieces) + 1) if cell else 0 for cell in row]
+            [self._pieces.setdefault(cell, len(self._pieces) + 1) if cell else 0 for cell in row]
             for row in grid.rows
         ]
         return GridFrame(rows, grid.last, grid.look, grid.row_names, grid.column_names)
 
     def _numbers(self, cards: Sequence[CardPicture]) -> list[int]:
-        return [self.cards.setdefault(card, len(self.cards)) for card in cards]
+        return [self._cards.setdefault(card, len(self._cards)) for card in cards]
 
 
 def _caption(game: Game, names: Sequence[str], events: Sequence[Event], mover: str) -> str:

@@ -1,0 +1,70 @@
+"""`play --web`."""
+
+import sys
+from collections.abc import Mapping, Sequence
+
+import click
+
+from arena.base.errors import BadInput
+from arena.bots.bot import Bot, numbered
+from arena.bots.names import HUMAN, name_key
+from arena.cli import options
+from arena.cli.console import Console, note
+from arena.games.catalogue import get_game, installed_name
+from arena.play.lobby import open_lobby
+from arena.play.seating import AtHome
+from arena.practice.exhibition import find_player
+from arena.publish.opponents import Variant
+from arena.store.home import Home
+from arena.store.roster import has_strangers
+from arena.tournament.file import read_limits
+from arena.web import server
+from arena.web.app import make_app
+from arena.workers.pools import RunOptions, open_builder
+
+
+def play_in_browser(
+    words: Sequence[str],
+    seats: int | None,
+    rules: Mapping[str, object],
+    limits: Mapping[str, int | None],
+    seed: str | None,
+    run_options: RunOptions,
+) -> None:
+    """Serve the page for playing on loopback. `words` are the bots, with or without a game before them."""
+    has_game = _is_game(words[0])
+    given = [each for each in words[has_game:] if name_key(each) != HUMAN]
+    if rules and not has_game:
+        raise BadInput("--rule needs a game. Name it before the bots.")
+    variant = None
+    if has_game:
+        game = get_game(words[0])
+        game.rules(seats or game.min_seats, rules)
+        label = f"{game.name}, with your rules" if rules else game.name
+        variant = Variant(game.name, label, game.name, range(game.min_seats, game.max_seats + 1), rules)
+    read_limits(limits)
+
+    def read_bots() -> list[Bot]:
+        with Home(home_path) as home:
+            return numbered([find_player(home, each) for each in given])
+
+    with options.open_home() as home:
+        home_path = home.path
+        open_builder(home, run_options, Console(), strangers=has_strangers(home, read_bots()))
+    at_home = AtHome(read_bots, variant, options.given(limits), seed, run_options.build_network)
+    with (
+        server.listen("127.0.0.1", 0) as listener,
+        open_lobby(home_path, run_options.sandbox, note, at_home) as lobby,
+    ):
+        address = f"{server.address_of(listener)}play?seats={seats or max(2, len(given) + 1)}"
+        note(f"Play at {address} until Ctrl-C. Each new match reads your bot's files again.")
+        if sys.stderr.isatty():
+            click.launch(address)
+        server.serve_forever(make_app(home_path, None, note, lobby), listener)
+
+
+def _is_game(word: str) -> bool:
+    try:
+        return bool(installed_name(word))
+    except BadInput:
+        return False

@@ -1,0 +1,84 @@
+"""Where on the table a person clicks to make each legal move. It is worked out from the game's pictures."""
+
+import re
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+
+from arena.games import CardPicture, Event, Game, GridPicture, Move, Rules, Scene, State
+from arena.games.narration import move_text
+
+Cell = tuple[int, int]
+
+
+@dataclass
+class Choice:
+    """A legal move. With neither cards nor cells, it gets a button."""
+
+    move: Move
+    label: str
+    """What tells it from the other moves with the same cards or cells."""
+    cards: list[int] = field(default_factory=list)
+    """The places in the hand of the cards that make it. Any one of them does."""
+    cells: list[Cell] = field(default_factory=list)
+    """The cells to click, in order."""
+
+
+def choices_in(game: Game, rules: Rules, state: State, events: Sequence[Event], seats: int) -> list[Choice]:
+    """Return the choices of the seat to move. They depend only on what that seat may know."""
+    seat, legal = state.to_move, state.legal_moves()
+    if game.draw is None or seat is None:
+        return [Choice(move, move) for move in legal]
+    scene = Scene(rules=rules, views=[state.view(each) for each in range(seats)], events=events, latest=())
+    picture = game.draw(scene)
+    hand = picture.seats[seat].hand
+    cards = _cards_by_name(game, scene, seat) if hand else {}
+    # Trying a move out would show a secret, or what chance will bring.
+    grid = picture.grid if game.has_chance is False and not game.has_secrets else None
+    found = []
+    for move in legal:
+        choice = Choice(move, move_text(move, picture.spelling))
+        words = [move] if move in cards else re.split(r"[\s:,]+", move)
+        named = [word for word in words if word in cards]
+        if len(named) == 1:
+            choice.cards = [place for place, card in enumerate(hand) if card == cards[named[0]]]
+            rest = " ".join(word for word in words if word not in cards)
+            choice.label = move_text(rest, picture.spelling) if rest and choice.cards else choice.label
+        elif grid:
+            choice.cells = _cells_of(game, scene, state, move, grid)
+        found.append(choice)
+    return found
+
+
+def _cards_by_name(game: Game, scene: Scene, seat: int) -> dict[str, CardPicture]:
+    """Draw each card of the view by itself, since a picture may show the hand in another order."""
+    assert game.draw
+    names, found = scene.views[seat].get(game.hand_key), {}
+    for name in names if isinstance(names, list) else ():
+        views = [*scene.views]
+        views[seat] = {**views[seat], game.hand_key: [name]}
+        try:
+            (found[str(name)],) = game.draw(replace(scene, views=views)).seats[seat].hand
+        except (LookupError, ValueError):
+            return {}
+    return found
+
+
+def _cells_of(game: Game, scene: Scene, state: State, move: Move, before: GridPicture) -> list[Cell]:
+    """Return up to two cells that the move touches: where it starts and where it ends."""
+    assert game.draw
+    after = deepcopy(state)
+    latest = after.play(move)
+    views = [after.view(seat) for seat in range(len(scene.views))]
+    grid = game.draw(replace(scene, views=views, events=[*scene.events, *latest], latest=latest)).grid
+    if grid is None or grid.rows == before.rows:
+        return []
+    changed = [
+        (row, column)
+        for row, (old, new) in enumerate(zip(before.rows, grid.rows, strict=False))
+        for column, (was, now) in enumerate(zip(old, new, strict=False))
+        if was != now
+    ]
+    # A cell that was emptied is where a piece came from.
+    cells = [*grid.last] or sorted(changed, key=lambda cell: grid.rows[cell[0]][cell[1]] is not None)
+    return [*dict.fromkeys((row, column) for row, column in cells[:1] + cells[-1:])]

@@ -1,0 +1,239 @@
+"""One match between a person and bots. The referee runs in a thread, which waits for the person's moves."""
+
+import queue
+import threading
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from time import monotonic
+from typing import Literal, NamedTuple
+
+from msgspec import structs
+
+from arena.base.errors import ArenaError
+from arena.bots.bot import Bot
+from arena.bots.names import HUMAN, numbered_names
+from arena.build.builder import Builder
+from arena.build.workspace import NotRunnable
+from arena.games import Move
+from arena.games.narration import view_text
+from arena.games.stepping import SteppedMatch
+from arena.match.player import BotPlayer
+from arena.match.record import Division, Record
+from arena.match.referee import Player, play_match
+from arena.match.retell import Step, step_watcher
+from arena.play.afterwards import Afterwards, look_back
+from arena.play.choices import Choice, choices_in
+from arena.play.redeal import redeal
+from arena.process.program import Stage
+from arena.protocol.wire import Limits
+from arena.publish.frames import Film, Replay
+
+IDLE_MINUTES = 10
+_LOOK_SECONDS = 0.25
+# On a core that it shares with a ladder's bot, this gets a tenth of the time.
+_NICENESS = 10
+
+
+class Guest(NamedTuple):
+    """A bot at the person's table."""
+
+    bot: Bot
+    open_builder: Callable[[], Builder]
+    """A builder keeps `forget` from cleaning the home, so a finished match must not hold one."""
+    limits: Limits
+    is_own: bool
+    """Whether the person may see its notes and errors."""
+
+
+class Setup(NamedTuple):
+    division: Division
+    seat: int
+    guests: Sequence[Guest]
+    """In the order of their seats."""
+    deal: bytes
+    moves: Sequence[Move] = ()
+    """The moves that lead to the position where play begins."""
+    is_resumed: bool = False
+    """Whether `deal` is a stored match's. The match is then played on a new deal with the same past."""
+
+    @property
+    def names(self) -> list[str]:
+        names = numbered_names([HUMAN, *(each.bot.name for each in self.guests)])
+        return [*names[1 : self.seat + 1], HUMAN, *names[self.seat + 1 :]]
+
+
+@dataclass(frozen=True)
+class Shown:
+    """All that the person's browser is told."""
+
+    status: Literal["waiting", "turn", "over", "stopped"] = "waiting"
+    replay: Replay | None = None
+    seen: int = 0
+    """The index of the frame at which the person last moved, or at which play began."""
+    choices: Sequence[Choice] = ()
+    view: str = ""
+    """The seat's view in words, in a game with no picture."""
+    problem: str = ""
+
+
+class _Stop(Exception):
+    """Ends the match early. The message is for the person."""
+
+
+class LiveMatch:
+    def __init__(self, setup: Setup, cores: threading.Semaphore, log: Callable[[str], None]) -> None:
+        """Start the match. Whenever a bot or the judge computes, it holds one of `cores`."""
+        self.setup = setup
+        self.shown = Shown()
+        """It is replaced whole, so other threads can read it at any time."""
+        self.afterwards: Afterwards | None = None
+        self.active_at = monotonic()
+        self._cores, self._log = cores, log
+        self._film = Film(setup.division, setup.names, Record(), setup.seat)
+        self._moves_made = 0
+        self._chosen: queue.SimpleQueue[Move | None] = queue.SimpleQueue()
+        self._choosing = threading.Lock()
+        self._is_left = False
+        self._thread = threading.Thread(target=self._run, name="play", daemon=True)
+        self._thread.start()
+
+    @property
+    def is_running(self) -> bool:
+        return self._thread.is_alive()
+
+    def make_move(self, frames: int, move: Move) -> bool:
+        """Make the person's move, if it is legal and they have all the frames. Return whether it was."""
+        with self._choosing:
+            shown = self.shown
+            is_due = shown.status == "turn" and shown.replay and len(shown.replay.frames) == frames
+            if not (is_due and any(each.move == move for each in shown.choices)):
+                return False
+            self.shown, self.active_at = Shown("waiting", shown.replay, frames), monotonic()
+            self._chosen.put(move)
+            return True
+
+    def leave(self, wait_seconds: float = 0) -> None:
+        self._is_left = True
+        self._chosen.put(None)
+        self._thread.join(wait_seconds)
+
+    def _run(self) -> None:
+        try:
+            self._play()
+            return
+        except _Stop as stop:
+            problem = str(stop)
+        except Exception as error:
+            is_known = isinstance(error, ArenaError | NotRunnable | OSError)
+            self._log(f"A match in the browser stopped: {error if is_known else traceback.format_exc()}")
+            problem = "The server could not go on with this match. Its log says why."
+            if isinstance(error, NotRunnable) and all(each.is_own for each in self.setup.guests):
+                problem = f"A bot cannot be built or started: {error}. `arena check` says more."
+        self.shown = replace(self.shown, status="stopped", choices=(), problem=problem)
+
+    def _play(self) -> None:
+        division, seat, guests, deal, moves, is_resumed = self.setup
+        builders = [each.open_builder() for each in guests]
+        jobs = [b.job(each.bot, each.limits.memory_mb) for b, each in zip(builders, guests, strict=True)]
+        self._stage = Stage(builders[0].sandbox, pauses=True)
+        if is_resumed:
+            with self._computing():
+                deal = redeal(division, deal, moves, seat)
+        with ExitStack() as stack:
+            stack.enter_context(self._stage)
+            players: list[Player] = []
+            for guest, job in zip(guests, jobs, strict=True):
+                terms = structs.replace(division, limits=guest.limits)
+                bot = BotPlayer(job._replace(niceness=_NICENESS), terms, self._stage)
+                stack.callback(bot.close)
+                players.append(_Bot(bot, moves, self._computing))
+            players.insert(seat, _Seat(moves, self._ask))
+            watcher = step_watcher(division.seats, self._show)
+            record = play_match(division.load_game(), division, deal, players, watcher)
+        own = [*(each.is_own for each in guests[:seat]), True, *(each.is_own for each in guests[seat:])]
+        with self._computing():
+            self.afterwards = look_back(division, deal, record, seat, own, first_move=len(moves))
+        self._film.end(record)
+        self.shown = Shown("over", self._film.replay(), self.shown.seen)
+
+    def _show(self, step: Step) -> None:
+        self._film.add(step)
+        self._moves_made += step.move is not None
+        # The moves that only lead to the first position are sent together, and are not played out.
+        if self._moves_made >= len(self.setup.moves):
+            is_first = self.shown.replay is None
+            seen = len(self._film.frames) - 1 if is_first else self.shown.seen
+            self.shown = Shown("waiting", self._film.replay(), seen)
+
+    def _ask(self, match: SteppedMatch) -> Move:
+        division, game = self.setup.division, self.setup.division.load_game()
+        with self._computing():
+            choices = choices_in(game, division.rules, match.state, self._film.events, division.seats)
+        view = "" if game.draw else view_text(game, match.state.view(self.setup.seat))
+        self.shown, self.active_at = (
+            replace(self.shown, status="turn", choices=choices, view=view),
+            monotonic(),
+        )
+        while True:
+            self._look()
+            with suppress(queue.Empty):
+                if (move := self._chosen.get(timeout=_LOOK_SECONDS)) is not None:
+                    return move
+
+    @contextmanager
+    def _computing(self) -> Iterator[None]:
+        self._look()
+        while not self._cores.acquire(timeout=_LOOK_SECONDS):
+            self._look()
+        try:
+            yield
+        finally:
+            self._cores.release()
+
+    def _look(self) -> None:
+        """Stop if the person has gone, and see that no paused bot computes."""
+        if self._is_left:
+            raise _Stop("You left this match.")
+        if monotonic() - self.active_at > 60 * IDLE_MINUTES:
+            raise _Stop(f"This match was ended after {IDLE_MINUTES} minutes without a move of yours.")
+        self._stage.watch()
+
+
+class _Seat:
+    """Makes the given first moves, and then asks for each."""
+
+    def __init__(self, first_moves: Sequence[Move], ask: Callable[[SteppedMatch], Move]) -> None:
+        self._first_moves, self._ask = first_moves, ask
+
+    def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
+        pass
+
+    def choose(self, match: SteppedMatch) -> Move:
+        index = len(match.moves)
+        return self._first_moves[index] if index < len(self._first_moves) else self._ask(match)
+
+    def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
+        pass
+
+
+class _Bot(_Seat):
+    """A bot that waits for a core before its clock starts."""
+
+    def __init__(
+        self,
+        bot: BotPlayer,
+        first_moves: Sequence[Move],
+        computing: Callable[[], AbstractContextManager[None]],
+    ) -> None:
+        super().__init__(first_moves, self._think)
+        self._bot, self._computing = bot, computing
+
+    def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
+        with self._computing():
+            self._bot.begin(match, seat, record)
+
+    def _think(self, match: SteppedMatch) -> Move:
+        with self._computing():
+            return self._bot.choose(match)

@@ -1,0 +1,163 @@
+"""From what a person asks for to a table that they are allowed to have."""
+
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import msgspec
+
+from arena.base.errors import BadInput
+from arena.base.text import quoted
+from arena.bots.bot import Bot
+from arena.bots.source_store import SourceStore
+from arena.build.builder import Builder
+from arena.build.taking import built_in
+from arena.games import get_game
+from arena.games.game import OPENING_MOVES
+from arena.games.keys import key_from_seed
+from arena.match.record import Division
+from arena.model.match import Match
+from arena.model.parts import Entrant
+from arena.play.live import Guest, Setup
+from arena.play.redeal import can_redeal
+from arena.process.sandbox import choose_sandbox
+from arena.protocol.wire import Limits
+from arena.publish.opponents import Opponent, Variant
+from arena.publish.site import Site
+from arena.store.home import Home
+from arena.store.roster import has_strangers
+from arena.submissions.lookup import entered
+
+_Count = Annotated[int, msgspec.Meta(ge=0, le=10**9)]
+
+
+class Wish(msgspec.Struct, forbid_unknown_fields=True):
+    """The match that a person asks for."""
+
+    against: list[str]
+    """An opponent's key for each other seat."""
+    game: str = ""
+    seat: _Count | None = None
+    """By default any, or in a stored match the seat that is to move."""
+    match: _Count | None = None
+    moves: _Count = 0
+    """Play begins after this many moves of the stored match."""
+
+
+class Unfit(Exception):
+    """The wish cannot be met. The message is for the person."""
+
+
+class AtHome(NamedTuple):
+    """What an author adds to the page on their own machine."""
+
+    bots: Callable[[], Sequence[Bot]] = list
+    """Reads their bots again, so that each match has their latest edits."""
+    variant: Variant | None = None
+    limits: Mapping[str, int] = {}
+    seed: str | None = None
+    build_network: bool = False
+
+
+class Seating:
+    def __init__(self, home_path: Path, scratch: Path, sandbox: str, at_home: AtHome) -> None:
+        """The built-in bots are kept in `scratch`, so that a visitor's match writes nothing to the home."""
+        self._home_path, self._scratch, self._sandbox, self._at_home = home_path, scratch, sandbox, at_home
+        self._site = Site(home_path)
+
+    def on_offer(self, member: str | None, match_id: int | None) -> tuple[list[Variant], list[Opponent]]:
+        """Return the games and the opponents. For a stored match, the only game is its own."""
+        variants, opponents = self._site.on_offer(member)
+        first = self._at_home.variant
+        if match_id is not None:
+            terms = self._resumable(match_id).division
+            variants = [Variant("", terms.game, terms.game, [terms.seats], terms.rules)]
+        elif first:
+            variants = [first, *(each for each in variants if each.key != first.key)]
+        return variants, [*(each for each, _ in self._local()), *opponents]
+
+    def setup_for(self, wish: Wish, member: str | None) -> Setup:
+        """Raises Unfit, or NotShown for a stored match that is not public."""
+        variants, opponents = self.on_offer(member, wish.match)
+        variant = next((each for each in variants if each.key == wish.game or wish.match is not None), None)
+        if variant is None:
+            raise Unfit(f"the game {quoted(wish.game)} is not on offer. Choose one from the list.")
+        seats = len(wish.against) + 1
+        if seats not in variant.seats or (wish.seat or 0) >= seats:
+            raise Unfit(f"{variant.game} has no such table or seat. Choose them from the lists.")
+        by_key = {each.key: each for each in opponents if each.entrant.plays(variant.game, seats)}
+        for key in set(wish.against) - by_key.keys():
+            raise Unfit(f"the bot {quoted(key)} is not on offer at this table. Choose one from the list.")
+
+        division = _division(variant, seats)
+        guests = self._guests([by_key[key] for key in wish.against], variant.game)
+        if wish.match is None:
+            seed = self._at_home.seed
+            deal = secrets.token_bytes(32) if seed is None else key_from_seed(seed)
+            return Setup(division, secrets.randbelow(seats) if wish.seat is None else wish.seat, guests, deal)
+        match = self._resumable(wish.match)
+        moves = match.record.moves[: wish.moves]
+        state = division.load_game().start(match.deal, seats, division.rules)
+        for move in moves:
+            state.play(move)
+        if state.to_move is None:
+            raise Unfit("the match is over at that point. Go back a move, and play from there.")
+        seat = state.to_move if wish.seat is None else wish.seat
+        return Setup(division, seat, guests, match.deal, moves, is_resumed=True)
+
+    def _resumable(self, match_id: int) -> Match:
+        match = self._site.match(match_id).match
+        if not can_redeal(match.division, match.deal, match.record.moves):
+            raise Unfit(f"{match.division.game} cannot deal its secrets afresh. Start a new match.")
+        return match
+
+    def _local(self) -> list[tuple[Opponent, Bot]]:
+        try:
+            bots = self._at_home.bots()
+        except BadInput as error:
+            raise Unfit(str(error)) from None
+        return [
+            (
+                Opponent(
+                    f"disk:{bot.name}",
+                    "Yours",
+                    Entrant(0, bot.name, "", games=bot.recipe.games, seats=bot.recipe.seats),
+                    is_own=True,
+                ),
+                bot,
+            )
+            for bot in bots
+        ]
+
+    def _guests(self, opponents: Sequence[Opponent], game: str) -> list[Guest]:
+        local = {each.key: bot for each, bot in self._local()}
+        with Home(self._home_path, create=False) as home:
+            stored = {
+                each.key: local.get(each.key) or entered(home, each.entrant)
+                for each in opponents
+                if each.key in local or each.entrant.source_hash
+            }
+            sandbox = choose_sandbox(self._sandbox, strangers=has_strangers(home, stored.values()))
+        guests = []
+        for each in opponents:
+            root = self._home_path if each.key in stored else self._scratch
+            builder = partial(
+                Builder, root, sandbox, network=each.key in local and self._at_home.build_network
+            )
+            bot = stored.get(each.key) or built_in(each.key, SourceStore(root))
+            limits = msgspec.structs.replace(each.limits.get(game, Limits()), **self._at_home.limits)
+            guests.append(Guest(bot, builder, limits, each.is_own))
+        return guests
+
+
+def _division(variant: Variant, seats: int) -> Division:
+    game = get_game(variant.game)
+    try:
+        rules = game.rules(seats, variant.rules)
+    except BadInput as error:
+        raise Unfit(str(error)) from None
+    # Random openings only keep two bots from repeating one match.
+    rules = rules | {OPENING_MOVES: 0} if OPENING_MOVES in rules else rules
+    return Division(game.name, game.name, seats, rules, Limits(), game.revision)

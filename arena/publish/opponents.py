@@ -1,0 +1,121 @@
+"""What a person may play, and against whom. Playing a bot shows how it plays."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from arena.boards.results import house_rules
+from arena.bots.bot import is_among
+from arena.bots.names import BUILT_IN
+from arena.games import catalogue, openspiel
+from arena.games.openspiel.offered import OFFERED
+from arena.match.record import Division
+from arena.model.parts import Entrant
+from arena.model.tournament import TournamentInfo
+from arena.protocol.wire import Limits
+from arena.publish.cards import hides_all_cards
+from arena.publish.visibility import public_tournaments
+from arena.store import recipes, roster, tournaments
+from arena.store.home import Home
+
+_OPENSPIEL = tuple(openspiel.PREFIX + name for name in OFFERED)
+_CARDS = tuple(game.name for game in catalogue.BUILT_IN)
+# Elsewhere each of them plays as `random` does.
+_GAMES_OF = dict.fromkeys(BUILT_IN, _CARDS) | {"mcts": _OPENSPIEL}
+
+
+class Variant(NamedTuple):
+    """A game with its house rules."""
+
+    key: str
+    label: str
+    game: str
+    seats: Sequence[int]
+    rules: Mapping[str, object] = {}
+
+
+class Opponent(NamedTuple):
+    key: str
+    group: str
+    entrant: Entrant
+    """Which bot it is, and what it plays. A built-in bot has no stored files."""
+    is_own: bool = False
+    """Whether the person may see its notes and errors."""
+    limits: Mapping[str, Limits] = {}
+    """By game, its limits where they are not the default ones."""
+
+
+def variants(home: Home) -> list[Variant]:
+    """Return each installed game, and each division of a public tournament that has house rules."""
+    games = catalogue.working_games([*catalogue.game_names(), *_OPENSPIEL])
+    found = [
+        Variant(each.name, each.name, each.name, range(each.min_seats, each.max_seats + 1)) for each in games
+    ]
+    names = {each.name for each in games}
+    for tournament in public_tournaments(home):
+        for terms in _terms_of(home, tournament):
+            if terms.game in names and house_rules(terms):
+                label = f"{terms.game}, as in {tournament.shown_as}, {terms.name}"
+                found.append(
+                    Variant(variant_key(tournament, terms), label, terms.game, [terms.seats], terms.rules)
+                )
+    return found
+
+
+def variant_key(tournament: TournamentInfo, terms: Division) -> str:
+    return f"{tournament.name}/{terms.name}" if house_rules(terms) else terms.game
+
+
+def opponents(home: Home, member: str | None) -> list[Opponent]:
+    """Return the bots that a visitor may play, or that this member may."""
+    return [*_built_in(), *(_own(home, member) if member else ()), *_entered(home)]
+
+
+def opponent_key(home: Home, tournament: TournamentInfo, entrant: Entrant, game: str) -> str:
+    """Return the key under which every visitor may play this entrant in this game, or ""."""
+    keys = [f"{tournament.name}/{entrant.name}", "" if entrant.args else entrant.built_in]
+    offered = {each.key for each in opponents(home, None) if is_among(game, each.entrant.games)}
+    return next((key for key in keys if key in offered), "")
+
+
+def _built_in() -> Iterator[Opponent]:
+    for name in BUILT_IN:
+        games = None if name == "random" else _GAMES_OF[name]
+        yield Opponent(name, "Built in", Entrant(0, name, "", games=games, built_in=name), is_own=True)
+
+
+def _own(home: Home, member: str) -> Iterator[Opponent]:
+    ladders = [each for each in public_tournaments(home) if each.admits == "uploads" and not each.closed_at]
+    limits = {terms.game: terms.limits for each in ladders for terms in _terms_of(home, each)}
+    for listing in roster.bots_of(home, member):
+        current = listing.current()
+        recipe = current and recipes.of_version(home, current.source_hash)
+        if current and recipe and not listing.is_retired:
+            entrant = Entrant(
+                0, listing.name, current.version, "", current.source_hash, (), recipe.games, recipe.seats
+            )
+            yield Opponent(f"own:{listing.name}", "Yours", entrant, is_own=True, limits=limits)
+
+
+def _entered(home: Home) -> Iterator[Opponent]:
+    public = public_tournaments(home)
+    if not any(each.allows_play for each in public):
+        return
+    # The same files must not be on offer through another tournament.
+    guarded = {
+        entrant.source_hash
+        for each in public
+        if each.is_frozen or hides_all_cards(each)
+        for entrant in tournaments.entrants(home, each).values()
+    }
+    for tournament in (each for each in public if each.allows_play):
+        limits = {terms.game: terms.limits for terms in _terms_of(home, tournament)}
+        for entrant in tournaments.entrants(home, tournament).values():
+            is_plain_built_in = entrant.built_in == entrant.name and not entrant.args
+            if entrant.is_current and entrant.source_hash not in guarded and not is_plain_built_in:
+                games = tuple(game for game in limits if is_among(game, entrant.games))
+                key = f"{tournament.name}/{entrant.name}"
+                yield Opponent(key, tournament.shown_as, entrant._replace(games=games), limits=limits)
+
+
+def _terms_of(home: Home, tournament: TournamentInfo) -> list[Division]:
+    return [each.terms for each in tournaments.divisions(home, tournament) if each.is_current]

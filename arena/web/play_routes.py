@@ -1,0 +1,130 @@
+"""The routes by which a person plays against bots."""
+
+import asyncio
+import ipaddress
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from time import monotonic
+from typing import Annotated, TypeVar
+
+import msgspec
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
+
+from arena.play.live import Shown
+from arena.play.lobby import Lobby
+from arena.play.seating import Wish
+from arena.publish.site import Site
+from arena.web import pages
+from arena.web.bot_routes import PRIVATE, author_of
+from arena.web.links import Links
+from arena.web.refusal import Refusal
+
+T = TypeVar("T")
+
+_MOST_BYTES = 4096
+# A longer wait would hold up the server's shutdown.
+_WAIT_SECONDS = 1.5
+_TICK_SECONDS = 0.02
+
+
+class _Move(msgspec.Struct):
+    frames: int
+    """How many frames the browser has. A move from an old tab, or a second click, has too few."""
+    move: str
+
+
+def play_routes(site: Site, lobby: Lobby, links: Callable[[int], Links]) -> APIRouter:
+    router = APIRouter()
+
+    def member(request: Request) -> str | None:
+        return author_of(site, request) if "authorization" in request.headers else None
+
+    @router.api_route("/play", methods=["GET", "HEAD"])
+    def choose() -> HTMLResponse:
+        return HTMLResponse(pages.lobby_page(links(0)))
+
+    @router.get("/play/{key}")
+    def table(key: str) -> HTMLResponse:
+        return HTMLResponse(pages.table_page(links(1), key, lobby.find(key)), headers=PRIVATE)
+
+    @router.get("/play/{key}/replay")
+    def replay(key: str) -> HTMLResponse:
+        entry = lobby.find(key)
+        if entry.match.afterwards is None:
+            raise Refusal(404, "that match has no replay, since it has not been played to its end.")
+        return HTMLResponse(pages.afterwards_page(links(2), entry, entry.match.afterwards), headers=PRIVATE)
+
+    @router.get("/api/play")
+    def offers(request: Request, match: int | None = None) -> JSONResponse:
+        variants, opponents = lobby.seating.on_offer(member(request), match)
+        games = [
+            {"key": each.key, "label": each.label, "game": each.game, "seats": [*each.seats]}
+            for each in variants
+        ]
+        bots = [
+            {"key": key, "group": group, "name": entrant.name, "games": entrant.games, "seats": entrant.seats}
+            for key, group, entrant, *_ in opponents
+        ]
+        return JSONResponse({"games": games, "opponents": bots}, headers=PRIVATE)
+
+    @router.post("/api/play")
+    async def start(request: Request) -> JSONResponse:
+        wish = await _read(request, Wish)
+        key = await run_in_threadpool(lambda: lobby.start(wish, member(request), _address(request)))
+        return JSONResponse({"key": key}, 201, PRIVATE)
+
+    @router.get("/api/play/{key}")
+    async def news(key: str, frames: Annotated[int, Query(ge=0)] = 0) -> Response:
+        """Answer with what follows this many frames, as soon as there is any."""
+        match, ends_at = lobby.find(key).match, monotonic() + _WAIT_SECONDS
+        while not _has_news(match.shown, frames) and monotonic() < ends_at:
+            await asyncio.sleep(_TICK_SECONDS)
+        return Response(_as_json(match.shown, frames), headers=PRIVATE, media_type="application/json")
+
+    @router.post("/api/play/{key}")
+    async def move(request: Request, key: str) -> Response:
+        wanted = await _read(request, _Move)
+        if not lobby.find(key).match.make_move(wanted.frames, wanted.move):
+            raise Refusal(409, "that move cannot be made now. Look at the table again.")
+        return Response(status_code=204)
+
+    @router.delete("/api/play/{key}")
+    def leave(key: str) -> Response:
+        lobby.leave(key)
+        return Response(status_code=204)
+
+    return router
+
+
+async def _read(request: Request, shape: type[T]) -> T:
+    # A page of another site cannot send this type without the browser asking us first.
+    is_json = request.headers.get("content-type", "").partition(";")[0] == "application/json"
+    if not (is_json and 0 < int(request.headers.get("content-length", 0)) <= _MOST_BYTES):
+        raise Refusal(400, f"send up to {_MOST_BYTES} bytes as application/json.")
+    try:
+        return msgspec.json.decode(await request.body(), type=shape)
+    except (msgspec.DecodeError, ValueError, RecursionError, ClientDisconnect) as error:
+        raise Refusal(400, f"the request cannot be read: {error}.") from None
+
+
+def _address(request: Request) -> str:
+    """Return the visitor's address. One IPv6 customer has a whole network of them."""
+    host = request.client.host if request.client else ""
+    with suppress(ValueError):
+        return str(ipaddress.IPv6Address(host).ipv4_mapped or ipaddress.IPv6Network((host, 64), strict=False))
+    return host
+
+
+def _has_news(shown: Shown, frames: int) -> bool:
+    return shown.status != "waiting" or bool(shown.replay and len(shown.replay.frames) > frames)
+
+
+def _as_json(shown: Shown, frames: int) -> str:
+    # The last frame is sent again, since the end of the match adds its result there.
+    start = max(0, min(frames, len(shown.replay.frames) if shown.replay else 0) - 1)
+    replay = shown.replay and {**vars(shown.replay), "frames": shown.replay.frames[start:]}
+    return json.dumps({**vars(shown), "replay": replay, "start": start}, default=vars, separators=(",", ":"))

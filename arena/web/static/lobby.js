@@ -1,0 +1,78 @@
+"use strict";
+
+// The form that chooses a match. The address may hold the first choices.
+(async () => {
+  const byId = (id) => document.getElementById(id);
+  const [form, game, seats, seat, others] = ["lobby", "game", "seats", "seat", "opponents"].map(byId);
+  const { root } = form.dataset;
+  const wanted = Object.fromEntries(new URLSearchParams(location.search));
+  const USUAL = ["careful", "mcts", "random"];
+  const say = (text) => (byId("problem").textContent = text);
+
+  async function readOffers() {
+    const address = `${root}api/play${wanted.match ? `?match=${encodeURIComponent(wanted.match)}` : ""}`;
+    return starting.ask(address, { headers: token.headers() }).catch((error) => {
+      if (error.status !== 401) throw error;
+      token.set("");
+      return starting.ask(address);
+    });
+  }
+
+  const offers = await readOffers().catch(({ message }) => void say(message));
+  if (!offers) return;
+  const plays = (bot, name, size) => (bot.games?.includes(name) ?? true) && (bot.seats?.includes(size) ?? true);
+  const chosen = () => [...others.querySelectorAll("select")].map((select) => select.value);
+
+  // Fills a list, and selects the first of `preferred` that it has.
+  function fill(select, options, ...preferred) {
+    select.replaceChildren(...options);
+    const values = [...select.options].map((option) => option.value);
+    select.value = preferred.find((value) => values.includes(value)) ?? values[0];
+    return select;
+  }
+
+  function opponentList(bots, ...preferred) {
+    const groups = [...new Set(bots.map((bot) => bot.group))].map((label) => {
+      const options = bots.filter((bot) => bot.group === label).map((bot) => new Option(bot.name, bot.key));
+      return Object.assign(element("optgroup", "", ...options), { label });
+    });
+    return fill(element("select"), groups, ...preferred);
+  }
+
+  function update() {
+    const variant = offers.games.find((each) => each.key === game.value);
+    const fitting = variant.seats.filter((size) => !first || plays(first, variant.game, size)).map(String);
+    fill(seats, variant.seats.map((size) => new Option(size)), seats.value, wanted.seats, ...fitting);
+    const size = Number(seats.value);
+    const places = Array.from({ length: size }, (_, index) => new Option(`seat ${index}`, index));
+    fill(seat, [new Option(wanted.match ? "the one to move" : "any", ""), ...places], seat.options.length ? seat.value : wanted.seat);
+
+    const bots = offers.opponents.filter((bot) => plays(bot, variant.game, size));
+    const before = chosen();
+    others.replaceChildren(...Array.from({ length: size - 1 }, (_, index) => {
+      const list = opponentList(bots, before[index], onDisk[index]?.key, before.at(-1), first?.key, ...USUAL);
+      return element("label", "", size > 2 ? `Opponent ${index + 1} ` : "Opponent ", list);
+    }));
+  }
+
+  const onDisk = wanted.against ? [] : offers.opponents.filter((bot) => bot.key.startsWith("disk:"));
+  const first = offers.opponents.find((bot) => bot.key === wanted.against) ?? onDisk[0];
+  if (wanted.against && !first) say("That bot is not on offer. Choose another.");
+  const suitable = offers.games.filter((each) => each.seats.some((size) => first && plays(first, each.game, size)));
+  fill(game, offers.games.map((each) => new Option(each.label, each.key)), wanted.game, suitable[0]?.key);
+  update();
+
+  game.addEventListener("change", update);
+  seats.addEventListener("change", update);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const position = wanted.match ? { match: Number(wanted.match), moves: Number(wanted.moves ?? 0) } : {};
+    const wish = { game: game.value, against: chosen(), seat: seat.value ? Number(seat.value) : null, ...position };
+    starting.start(byId("start"), root, wish);
+  });
+  byId("resumed").hidden = !wanted.match;
+  byId("current").hidden = !starting.current();
+  byId("current").querySelector("a").href = `${root}play/${starting.current()}`;
+  byId("start").disabled = false;
+  byId("start").focus();
+})();

@@ -1,0 +1,58 @@
+"""Which cards and cells make a move."""
+
+from dataclasses import replace
+
+import pytest
+
+from arena.games import get_game
+from arena.play.choices import choices_in
+
+
+def choices(game, *moves, hand=None):
+    rules = game.rules(2)
+    state = game.start(b"choices", 2, rules)
+    events = [*state.opening, *(event for move in moves for event in state.play(move))]
+    if hand:
+        state.hands[state.to_move] = hand
+    return {each.move: each for each in choices_in(game, rules, state, events, 2)}
+
+
+def test_an_eight_is_one_card_and_then_a_suit():
+    found = choices(get_game("crazy-eights"), hand=["8H"])
+    assert [(each.cards, each.label.split()[-1]) for each in found.values()] == [
+        ([0], suit) for suit in ("clubs", "diamonds", "hearts", "spades")
+    ]
+
+
+def test_a_card_is_found_wherever_the_picture_puts_it():
+    game = get_game("down-under")
+
+    def backwards(scene):
+        picture = game.draw(scene)
+        return replace(picture, seats=[replace(each, hand=each.hand[::-1]) for each in picture.seats])
+
+    found = choices(replace(game, draw=backwards), hand=["2", "-10", "2", "x2", "22"])
+    assert {move: each.cards for move, each in found.items()} == {
+        "2": [2, 4],
+        "-10": [3],
+        "x2": [1],
+        "22": [0],
+    }
+
+
+def test_a_board_move_has_its_cells_and_a_pass_has_none():
+    pytest.importorskip("pyspiel")
+    assert choices(get_game("openspiel:chess"))["g1f3"].cells == [(7, 6), (5, 5)]
+    assert choices(get_game("openspiel:connect_four"), "x3")["o3"].cells == [(4, 3)]
+    assert choices(get_game("openspiel:go"), "B a1")["W PASS"].cells == []
+
+
+def test_a_grid_without_a_last_move_is_played_by_what_changes():
+    pytest.importorskip("pyspiel")
+    game = get_game("openspiel:chess")
+
+    def unmarked(scene):
+        picture = game.draw(scene)
+        return replace(picture, grid=replace(picture.grid, last=()))
+
+    assert choices(replace(game, draw=unmarked))["g1f3"].cells == [(7, 6), (5, 5)]
