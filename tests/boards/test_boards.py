@@ -123,5 +123,5 @@ def test_with_two_bots_the_rank_is_sure_exactly_when_their_score_is(tmp_path, de
         tournament = played.play(home, "t", ["plain", "broken"], [played.division("down-under")], deals=deals)
     division, overall = tournament_boards(tournament)
     is_sure = head_to_head(division)[1][0][1].interval[0] > 0.5
-    assert is_sure == (deals >= 4)
+    assert is_sure == (deals >= 5)
     assert [each.board.rows[0].rank_range for each in (division, overall)] == [(1, 1 if is_sure else 2)] * 2

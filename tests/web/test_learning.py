@@ -251,12 +251,14 @@ UNREADABLE = """() => {
     const felt = document.getElementById("felt").getBoundingClientRect();
     const parts = [...document.querySelectorAll(".plate > *, .hand .card:not(.back)")];
     const boxes = parts.map((each) => each.getBoundingClientRect());
-    const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
-    const outside = (a) => a.left < felt.left || a.right > felt.right || a.top < felt.top || a.bottom > felt.bottom;
-    const cut = (each) => each.scrollWidth > each.clientWidth + 1 || each.scrollHeight > each.clientHeight + 1;
+    const meet = (a, b) =>
+        a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+    const outside = (a) =>
+        a.left < felt.left || a.right > felt.right || a.top < felt.top || a.bottom > felt.bottom;
+    const cut = (p) => p.scrollWidth > p.clientWidth + 1 || p.scrollHeight > p.clientHeight + 1;
     const tiny = (each) => parseFloat(getComputedStyle(each).fontSize) < 11.5;
     return [
-        ...parts.filter((_, i) => outside(boxes[i]) || boxes.slice(0, i).some((other) => meet(other, boxes[i]))),
+        ...parts.filter((_, i) => outside(boxes[i]) || boxes.slice(0, i).some((b) => meet(b, boxes[i]))),
         ...[...document.querySelectorAll(".plate, .plate b, #caption")].filter(cut),
         ...[...document.querySelectorAll(".corner, .plate b, .badge")].filter(tiny),
         ...[document.documentElement].filter((page) => page.scrollWidth > innerWidth),
