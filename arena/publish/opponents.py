@@ -6,7 +6,7 @@ from typing import NamedTuple
 from arena.boards.results import house_rules
 from arena.bots.bot import is_among
 from arena.bots.names import BUILT_IN
-from arena.games import catalogue, openspiel
+from arena.games import Game, catalogue, openspiel
 from arena.games.openspiel.offered import OFFERED
 from arena.match.record import Division
 from arena.model.parts import Entrant
@@ -16,11 +16,6 @@ from arena.publish.cards import hides_all_cards
 from arena.publish.visibility import public_tournaments
 from arena.store import recipes, roster, tournaments
 from arena.store.home import Home
-
-_OPENSPIEL = tuple(openspiel.PREFIX + name for name in OFFERED)
-_CARDS = tuple(game.name for game in catalogue.BUILT_IN)
-# Elsewhere each of them plays as `random` does.
-_GAMES_OF = dict.fromkeys(BUILT_IN, _CARDS) | {"mcts": _OPENSPIEL}
 
 
 class Variant(NamedTuple):
@@ -44,9 +39,12 @@ class Opponent(NamedTuple):
     """By game, its limits where they are not the default ones."""
 
 
-def variants(home: Home) -> list[Variant]:
-    """Return each installed game, and each division of a public tournament that has house rules."""
-    games = catalogue.working_games([*catalogue.game_names(), *_OPENSPIEL])
+def installed_games() -> list[Game]:
+    return catalogue.working_games([*catalogue.game_names(), *(openspiel.PREFIX + each for each in OFFERED)])
+
+
+def variants(home: Home, games: Sequence[Game]) -> list[Variant]:
+    """Return each of these games, and each of their public divisions that has house rules."""
     found = [
         Variant(each.name, each.name, each.name, range(each.min_seats, each.max_seats + 1)) for each in games
     ]
@@ -65,22 +63,29 @@ def variant_key(tournament: TournamentInfo, terms: Division) -> str:
     return f"{tournament.name}/{terms.name}" if house_rules(terms) else terms.game
 
 
-def opponents(home: Home, member: str | None) -> list[Opponent]:
+def opponents(home: Home, member: str | None, games: Sequence[Game]) -> list[Opponent]:
     """Return the bots that a visitor may play, or that this member may."""
-    return [*_built_in(), *(_own(home, member) if member else ()), *_entered(home)]
+    return [*_built_in(games), *(_own(home, member) if member else ()), *_entered(home)]
 
 
 def opponent_key(home: Home, tournament: TournamentInfo, entrant: Entrant, game: str) -> str:
     """Return the key under which every visitor may play this entrant in this game, or ""."""
     keys = [f"{tournament.name}/{entrant.name}", "" if entrant.args else entrant.built_in]
-    offered = {each.key for each in opponents(home, None) if is_among(game, each.entrant.games)}
+    offered = {
+        each.key
+        for each in opponents(home, None, catalogue.working_games([game]))
+        if is_among(game, each.entrant.games)
+    }
     return next((key for key in keys if key in offered), "")
 
 
-def _built_in() -> Iterator[Opponent]:
+def _built_in(games: Sequence[Game]) -> Iterator[Opponent]:
+    """Yield each built-in bot for those games in which it is more than another name for `random`."""
+    cards = [game.name for game in catalogue.BUILT_IN]
+    boards = [game.name for game in games if game.name.startswith(openspiel.PREFIX) and not game.has_secrets]
     for name in BUILT_IN:
-        games = None if name == "random" else _GAMES_OF[name]
-        yield Opponent(name, "Built in", Entrant(0, name, "", games=games, built_in=name), is_own=True)
+        own = None if name == "random" else tuple(boards if name == "mcts" else cards)
+        yield Opponent(name, "Built in", Entrant(0, name, "", games=own, built_in=name), is_own=True)
 
 
 def _own(home: Home, member: str) -> Iterator[Opponent]:

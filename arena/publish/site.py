@@ -9,7 +9,15 @@ from arena.model.tournament import TournamentInfo
 from arena.publish import samples
 from arena.publish.cache import Snapshots
 from arena.publish.members import Members, OwnBot
-from arena.publish.opponents import Opponent, Variant, opponent_key, opponents, variant_key, variants
+from arena.publish.opponents import (
+    Opponent,
+    Variant,
+    installed_games,
+    opponent_key,
+    opponents,
+    variant_key,
+    variants,
+)
 from arena.publish.own_bots import OwnersView, owners_view
 from arena.publish.refusals import NotShown, NotYours
 from arena.publish.samples import MatchLink
@@ -83,8 +91,9 @@ class Site:
 
     def on_offer(self, member: str | None) -> tuple[list[Variant], list[Opponent]]:
         """Return what this member, or else a visitor, may play, and against whom."""
+        games = installed_games()
         with self._reading() as home:
-            return variants(home), opponents(home, member)
+            return variants(home, games), opponents(home, member, games)
 
     def match(self, match_id: int) -> MatchView:
         with self._reading() as home:

@@ -17,6 +17,6 @@ function frameWords(frame, viewer) {
 }
 
 function frameRow(frame, viewer) {
-  const parts = [element("span", "", frame.number), element("span", "", ...frameWords(frame, viewer))];
+  const parts = [element("span", "", frame.number), element("span", "", !frame.said && frame.title, ...frameWords(frame, viewer))];
   return element("li", frame.seat === null ? "round" : "", ...parts);
 }
