@@ -6,6 +6,7 @@ import subprocess
 import urllib.error
 import urllib.request
 from email.message import Message
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ deals = 2
 game = "down-under"
 """
 
+_VISITORS = count()
 _OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -113,10 +115,21 @@ class Server:
 class Table:
     """A match in play, through the routes that the browser uses. `replies` has all that it was sent."""
 
-    def __init__(self, server: Server, game: str, *against: str, token: str = "", address: str = "", **more):
+    def __init__(
+        self,
+        server: Server,
+        game: str,
+        *against: str,
+        token: str = "",
+        address: str = "",
+        replaces: str = "",
+        **more,
+    ):
         self.server, self.frames = server, []
-        headers = {"X-Forwarded-For": address} if address else {}
-        self.answer = self.post("api/play", {"game": game, "against": against, **more}, token, headers)
+        headers = {"X-Forwarded-For": address or f"visitor-{next(_VISITORS)}"}
+        self.answer = self.post(
+            f"api/play?replaces={replaces}", {"game": game, "against": against, **more}, token, headers
+        )
         self.key = self.answer.json.get("key")
         self.replies = [self.answer.text]
 

@@ -4,12 +4,14 @@ import json
 import subprocess
 import sys
 import warnings
+from functools import partial
 from random import Random
 
 import numpy as np
 import pytest
 
 from arena.games import Observer, get_game, simulate
+from arena.games.openspiel.offered import OFFERED
 from tests.cli_helper import ROOT
 
 pytest.importorskip("pettingzoo")
@@ -105,3 +107,32 @@ def test_the_example_trains_a_bot_that_beats_random(arena):
         "duel", "./learner", "random", "--game", "down-under", "--seed", 1, "--format", "json"
     ).stdout
     assert json.loads(said)["forfeits"] == {"new": 0, "old": 0}
+
+
+@pytest.mark.parametrize("name", OFFERED)
+def test_an_openspiel_game_is_played_by_its_own_numbers_or_says_why_not(env, name):
+    pyspiel = pytest.importorskip("pyspiel")
+    facts = next(each for each in pyspiel.registered_games() if each.short_name == name)
+    make = partial(env, f"openspiel:{name}", seats=OFFERED[name].seats[0], render_mode="ansi")
+    if not (facts.provides_observation_tensor or facts.provides_information_state_tensor):
+        with pytest.raises(ValueError, match="no tensor"):
+            make()
+        return
+    table, rng = make(), Random(1)
+    table.reset(seed=1)
+    for agent in table.agent_iter(12):
+        observation, _, is_over, _, _ = table.last()
+        assert table.observation_space(agent).contains(observation)
+        table.step(None if is_over else rng.choice(np.flatnonzero(observation["action_mask"])))
+    assert table.render().strip()
+
+
+def test_it_renders_as_asked(env, capsys):
+    quiet, printing = env("down-under", render_mode="ansi"), env("down-under", render_mode="human")
+    for table in (quiet, printing):
+        table.reset(seed=3)
+        table.step(table.last()[0]["action_mask"].argmax())
+    assert capsys.readouterr().out.strip() == quiet.render()
+    assert quiet.render().startswith("player_0: hand ")
+    with pytest.raises(ValueError, match="unknown render_mode"):
+        env("down-under", render_mode="rgb_array")

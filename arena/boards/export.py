@@ -8,6 +8,8 @@ from arena.games import Event, Move, Rules
 from arena.match.retell import choices_of, events_of
 from arena.model.match import Match
 from arena.protocol.wire import FaultKind
+from arena.store import matches
+from arena.store.home import Home
 
 # Escaping all but ASCII keeps a note from driving the terminal that the line is printed to.
 to_json = json.JSONEncoder(separators=(",", ":")).encode
@@ -89,11 +91,13 @@ def _luck(match: Match) -> list[float] | None:
     return None
 
 
-def move_lines(found: Iterable[Match], entrants: Container[int] | None) -> Iterator[str]:
+def move_lines(home: Home, found: Iterable[Match], entrants: Container[int] | None) -> Iterator[str]:
     """Yield a line of JSON for each decision of these entrants, or of all entrants if None."""
     for match in found:
+        metrics = matches.metrics(home, match.id)
         for move, seat, _, turn, played in choices_of(match.division, match.deal, match.record):
             if entrants is None or match.entrants[seat].id in entrants:
                 who = {"match": match.id, "game": match.division.game, "bot": match.entrants[seat].name}
                 choice = {"index": move, "view": turn["view"], "legal": turn["legal"], "move": played}
-                yield to_json({**who, "seat": seat, **choice, "place": match.record.places[seat]}) + "\n"
+                after = {"place": match.record.places[seat], "metrics": metrics.get(move, {})}
+                yield to_json({**who, "seat": seat, **choice, **after}) + "\n"

@@ -19,7 +19,7 @@ from arena.workers.pools import RunOptions
 
 
 @click.command()
-@click.argument("game", shell_complete=completion.games)
+@click.argument("game", metavar="GAME", required=False, shell_complete=completion.games)
 @click.argument("bots", metavar="BOT BOT...", nargs=-1, shell_complete=completion.bots)
 @click.option(
     "--web", is_flag=True, help="Play against the bots yourself, in a browser. GAME may be left out."
@@ -29,7 +29,7 @@ from arena.workers.pools import RunOptions
 @options.sandbox_options
 @options.home_option
 def play(
-    game: str,
+    game: str | None,
     bots: tuple[str, ...],
     web: bool,
     seats: int | None,
@@ -47,6 +47,8 @@ def play(
       arena play crazy-eights human careful
       arena play --web ./mine
     """
+    if game is None:
+        raise click.UsageError("Missing argument 'BOT'." if web else "Missing argument 'GAME'.")
     if web:
         from arena.cli.play_web import play_in_browser
 

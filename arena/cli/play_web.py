@@ -1,5 +1,6 @@
 """`play --web`."""
 
+import os
 import sys
 from collections.abc import Mapping, Sequence
 
@@ -32,16 +33,18 @@ def play_in_browser(
     run_options: RunOptions,
 ) -> None:
     """Serve the page for playing on loopback. `words` are the bots, with or without a game before them."""
-    has_game = _is_game(words[0])
+    has_game = _is_game(words)
     given = [each for each in words[has_game:] if name_key(each) != HUMAN]
     if rules and not has_game:
         raise BadInput("--rule needs a game. Name it before the bots.")
     variant = None
     if has_game:
         game = get_game(words[0])
-        game.rules(seats or game.min_seats, rules)
+        game.rules(seats or max(game.min_seats, len(given) + 1), rules)
         label = f"{game.name}, with your rules" if rules else game.name
         variant = Variant(game.name, label, game.name, range(game.min_seats, game.max_seats + 1), rules)
+    elif seats is not None:
+        raise BadInput("--seats needs a game. Name it before the bots, or choose the seats on the page.")
     read_limits(limits)
 
     def read_bots() -> list[Bot]:
@@ -56,15 +59,22 @@ def play_in_browser(
         server.listen("127.0.0.1", 0) as listener,
         open_lobby(home_path, run_options.sandbox, note, at_home) as lobby,
     ):
-        address = f"{server.address_of(listener)}play?seats={seats or max(2, len(given) + 1)}"
+        address = f"{server.address_of(listener)}play?seats={seats or (len(given) + 1 if has_game else 2)}"
         note(f"Play at {address} until Ctrl-C. Each new match reads your bot's files again.")
         if sys.stderr.isatty():
             click.launch(address)
         server.serve_forever(make_app(home_path, None, note, lobby), listener)
 
 
-def _is_game(word: str) -> bool:
+def _is_game(words: Sequence[str]) -> bool:
+    """Return whether the first word is a game. Raises BadInput if it is neither a game nor a bot."""
     try:
-        return bool(installed_name(word))
-    except BadInput:
-        return False
+        return bool(installed_name(words[0]))
+    except BadInput as not_a_game:
+        try:
+            with options.open_home() as home:
+                find_player(home, words[0])
+        except BadInput as not_a_bot:
+            may_be_game = len(words) > 1 and "/" not in words[0] and not os.path.exists(words[0])
+            raise (not_a_game if may_be_game else not_a_bot) from None
+    return False

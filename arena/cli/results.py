@@ -90,6 +90,6 @@ def export(tournament: str, events: bool, luck: bool, moves: bool, bot: str | No
         ids = None if bot is None else entrant_ids(home, found, bot)
         played = matches.of_tournament(home, found, entrants=ids)
         sys.stdout.writelines(
-            move_lines(played, ids) if moves else match_lines(played, events=events, luck=luck)
+            move_lines(home, played, ids) if moves else match_lines(played, events=events, luck=luck)
         )
         sys.stdout.flush()

@@ -36,7 +36,8 @@ class SteppedMatch:
         self._move_limit = game.move_limit
         self._conceal = game.conceal
         self._watcher = watcher
-        self._events = list(self.state.opening)
+        self.events = list(self.state.opening)
+        """From the start of the match, with every card shown."""
         self._told = [0] * seats
         if watcher:
             watcher(None, None, self.state.opening, self.state)
@@ -85,7 +86,7 @@ class SteppedMatch:
         while True:
             happened = state.play(move)
             self.moves.append(move)
-            self._events += happened
+            self.events += happened
             if watcher:
                 watcher(self.seat, move, happened, state)
             self.seat = state.to_move if len(self.moves) < self._move_limit else None
@@ -100,7 +101,7 @@ class SteppedMatch:
         self._announce(seat, {"event": "forfeit", "seat": seat})
 
     def _announce(self, seat: int | None, event: Event) -> None:
-        self._events.append(event)
+        self.events.append(event)
         if self._watcher:
             self._watcher(seat, None, [event], self.state)
 
@@ -116,6 +117,6 @@ class SteppedMatch:
 
     def news(self, seat: int) -> list[Event]:
         """What has happened since the seat was last told, as it may see it."""
-        news = self._events[self._told[seat] :]
+        news = self.events[self._told[seat] :]
         self._told[seat] += len(news)
         return self._conceal(news, seat)

@@ -7,13 +7,14 @@ from arena.base.text import decoded, listed, quoted
 from arena.games import Move
 from arena.games.game import parts_of
 from arena.games.stepping import SteppedMatch
-from arena.match.record import Division, Fault, Note, Record
+from arena.match.record import Division, Fault, Metrics, Note, Record
 from arena.match.referee import Forfeit
 from arena.match.times import Times
 from arena.process.clock import Starved
 from arena.process.failure import Failure
 from arena.process.job import Holding, Job
 from arena.process.program import LOG_LIMIT, Program, Stage
+from arena.protocol.metrics import read_metrics
 from arena.protocol.wire import NOTE_LIMIT, Reply, Turn, encode, is_ready, read_reply, to_line
 
 _QUOTE_LIMIT = 4096
@@ -92,6 +93,9 @@ class BotPlayer:
             self.times.bank_ms = max(self.times.bank_ms, used)
         if reply.note:
             self._record.notes.append(Note(len(self._record.moves), self._seat, reply.note[:NOTE_LIMIT]))
+        if reply.metrics and (values := read_metrics(reply.metrics)):
+            self._record.metrics.append(Metrics(len(self._record.moves), self._seat, values))
+            self.times.count_metrics(values)
         self.move_seconds.append(program.spent)
         return reply.move
 

@@ -38,6 +38,12 @@ class Note(Struct, frozen=True):
     text: str
 
 
+class Metrics(Struct, frozen=True, array_like=True):
+    move: int
+    seat: int
+    values: dict[str, int | float]
+
+
 class Fault(Struct, frozen=True):
     move: int
     """The index of the move that the seat failed to make."""
@@ -64,3 +70,4 @@ class Record(Struct):
     """For each move that ran over: its index, and the milliseconds then left in its seat's bank."""
     logs: dict[int, str] = field(default_factory=dict)
     """Each seat's standard error, by seat."""
+    metrics: list[Metrics] = field(default_factory=list)

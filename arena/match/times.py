@@ -3,16 +3,19 @@
 import math
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct, field
 
+from arena.protocol.metrics import MOST_METRICS
+
+_MOST_NAMES = 4 * MOST_METRICS
 _STEP = 2 ** (1 / 16)
 _SHORTEST = 1e-6
 
 
 class Times(Struct):
-    """A bot's move times, and the worst figure that was seen for each of its limits."""
+    """A bot's move times, the worst figure that was seen for each of its limits, and its metrics."""
 
     moves: dict[int, int] = field(default_factory=dict)
     """A histogram: the number of moves up to each power of `_STEP` microseconds. Unlike medians, histograms
@@ -23,6 +26,12 @@ class Times(Struct):
     """The most of the time bank that was used in one match."""
     start_ms: float = 0.0
     memory_mb: float = 0.0
+    metrics: dict[str, tuple[float, int]] = field(default_factory=dict)
+    """For each of the first few names that the bot gave, the sum of its values and their number."""
+
+    @property
+    def mean_metrics(self) -> dict[str, float]:
+        return {name: total / count for name, (total, count) in self.metrics.items()}
 
     @property
     def median_ms(self) -> float:
@@ -45,6 +54,15 @@ class Times(Struct):
             self.moves[power] = self.moves.get(power, 0) + end - start
             self.worst_ms, start = max(self.worst_ms, 1000 * ordered[end - 1]), end
 
+    def count_metrics(self, sums: Mapping[str, float], count: int = 1) -> None:
+        for name, value in sums.items():
+            if name in self.metrics or len(self.metrics) < _MOST_NAMES:
+                total, before = self.metrics.get(name, (0.0, 0))
+                self.metrics[name] = total + value, before + count
+
     def __add__(self, other: "Times") -> "Times":
-        worst = (max(getattr(self, key), getattr(other, key)) for key in self.__struct_fields__[1:])
-        return Times(dict(Counter(self.moves) + Counter(other.moves)), *worst)
+        worst = {key: max(getattr(self, key), getattr(other, key)) for key in self.__struct_fields__[1:-1]}
+        both = Times(dict(Counter(self.moves) + Counter(other.moves)), **worst, metrics=self.metrics.copy())
+        for name, (total, count) in other.metrics.items():
+            both.count_metrics({name: total}, count)
+        return both

@@ -18,7 +18,7 @@ class Match(NamedTuple):
     entrants: list[Entrant]
     """By seat."""
     record: Record
-    """Without the logs."""
+    """Without the logs and the metrics, which are private."""
     own_deal: bytes | None
     table: list[Entrant]
     """In the table's own order."""

@@ -34,6 +34,8 @@ class Afterwards(NamedTuple):
     split: Split | None = None
     mistakes: Sequence[Mistake] | None = None
     """None where no move can be judged."""
+    decisions: int = 0
+    """How many of the person's last decisions were judged."""
 
 
 def look_back(
@@ -70,4 +72,6 @@ def look_back(
     own = [each for each in decisions if each.seat == seat and each.move >= first_move][-_MOST_DECISIONS:]
     suspects = heapq.nlargest(_SUSPECTS, own, key=lambda each: each.judge(GLANCE).loss)
     mistakes = worst_first([judge_closely(each, division) for each in suspects])
-    return Afterwards(deal, record, split, [each for each in mistakes[:3] if each.loss >= WORTH_TELLING])
+    return Afterwards(
+        deal, record, split, [each for each in mistakes[:3] if each.loss >= WORTH_TELLING], len(own)
+    )

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from msgspec import structs
 
 from arena.base.errors import ArenaError
+from arena.base.text import printable
 from arena.bots.bot import Bot
 from arena.bots.names import HUMAN, numbered_names
 from arena.build.builder import Builder
@@ -21,11 +22,12 @@ from arena.games.narration import view_text
 from arena.games.stepping import SteppedMatch
 from arena.match.player import BotPlayer
 from arena.match.record import Division, Record
-from arena.match.referee import Player, play_match
+from arena.match.referee import Forfeit, Player, play_match
 from arena.match.retell import Step, step_watcher
 from arena.play.afterwards import Afterwards, look_back
 from arena.play.choices import Choice, choices_in
 from arena.play.redeal import redeal
+from arena.process.job import Job
 from arena.process.program import Stage
 from arena.protocol.wire import Limits
 from arena.publish.frames import Film, Replay
@@ -78,13 +80,20 @@ class Shown:
     problem: str = ""
 
 
+class Cores(NamedTuple):
+    """What all matches share. Starts have a queue of their own, so that a slow one holds up no move."""
+
+    thinking: threading.Semaphore
+    starting: threading.Semaphore
+
+
 class _Stop(Exception):
     """Ends the match early. The message is for the person."""
 
 
 class LiveMatch:
-    def __init__(self, setup: Setup, cores: threading.Semaphore, log: Callable[[str], None]) -> None:
-        """Start the match. Whenever a bot or the judge computes, it holds one of `cores`."""
+    def __init__(self, setup: Setup, cores: Cores, log: Callable[[str], None]) -> None:
+        """Start the match."""
         self.setup = setup
         self.shown = Shown()
         """It is replaced whole, so other threads can read it at any time."""
@@ -126,17 +135,16 @@ class LiveMatch:
         except _Stop as stop:
             problem = str(stop)
         except Exception as error:
-            is_known = isinstance(error, ArenaError | NotRunnable | OSError)
+            is_known = isinstance(error, ArenaError | OSError)
             self._log(f"A match in the browser stopped: {error if is_known else traceback.format_exc()}")
             problem = "The server could not go on with this match. Its log says why."
-            if isinstance(error, NotRunnable) and all(each.is_own for each in self.setup.guests):
-                problem = f"A bot cannot be built or started: {error}. `arena check` says more."
-        self.shown = replace(self.shown, status="stopped", choices=(), problem=problem)
+        with self._choosing:
+            self.shown = replace(self.shown, status="stopped", choices=(), problem=problem)
 
     def _play(self) -> None:
         division, seat, guests, deal, moves, is_resumed = self.setup
         builders = [each.open_builder() for each in guests]
-        jobs = [b.job(each.bot, each.limits.memory_mb) for b, each in zip(builders, guests, strict=True)]
+        jobs = [*map(_job_of, builders, guests)]
         self._stage = Stage(builders[0].sandbox, pauses=True)
         if is_resumed:
             with self._computing():
@@ -170,7 +178,7 @@ class LiveMatch:
     def _ask(self, match: SteppedMatch) -> Move:
         division, game = self.setup.division, self.setup.division.load_game()
         with self._computing():
-            choices = choices_in(game, division.rules, match.state, self._film.events, division.seats)
+            choices = choices_in(game, division.rules, match.state, match.events, division.seats)
         view = "" if game.draw else view_text(game, match.state.view(self.setup.seat))
         self.shown, self.active_at = (
             replace(self.shown, status="turn", choices=choices, view=view),
@@ -183,14 +191,15 @@ class LiveMatch:
                     return move
 
     @contextmanager
-    def _computing(self) -> Iterator[None]:
+    def _computing(self, *, is_start: bool = False) -> Iterator[None]:
+        core = self._cores.starting if is_start else self._cores.thinking
         self._look()
-        while not self._cores.acquire(timeout=_LOOK_SECONDS):
+        while not core.acquire(timeout=_LOOK_SECONDS):
             self._look()
         try:
             yield
         finally:
-            self._cores.release()
+            core.release()
 
     def _look(self) -> None:
         """Stop if the person has gone, and see that no paused bot computes."""
@@ -199,6 +208,18 @@ class LiveMatch:
         if monotonic() - self.active_at > 60 * IDLE_MINUTES:
             raise _Stop(f"This match was ended after {IDLE_MINUTES} minutes without a move of yours.")
         self._stage.watch()
+
+
+def _job_of(builder: Builder, guest: Guest) -> Job:
+    try:
+        return builder.job(guest.bot, guest.limits.memory_mb, verify=False)
+    except NotRunnable as error:
+        cause = (
+            f": {error}.\n{error.output}"
+            if guest.is_own and not error.lacks_toolchain
+            else " on this machine."
+        )
+        raise _Stop(printable(f"{guest.bot.name} cannot be built or started{cause}").strip()) from None
 
 
 class _Seat:
@@ -225,14 +246,22 @@ class _Bot(_Seat):
         self,
         bot: BotPlayer,
         first_moves: Sequence[Move],
-        computing: Callable[[], AbstractContextManager[None]],
+        computing: Callable[..., AbstractContextManager[None]],
     ) -> None:
         super().__init__(first_moves, self._think)
         self._bot, self._computing = bot, computing
 
     def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
-        with self._computing():
-            self._bot.begin(match, seat, record)
+        try:
+            with self._computing(is_start=True):
+                self._bot.begin(match, seat, record)
+        except Forfeit as failed:
+            # A stand-in would not make the moves that lead to the position.
+            if self._first_moves:
+                raise _Stop(
+                    f"A bot could not start ({failed.fault.kind}). A new match will show more."
+                ) from None
+            raise
 
     def _think(self, match: SteppedMatch) -> Move:
         with self._computing():

@@ -2,13 +2,14 @@
 
 import secrets
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
-from arena.play.live import IDLE_MINUTES, LiveMatch, Setup
+from arena.play.live import IDLE_MINUTES, Cores, LiveMatch, Setup
 from arena.play.seating import AtHome, Seating, Wish
 from arena.process import folders
 from arena.process.capacity import core_count, free_memory_mb
@@ -19,7 +20,9 @@ MOST_BOTS = 32
 """In all matches together. Even a paused bot costs a little, since its limits are polled."""
 MOST_PER_CLIENT = 4
 """Matches of one member, or of the visitors at one address."""
-_BUILT_IN_MB = 100
+STARTS_A_MINUTE = 15
+_TRUSTED_MB = 100
+"""What a built-in bot is taken to need, and one that an author plays on their own machine."""
 _KEPT_MATCHES = 100
 _KEPT_SECONDS = 3600
 _LEAVING_SECONDS = 2
@@ -42,31 +45,30 @@ class Lobby:
         self.seating = seating
         self._log = log
         self._entries: dict[str, Entry] = {}
+        self._starts: deque[tuple[float, str]] = deque()
         self._lock = threading.Lock()
-        self._cores = threading.Semaphore(max(1, core_count() // 4))
+        self._cores = Cores(*(threading.Semaphore(max(1, core_count() // 4)) for _ in Cores._fields))
         self._memory_mb = free_memory_mb() // 2
 
-    def start(self, wish: Wish, member: str | None, address: str) -> str:
-        """Start a match, and return its key. Raises Full, and whatever `Seating.setup_for` does."""
+    def start(self, wish: Wish, member: str | None, address: str, replaces: str = "") -> str:
+        """Start a match, and return its key. Only if that works is the match with the key `replaces` left.
+
+        Raises Full, and whatever `Seating.setup_for` does.
+        """
         client = f"member {member}" if member else address
-        self._require_room(client, [])
+        self._count_start(client)
         setup = self.seating.setup_for(wish, member)
         with self._lock:
-            self._require_room(client, [setup])
-            ended = [key for key, each in self._entries.items() if not each.match.is_running]
-            for number, key in enumerate(reversed(ended)):
-                if (
-                    number >= _KEPT_MATCHES
-                    or monotonic() - self._entries[key].match.active_at > _KEPT_SECONDS
-                ):
-                    del self._entries[key]
+            self._require_room(client, setup, replaces)
+            self.leave(replaces)
             key = secrets.token_urlsafe(18)
             self._entries[key] = Entry(LiveMatch(setup, self._cores, self._log), wish, client)
+            self._forget_old()
         return key
 
     def find(self, key: str) -> Entry:
         entry = self._entries.get(key)
-        if entry is None:
+        if entry is None or _is_old(entry):
             raise NotShown("that match is gone. The server keeps one only for a while, so start a new one.")
         return entry
 
@@ -81,26 +83,50 @@ class Lobby:
             for entry in list(self._entries.values()):
                 entry.match.leave(wait_seconds)
 
-    def _require_room(self, client: str, new: Sequence[Setup]) -> None:
-        running = [each for each in list(self._entries.values()) if each.match.is_running]
-        if not running:
-            return
-        wait = f"One that nobody plays ends after {IDLE_MINUTES} minutes."
+    def _count_start(self, client: str) -> None:
+        with self._lock:
+            while self._starts and self._starts[0][0] < monotonic() - 60:
+                self._starts.popleft()
+            if sum(each == client for _, each in self._starts) >= STARTS_A_MINUTE:
+                raise Full("you, or others at your address, have started many matches. Wait a minute.")
+            self._starts.append((monotonic(), client))
+
+    def _require_room(self, client: str, new: Setup, replaces: str) -> None:
+        running = [each for key, each in self._entries.items() if each.match.is_running and key != replaces]
         own = [each.match.setup for each in running if each.client == client]
-        if len(own) >= MOST_PER_CLIENT or (own and self._load([*own, *new]) > 0.5):
+        wait = f"One that nobody plays ends after {IDLE_MINUTES} minutes."
+        if len(new.guests) > 1 and self._load([new]) > 1:
+            raise Full("this server has too little memory for so many of these bots. Choose fewer seats.")
+        if len(own) >= MOST_PER_CLIENT or (own and self._load([*own, new]) > 0.5):
             raise Full(
                 f"you, or others at your address, have enough matches going. Finish or leave one. {wait}"
             )
-        if self._load([*(each.match.setup for each in running), *new]) > 1:
+        if running and self._load([*(each.match.setup for each in running), new]) > 1:
             raise Full(f"the server has as many matches as it can take. Try again soon. {wait}")
+
+    def _forget_old(self) -> None:
+        """Drop the oldest ended matches. Those that were left go first, since they have no replay."""
+        ended = [
+            (each.match.afterwards is not None, each.match.active_at, key)
+            for key, each in self._entries.items()
+            if not each.match.is_running
+        ]
+        for number, (*_, key) in enumerate(sorted(ended, reverse=True)):
+            if number >= _KEPT_MATCHES or _is_old(self._entries[key]):
+                del self._entries[key]
 
     def _load(self, setups: Sequence[Setup]) -> float:
         """Return the share of the room for bots, or for their memory, that these matches take."""
         guests = [guest for setup in setups for guest in setup.guests]
         memory_mb = sum(
-            _BUILT_IN_MB if each.bot.built_in else each.limits.memory_mb + SCRATCH_MB for each in guests
+            _TRUSTED_MB if each.bot.built_in or each.bot.origin else each.limits.memory_mb + SCRATCH_MB
+            for each in guests
         )
         return max(len(guests) / MOST_BOTS, memory_mb / max(1, self._memory_mb))
+
+
+def _is_old(entry: Entry) -> bool:
+    return monotonic() - entry.match.active_at > _KEPT_SECONDS
 
 
 @contextmanager

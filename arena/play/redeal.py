@@ -16,7 +16,7 @@ from arena.games.keys import Stacked
 from arena.match.record import Division
 
 _SWAPS = 2000
-_SECONDS = 2.0
+_SECONDS = 1.0
 """A very long round gets fewer swaps."""
 
 

@@ -20,7 +20,7 @@ from arena.model.tournament import RESULTS, Purpose, Tournament
 from arena.practice.settings import DuelSettings
 from arena.rating.score import Shares
 from arena.rating.sequential import MIN_DEALS, Duel, Verdict
-from arena.store import matches, tables, tournaments
+from arena.store import matches, tables, timing, tournaments
 from arena.store.home import Home
 from arena.store.loading import load
 from arena.store.tables import TableRow
@@ -48,6 +48,8 @@ class DuelResult:
     """The score of the same matches, with the luck left in."""
     forfeits: dict[str, int] = field(default_factory=dict, hash=False)
     """The number of forfeits of "new" and of "old", in all the matches that were played."""
+    metrics: dict[str, dict[str, float]] = field(default_factory=dict, hash=False)
+    """For "new" and for "old", the mean of each metric over the moves that had it."""
 
 
 class PlayedDuel(NamedTuple):
@@ -153,10 +155,12 @@ def play_duel(
         each for stored in tournament.divisions for table in stored.tables for each in table.forfeits
     ):
         forfeited[each.entrant_id] += each.number
-    forfeits = {
-        side: forfeited[current[bot.name].id] for side, bot in zip(("new", "old"), bots, strict=False)
-    }
-    result = DuelResult(test.verdict, goal.matches, test.score, test.interval, goal.raw.mean, forfeits)
+    ids = {side: current[bot.name].id for side, bot in zip(("new", "old"), bots, strict=False)}
+    forfeits = {side: forfeited[each] for side, each in ids.items()}
+    metrics = {side: timing.of_entrant(home, division.id, each).mean_metrics for side, each in ids.items()}
+    result = DuelResult(
+        test.verdict, goal.matches, test.score, test.interval, goal.raw.mean, forfeits, metrics
+    )
 
     out = [each for each in current.values() if each.id in division.disqualified]
     problem = ""

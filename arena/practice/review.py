@@ -29,7 +29,7 @@ def review_match(match: Match, entrants: Collection[int] | None) -> list[Mistake
 def bot_text(review: Review, name: str, program: str) -> str:
     lines = [f"{name}: {counted(review.decisions, 'decision')} in {counted(review.matches, 'match')}"]
     for number, each in enumerate(review.mistakes, 1):
-        lines += ["", f"{number}. {each}", f"   saw  {each.saw}"]
+        lines += ["", f"{number}. {each}", f"   saw  {each.saw}, from seat {each.seat}"]
         lines.append(f"   see  {program} replay {each.match} --seat {each.seat}")
     return "\n".join([*lines, "", FALLIBLE if review.mistakes else "The judge found no better move."])
 

@@ -41,4 +41,11 @@ def verdict_text(
     if duel.is_without_luck:
         lines.append(f"The luck of the cards is taken out. With it, the score is {result.raw_score:.1%}.")
     lines += [one_line(f"{bot.name} ran with {shlex.join(bot.args)}") for bot in duel.bots if bot.args]
+    for name, means in zip((new, old), result.metrics.values(), strict=False):
+        if means:
+            figures = (
+                f"{key} {mean:,.0f}" if abs(mean) >= 1000 else f"{key} {mean:.4g}"
+                for key, mean in means.items()
+            )
+            lines.append(one_line(f"{name}'s mean metrics for a move: {', '.join(figures)}"))
     return "\n".join(lines)

@@ -74,3 +74,7 @@ class Reply(Model):
     id: int = Field(description="The turn's `id`.")
     move: str = Field(description="One of the turn's `legal` moves, exactly.")
     note: str | None = Field(default=None, description="Shown in replays, cut at 200 characters.")
+    metrics: Any = Field(
+        default=None,
+        description="Up to 8 numbers, by names of up to 32 characters. Anything else is dropped.",
+    )

@@ -10,6 +10,7 @@ from arena.games.stepping import DEFAULT_LIMITS
 
 LINE_LIMIT = 64 * 1024
 NOTE_LIMIT = 200
+_NO_METRICS = msgspec.Raw()
 
 
 class Limits(msgspec.Struct, frozen=True):
@@ -37,6 +38,7 @@ class Reply(msgspec.Struct, gc=False):
     id: int
     move: Move
     note: str | None = None
+    metrics: msgspec.Raw = _NO_METRICS
 
 
 FaultKind = Literal["timeout", "crash", "malformed", "illegal", "memory"]

@@ -114,7 +114,7 @@ class Film:
         self, division: Division, names: Sequence[str], record: Record, viewer: int | None = None
     ) -> None:
         self.frames: list[Frame] = []
-        self.events: list[Event] = []
+        self._events: list[Event] = []
         self._viewer = viewer
         self._cards: dict[CardPicture, int] = {}
         self._pieces: dict[PiecePicture, int] = {}
@@ -145,7 +145,7 @@ class Film:
 
     def add(self, step: Step, swing: Swing | None = None) -> None:
         if self._is_unseen_try(step):
-            self.events += step.events
+            self._events += step.events
             return
         frame, events = self._heading(step), step.events
         if swing and swing.play is not None:
@@ -188,12 +188,12 @@ class Film:
 
     def _add_frame(self, frame: Frame, events: Sequence[Event], after: Step | None) -> None:
         """Add a frame for these events. `after` has the views that follow them, or None at round end."""
-        self.events += events
+        self._events += events
         self._views = after.views if after else self._views
         spelling: Mapping[str, str] = {}
         if self._game.draw:
             scene = Scene(
-                rules=self._rules, views=self._views, events=self.events, latest=events, ends_round=not after
+                rules=self._rules, views=self._views, events=self._events, latest=events, ends_round=not after
             )
             picture = self._game.draw(scene)
             frame.table, frame.cause = self._table(picture, after), one_line(picture.cause)

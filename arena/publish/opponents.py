@@ -105,14 +105,8 @@ def _entered(home: Home) -> Iterator[Opponent]:
     public = public_tournaments(home)
     if not any(each.allows_play for each in public):
         return
-    # The same files must not be on offer through another tournament.
-    guarded = {
-        entrant.source_hash
-        for each in public
-        if each.is_frozen or hides_all_cards(each)
-        for entrant in tournaments.entrants(home, each).values()
-    }
-    for tournament in (each for each in public if each.allows_play):
+    guarded = _guarded_files(home, public)
+    for tournament in (each for each in public if each.allows_play and not each.is_frozen):
         limits = {terms.game: terms.limits for terms in _terms_of(home, tournament)}
         for entrant in tournaments.entrants(home, tournament).values():
             is_plain_built_in = entrant.built_in == entrant.name and not entrant.args
@@ -120,6 +114,15 @@ def _entered(home: Home) -> Iterator[Opponent]:
                 games = tuple(game for game in limits if is_among(game, entrant.games))
                 key = f"{tournament.name}/{entrant.name}"
                 yield Opponent(key, tournament.shown_as, entrant._replace(games=games), limits=limits)
+
+
+def _guarded_files(at_freeze: Home, among: Sequence[TournamentInfo]) -> set[str]:
+    """Return the hashes of the bots that no tournament may offer, also those entered after a freeze."""
+    guarding = [each for each in among if each.is_frozen or hides_all_cards(each)]
+    with Home(at_freeze.path, create=False) as home:
+        return {
+            entrant.source_hash for each in guarding for entrant in tournaments.entrants(home, each).values()
+        }
 
 
 def _terms_of(home: Home, tournament: TournamentInfo) -> list[Division]:

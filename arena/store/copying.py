@@ -78,6 +78,7 @@ def _decode_rows(home: Home) -> None:
         people.closed_records(home, tournament)
         for match in matches.of_tournament(home, load(home, tournament, each_deal=False)):
             matches.logs(home, match.id)
+            matches.metrics(home, match.id)
     with damage.unreadable_as(home.path, "the check of a submission"):
         for (report,) in home.db.execute("SELECT report FROM submissions WHERE report != ''"):
             json.loads(report)

@@ -14,7 +14,7 @@ from arena.model.tournament import Tournament, TournamentInfo
 from arena.store import disqualifications, tables, tournaments
 from arena.store.damage import unreadable_as
 from arena.store.home import Home
-from arena.store.packing import unpack
+from arena.store.packing import unpack, unpack_metrics
 
 _SELECT = """
     SELECT id, table_id, deal_number, rotation, seating, deal, places, asked, moves, extras,
@@ -89,6 +89,13 @@ def logs(home: Home, match_id: int) -> dict[int, str]:
     rows = home.db.execute("SELECT seat, text FROM logs WHERE match_id = ? ORDER BY seat", (match_id,))
     with unreadable_as(home.path, f"a log of match {match_id}"):
         return msgspec.convert(dict(rows), dict[int, str])
+
+
+def metrics(home: Home, match_id: int) -> dict[int, dict[str, float]]:
+    """Return the metrics that came with the match's moves, by the move's index."""
+    row = home.db.execute("SELECT metrics FROM metrics WHERE match_id = ?", (match_id,)).fetchone()
+    with unreadable_as(home.path, f"the metrics of match {match_id}"):
+        return {each.move: each.values for each in unpack_metrics(row[0])} if row else {}
 
 
 def is_deal_over(home: Home, match: Match) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from arena.match.record import Fault, Note, Record
+from arena.match.record import Fault, Metrics, Note, Record
 
 _Extras = tuple[list[tuple[int, int, str]], list[tuple[int, int]]]
 
@@ -20,6 +20,7 @@ class Packed(NamedTuple):
     banks: list[tuple[int, int]]
     faults: list[Fault]
     logs: dict[int, str]
+    metrics: list[Metrics]
 
 
 def pack(deal_number: int, seating: list[int], record: Record) -> Packed:
@@ -33,6 +34,7 @@ def pack(deal_number: int, seating: list[int], record: Record) -> Packed:
         record.banks,
         record.faults,
         record.logs,
+        record.metrics,
     )
 
 
@@ -40,6 +42,14 @@ def pack_extras(notes: list[Note], banks: list[tuple[int, int]]) -> bytes | None
     return (
         _deflate([[(note.move, note.seat, note.text) for note in notes], banks]) if notes or banks else None
     )
+
+
+def pack_metrics(metrics: list[Metrics]) -> bytes:
+    return _deflate(metrics)
+
+
+def unpack_metrics(packed: bytes) -> list[Metrics]:
+    return msgspec.json.decode(zlib.decompress(packed, -15), type=list[Metrics])
 
 
 def unpack(places: bytes, asked: int, moves: bytes, extras: bytes | None, faults: list[Fault]) -> Record:

@@ -10,12 +10,12 @@ from arena.match.times import Times
 from arena.model.parts import Disqualification, DivisionInfo
 from arena.store import disqualifications, freezing, roster, tables, timing
 from arena.store.home import Home
-from arena.store.packing import Packed, pack_extras
+from arena.store.packing import Packed, pack_extras, pack_metrics
 from arena.store.tables import TableRow
 
 LOG_BUDGET = 16 * 1024 * 1024
-"""After an entrant has this many bytes of logs and notes in a tournament, more are kept only for the matches
-that it forfeits.
+"""After an entrant has this many bytes of logs, notes and metrics in a tournament, more are kept only for the
+matches that it forfeits.
 """
 
 # The messages of the other kinds of fault quote nothing from the bot.
@@ -71,11 +71,12 @@ def _insert(home: Home, table: TableRow, rotation: int, matches: Sequence[Packed
     first_id: int = home.db.execute(query).fetchone()[0]
     played_at = microseconds(now)
     used: dict[int, int] = {}
-    rows, faults, logs = [], [], []
+    rows, faults, logs, metrics = [], [], [], []
     for match_id, match in enumerate(_without_own_words(home, table, matches), first_id):
-        if match.notes or match.logs:
+        if match.notes or match.logs or match.metrics:
             match = _within_budget(home, table, match, used)
             logs += [(match_id, seat, text) for seat, text in match.logs.items()]
+            metrics += [(match_id, pack_metrics(match.metrics))] if match.metrics else []
         extras = pack_extras(match.notes, match.banks)
         rows.append((match_id, table.id, rotation, *match[:5], extras, played_at))
         for fault in match.faults:
@@ -89,6 +90,7 @@ def _insert(home: Home, table: TableRow, rotation: int, matches: Sequence[Packed
     query = "INSERT INTO faults (match_id, table_id, entrant_id, kind, detail) VALUES (?, ?, ?, ?, ?)"
     home.db.executemany(query, faults)
     home.db.executemany("INSERT INTO logs (match_id, seat, text) VALUES (?, ?, ?)", logs)
+    home.db.executemany("INSERT INTO metrics VALUES (?, ?)", metrics)
     query = "UPDATE entrants SET log_bytes = ? WHERE id = ?"
     home.db.executemany(query, [(size, entrant) for entrant, size in used.items()])
     return first_id
@@ -130,9 +132,13 @@ def _within_budget(home: Home, table: TableRow, match: Packed, used: dict[int, i
             kept.add(seat)
             texts = [match.logs.get(seat, ""), *(note.text for note in match.notes if note.seat == seat)]
             used[entrant] += len("".join(texts).encode())
+            used[entrant] += sum(
+                len(msgspec.json.encode(each.values)) for each in match.metrics if each.seat == seat
+            )
     return match._replace(
         notes=[note for note in match.notes if note.seat in kept],
         logs={seat: text for seat, text in match.logs.items() if seat in kept},
+        metrics=[each for each in match.metrics if each.seat in kept],
     )
 
 

@@ -72,9 +72,9 @@ def play_routes(site: Site, lobby: Lobby, links: Callable[[int], Links]) -> APIR
         return JSONResponse({"games": games, "opponents": bots}, headers=PRIVATE)
 
     @router.post("/api/play")
-    async def start(request: Request) -> JSONResponse:
+    async def start(request: Request, replaces: str = "") -> JSONResponse:
         wish = await _read(request, Wish)
-        key = await run_in_threadpool(lambda: lobby.start(wish, member(request), _address(request)))
+        key = await run_in_threadpool(lambda: lobby.start(wish, member(request), _address(request), replaces))
         return JSONResponse({"key": key}, 201, PRIVATE)
 
     @router.get("/api/play/{key}")

@@ -18,7 +18,8 @@ CHOICE = "#choices button, .pick"
 
 
 @pytest.fixture(autouse=True)
-def hurried(page):
+def hurried(page, request):
+    page.set_extra_http_headers({"X-Forwarded-For": request.node.name})
     page.add_init_script(HURRY)
     page.emulate_media(reduced_motion="reduce")
 

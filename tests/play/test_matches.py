@@ -10,7 +10,7 @@ import pytest
 
 from arena.match.retell import steps_of
 from arena.play import live
-from arena.play.lobby import MOST_BOTS, MOST_PER_CLIENT, open_lobby
+from arena.play.lobby import MOST_BOTS, MOST_PER_CLIENT, STARTS_A_MINUTE, open_lobby
 from arena.play.seating import Wish
 from arena.publish.site import Site
 from arena.store.home import Home
@@ -149,6 +149,17 @@ def test_matches_are_limited_for_each_client_and_in_all(site):
         pass
 
 
+def test_a_match_is_replaced_only_by_one_that_starts_and_starts_are_limited(site):
+    client = {"address": "198.51.100.1"}
+    with Table(site, "down-under", "random", **client) as first:
+        assert Table(site, "down-under", "nobody", replaces=first.key, **client).answer.status == 400
+        assert first.wait()["status"] == "turn"
+        with Table(site, "down-under", "random", replaces=first.key, **client):
+            eventually(lambda: first.wait()["status"] == "stopped")
+    statuses = [Table(site, "down-under", "nobody", **client).answer.status for _ in range(STARTS_A_MINUTE)]
+    assert (statuses[0], statuses[-1]) == (400, 429)
+
+
 def test_an_idle_match_ends(tmp_path, monkeypatch):
     monkeypatch.setattr(live, "IDLE_MINUTES", 0.005)
     with open_lobby(tmp_path, "auto", pytest.fail) as lobby:
@@ -171,7 +182,7 @@ def test_a_tournaments_bots_are_offered_only_if_it_says_so_and_hides_nothing(tmp
     arguments = ["plain", "bold"], [division("down-under")]
     with Home(tmp_path) as home:
         if "freeze" in keys:
-            play(home, "t", *arguments, allows_play=True)
+            play(home, "t", ["plain@earlier", "bold"], arguments[1], allows_play=True)
             keys = {"freeze": datetime.now(UTC)}
         play(home, "t", *arguments, **{"allows_play": True} | keys)
         play(home, "friendly", *arguments, allows_play=True)
@@ -211,3 +222,17 @@ def test_no_play_turns_it_all_off(site, tmp_path):
         for path in ("", "rules", "matches/1", "tournaments/t/bots/plain"):
             assert not re.search(r'href="[./]*play', server.ask(path).text)
     assert re.search(r'href="[./]*play\?game=down-under"', site.ask("rules").text)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("crazy-eight careful", 'Did you mean "crazy-eights"'),
+        ("carefull", 'unknown bot "carefull"'),
+        ("careful --seats 3", "--seats needs a game"),
+        ("down-under careful --seats 9", "takes 2 to 8 seats"),
+        ("careful --rule deck=lobo", "--rule needs a game"),
+    ],
+)
+def test_a_wrong_command_line_is_refused_before_a_page_is_served(arena, words, message):
+    assert message in arena.error("play", "--web", *words.split())

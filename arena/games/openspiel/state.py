@@ -79,6 +79,23 @@ class SpielState:
             view["hand_number"], view["payoffs"] = self._hand + 1, self._payoffs
         return view
 
+    def actions(self) -> dict[Move, int]:
+        """Return OpenSpiel's action for each legal move."""
+        return self._actions
+
+    def action_count(self) -> int:
+        return int(self._setup.game.num_distinct_actions())
+
+    def tensor(self, seat: int) -> list[float] | None:
+        """Return what a seat knows as OpenSpiel's numbers, or None if the game has none."""
+        facts, player = self._setup.game.get_type(), (seat - self._hand) % self._setup.seats
+        has_observation = facts.provides_observation_tensor
+        if facts.provides_information_state_tensor and (
+            self._setup.has_hidden_information or not has_observation
+        ):
+            return list(self._state.information_state_tensor(player))
+        return list(self._state.observation_tensor(player)) if has_observation else None
+
     def places(self) -> list[int]:
         return places_by(self._payoffs if self._setup.hands else self._state.returns())
 

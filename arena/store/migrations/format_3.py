@@ -47,6 +47,10 @@ CREATE TABLE answers (                  -- a cache of what each bot plays in the
     answers TEXT NOT NULL,              -- JSON
     PRIMARY KEY (tournament_id, key)
 );
+CREATE TABLE metrics (                  -- the numbers that bots sent with their moves; private, as logs are
+    match_id INTEGER PRIMARY KEY REFERENCES matches ON DELETE CASCADE,
+    metrics BLOB NOT NULL               -- deflated JSON
+);
 
 ALTER TABLE standings RENAME TO disqualifications;
 ALTER TABLE disqualifications ADD COLUMN fault_id INTEGER REFERENCES faults ON DELETE SET NULL;

@@ -1,6 +1,6 @@
 "use strict";
 
-// Draws one frame of a match as a card table. arena/web/frames.py makes the frames from the game's pictures.
+// Draws one frame of a match as a card table. arena/publish/frames.py makes the frames from the game's pictures.
 const drawFelt = (() => {
   const PLACES = ["1st", "2nd", "3rd", "4th", "5th", "6th", "7th", "8th"];
 

@@ -21,6 +21,8 @@
   const offers = await readOffers().catch(({ message }) => void say(message));
   if (!offers) return;
   const plays = (bot, name, size) => (bot.games?.includes(name) ?? true) && (bot.seats?.includes(size) ?? true);
+  // The address may name a bot for each other seat, by its key or its name.
+  const named = (bots, index) => bots.find(({ key, name }) => [key, name].includes(wanted.bots?.split(",")[index]))?.key;
   const chosen = () => [...others.querySelectorAll("select")].map((select) => select.value);
 
   // Fills a list, and selects the first of `preferred` that it has.
@@ -50,7 +52,7 @@
     const bots = offers.opponents.filter((bot) => plays(bot, variant.game, size));
     const before = chosen();
     others.replaceChildren(...Array.from({ length: size - 1 }, (_, index) => {
-      const list = opponentList(bots, before[index], onDisk[index]?.key, before.at(-1), first?.key, ...USUAL);
+      const list = opponentList(bots, before[index], named(bots, index), onDisk[index]?.key, before.at(-1), first?.key, ...USUAL);
       return element("label", "", size > 2 ? `Opponent ${index + 1} ` : "Opponent ", list);
     }));
   }
@@ -68,6 +70,9 @@
     event.preventDefault();
     const position = wanted.match ? { match: Number(wanted.match), moves: Number(wanted.moves ?? 0) } : {};
     const wish = { game: game.value, against: chosen(), seat: seat.value ? Number(seat.value) : null, ...position };
+    // Back then shows the same choices.
+    const kept = { ...position, game: game.value, seats: seats.value, seat: seat.value, bots: chosen() };
+    history.replaceState(null, "", `?${new URLSearchParams(kept)}`);
     starting.start(byId("start"), root, wish);
   });
   byId("resumed").hidden = !wanted.match;

@@ -88,8 +88,10 @@
 
   function end(text, hasReplay) {
     if (starting.current() === key) sessionStorage.removeItem("arena-match");
-    say(text);
-    byId("view").hidden = true;
+    const [headline, ...details] = text.split("\n");
+    say(headline);
+    byId("problem").textContent = "";
+    Object.assign(byId("view"), { textContent: details.join("\n"), hidden: !details.length });
     byId("review").hidden = !hasReplay;
     byId("ending").hidden = false;
     prompt.focus({ preventScroll: true });

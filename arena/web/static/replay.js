@@ -31,7 +31,9 @@
   function offerToResume() {
     const address = new URL(resume.href);
     address.searchParams.set("moves", frames.slice(0, at + 1).filter((frame) => frame.number !== null).length);
-    address.searchParams.set("seat", viewer() ?? "");
+    const seat = viewer() ?? frames.slice(at + 1).find((frame) => frame.seat !== null)?.seat ?? 0;
+    address.searchParams.set("seat", seat);
+    address.searchParams.set("bots", match.bots.filter((_, each) => each !== seat));
     resume.href = address;
     resume.classList.toggle("absent", at === last);
   }

@@ -14,16 +14,16 @@ const starting = (() => {
     throw Object.assign(new Error(message[0].toUpperCase() + message.slice(1)), { status: answer.error && response.status });
   }
 
-  async function leave(root, key = current()) {
-    if (key) await ask(`${root}api/play/${key}`, { method: "DELETE" }).catch(() => null);
-    sessionStorage.removeItem("arena-match");
+  async function leave(root, key) {
+    await ask(`${root}api/play/${key}`, { method: "DELETE" }).catch(() => null);
+    if (key === current()) sessionStorage.removeItem("arena-match");
   }
 
   async function start(button, root, wish) {
     button.disabled = true;
     try {
-      await leave(root);
-      const { key } = await ask(`${root}api/play`, { method: "POST", body: wish, headers: token.headers() });
+      const address = `${root}api/play?replaces=${current() ?? ""}`;
+      const { key } = await ask(address, { method: "POST", body: wish, headers: token.headers() });
       sessionStorage.setItem("arena-match", key);
       location.assign(`${root}play/${key}`);
     } catch ({ message }) {

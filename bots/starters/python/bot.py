@@ -46,10 +46,13 @@ def main() -> None:
                 events=events,
                 time_ms=message["time_ms"],
                 random=random,
+                metrics={},
             )
             reply = {"id": message["id"], "move": choose(turn)}
             if turn.note:
                 reply["note"] = turn.note
+            if turn.metrics:
+                reply["metrics"] = turn.metrics
             print(json.dumps(reply), file=replies, flush=True)
 
 

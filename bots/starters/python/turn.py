@@ -17,4 +17,5 @@ class Turn(SimpleNamespace):
     events: list[dict]  # the whole match so far, oldest first
     time_ms: int  # all the time there is for this move
     random: Random  # seeded for each match, so that the match can be played again
+    metrics: dict[str, float]  # put numbers here, and a duel prints their means
     note: str = ""  # set it, and replays show it beside the move
