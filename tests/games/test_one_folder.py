@@ -10,7 +10,7 @@ from arena.base.bundled import PACKAGE
 from arena.games.catalogue import BUILT_IN
 
 # A Picture has chips and a seat that is out, whatever the game.
-SHARED = {"web/static": {"chips", "chip", "out"}}
+SHARED = {"web/static": {"chips", "chip", "out"}, "analysis": {"chip"}}
 # These mean something else in the rest of the arena.
 ENGLISH = {"points", "score", "scores", "target", "drawn", "pass", "top"}
 

@@ -47,7 +47,8 @@ def by_pydantic(model, line):
 @example(b'{"ready": true}')
 def test_msgspec_and_pydantic_agree_on_json(line):
     reply = wire.read_reply(line)
-    assert (reply and msgspec.structs.asdict(reply)) == by_pydantic(messages.Reply, line)
+    fields = reply and msgspec.structs.asdict(reply) | {"metrics": json.loads(bytes(reply.metrics) or "null")}
+    assert fields == by_pydantic(messages.Reply, line)
     assert wire.is_ready(line) == (by_pydantic(messages.Ready, line) is not None)
 
 
