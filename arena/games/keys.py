@@ -4,11 +4,12 @@ Stored matches are replayed from these functions, so their results may never cha
 in docs/rules.md defines them, and test vectors pin them.
 """
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from hashlib import shake_256
+from operator import itemgetter
 from struct import unpack
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -35,9 +36,19 @@ def derive(key: bytes, label: str, size: int = 32) -> bytes:
 
 def ordered(items: Sequence[T], key: bytes, label: str) -> list[T]:
     """Give each item the next eight bytes as a big-endian number, and sort by it."""
-    ranks = iter(unpack(f">{len(items)}Q", derive(key, label, 8 * len(items))))
-    # `sorted` asks for each item's key once, in order.
-    return sorted(items, key=partial(next, ranks))
+    return [*_order(key, label, len(items))(items)] if len(items) > 1 else [*items]
+
+
+# Every rotation of a deal has the same shuffles, and so has every challenger of a gauntlet. This holds those
+# of a leg, in about 10 MB at most. Without it, shuffling is an eighth of a referee's work.
+@lru_cache(maxsize=2**14)
+def _order(key: bytes, label: str, count: int) -> Callable[[Sequence[Any]], Sequence[Any]]:
+    stream = derive(key, label, 8 * count)
+    # The first two bytes nearly always decide, and Python sorts such small numbers much faster.
+    ranks = [*unpack("!" + "H6x" * count, stream)]
+    if len(set(ranks)) < count:
+        ranks = [*unpack(f"!{count}Q", stream)]
+    return itemgetter(*sorted(range(count), key=ranks.__getitem__))
 
 
 def shuffled(cards: Sequence[T], deal: bytes, round: int = 1, reshuffle: int = 0) -> list[T]:

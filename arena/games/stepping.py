@@ -82,15 +82,15 @@ class SteppedMatch:
 
     def play(self, move: Move) -> None:
         """Make the move that `seat` chose, and go on to the next choice."""
-        state, watcher = self.state, self._watcher
+        state, moves, events = self.state, self.moves, self.events
         while True:
             happened = state.play(move)
-            self.moves.append(move)
-            self.events += happened
-            if watcher:
-                watcher(self.seat, move, happened, state)
-            self.seat = state.to_move if len(self.moves) < self._move_limit else None
-            if self.seat is None:
+            moves.append(move)
+            events += happened
+            if self._watcher:
+                self._watcher(self.seat, move, happened, state)
+            self.seat = seat = state.to_move if len(moves) < self._move_limit else None
+            if seat is None:
                 return
             self.legal = legal = state.legal_moves()
             if len(legal) != 1:
@@ -117,6 +117,7 @@ class SteppedMatch:
 
     def news(self, seat: int) -> list[Event]:
         """What has happened since the seat was last told, as it may see it."""
-        news = self.events[self._told[seat] :]
-        self._told[seat] += len(news)
+        events, told = self.events, self._told
+        news = events[told[seat] :]
+        told[seat] = len(events)
         return self._conceal(news, seat)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from time import monotonic
 
 from arena.base.text import decoded, listed, quoted
-from arena.games import Move
+from arena.games import Message, Move
 from arena.games.game import parts_of
 from arena.games.stepping import SteppedMatch
 from arena.match.record import Division, Fault, Metrics, Note, Record
@@ -15,7 +15,7 @@ from arena.process.failure import Failure
 from arena.process.job import Holding, Job
 from arena.process.program import LOG_LIMIT, Program, Stage
 from arena.protocol.metrics import read_metrics
-from arena.protocol.wire import NOTE_LIMIT, Reply, Turn, encode, is_ready, read_reply, to_line
+from arena.protocol.wire import NOTE_LIMIT, Reply, Turn, encode, encode_into, is_ready, read_reply
 
 _QUOTE_LIMIT = 4096
 
@@ -40,7 +40,9 @@ class BotPlayer:
         self._move_ms = division.limits.move_ms
         self._free_seconds = self._move_ms / 1000
         self._program: Program | None = None
-        self._unsent = b""
+        self._unsent = bytearray()
+        self._waiting = 0
+        """How many bytes at the start of `_unsent` have yet to be sent."""
         self._turns = 0
 
     @property
@@ -50,7 +52,7 @@ class BotPlayer:
 
     def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
         self.sit(seat, record)
-        self._unsent += to_line(match.start_message(seat))
+        self._queue(match.start_message(seat))
 
     def sit(self, seat: int, record: Record) -> None:
         """Take a seat, and start a process and send it hello if there is none. Raises Forfeit."""
@@ -58,22 +60,24 @@ class BotPlayer:
         self._record = record
         self._time_ms = self._move_ms + self._division.limits.bank_ms
         # If a bot has had no turn for many matches, it is restarted before its unsent lines outgrow its pipe.
-        if len(self._unsent) > 32 * 1024:
+        if self._waiting > 32 * 1024:
             self.dismiss()
             self.close()
         if self._program is None:
             self._start()
 
     def choose(self, match: SteppedMatch) -> Move:
-        program, legal = self._program, match.legal
+        """Ask the bot. This runs for every move, so all that is unusual happens in other methods."""
+        program, legal, seat, unsent = self._program, match.legal, self._seat, self._unsent
         assert program is not None
         self._turns = turn = self._turns + 1
-        line = (
-            encode(Turn(turn, self._time_ms, legal, match.state.view(self._seat), match.news(self._seat)))
-            + b"\n"
-        )
+        message = Turn(turn, self._time_ms, legal, match.state.view(seat), match.news(seat))
+        # Writing over the last turn keeps the buffer's memory.
+        encode_into(message, unsent, self._waiting)
+        unsent.append(10)
+        self._waiting = 0
         try:
-            answer = program.exchange(self._unsent + line, self._time_ms / 1000)
+            answer = program.exchange(unsent, self._time_ms / 1000)
             reply = read_reply(answer)
             if reply is None or reply.id != turn or reply.move not in legal:
                 raise _bad_reply(answer, reply, turn, legal)
@@ -81,34 +85,47 @@ class BotPlayer:
             if failure.kind == "timeout":
                 self.move_seconds.append(self._time_ms / 1000)
                 self.times.bank_ms = self._division.limits.bank_ms
-            raise self._forfeit(failure, line) from None
+            raise self._forfeit(failure, encode(message)) from None
         except Starved:
             self.was_starved = True
             raise
-        self._unsent = b""
-        if program.spent > self._free_seconds:
-            self._time_ms = max(self._move_ms, self._time_ms + self._move_ms - round(program.spent * 1000))
-            self._record.banks.append((len(self._record.moves), self._time_ms - self._move_ms))
-            used = self._move_ms + self._division.limits.bank_ms - self._time_ms
-            self.times.bank_ms = max(self.times.bank_ms, used)
-        if reply.note:
-            self._record.notes.append(Note(len(self._record.moves), self._seat, reply.note[:NOTE_LIMIT]))
-        if reply.metrics and (values := read_metrics(reply.metrics)):
-            self._record.metrics.append(Metrics(len(self._record.moves), self._seat, values))
-            self.times.count_metrics(values)
-        self.move_seconds.append(program.spent)
+        spent = program.spent
+        self.move_seconds.append(spent)
+        if spent > self._free_seconds:
+            self._use_bank(spent)
+        if reply.note or reply.metrics:
+            self._keep_extras(reply)
         return reply.move
 
+    def _use_bank(self, spent: float) -> None:
+        self._time_ms = max(self._move_ms, self._time_ms + self._move_ms - round(spent * 1000))
+        self._record.banks.append((len(self._record.moves), self._time_ms - self._move_ms))
+        used = self._move_ms + self._division.limits.bank_ms - self._time_ms
+        self.times.bank_ms = max(self.times.bank_ms, used)
+
+    def _keep_extras(self, reply: Reply) -> None:
+        index = len(self._record.moves)
+        if reply.note:
+            self._record.notes.append(Note(index, self._seat, reply.note[:NOTE_LIMIT]))
+        if reply.metrics and (values := read_metrics(reply.metrics)):
+            self._record.metrics.append(Metrics(index, self._seat, values))
+            self.times.count_metrics(values)
+
+    def _queue(self, message: Message) -> None:
+        """Keep a message that takes no reply. It is sent with the next turn, which saves a wake-up."""
+        encode_into(message, self._unsent, self._waiting)
+        self._unsent.append(10)
+        self._waiting = len(self._unsent)
+
     def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
-        # The end message is sent with the next turn, which saves a write and a wake-up.
-        self._unsent += to_line(match.end_message(self._seat, places))
+        self._queue(match.end_message(self._seat, places))
         self._finished = self._record, self._seat
         self._keep_log(self._record, self._seat)
 
     def dismiss(self) -> None:
         """Send any unsent messages, and let the process exit."""
         if self._program:
-            self._program.dismiss(self._unsent)
+            self._program.dismiss(bytes(self._unsent[: self._waiting]))
 
     def close(self) -> None:
         """End the process. The rest of its log is stored with the last match that it finished."""
@@ -140,7 +157,7 @@ class BotPlayer:
         began = monotonic()
         self._program = Program(self._job, self._stage)
         self._finished = self._record, self._seat
-        self._unsent, self._turns = b"", 0
+        self._waiting = self._turns = 0
         hello = self._division.hello()
         try:
             answer = self._program.exchange(hello, self._division.limits.start_ms / 1000)

@@ -98,13 +98,13 @@ class Program:
                 self._poll.register(descriptor, select.POLLIN)
         self._only_output = [(child.stdout, select.POLLIN)]
 
-    def exchange(self, data: bytes, limit: float) -> bytes:
+    def exchange(self, data: bytes | bytearray, limit: float) -> bytes:
         """Send `data` and return the next line, within `limit` seconds on the fair clock.
 
         Raises Failure for the bot's faults, Starved for the machine's, and Cancelled.
         """
         if not self._plain:
-            return self._exchange_with_care(data, limit)
+            return self._exchange_with_care(bytes(data), limit)
         # The fast path, which benchmarks/speed.py measures. On a shared core the write hands over to the
         # bot, so its reply is nearly always there without a poll.
         sent, chunk = 0, b""
@@ -120,14 +120,16 @@ class Program:
             spent < QUICK
             and spent < limit
             and sent == len(data)
-            and chunk.find(_LINE_END) == len(chunk) - 1 > 0
+            and chunk
             and chunk[0] == _BRACE
+            and chunk[-1] == _LINE_END
+            and _LINE_END not in chunk[:-1]
         ):
             self.spent = spent
             self._account.quick_turns += spent
             return chunk
         self._lines.feed(chunk)
-        return self._wait(data[sent:], began, limit)
+        return self._wait(bytes(data[sent:]), began, limit)
 
     def look(self) -> None:
         """Pause the program if it computes off turn. If it wakes itself, its next turn is charged."""

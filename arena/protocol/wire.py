@@ -43,7 +43,8 @@ class Reply(msgspec.Struct, gc=False):
 
 FaultKind = Literal["timeout", "crash", "malformed", "illegal", "memory"]
 
-encode = msgspec.json.Encoder().encode
+_encoder = msgspec.json.Encoder()
+encode, encode_into = _encoder.encode, _encoder.encode_into
 _decode_ready = msgspec.json.Decoder(Ready).decode
 _decode_reply = msgspec.json.Decoder(Reply).decode
 

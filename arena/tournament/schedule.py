@@ -191,10 +191,5 @@ class LegQueue:
         return Leg(table.id, rotation, deals, division.terms, bots, seconds, division.max_forfeits, play_on)
 
     def _plays_on(self, entrant: int, waiting: _Waiting) -> bool:
-        """Return whether the entrant has more to play at another table.
-
-        This is never true for an opponent, because its next table would have the same deals.
-        """
-        others = self._of_entrant[waiting.division.id, entrant]
-        is_opponent = self._tournament.entrants[entrant].is_opponent
-        return not is_opponent and any(each.has_work for each in others if each is not waiting)
+        """Return whether the entrant has more to play, at this table or another."""
+        return any(each.has_work for each in self._of_entrant[waiting.division.id, entrant])

@@ -1,6 +1,7 @@
 """Dealing, drawing, and hiding the cards of other seats."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from arena.games.game import Event
 from arena.games.keys import shuffled
@@ -58,6 +59,11 @@ def deal_round(
     return hands, Piles(deal, round, cards, [])
 
 
+@cache
+def _hidden_draw(seat: int, count: int) -> Event:
+    return {"event": "draw", "seat": seat, "cards": [HIDDEN] * count}
+
+
 def conceal(events: Sequence[Event], seat: int) -> list[Event]:
     """Hide the cards that other seats were dealt or drew."""
     seen = []
@@ -65,7 +71,7 @@ def conceal(events: Sequence[Event], seat: int) -> list[Event]:
         kind = event["event"]
         if kind == "draw":
             if event["seat"] != seat:
-                event = {"event": "draw", "seat": event["seat"], "cards": [HIDDEN] * len(event["cards"])}
+                event = _hidden_draw(event["seat"], len(event["cards"]))
         elif kind == "deal":
             hands = [[HIDDEN] * len(hand) for hand in event["hands"]]
             hands[seat] = event["hands"][seat]

@@ -18,6 +18,9 @@ PLAYABLE = {
     for rank in RANKS
     for suit in SUITS
 }
+_CARD_AND_SUIT = {move: (card, move[-1]) for card in DECK for move in MOVES[card]}
+_FOLLOWERS = {top: {suit: PLAYABLE[top[0] + suit] for suit in SUITS} for top in DECK}
+_MAY_ACT = frozenset(card for card in DECK if card == QUEEN or card[0] in "2AJ")
 
 OPTIONS = (
     Option("queen_draws_five", True, "the queen of spades makes the next seat draw five"),
@@ -60,34 +63,41 @@ class CrazyEights:
         self.scores = [0] * seats
         self.moves_made = 0
         self.round = 0
+        self._offered: tuple[Move, ...] = ()
+        """The legal moves of this position, once they have been asked for."""
         self.opening: list[Event] = []
         self._begin_round(self.opening)
 
     def legal_moves(self) -> list[Move]:
         if self.to_move is None:
             return []
-        hand = self.hands[self.to_move]
+        playable = _FOLLOWERS[self.top][self.suit]
         if self.owed:
-            answers = [] if self.top == QUEEN else [card for card in dict.fromkeys(hand) if card[0] == "2"]
-            return [*answers, "draw"]
-        playable = PLAYABLE[self.top[0] + self.suit]
-        if not self.has_drawn:
-            moves: list[Move] = []
-            for card in hand:
+            twos = () if self.top == QUEEN else dict.fromkeys(self.hands[self.to_move])
+            moves = [*(card for card in twos if card[0] == "2"), "draw"]
+        elif not self.has_drawn:
+            moves = []
+            for card in self.hands[self.to_move]:
                 if card in playable:
                     moves += MOVES[card]
-            if self.deck is not DECK:
+            if not moves:
+                moves = ["draw"]
+            elif self.deck is not DECK:
                 # With two decks, a hand can hold a card twice.
                 moves = list(dict.fromkeys(moves))
-            return moves or ["draw"]
-        if self.drawn not in playable:
-            return ["pass"]
-        return MOVES[self.drawn] + ([] if self.rules["draw_until_playable"] else ["pass"])
+        elif self.drawn not in playable:
+            moves = ["pass"]
+        else:
+            moves = MOVES[self.drawn] + ([] if self.rules["draw_until_playable"] else ["pass"])
+        self._offered = tuple(moves)
+        return moves
 
     def play(self, move: Move) -> list[Event]:
         seat = self.to_move
-        if seat is None or move not in self.legal_moves():
+        # Working out the legal moves again, after the referee has, would be a sixth of a match's cost.
+        if seat is None or move not in (self._offered or self.legal_moves()):
             raise illegal(move, self.legal_moves())
+        self._offered = ()
         events: list[Event] = []
         if move == "draw":
             self._draw(seat, events)
@@ -95,7 +105,8 @@ class CrazyEights:
             events.append({"event": "pass", "seat": seat})
             self._end_turn(seat)
         else:
-            self._discard(seat, move[:2], move[-1], events)
+            card, suit = _CARD_AND_SUIT[move]
+            self._discard(seat, card, suit, events)
         self.moves_made += 1
         if self.moves_made == MOVE_LIMIT:
             self.to_move = None
@@ -160,16 +171,20 @@ class CrazyEights:
         events.append({"event": "draw", "seat": seat, "cards": cards})
 
     def _discard(self, seat: int, card: str, suit: str, events: list[Event]) -> None:
-        self.hands[seat].remove(card)
+        hand = self.hands[seat]
+        hand.remove(card)
         self.piles.discards.append(card)
         self.top, self.suit = card, suit
         events.append({"event": "play", "seat": seat, "card": card, "suit": suit})
-        if self.hands[seat]:
-            self._take_effect(seat, events)
+        if hand:
+            if card in _MAY_ACT:
+                self._take_effect(seat, events)
+            else:
+                self._end_turn(seat)
             return
         self.owed = 0
         if self.rules["points"]:
-            self.scores[seat] += sum(POINTS[left[0]] for hand in self.hands for left in hand)
+            self.scores[seat] += sum(POINTS[left[0]] for held in self.hands for left in held)
             events.append({"event": "score", "scores": self.scores.copy()})
             if self.scores[seat] < int(self.rules["target"]):
                 self._begin_round(events)

@@ -46,46 +46,50 @@ class DownUnder:
     def legal_moves(self) -> list[Move]:
         if self.to_move is None:
             return []
-        # For five cards, this loop is quicker than a dict.
-        moves = []
-        for card in self.hands[self.to_move]:
-            if card not in moves:
-                moves.append(card)
+        hand = self.hands[self.to_move]
+        moves = hand.copy() if len({*hand}) == len(hand) else [*dict.fromkeys(hand)]
         if self.doubled and "x2" in moves:
             moves.remove("x2")
         return moves
 
     def play(self, move: Move) -> list[Event]:
         seat = self.to_move
-        if seat is None or move not in (hand := self.hands[seat]) or (self.doubled and move == "x2"):
+        if seat is None or (self.doubled and move == "x2"):
             raise illegal(move, self.legal_moves())
-        hand.remove(move)
-        self.piles.discards.append(move)
+        hand, piles = self.hands[seat], self.piles
+        try:
+            hand.remove(move)
+        except ValueError:
+            raise illegal(move, self.legal_moves()) from None
+        piles.discards.append(move)
         value = VALUES[move]
         total = self.total = self.total + value
-        if move == "reverse":
+        if not value and move == "reverse":
             self.direction = -self.direction
         events: list[Event] = [{"event": "play", "seat": seat, "card": move, "total": total}]
 
+        is_in = True
         if total > HIGHEST_TOTAL or (total % 11 == 0 and total != 0 and (value or self.repeats_cost)):
             events.append(self._pay(seat))
+            is_in = not self.out[seat]
             if len(self.gone) == self.seats - 1:
                 self.to_move = None
                 return events
 
         if total > HIGHEST_TOTAL:
             events.append(self._begin_round(self._next_in_play(self.first, 1)))
-        elif self.to_play == 2 and not self.out[seat]:
+        elif self.to_play == 2 and is_in:
             self.to_play = 1
         else:
-            if not self.out[seat]:
-                cards = self.piles.take_several(HAND_SIZE - len(hand), events)
+            if is_in:
+                is_plain = piles.stock and len(hand) == HAND_SIZE - 1
+                cards = [piles.stock.pop()] if is_plain else piles.take_several(HAND_SIZE - len(hand), events)
                 hand += cards
                 events.append({"event": "draw", "seat": seat, "cards": cards})
             seat = (seat + self.direction) % self.seats
             self.to_move = self._next_in_play(seat, self.direction) if self.out[seat] else seat
-            self.doubled = move == "x2"
-            self.to_play = 2 if self.doubled else 1
+            self.doubled = doubled = not value and move == "x2"
+            self.to_play = 2 if doubled else 1
 
         self.moves_made += 1
         if self.moves_made == MOVE_LIMIT:
