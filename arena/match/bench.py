@@ -28,9 +28,13 @@ class Seated:
 
 
 class Bench:
-    """One worker's resting processes. Their memory and scratch space together fit one bot's memory limit."""
+    """One worker's resting processes.
 
-    def __init__(self, workers: int) -> None:
+    Their memory and scratch space together fit one bot's memory limit, or `spare_mb` if that is more.
+    """
+
+    def __init__(self, workers: int, spare_mb: int = 0) -> None:
+        self._spare_mb = spare_mb
         self._resting: list[Seated] = []
         """The resting processes. The process that has waited longest comes first."""
         self._restless: set[Hashable] = set()
@@ -65,7 +69,8 @@ class Bench:
         while (
             len(self._resting) > self._most
             or sum(each.holds.tasks + 1 for each in self._resting) > self._most_tasks
-            or sum(each.holds.memory + each.holds.scratch for each in self._resting) > memory_mb * MB
+            or sum(each.holds.memory + each.holds.scratch for each in self._resting)
+            > max(memory_mb, self._spare_mb) * MB
         ):
             self._resting.pop(0).player.close()
         return True

@@ -125,12 +125,18 @@ def play_leg(
     )
 
 
-def shake_hands(division: Division, job: Job, stage: Stage) -> Fault | None:
-    """Start a bot and say hello. Return its fault, if it has one."""
-    with seated([job], division, stage) as (player,):
-        try:
-            player.sit(0, Record())
-        except Forfeit as failed:
-            return failed.fault
-        player.close()
+def shake_hands(
+    division: Division, entrant: Contender, stage: Stage, bench: Bench | None = None
+) -> Fault | None:
+    """Start a bot and say hello. Return its fault, if it has one. Its process can then play a leg."""
+    player = BotPlayer(entrant.job, division, stage)
+    is_kept = False
+    try:
+        player.sit(0, Record())
+        is_kept = bench is not None and bench.keep(Seated(entrant.key, player), division.limits.memory_mb)
+    except Forfeit as failed:
+        return failed.fault
+    finally:
+        if not is_kept:
+            player.close()
     return None

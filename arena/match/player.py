@@ -44,6 +44,7 @@ class BotPlayer:
         self._waiting = 0
         """How many bytes at the start of `_unsent` have yet to be sent."""
         self._turns = 0
+        self._has_played = False
 
     @property
     def is_playing(self) -> bool:
@@ -52,6 +53,7 @@ class BotPlayer:
 
     def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
         self.sit(seat, record)
+        self._has_played = True
         self._queue(match.start_message(seat))
 
     def sit(self, seat: int, record: Record) -> None:
@@ -65,6 +67,8 @@ class BotPlayer:
             self.close()
         if self._program is None:
             self._start()
+        elif not self._has_played:
+            self._finished = record, seat
 
     def choose(self, match: SteppedMatch) -> Move:
         """Ask the bot. This runs for every move, so all that is unusual happens in other methods."""
@@ -137,14 +141,17 @@ class BotPlayer:
     def rest(self) -> Holding | None:
         """Stop the process and keep it for another table. Return what it holds, or None if it cannot rest."""
         if self._program and (used := self._program.rest()):
-            self._settle(self._program)
+            # Until it has played, its log and the time of its start belong to its first table.
+            if self._has_played:
+                self._settle(self._program)
             return used
         return None
 
     def play_on(self, stage: Stage) -> bool:
         """Reset the times and resume the resting process. Return whether the process can still play."""
-        self.times, self.move_seconds, self.turn_seconds, self.has_launched = Times(), [], 0.0, False
-        self._stage = stage
+        if self._has_played:
+            self.times, self.move_seconds, self.turn_seconds = Times(), [], 0.0
+        self._stage, self.has_launched = stage, False
         return self._program is not None and self._program.play_on(stage)
 
     def _settle(self, program: Program) -> None:

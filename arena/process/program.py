@@ -165,9 +165,9 @@ class Program:
     def rest(self) -> Holding | None:
         """Stop the program and take it off its stage. Return what it holds, or None if it cannot rest.
 
-        A program that has misbehaved cannot rest.
+        A program that has written too much, or keeps waking itself, cannot rest. One that is paused stays so.
         """
-        if not (self._plain and tree.HAS_PROC):
+        if self._lines.pending or self._debt > _DEBT_LIMIT or not tree.HAS_PROC:
             return None
         self._account.read()
         self._signal(signal.SIGSTOP)
@@ -194,7 +194,8 @@ class Program:
         self._stage = stage
         stage.programs.append(self)
         self._child.tell_keeper(PLAYS_ON)
-        self._signal(signal.SIGCONT)
+        if not self._paused:
+            self._signal(signal.SIGCONT)
         return True
 
     def close(self) -> None:

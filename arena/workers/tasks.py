@@ -1,6 +1,6 @@
 """The tasks that a worker performs. A worker gets deals, and never the store or the seed."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from arena.base.errors import SetupError
@@ -90,12 +90,12 @@ class Pool(Protocol):
 
 def perform(task: Task, builder: Builder, bench: Bench, cancel: int | None = None) -> Result:
     if isinstance(task, Handshake):
-        return _shake_hands(task, builder, cancel)
-    entrants, hello = [], task.division.hello()
+        return _shake_hands(task, builder, bench, cancel)
+    entrants = []
     for index, bot in enumerate(task.bots):
         try:
             job = builder.job(bot, task.division.limits.memory_mb, cancel, verify=False)
-            entrants.append(Contender(job, (bot.name, bot.version, hello), index in task.play_on))
+            entrants.append(Contender(job, _key(bot, task.division), index in task.play_on))
         except NotRunnable as error:
             raise SetupError(
                 f"{bot.name} was ready before, and now cannot be built or started: {error}."
@@ -123,12 +123,16 @@ def perform(task: Task, builder: Builder, bench: Bench, cancel: int | None = Non
     )
 
 
-def _shake_hands(task: Handshake, builder: Builder, cancel: int | None) -> HandshakeResult:
+def _key(bot: Bot, division: Division) -> Hashable:
+    return bot.name, bot.version, division.hello()
+
+
+def _shake_hands(task: Handshake, builder: Builder, bench: Bench, cancel: int | None) -> HandshakeResult:
     (bot,) = task.bots
     try:
         job = builder.job(bot, task.division.limits.memory_mb, cancel)
         with Stage(builder.sandbox, cancel=cancel) as stage:
-            fault = shake_hands(task.division, job, stage)
+            fault = shake_hands(task.division, Contender(job, _key(bot, task.division)), stage, bench)
     except NotRunnable as error:
         return HandshakeResult(error.kind, str(error), error.output, lacks_toolchain=error.lacks_toolchain)
     except Starved:

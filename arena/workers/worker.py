@@ -8,11 +8,13 @@ from multiprocessing.connection import Connection
 from arena.base.errors import ArenaError
 from arena.build.builder import Builder
 from arena.match.bench import Bench
-from arena.process.capacity import core_count
+from arena.process.capacity import core_count, free_memory_mb
 from arena.process.launcher import Cancelled
 from arena.workers.tasks import Result, perform
 
 _IDLE_SECONDS = 5
+_SPARE_SHARE = 8
+"""All resting bots may hold an eighth of the free memory."""
 
 
 def serve() -> None:
@@ -20,7 +22,8 @@ def serve() -> None:
     with suppress(EOFError, ConnectionError, Cancelled):
         root, sandbox, network, workers = coordinator.recv()
         builder = Builder(root, sandbox, network=network)
-        bench = Bench(max(workers, core_count()))
+        benches = max(workers, core_count())
+        bench = Bench(benches, free_memory_mb() // (_SPARE_SHARE * benches))
         # Matches make many short-lived containers and no cycles, so frequent collections only cost time.
         gc.freeze()
         gc.set_threshold(50_000)

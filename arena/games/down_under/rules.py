@@ -46,8 +46,11 @@ class DownUnder:
     def legal_moves(self) -> list[Move]:
         if self.to_move is None:
             return []
-        hand = self.hands[self.to_move]
-        moves = hand.copy() if len({*hand}) == len(hand) else [*dict.fromkeys(hand)]
+        # For five cards, this loop is quicker than a dict.
+        moves = []
+        for card in self.hands[self.to_move]:
+            if card not in moves:
+                moves.append(card)
         if self.doubled and "x2" in moves:
             moves.remove("x2")
         return moves
