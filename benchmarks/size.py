@@ -106,11 +106,11 @@ def leg_costs(folder: Path) -> tuple[float, float]:
     job = builder.job(bot, 512)
     division = Division("leg", "down-under", 2, get_game("down-under").rules(2), Limits(), 1)
     with Stage(builder.sandbox) as stage:
-        shake_hands(division, job, stage)
+        shake_hands(division, Contender(job), stage)
         began = monotonic()
         for _ in range(50):
-            shake_hands(division, job, stage)
-            shake_hands(division, job, stage)
+            shake_hands(division, Contender(job), stage)
+            shake_hands(division, Contender(job), stage)
         middle = monotonic()
         for number in range(50):
             play_leg(

@@ -43,6 +43,14 @@ _ENVIRONMENT = {
     "RAYON_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
 }
+# The optimising compiler works off turn, on the bot's one core. With these 30 times higher thresholds it
+# leaves alone the code that only reads messages. A search still reaches them within its first moves.
+_LATE_OPTIMISING = (
+    "-XX:Tier4InvocationThreshold=150000",
+    "-XX:Tier4MinInvocationThreshold=18000",
+    "-XX:Tier4CompileThreshold=450000",
+    "-XX:Tier4BackEdgeThreshold=1200000",
+)
 _ALWAYS_THE_MACHINES = LANGUAGES.keys() - {"typescript", "csharp"}
 _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
@@ -166,7 +174,7 @@ def _jvm_flags(program: str, memory_mb: int) -> list[str]:
         f"-Djava.io.tmpdir={SCRATCH}",
     ]
     if os.path.basename(program) != "javac":
-        return flags if os.path.basename(program) == "java" else []
+        return [*flags, *_LATE_OPTIMISING] if os.path.basename(program) == "java" else []
     # From JDK 23 on, javac runs the class path's annotation processors only if told to. JDK 21 knows the
     # flag.
     is_new = is_installed("java") and find_toolchain("java").release >= 21

@@ -3,6 +3,7 @@
 import resource
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
+from itertools import chain
 
 from arena.match.player import BotPlayer
 from arena.process.capacity import MB
@@ -47,16 +48,22 @@ class Bench:
     def take(self, key: Hashable, deals: Collection[bytes], stage: Stage) -> Seated | None:
         """Resume and return a resting process that has seen none of these deals, or return None.
 
-        A process that had seen one of the deals would know its opponent's cards.
+        A process that had seen one of the deals would know its opponent's cards. One that has a warm parent
+        is renewed instead.
         """
-        for each in reversed(self._resting):
-            if each.key == key and each.deals.isdisjoint(deals):
-                self._resting.remove(each)
-                if each.player.play_on(stage):
-                    return each
-                each.player.close()
-                self._restless.add(key)
-                break
+        own = [each for each in reversed(self._resting) if each.key == key]
+        unspoilt = (each for each in own if each.deals.isdisjoint(deals))
+        found = next(chain(unspoilt, (each for each in own if each.player.can_renew)), None)
+        if found is None:
+            return None
+        self._resting.remove(found)
+        if not found.player.play_on(stage):
+            self._restless.add(key)
+        elif found.deals.isdisjoint(deals):
+            return found
+        elif found.player.renew():
+            return Seated(key, found.player)
+        found.player.close()
         return None
 
     def keep(self, seated: Seated, memory_mb: int) -> bool:

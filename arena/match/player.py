@@ -154,6 +154,24 @@ class BotPlayer:
         self._stage, self.has_launched = stage, False
         return self._program is not None and self._program.play_on(stage)
 
+    @property
+    def can_renew(self) -> bool:
+        return self._job.has_warm_parent
+
+    def renew(self) -> bool:
+        """Swap the process for one that has seen nothing, in the same sandbox. Return whether that worked."""
+        assert self._program
+        began, limit = monotonic(), self._division.limits.start_ms / 1000
+        try:
+            self._program.renew(limit)
+            is_fresh = is_ready(self._program.exchange(self._division.hello(), limit))
+        except (Failure, Starved):
+            return False
+        self._waiting = self._turns = 0
+        self._program.slow_seconds = 0.0
+        self.launch_seconds, self.has_launched = monotonic() - began, True
+        return is_fresh
+
     def _settle(self, program: Program) -> None:
         self.turn_seconds, program.slow_seconds = self.turn_seconds + program.slow_seconds, 0.0
         self.times.count_moves(self.move_seconds[sum(self.times.moves.values()) :])

@@ -8,6 +8,7 @@ SCRATCH = "\0scratch"
 # In an argument, this stands for the working folder, which a sandbox may show under another path.
 FOLDER = "\0folder"
 SCRATCH_MB = 128
+_WARM_PARENT = os.path.join(os.path.dirname(os.path.realpath(__file__)), "warm_parent.py")
 # What the arena tells a keeper.
 MAY_EXIT, RESTS, PLAYS_ON = b"+", b"z", b"w"
 RESTLESS_SECONDS = 0.02
@@ -28,6 +29,15 @@ class Job(NamedTuple):
     is_build: bool = False
     network: bool = False
     niceness: int = 0
+
+    def with_warm_parent(self) -> "Job":
+        """Return the job of a Python script, changed so that `Program.renew` works."""
+        script = next(index for index, word in enumerate(self.argv) if word.endswith(".py"))
+        return self._replace(argv=[*self.argv[:script], _WARM_PARENT, *self.argv[script:]])
+
+    @property
+    def has_warm_parent(self) -> bool:
+        return _WARM_PARENT in self.argv
 
     def disks(self, sandbox: "Sandbox", temporary: str) -> list[str]:
         """Return a folder on each disk that the job can fill. Scratch folders are made in `temporary`."""

@@ -171,8 +171,13 @@ class _Rest:
         self._meter.read()
         self._cpu = self._meter.cpu
 
-    def is_broken(self) -> bool:
+    def has_run(self) -> bool:
+        """Return whether it has run since the last call. If not, it holds no more than it did."""
+        before = self._meter.cpu
         self._meter.read()
+        return self._meter.cpu != before
+
+    def is_broken(self) -> bool:
         return self._meter.cpu - self._cpu > RESTLESS_SECONDS
 
 
@@ -209,6 +214,8 @@ def _watch(launch: Launch, gauge: Gauge, child: int, control: socket.socket, gat
             grace = (grace or _Grace()) if word == MAY_EXIT else None
             continue
         status = _reap(child)
+        if status is None and rest and not rest.has_run():
+            continue
         excess = gauge.excess()
         if status is not None or excess or is_last_look:
             if sandbox.kind == "bubblewrap" and status is not None and 128 < status < 128 + signal.NSIG:

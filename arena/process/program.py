@@ -6,6 +6,7 @@ import signal
 import termios
 from collections.abc import Mapping
 from contextlib import suppress
+from math import inf
 from os import read, write
 from time import monotonic
 
@@ -197,6 +198,13 @@ class Program:
         if not self._paused:
             self._signal(signal.SIGCONT)
         return True
+
+    def renew(self, limit: float) -> None:
+        """Have a warm parent replace its child with one that has read nothing. Raises as `exchange` does."""
+        self._signal(signal.SIGURG)
+        self.exchange(b"", limit)
+        # The old child did not end to hide its CPU time, so `look` must not see it go.
+        self._account.read(on_turn=inf)
 
     def close(self) -> None:
         """End the program and all that it started. Its log can still be taken."""

@@ -188,8 +188,16 @@ class LegQueue:
         bots = tuple(self._bots[entrant] for entrant in table.entrants)
         seconds = 2 * self._pace.seconds_per_leg(division.id, table)
         play_on = [index for index, entrant in enumerate(table.entrants) if self._plays_on(entrant, waiting)]
-        return Leg(table.id, rotation, deals, division.terms, bots, seconds, division.max_forfeits, play_on)
+        warm = [index for index, entrant in enumerate(table.entrants) if self._is_warm(entrant)]
+        return Leg(
+            table.id, rotation, deals, division.terms, bots, seconds, division.max_forfeits, play_on, warm
+        )
+
+    def _is_warm(self, entrant: int) -> bool:
+        return self._tournament.entrants[entrant].is_opponent and bool(self._bots[entrant].built_in)
 
     def _plays_on(self, entrant: int, waiting: _Waiting) -> bool:
-        """Return whether the entrant has more to play, at this table or another."""
+        """Return whether the entrant has more to play. An opponent's other tables have the same deals."""
+        if self._tournament.entrants[entrant].is_opponent and not self._is_warm(entrant):
+            return waiting.next_deal < waiting.table.wanted
         return any(each.has_work for each in self._of_entrant[waiting.division.id, entrant])

@@ -39,7 +39,9 @@ class Leg(NamedTuple):
     """After this many seconds the leg stops, and leaves its remaining deals to a later leg."""
     max_forfeits: int
     play_on: Collection[int] = ()
-    """The indexes of those bots whose processes are worth keeping for another table."""
+    """The indexes of those bots whose processes are worth keeping for another leg."""
+    warm: Collection[int] = ()
+    """The indexes of the built-in bots that will meet these deals again, and so get a warm parent."""
 
 
 class HandshakeResult(NamedTuple):
@@ -95,6 +97,7 @@ def perform(task: Task, builder: Builder, bench: Bench, cancel: int | None = Non
     for index, bot in enumerate(task.bots):
         try:
             job = builder.job(bot, task.division.limits.memory_mb, cancel, verify=False)
+            job = job.with_warm_parent() if index in task.warm else job
             entrants.append(Contender(job, _key(bot, task.division), index in task.play_on))
         except NotRunnable as error:
             raise SetupError(

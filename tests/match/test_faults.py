@@ -6,7 +6,7 @@ import tracemalloc
 
 import pytest
 
-from arena.match.leg import shake_hands
+from arena.match.leg import Contender, shake_hands
 from arena.process.program import LOG_LIMIT, Stage
 from tests import needs
 from tests.match.tables import NO_SANDBOX, bot, division, duel, fault_of, leg
@@ -23,7 +23,7 @@ def test_a_bot_that_forgets_to_flush_times_out_with_a_hint_about_flushing():
 def test_a_reply_with_no_newline_times_out_with_a_hint_about_it():
     job = bot()._replace(argv=["/bin/sh", "-c", "read -r line; printf '{\"ready\": true}'; sleep 60"])
     with Stage(NO_SANDBOX) as stage:
-        fault = shake_hands(division(start_ms=300), job, stage)
+        fault = shake_hands(division(start_ms=300), Contender(job), stage)
     assert (fault.kind, fault.received) == ("timeout", '{"ready": true}')
     assert "newline" in fault.hint
 
@@ -98,7 +98,7 @@ def test_deep_nesting_inside_a_reply_is_malformed():
 def test_endless_blank_lines_do_not_stop_the_clock(filler):
     job = bot()._replace(argv=["/bin/sh", "-c", 'yes "$0" | head -c 2000000000', filler])
     with Stage(NO_SANDBOX) as stage:
-        assert shake_hands(division(start_ms=200), job, stage).kind == "timeout"
+        assert shake_hands(division(start_ms=200), Contender(job), stage).kind == "timeout"
 
 
 def test_a_byte_that_is_not_utf_8_is_malformed_in_a_reply():

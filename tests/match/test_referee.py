@@ -8,7 +8,7 @@ import pytest
 from arena.base.errors import SetupError
 from arena.games import new_match
 from arena.games.keys import bot_seed, stand_in_move
-from arena.match.leg import seated, shake_hands
+from arena.match.leg import Contender, seated, shake_hands
 from arena.match.referee import play_match
 from arena.match.retell import check_record, events_of, input_of, steps_of
 from arena.process.program import Program, Stage
@@ -153,8 +153,8 @@ def test_a_cancelled_leg_holds_no_unfinished_match():
 
 def test_greeting_gives_the_fault_of_a_bot_that_does_not_start():
     with Stage(NO_SANDBOX) as stage:
-        assert shake_hands(division(), bot(), stage) is None
-        fault = shake_hands(division(), bot("--at", 0, "--log", "no model", "--exit", 2), stage)
+        assert shake_hands(division(), Contender(bot()), stage) is None
+        fault = shake_hands(division(), Contender(bot("--at", 0, "--log", "no model", "--exit", 2)), stage)
         assert stage.programs == []
     assert (fault.message, fault.log) == ("it exited with code 2", "no model\n")
 

@@ -1,0 +1,44 @@
+"""Runs a built-in bot in a child, inside its sandbox, and forks a new child whenever the arena asks.
+
+This parent imports what the bot does, and never reads its input. So each child has seen no deal, and starts
+in a tenth of the time of a new sandbox. It is run as a script, with the bot's script and arguments after it.
+"""
+
+import sys
+
+# The bot's own folder takes the place of this one.
+sys.path[0] = ""
+
+import ast
+import gc
+import os
+import signal
+
+_RENEWED = 75
+
+
+def main() -> None:
+    sys.argv.pop(0)
+    with open(sys.argv[0], "rb") as file:
+        tree = ast.parse(file.read())
+    imports: list[ast.stmt] = [each for each in tree.body if isinstance(each, ast.Import | ast.ImportFrom)]
+    exec(compile(ast.Module(imports, []), sys.argv[0], "exec"), {})
+    code, parent = compile(tree, sys.argv[0], "exec"), os.getpid()
+    gc.freeze()
+
+    def make_way(*_: object) -> None:
+        if os.getpid() != parent:
+            os._exit(_RENEWED)
+
+    # The sandbox's own processes get the signal too, and they ignore this one.
+    signal.signal(signal.SIGURG, make_way)
+    while child := os.fork():
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        if status != _RENEWED:
+            os._exit(status if status >= 0 else 128 - status)
+        os.write(1, b"{}\n")
+    exec(code, {"__name__": "__main__", "__file__": sys.argv[0]})
+
+
+if __name__ == "__main__":
+    main()
