@@ -33,7 +33,7 @@ class Job(NamedTuple):
     def with_warm_parent(self) -> "Job":
         """Return the job of a Python script, changed so that `Program.renew` works."""
         script = next(index for index, word in enumerate(self.argv) if word.endswith(".py"))
-        return self._replace(argv=[*self.argv[:script], _WARM_PARENT, *self.argv[script:]])
+        return self._replace(argv=[*self.argv[:script], "-P", _WARM_PARENT, *self.argv[script:]])
 
     @property
     def has_warm_parent(self) -> bool:

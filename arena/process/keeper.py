@@ -24,6 +24,7 @@ from arena.process.limits import Gauge
 from arena.process.meter import Meter
 from arena.process.shortage import find_shortage, memory_kills
 from arena.process.start import Launch, become_program
+from arena.process.system import system_paths
 
 POLL_SECONDS = 0.05 if tree.HAS_PROC else 0.25
 GRACE_SECONDS = 0.25
@@ -35,6 +36,9 @@ def serve() -> None:
     """Fork a keeper for each set of descriptors that arrives on standard input, until it closes."""
     requests = socket.socket(fileno=0)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    # These compile their patterns on first use. Otherwise every keeper would do that again.
+    system_paths()
+    memory_kills()
     while descriptors := socket.recv_fds(requests, 1, 4)[1]:
         requests.send(b"+")
         if os.fork() == 0:

@@ -155,5 +155,5 @@ def _measure_portably(keeper: int) -> Usage:
 
 
 def _size(text: bytes, field: bytes) -> int:
-    found = re.search(b"\n" + field + rb":\s+(\d+) kB", text)
-    return int(found[1]) * 1024 if found else 0
+    kilobytes = text.partition(b"\n" + field + b":")[2].partition(b" kB")[0]
+    return int(kilobytes or 0) * 1024

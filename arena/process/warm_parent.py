@@ -4,21 +4,18 @@ This parent imports what the bot does, and never reads its input. So each child 
 in a tenth of the time of a new sandbox. It is run as a script, with the bot's script and arguments after it.
 """
 
-import sys
-
-# The bot's own folder takes the place of this one.
-sys.path[0] = ""
-
 import ast
 import gc
 import os
 import signal
+import sys
 
 _RENEWED = 75
 
 
 def main() -> None:
     sys.argv.pop(0)
+    sys.path.insert(0, os.getcwd())
     with open(sys.argv[0], "rb") as file:
         tree = ast.parse(file.read())
     imports: list[ast.stmt] = [each for each in tree.body if isinstance(each, ast.Import | ast.ImportFrom)]

@@ -72,6 +72,7 @@ class LegQueue:
         self._first: deque[_Waiting] = deque()
         """Tables that each get one leg before the tables in the queue."""
         self._expected: dict[tuple[int, int, int], float] = {}
+        self._last_ended: _Waiting | None = None
         self._voids: Counter[tuple[int, int, int]] = Counter()
         self._of_entrant: dict[tuple[int, int], list[_Waiting]] = defaultdict(list)
         """The waiting tables, by division and entrant."""
@@ -84,6 +85,20 @@ class LegQueue:
         return self._tables[leg.table_id].division
 
     def next_leg(self) -> Leg | None:
+        """Return the leg for the worker that has just become free."""
+        # Its processes have seen the deals of its last table, so another worker can play the rest of them.
+        passed_over = [
+            each
+            for each in self._first
+            if each is self._last_ended and self._expected and not self._is_failing(each)
+        ]
+        for each in passed_over:
+            self._first.remove(each)
+        leg = self._next_leg()
+        self._first.extendleft(passed_over)
+        return leg or self._next_leg()
+
+    def _next_leg(self) -> Leg | None:
         while waiting := self._next_table():
             if not waiting.pieces:
                 self._cut_pieces(waiting)
@@ -97,7 +112,7 @@ class LegQueue:
 
     def returned(self, leg: Leg, result: LegResult | None) -> None:
         """Record a finished leg, and queue the deals that it did not play again."""
-        waiting = self._tables[leg.table_id]
+        waiting = self._last_ended = self._tables[leg.table_id]
         waiting.seconds -= self._expected.pop((leg.table_id, leg.rotation, leg.deals[0][0]))
         left = [number for number, _ in leg.deals[len(result.matches) if result else 0 :]]
         if result:
