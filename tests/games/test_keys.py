@@ -74,3 +74,13 @@ def test_each_stand_in_move_has_its_own_bytes():
 )
 def test_the_decks_are_ordered_and_dealt_as_the_manual_says(game, seats, rules, last_hand):
     assert new_match(game, seats=seats, rules=rules, seed=KEY).view(seats - 1)["hand"] == last_hand.split()
+
+
+def test_an_order_follows_all_eight_bytes_also_where_the_first_two_are_equal():
+    ties = 0
+    for number in range(300):
+        stream = derive(b"key", str(number), 8 * 104)
+        ranks = [stream[8 * index : 8 * index + 8] for index in range(104)]
+        ties += len({rank[:2] for rank in ranks}) < 104
+        assert ordered(range(104), b"key", str(number)) == sorted(range(104), key=ranks.__getitem__)
+    assert ties > 10

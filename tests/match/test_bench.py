@@ -6,8 +6,10 @@ from collections import defaultdict
 import psutil
 import pytest
 
+from arena.build.builder import Builder
+from arena.build.taking import take_path
 from arena.match.bench import Bench
-from arena.match.leg import Contender, play_leg
+from arena.match.leg import Contender, play_leg, shake_hands
 from arena.process.program import Stage
 from tests import needs
 from tests.cli_helper import eventually
@@ -37,23 +39,31 @@ def bench(monkeypatch):
     bench.clear()
 
 
-def processes_at(bench, numbers, prepare="", memory_mb=512):
-    job = bot()._replace(argv=[bot().argv[0], "-c", TELLER.replace("PREPARE", prepare)])
-    with Stage(NO_SANDBOX) as stage:
-        outcome = play_leg(
-            division(move_ms=20_000, memory_mb=memory_mb),
-            [Contender(job, name, plays_on=True) for name in "ab"],
-            stage,
-            bench=bench,
-            rotation=0,
-            deals=[(number, deal(number)) for number in numbers],
-            seconds=600,
-            max_forfeits=0,
-        )
+def teller(prepare=""):
+    return bot()._replace(argv=[bot().argv[0], "-c", TELLER.replace("PREPARE", prepare)])
+
+
+def leg_on(bench, stage, job, numbers, memory_mb=512):
+    outcome = play_leg(
+        division(move_ms=20_000, memory_mb=memory_mb),
+        [Contender(job, name, plays_on=True) for name in "ab"],
+        stage,
+        bench=bench,
+        rotation=0,
+        deals=[(number, deal(number)) for number in numbers],
+        seconds=600,
+        max_forfeits=0,
+    )
     assert not any(match.record.faults for match in outcome.matches)
     assert sum(sum(each.moves.values()) for each in outcome.times) == sum(
         m.record.asked for m in outcome.matches
     )
+    return outcome
+
+
+def processes_at(bench, numbers, prepare="", memory_mb=512):
+    with Stage(NO_SANDBOX) as stage:
+        outcome = leg_on(bench, stage, teller(prepare), numbers, memory_mb)
     return {note.text for match in outcome.matches for note in match.record.notes}
 
 
@@ -111,3 +121,65 @@ def test_in_a_run_no_process_meets_a_deal_twice(arena, keys):
             met[note["text"]][match["id"]] = (str(match["events"][0]), frozenset(match["bots"]))
     assert all(len({cards for cards, _ in own.values()}) == len(own) for own in met.values())
     assert keys or any(len({table for _, table in own.values()}) > 1 for own in met.values())
+
+
+@pytest.mark.plain_user
+@pytest.mark.parametrize("kind", ["bubblewrap", "landlock", "none"])
+def test_a_warm_parent_gives_a_new_process_for_deals_that_the_last_one_saw(bench, tmp_path, kind):
+    (tmp_path / "teller.py").write_text(
+        TELLER.replace("PREPARE", "").replace("own =", 'own = f"{os.getppid()} " +')
+    )
+    builder = Builder(tmp_path / "home", needs.sandbox(kind))
+    (tmp_path / "bot.toml").write_text('run = "{python} -S teller.py"\nignore = ["home"]')
+    job = builder.job(take_path(tmp_path, builder.sources), 512).with_warm_parent()
+    told, keepers = [], []
+    for numbers in ([0, 1], [2], [1], [1]):
+        with Stage(builder.sandbox) as stage:
+            outcome = leg_on(bench, stage, job, numbers)
+        told.append({tuple(note.text.split()) for match in outcome.matches for note in match.record.notes})
+        keepers.append({each.pid for each in psutil.Process().children(recursive=True)})
+    assert told[0] == told[1]
+    assert len(told[1] | told[2] | told[3]) == 6
+    assert len({frozenset(parent for parent, _ in each) for each in told}) == 1
+    assert len(keepers[3] - keepers[0]) == 2
+
+
+def test_the_process_that_shook_hands_plays_the_first_leg_and_keeps_its_log(bench):
+    prepare = "print('starting as', os.getpid(), file=sys.stderr, flush=True)"
+    job = teller(prepare)
+    with Stage(NO_SANDBOX) as stage:
+        assert shake_hands(division(move_ms=20_000), Contender(job, "a"), stage, bench) is None
+        (waiting,) = eventually(resting)
+        outcome = leg_on(bench, stage, job, [0])
+    assert f"starting as {waiting.pid}\n" in outcome.matches[0].record.logs.values()
+    assert all(each.start_ms for each in outcome.times)
+
+
+def test_a_paused_process_plays_on_and_stays_paused(bench):
+    job = teller()
+    told = []
+    for number, pauses in enumerate([True, False]):
+        with Stage(NO_SANDBOX, pauses=pauses) as stage:
+            told.append({note.text for note in leg_on(bench, stage, job, [number]).matches[0].record.notes})
+    assert told[0] == told[1]
+    with Stage(NO_SANDBOX) as stage:
+        assert bench.take("a", [], stage)
+        assert len(resting()) == 2
+
+
+def test_a_gauntlets_matches_do_not_depend_on_the_workers_or_on_renewed_opponents(arena):
+    bots = [
+        each
+        for name in "abc"
+        for each in ("--bot", arena.write(f"{name}.py", TELLER.replace("PREPARE", f"# {name}")))
+    ]
+    played = []
+    for workers in (1, 2):
+        terms = ["--against", "careful", "--game", "crazy-eights", "--deals", 4, "--seed", 1]
+        arena("run", *bots, *terms, "--workers", workers, "--name", f"on-{workers}")
+        played.append(
+            [(match["bots"], match["moves"], match["faults"]) for match in arena.export(f"on-{workers}")]
+        )
+    assert played[0] == played[1]
+    # The challengers play alike, so the same cards give the same matches.
+    assert len({str(moves) for _, moves, _ in played[0]}) == 8
