@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 # pip compiles no editable package, and bots may not write bytecode.
 COMPILE := $(BIN)/python -m compileall -q arena
 
-.PHONY: demo install test test-edges test-vm lint bench lock
+.PHONY: demo install test test-edges test-lowest test-vm lint bench lock
 
 demo: .venv/installed
 	$(BIN)/arena run demo
@@ -16,6 +16,10 @@ test: .venv/installed-dev
 
 test-edges: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m edge
+
+# The quick tests again, with each dependency at the lowest version that pyproject.toml allows.
+test-lowest: .venv/lowest/installed
+	.venv/lowest/bin/pytest --numprocesses 3 --dist worksteal -m "not edge"
 
 # Needs Debian's mmdebstrap, e2fsprogs and QEMU. `make test-vm ARCH=arm64` emulates the other processor.
 ARCH ?= amd64
@@ -40,6 +44,9 @@ bench: .venv/installed-dev
 lock:
 	uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file requirements.lock
+	sed -nE 's/.*"([a-z0-9-]+)(\[[a-z]+\])?>=([0-9.]+).*/\1==\3/p' pyproject.toml | grep -v hatchling | \
+		uv pip compile pyproject.toml --constraint - --quiet --all-extras --python-version 3.11 --python-platform linux \
+		--no-header --no-annotate --output-file requirements-lowest.lock
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
@@ -55,3 +62,9 @@ $(BIN)/pip:
 	$(INSTALL) --editable '.[dev]'
 	@$(COMPILE)
 	@touch $@ .venv/installed
+
+.venv/lowest/installed: pyproject.toml requirements-lowest.lock | $(BIN)/pip
+	$(PYTHON) -m venv .venv/lowest
+	.venv/lowest/bin/python -m pip install --quiet --disable-pip-version-check \
+		--constraint requirements-lowest.lock --editable '.[dev]'
+	@touch $@

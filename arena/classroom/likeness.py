@@ -3,12 +3,11 @@
 What is common counts for little.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 Table = NDArray[np.float64]
 """A figure from 0 to 1 for each two bots. It is NaN where there is too little to compare."""
@@ -20,12 +19,18 @@ _RARE = 0.25
 
 def _shared(sets: Sequence[Collection[Hashable]], weights: Mapping[Hashable, float]) -> Table:
     """Return the summed weight of what each two sets share. Items without a weight are left out."""
-    columns = {item: column for column, item in enumerate(weights)}
-    cells = [(row, columns[item]) for row, own in enumerate(sets) for item in own if item in columns]
-    rows, places = np.array(cells, dtype=np.intp).reshape(-1, 2).T
-    roots = np.sqrt(np.array([*weights.values()], dtype=float))[places]
-    matrix = csr_array((roots, (rows, places)), shape=(len(sets), len(columns) + 1))
-    return np.asarray((matrix @ matrix.T).toarray(), dtype=float)
+    holders = defaultdict(list)
+    for row, own in enumerate(sets):
+        for item in own:
+            holders[item].append(row)
+    # Most items have the same holders as many others.
+    by_holders: dict[tuple[int, ...], float] = defaultdict(float)
+    for item, weight in weights.items():
+        by_holders[tuple(holders[item])] += weight
+    table = np.zeros((len(sets), len(sets)))
+    for rows, weight in by_holders.items():
+        table[np.ix_(rows, rows)] += weight
+    return table
 
 
 def by_source(prints: Sequence[Collection[int]]) -> Table:

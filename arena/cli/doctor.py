@@ -50,6 +50,8 @@ def doctor() -> None:
             rows.append([kind, "does not work", found])
     click.echo(table(rows, ["sandbox", "state", "detail"]) + "\n")
 
+    if platform.system() == "Darwin":
+        click.echo("macOS has no sandbox. Run other people's bots in the container: see docs/container.md.")
     if tree.HAS_PROC and tree.read("/proc/self/schedstat"):
         click.echo("Clock: fair. It counts CPU time, and leaves out waiting for a core.")
     else:

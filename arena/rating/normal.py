@@ -18,3 +18,13 @@ def log_cdf(z: NDArray[np.float64]) -> NDArray[np.float64]:
     far = np.minimum(z, _FAR)
     tail = -(far**2) / 2 - np.log(-far * math.sqrt(math.tau)) + np.log1p(-(far**-2) + 3 * far**-4)
     return np.where(z < _FAR, tail, np.log(cdf(np.maximum(z, _FAR))))
+
+
+def chi_square_tail(freedom: int, statistic: float) -> float:
+    """Return the chance that the sum of this many squared normal values is above `statistic`."""
+    if statistic <= 0:
+        return 1.0
+    half = statistic / 2
+    powers = (freedom / 2 - step for step in range(1, freedom // 2 + 1))
+    terms = (math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers)
+    return sum(terms) + (math.erfc(math.sqrt(half)) if freedom % 2 else 0.0)

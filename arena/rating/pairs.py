@@ -8,6 +8,7 @@ from operator import mul
 
 import numpy as np
 
+from arena.rating.normal import chi_square_tail
 from arena.rating.ratings import Ratings
 from arena.rating.score import Score, Shares
 from arena.rating.tally import TalliedTable, Tally
@@ -138,12 +139,7 @@ def _model_is_rejected(ratings: Ratings, pairs: dict[tuple[int, int], Shares]) -
     variances = np.array([shares.padded(1)[1] / shares.deals for shares in pairs.values()])
     misses = scores - ratings.model.chances(ratings.mu)[a, b]
     statistic = np.sum(misses**2 / variances)
-    # The 5% point always lies beyond this, so most boards need no scipy.
-    if statistic < freedom + 1.64 * (2 * freedom) ** 0.5:
-        return False
-    from scipy.special import chdtrc
-
-    return bool(chdtrc(freedom, statistic) < 0.05)
+    return chi_square_tail(freedom, float(statistic)) < 0.05
 
 
 def _way_back(start: int, beaten: dict[int, list[int]]) -> list[int]:

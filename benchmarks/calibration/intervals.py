@@ -4,6 +4,7 @@ import numpy as np
 
 from arena.rating.fit import fit
 from arena.rating.models import PRIOR_MU
+from arena.rating.pairs import judged_head_to_head
 from benchmarks.calibration.figures import Figure, marked, rate, show
 from benchmarks.calibration.play import CARDS, NO_DEAL_LUCK, STYLE, Luck, round_robin
 
@@ -34,7 +35,8 @@ def coverage(
 
 def false_gaps(rng: np.random.Generator, trials: int, *, seats: int, bots: int, deals: int) -> Figure:
     """The share of pairs of equal bots that a board calls clearly apart."""
-    boards = (fit(bots, round_robin(rng, np.zeros(bots), seats, deals, CARDS)) for _ in range(trials))
+    played = (round_robin(rng, np.zeros(bots), seats, deals, CARDS) for _ in range(trials))
+    boards = (judged_head_to_head(fit(2, each), each) if bots == 2 else fit(bots, each) for each in played)
     return rate([board.ahead.sum() / (bots * (bots - 1) / 2) for board in boards])
 
 

@@ -149,6 +149,11 @@ def test_a_game_from_another_package_plays_rates_and_replays(arena):
     assert arena.boards("t")["high-card"]["matches"] == 6
 
 
+def test_on_macos_the_doctor_points_to_the_container(arena, monkeypatch):
+    monkeypatch.setattr("platform.system", lambda: "Darwin")
+    assert "docs/container.md" in arena("doctor").stdout
+
+
 def test_rules_and_doctor_say_what_there_is(arena):
     assert "twos_draw_two" in arena("rules").stdout
     text = arena("rules", "Crazy Eights").stdout

@@ -1,7 +1,7 @@
 """Processes that play on at another table."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import psutil
 import pytest
@@ -182,4 +182,4 @@ def test_a_gauntlets_matches_do_not_depend_on_the_workers_or_on_renewed_opponent
         )
     assert played[0] == played[1]
     # The challengers play alike, so the same cards give the same matches.
-    assert len({str(moves) for _, moves, _ in played[0]}) == 8
+    assert all(count % 3 == 0 for count in Counter(str(moves) for _, moves, _ in played[0]).values())

@@ -9,6 +9,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+import pytest
+
 from arena.store.migrations import FORMAT
 from tests.cli_helper import Arena
 
@@ -46,14 +48,23 @@ for line in sys.stdin:
 """
 
 
+def within(old, new):
+    """Whether `new` has all of `old`. It may have more keys."""
+    if isinstance(old, dict):
+        return all(key in new and within(value, new[key]) for key, value in old.items())
+    if isinstance(old, list):
+        return len(old) == len(new) and all(map(within, old, new))
+    return new == (pytest.approx(old, abs=1e-4) if isinstance(old, float) else old)
+
+
 def folder_of(number):
     return HERE / f"format-{number}"
 
 
-def restore(number, home):
-    with zipfile.ZipFile(folder_of(number) / "home.zip") as archive:
+def restore(number, home, folder=""):
+    with zipfile.ZipFile(folder_of(number) / folder / "home.zip") as archive:
         archive.extractall(home)
-    return json.loads((folder_of(number) / "expected.json").read_text())
+    return json.loads((folder_of(number) / folder / "expected.json").read_text())
 
 
 DUEL = ["duel", "careful", "greedy", "--game", "crazy-eights", "--max-deals", "5", "--format", "json"]
@@ -86,6 +97,59 @@ def use_format_2(arena):
     return answers | {"readings": [json.loads(arena(*words).stdout) for words in READINGS]}
 
 
+MARKED = """
+bots = ["*"]
+against = ["greedy"]
+deals = 2
+since = 2020-01-01
+deadline = 2100-01-01
+[marks]
+works = 50
+beats = { greedy = 50 }
+[exceptions]
+"8" = { deadline = 2100-02-01, reason = "an extension" }
+[[division]]
+game = "crazy-eights"
+"""
+SWISS = """
+format = "swiss"
+rounds = 2
+play = true
+bots = ["careful", "greedy", "random", "counter.py"]
+deals = 2
+[[division]]
+game = "down-under"
+"""
+READINGS_3 = [
+    ["leaderboard", "swiss", "--format", "json"],
+    ["leaderboard", "openings", "--format", "json"],
+    ["grades", "marked", "--format", "json"],
+]
+
+
+def use_format_3(arena):
+    """Marks and an exception, Swiss with play allowed, metrics, and a game with openings.
+
+    Return what they say.
+    """
+    arena.write("later/8.py", BOT.replace("CHOICE", "-1"))
+    arena("submit", "--each", "later", "--move-ms", 999)
+    arena("run", arena.write("marked.toml", MARKED))
+    arena("close", "marked", "--out", "marked.jsonl")
+    counter = (
+        BOT.replace("CHOICE", "0")
+        .replace("== 33", "== -1")
+        .replace('"note"', '"metrics": {"depth": 2}, "note"')
+    )
+    arena.write("counter.py", counter)
+    arena("run", arena.write("swiss.toml", SWISS))
+    arena("close", "swiss", "--out", "swiss.jsonl")
+    bots = ["--bot", "random", "--bot", "counter.py"]
+    arena("run", *bots, "--game", "openspiel:tic_tac_toe", "--deals", 2, "--name", "openings")
+    readings = [json.loads(arena(*words).stdout) for words in READINGS_3]
+    return {"readings": readings, "moves": arena.export("swiss", "--moves", "--bot", "counter")[:3]}
+
+
 def write(arena, folder):
     arena.write("spring.toml", SPRING)
     for choice in ("0", "-1"):
@@ -99,6 +163,7 @@ def write(arena, folder):
     newer = use_format_2(arena)
     expected = {
         "newer": newer,
+        "format 3": use_format_3(arena),
         "token": arena("token", "add", "An Author").stdout.strip(),
         "bots": json.loads(arena("bots", "--format", "json").stdout),
         "boards": arena.boards("spring", "--all-versions"),
@@ -107,8 +172,8 @@ def write(arena, folder):
     assert any(match["faults"] for match in expected["export"])
     folder.mkdir()
     (folder / "expected.json").write_text(json.dumps(expected, separators=(",", ":")) + "\n")
-    shutil.copy(arena.folder / "audit.jsonl", folder)
-    shutil.copy(arena.folder / "cup.jsonl", folder)
+    for audit in arena.folder.glob("*.jsonl"):
+        shutil.copy(audit, folder)
     shutil.rmtree(arena.home / "builds")
     shutil.make_archive(folder / "home", "zip", arena.home)
 

@@ -4,12 +4,13 @@ import json
 
 import pytest
 
+from arena.publish.site import Site
 from arena.store import tokens
 from arena.store.home import Home
 from tests.release import digests
-from tests.release.homes import DUEL, READINGS, SPRING, TUNE, folder_of, restore
+from tests.release.homes import DUEL, READINGS, READINGS_3, SPRING, TUNE, folder_of, restore, within
 
-every_format = pytest.mark.parametrize("number", [1, 2])
+every_format = pytest.mark.parametrize("number", [1, 2, 3])
 
 
 @pytest.mark.edge
@@ -19,15 +20,6 @@ def test_a_seed_gives_the_matches_and_messages_that_it_gave_when_released(arena,
     assert {"refereed": digests.refereed(arena, case), "simulated": digests.simulated(case)} == pinned
 
 
-def within(old, new):
-    """Whether `new` has all of `old`. It may have more keys."""
-    if isinstance(old, dict):
-        return all(key in new and within(value, new[key]) for key, value in old.items())
-    if isinstance(old, list):
-        return len(old) == len(new) and all(map(within, old, new))
-    return new == (pytest.approx(old, abs=1e-4) if isinstance(old, float) else old)
-
-
 @pytest.mark.edge
 @every_format
 def test_a_released_home_opens_rates_replays_verifies_and_resumes(arena, number):
@@ -35,7 +27,7 @@ def test_a_released_home_opens_rates_replays_verifies_and_resumes(arena, number)
     assert within(expected["export"], arena.export("spring", "--events"))
     assert within(expected["boards"], arena.boards("spring", "--all-versions"))
     assert within(expected["bots"], json.loads(arena("bots", "--format", "json").stdout))
-    assert len(expected["bots"][0]["versions"]) == 2
+    assert [len(each["versions"]) for each in expected["bots"] if each["name"] == "mine"] == [2]
     with Home(arena.home) as home:
         assert tokens.author_of(home, expected["token"]) == "An Author"
 
@@ -67,3 +59,14 @@ def test_a_home_of_format_2_keeps_its_class_its_bracket_its_duel_and_its_tuning(
     assert arena(*TUNE).stdout.splitlines()[-1] == expected["tune"]
     assert json.loads((folder_of(2) / "cup.jsonl").read_text().partition("\n")[0])["format"] == 2
     assert "matches verified" in arena("verify", folder_of(2) / "cup.jsonl").stdout
+
+
+def test_a_home_of_format_3_keeps_its_marks_its_swiss_standings_and_its_metrics(arena):
+    pytest.importorskip("pyspiel")
+    expected = restore(3, arena.home)["format 3"]
+    assert within(expected["readings"], [json.loads(arena(*words).stdout) for words in READINGS_3])
+    assert expected["moves"][0]["metrics"] == {"depth": 2}
+    assert within(expected["moves"], arena.export("swiss", "--moves", "--bot", "counter")[:3])
+    assert "swiss/counter" in [each.key for each in Site(arena.home).on_offer(None)[1]]
+    for name in ("cup", "marked", "swiss"):
+        assert "matches verified" in arena("verify", folder_of(3) / f"{name}.jsonl").stdout
