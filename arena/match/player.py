@@ -13,6 +13,7 @@ from arena.match.times import Times
 from arena.process.clock import Starved
 from arena.process.failure import Failure
 from arena.process.job import Holding, Job
+from arena.process.launcher import Cancelled
 from arena.process.program import LOG_LIMIT, Program, Stage
 from arena.protocol.metrics import read_metrics
 from arena.protocol.wire import NOTE_LIMIT, Reply, Turn, encode, encode_into, is_ready, read_reply
@@ -165,7 +166,7 @@ class BotPlayer:
         try:
             self._program.renew(limit)
             is_fresh = is_ready(self._program.exchange(self._division.hello(), limit))
-        except (Failure, Starved):
+        except (Failure, Starved, Cancelled):
             return False
         self._waiting = self._turns = 0
         self._program.slow_seconds = 0.0

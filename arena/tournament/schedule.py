@@ -95,7 +95,7 @@ class LegQueue:
         for each in passed_over:
             self._first.remove(each)
         leg = self._next_leg()
-        self._first.extendleft(passed_over)
+        self._first.extendleft(each for count, each in enumerate(passed_over) if count < len(each.pieces))
         return leg or self._next_leg()
 
     def _next_leg(self) -> Leg | None:

@@ -134,7 +134,7 @@ def _shake_hands(task: Handshake, builder: Builder, bench: Bench, cancel: int | 
     (bot,) = task.bots
     try:
         job = builder.job(bot, task.division.limits.memory_mb, cancel)
-        with Stage(builder.sandbox, cancel=cancel) as stage:
+        with own_core() as core, Stage(builder.sandbox, core=core, cancel=cancel) as stage:
             fault = shake_hands(task.division, Contender(job, _key(bot, task.division)), stage, bench)
     except NotRunnable as error:
         return HandshakeResult(error.kind, str(error), error.output, lacks_toolchain=error.lacks_toolchain)

@@ -58,3 +58,15 @@ def test_metrics_reach_a_duel_and_the_export_of_moves_and_nothing_public(arena):
     assert not any(b"planted" in path.read_bytes() for path in public)
     assert "planted" not in arena("export", "d", "--events").stdout
     arena("delete", "d", "--yes")
+
+
+def test_the_python_kit_sends_only_numbers_that_json_has(arena):
+    arena("new", "mine")
+    metrics = '{"depth": 3, "score": float("inf"), "mean": float("nan")}'
+    arena.write(
+        "mine/strategy.py", f"def choose(turn):\n    turn.metrics = {metrics}\n    return turn.legal[0]\n"
+    )
+    done = arena(
+        "duel", "./mine", "random", "--game", "down-under", "--max-deals", 1, "--format", "json", code=1
+    )
+    assert json.loads(done.stdout)["metrics"]["new"] == {"depth": 3}

@@ -1,6 +1,7 @@
 """Talks to the arena, and asks strategy.py for each move."""
 
 import json
+import math
 import os
 import sys
 from random import Random
@@ -52,7 +53,9 @@ def main() -> None:
             if turn.note:
                 reply["note"] = turn.note
             if turn.metrics:
-                reply["metrics"] = turn.metrics
+                # JSON has no infinity and no NaN.
+                numbers = {name: float(value) for name, value in turn.metrics.items()}
+                reply["metrics"] = {name: value for name, value in numbers.items() if math.isfinite(value)}
             print(json.dumps(reply), file=replies, flush=True)
 
 
