@@ -25,7 +25,7 @@ def rows_of(grades: Grades, given: str) -> list[Graded]:
 
 def appeal_text(home: Home, tournament: Tournament, rows: list[Graded], program: str) -> str:
     row, grade = rows[0], rows[0].grade
-    who = "; ".join(f"{each.person.name} ({each.person.id})".removesuffix(" ()") for each in rows)
+    who = "; ".join(each.person.shown_as for each in rows)
     about = ", ".join(
         filter(None, [who, grade.team and f"team {grade.team}", grade.bot and f"bot {grade.bot}"])
     )

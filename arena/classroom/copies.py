@@ -112,8 +112,7 @@ def _id(row: Graded) -> str:
 
 
 def _name(row: Graded) -> str:
-    person = row.person
-    return one_line(person.team or f"{person.name} ({person.id})".removesuffix(" ()").strip())
+    return one_line(row.person.team or row.person.shown_as)
 
 
 def _about_models(names: Sequence[str], models: Sequence[Similar | None]) -> Iterator[str]:
@@ -121,7 +120,9 @@ def _about_models(names: Sequence[str], models: Sequence[Similar | None]) -> Ite
     for name, model in zip(names, models, strict=True):
         if model:
             by_text[
-                f"The code of {model.to}, unchanged" if model.source else f"Plays as {model.to} does"
+                f"The code of {model.to}, with little or nothing added"
+                if model.source
+                else f"Plays as {model.to} does"
             ].append(name)
     return (f"{text}: {some_of(own)}." for text, own in by_text.items())
 

@@ -242,7 +242,7 @@ class _Writer:
             for each in self._scores[board.name, row.bot]:
                 low, high = each.interval
                 name = self._rules.name_of(each.against, "another bot")
-                yield f"  against {name}: {each.score:.1%} ({low:.1%} to {high:.1%}, allowing for luck)"
+                yield f"  against {name}: {each.score:.1%} (luck could put it from {low:.1%} to {high:.1%})"
 
     def _costliest(self, entrant: Entrant) -> list[str]:
         if entrant.id not in self._reviews:

@@ -66,12 +66,13 @@ class Uploads:
         """Return what an author has and may still do, with the keys of the API."""
         with Home(self.ladder.home_path) as home:
             own = roster.bots_of(home, author)
+            is_shut = self.ladder.why_shut(home)
         return {
             "author": author,
             "bots": [listing.name for listing in own],
             "max_bots": self.allowance.bots,
             "max_mb": self.allowance.upload_mb,
-            "wait_seconds": self.wait_seconds(own),
+            "wait_seconds": 0 if is_shut else self.wait_seconds(own),
         }
 
     def _require_open(self, home: Home) -> None:

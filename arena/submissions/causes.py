@@ -5,7 +5,7 @@ from pathlib import Path
 
 from arena.base.text import listed, quoted
 from arena.bots.bot import Bot
-from arena.bots.project import is_source
+from arena.bots.project import Project, is_source
 from arena.match.record import Division
 
 
@@ -15,13 +15,13 @@ def evident_cause(files: Mapping[str, Path]) -> str:
     if len(code) != 1:
         return ""
     (name,) = code
-    # A byte order mark is all that some editors put into an empty file.
-    if not files[name].read_bytes().strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
+    text = Project(files).text(name)
+    if not text.strip():
         return f"{quoted(name)} is empty. Save it in your editor, and send it again."
-    if Path(name).stem.casefold().startswith("strategy") and b"ready" not in files[name].read_bytes():
+    if len(files) == 1 and "ready" not in text.casefold():
         return (
-            f"{quoted(name)} is only one part of a starter kit, and does not talk to the arena by itself. "
-            "Send the kit's whole folder, as a zip archive if you upload it."
+            f"{quoted(name)} never answers the arena's hello. If it is only one part of a starter kit, "
+            "send the kit's whole folder, as a zip archive if you upload it."
         )
     return ""
 

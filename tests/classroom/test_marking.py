@@ -189,7 +189,7 @@ def test_copies_are_found_and_kits_are_named_and_no_note_says_so(arena):
     }
     assert similar["s0"][0]["source"] > 0.9 > 0.3 > similar["s1"][0]["source"]
     assert similar["s1"][0]["play"] == 1
-    assert "The code of the starter kit, unchanged: kit0 and kit1." in shown.stderr
+    assert "The code of the starter kit, with little or nothing added: kit0 and kit1." in shown.stderr
     again = arena("grades", "class", "--format", "json")
     assert (again.stdout, "Sandbox" in again.stderr) == (shown.stdout, False)
     arena("feedback", "class", "notes")

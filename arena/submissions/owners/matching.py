@@ -151,7 +151,7 @@ class ClassList:
 
     def _shown(self, rows: Iterable[int]) -> str:
         people = (self.people[row] for row in sorted(rows)[:5])
-        return listed(one_line(f"{each.name} ({each.id})" if each.id else each.name) for each in people)
+        return listed(one_line(each.shown_as) for each in people)
 
 
 def unmatched_text(lost: Sequence[tuple[Sender, Found]]) -> str:
