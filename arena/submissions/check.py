@@ -75,10 +75,11 @@ class Findings(Struct):
     def summary(self) -> str:
         """The first thing that is wrong, on one line."""
         fault = next((trial.fault for trial in self.trials if trial.fault), None)
-        if self.cause or fault is None:
-            return one_line(self.cause or self.problem)
+        if fault is None:
+            return one_line(self.problem)
         last_words = fault.log.strip().rpartition("\n")[2][:200] if fault.kind == "crash" else ""
-        return one_line(f"{fault.kind}: {fault.message}" + (f" ({last_words})" if last_words else ""))
+        told = f"{fault.kind}: {fault.message}" + (f" ({last_words})" if last_words else "")
+        return one_line(f"{told}. {self.cause}" if self.cause else told)
 
 
 def trial_divisions(
