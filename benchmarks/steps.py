@@ -25,7 +25,7 @@ from benchmarks.speed import HERE, floor
 STEPS = {
     "the write, the bot, the read and the clock": [(Program, "exchange")],
     "making moves and dealing, shuffles included": [(DownUnder, "play"), (DownUnder, "__init__")],
-    "encoding the turn": [(player, "encode")],
+    "encoding the turn": [(player, "encode_into")],
     "legal moves and the view": [(DownUnder, "legal_moves"), (DownUnder, "view")],
     "decoding the reply": [(player, "read_reply")],
 }
