@@ -79,7 +79,7 @@ class Findings(Struct):
             return one_line(self.problem)
         last_words = fault.log.strip().rpartition("\n")[2][:200] if fault.kind == "crash" else ""
         told = f"{fault.kind}: {fault.message}" + (f" ({last_words})" if last_words else "")
-        return one_line(f"{told}. {self.cause}" if self.cause else told)
+        return one_line(f"{told}. {self.cause}" if self.cause and not last_words else told)
 
 
 def trial_divisions(

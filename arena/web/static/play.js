@@ -5,7 +5,7 @@
   const byId = (id) => document.getElementById(id);
   const [felt, list, prompt] = ["felt", "moves", "prompt"].map(byId);
   const { root, key } = byId("live").dataset;
-  const seat = Number(byId("live").dataset.seat);
+  const seat = Number(byId("live").dataset.bottom);
   const address = `${root}api/play/${key}`;
   const FRAME_MS = 800;
   const OWN_MOVE_MS = 450;
