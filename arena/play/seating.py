@@ -69,19 +69,26 @@ class Seating:
 
     def on_offer(self, member: str | None, match_id: int | None) -> tuple[list[Variant], list[Opponent]]:
         """Return the games and the opponents. For a stored match, the only game is its own."""
+        return self._offer(member, None if match_id is None else self._resumable(match_id), self._local())
+
+    def _offer(
+        self, member: str | None, match: Match | None, local: Sequence[tuple[Opponent, Bot]]
+    ) -> tuple[list[Variant], list[Opponent]]:
         variants, opponents = self._site.on_offer(member)
         first = self._at_home.variant
-        if match_id is not None:
-            terms = self._resumable(match_id).division
+        if match is not None:
+            terms = match.division
             variants = [Variant("", terms.game, terms.game, [terms.seats], terms.rules)]
         elif first:
             variants = [first, *(each for each in variants if each.key != first.key)]
-        return variants, [*(each for each, _ in self._local()), *opponents]
+        return variants, [*(each for each, _ in local), *opponents]
 
     def setup_for(self, wish: Wish, member: str | None) -> Setup:
         """Raises Unfit, or NotShown for a stored match that is not public."""
-        variants, opponents = self.on_offer(member, wish.match)
-        variant = next((each for each in variants if each.key == wish.game or wish.match is not None), None)
+        match = None if wish.match is None else self._resumable(wish.match)
+        local = self._local()
+        variants, opponents = self._offer(member, match, local)
+        variant = next((each for each in variants if each.key == wish.game or match is not None), None)
         if variant is None:
             raise Unfit(f"the game {quoted(wish.game)} is not on offer. Choose one from the list.")
         seats = len(wish.against) + 1
@@ -92,12 +99,12 @@ class Seating:
             raise Unfit(f"the bot {quoted(key)} is not on offer at this table. Choose one from the list.")
 
         division = _division(variant, seats)
-        guests = self._guests([by_key[key] for key in wish.against], variant.game)
-        if wish.match is None:
+        on_disk = {each.key: bot for each, bot in local}
+        guests = self._guests([by_key[key] for key in wish.against], variant.game, on_disk)
+        if match is None:
             seed = self._at_home.seed
             deal = secrets.token_bytes(32) if seed is None else key_from_seed(seed)
             return Setup(division, secrets.randbelow(seats) if wish.seat is None else wish.seat, guests, deal)
-        match = self._resumable(wish.match)
         moves = match.record.moves[: wish.moves]
         state = division.load_game().start(match.deal, seats, division.rules)
         for move in moves:
@@ -131,8 +138,7 @@ class Seating:
             for bot in bots
         ]
 
-    def _guests(self, opponents: Sequence[Opponent], game: str) -> list[Guest]:
-        local = {each.key: bot for each, bot in self._local()}
+    def _guests(self, opponents: Sequence[Opponent], game: str, local: Mapping[str, Bot]) -> list[Guest]:
         with Home(self._home_path, create=False) as home:
             stored = {
                 each.key: local.get(each.key) or entered(home, each.entrant)

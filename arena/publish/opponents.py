@@ -13,6 +13,7 @@ from arena.model.parts import Entrant
 from arena.model.tournament import TournamentInfo
 from arena.protocol.wire import Limits
 from arena.publish.cards import hides_all_cards
+from arena.publish.own_bots import open_ladders
 from arena.publish.visibility import public_tournaments
 from arena.store import recipes, roster, tournaments
 from arena.store.home import Home
@@ -89,7 +90,7 @@ def _built_in(games: Sequence[Game]) -> Iterator[Opponent]:
 
 
 def _own(home: Home, member: str) -> Iterator[Opponent]:
-    ladders = [each for each in public_tournaments(home) if each.admits == "uploads" and not each.closed_at]
+    ladders = open_ladders(public_tournaments(home))
     limits = {terms.game: terms.limits for each in ladders for terms in _terms_of(home, each)}
     for listing in roster.bots_of(home, member):
         current = listing.current()
