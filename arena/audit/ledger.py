@@ -20,6 +20,7 @@ from arena.bots.names import name_key
 from arena.formats import format_named
 from arena.games import Rules
 from arena.games.chance import deal_matters
+from arena.games.game import Scores
 from arena.games.keys import seating
 from arena.match.record import Fault, Note, Record
 from arena.match.retell import WrongRecord, check_record
@@ -42,6 +43,8 @@ class Line(Struct):
     asked: int
     notes: list[Note]
     faults: list[Fault]
+    scores: Scores | None = None
+    reason: str | None = None
 
 
 class _Table:
@@ -56,6 +59,7 @@ class _Table:
         self.seen: dict[tuple[int, int], int] = {}
         """The id of each match, by deal number and rotation."""
         self.open_deals: dict[int, dict[int, Placing]] = {}
+        self.open_scores: dict[int, list[tuple[list[int], Scores]]] = {}
         self.tally = Tally(division.terms.seats)
         self.digests: dict[int, list[bytes]] = {}
         """The digests of the matches of each incomplete deal, by deal number. Only for a game without chance.
@@ -134,13 +138,18 @@ class Ledger:
             raise WrongRecord(
                 f"the seats are swapped: the deal seats {one_line(listed(names))}, in that order"
             )
-        check_record(terms, deal, Record(line.moves, line.places, line.asked, faults=line.faults))
+        record = Record(
+            line.moves, line.places, line.asked, faults=line.faults, scores=line.scores, reason=line.reason
+        )
+        check_record(terms, deal, record)
 
         self.ids.add(line.id)
         table.seen[slot] = line.id
         table.faults += [(table.members[order[fault.seat]], fault.kind, line.id) for fault in line.faults]
         rotations = table.open_deals.setdefault(line.deal_number, {})
         rotations[line.rotation] = bytes(order), bytes(line.places)
+        if line.scores:
+            table.open_scores.setdefault(line.deal_number, []).append((order, line.scores))
         if not deal_matters(terms.game, terms.seats, terms.rules):
             digest = sha256(repr((order, line.places, line.moves)).encode()).digest()
             table.digests.setdefault(line.deal_number, []).append(digest)
@@ -149,6 +158,8 @@ class Ledger:
             table.tally.distinct = len(table.distinct) or None
             whole = tuple(match for _, match in sorted(table.open_deals.pop(line.deal_number).items()))
             table.tally.add([whole])
+            for seated, scores in table.open_scores.pop(line.deal_number, ()):
+                table.tally.add_scores(seated, scores)
             table.points[line.deal_number] = points_of_first(whole)
 
     def missing(self) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Iterator
 from typing import NotRequired, TypedDict
 
 from arena.games import Event, Move, Rules
+from arena.games.game import Scores
 from arena.match.retell import choices_of, events_of
 from arena.model.match import Match
 from arena.protocol.wire import FaultKind
@@ -39,6 +40,8 @@ class MatchJson(TypedDict):
     bots: list[str]
     versions: list[str]
     places: list[int]
+    scores: Scores | None
+    reason: str | None
     moves: list[Move]
     asked: int
     notes: list[NoteJson]
@@ -59,6 +62,8 @@ def match_json(match: Match, *, events: bool = False) -> MatchJson:
         "bots": match.names,
         "versions": [entrant.version for entrant in match.entrants],
         "places": record.places,
+        "scores": record.scores,
+        "reason": record.reason,
         "moves": record.moves,
         "asked": record.asked,
         "notes": [{"move": note.move, "seat": note.seat, "text": note.text} for note in record.notes],

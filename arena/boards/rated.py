@@ -19,7 +19,7 @@ from arena.rating.models import MODELS
 from arena.rating.pairs import judged_head_to_head
 from arena.rating.ratings import Ratings, overall
 from arena.rating.score import Score
-from arena.rating.tally import TalliedTable
+from arena.rating.tally import ScoreSum, TalliedTable
 from arena.store import tournaments
 from arena.store.home import Home
 from arena.store.loading import load
@@ -48,6 +48,8 @@ class Row:
     reason: str | None
     draws: int | None = None
     """How many of its `wins` were draws. It is None unless all its tables have two seats."""
+    mean_score: float | None = None
+    """The mean of the game's own scores, if it gives any. The rating comes from the places alone."""
 
     @property
     def record(self) -> tuple[int, int, int] | None:
@@ -180,8 +182,10 @@ def _division_board(division: Results, method: str, home: Home | None) -> Rated:
     draws = [0] * len(division.competitors)
     own = [(members, tally) for members, tally in division.tables if tally.deals]
     counted = own + [(each.members, each.tally) for each in division.shared_tables if each.tally.deals]
+    scores = [ScoreSum()] * len(division.competitors)
     for members, tally in counted:
-        for member, won in zip(members, tally.wins, strict=True):
+        for member, won, scored in zip(members, tally.wins, tally.scores, strict=True):
+            scores[member] = scores[member].plus(scored)
             played[member] += tally.matches
             wins[member] += won
             draws[member] += tally.draws
@@ -210,6 +214,7 @@ def _division_board(division: Results, method: str, home: Home | None) -> Rated:
             each.reason,
             why,
             draws[i] if division.division.seats == 2 else None,
+            scores[i].mean,
         )
         for i, each in enumerate(division.competitors)
     ]
@@ -273,6 +278,7 @@ class _Standing(NamedTuple):
     disqualified: str | None
     why_unrated: str
     draws: int | None
+    mean_score: float | None = None
 
 
 def _rows(entries: list[_Standing], ratings: Ratings | None) -> list[Row]:
@@ -287,7 +293,7 @@ def _rows(entries: list[_Standing], ratings: Ratings | None) -> list[Row]:
 
 
 def _row(rank: int, standing: _Standing, ratings: Ratings | None) -> Row:
-    who, index, matches, wins, forfeits, disqualified, why_unrated, draws = standing
+    who, index, matches, wins, forfeits, disqualified, why_unrated, draws, mean_score = standing
     status, reason = ("disqualified", disqualified) if disqualified else ("unrated", why_unrated)
     row = unrated_row(who, status, reason, matches=matches, wins=wins, forfeits=forfeits, draws=draws)
     if ratings is None or index is None:
@@ -304,4 +310,5 @@ def _row(rank: int, standing: _Standing, ratings: Ratings | None) -> Row:
         interval=(low, high),
         status="ok",
         reason=None,
+        mean_score=mean_score,
     )

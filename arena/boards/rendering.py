@@ -113,6 +113,15 @@ def rating_text(row: Row) -> str:
     return f"{row.mu:.{digits}f} ± {row.interval[1] - row.mu:.{digits}f}"
 
 
+def mean_score_text(row: Row, board: Sequence[Row]) -> str:
+    """Return a row's mean score, with as many decimals as the largest on its board needs."""
+    if row.mean_score is None:
+        return "–"
+    largest = max(abs(other.mean_score or 0) for other in board)
+    digits = 0 if largest >= 1000 else 1 if largest >= 10 else 2
+    return f"{row.mean_score:z,.{digits}f}"
+
+
 def _section(
     rated: Rated,
     markdown: bool,
@@ -124,19 +133,22 @@ def _section(
     is_last: bool,
 ) -> str:
     rows = rated.board.rows
+    has_scores = any(row.mean_score is not None for row in rows)
     cells: list[list[object]] = [
         [
             rank_text(row),
             label,
             *map(score_text, scores),
             rating_text(row),
+            *([mean_score_text(row, rows)] if has_scores else []),
             *([f"{count:,}" for count in row.record] if row.record else [_share(row.wins, row.matches)]),
             row.forfeits,
         ]
         for row, label, scores in zip(rows, labels(rows).values(), scores_by_row(rated), strict=True)
     ]
     results = ["won", "drawn", "lost"] if any(row.record for row in rows) else ["first"]
-    figures = [*(f"against {name}" for name in rated.opponents), "rating", *results, "forfeits"]
+    ratings = ["rating", "mean score"] if has_scores else ["rating"]
+    figures = [*(f"against {name}" for name in rated.opponents), *ratings, *results, "forfeits"]
     headers = ["rank", "bot", *figures]
     if any(row.author not in ("", "arena") for row in rows):
         headers.insert(2, "author")
@@ -196,7 +208,7 @@ def _csv(boards: Sequence[Rated]) -> str:
     for rated in boards:
         for row, scores in zip(rated.board.rows, scores_by_row(rated), strict=True):
             against = {each.against: round(each.score, 6) for each in scores if each}
-            *cells, draws = astuple(row)
-            rows.append((rated.board.name, *cells, *map(against.get, opponents), draws))
-    *headers, last = (field.name for field in fields(Row))
-    return as_csv(rows, ["board", *headers, *(f"against {name}" for name in opponents), last])
+            *cells, draws, mean_score = astuple(row)
+            rows.append((rated.board.name, *cells, *map(against.get, opponents), draws, mean_score))
+    *headers, draws, mean_score = (field.name for field in fields(Row))
+    return as_csv(rows, ["board", *headers, *(f"against {name}" for name in opponents), draws, mean_score])

@@ -36,7 +36,11 @@ def describe(division: Division) -> str:
 def result_lines(names: Sequence[str], record: Record) -> Iterator[str]:
     kinds = {fault.seat: f" (forfeit: {fault.kind})" for fault in record.faults}
     for place, seat in sorted((place, seat) for seat, place in enumerate(record.places)):
-        yield f"place {place}: {names[seat]}{kinds.get(seat, '')}"
+        score = record.scores[seat] if record.scores else None
+        scored = "" if score is None else f", score {round(score, 6):,}"
+        yield f"place {place}: {names[seat]}{scored}{kinds.get(seat, '')}"
+    if record.reason:
+        yield one_line(f"reason: {record.reason}")
 
 
 class Narrator:

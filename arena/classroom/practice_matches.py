@@ -8,7 +8,6 @@ from arena.model.match import Match
 from arena.model.parts import Entrant, StoredDivision, Table
 from arena.model.tournament import Tournament
 from arena.store.home import Home
-from arena.store.packing import unpack
 from arena.submissions.lookup import entered
 from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_pool
@@ -68,7 +67,7 @@ def _matches(tournament: Tournament, leg: Leg, result: LegResult, table: list[En
             deal_number=each.deal_number,
             rotation=leg.rotation,
             entrants=[table[index] for index in each.seating],
-            record=unpack(each.places, each.asked, each.moves, None, each.faults),
+            record=each.bare_record(),
             own_deal=deals[each.deal_number],
             table=table,
         )

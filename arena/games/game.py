@@ -16,6 +16,10 @@ Event: TypeAlias = dict[str, Any]
 View: TypeAlias = dict[str, Any]
 Message: TypeAlias = dict[str, Any]
 Rules: TypeAlias = dict[str, bool | int | float | str]
+Scores: TypeAlias = list[int | float | None]
+
+LARGEST_SCORE = 10**15
+REASON_LIMIT = 200
 
 MOVE_LIMIT = 10_000
 """Where the card games end a match by their own rules."""
@@ -30,7 +34,10 @@ _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 
 
 class State(Protocol):
-    """One match in progress. The same deal and moves always give the same state."""
+    """One match in progress. The same deal and moves always give the same state.
+
+    It may also have `scores()`, a number or None for each seat, and `reason()`, which says why it has ended.
+    """
 
     @property
     def to_move(self) -> int | None:
@@ -246,6 +253,14 @@ def places_by(scores: Sequence[Any]) -> list[int]:
     """Places for scores where more is better."""
     best_first = sorted(scores, reverse=True)
     return [best_first.index(score) + 1 for score in scores]
+
+
+def are_scores(scores: Sequence[object], seats: int) -> bool:
+    """Return whether these are a number or None for each seat."""
+    numbers = [score for score in scores if score is not None]
+    return len(scores) == seats and all(
+        isinstance(score, int | float) and abs(score) <= LARGEST_SCORE for score in numbers
+    )
 
 
 def parts_of(move: str) -> list[str]:

@@ -5,6 +5,7 @@ from msgspec.structs import asdict
 
 from arena.base.errors import SetupError
 from arena.games import Game, Move, Rules, get_game
+from arena.games.game import Scores
 from arena.games.stepping import hello_message
 from arena.protocol.wire import FaultKind, Limits, to_line
 
@@ -73,3 +74,7 @@ class Record(Struct):
     logs: dict[int, str] = field(default_factory=dict)
     """Each seat's standard error, by seat."""
     metrics: list[Metrics] = field(default_factory=list)
+    scores: Scores | None = None
+    """By seat, if the game gives any."""
+    reason: str | None = None
+    """Why the match ended, if the game says."""

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from arena.base.errors import SetupError
-from arena.games import Game, Move
-from arena.games.game import places_by
+from arena.base.text import one_line
+from arena.games import Game, Move, State
+from arena.games.game import REASON_LIMIT, are_scores, places_by
 from arena.games.keys import stand_in_move
 from arena.games.stepping import SteppedMatch, Watcher
 from arena.match.guard import Guard
@@ -74,14 +75,37 @@ def _play(match: SteppedMatch, division: Division, deal: bytes, players: Sequenc
     record.asked = asked
     places = [*match.state.places()]
     if len(places) != division.seats:
-        raise SetupError(
-            f"the game {division.game} gave {places} from places(), for {division.seats} seats. "
-            "Return one place for each seat, and test the game with check_game."
-        )
+        raise _wrong_result(division, "place", places)
     record.places = _places(places, record.faults)
+    # The game's own result counts only if the game has ended the match.
+    if match.seat is None and is_contested():
+        _keep_result(match.state, division, record)
     for player in filter(None, present):
         player.finish(match, record.places)
     return record
+
+
+def _keep_result(state: State, division: Division, record: Record) -> None:
+    # A state may well keep a list under either name, which is no answer to these questions.
+    scores, reason = getattr(state, "scores", None), getattr(state, "reason", None)
+    if callable(scores):
+        given = list(scores())
+        if not are_scores(given, division.seats):
+            raise _wrong_result(division, "score", given)
+        record.scores = [score if score is None else _plain_number(score) for score in given]
+    if callable(reason):
+        record.reason = one_line(str(reason() or ""))[:REASON_LIMIT] or None
+
+
+def _wrong_result(division: Division, what: str, given: object) -> SetupError:
+    return SetupError(
+        f"the game {division.game} gave {given} from {what}s(), for {division.seats} seats. "
+        f"Return one {what} for each seat, and test the game with check_game."
+    )
+
+
+def _plain_number(score: float) -> int | float:
+    return int(score) if score == int(score) else float(score)
 
 
 def _places(by_rules: Sequence[int], faults: Sequence[Fault]) -> list[int]:

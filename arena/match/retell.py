@@ -61,6 +61,9 @@ def _play_again(
         raise WrongRecord("a fault is given for a seat that was not being asked")
     if again.places != record.places:
         raise WrongRecord(f"the places are given as {record.places[:8]}, and the moves give {again.places}")
+    # A game may have begun to give scores since the match was stored.
+    if record.scores is not None and again.scores != record.scores:
+        raise WrongRecord(f"the scores are given as {record.scores[:8]}, and the moves give {again.scores}")
     if again.asked != record.asked:
         raise WrongRecord(f"{record.asked} turns are given as asked, and the moves give {again.asked}")
     return players

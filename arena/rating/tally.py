@@ -12,8 +12,11 @@ little-endian integers of that many bytes:
     pair_products   per two pairs p <= q, row by row: the sum over deals of p's points times q's
     seat_points     per seat: its points against all the other seats
     seat_squares    per seat: the sum over deals of the square of those points
+
+If the game gives scores, JSON follows: for each entrant, how many scores it has, and their sum in millionths.
 """
 
+import json
 import struct
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -47,15 +50,31 @@ def _layout(seats: int) -> _Layout:
     return _Layout(wins, points, products, seat_points, seat_squares, ends[-1])
 
 
+class ScoreSum(NamedTuple):
+    """Some of a game's own scores. Their sum is whole, so that it does not depend on their order."""
+
+    number: int = 0
+    millionths: int = 0
+
+    def plus(self, other: "ScoreSum") -> "ScoreSum":
+        return ScoreSum(self.number + other.number, self.millionths + other.millionths)
+
+    @property
+    def mean(self) -> float | None:
+        return round(self.millionths / self.number / 10**6, 6) if self.number else None
+
+
 class Tally:
     """Exact sums over a table's complete deals. The order in which they are added makes no difference."""
 
-    __slots__ = ("_layout", "_sums", "distinct", "seats")
+    __slots__ = ("_layout", "_sums", "distinct", "scores", "seats")
 
     def __init__(self, seats: int) -> None:
         self.seats = seats
         self.distinct: int | None = None
         """In a game without chance, how many of its matches differ. This is not stored with the sums."""
+        self.scores = [ScoreSum()] * seats
+        """By entrant, the game's own scores."""
         self._layout = _layout(seats)
         self._sums = [0] * self._layout.size
 
@@ -66,6 +85,12 @@ class Tally:
         for deal, times in Counter(map(tuple, deals)).items():
             sums = [old + times * new for old, new in zip(sums, _sums_of(self.seats, deal), strict=True)]
         self._sums = sums
+
+    def add_scores(self, seating: Sequence[int], scores: Sequence[float | None]) -> None:
+        """Count the scores of one match of a complete deal."""
+        for entrant, score in zip(seating, scores, strict=True):
+            if score is not None:
+                self.scores[entrant] = self.scores[entrant].plus(ScoreSum(1, round(score * 10**6)))
 
     @property
     def deals(self) -> int:
@@ -119,23 +144,37 @@ class Tally:
     def to_bytes(self) -> bytes:
         largest = max(self._sums)
         width = next(width for width in _FORMATS if largest < 256**width)
-        return struct.pack(f"<B{len(self._sums)}{_FORMATS[width]}", width, *self._sums)
+        sums = struct.pack(f"<B{len(self._sums)}{_FORMATS[width]}", width, *self._sums)
+        has_scores = any(own.number for own in self.scores)
+        return sums + json.dumps(self.scores).encode() if has_scores else sums
 
     @classmethod
     def from_bytes(cls, seats: int, data: bytes) -> Self:
         """Read what `to_bytes` wrote. Raises ValueError if it has the wrong shape."""
         tally = cls(seats)
         size = tally._layout.size
-        if not data or data[0] not in _FORMATS or len(data) != 1 + size * data[0]:
+        if not data or data[0] not in _FORMATS or len(data) < 1 + size * data[0]:
             raise ValueError(f"these {len(data)} bytes are not the tally of a table with {seats} seats")
         tally._sums = list(struct.unpack_from(f"<{size}{_FORMATS[data[0]]}", data, 1))
+        if rest := data[1 + size * data[0] :]:
+            tally.scores = _read_scores(rest, seats)
         return tally
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tally) and self._sums == other._sums
+        return isinstance(other, Tally) and (self._sums, self.scores) == (other._sums, other.scores)
 
     def __repr__(self) -> str:
         return f"<Tally of {self.deals} deals at {self.seats} seats>"
+
+
+def _read_scores(data: bytes, seats: int) -> list[ScoreSum]:
+    try:
+        scores = [ScoreSum(int(number), int(millionths)) for number, millionths in json.loads(data)]
+    except (TypeError, ValueError):
+        scores = []
+    if len(scores) != seats:
+        raise ValueError(f"these bytes are not the tally of a table with {seats} seats")
+    return scores
 
 
 TalliedTable = tuple[Sequence[int], Tally]

@@ -18,7 +18,7 @@ from arena.store.home import Home
 from arena.store.packing import unpack, unpack_metrics
 
 _SELECT = """
-    SELECT id, table_id, deal_number, rotation, seating, deal, places, asked, moves, extras,
+    SELECT id, table_id, deal_number, rotation, seating, deal, places, asked, moves, scores, reason, extras,
            EXISTS (SELECT 1 FROM faults WHERE match_id = matches.id)
     FROM matches
 """
@@ -86,15 +86,17 @@ def sample(home: Home, tournament: Tournament, division: StoredDivision, most: i
 
 
 def _match(home: Home, tournament: TournamentInfo, terms: Division, table: list[Entrant], row: Any) -> Match:
-    match_id, table_id, number, rotation, seating, deal, places, asked, moves, extras, has_faults = row
+    match_id, table_id, number, rotation, seating, deal, places, asked, moves, *rest = row
+    scores, reason, extras, has_faults = rest
     with unreadable_as(home.path, f"match {match_id}"):
         faults = []
         if has_faults:
             details = home.db.execute("SELECT detail FROM faults WHERE match_id = ? ORDER BY id", (match_id,))
             faults = [msgspec.json.decode(detail, type=Fault) for (detail,) in details]
-        record = unpack(places, asked, moves, extras, faults)
+        record = unpack(places, asked, moves, extras, faults, scores, reason)
         seated = [table[index] for index in seating]
         is_whole = len(set(seating)) == len(places) == len(table) and max(places) <= len(table)
+        is_whole = is_whole and len(record.scores or table) == len(table)
         if not (
             is_whole and min(number, rotation, asked) >= 0 and all(0 <= f.seat < len(table) for f in faults)
         ):

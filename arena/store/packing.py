@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from arena.games.game import Scores
 from arena.match.record import Fault, Metrics, Note, Record
 
 _Extras = tuple[list[tuple[int, int, str]], list[tuple[int, int]]]
@@ -16,11 +17,17 @@ class Packed(NamedTuple):
     places: bytes
     asked: int
     moves: bytes
+    scores: str | None
+    reason: str | None
     notes: list[Note]
     banks: list[tuple[int, int]]
     faults: list[Fault]
     logs: dict[int, str]
     metrics: list[Metrics]
+
+    def bare_record(self) -> Record:
+        """Return the record without its notes, banks, logs and metrics."""
+        return unpack(self.places, self.asked, self.moves, None, self.faults, self.scores, self.reason)
 
 
 def pack(deal_number: int, seating: list[int], record: Record) -> Packed:
@@ -30,6 +37,8 @@ def pack(deal_number: int, seating: list[int], record: Record) -> Packed:
         bytes(record.places),
         record.asked,
         _deflate(record.moves),
+        None if record.scores is None else msgspec.json.encode(record.scores).decode(),
+        record.reason,
         record.notes,
         record.banks,
         record.faults,
@@ -52,7 +61,19 @@ def unpack_metrics(packed: bytes) -> list[Metrics]:
     return msgspec.json.decode(zlib.decompress(packed, -15), type=list[Metrics])
 
 
-def unpack(places: bytes, asked: int, moves: bytes, extras: bytes | None, faults: list[Fault]) -> Record:
+def unpack_scores(scores: str) -> Scores:
+    return msgspec.json.decode(scores, type=Scores)
+
+
+def unpack(
+    places: bytes,
+    asked: int,
+    moves: bytes,
+    extras: bytes | None,
+    faults: list[Fault],
+    scores: str | None = None,
+    reason: str | None = None,
+) -> Record:
     notes, banks = msgspec.json.decode(zlib.decompress(extras, -15), type=_Extras) if extras else ([], [])
     return Record(
         moves=msgspec.json.decode(zlib.decompress(moves, -15), type=list[str]),
@@ -61,6 +82,8 @@ def unpack(places: bytes, asked: int, moves: bytes, extras: bytes | None, faults
         notes=[Note(*note) for note in notes],
         faults=faults,
         banks=banks,
+        scores=None if scores is None else unpack_scores(scores),
+        reason=reason,
     )
 
 

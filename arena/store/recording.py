@@ -78,13 +78,13 @@ def _insert(home: Home, table: TableRow, rotation: int, matches: Sequence[Packed
             logs += [(match_id, seat, text) for seat, text in match.logs.items()]
             metrics += [(match_id, pack_metrics(match.metrics))] if match.metrics else []
         extras = pack_extras(match.notes, match.banks)
-        rows.append((match_id, table.id, rotation, *match[:5], extras, played_at))
+        rows.append((match_id, table.id, rotation, *match[:7], extras, played_at))
         for fault in match.faults:
             entrant = table.entrants[match.seating[fault.seat]]
             faults.append((match_id, table.id, entrant, fault.kind, msgspec.json.encode(fault).decode()))
     home.db.executemany(
-        "INSERT INTO matches (id, table_id, rotation, deal_number, seating, places, asked, moves, extras,"
-        " played_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO matches (id, table_id, rotation, deal_number, seating, places, asked, moves, scores,"
+        " reason, extras, played_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         rows,
     )
     query = "INSERT INTO faults (match_id, table_id, entrant_id, kind, detail) VALUES (?, ?, ?, ?, ?)"
@@ -147,7 +147,9 @@ def _count(home: Home, table: TableRow, numbers: list[int]) -> None:
     seats = len(table.entrants)
     results = tables.results(home, table.id, range(numbers[0], numbers[-1] + 1))
     tally = tables.tally_of(home, table)
-    tally.add(results[number] for number in numbers if len(results[number]) == seats)
+    whole = {number for number in numbers if len(results[number]) == seats}
+    tally.add(results[number] for number in whole)
+    tables.add_scores(home, table.id, tally, whole)
     complete = table.complete_deals
     if complete in results:
         counts = home.db.execute(

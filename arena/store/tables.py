@@ -1,6 +1,6 @@
 """The rows of tables, and the matches that each has."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import count
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from arena.base.timestamps import timestamp
 from arena.rating.tally import Placing, Tally
 from arena.store.damage import unreadable_as
 from arena.store.home import Home
+from arena.store.packing import unpack_scores
 
 
 class TableRow(NamedTuple):
@@ -96,10 +97,24 @@ def results(
     return found
 
 
+def add_scores(home: Home, table_id: int, tally: Tally, deals: Collection[int]) -> None:
+    """Add the scores of these complete deals to the tally."""
+    rows = home.db.execute(
+        "SELECT deal_number, seating, scores FROM matches"
+        " WHERE table_id = ? AND deal_number BETWEEN ? AND ? AND scores IS NOT NULL",
+        (table_id, min(deals, default=0), max(deals, default=0)),
+    )
+    for number, seating, scores in rows:
+        if number in deals:
+            tally.add_scores(seating, unpack_scores(scores))
+
+
 def recount(home: Home, table: TableRow, *, until: int = _END_OF_TIME) -> tuple[int, int, bytes]:
     """Return the table's complete deals, number of matches and packed tally, counted from its matches."""
     seats, found = len(table.entrants), results(home, table.id, until=until)
     tally = Tally(seats)
-    tally.add(deal for deal in found.values() if len(deal) == seats)
+    whole = {number for number, deal in found.items() if len(deal) == seats}
+    tally.add(found[number] for number in whole)
+    add_scores(home, table.id, tally, whole)
     complete = next(number for number in count() if len(found.get(number, ())) < seats)
     return complete, sum(map(len, found.values())), tally.to_bytes()

@@ -11,7 +11,6 @@ from arena.model.tournament import Tournament
 from arena.store import matches, tournaments
 from arena.store.home import Home
 from arena.store.loading import load
-from arena.store.packing import unpack
 from arena.tournament.plan import Plan
 from arena.workers.tasks import Leg, LegResult
 
@@ -63,8 +62,7 @@ class SpotChecks:
     def look_at(self, leg: Leg, result: LegResult) -> None:
         began = monotonic()
         if result.matches and began >= self._next:
-            first = result.matches[0]
-            record = unpack(first.places, first.asked, first.moves, None, first.faults)
+            record = result.matches[0].bare_record()
             _require_same(leg.division, leg.deals[0][1], record, "a match that a worker has just played")
             self._next = monotonic() + _REST * (monotonic() - began)
 

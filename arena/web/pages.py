@@ -175,6 +175,7 @@ def _templates() -> jinja2.Environment:
         "describe": story.describe,
         "rank_text": rendering.rank_text,
         "rating_text": rendering.rating_text,
+        "mean_score_text": rendering.mean_score_text,
         "scores_by_row": rendering.scores_by_row,
         "void_text": rendering.void_text,
         "to_the_minute": to_the_minute,

@@ -116,9 +116,16 @@ CREATE TABLE earlier_values (           -- what each edit of a tournament replac
 CREATE INDEX earlier_values_by_row ON earlier_values (source, row_id, field, until);
 """
 
+_SCORES = """
+ALTER TABLE matches ADD COLUMN scores TEXT;
+ALTER TABLE matches ADD COLUMN reason TEXT;
+CREATE INDEX matches_with_scores ON matches (table_id, deal_number) WHERE scores IS NOT NULL;
+"""
+
 
 def migrate(db: sqlite3.Connection, home: Path) -> None:
     run_statements(db, _EARLIER_VALUES)
+    run_statements(db, _SCORES)
     settle_recipes(db, home)
     run_statements(db, _CLASS_TABLES)
     if db.execute(
