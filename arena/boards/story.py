@@ -7,9 +7,17 @@ from arena.base.text import one_line, printable
 from arena.boards.results import house_rules
 from arena.games import Event, Move, State
 from arena.games.game import Scene
-from arena.games.narration import event_text, event_texts, position_text, split_at_round
+from arena.games.narration import (
+    event_text,
+    event_texts,
+    is_opening_move,
+    names_in_opening,
+    names_in_play,
+    position_text,
+    split_at_round,
+)
 from arena.match.record import Division, Fault, Record
-from arena.match.retell import check_record
+from arena.match.retell import with_result
 from arena.model.match import Match
 
 _LOG_LINES = 12
@@ -35,10 +43,12 @@ def describe(division: Division) -> str:
 
 def result_lines(names: Sequence[str], record: Record) -> Iterator[str]:
     kinds = {fault.seat: f" (forfeit: {fault.kind})" for fault in record.faults}
+    is_draw = max(record.places) == 1 and not record.faults
     for place, seat in sorted((place, seat) for seat, place in enumerate(record.places)):
         score = record.scores[seat] if record.scores else None
         scored = "" if score is None else f", score {round(score, 6):,}"
-        yield f"place {place}: {names[seat]}{scored}{kinds.get(seat, '')}"
+        outcome = "draw" if is_draw else f"place {place}"
+        yield f"{outcome}: {names[seat]}{scored}{kinds.get(seat, '')}"
     if record.reason:
         yield one_line(f"reason: {record.reason}")
 
@@ -74,11 +84,13 @@ class Narrator:
         """The lines that show the latest position, in a game whose picture is a grid or text."""
 
     def __call__(self, seat: int | None, move: Move | None, events: Sequence[Event], state: State) -> None:
+        is_opening = is_opening_move(self._game, self._rules, self._events, state.to_move)
+        self._events += events
         self._draw(events, state)
         events = events if self._viewer is None else self._game.conceal(events, self._viewer)
         before_deal, from_deal = split_at_round(self._game, events)
         if seat is not None and move is not None:
-            self._tell_move(seat, move, before_deal)
+            self._tell_move(seat, move, before_deal, is_opening)
         else:
             for text in event_texts(self._game, before_deal, self._names):
                 self._say(one_line(f"      {text}"))
@@ -97,7 +109,6 @@ class Narrator:
 
     def _draw(self, latest: Sequence[Event], state: State) -> None:
         if self._is_board and self._game.draw:
-            self._events += latest
             views = [state.view(seat) for seat in range(len(self._names))]
             picture = self._game.draw(
                 Scene(rules=self._rules, views=views, events=self._events, latest=latest)
@@ -106,17 +117,20 @@ class Narrator:
             text = printable(position_text(picture, self._names, self._viewer))
             self._position = [f"        {line}".rstrip() for line in text.splitlines()]
 
-    def _tell_move(self, seat: int, move: Move, events: Sequence[Event]) -> None:
-        name = self._names[seat]
+    def _tell_move(self, seat: int, move: Move, events: Sequence[Event], is_opening: bool) -> None:
+        game = self._game
+        names = names_in_opening(game, len(self._names)) if is_opening else names_in_play(game, self._names)
+        name = names[seat]
         # Another seat learns of a move only through its events.
         unsaid = f"{name} moves {move}" if self._viewer in (None, seat) else f"{name} moves"
-        told = event_texts(self._game, events, self._names) or [unsaid]
+        told = event_texts(game, events, names) or [unsaid]
         # In some games, the number of a seat's unseen tries in a row would give hidden pieces away.
         unseen = seat if told == [f"{name} moves"] else None
         if unseen is not None and unseen == self._last_unseen:
             return
         self._last_unseen = unseen
         line = ", ".join([told[0], *(part.removeprefix(f"{name} ") for part in told[1:])])
+        line = f"random opening: {line}" if is_opening else line
         line += " (a stand-in's move)" if seat in self._gone else ""
         if self._viewer in (None, seat):
             if isinstance(self._hand, list):
@@ -129,7 +143,8 @@ class Narrator:
     def _tell_opening(self, event: Event) -> None:
         text = one_line(event_text(self._game, event, self._names))
         if event.get("event") != self._game.round_event:
-            self._say(f"      {text}")
+            if text:
+                self._say(f"      {text}")
             return
         self._say("")
         self._say(text)
@@ -161,5 +176,5 @@ def tell(match: Match, viewer: int | None = None, other_names: Sequence[str] = (
         viewer=viewer,
         record=match.record,
     )
-    check_record(match.division, match.deal, match.record, narrator)
-    return "\n".join([*lines, "", *result_lines(names, match.record)])
+    record = with_result(match.division, match.deal, match.record, narrator)
+    return "\n".join([*lines, "", *result_lines(names, record)])

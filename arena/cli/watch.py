@@ -1,6 +1,7 @@
 """`matches` and `replay`."""
 
 from itertools import islice
+from pathlib import Path
 
 import click
 
@@ -8,6 +9,7 @@ from arena.base.columns import table
 from arena.base.errors import BadInput
 from arena.base.text import decoded, printable
 from arena.boards import story
+from arena.boards.notation import notation_of, write_new
 from arena.cli import completion, options
 from arena.cli.console import note
 from arena.match.retell import input_of
@@ -78,20 +80,33 @@ def _row(match: Match) -> list[object]:
 @click.option("--seat", type=int, help="Show only what this seat could see.")
 @click.option("--input", "as_input", is_flag=True, help="Print the lines that the seat's bot was sent.")
 @click.option("--log", is_flag=True, help="Print what the bots, or the seat's bot, wrote to standard error.")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write the match in its game's own format, such as PGN for chess or SGF for Go.",
+)
 @options.home_option
-def replay(match_id: int, seat: int | None, as_input: bool, log: bool) -> None:
+def replay(match_id: int, seat: int | None, as_input: bool, log: bool, out: Path | None) -> None:
     """Tell a stored match again, with hands, notes and faults.
 
     \b
     Examples:
       arena replay 412
       arena replay 412 --seat 1 --input | python3 mine/bot.py
+      arena replay 412 --out game.pgn
     """
+    if out and (as_input or log or seat is not None):
+        raise BadInput("--out writes the whole match. Leave out --seat, --input and --log.")
     if as_input and log:
         raise BadInput("--input and --log print different things. Use one at a time.")
     with options.open_home(create=False) as home:
         match = stored.get(home, match_id)
         logs = stored.logs(home, match_id)
+        if out:
+            write_new(out, notation_of(home, match))
+            note(f"Wrote {out}.")
+            return
     check_seat(match, seat)
     if as_input:
         if seat is None and len(match.record.faults) != 1:

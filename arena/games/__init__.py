@@ -2,7 +2,20 @@
 
 from arena.games.catalogue import game_names, get_game
 from arena.games.evaluator import Evaluator, Position
-from arena.games.game import Encoding, Event, Game, Message, Move, Option, Rules, Scene, Seen, State, View
+from arena.games.game import (
+    Encoding,
+    Event,
+    Game,
+    Message,
+    Move,
+    Option,
+    Played,
+    Rules,
+    Scene,
+    Seen,
+    State,
+    View,
+)
 from arena.games.keys import shuffled
 from arena.games.observer import Observer
 from arena.games.picture import CardPicture, DialPicture, GridPicture, Picture, PiecePicture, SeatPicture
@@ -23,6 +36,7 @@ __all__ = [
     "Outcome",
     "Picture",
     "PiecePicture",
+    "Played",
     "Position",
     "Rules",
     "Scene",

@@ -87,6 +87,26 @@ class Scene:
     """Whether the same move went on to a `deal`. No view shows such a moment, so `views` precede `latest`."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Played:
+    """A match that is over, with every card shown. Lists go by seat."""
+
+    names: Sequence[str]
+    seats: int
+    rules: Rules
+    deal: bytes
+    moves: Sequence[Move]
+    events: Sequence[Event]
+    places: Sequence[int]
+    scores: Scores | None
+    reason: str | None
+    faults: Mapping[int, str]
+    """The kind of fault of each seat that forfeited."""
+    tournament: str
+    date: str
+    """The day in UTC on which it was played, such as "2026-03-01"."""
+
+
 Sampler: TypeAlias = Callable[[Seen], Callable[[Random], State]]
 
 
@@ -193,8 +213,14 @@ class Game:
     """An event in words, given the bots' names by seat. None shows it as JSON, and "" not at all."""
     narrate_view: Callable[[View], str] | None = None
     """A view on one line, for a person who plays."""
+    move_label: Callable[[Move, View], str] | None = None
+    """What a legal move's button says to a person with this view."""
+    sides: tuple[str, ...] = ()
+    """By seat, what people call it, such as "black" and "white"."""
     draw: Callable[[Scene], Picture] | None = None
     """The table, for the replay page."""
+    notation: Callable[[Played], str] | None = None
+    """A match in the file format that other programs of this game read, for `arena replay --out`."""
     rules_text: str = ""
     """The full rules, in Markdown, with `##` headings."""
     view_type: type | None = None

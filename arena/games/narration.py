@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 
-from arena.games.game import Event, Game, Move, View
+from arena.games.game import OPENING_MOVES, Event, Game, Move, Rules, View
 from arena.games.picture import GridPicture, Picture
 
 
@@ -21,6 +21,23 @@ def event_text(game: Game, event: Event, names: Sequence[str]) -> str:
 def event_texts(game: Game, events: Sequence[Event], names: Sequence[str]) -> list[str]:
     """Return the words for those of these events that have any."""
     return [text for text in (event_text(game, event, names) for event in events) if text]
+
+
+def is_opening_move(game: Game, rules: Rules, earlier: Sequence[Event], next_to_move: int | None) -> bool:
+    """Return whether the deal made the move that followed these events. An opening never ends a match."""
+    has_opening = game.has_chance is False and bool(rules[OPENING_MOVES])
+    return has_opening and next_to_move is not None and {"event": "opening_over"} not in earlier
+
+
+def names_in_play(game: Game, names: Sequence[str]) -> list[str]:
+    """Return each name with its side, such as "ada (red)"."""
+    if not game.sides:
+        return list(names)
+    return [f"{name} ({side})" for name, side in zip(names, game.sides, strict=True)]
+
+
+def names_in_opening(game: Game, seats: int) -> list[str]:
+    return list(game.sides) or [f"seat {seat}" for seat in range(seats)]
 
 
 def respelled(text: str, spelling: Mapping[str, str]) -> str:
@@ -43,11 +60,15 @@ def plain_view(view: View) -> str:
 def rules_markdown(game: Game) -> str:
     if game.rules_text:
         return game.rules_text.strip()
-    options = [
-        f"- `{each.name}` (default `{json.dumps(each.default)}`): {each.meaning}" for each in game.options
-    ]
     seats = f"{seats_text(game)}."
-    return "\n".join([f"## {game.name}", "", game.summary, "", seats, "", *options]).strip()
+    return "\n\n".join([f"## {game.name}", game.summary, seats, options_markdown(game)]).strip()
+
+
+def options_markdown(game: Game) -> str:
+    return "\n".join(
+        f"- `{option.name}` (default `{json.dumps(option.default)}`): {option.meaning}"
+        for option in game.options
+    )
 
 
 def split_at_round(game: Game, events: Sequence[Event]) -> tuple[Sequence[Event], Sequence[Event]]:
@@ -67,24 +88,36 @@ def position_text(picture: Picture, names: Sequence[str], viewer: int | None) ->
 
     A viewer gets only their own seat's private text.
     """
-    parts = [_grid_text(picture.grid) if picture.grid else "", picture.text]
+    parts = [_grid_text(picture.grid, viewer) if picture.grid else "", picture.text]
     for seat, (name, own) in enumerate(zip(names, picture.seats, strict=True)):
         if own.sees and viewer in (None, seat):
             parts.append(f"{name} sees:" + ("\n" if "\n" in own.sees.strip() else " ") + own.sees)
     return "\n".join(part.rstrip() for part in parts if part)
 
 
-def _grid_text(grid: GridPicture) -> str:
+def _grid_text(grid: GridPicture, viewer: int | None) -> str:
+    is_turned = None not in (viewer, grid.near_seat) and viewer != grid.near_seat
+    order = -1 if is_turned else 1
     margin = max(map(len, grid.row_names), default=0)
-    lines = []
-    for row, cells in enumerate(grid.rows):
-        letters = (cell.letter if cell else "." for cell in cells)
-        marked = (
-            f"[{each}]" if (row, column) in grid.last else f" {each} " for column, each in enumerate(letters)
-        )
-        lines.append((grid.row_names[row] if grid.row_names else "").rjust(margin) + "".join(marked))
-    lines.append(" " * margin + "".join(name.center(3) for name in grid.column_names))
+    columns = range(len(grid.rows[0]))[::order]
+    # Each row of hexagons lies half a cell to the right of the one above.
+    gap, shift = (" ", "  ") if grid.look == "hexagons" else ("", "")
+    lines: list[str] = []
+    for row in range(len(grid.rows))[::order]:
+        name = grid.row_names[row] if grid.row_names else ""
+        cells = gap.join(_cell_text(grid, row, column) for column in columns)
+        lines.append(shift * len(lines) + name.rjust(margin) + cells)
+    names = gap.join(name.center(3) for name in grid.column_names[::order])
+    lines.append(shift * len(lines) + " " * margin + names)
     return "\n".join(line.rstrip() for line in lines)
+
+
+def _cell_text(grid: GridPicture, row: int, column: int) -> str:
+    piece = grid.rows[row][column]
+    letter = piece.letter if piece else "."
+    if (row, column) in grid.last:
+        return f"[{letter}]"
+    return f"({letter})" if (row, column) in grid.winning else f" {letter} "
 
 
 def _words(value: object) -> str:

@@ -17,20 +17,6 @@ class CardPicture:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SeatPicture:
-    hand: Sequence[CardPicture] = ()
-    just_drawn: int = 0
-    """So many cards at the end of the hand have just come from the stock."""
-    text: str = ""
-    """Beside the bot's name, for all to see."""
-    chips: tuple[int, int] | None = None
-    """Those that it has, and those that it began with."""
-    is_out: bool = False
-    sees: str = ""
-    """The position as only this seat may see it, shown in a fixed font."""
-
-
-@dataclass(frozen=True, kw_only=True)
 class PiecePicture:
     letter: str
     """One character, for a terminal."""
@@ -42,6 +28,24 @@ class PiecePicture:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SeatPicture:
+    hand: Sequence[CardPicture] = ()
+    is_face_up: bool = False
+    """Whether every seat sees the hand, as at a showdown."""
+    just_drawn: int = 0
+    """So many cards at the end of the hand have just come from the stock."""
+    text: str = ""
+    """Beside the bot's name, for all to see."""
+    piece: PiecePicture | None = None
+    """One of its own pieces, which stands beside its name."""
+    chips: tuple[int, int] | None = None
+    """Those that it has, and those that it began with."""
+    is_out: bool = False
+    sees: str = ""
+    """The position as only this seat may see it, shown in a fixed font."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class GridPicture:
     """A board that every seat may see."""
 
@@ -49,7 +53,11 @@ class GridPicture:
     """From the top. None is an empty cell."""
     last: Sequence[tuple[int, int]] = ()
     """The row and the column of each cell that the last move touched."""
-    look: Literal["plain", "chequered", "lines", "holes"] = "plain"
+    winning: Sequence[tuple[int, int]] = ()
+    """The cells of the line that has decided the match."""
+    near_seat: int | None = None
+    """The seat that plays from the bottom row, if one does. The board is turned for any other."""
+    look: Literal["plain", "chequered", "lines", "holes", "hexagons"] = "plain"
     row_names: Sequence[str] = ()
     column_names: Sequence[str] = ()
 
@@ -68,6 +76,8 @@ class Picture:
     seats: Sequence[SeatPicture]
     pile: Sequence[CardPicture] = ()
     """The top card last."""
+    pile_name: str = "pile"
+    """Its caption. With "", the table has no place for a pile."""
     just_played: bool = False
     """Whether the top card has just come from the mover's hand."""
     stock: int | None = None

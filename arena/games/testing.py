@@ -114,7 +114,7 @@ def _is_whole(grid: GridPicture) -> bool:
     height, widths = len(grid.rows), {len(row) for row in grid.rows}
     width = min(widths, default=0)
     has_names = len(grid.row_names) in (0, height) and len(grid.column_names) in (0, width)
-    has_last = all(0 <= row < height and 0 <= column < width for row, column in grid.last)
+    has_last = all(0 <= row < height and 0 <= column < width for row, column in [*grid.last, *grid.winning])
     return len(widths) == 1 and width > 0 and has_names and has_last
 
 
@@ -248,7 +248,7 @@ class _CheckedMatch:
                 )
                 _require(
                     not picture.grid or _is_whole(picture.grid),
-                    "a grid's rows, names and last cells do not fit each other",
+                    "a grid's rows, names and marked cells do not fit each other",
                 )
 
     def _look_closely(self, state: State, move: Move) -> str:

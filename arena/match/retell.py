@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from msgspec import structs
+
 from arena.base.errors import CheckFailed
 from arena.base.text import quoted
 from arena.games import Event, Message, Move, State, View
@@ -42,16 +44,24 @@ def check_record(
     division: Division, deal: bytes, record: Record, watcher: Watcher | None = None
 ) -> list[list[Message]]:
     """Raise WrongRecord unless the record is what the referee gives. Return each seat's messages."""
-    return [player.messages for player in _play_again(division, deal, record, watcher)]
+    players, _ = _play_again(division, deal, record, watcher)
+    return [player.messages for player in players]
+
+
+def with_result(division: Division, deal: bytes, record: Record, watcher: Watcher | None = None) -> Record:
+    """Check a record, and return it with the scores and the reason that playing it again gives."""
+    _, again = _play_again(division, deal, record, watcher)
+    return structs.replace(record, scores=again.scores, reason=again.reason)
 
 
 def choices_of(division: Division, deal: bytes, record: Record) -> list[Choice]:
-    return sorted(choice for player in _play_again(division, deal, record) for choice in player.choices)
+    players, _ = _play_again(division, deal, record)
+    return sorted(choice for player in players for choice in player.choices)
 
 
 def _play_again(
     division: Division, deal: bytes, record: Record, watcher: Watcher | None = None
-) -> list["_Script"]:
+) -> tuple[list["_Script"], Record]:
     players = [_Script(division, record) for _ in range(division.seats)]
     again = play_match(division.load_game(), division, deal, players, watcher)
     _check_moves(again.moves, record.moves)
@@ -66,7 +76,7 @@ def _play_again(
         raise WrongRecord(f"the scores are given as {record.scores[:8]}, and the moves give {again.scores}")
     if again.asked != record.asked:
         raise WrongRecord(f"{record.asked} turns are given as asked, and the moves give {again.asked}")
-    return players
+    return players, again
 
 
 def events_of(division: Division, deal: bytes, record: Record) -> list[Event]:

@@ -27,9 +27,11 @@ class Choice:
 def choices_in(game: Game, rules: Rules, state: State, events: Sequence[Event], seats: int) -> list[Choice]:
     """Return the choices of the seat to move. They depend only on what that seat may know."""
     seat, legal = state.to_move, state.legal_moves()
-    if game.draw is None or seat is None:
-        return [Choice(move, move) for move in legal]
+    assert seat is not None
     scene = Scene(rules=rules, views=[state.view(each) for each in range(seats)], events=events, latest=())
+    labels = {move: game.move_label(move, scene.views[seat]) if game.move_label else move for move in legal}
+    if game.draw is None:
+        return [Choice(move, labels[move]) for move in legal]
     picture = game.draw(scene)
     hand = picture.seats[seat].hand
     cards = _cards_by_name(game, scene, seat) if hand else {}
@@ -37,7 +39,7 @@ def choices_in(game: Game, rules: Rules, state: State, events: Sequence[Event], 
     grid = picture.grid if game.has_chance is False and not game.has_secrets else None
     found = []
     for move in legal:
-        choice = Choice(move, move_text(move, picture.spelling))
+        choice = Choice(move, move_text(labels[move], picture.spelling))
         words = [move] if move in cards else re.split(r"[\s:,]+", move)
         named = [word for word in words if word in cards]
         if len(named) == 1:
@@ -71,7 +73,8 @@ def _cells_of(game: Game, scene: Scene, state: State, move: Move, before: GridPi
     latest = after.play(move)
     views = [after.view(seat) for seat in range(len(scene.views))]
     grid = game.draw(replace(scene, views=views, events=[*scene.events, *latest], latest=latest)).grid
-    if grid is None or grid.rows == before.rows:
+    # In a game that marks its moves, one without a mark has no place on the board.
+    if grid is None or grid.rows == before.rows or (before.last and not grid.last):
         return []
     changed = [
         (row, column)

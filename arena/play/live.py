@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from time import monotonic
 from typing import Literal, NamedTuple
 
@@ -23,7 +24,7 @@ from arena.games import Move
 from arena.games.narration import view_text
 from arena.games.stepping import SteppedMatch
 from arena.match.player import BotPlayer
-from arena.match.record import Division, Record
+from arena.match.record import Division, Fault, Record
 from arena.match.referee import Forfeit, Player, play_match
 from arena.match.retell import Step, step_watcher
 from arena.play.afterwards import Afterwards, look_back
@@ -69,6 +70,15 @@ class Setup(NamedTuple):
 
 
 @dataclass(frozen=True)
+class BotError:
+    """Why a bot forfeited."""
+
+    headline: str
+    details: str
+    """Empty unless the bot is the person's own."""
+
+
+@dataclass(frozen=True)
 class Shown:
     """All that the person's browser is told."""
 
@@ -97,14 +107,18 @@ class _Stop(Exception):
 
 
 class LiveMatch:
-    def __init__(self, setup: Setup, cores: Cores, client: str, log: Callable[[str], None]) -> None:
-        """Start the match."""
+    def __init__(
+        self, setup: Setup, cores: Cores, client: str, log: Callable[[str], None], *, may_idle: bool
+    ) -> None:
+        """Start the match. Unless it `may_idle`, it ends when the person stays away."""
         self.setup = setup
         self.shown = Shown()
         """It is replaced whole, so other threads can read it at any time."""
+        self.forfeits: list[BotError] = []
         self.afterwards: Afterwards | None = None
         self.active_at = monotonic()
         self._cores, self._client, self._log = cores, client, log
+        self._may_idle = may_idle
         self._film = Film(setup.division, setup.names, Record(), setup.seat)
         self._moves_made = 0
         self._chosen: queue.SimpleQueue[Move | None] = queue.SimpleQueue()
@@ -116,6 +130,14 @@ class LiveMatch:
     @property
     def is_running(self) -> bool:
         return self._thread.is_alive()
+
+    @property
+    def seconds_left(self) -> float | None:
+        """How long the person may still stay away, or None if there is no limit."""
+        return None if self._may_idle else self.active_at + 60 * IDLE_MINUTES - monotonic()
+
+    def stay(self) -> None:
+        self.active_at = monotonic()
 
     def make_move(self, frames: int, move: Move) -> bool:
         """Make the person's move, if it is legal and they have all the frames. Return whether it was."""
@@ -161,7 +183,7 @@ class LiveMatch:
                 terms = structs.replace(division, limits=guest.limits)
                 bot = BotPlayer(job._replace(niceness=_NICENESS), terms, self._stage)
                 stack.callback(bot.close)
-                players.append(_Bot(bot, moves, self._computing))
+                players.append(_Bot(bot, moves, self._computing, partial(self._tell_fault, guest)))
             players.insert(seat, _Seat(moves, self._ask))
             watcher = step_watcher(division.seats, self._show)
             record = play_match(division.load_game(), division, deal, players, watcher)
@@ -179,6 +201,11 @@ class LiveMatch:
             is_first = self.shown.replay is None
             seen = len(self._film.frames) - 1 if is_first else self.shown.seen
             self.shown = Shown("waiting", self._film.replay(), seen)
+
+    def _tell_fault(self, guest: Guest, fault: Fault) -> None:
+        details = [fault.message, fault.hint, fault.log] if guest.is_own else []
+        headline = f"{self.setup.names[fault.seat]} forfeits: {fault.kind}"
+        self.forfeits.append(BotError(headline, printable("\n".join(filter(None, details))).strip()))
 
     def _ask(self, match: SteppedMatch) -> Move:
         division, game = self.setup.division, self.setup.division.load_game()
@@ -211,7 +238,8 @@ class LiveMatch:
         """Stop if the person has gone, and see that no paused bot computes."""
         if self._is_left:
             raise _Stop("You left this match.")
-        if monotonic() - self.active_at > 60 * IDLE_MINUTES:
+        seconds_left = self.seconds_left
+        if seconds_left is not None and seconds_left < 0:
             raise _Stop(f"This match was ended after {IDLE_MINUTES} minutes without a move of yours.")
         self._stage.watch()
 
@@ -253,15 +281,17 @@ class _Bot(_Seat):
         bot: BotPlayer,
         first_moves: Sequence[Move],
         computing: Callable[..., AbstractContextManager[None]],
+        tell_fault: Callable[[Fault], None],
     ) -> None:
         super().__init__(first_moves, self._think)
-        self._bot, self._computing = bot, computing
+        self._bot, self._computing, self._tell_fault = bot, computing, tell_fault
 
     def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
         try:
             with self._computing(is_start=True):
                 self._bot.begin(match, seat, record)
         except Forfeit as failed:
+            self._tell_fault(failed.fault)
             # A stand-in would not make the moves that lead to the position.
             if self._first_moves:
                 raise _Stop(
@@ -270,5 +300,9 @@ class _Bot(_Seat):
             raise
 
     def _think(self, match: SteppedMatch) -> Move:
-        with self._computing():
-            return self._bot.choose(match)
+        try:
+            with self._computing():
+                return self._bot.choose(match)
+        except Forfeit as failed:
+            self._tell_fault(failed.fault)
+            raise

@@ -42,8 +42,9 @@ class Entry(NamedTuple):
 class Lobby:
     """Thread-safe. A match is known only by its key, which is secret."""
 
-    def __init__(self, seating: Seating, log: Callable[[str], None]) -> None:
+    def __init__(self, seating: Seating, log: Callable[[str], None], *, is_at_home: bool = False) -> None:
         self.seating = seating
+        self._is_at_home = is_at_home
         self._log = log
         self._entries: dict[str, Entry] = {}
         self._starts: deque[tuple[float, str]] = deque()
@@ -63,7 +64,8 @@ class Lobby:
             self._require_room(client, setup, replaces)
             self.leave(replaces)
             key = secrets.token_urlsafe(18)
-            self._entries[key] = Entry(LiveMatch(setup, self._cores, client, self._log), wish, client)
+            match = LiveMatch(setup, self._cores, client, self._log, may_idle=self._is_at_home)
+            self._entries[key] = Entry(match, wish, client)
             self._forget_old()
         return key
 
@@ -95,15 +97,13 @@ class Lobby:
     def _require_room(self, client: str, new: Setup, replaces: str) -> None:
         running = [each for key, each in self._entries.items() if each.match.is_running and key != replaces]
         own = [each.match.setup for each in running if each.client == client]
-        wait = f"One that nobody plays ends after {IDLE_MINUTES} minutes."
+        wait = "" if self._is_at_home else f" One that nobody plays ends after {IDLE_MINUTES} minutes."
         if len(new.guests) > 1 and self._load([new]) > 1:
             raise Full("this server has too little memory for so many of these bots. Choose fewer seats.")
         if len(own) >= MOST_PER_CLIENT or (own and self._load([*own, new]) > 0.5):
-            raise Full(
-                f"you, or others at your address, have enough matches going. Finish or leave one. {wait}"
-            )
+            raise Full(f"you, or others at your address, have enough matches going. Finish or end one.{wait}")
         if running and self._load([*(each.match.setup for each in running), new]) > 1:
-            raise Full(f"the server has as many matches as it can take. Try again soon. {wait}")
+            raise Full(f"the server has as many matches as it can take. Try again soon.{wait}")
 
     def _forget_old(self) -> None:
         """Drop the oldest ended matches. Those that were left go first, since they have no replay."""
@@ -127,7 +127,7 @@ class Lobby:
 
 
 def _is_old(entry: Entry) -> bool:
-    return monotonic() - entry.match.active_at > _KEPT_SECONDS
+    return not entry.match.is_running and monotonic() - entry.match.active_at > _KEPT_SECONDS
 
 
 @contextmanager
@@ -135,7 +135,8 @@ def open_lobby(
     home_path: Path, sandbox: str, log: Callable[[str], None], at_home: AtHome | None = None
 ) -> Iterator[Lobby]:
     with folders.temporary_folder() as scratch:
-        lobby = Lobby(Seating(home_path, Path(scratch), sandbox, at_home or AtHome()), log)
+        seating = Seating(home_path, Path(scratch), sandbox, at_home or AtHome())
+        lobby = Lobby(seating, log, is_at_home=at_home is not None)
         try:
             yield lobby
         finally:

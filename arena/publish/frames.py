@@ -10,19 +10,29 @@ from arena.base.labels import short_names
 from arena.base.text import one_line
 from arena.boards.story import result_lines
 from arena.games import CardPicture, DialPicture, Event, Game, Picture, Scene, View
-from arena.games.narration import event_texts, respelled, split_at_round
+from arena.games.narration import (
+    event_texts,
+    is_opening_move,
+    names_in_opening,
+    names_in_play,
+    respelled,
+    split_at_round,
+)
 from arena.games.picture import GridPicture, PiecePicture
 from arena.match.guard import Guard
 from arena.match.record import Division, Record
-from arena.match.retell import Step, steps_of
+from arena.match.retell import Step, step_watcher, with_result
 
 
 @dataclass
 class SeatFrame:
     hand: list[int]
     """A hidden card is -1."""
+    is_face_up: bool
     just_drawn: int
     text: str
+    piece: int
+    """As in a grid's cell."""
     chips: tuple[int, int] | None
     is_out: bool
     sees: str
@@ -34,6 +44,8 @@ class GridFrame:
 
     rows: list[list[int]]
     last: Sequence[tuple[int, int]]
+    winning: Sequence[tuple[int, int]]
+    near_seat: int | None
     look: str
     row_names: Sequence[str]
     column_names: Sequence[str]
@@ -45,6 +57,7 @@ class TableFrame:
 
     seats: list[SeatFrame]
     pile: list[int]
+    pile_name: str
     just_played: bool
     stock: int | None
     dial: DialPicture | None
@@ -76,6 +89,8 @@ class Frame:
     table: TableFrame | None = None
     cause: str = ""
     is_stand_in: bool = False
+    is_opening: bool = False
+    """Whether the deal made this move, and no bot."""
     chance: float | None = None
     """Seat 0's chance of winning after this frame, if an evaluator fits the game."""
     luck: float = 0.0
@@ -99,7 +114,8 @@ def replay_of(division: Division, deal: bytes, record: Record, names: Sequence[s
     film = Film(division, names, record)
     network = network_for(division.game, division.seats, division.rules)
     swings = swings_of(network, division, deal, record) if network else ()
-    steps = steps_of(division, deal, record)
+    steps: list[Step] = []
+    record = with_result(division, deal, record, step_watcher(division.seats, steps.append))
     with Guard(division.load_game(), division, deal, record.moves):
         for step, swing in zip_longest(steps, swings):
             film.add(step, swing)
@@ -184,6 +200,8 @@ class Film:
                 frame.kind, frame.fault = fault.kind, one_line(f"{fault.kind}: {fault.message}".rstrip(": "))
             return frame
         number, self._moves = self._moves, self._moves + 1
+        if is_opening_move(self._game, self._rules, self._events, step.to_move):
+            return Frame(step.seat, f"move={number}", f"Move {number}", number=number, is_opening=True)
         is_stand_in = step.seat in self._forfeited
         title = f"Move {number}, by a stand-in" if is_stand_in else f"Move {number}"
         note = one_line(self._notes.get(number, ""))
@@ -201,29 +219,42 @@ class Film:
             picture = self._game.draw(scene)
             frame.table, frame.cause = self._table(picture, after), one_line(picture.cause)
             self._aim, spelling = picture.aim, picture.spelling
-        frame.said = self._words(self._shown(events), frame.seat, spelling)
+        frame.said = self._words(self._shown(events), frame, spelling)
         for seat in range(len(self._names)) if self._viewer is None else ():
-            if (seen := self._words(self._game.conceal(events, seat), frame.seat, spelling)) != frame.said:
+            if (seen := self._words(self._game.conceal(events, seat), frame, spelling)) != frame.said:
                 frame.seen[seat] = seen
         self.frames.append(frame)
 
-    def _words(self, events: Sequence[Event], mover: int | None, spelling: Mapping[str, str]) -> str:
+    def _words(self, events: Sequence[Event], frame: Frame, spelling: Mapping[str, str]) -> str:
+        game, seats = self._game, len(self._names)
+        names = names_in_opening(game, seats) if frame.is_opening else names_in_play(game, self._names)
         # A bot may have a card's name, so private-use characters replace the names during respelling.
-        marks = [chr(0xE000 + seat) for seat in range(len(self._names))] if spelling else self._names
-        text = _caption(self._game, marks, events, "" if mover is None else marks[mover])
+        marks = [chr(0xE000 + seat) for seat in range(seats)] if spelling else names
+        text = _caption(game, marks, events, "" if frame.seat is None else marks[frame.seat])
         if not spelling:
             return text
-        return respelled(text, spelling).translate(dict(zip(map(ord, marks), self._names, strict=True)))
+        return respelled(text, spelling).translate(dict(zip(map(ord, marks), names, strict=True)))
 
     def _table(self, picture: Picture, after: Step | None) -> TableFrame:
         seats = []
         for number, seat in enumerate(picture.seats):
             is_open = self._viewer in (None, number)
-            hand, sees = (self._numbers(seat.hand), seat.sees) if is_open else ([-1] * len(seat.hand), "")
-            seats.append(SeatFrame(hand, seat.just_drawn, seat.text, seat.chips, seat.is_out, sees))
+            seats.append(
+                SeatFrame(
+                    hand=self._numbers(seat.hand) if is_open or seat.is_face_up else [-1] * len(seat.hand),
+                    is_face_up=seat.is_face_up,
+                    just_drawn=seat.just_drawn,
+                    text=seat.text,
+                    piece=self._piece_number(seat.piece),
+                    chips=seat.chips,
+                    is_out=seat.is_out,
+                    sees=seat.sees if is_open else "",
+                )
+            )
         return TableFrame(
             seats=seats,
             pile=self._numbers(picture.pile),
+            pile_name=picture.pile_name,
             just_played=picture.just_played,
             stock=picture.stock,
             dial=picture.dial,
@@ -236,11 +267,18 @@ class Film:
         )
 
     def _grid(self, grid: GridPicture) -> GridFrame:
-        rows = [
-            [self._pieces.setdefault(cell, len(self._pieces) + 1) if cell else 0 for cell in row]
-            for row in grid.rows
-        ]
-        return GridFrame(rows, grid.last, grid.look, grid.row_names, grid.column_names)
+        return GridFrame(
+            rows=[[self._piece_number(cell) for cell in row] for row in grid.rows],
+            last=grid.last,
+            winning=grid.winning,
+            near_seat=grid.near_seat,
+            look=grid.look,
+            row_names=grid.row_names,
+            column_names=grid.column_names,
+        )
+
+    def _piece_number(self, piece: PiecePicture | None) -> int:
+        return self._pieces.setdefault(piece, len(self._pieces) + 1) if piece else 0
 
     def _numbers(self, cards: Sequence[CardPicture]) -> list[int]:
         return [self._cards.setdefault(card, len(self._cards)) for card in cards]

@@ -41,6 +41,13 @@ def get(home: Home, match_id: int) -> Match:
     return _match(home, tournament, terms, seated, row)
 
 
+def day_of(home: Home, match_id: int) -> str:
+    """Return the day in UTC on which a match was played, such as "2026-03-01", or "" if it is not known."""
+    query = "SELECT date(played_at / 1000000, 'unixepoch') FROM matches WHERE id = ? AND played_at > 0"
+    row = home.db.execute(query, (match_id,)).fetchone()
+    return row[0] if row else ""
+
+
 def of_tournament(
     home: Home, tournament: Tournament, *, entrants: Collection[int] | None = None, faults: bool = False
 ) -> Iterator[Match]:

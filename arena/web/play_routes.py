@@ -12,7 +12,8 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
-from arena.play.live import Shown
+from arena.base.text import listed
+from arena.play.live import LiveMatch, Shown
 from arena.play.lobby import Lobby
 from arena.play.seating import Wish
 from arena.publish.site import Site
@@ -78,7 +79,9 @@ def play_routes(site: Site, lobby: Lobby, links: Callable[[int], Links], queue: 
         key = await run_in_threadpool(
             lambda: lobby.start(wish, member(request), address_of(request), replaces)
         )
-        return JSONResponse({"key": key}, 201, PRIVATE)
+        setup = lobby.find(key).match.setup
+        title = f"{setup.division.game} against {listed(guest.bot.name for guest in setup.guests)}"
+        return JSONResponse({"key": key, "title": title}, 201, PRIVATE)
 
     @router.get("/api/play/{key}")
     async def news(key: str, frames: Annotated[int, Query(ge=0)] = 0) -> Response:
@@ -86,13 +89,18 @@ def play_routes(site: Site, lobby: Lobby, links: Callable[[int], Links], queue: 
         match, ends_at = lobby.find(key).match, monotonic() + _WAIT_SECONDS
         while not _has_news(match.shown, frames) and monotonic() < ends_at:
             await asyncio.sleep(_TICK_SECONDS)
-        return Response(_as_json(match.shown, frames), headers=PRIVATE, media_type="application/json")
+        return Response(_as_json(match, frames), headers=PRIVATE, media_type="application/json")
 
     @router.post("/api/play/{key}")
     async def move(request: Request, key: str) -> Response:
         wanted = await _read(request, _Move)
         if not lobby.find(key).match.make_move(wanted.frames, wanted.move):
             raise Refusal(409, "that move cannot be made now. Look at the table again.")
+        return Response(status_code=204)
+
+    @router.put("/api/play/{key}")
+    def stay(key: str) -> Response:
+        lobby.find(key).match.stay()
         return Response(status_code=204)
 
     @router.delete("/api/play/{key}")
@@ -118,8 +126,10 @@ def _has_news(shown: Shown, frames: int) -> bool:
     return shown.status != "waiting" or bool(shown.replay and len(shown.replay.frames) > frames)
 
 
-def _as_json(shown: Shown, frames: int) -> str:
+def _as_json(match: LiveMatch, frames: int) -> str:
+    shown = match.shown
     # The last frame is sent again, since the end of the match adds its result there.
     start = max(0, min(frames, len(shown.replay.frames) if shown.replay else 0) - 1)
     replay = shown.replay and {**vars(shown.replay), "frames": shown.replay.frames[start:]}
-    return json.dumps({**vars(shown), "replay": replay, "start": start}, default=vars, separators=(",", ":"))
+    more = {"replay": replay, "start": start, "forfeits": match.forfeits, "seconds_left": match.seconds_left}
+    return json.dumps(vars(shown) | more, default=vars, separators=(",", ":"))

@@ -73,7 +73,7 @@ def test_a_match_is_refused_under_another_release_of_the_library_and_its_board_s
 
 def test_a_replay_from_one_seat_shows_only_that_seats_text(arena):
     with Home(arena.home) as home:
-        played.play(home, "t", ["plain", "bold"], [division("leduc_poker", hands=2)], deals=1)
+        played.play(home, "t", ["plain", "bold"], [division("universal_poker", hands=2)], deals=1)
     names = arena.export("t")[0]["bots"]
     whole, own = arena("replay", 1).stdout, arena("replay", 1, "--seat", 0).stdout
     assert [f"{names[1]} sees" in whole, "chance:" in whole, "hand 2 ends" in whole] == [True] * 3
@@ -83,7 +83,7 @@ def test_a_replay_from_one_seat_shows_only_that_seats_text(arena):
 @pytest.mark.edge
 def test_a_page_draws_a_board_and_shows_a_seat_only_its_own_text(arena, page):
     with Home(arena.home) as home:
-        for name in ("connect_four", "kuhn_poker"):
+        for name in ("connect_four", "liars_dice"):
             played.play(home, name, ["plain", "bold"], [division(name)], deals=1)
     with Server(arena.home) as server:
         page.goto(f"{server.url}matches/1#move=4")

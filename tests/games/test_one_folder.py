@@ -9,8 +9,8 @@ import pytest
 from arena.base.bundled import PACKAGE
 from arena.games.catalogue import BUILT_IN
 
-# A Picture has chips and a seat that is out, whatever the game.
-SHARED = {"web/static": {"chips", "chip", "out"}, "analysis": {"chip"}}
+# A Picture has chips and a seat that is out, whatever the game. Poker has chips too.
+SHARED = {"web/static": {"chips", "chip", "out"}, "analysis": {"chip"}, "games/openspiel/finished": {"chip"}}
 # These mean something else in the rest of the arena.
 ENGLISH = {"points", "score", "scores", "target", "drawn", "pass", "top"}
 

@@ -181,7 +181,7 @@ def test_a_seed_gives_the_match_that_it_always_gave():
         "o5",
         "x6",
     ]
-    assert [each["outcome"] for each in new_match("openspiel:kuhn_poker", seed=1).opening] == [
+    assert [each["outcome"] for each in new_match("openspiel:kuhn_poker", seed=1).opening[:2]] == [
         "Deal:2",
         "Deal:0",
     ]

@@ -47,6 +47,23 @@ def test_a_board_move_has_its_cells_and_a_pass_has_none():
     assert choices(get_game("openspiel:go"), "B a1")["W PASS"].cells == []
 
 
+def test_a_promotion_is_chosen_by_the_name_of_the_piece():
+    pytest.importorskip("pyspiel")
+    found = choices(
+        get_game("openspiel:chess"), "a2a4", "b7b5", "a4b5", "a7a6", "b5a6", "c8b7", "a6b7", "h7h6"
+    )
+    labels = {choice.label for choice in found.values() if choice.cells == [(1, 1), (0, 0)]}
+    assert labels == {"Queen", "Rook", "Bishop", "Knight"}
+
+
+def test_the_swap_of_hex_is_a_button():
+    pytest.importorskip("pyspiel")
+    game = get_game("openspiel:hex")
+    swapping = replace(game, adjust_rules=lambda seats, rules, given: rules | {"swap": True})
+    swap = choices(swapping, "c2")["swap"]
+    assert (swap.label, swap.cells) == ("Swap", [])
+
+
 def test_a_grid_without_a_last_move_is_played_by_what_changes():
     pytest.importorskip("pyspiel")
     game = get_game("openspiel:chess")

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from arena.play.lobby import MOST_PER_CLIENT
 from tests.cli_helper import COMMAND
 from tests.served import BOT, PATIENCE
 
@@ -31,7 +32,7 @@ def play_out(page, act):
             break
         act()
     expect(page.locator("#prompt")).to_have_text(re.compile("You win|You lose|A draw|You finish|You share"))
-    expect(page.locator("#caption .result")).to_contain_text("place 1")
+    expect(page.locator("#caption .result")).to_contain_text(re.compile("place 1|draw"))
 
 
 @pytest.mark.parametrize("game", ["down-under", "crazy-eights", "openspiel:connect_four", "high-card"])
@@ -84,8 +85,84 @@ def test_a_piece_is_taken_up_put_back_and_moved(page, site):
     page.keyboard.press("Escape")
     page.get_by_role("button", name="e 2: white pawn").click()
     page.get_by_role("button", name="e 4: empty").click()
-    expect(page.locator("#moves")).to_contain_text("human plays e2e4")
+    expect(page.locator("#moves")).to_contain_text("human (white) moves the pawn from e2 to e4")
     page.click("#leave")
+
+
+def start(page, site, game, seat=0):
+    page.goto(f"{site.url}play?game=openspiel:{game}&seat={seat}&against=random")
+    page.click("#start")
+    page.wait_for_selector(CHOICE)
+
+
+@pytest.mark.parametrize(("seat", "corner"), [(0, "h 8: black rook"), (1, "a 1: white rook")])
+def test_the_board_is_turned_for_the_person(page, site, seat, corner):
+    start(page, site, "chess", seat)
+    expect(page.locator(".grid td").nth(56)).to_have_accessible_name(corner)
+    expect(page.locator(".bottom .plate")).to_contain_text("human")
+    page.click("#leave")
+
+
+def test_the_second_click_of_a_double_click_is_no_move(page, site):
+    start(page, site, "kuhn_poker")
+    box = page.locator("#choices button").last.bounding_box()
+    page.mouse.move(box["x"] + 5, box["y"] + 5)
+    page.mouse.down()
+    page.mouse.up()
+    expect(page.locator(".centre .status")).to_have_text("hand 2 of 50")
+    page.locator("#choices button").last.hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    assert page.locator("#choices button").count() == 2
+    assert page.inner_text("#moves").count("human bets") == 1
+    page.click("#leave")
+
+
+def test_an_arrow_goes_to_the_next_column_however_high_it_is_filled(page, site):
+    start(page, site, "connect_four")
+    for _ in range(2):
+        page.get_by_role("button", name=re.compile("^1 row")).click()
+    page.get_by_role("button", name=re.compile("^0 row")).focus()
+    columns = []
+    for _ in range(6):
+        page.keyboard.press("ArrowRight")
+        columns.append(page.get_attribute(":focus", "aria-label")[0])
+    assert columns == list("123456")
+    page.click("#leave")
+
+
+def test_a_person_who_thinks_long_is_warned_and_is_told_when_the_match_is_gone(page, site):
+    def nearly_out_of_time(route):
+        route.fulfill(json=route.fetch().json() | {"seconds_left": 100})
+
+    start(page, site, "tic_tac_toe")
+    expect(page.locator("#idle")).to_be_hidden()
+    page.route("**/api/play/*?frames=*", nearly_out_of_time)
+    expect(page.locator("#idle")).to_be_in_viewport()
+    with page.expect_response(lambda response: (response.request.method, response.status) == ("PUT", 204)):
+        page.click("#stay")
+    page.unroute_all(behavior="wait")
+    site.ask(f"api/play/{page.url.rpartition('/')[2]}", method="DELETE")
+    expect(page.locator("#prompt")).to_have_text("You left this match.")
+    expect(page.locator(f"{CHOICE}, #idle:visible")).to_have_count(0)
+
+
+def test_matches_whose_tabs_were_closed_can_be_gone_back_to_or_ended(page, site):
+    for _ in range(MOST_PER_CLIENT):
+        start(page, site, "tic_tac_toe")
+        page.evaluate("sessionStorage.clear()")
+    page.goto(f"{site.url}play")
+    page.click("#start")
+    expect(page.locator("#problem")).to_contain_text("enough matches")
+    for going in range(MOST_PER_CLIENT, 1, -1):
+        expect(page.locator("#going li")).to_have_count(going)
+        page.get_by_role("button", name="End it").first.click()
+    expect(page.locator("#going li")).to_have_count(1)
+    page.get_by_role("link", name="tic_tac_toe against random").click()
+    page.wait_for_selector(CHOICE)
+    page.click("#leave")
+    expect(page.locator("#start")).to_be_enabled()
+    expect(page.locator("#going")).to_be_hidden()
 
 
 def test_play_from_here_begins_at_the_position_on_show(page, site, find_match):
@@ -93,6 +170,7 @@ def test_play_from_here_begins_at_the_position_on_show(page, site, find_match):
     page.goto(f"{site.url}matches/{match.id}#move=3")
     total, hand = page.inner_text(".dial"), page.locator(".to-move .corner").all_inner_texts()
     page.get_by_role("link", name="Play from here").click()
+    expect(page.locator("#missing")).to_contain_text("Not on offer at this table")
     page.click("#start")
     page.wait_for_selector(CHOICE)
     assert (page.inner_text(".dial"), page.locator(".bottom .corner").all_inner_texts()) == (total, hand)
@@ -112,6 +190,9 @@ def test_an_author_plays_a_bot_on_disk_and_each_match_has_its_latest_edit(page, 
             with page.expect_navigation():
                 page.click("#again")
             play_out(page, lambda: page.locator(CHOICE).first.click())
+            expect(page.locator("#prompt")).to_have_text("You win by forfeit.")
+            expect(page.locator("#forfeits")).to_contain_text("ZeroDivisionError")
+            expect(page.locator("#forfeits pre")).to_be_in_viewport(ratio=1)
             page.click("#review")
             expect(page.locator("main")).to_contain_text("ZeroDivisionError")
         finally:

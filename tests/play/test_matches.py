@@ -11,7 +11,8 @@ import pytest
 from arena.match.retell import steps_of
 from arena.play import live
 from arena.play.lobby import MOST_BOTS, MOST_PER_CLIENT, STARTS_A_MINUTE, open_lobby
-from arena.play.seating import Wish
+from arena.play.seating import AtHome, Wish
+from arena.practice.exhibition import find_player
 from arena.publish.site import Site
 from arena.store.home import Home
 from tests.cli_helper import eventually
@@ -166,6 +167,39 @@ def test_an_idle_match_ends(tmp_path, monkeypatch):
         match = lobby.find(lobby.start(Wish(["random"], "down-under"), None, "")).match
         eventually(lambda: not match.is_running)
     assert (match.shown.status, "without a move" in match.shown.problem) == ("stopped", True)
+
+
+def test_at_home_a_match_waits_for_as_long_as_the_person_likes(tmp_path):
+    with open_lobby(tmp_path, "auto", pytest.fail, AtHome()) as lobby:
+        key = lobby.start(Wish(["random"], "down-under", seat=0), None, "")
+        match = lobby.find(key).match
+        eventually(lambda: match.shown.status == "turn")
+        match.active_at -= 24 * 3600
+        assert lobby.find(key).match.seconds_left is None
+
+
+def test_a_person_who_is_still_thinking_gets_the_whole_time_again(tmp_path):
+    with open_lobby(tmp_path, "auto", pytest.fail) as lobby:
+        match = lobby.find(lobby.start(Wish(["random"], "down-under", seat=0), None, "")).match
+        eventually(lambda: match.shown.status == "turn")
+        match.active_at -= 300
+        assert match.seconds_left <= 300
+        match.stay()
+        assert match.seconds_left > 300
+
+
+def test_a_bots_error_is_told_at_once_while_the_others_play_on(tmp_path):
+    (tmp_path / "mine.py").write_text(BOT.replace('message["legal"][0]', "1 / 0"))
+    with Home(tmp_path / "home") as home:
+        bot = find_player(home, str(tmp_path / "mine.py"))
+    with open_lobby(tmp_path / "home", "auto", pytest.fail, AtHome(lambda: [bot])) as lobby:
+        match = lobby.find(lobby.start(Wish(["disk:mine", "random"], "down-under", seat=2), None, "")).match
+        eventually(lambda: match.shown.status == "turn")
+        (error,) = match.forfeits
+    assert (error.headline, error.details.splitlines()[-1]) == (
+        "mine forfeits: crash",
+        "ZeroDivisionError: division by zero",
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,17 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import Any
+from importlib import import_module
+from typing import Any, cast
 
 import pyspiel
 
 from arena.base.errors import BadInput
-from arena.games.game import OPENING_MOVES, Event, Game, Move, Option, Rules, opening_option
+from arena.games.game import OPENING_MOVES, Event, Game, Option, Rules, Scene, View, opening_option
 from arena.games.narration import rules_markdown
-from arena.games.openspiel.drawing import draw
-from arena.games.openspiel.offered import OFFERED, STATED, why_unfit
+from arena.games.openspiel.offered import FINISHED, OFFERED, STATED, why_unfit
 from arena.games.openspiel.rulings import RULINGS
 from arena.games.openspiel.state import Setup, SpielState
+from arena.games.picture import Picture, SeatPicture
 
 _HANDS = Option(
     "hands", 50, "how many hands a match has; it is placed by the sum of their payoffs", maximum=1000
@@ -23,9 +24,13 @@ _HANDS = Option(
 _CORRECTED = 100
 """The revision of a corrected game is this many times that of OpenSpiel, plus the number of its ruling."""
 
-_ABOUT = """
+_SOURCES = "https://github.com/google-deepmind/open_spiel/tree/master/open_spiel/games"
+_RAW = """
 
-It is played by the rules of `{name}` in OpenSpiel, https://github.com/google-deepmind/open_spiel.
+This game is raw. Its matches are refereed and ranked as any game's are, but its moves and positions
+are OpenSpiel's own text, and the arena has no rules or picture of its own for it.
+[OpenSpiel's source]({link}) has its rules.
+
 A view has `player`, which is OpenSpiel's number for the seat, and {texts}.
 `legal` has the allowed moves in the order of OpenSpiel's `legal_actions()`.
 """
@@ -46,12 +51,12 @@ def _game(full_name: str, name: str, *, is_corrected: bool) -> Game:
     options = offer.options + ((_HANDS,) if offer.is_repeated else ())
     is_open = not (_is_simultaneous(facts) or _has_hidden_information(facts))
     conceal = partial(_conceal, is_open or offer.has_open_moves, not _has_hidden_information(facts))
-    game = Game(
+    finished = import_module(f"{__package__}.finished.{name}") if name in FINISHED else None
+    state = finished.STATE if finished else SpielState
+    raw = Game(
         name=full_name,
         summary=offer.summary,
-        start=lambda deal, seats, rules: SpielState(
-            _setup(name, seats, (*rules.items(),), is_corrected), deal
-        ),
+        start=lambda deal, seats, rules: state(_setup(name, seats, (*rules.items(),), is_corrected), deal),
         conceal=Game.conceal if is_open else conceal,
         options=options + (() if has_chance else (opening_option(offer.opening),)),
         min_seats=offer.seats[0],
@@ -66,15 +71,21 @@ def _game(full_name: str, name: str, *, is_corrected: bool) -> Game:
         why_unfit=partial(why_unfit, name),
         narrate=_narrate,
         narrate_view=lambda view: f"you are OpenSpiel's player {view['player']}",
-        draw=partial(draw, name, _has_hidden_information(facts)),
+        draw=partial(_draw, _has_hidden_information(facts)),
     )
+    return cast(Game, finished.finish(raw)) if finished else replace(raw, rules_text=_raw_rules(raw, name))
+
+
+def _raw_rules(game: Game, name: str) -> str:
+    facts = _facts(name)
     texts = {
         "`observation`": facts.provides_observation_string,
         "`information_state`": facts.provides_information_state_string,
     }
-    about = _ABOUT.format(name=name, texts=" and ".join(key for key in texts if texts[key]))
+    folder = "matrix_games" if name.startswith("matrix_") else name
+    about = _RAW.format(link=f"{_SOURCES}/{folder}", texts=" and ".join(key for key in texts if texts[key]))
     ruling = f"\n\n{STATED[name]}" if name in STATED else ""
-    return replace(game, rules_text=rules_markdown(game) + ruling + about)
+    return rules_markdown(game) + ruling + about
 
 
 def revision_of(version: str) -> int:
@@ -129,23 +140,14 @@ def _setup(name: str, seats: int, rules: tuple[tuple[str, Any], ...], is_correct
     return Setup(
         game=game,
         seats=seats,
+        rules=dict(rules),
         hands=dict(rules).get(_HANDS.name, 0),
         is_simultaneous=_is_simultaneous(facts),
         has_hidden_information=_has_hidden_information(facts),
         has_observation=facts.provides_observation_string,
         has_information_state=facts.provides_information_state_string,
-        moves_of=_uci_moves if name == "chess" else _moves,
         ruling=RULINGS[name] if is_corrected else None,
     )
-
-
-def _moves(state: Any, player: int) -> dict[Move, int]:
-    return {state.action_to_string(player, action): action for action in state.legal_actions(player)}
-
-
-def _uci_moves(state: Any, player: int) -> dict[Move, int]:
-    board = state.board()
-    return {pyspiel.chess.action_to_move(action, board).to_lan(): action for action in state.legal_actions()}
 
 
 def _conceal(moves_are_open: bool, chance_is_open: bool, events: Sequence[Event], seat: int) -> list[Event]:
@@ -177,3 +179,23 @@ def _narrate(event: Event, names: Sequence[str]) -> str | None:
         case "observation":
             return ""
     return None
+
+
+def _draw(has_hidden_information: bool, scene: Scene) -> Picture:
+    seats = [
+        SeatPicture(
+            text=f"{view['payoffs'][seat]:+zg}" if "payoffs" in view else f"player {view['player']}",
+            sees=_text(view) if has_hidden_information else "",
+        )
+        for seat, view in enumerate(scene.views)
+    ]
+    first = scene.views[0]
+    status = f"hand {first['hand_number']} of {scene.rules['hands']}" if "hand_number" in first else ""
+    return Picture(seats=seats, text="" if has_hidden_information else _text(first), status=status)
+
+
+def _text(view: View) -> str:
+    """Return the observation where it draws a board, or else the fuller information state."""
+    observation = view.get("observation", "")
+    is_enough = "\n" in observation or "hand_number" not in view
+    return str((is_enough and observation) or view.get("information_state") or observation).strip("\n")

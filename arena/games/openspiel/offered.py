@@ -28,6 +28,21 @@ class Offer(NamedTuple):
     """In a game with hidden information, whether every seat sees every move all the same."""
 
 
+FINISHED = (
+    "tic_tac_toe",
+    "connect_four",
+    "othello",
+    "gomoku",
+    "hex",
+    "checkers",
+    "breakthrough",
+    "chess",
+    "go",
+    "kuhn_poker",
+    "leduc_poker",
+)
+"""Each has a module in `finished/`. The other games are raw: they have only OpenSpiel's own text."""
+
 OFFERED = {
     # Every seat sees everything.
     "amazons": Offer(
@@ -271,16 +286,9 @@ _ONLY_THE_WINNER = "At more than two seats, all but the winner tie."
 STATED = {
     "antichess": f"A side with no move wins. {_AUTOMATIC_DRAWS}",
     "backgammon": "A match is one game, with no doubling cube, and a gammon counts as any win.",
-    "checkers": "These are the English rules. Forty moves in a row without a capture, twenty each, are a "
-    "draw.",
-    "chess": f"{_AUTOMATIC_DRAWS} So does too little material to mate.",
     "chinese_checkers": "All ten pegs must arrive, so a side that leaves a peg at home can hold a draw.",
     "crazyhouse": _AUTOMATIC_DRAWS,
     "gin_rummy": "A match is one hand, and whoever scores in it wins. A hand that nobody ends is a draw.",
-    "go": "A move that brings back an earlier board is forbidden. The score is by area, and every stone on "
-    "the board counts as alive, so capture the dead ones before you pass. After twice as many moves as the "
-    "board has points, it is scored as it stands.",
-    "gomoku": "A longer row counts too, and no move is forbidden.",
     "goofspiel": f"A point card is thrown away if the highest bids tie. {_ONLY_THE_WINNER}",
     "hive": "It is a draw after 500 moves, or if the hive grows wider than 17 tiles.",
     "kriegspiel": "The third repetition of a position, and 25 moves each without progress, draw at once.",
@@ -303,7 +311,7 @@ STATED = {
     "xiangqi": "A check that brings about a position for the third time is forbidden. A perpetual chase is "
     "not. After 500 moves it is a draw.",
 }
-"""By game, the rulings that a person who knows the game may not expect. `arena rules` states them."""
+"""By raw game, the rulings that a person who knows the game may not expect. `arena rules` states them."""
 
 
 def why_unfit(name: str, seats: int, rules: Rules) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy, deepcopy
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from arena.games.game import Event, Move, View, illegal, places_by
+from arena.games.game import Event, Move, Rules, View, illegal, places_by
 from arena.games.keys import fraction
 from arena.games.openspiel.rulings import Ruling
 
@@ -17,14 +17,13 @@ class Setup(NamedTuple):
 
     game: Any
     seats: int
+    rules: Rules
     hands: int
     """How often the game is played in a match. It is 0 for a game that is played once and has no payoffs."""
     is_simultaneous: bool
     has_hidden_information: bool
     has_observation: bool
     has_information_state: bool
-    moves_of: Callable[[Any, int], dict[Move, int]]
-    """From a state and a player, the action of each legal move, in OpenSpiel's order."""
     ruling: Callable[[Any], Ruling] | None
     """Makes, from a match's first state, what corrects OpenSpiel's rules in that match."""
 
@@ -44,7 +43,7 @@ class SpielState:
         self._observed = [""] * setup.seats
         self.opening = self._go_on([])
 
-    def __deepcopy__(self, memo: object) -> "SpielState":
+    def __deepcopy__(self, memo: object) -> Self:
         twin = copy(self)
         twin._state, twin._observed = self._state.clone(), self._observed.copy()
         twin._ruling = deepcopy(self._ruling)
@@ -58,6 +57,7 @@ class SpielState:
         if action is None:
             raise illegal(move, self.legal_moves()[:20])
         events: list[Event] = [{"event": "move", "seat": self.to_move, "move": move, "action": action}]
+        self._describe(events[0])
         if not self._setup.is_simultaneous:
             if self._ruling:
                 self._ruling.note(self._state, move, action)
@@ -108,6 +108,14 @@ class SpielState:
             return places_by(self._payoffs)
         return places_by(self._ruling.returns(self._state) if self._ruling else self._state.returns())
 
+    def _moves(self, player: int) -> dict[Move, int]:
+        """Return the action of each legal move, in OpenSpiel's order."""
+        state = self._state
+        return {state.action_to_string(player, action): action for action in state.legal_actions(player)}
+
+    def _describe(self, event: Event) -> None:
+        """Add a game's own keys to the event of a move that is about to be made."""
+
     def _by_seat(self, by_player: Sequence[Any]) -> list[Any]:
         return [by_player[(seat - self._hand) % len(by_player)] for seat in range(len(by_player))]
 
@@ -125,7 +133,7 @@ class SpielState:
             if player != _OVER:
                 player = len(self._chosen) if setup.is_simultaneous else player
                 self.to_move = (player + self._hand) % setup.seats
-                self._actions = setup.moves_of(state, player)
+                self._actions = self._moves(player)
                 if self._ruling:
                     self._actions = self._ruling.allowed(state, self._actions)
                 return events
@@ -154,7 +162,7 @@ class SpielState:
         """Return an event for each seat whose text has changed, so that it misses nothing between turns."""
         events = []
         for seat in range(self._setup.seats):
-            view = self.view(seat)
+            view = SpielState.view(self, seat)
             text = view["information_state" if self._setup.has_information_state else "observation"]
             if text != self._observed[seat]:
                 self._observed[seat] = text

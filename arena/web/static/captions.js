@@ -8,6 +8,7 @@ function frameWords(frame, viewer) {
   if (standIn) standIn.title = "Its bot has forfeited, so the arena makes random moves in this seat.";
   return [
     standIn,
+    frame.is_opening && element("span", "tag", "random opening"),
     frame.seen[viewer] ?? frame.said,
     frame.cause && element("span", "cause", ` ${frame.cause}`),
     isOpen && frame.note && element("span", "note", frame.note),

@@ -24,24 +24,30 @@ const drawFelt = (() => {
     return labelled(element("span", "chips", ...Array.from({ length }, chip)), `chips: ${left}`);
   }
 
+  function drawBadge(places, seat, forfeited) {
+    const place = places[seat];
+    if (!forfeited.length && places.every((other) => other === 1)) return element("span", "badge", "draw");
+    const hasWon = place === 1 && !forfeited.includes(seat);
+    return element("span", hasWon ? "badge won" : "badge", PLACES[place - 1] ?? `#${place}`);
+  }
+
   function drawSeat(match, frame, seat, viewer) {
     const { table } = frame;
-    const { hand, just_drawn: drawn, text, chips, is_out: isOut, sees } = table.seats[seat];
+    const { hand, just_drawn: drawn, text, piece, chips, is_out: isOut, is_face_up: isFaceUp, sees } = table.seats[seat];
     const isOpen = viewer === null || viewer === seat;
-    const cards = hand.map((index) => (isOpen ? card(match.cards[index]) : back()));
+    const cards = hand.map((index) => (isOpen || isFaceUp ? card(match.cards[index]) : back()));
     if (drawn) cards.slice(-drawn).forEach((fresh) => fresh.classList.add("fresh"));
 
     const holdings = [chips && drawChips(chips), text && element("span", "count", text)];
-    const plate = element("div", "plate", element("b", "", match.short_names[seat]), ...holdings);
+    const sample = piece && element("span", "sample", drawPiece(match.pieces[piece - 1]));
+    if (sample) sample.setAttribute("aria-hidden", true);
+    const plate = element("div", "plate", sample || null, element("b", "", match.short_names[seat]), ...holdings);
     plate.title = `Seat ${seat}: ${match.bots[seat]}`;
     if (table.forfeited.includes(seat)) plate.append(element("span", "badge forfeit", "forfeit"));
-    if (frame.result) {
-      const place = match.places[seat];
-      plate.append(element("span", place === 1 ? "badge won" : "badge", PLACES[place - 1] ?? `#${place}`));
-    }
+    if (frame.result) plate.append(drawBadge(match.places, seat, table.forfeited));
 
     const held = (hand.length > 0 || !table.is_board) && element("div", "hand", ...cards);
-    if (held && !isOpen) labelled(held, `hidden cards: ${hand.length}`);
+    if (held && !isOpen && !isFaceUp) labelled(held, `hidden cards: ${hand.length}`);
     const node = element("div", "seat", plate, held, sees && isOpen && element("pre", "", sees));
     node.dataset.seat = seat;
     node.classList.toggle("to-move", table.to_move === seat);
@@ -49,14 +55,14 @@ const drawFelt = (() => {
     return node;
   }
 
-  function drawCentre(match, { pile, stock, dial, status }) {
+  function drawCentre(match, { pile, pile_name: pileName, stock, dial, status }) {
     const figure = (picture, caption) => element("figure", "", picture, element("figcaption", "", caption));
     const gap = () => element("div", "card none");
     const discards = pile.map((index) => card(match.cards[index]));
     return element(
       "div", "centre",
       stock !== null && figure(element("div", "stock", stock ? back() : gap()), `stock ${stock}`),
-      figure(element("div", "pile", ...(pile.length ? discards : [gap()])), "pile"),
+      pileName && figure(element("div", "pile", ...(pile.length ? discards : [gap()])), pileName),
       dial && figure(element("div", `dial ${dial.look}`, dial.face), dial.caption),
       element("div", "status", status),
     );
@@ -81,7 +87,8 @@ const drawFelt = (() => {
     const seats = match.bots.length;
     // The viewer sits at the bottom, and the others follow clockwise.
     const beside = Math.floor((seats - 1) / 3);
-    let next = (viewer ?? match.seat) + 1;
+    const bottom = viewer ?? match.seat ?? frame.table.grid?.near_seat ?? 0;
+    let next = bottom + 1;
     const side = (name, length) =>
       element("div", `side ${name}`, ...Array.from({ length }, () => drawSeat(match, frame, next++ % seats, viewer)));
     felt.classList.toggle("crowded", seats > 2);
@@ -89,7 +96,7 @@ const drawFelt = (() => {
     felt.classList.toggle("with-board", frame.table.is_board);
     felt.replaceChildren(
       side("left", beside), side("top", seats - 1 - 2 * beside), side("right", beside),
-      (frame.table.is_board ? drawBoard : drawCentre)(match, frame.table), side("bottom", 1),
+      (frame.table.is_board ? drawBoard : drawCentre)(match, frame.table, bottom), side("bottom", 1),
     );
     holdHeight(felt);
 

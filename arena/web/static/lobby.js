@@ -50,11 +50,28 @@
     fill(seat, [new Option(wanted.match ? "the one to move" : "any", ""), ...places], seat.options.length ? seat.value : wanted.seat);
 
     const bots = offers.opponents.filter((bot) => plays(bot, variant.game, size));
+    const missing = (wanted.bots?.split(",") ?? []).filter((name, index) => name && index < size - 1 && !named(bots, index));
+    byId("missing").hidden = !missing.length;
+    byId("missing").textContent = `Not on offer at this table: ${missing.join(", ")}. Choose who plays instead.`;
     const before = chosen();
     others.replaceChildren(...Array.from({ length: size - 1 }, (_, index) => {
       const list = opponentList(bots, before[index], named(bots, index), onDisk[index]?.key, before.at(-1), first?.key, ...USUAL);
       return element("label", "", size > 2 ? `Opponent ${index + 1} ` : "Opponent ", list);
     }));
+  }
+
+  async function listIfGoing(key, title) {
+    const news = await starting.ask(`${root}api/play/${key}`).catch((error) => ({ status: error.status ? "gone" : "waiting" }));
+    if (!["waiting", "turn"].includes(news.status)) return starting.forget(key);
+    const link = Object.assign(element("a", "", title), { href: `${root}play/${key}` });
+    const end = Object.assign(element("button", "", "End it"), { type: "button" });
+    const row = element("li", "", link, key === starting.current() && " (a new match takes its place)", " ", end);
+    end.addEventListener("click", async () => {
+      await starting.leave(root, key);
+      row.remove();
+      say("");
+    });
+    byId("going").querySelector("ul").append(row);
   }
 
   const onDisk = wanted.against ? [] : offers.opponents.filter((bot) => bot.key.startsWith("disk:"));
@@ -76,8 +93,7 @@
     starting.start(byId("start"), root, wish);
   });
   byId("resumed").hidden = !wanted.match;
-  byId("current").hidden = !starting.current();
-  byId("current").querySelector("a").href = `${root}play/${starting.current()}`;
+  for (const [key, title] of Object.entries(starting.going())) listIfGoing(key, title);
   byId("start").disabled = false;
   byId("start").focus();
 })();

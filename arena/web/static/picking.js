@@ -2,9 +2,9 @@
 
 // Lets a person pick one of the legal moves, on the drawn table or among buttons. arena/play/choices.py says
 // which cards or cells make each move.
-function pickMove({ choices, felt, buttons, redraw, say }) {
+// Aborting `listening` withdraws the choices, and gives null.
+function pickMove({ choices, felt, buttons, redraw, say, listening }) {
   return new Promise((resolve) => {
-    const listening = new AbortController();
     // Each move is a path of clicks, and each click may land on any of a few nodes.
     const paths = choices.map((choice) => ({
       choice,
@@ -17,16 +17,18 @@ function pickMove({ choices, felt, buttons, redraw, say }) {
     }
 
     function finish({ move }) {
-      listening.abort();
-      buttons.replaceChildren();
       resolve(move);
+      listening.abort();
     }
+
+    // The second click of a double click is not meant for whatever has appeared under it since the first.
+    const onClick = (node, act) => node.addEventListener("click", (event) => event.detail > 1 || act());
 
     // Lays a real button over a card or a cell, so that the keyboard and screen readers work as everywhere.
     function offer(node, act, isPicked = false) {
       const button = element("button", isPicked ? "pick picked" : "pick");
       button.setAttribute("aria-label", `${node.getAttribute("aria-label")}${isPicked ? ", chosen" : ""}`);
-      button.addEventListener("click", act);
+      onClick(button, act);
       node.removeAttribute("role");
       node.removeAttribute("aria-label");
       for (const child of node.children) child.setAttribute("aria-hidden", true);
@@ -34,13 +36,13 @@ function pickMove({ choices, felt, buttons, redraw, say }) {
       node.append(button);
       // A piece is dropped into a column, wherever that is clicked.
       for (const row of node.closest(".holes")?.rows ?? []) {
-        if (row.cells[node.cellIndex] !== node) row.cells[node.cellIndex]?.addEventListener("click", act);
+        if (row.cells[node.cellIndex] !== node) onClick(row.cells[node.cellIndex], act);
       }
     }
 
     function button(label, act) {
       const made = element("button", "", label);
-      made.addEventListener("click", act);
+      onClick(made, act);
       return made;
     }
 
@@ -73,7 +75,8 @@ function pickMove({ choices, felt, buttons, redraw, say }) {
     function step([right, down]) {
       const middle = (node) => {
         const { x, y, width, height } = node.getBoundingClientRect();
-        return [x + width / 2, y + height / 2];
+        // A column is one choice, however high it is filled.
+        return [x + width / 2, node.closest(".holes") ? 0 : y + height / 2];
       };
       const all = [...(felt?.querySelectorAll(".pick") ?? []), ...buttons.children];
       if (!all.includes(document.activeElement)) return false;
@@ -90,9 +93,14 @@ function pickMove({ choices, felt, buttons, redraw, say }) {
     const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
     document.addEventListener("keydown", (event) => {
       if (event.altKey || event.ctrlKey || event.metaKey) return;
-      if (event.key === "Escape") show([]);
+      if (event.repeat && event.key === "Enter") event.preventDefault();
+      else if (event.key === "Escape") show([]);
       else if (Object.hasOwn(ARROWS, event.key) && step(ARROWS[event.key])) event.preventDefault();
     }, { signal: listening.signal });
+    listening.signal.addEventListener("abort", () => {
+      buttons.replaceChildren();
+      resolve(null);
+    });
     show([]);
   });
 }

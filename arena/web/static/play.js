@@ -9,8 +9,11 @@
   const address = `${root}api/play/${key}`;
   const FRAME_MS = 800;
   const OWN_MOVE_MS = 450;
+  const ROUND_END_MS = 1800;
   const HURRIED_MS = 250;
   const RETRY_MS = 2000;
+  const LOOK_MS = 15000;
+  const WARNING_SECONDS = 120;
   const match = { frames: [], seat };
   let at = -1;
   let shownUntil = 0;
@@ -58,27 +61,59 @@
       say("The others play…");
       await sleep(shownUntil - performance.now());
       show(at + 1, true);
-      const frame = match.frames[at];
-      const isOut = frame.table?.seats[seat].is_out;
-      shownUntil = performance.now() + (isOut ? HURRIED_MS : at === news.seen ? OWN_MOVE_MS : FRAME_MS);
+      shownUntil = performance.now() + timeOnShow(match.frames[at], at === news.seen);
     }
     return news;
   }
 
-  async function takeTurn({ choices, view }) {
+  function timeOnShow({ table }, isOwnMove) {
+    if (table?.seats[seat].is_out) return HURRIED_MS;
+    if (table?.to_move === null) return ROUND_END_MS;
+    return isOwnMove ? OWN_MOVE_MS : FRAME_MS;
+  }
+
+  function showForfeits(forfeits) {
+    const panel = byId("forfeits");
+    for (const { headline, details } of forfeits.slice(panel.children.length)) {
+      const error = details && element("pre", "output", details);
+      panel.append(element("div", "", element("b", "bad", headline), error));
+      // A traceback says most in its last line.
+      if (error) error.scrollTop = error.scrollHeight;
+    }
+  }
+
+  // While the person thinks, the match may near its time limit, or be played or ended from another tab.
+  async function watchTurn(news, listening) {
+    const frames = match.frames.length;
+    while (!listening.signal.aborted) {
+      const hasMoved = news?.replay && news.start + news.replay.frames.length !== frames;
+      if (news?.status !== "turn" || hasMoved) return listening.abort();
+      byId("idle").hidden = (news.seconds_left ?? Infinity) > WARNING_SECONDS;
+      await sleep(LOOK_MS);
+      if (!listening.signal.aborted) news = await ask(`${address}?frames=${frames}`).catch(() => null);
+    }
+  }
+
+  async function takeTurn(news) {
+    const { choices, view } = news;
     Object.assign(byId("view"), { textContent: view, hidden: !view });
     // Drawing the table again would cut short the card that is still on its way.
     await Promise.allSettled((felt?.getAnimations({ subtree: true }) ?? []).map((each) => each.finished));
-    const move = await pickMove({ choices, felt, buttons: byId("choices"), redraw: () => draw(false), say });
+    const listening = new AbortController();
+    const picked = pickMove({ choices, felt, buttons: byId("choices"), redraw: () => draw(false), say, listening });
+    watchTurn(news, listening);
+    const move = await picked;
+    byId("idle").hidden = true;
     draw(false);
     say("The others play…");
     prompt.focus({ preventScroll: true });
     shownUntil = 0;
     // Another tab may have moved first. The next news shows that.
-    await ask(address, { method: "POST", body: { frames: match.frames.length, move } }).catch(() => null);
+    if (move !== null) await ask(address, { method: "POST", body: { frames: match.frames.length, move } }).catch(() => null);
   }
 
-  function outcome() {
+  function outcome({ forfeits }) {
+    if (forfeits.length === match.places.length - 1) return "You win by forfeit.";
     const place = match.places[seat];
     const level = match.places.filter((each) => each === place).length;
     if (level === match.places.length) return "A draw.";
@@ -87,7 +122,7 @@
   }
 
   function end(text, hasReplay) {
-    if (starting.current() === key) sessionStorage.removeItem("arena-match");
+    starting.forget(key);
     const [headline, ...details] = text.split("\n");
     say(headline);
     byId("problem").textContent = "";
@@ -103,9 +138,16 @@
     location.assign(event.target.href);
   });
 
+  byId("stay").addEventListener("click", async () => {
+    await ask(address, { method: "PUT" }).catch(() => null);
+    byId("idle").hidden = true;
+  });
+
+  let news;
   try {
     for (;;) {
-      const news = await catchUp();
+      news = await catchUp();
+      showForfeits(news.forfeits);
       if (news.status === "turn") await takeTurn(news);
       if (news.status === "stopped") return end(news.problem, false);
       if (news.status === "over") break;
@@ -115,5 +157,5 @@
     return end(error.message, false);
   }
   show(at, false);
-  end(outcome(), true);
+  end(outcome(news), true);
 })();

@@ -3,7 +3,7 @@
 // The replay's controls: which frame is shown, through whose eyes, and the address that leads back to it.
 (() => {
   const byId = (id) => document.getElementById(id);
-  const match = { ...JSON.parse(byId("match").textContent), seat: Number(byId("viewer").dataset.bottom) };
+  const match = { ...JSON.parse(byId("match").textContent), seat: JSON.parse(byId("viewer").dataset.bottom) };
   const { frames } = match;
   const last = frames.length - 1;
   const [felt, list, scrub, eyes, speed, resume] = ["felt", "moves", "scrub", "eyes", "speed", "resume"].map(byId);

@@ -4,6 +4,15 @@
 const starting = (() => {
   const current = () => sessionStorage.getItem("arena-match");
 
+  // The matches that this browser has going, with a title for each key. They outlive their tabs.
+  const going = () => JSON.parse(localStorage.getItem("arena-matches") ?? "{}");
+  const remember = (key, title) => localStorage.setItem("arena-matches", JSON.stringify({ ...going(), [key]: title }));
+
+  function forget(key) {
+    remember(key, undefined);
+    if (key === current()) sessionStorage.removeItem("arena-match");
+  }
+
   // Returns the server's answer, or throws an error whose message is for the person.
   async function ask(address, { method = "GET", body, headers = {} } = {}) {
     const options = { method, body: JSON.stringify(body), headers: { ...headers, "Content-Type": "application/json" } };
@@ -16,15 +25,16 @@ const starting = (() => {
 
   async function leave(root, key) {
     await ask(`${root}api/play/${key}`, { method: "DELETE" }).catch(() => null);
-    if (key === current()) sessionStorage.removeItem("arena-match");
+    forget(key);
   }
 
   async function start(button, root, wish) {
     button.disabled = true;
     try {
       const address = `${root}api/play?replaces=${current() ?? ""}`;
-      const { key } = await ask(address, { method: "POST", body: wish, headers: token.headers() });
+      const { key, title } = await ask(address, { method: "POST", body: wish, headers: token.headers() });
       sessionStorage.setItem("arena-match", key);
+      remember(key, title);
       location.assign(`${root}play/${key}`);
     } catch ({ message }) {
       document.getElementById("problem").textContent = message;
@@ -34,5 +44,5 @@ const starting = (() => {
 
   const again = document.getElementById("again");
   again?.addEventListener("click", () => start(again, again.dataset.root, JSON.parse(again.dataset.wish)));
-  return { ask, current, leave, start };
+  return { ask, current, forget, going, leave, start };
 })();
