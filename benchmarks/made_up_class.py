@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-from arena.bots.starters import copy_kit
+from arena.bots.starters import card_kit, copy_kit, strategy_of
 
 # Each idea in Python, in two wordings, and in JavaScript. M is a move, H the hand, and K a number from 0 to
 # 3.
@@ -157,6 +157,7 @@ def write(student: Student, folder: Path) -> None:
 
 def write_kit(language: str, folder: Path, mark: int) -> None:
     """Write a starter kit that differs from every other only by a comment."""
-    strategy = next(name for name in copy_kit(language, folder) if name.lower().startswith("strategy"))
+    copy_kit(card_kit(language), folder)
+    strategy = strategy_of(card_kit(language))
     with (folder / strategy).open("a") as file:
         file.write(f"{'#' if language == 'python' else '//'} number {mark}\n")

@@ -43,6 +43,7 @@ CASES = [
     Case("instant.c", "down-under", 5000, workers=2, arenas=2),
     Case("instant.c", "crazy-eights", 8000),
     Case("instant.c", "openspiel:connect_four", 8000),
+    Case("instant.c", str(HERE / "counting"), 2000),
     Case("instant.py", "down-under", 2000),
     Case("instant.py", "crazy-eights", 3500),
 ]
@@ -117,7 +118,7 @@ def main() -> None:
         rows.append(
             {
                 "bots": case.bot,
-                "game": case.game,
+                "game": Path(case.game).name,
                 "arenas × workers": f"{case.arenas} × {case.workers}",
                 "floor": f"{statistics.median(base for base, _ in measured):,.0f}",
                 "moves/s": f"{statistics.median(timing.moves_a_second for _, timing in measured):,.0f}",

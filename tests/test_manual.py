@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -12,7 +13,8 @@ import pytest
 from arena.tournament.file import read_file
 from tests.bots.packing import zipped
 from tests.classroom.downloads import CLASS, canvas
-from tests.cli_helper import ROOT
+from tests.cli_helper import ROOT, eventually
+from tests.served import BOT, Server
 
 PAGES = [ROOT / "README.md", ROOT / "protocol" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -65,15 +67,23 @@ def test_the_page_on_openspiel(arena):
 
 @pytest.mark.edge
 def test_the_page_on_your_own_game(arena):
-    arena.write("trail/trail.py", *blocks("docs/your-own-game.md", "python"))
-    (project,) = map(tomllib.loads, blocks("docs/your-own-game.md", "toml"))
+    referee, plug_in = blocks("docs/your-own-game.md", "python")
+    manifest, ladder, project = blocks("docs/your-own-game.md", "toml")
+    shutil.copytree(ROOT / "examples" / "tron", arena.folder / "tron")
+    arena.write("guess/referee.py", referee)
+    arena.write("guess/game.toml", manifest)
+    arena.write("trail/trail.py", plug_in)
     # This is what pip would make of the project.
-    ((name, target),) = project["project"]["entry-points"]["arena.games"].items()
+    ((name, target),) = tomllib.loads(project)["project"]["entry-points"]["arena.games"].items()
     arena.write("trail/trail-1.dist-info/entry_points.txt", f"[arena.games]\n{name} = {target}\n")
     arena.write("trail/trail-1.dist-info/METADATA", "Name: trail\nVersion: 1\n")
     arena.env["PYTHONPATH"] = str(arena.folder / "trail")
     assert re.search(r"steps to \[\d, \d\]\n.*\[a\]", run_blocks(arena, "docs/your-own-game.md"), re.DOTALL)
     assert '"label":"wall"' in next(arena.folder.glob("site/matches/*.html")).read_text()
+    with Server(arena.home, "--ladder", arena.write("guessing.toml", ladder), env=arena.env) as server:
+        guesser = BOT.replace('message["legal"][0]', "0")
+        assert server.upload(server.token("Ada"), "zero", guesser).status == 202
+        assert eventually(lambda: server.rows("guessing").get("zero", {}).get("rank")) == 2
 
 
 @pytest.mark.edge

@@ -13,7 +13,8 @@ from arena.base.errors import BadInput
 from arena.base.text import one_line
 from arena.bots.files import is_vacant
 from arena.bots.source_store import SourceStore
-from arena.store import damage
+from arena.referees.shelf import GAMES
+from arena.store import damage, tournaments
 from arena.store.copying import compare, copy_store
 from arena.store.home import Home
 
@@ -38,19 +39,24 @@ def back_up(home: Home, folder: Path) -> Backup:
             # The store comes first: a version's files are in the home before any row names them.
             with home.reading():
                 played, versions = copy_store(home, partial)
+                referees = tournaments.referees(home)
+                versions |= referees
             if earlier:
                 _require_nothing_lost(folder, partial)
             lost = {name for each, name in versions.items() if not _copy_version(home.sources, copies, each)}
+            for extras in (home.path / GAMES / source_hash for source_hash in referees):
+                if extras.is_dir():
+                    shutil.copytree(extras, folder / GAMES / extras.name, dirs_exist_ok=True)
             _mark(home, folder, [*earlier, _digest(partial)])
             for name in ("arena.db-wal", "arena.db-shm"):
                 (folder / name).unlink(missing_ok=True)
             replace_durably(partial, folder / "arena.db")
         finally:
             partial.unlink(missing_ok=True)
-        for stale in (folder / "sources").glob("*"):
+        for stale in [*folder.glob("sources/*"), *folder.glob(f"{GAMES}/*")]:
             if stale.name not in versions:
                 shutil.rmtree(stale, ignore_errors=True)
-    return Backup(played, len(versions), sorted(lost))
+    return Backup(played, len(versions) - len(referees), sorted(lost))
 
 
 def _claim(home: Home, folder: Path) -> list[str]:

@@ -6,6 +6,7 @@ The tallies are made here from the matches alone. Comparing them with the store'
 from collections.abc import Iterator
 from hashlib import sha256
 from itertools import count, product
+from typing import Any
 
 from msgspec import Struct
 
@@ -19,7 +20,6 @@ from arena.base.text import listed, one_line, quoted
 from arena.bots.names import name_key
 from arena.formats import format_named
 from arena.games import Rules
-from arena.games.chance import deal_matters
 from arena.games.game import Scores
 from arena.games.keys import seating
 from arena.match.record import Fault, Note, Record
@@ -27,6 +27,7 @@ from arena.match.retell import WrongRecord, check_record
 from arena.model.parts import FORGOTTEN, Disqualification, Entrant, Forfeits, StoredDivision, Table
 from arena.model.tournament import Tournament, TournamentInfo
 from arena.rating.tally import Placing, Tally, points_of_first
+from arena.referees.moves import as_move
 
 
 class Line(Struct):
@@ -39,7 +40,7 @@ class Line(Struct):
     bots: list[str]
     versions: list[str]
     places: list[int]
-    moves: list[str]
+    moves: list[Any]
     asked: int
     notes: list[Note]
     faults: list[Fault]
@@ -138,8 +139,9 @@ class Ledger:
             raise WrongRecord(
                 f"the seats are swapped: the deal seats {one_line(listed(names))}, in that order"
             )
+        moves = [as_move(move) for move in line.moves]
         record = Record(
-            line.moves, line.places, line.asked, faults=line.faults, scores=line.scores, reason=line.reason
+            moves, line.places, line.asked, faults=line.faults, scores=line.scores, reason=line.reason
         )
         check_record(terms, deal, record)
 
@@ -150,8 +152,8 @@ class Ledger:
         rotations[line.rotation] = bytes(order), bytes(line.places)
         if line.scores:
             table.open_scores.setdefault(line.deal_number, []).append((order, line.scores))
-        if not deal_matters(terms.game, terms.seats, terms.rules):
-            digest = sha256(repr((order, line.places, line.moves)).encode()).digest()
+        if not terms.deal_matters:
+            digest = sha256(repr((order, line.places, moves)).encode()).digest()
             table.digests.setdefault(line.deal_number, []).append(digest)
         if len(rotations) == terms.seats:
             table.distinct.update(table.digests.pop(line.deal_number, ()))

@@ -1,7 +1,7 @@
 """Checking an audit file with nothing but the rules."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,15 +12,19 @@ from arena.audit.file import AUDIT_FORMAT, Header, audit_lines
 from arena.audit.ledger import Ledger, Line
 from arena.audit.old_formats import upgraded
 from arena.base.errors import BadInput, CheckFailed
-from arena.base.text import one_line
+from arena.base.text import listed, one_line
 from arena.boards.rated import tournament_boards
+from arena.games import Game
+from arena.match.record import Division
 from arena.match.retell import WrongRecord
 from arena.model.tournament import Tournament, TournamentInfo
+from arena.referees.game import ProgramGame
 from arena.store.damage import Damaged
 from arena.store.home import Home
 from arena.store.loading import load
 
-LINE_LIMIT = 64 * 1024 * 1024
+LINE_LIMIT = 1024**3
+"""It leaves room for a match in which sixteen seats make the largest moves that are allowed."""
 
 T = TypeVar("T")
 
@@ -29,7 +33,7 @@ class _Version(Struct):
     format: int
 
 
-def verify_file(path: Path) -> Tournament:
+def verify_file(path: Path, games: Sequence[Game] = ()) -> Tournament:
     """Verify an audit file, and return its tournament.
 
     Raises CheckFailed at the first wrong match, and BadInput if the file is not an audit file.
@@ -37,15 +41,15 @@ def verify_file(path: Path) -> Tournament:
     with path.open("rb") as file:
         encoding = json.detect_encoding(file.read(4))
     with path.open(encoding=encoding, errors="replace") as text:
-        return verify_lines(iter(lambda: text.readline(LINE_LIMIT), ""), one_line(str(path)))
+        return verify_lines(iter(lambda: text.readline(LINE_LIMIT), ""), one_line(str(path)), games)
 
 
-def verify_stored(home: Home, stored: TournamentInfo) -> Tournament:
+def verify_stored(home: Home, stored: TournamentInfo, games: Sequence[Game] = ()) -> Tournament:
     """Check a tournament in the store, open or closed, and that its stored boards follow from its matches."""
     try:
         with home.reading():
             tournament = load(home, stored)
-            verified = verify_lines(audit_lines(home, tournament), tournament.name)
+            verified = verify_lines(audit_lines(home, tournament), tournament.name, games)
     except Damaged as error:
         raise CheckFailed(f"{stored.name}: {error}") from error
     for ours, theirs in zip(tournament_boards(verified), tournament_boards(tournament), strict=True):
@@ -56,9 +60,12 @@ def verify_stored(home: Home, stored: TournamentInfo) -> Tournament:
     return verified
 
 
-def verify_lines(lines: Iterable[str], shown_as: str) -> Tournament:
+def verify_lines(lines: Iterable[str], shown_as: str, games: Sequence[Game] = ()) -> Tournament:
+    """Verify the lines of an audit file. Each of `games` must be one that it was played with."""
     numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     header = _header(next(numbered, (1, ""))[1], shown_as)
+    for game in games:
+        _require_played(game, [division.terms for division in header.divisions], shown_as)
     try:
         ledger = Ledger(header)
     except WrongRecord as error:
@@ -81,9 +88,21 @@ def verify_lines(lines: Iterable[str], shown_as: str) -> Tournament:
         raise CheckFailed(f"{shown_as}, header: {error}.") from None
 
 
+def _require_played(game: Game, divisions: Sequence[Division], shown_as: str) -> None:
+    played = [f"{terms.game} {terms.referee.hash}" if terms.referee else terms.game for terms in divisions]
+    given = game.referee.hash if isinstance(game, ProgramGame) else game.name
+    if given not in (terms.referee.hash if terms.referee else terms.game for terms in divisions):
+        raise CheckFailed(
+            one_line(
+                f"{shown_as} was played with {listed(dict.fromkeys(played))}, and --game gives {given}. "
+            )
+            + "Ask the organiser for the folder as it was then."
+        )
+
+
 def _decode(text: str, shape: type[T]) -> T:
     if len(text) >= LINE_LIMIT:
-        raise WrongRecord("the line is longer than 64 MiB")
+        raise WrongRecord("the line is longer than 1 GiB")
     try:
         return msgspec.json.decode(text, type=shape)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Container, Iterable, Iterator
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
-from arena.games import Event, Move, Rules
+from arena.games import Event, Rules
 from arena.games.game import Scores
 from arena.match.retell import choices_of, events_of
 from arena.model.match import Match
 from arena.protocol.wire import FaultKind
+from arena.referees.moves import value_of
 from arena.store import matches
 from arena.store.home import Home
 
@@ -42,7 +43,7 @@ class MatchJson(TypedDict):
     places: list[int]
     scores: Scores | None
     reason: str | None
-    moves: list[Move]
+    moves: list[Any]
     asked: int
     notes: list[NoteJson]
     faults: list[FaultJson]
@@ -64,7 +65,7 @@ def match_json(match: Match, *, events: bool = False) -> MatchJson:
         "places": record.places,
         "scores": record.scores,
         "reason": record.reason,
-        "moves": record.moves,
+        "moves": [*map(value_of, record.moves)] if match.division.referee else record.moves,
         "asked": record.asked,
         "notes": [{"move": note.move, "seat": note.seat, "text": note.text} for note in record.notes],
         "faults": [
@@ -103,6 +104,11 @@ def move_lines(home: Home, found: Iterable[Match], entrants: Container[int] | No
         for move, seat, _, turn, played in choices_of(match.division, match.deal, match.record):
             if entrants is None or match.entrants[seat].id in entrants:
                 who = {"match": match.id, "game": match.division.game, "bot": match.entrants[seat].name}
-                choice = {"index": move, "view": turn["view"], "legal": turn["legal"], "move": played}
+                choice = {
+                    "index": move,
+                    "view": turn["view"],
+                    "legal": turn["legal"],
+                    "move": value_of(played),
+                }
                 after = {"place": match.record.places[seat], "metrics": metrics.get(move, {})}
                 yield to_json({**who, "seat": seat, **choice, **after}) + "\n"

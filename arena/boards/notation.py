@@ -4,19 +4,19 @@ from pathlib import Path
 
 from arena.base.errors import BadInput
 from arena.games import Event, Played
-from arena.match.retell import with_result
+from arena.match.retell import play_again, with_result
 from arena.model.match import Match
+from arena.referees.match import RefereedMatch
 from arena.store import matches
 from arena.store.home import Home
 
 
 def notation_of(home: Home, match: Match) -> str:
     division, game = match.division, match.division.load_game()
+    if division.referee:
+        return _record_of_referee(match)
     if game.notation is None:
-        raise BadInput(
-            f"{game.name} has no file format of its own. Leave out --out to read the match, "
-            f"or get it as JSON from `arena export {match.tournament.name}`."
-        )
+        raise _no_format(match)
     events: list[Event] = []
     record = with_result(
         division, match.deal, match.record, lambda seat, move, new, state: events.extend(new)
@@ -36,6 +36,22 @@ def notation_of(home: Home, match: Match) -> str:
         date=matches.day_of(home, match.id) or match.tournament.created_at[:10],
     )
     return game.notation(played)
+
+
+def _record_of_referee(match: Match) -> str:
+    start = {"watched": True, "record": True, "names": match.names}
+    ended = play_again(match.division, match.deal, match.record, start=start)
+    assert isinstance(ended, RefereedMatch)
+    if ended.position.answer.record is None:
+        raise _no_format(match)
+    return ended.position.answer.record
+
+
+def _no_format(match: Match) -> BadInput:
+    return BadInput(
+        f"{match.division.game} has no file format of its own. Leave out --out to read the match, "
+        f"or get it as JSON from `arena export {match.tournament.name}`."
+    )
 
 
 def write_new(path: Path, text: str) -> None:

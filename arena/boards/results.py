@@ -134,7 +134,7 @@ def _under_own_names(entrants: list[Entrant]) -> list[Entrant]:
 def house_rules(division: Division) -> list[str]:
     """Return the rules that are not the default, as `--rule` takes them."""
     try:
-        usual = get_game(division.game).rules(division.seats)
+        usual = (division.load_program() or get_game(division.game)).rules(division.seats)
     except ArenaError:
         # The results of a game whose package has been removed can still be shown.
         usual = {}
@@ -149,6 +149,7 @@ def _mixed(limits: list[Limits]) -> list[str]:
 
 def _title(terms: Division) -> str:
     revision = [f"revision {terms.revision}"] if terms.revision > 1 else []
+    revision += [terms.referee.label] if terms.referee else []
     return ", ".join([terms.game, f"{terms.seats} seats", *house_rules(terms), *revision])
 
 

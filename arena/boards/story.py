@@ -16,21 +16,21 @@ from arena.games.narration import (
     position_text,
     split_at_round,
 )
+from arena.games.stepping import Watcher
 from arena.match.record import Division, Fault, Record
 from arena.match.retell import with_result
 from arena.model.match import Match
 
 _LOG_LINES = 12
+_SENT_LIMIT = 8000
 
 
 def explain_fault(fault: Fault) -> list[str]:
     """Return lines that show what was sent, what came back, the end of the log, and the hint."""
     log = printable(fault.log).rstrip().split("\n")[-_LOG_LINES:]
     lines = [f"{fault.kind}: {one_line(fault.message)}"]
-    lines += [
-        f"  sent      {one_line(fault.sent)}",
-        f"  received  {one_line(fault.received[:500]) or '(nothing)'}",
-    ]
+    lines += [f"  sent      {one_line(fault.sent[:_SENT_LIMIT])}"] if fault.sent else []
+    lines.append(f"  received  {one_line(fault.received[:500]) or '(nothing)'}")
     lines += [
         f"  {'log' if number == 0 else '':8}  {line[:500]}" for number, line in enumerate(log) if fault.log
     ]
@@ -154,6 +154,39 @@ class Narrator:
                 self._say(one_line(f"      {name} holds {' '.join(map(str, hand))}"))
 
 
+def narrator_for(
+    division: Division,
+    names: Sequence[str],
+    say: Callable[[str], None],
+    *,
+    viewer: int | None = None,
+    record: Record | None = None,
+) -> Watcher:
+    """Return a watcher that tells the match move by move, or step by step if the game is a program."""
+    if not division.referee:
+        return Narrator(division, names, say, viewer=viewer, record=record)
+    from arena.boards.steps import StepTold
+
+    game = division.load_game()
+    notes = {note.move: note.text for note in record.notes} if record else {}
+    faults = [fault for fault in record.faults if viewer in (None, fault.seat)] if record else []
+
+    def tell_step(seat: int | None, move: Move | None, events: Sequence[Event], state: State) -> None:
+        told = StepTold(game, state, viewer)
+        step, noted = told.position.step, told.notes(names, notes)
+        caption = told.caption(names) or ("" if step else "the start")
+        details = [
+            line for fault in faults if fault.seat in told.position.forfeits for line in explain_fault(fault)
+        ]
+        details += [f"  {line}" for line in told.text().splitlines()]
+        if caption or details:
+            say(f"{step:4}  {caption}{noted and '  # '}{noted}".rstrip())
+        for line in details:
+            say(f"      {line}".rstrip())
+
+    return tell_step
+
+
 def tell(match: Match, viewer: int | None = None, other_names: Sequence[str] = ()) -> str:
     """Return the match as text, move by move. With `other_names`, the text does not identify the bots."""
     names = other_names or match.names
@@ -169,7 +202,7 @@ def tell(match: Match, viewer: int | None = None, other_names: Sequence[str] = (
             if not other_names
         ),
     ]
-    narrator = Narrator(
+    narrator = narrator_for(
         match.division,
         names,
         lines.append,

@@ -1,5 +1,6 @@
 """Reading a bot's manifest, bot.toml."""
 
+import difflib
 import re
 import shlex
 from pathlib import Path
@@ -11,9 +12,10 @@ from arena.base.errors import BadInput
 from arena.base.settings import Settings, Several, Whole, read_settings
 from arena.base.text import quoted
 from arena.bots.files import ignore_rules
-from arena.bots.names import checked_author, checked_name, tidy_name
+from arena.bots.names import KAGGLE, checked_author, checked_name, game_name_of, tidy_name
 from arena.bots.spelling import with_slashes
-from arena.games.catalogue import installed_name
+from arena.games.catalogue import game_names, installed_name
+from arena.games.openspiel.offered import OFFERED
 from arena.process import folders
 
 # Notepad adds ".txt" without asking.
@@ -84,16 +86,36 @@ def _cached_folder(given: str) -> str:
     return path
 
 
+def _game(given: str) -> str:
+    """Return a game's name. One that is not installed may be a folder's, unless it looks like a slip."""
+    if "/" in given:
+        return game_name_of(Path(given))
+    if given.casefold().startswith(KAGGLE):
+        return given.casefold()
+    is_near = difflib.get_close_matches(given.casefold(), [*game_names(), *OFFERED], cutoff=0.75)
+    try:
+        return installed_name(given)
+    except BadInput as error:
+        if is_near or ":" in given:
+            raise BadInput(f'{error} For a game that is a folder, write "./{tidy_name(given)}".') from None
+    return tidy_name(given)
+
+
+Command = Annotated[tuple[str, ...], PlainValidator(_command)]
+RunCommand = Annotated[tuple[str, ...], PlainValidator(_run_command)]
+Patterns = Several[Annotated[str, AfterValidator(_pattern)]]
+
+
 class Manifest(Settings):
     name: Annotated[str, AfterValidator(_name)] | None = None
     author: Annotated[str, AfterValidator(checked_author)] = ""
     entry: str = Field(default="", max_length=600)
-    run: Annotated[tuple[str, ...], PlainValidator(_run_command)] = ()
-    build: Annotated[tuple[str, ...], PlainValidator(_command)] = ()
-    games: Several[Annotated[str, AfterValidator(installed_name)]] | None = Field(default=None, min_length=1)
+    run: RunCommand = ()
+    build: Command = ()
+    games: Several[Annotated[str, AfterValidator(_game)]] | None = Field(default=None, min_length=1)
     seats: Several[Annotated[Whole, Field(ge=2, le=255)]] | None = Field(default=None, min_length=1)
     cache: Several[Annotated[str, AfterValidator(_cached_folder)]] = Field(default=[], max_length=20)
-    ignore: Several[Annotated[str, AfterValidator(_pattern)]] = Field(default=[], max_length=100)
+    ignore: Patterns = Field(default=[], max_length=100)
 
     belongs_elsewhere: ClassVar = {
         "bot": "Put the keys at the top of the file, without a [header].",

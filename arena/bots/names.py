@@ -1,8 +1,10 @@
 """The names of bots, tournaments and divisions, and of authors."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Container, Iterable, Sequence
+from pathlib import Path
 
 from arena.base.errors import BadInput
 from arena.base.text import quoted
@@ -10,6 +12,8 @@ from arena.base.text import quoted
 BUILT_IN = ("random", "greedy", "careful", "search", "expert", "mcts")
 HUMAN = "human"
 RESERVED = (*BUILT_IN, HUMAN)
+KAGGLE = "kaggle:"
+"""How the names of Kaggle's games and of its own agents begin."""
 NAME_LIMIT = 64
 AUTHOR_LIMIT = 100
 
@@ -53,6 +57,10 @@ def tidy_name(text: str, fallback: str = "bot") -> str:
 def name_with(name: str, args: Sequence[str]) -> str:
     """Return a name that includes the arguments, to tell apart runs of one bot with different arguments."""
     return tidy_name(" ".join([name, *(re.sub(r"(^|=)-(?=\.?\d)", r"\1minus ", word) for word in args)]))
+
+
+def game_name_of(folder: Path) -> str:
+    return tidy_name(os.path.basename(os.path.abspath(folder)), "game")
 
 
 def name_with_version(name: str, version: str) -> str:

@@ -41,6 +41,8 @@ from arena.process.system import is_within, system_paths
 from arena.process.toolchains import MissingProgram, find_toolchain
 
 BUILD_SECONDS = 300
+WRAPPER = ".wrapper"
+"""The folder of a build that holds a copy of its game's wrapper."""
 
 
 class Builder:
@@ -78,7 +80,7 @@ class Builder:
     def job(self, bot: Bot, memory_mb: int, cancel: int | None = None, *, verify: bool = True) -> Job:
         """Build the bot unless it is already built, and return the job that runs it. Raises NotRunnable."""
         run, folder = self.build(bot, cancel, verify=verify).run, self._folder(bot)
-        key = bot.version, memory_mb, folder, run
+        key = f"{bot.built_in}@{bot.version}", memory_mb, folder, run
         if key not in self._jobs:
             try:
                 self._jobs[key] = self._job(bot, (*run, *bot.args), folder, memory_mb)
@@ -101,7 +103,16 @@ class Builder:
     def _files(self, bot: Bot) -> tuple[Path, list[str]]:
         if bot.source_hash not in self._paths:
             self._paths[bot.source_hash] = self.sources.paths(bot.source_hash)
-        return self.sources.folder(bot.source_hash), self._paths[bot.source_hash]
+        return self.sources.folder(bot.source_hash), [*self._paths[bot.source_hash], *self._wrapper(bot)]
+
+    def _wrapper(self, bot: Bot) -> dict[str, Path]:
+        """Return the files of the wrapper that runs the bot, by their paths in its build."""
+        files = self.sources.files(bot.recipe.wrapper) if bot.recipe.wrapper else {}
+        return {
+            WRAPPER + path.removeprefix("wrapper"): place
+            for path, place in files.items()
+            if path.startswith("wrapper/")
+        }
 
     def _folder(self, bot: Bot) -> Path:
         return self._builds / f"{bot.source_hash}-{_short_hash([self._setting(bot), bot.recipe])}"
@@ -114,6 +125,7 @@ class Builder:
             raise SetupError(f"{self.root} is inside a folder that bots may read. Choose another --home.")
         if self.sandbox.kind != "bubblewrap":
             job.readable.append(str(fence(folder.parent)))
+        job = job._replace(built_in=bot.built_in)
         return with_preload(job, self._builds) if self.sandbox.kind == "landlock" else job
 
     def _build_afresh(self, bot: Bot, folder: Path, cancel: int | None) -> BuildRecord:
@@ -148,7 +160,7 @@ class Builder:
     def _make_in(
         self, place: Path, kept: Path | None, bot: Bot, recipe: Recipe, cancel: int | None
     ) -> tuple[Built, str]:
-        project = Project(self.sources.files(bot.source_hash))
+        project = Project(self.sources.files(bot.source_hash) | self._wrapper(bot))
         _copy(project, recipe, place)
         if kept:
             caches.restore(kept, place, recipe.cache)

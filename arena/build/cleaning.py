@@ -52,7 +52,7 @@ def remove_versions(root: Path, *, but: Collection[str]) -> None:
 
     Call it inside `builds_at_rest`.
     """
-    for path in [*root.glob("sources/*"), *root.glob("builds/*")]:
+    for path in [*root.glob("sources/*"), *root.glob("builds/*"), *root.glob("games/*")]:
         if _VERSION_OR_SCRAP.match(path.name) and path.name[:64] not in but:
             folders.remove(path)
 

@@ -27,6 +27,7 @@ from arena.model.tournament import Tournament
 from arena.process.capacity import core_count, how_many_fit
 from arena.process.clock import Starved
 from arena.process.program import Stage
+from arena.referees.moves import Unlisted
 from arena.store import answers as stored_answers
 from arena.store import matches
 from arena.store.home import Home
@@ -78,6 +79,8 @@ class _Script:
         pass
 
     def choose(self, match: SteppedMatch) -> Move:
+        if not match.legal:
+            raise _Enough
         return stand_in_move(self._deal, len(match.moves), match.legal)
 
     def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
@@ -101,7 +104,7 @@ class _Examiner:
         self._bot.finish(match, places)
 
     def choose(self, match: SteppedMatch) -> Move:
-        if len(self.answers) >= self._positions or monotonic() > self._ends_at:
+        if len(self.answers) >= self._positions or monotonic() > self._ends_at or not match.legal:
             raise _Enough
         answer = self._bot.choose(match)
         if len(match.legal) > 1:
@@ -116,7 +119,7 @@ def _ask(builder: Builder, bot: Bot, divisions: Sequence[Division], seed: bytes)
         for index, division in enumerate(divisions):
             if not bot.plays(division.game, division.seats):
                 continue
-            job, forfeits = builder.job(bot, division.limits.memory_mb), 0
+            job, forfeits = builder.job(division.wrapped(bot), division.limits.memory_mb), 0
             with (
                 Stage(builder.sandbox) as stage,
                 seated([job], division, stage) as (player,),
@@ -145,17 +148,14 @@ class _Differs(Exception):
 class _Recorded(_Script):
     """Makes the moves of a stored match."""
 
-    def __init__(self, moves: Sequence[Move]) -> None:
-        self._moves, self._made = moves, 0
+    def __init__(self, moves: list[Move]) -> None:
+        self._moves = moves
 
     def choose(self, match: SteppedMatch) -> Move:
-        return self._moves[len(match.moves)]
-
-    def watch(self, seat: int | None, move: Move | None, *_: object) -> None:
-        if seat is not None:
-            if move != self._moves[self._made]:
-                raise _Differs
-            self._made += 1
+        made = len(match.moves)
+        if made >= len(self._moves) or match.moves != self._moves[:made]:
+            raise _Differs
+        return self._moves[made]
 
 
 def plays_the_same(home: Home, tournament: Tournament, entrant: Entrant, known: Bot) -> bool:
@@ -174,7 +174,7 @@ def plays_the_same(home: Home, tournament: Tournament, entrant: Entrant, known: 
             )
             sound = [match for match in islice(own, _REPLAYED) if not match.record.faults]
             _replay(builder, known, division.terms, entrant, sound)
-    except _Differs:
+    except (_Differs, Unlisted):
         is_same = False
     except (NotRunnable, Starved):
         return False
@@ -188,9 +188,10 @@ def _replay(
     """Put a bot in the entrant's seat of these matches. Raises _Differs at its first move that is another."""
     with (
         Stage(builder.sandbox) as stage,
-        seated([builder.job(bot, division.limits.memory_mb)], division, stage) as (player,),
+        seated([builder.job(division.wrapped(bot), division.limits.memory_mb)], division, stage) as (player,),
     ):
         for match in played:
             script = _Recorded(match.record.moves)
             players: list[Player] = [player if each == entrant else script for each in match.entrants]
-            play_match(division.load_game(), division, match.deal, players, script.watch)
+            if play_match(division.load_game(), division, match.deal, players).moves != match.record.moves:
+                raise _Differs

@@ -81,7 +81,7 @@ def revise_closed_marks(home: Home, given: str, name: str | None) -> str:
     assignment = assignments.find(home, stored.name) if stored else None
     if not (stored and stored.closed_at and assignment and settings.marks):
         return ""
-    plan = plan_without_bots(home, settings.model_copy(update={"name": stored.name}), shown_as)
+    plan = plan_without_bots(home, settings.model_copy(update={"name": stored.name}), shown_as, path.parent)
     # With other dates, this is the next assignment's file, and must not change the marks of the last one.
     if stored.window != plan.window:
         return ""

@@ -80,7 +80,7 @@ def target_of(home: Home, for_file: str | None, options: SubmitOptions | None = 
         zone = zones.find(home, stored.name) or local_zone()
         return Target(stored.name, terms, stored_terms(home, stored.name), zone)
     path = find_file(for_file)
-    plan = plan_without_bots(home, read_file(path), one_line(str(path)))
+    plan = plan_without_bots(home, read_file(path), one_line(str(path)), path.parent)
     require_same_terms(home, plan)
     counting = stored_terms(home, plan.name)._replace(window=plan.window)
     divisions = [division.terms for division in plan.divisions]

@@ -15,7 +15,10 @@ from arena.boards.rendering import render, void_text
 from arena.cli import completion, options
 from arena.cli.console import note
 from arena.publish.visibility import why_hidden
+from arena.referees import shelf
+from arena.referees.finding import find_games
 from arena.store import tournaments
+from arena.store.home import home_path
 
 
 @click.command()
@@ -44,25 +47,30 @@ def close(tournament: str, out: Path, force: bool) -> None:
 
 @click.command()
 @click.argument("source", metavar="TOURNAMENT|FILE", shell_complete=completion.tournaments)
+@options.games_option("The folder of a game that is a program. Its hash must be the audit's.")
 @options.home_option
-def verify(source: str) -> None:
+def verify(source: str, games: tuple[str, ...]) -> None:
     """Check every match of an audit file or a stored tournament. The exit code is 1 if one is wrong.
 
     \b
     Example:
       arena verify spring.audit.jsonl
     """
-    lines = []
+    lines, given = [], find_games(games)
     if os.path.isfile(source):
-        verified = verify_file(Path(source))
+        # A game that is not given may be in the home.
+        shelf.look_in(home_path(click.get_current_context().meta.get("arena.home")))
+        verified = verify_file(Path(source), given)
         with open(source, "rb") as file:
             lines.append(f"SHA-256 of the file: {file_digest(file, 'sha256').hexdigest()}")
     else:
         with options.open_home(create=False) as home:
             if not tournaments.find(home, source) and ("/" in source or "." in source):
                 raise BadInput(f"there is no file or tournament {quoted(source)}. Check the path.")
-            verified = verify_stored(home, tournaments.get(home, source))
+            verified = verify_stored(home, tournaments.get(home, source), given)
     lines.append(f"Seed commitment: {verified.commitment}")
+    referees = {division.terms.referee: division.terms.game for division in verified.divisions}
+    lines += [one_line(f"Hash of {name}: {referee.hash}") for referee, name in referees.items() if referee]
     lines.append(
         f"{one_line(verified.name)}: {counted(verified.played, 'match')} verified "
         "against the seed and the rules."

@@ -2,25 +2,33 @@
 
 import json
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
 from arena.base.columns import table
 from arena.base.errors import BadInput, MissingToolchain, SetupError
-from arena.base.text import listed, one_line, some_of
-from arena.bots.starters import KITS, copy_kit
+from arena.base.text import listed, one_line, printable, some_of
+from arena.bots.starters import KITS, card_kit, copy_kit, strategy_of
 from arena.cli import completion, options
 from arena.cli.console import Console, note
 from arena.games import game_names, get_game
-from arena.games.narration import rules_markdown, seats_text
+from arena.games.catalogue import BUILT_IN
+from arena.games.game import seats_text
+from arena.games.narration import rules_markdown
 from arena.games.openspiel import PREFIX
 from arena.games.openspiel.offered import OFFERED
 from arena.process.languages import LANGUAGES
 from arena.process.toolchains import is_installed
+from arena.referees.finding import find_game, is_game
+from arena.referees.game import ProgramGame
+from arena.referees.kits import kit_for, kit_languages
 from arena.store.roster import has_strangers
 from arena.submissions.check import check_bot, trial_divisions
 from arena.submissions.findings import findings_text
+from arena.submissions.game_check import check_program_game, game_findings_text
 from arena.submissions.lookup import every_submitted
 from arena.submissions.submission import bot_to_check
 from arena.tournament.file import read_limits
@@ -29,20 +37,40 @@ from arena.workers.pools import RunOptions, open_builder
 
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path))
-@click.option("--lang", "language", type=options.choice(KITS), default="python", show_default=True)
+@click.option(
+    "--lang",
+    "language",
+    metavar="LANGUAGE",
+    shell_complete=lambda context, parameter, begun: [name for name in KITS if name.startswith(begun)],
+    help=f"{listed(KITS, 'or')}, or that of a game's own kit.  [default: python]",
+)
+@click.option("--game", metavar="GAME", shell_complete=completion.games, help="[default: both card games]")
 @options.home_option
-def new(folder: Path, language: str) -> None:
+def new(folder: Path, language: str | None, game: str | None) -> None:
     """Make a working starter bot in FOLDER.
 
     \b
-    Example:
+    Examples:
       arena new mine --lang rust
+      arena new mine --game ./tron
     """
-    strategy = next(name for name in copy_kit(language, folder) if name.lower().startswith("strategy"))
+    found = find_game(game or BUILT_IN[0].name)
+    languages = kit_languages(found)
+    language = next(
+        (name for name in languages if name.casefold() == (language or name).casefold()), language
+    )
+    assert language is not None
+    kit = kit_for(found, language) if game or language not in KITS else card_kit(language)
+    copy_kit(kit, folder)
     path = one_line(shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}"))
-    click.echo(f"Made a {language} bot. Its strategy is in {one_line(str(folder / strategy))}. Next:")
-    click.echo(f"  arena check {path}\n  arena run --bot {path} --bot greedy --bot random")
-    if not is_installed(language):
+    strategy = f" Its strategy is in {one_line(str(folder / strategy_of(kit)))}." if strategy_of(kit) else ""
+    click.echo(f"Made a {language} bot.{strategy} Next:")
+    if game is None:
+        click.echo(f"  arena check {path}\n  arena run --bot {path} --bot greedy --bot random")
+    else:
+        named = one_line(shlex.quote(game))
+        click.echo(f"  arena rules {named}\n  arena check {path} --game {named}")
+    if language in LANGUAGES and not is_installed(language):
         note(f"This machine has no complete {language} toolchain yet. {LANGUAGES[language].way_to_install}.")
 
 
@@ -69,15 +97,57 @@ def check(
 ) -> None:
     """Build a bot, play short matches, and explain every fault. The exit code is 1 if there is one.
 
+    Given a game's folder, test that game.
+
     \b
-    Example:
+    Examples:
       arena check ./mine
+      arena check ./tron
     """
     if not (bots or everyone):
         raise BadInput("name a bot to check, such as `arena check ./mine`, or use --all.")
-    divisions = trial_divisions(
-        games, seats=seats, rules=options.read_rules(rules), limits=read_limits(limits)
-    )
+    terms = _Terms(seats, options.read_rules(rules), read_limits(limits), seed or "check")
+    run_options = RunOptions(sandbox, build_network)
+    folders = [given for given in bots if is_game(given)]
+    if folders and (len(bots) > 1 or games or everyone):
+        raise BadInput(
+            f"{folders[0]} is a game. Check it by itself, or name it with --game to check a bot in it."
+        )
+    if folders:
+        passed = _check_game(folders[0], terms, run_options)
+    else:
+        passed = _check_bots(bots, everyone, games, terms, run_options, times=times)
+    click.get_current_context().exit(0 if passed else 1)
+
+
+class _Terms(NamedTuple):
+    seats: int | None
+    rules: dict[str, str]
+    limits: dict[str, int]
+    seed: str
+
+
+def _check_game(given: str, terms: _Terms, run_options: RunOptions) -> bool:
+    with options.open_home() as home:
+        game = find_game(given)
+        assert isinstance(game, ProgramGame)
+        builder = open_builder(home, run_options, Console(), strangers=False)
+        findings = check_program_game(home, builder, game, **terms._asdict())
+    click.echo(game_findings_text(findings))
+    note(f"Stored as {findings.stored_as}.")
+    return not findings.faults
+
+
+def _check_bots(
+    bots: Sequence[str],
+    everyone: bool,
+    games: Sequence[str],
+    terms: _Terms,
+    run_options: RunOptions,
+    *,
+    times: bool,
+) -> bool:
+    divisions = trial_divisions(games, seats=terms.seats, rules=terms.rules, limits=terms.limits)
     passed, resting, unchecked = True, [], []
     with options.open_home() as home:
         found = [bot_to_check(home, bot, note) for bot in bots]
@@ -93,12 +163,10 @@ def check(
             found += playing
         if not (found or resting):
             raise BadInput("no bot is submitted yet. Enter one with `arena submit`.")
-        builder = open_builder(
-            home, RunOptions(sandbox, build_network), Console(), strangers=has_strangers(home, found)
-        )
+        builder = open_builder(home, run_options, Console(), strangers=has_strangers(home, found))
         for number, bot in enumerate(found):
             try:
-                findings = check_bot(home, builder, bot, divisions, seed=seed or "check")
+                findings = check_bot(home, builder, bot, divisions, seed=terms.seed)
             except MissingToolchain as error:
                 unchecked.append(str(error))
                 continue
@@ -110,7 +178,7 @@ def check(
             passed &= findings.passed
     if unchecked:
         raise SetupError("\n".join(unchecked))
-    click.get_current_context().exit(0 if passed else 1)
+    return passed
 
 
 @click.command()
@@ -124,7 +192,7 @@ def rules(game: str | None) -> None:
       arena rules crazy-eights
     """
     if game is not None:
-        click.echo(rules_markdown(get_game(game)))
+        click.echo(printable(rules_markdown(find_game(game))))
         return
     for name in game_names():
         try:

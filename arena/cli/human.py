@@ -7,18 +7,19 @@ import click
 
 from arena.base.errors import BadInput
 from arena.base.text import listed, one_line
-from arena.games import Game, Move
+from arena.games import Move
 from arena.games.game import parts_of
 from arena.games.narration import view_text
 from arena.games.stepping import SteppedMatch
-from arena.match.record import Record
+from arena.match.record import Division, Record
+from arena.referees.moves import unlisted
 
 
 class Human:
     """A human player, who has no clock. Only their view is shown, since the narrator tells the events."""
 
-    def __init__(self, game: Game) -> None:
-        self._game = game
+    def __init__(self, division: Division) -> None:
+        self._division = division
 
     def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
         self._seat = seat
@@ -26,7 +27,12 @@ class Human:
 
     def choose(self, match: SteppedMatch) -> Move:
         legal = match.legal
-        click.echo(one_line(f"      {view_text(self._game, match.state.view(self._seat))}"))
+        if not legal:
+            raise unlisted("a person", self._division.game)
+        # In a program's game, the narrator has shown the view.
+        if not self._division.referee:
+            view = view_text(self._division.load_game(), match.state.view(self._seat))
+            click.echo(one_line(f"      {view}"))
         while True:
             click.echo(one_line(f"Your move ({', '.join(legal)}): "), nl=False)
             line = sys.stdin.readline()

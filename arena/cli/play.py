@@ -10,6 +10,7 @@ from arena.cli import completion, options
 from arena.cli.console import Console, note
 from arena.cli.human import Human
 from arena.cli.watch import check_seat, match_argument, name_seats
+from arena.games.stepping import Watcher
 from arena.model.match import Match
 from arena.practice import exhibition
 from arena.practice.difference import first_difference
@@ -61,10 +62,10 @@ def play(
         raise BadInput(f"--seats is {seats}, and {len(bots)} bots are named. Leave --seats out.")
     division, _ = division_from_flags(game, seats or len(bots), options.read_rules(rules), limits)
 
-    def narrator(names: Sequence[str], seat: int) -> story.Narrator:
-        return story.Narrator(division, names, click.echo, viewer=seat)
+    def narrator(names: Sequence[str], seat: int) -> Watcher:
+        return story.narrator_for(division, names, click.echo, viewer=seat)
 
-    person = exhibition.Person(Human(division.load_game()), narrator)
+    person = exhibition.Person(Human(division), narrator)
     with options.open_home() as home:
         run_options = RunOptions(sandbox, build_network)
         match = exhibition.play(home, division, bots, run_options, Console(), seed=seed, person=person)

@@ -11,11 +11,13 @@ from arena.bots.bot import Bot, numbered
 from arena.bots.names import HUMAN, name_key
 from arena.cli import options
 from arena.cli.console import Console, note
-from arena.games.catalogue import get_game, installed_name
+from arena.games.catalogue import installed_name
+from arena.match.record import Division
 from arena.play.lobby import open_lobby
 from arena.play.seating import AtHome
 from arena.practice.exhibition import find_player
 from arena.publish.opponents import Variant
+from arena.referees.finding import find_game, is_game
 from arena.store.home import Home
 from arena.store.roster import has_strangers
 from arena.tournament.file import read_limits
@@ -39,10 +41,11 @@ def play_in_browser(
         raise BadInput("--rule needs a game. Name it before the bots.")
     variant = None
     if has_game:
-        game = get_game(words[0])
-        game.rules(seats or max(game.min_seats, len(given) + 1), rules)
+        game = find_game(words[0])
+        seats = seats or min((size for size in game.sizes if size > len(given)), default=len(given) + 1)
+        division = Division.of(game, seats, rules)
         label = f"{game.name}, with your rules" if rules else game.name
-        variant = Variant(game.name, label, game.name, range(game.min_seats, game.max_seats + 1), rules)
+        variant = Variant(game.name, label, game.name, game.sizes, rules, game if division.referee else None)
     elif seats is not None:
         raise BadInput("--seats needs a game. Name it before the bots, or choose the seats on the page.")
     read_limits(limits)
@@ -53,13 +56,15 @@ def play_in_browser(
 
     with options.open_home() as home:
         home_path = home.path
+        if has_game:
+            division.keep_in(home_path)
         open_builder(home, run_options, Console(), strangers=has_strangers(home, read_bots()))
     at_home = AtHome(read_bots, variant, options.given(limits), seed, run_options.build_network)
     with (
         server.listen("127.0.0.1", 0) as listener,
         open_lobby(home_path, run_options.sandbox, note, at_home) as lobby,
     ):
-        address = f"{server.address_of(listener)}play?seats={seats or (len(given) + 1 if has_game else 2)}"
+        address = f"{server.address_of(listener)}play?seats={seats or 2}"
         note(f"Play at {address} until Ctrl-C. Each new match reads your bot's files again.")
         if sys.stderr.isatty():
             click.launch(address)
@@ -69,7 +74,7 @@ def play_in_browser(
 def _is_game(words: Sequence[str]) -> bool:
     """Return whether the first word is a game. Raises BadInput if it is neither a game nor a bot."""
     try:
-        return bool(installed_name(words[0]))
+        return is_game(words[0]) or bool(installed_name(words[0]))
     except BadInput as not_a_game:
         try:
             with options.open_home() as home:

@@ -3,7 +3,7 @@
 import os
 import shlex
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from datetime import UTC, tzinfo
@@ -22,11 +22,11 @@ from arena.classroom.course import Course
 from arena.cli import completion, options
 from arena.cli.asking import confirm_at_terminal, yes_option
 from arena.cli.console import Console, note
-from arena.games import get_game
 from arena.games.catalogue import BUILT_IN
 from arena.games.game import share_rules
 from arena.model.tournament import Tournament
 from arena.publish.visibility import why_hidden
+from arena.referees.finding import find_game
 from arena.store.home import Home
 from arena.submissions.lookup import split_arguments
 from arena.tournament.file import bundled_names, find_file, is_bundled, read_deals, read_file, read_keys
@@ -130,8 +130,7 @@ def run(
                     home, file, copy_to=copy_to, name=name, changes=changes, versions=course.versions
                 )
             else:
-                shared = share_rules([*map(get_game, games)] or BUILT_IN, options.read_rules(rules))
-                divisions = [{"game": game, "seats": seats, "rules": own} for game, own in shared.items()]
+                divisions = _divisions(games, seats, options.read_rules(rules))
                 settings: dict[str, object] = {
                     "name": name,
                     "bots": list(bots) or None,
@@ -168,6 +167,14 @@ def run(
         )
         if file is not None and is_bundled(find_file(file)):
             click.echo(_next_steps(tournament.name))
+
+
+def _divisions(games: Sequence[str], seats: int | None, rules: dict[str, str]) -> list[dict[str, object]]:
+    """Return the flags as a tournament file's divisions. Each game gets those of the rules that it has."""
+    found = {given: find_game(given) for given in games or [game.name for game in BUILT_IN]}
+    shared = share_rules(list(found.values()), rules)
+    distinct = {game: given for given, game in found.items()}
+    return [{"game": given, "seats": seats, "rules": shared[game.name]} for game, given in distinct.items()]
 
 
 def _next_steps(name: str) -> str:

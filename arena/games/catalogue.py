@@ -38,6 +38,13 @@ def installed_name(name: str) -> str:
     raise BadInput(f"unknown game {quoted(name)}. {suggestion(name, near)}")
 
 
+def is_installed(name: str) -> bool:
+    try:
+        return bool(installed_name(name))
+    except BadInput:
+        return False
+
+
 @cache
 def get_game(name: str) -> Game:
     """The game of this name, in any case and with spaces for hyphens if you like."""

@@ -12,7 +12,10 @@ _PLAYOUTS = 24
 
 
 def deal_matters(game: str, seats: int, rules: Rules) -> bool:
-    """Return whether the deal makes any difference to a match. For a game that is not installed, say no."""
+    """Return whether the deal makes any difference in a Python game.
+
+    For one that is not installed, say no.
+    """
     return _deal_matters(game, seats, tuple(rules.items()))
 
 

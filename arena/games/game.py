@@ -181,6 +181,10 @@ class Game:
     options: tuple[Option, ...] = ()
     min_seats: int = 2
     max_seats: int = 8
+    table_sizes: tuple[int, ...] = ()
+    """The numbers of seats that it takes, the default first. Without any, all from min_seats to max_seats."""
+    limits: Mapping[str, int] = field(default_factory=dict, hash=False)
+    """Its own defaults for a bot's limits, with the keys of a tournament file's [limits]."""
     revision: int = 1
     """Raised whenever the same deal and moves could give another match."""
     earlier: Mapping[int, "Game"] = field(default_factory=dict, hash=False)
@@ -235,6 +239,11 @@ class Game:
         if self.has_chance is False and all(option.name != OPENING_MOVES for option in self.options):
             object.__setattr__(self, "options", (*self.options, opening_option()))
 
+    @property
+    def sizes(self) -> Sequence[int]:
+        """The numbers of seats that it takes, the default first."""
+        return self.table_sizes or range(self.min_seats, self.max_seats + 1)
+
     def rules(self, seats: int, given: Mapping[str, object] | None = None) -> Rules:
         """Every option with its value. Raises BadInput for seats or rules that no new match may have."""
         rules = self.read_rules(seats, given)
@@ -244,8 +253,8 @@ class Game:
 
     def read_rules(self, seats: int, given: Mapping[str, object] | None = None) -> Rules:
         """Every option with its value. Raises BadInput for seats or options that the game lacks."""
-        if not self.min_seats <= seats <= self.max_seats:
-            raise BadInput(f"{self.name} takes {self.min_seats} to {self.max_seats} seats, not {seats}.")
+        if seats not in self.sizes:
+            raise BadInput(f"{self.name} takes {seats_text(self)}, not {seats}.")
         options = {as_key(option.name): option for option in self.options}
         chosen: Rules = {}
         for name, value in (given or {}).items():
@@ -260,9 +269,15 @@ class Game:
         return self.adjust_rules(seats, defaults | chosen, chosen)
 
 
+def seats_text(game: Game) -> str:
+    sizes = sorted(game.sizes)
+    is_run = len(sizes) > 1 and len(sizes) == sizes[-1] - sizes[0] + 1
+    return f"{sizes[0]} to {sizes[-1]} seats" if is_run else f"{listed(map(str, sizes), 'or')} seats"
+
+
 def check_seats(game: Game) -> int:
     """The table at which `check_rules` are tried. Three seats show what two cannot, such as a direction."""
-    return min(game.min_seats + 1, game.max_seats)
+    return sorted(game.sizes)[:2][-1]
 
 
 def share_rules(games: Sequence[Game], given: Mapping[str, object]) -> dict[str, dict[str, object]]:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 
-from arena.games.game import OPENING_MOVES, Event, Game, Move, Rules, View
+from arena.games.game import OPENING_MOVES, Event, Game, Move, Rules, View, seats_text
 from arena.games.picture import GridPicture, Picture
 
 
@@ -66,7 +66,7 @@ def rules_markdown(game: Game) -> str:
 
 def options_markdown(game: Game) -> str:
     return "\n".join(
-        f"- `{option.name}` (default `{json.dumps(option.default)}`): {option.meaning}"
+        f"- `{option.name}` (default `{json.dumps(option.default)}`): {option.meaning}".removesuffix(": ")
         for option in game.options
     )
 
@@ -76,11 +76,6 @@ def split_at_round(game: Game, events: Sequence[Event]) -> tuple[Sequence[Event]
     starts = (index for index, event in enumerate(events) if event.get("event") == game.round_event)
     start = next(starts, len(events))
     return events[:start], events[start:]
-
-
-def seats_text(game: Game) -> str:
-    most = f" to {game.max_seats}" if game.max_seats > game.min_seats else ""
-    return f"{game.min_seats}{most} seats"
 
 
 def position_text(picture: Picture, names: Sequence[str], viewer: int | None) -> str:

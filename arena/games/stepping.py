@@ -1,6 +1,7 @@
 """One match, stepped from choice to choice, with the messages that each seat is sent."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from arena.games.game import OPENING_MOVES, Event, Game, Message, Move, Rules, State
 from arena.games.keys import bot_seed, opening_choice
@@ -19,11 +20,24 @@ def hello_message(game: str, seats: int, rules: Rules, limits: Mapping[str, int]
     return {"type": "hello", "protocol": PROTOCOL, **terms}
 
 
+class Foul(NamedTuple):
+    """A move that the game took, and then found to be illegal."""
+
+    moves_made: int
+    seat: int
+    message: str
+    move: str
+
+
 class SteppedMatch:
     """After `begin` and each `play`, either `seat` has a choice among `legal`, or `seat` is None.
 
     Forced moves are made without asking. Each event goes into one message for each seat.
     """
+
+    plays_on_alone = False
+    """Whether the match goes on when all seats but one have forfeited."""
+    fouls: Sequence[Foul] = ()
 
     def __init__(
         self, game: Game, deal: bytes, seats: int, rules: Rules, watcher: Watcher | None = None
@@ -34,6 +48,9 @@ class SteppedMatch:
         self.moves: list[Move] = []
         self.failed_move: Move | None = None
         """The move that the game could not make, if there is one."""
+        self.forfeited: dict[int, int] = {}
+        """By seat, a number that is higher for a later forfeit."""
+        self.view_to_send: Callable[[int], object] = self.state.view
         self._game, self._deal, self._rules = game, deal, rules
         self._move_limit = game.move_limit
         self._conceal = game.conceal
@@ -103,8 +120,12 @@ class SteppedMatch:
                 return
             move = legal[0]
 
-    def announce_forfeit(self, seat: int) -> None:
+    def announce_forfeit(self, seat: int, kind: str) -> None:
+        self.forfeited[seat] = len(self.forfeited) + 1
         self._announce(seat, {"event": "forfeit", "seat": seat})
+
+    def close(self) -> None:
+        """Free what the match holds, whether it is over or not."""
 
     def _announce(self, seat: int | None, event: Event) -> None:
         self.events.append(event)

@@ -31,7 +31,7 @@ def check_game(game: Game, *, matches: int = 6) -> None:
         shapes = [*game.event_types, *filter(None, [game.view_type])]
         _require(all(map(is_typed_dict, shapes)), "view_type and event_types must be TypedDicts")
         _check_options(game)
-    for seats in range(game.min_seats, game.max_seats + 1):
+    for seats in game.sizes:
         for number in range(matches):
             seed = f"{seats}-{number}"
             with _blaming(f"{game.name}, {seats} seats"):

@@ -162,7 +162,9 @@ class Ladder:
                 f"{shown_as}: a ladder cannot have {what}. Play this with `arena run`; the site shows it "
                 "all the same."
             )
-        plan = plan_without_bots(home, settings, shown_as)
+        plan = plan_without_bots(home, settings, shown_as, self._path.parent)
+        for division in plan.divisions:
+            division.terms.keep_in(home.path)
         listed_bots = [entry for entry in settings.bots or [] if entry.bot != EVERYONE]
         course = Course(
             home, self._once, None, self._options._replace(build_network=False), file_name=plan.name

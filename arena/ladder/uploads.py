@@ -15,6 +15,7 @@ from arena.base.text import counted, listed, quoted
 from arena.bots.files import SizeLimits
 from arena.bots.names import checked_bot_name, name_key
 from arena.bots.source_store import SourceStore
+from arena.bots.starters import zipped
 from arena.build.taking import take_path
 from arena.classroom.uploads import take_as_hand_in
 from arena.ladder.service import Ladder
@@ -75,6 +76,18 @@ class Uploads:
             "max_mb": self.allowance.upload_mb,
             "wait_seconds": 0 if is_shut else self.wait_seconds(own),
         }
+
+    def download(self, name: str) -> bytes:
+        """Return the folder of one of the ladder's games as a zip archive. Raises NotAllowed."""
+        plan = self.ladder.settings.plan
+        if plan.window.since and datetime.now(UTC) < plan.window.since:
+            raise NotAllowed("the ladder has not opened yet, and its game is handed out only then.")
+        for division in plan.divisions:
+            game = division.terms.load_program()
+            if game and game.name == name and game.manifest.download:
+                files = {path: place.read_bytes() for path, place in {**game.files, **game.extras}.items()}
+                return zipped(files, game.name)
+        raise NotAllowed(f"the game {quoted(name)} is not handed out. Ask the organiser.")
 
     def _require_open(self, home: Home, arrived: datetime) -> None:
         reason = self.ladder.why_shut(home, arrived)

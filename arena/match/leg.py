@@ -5,6 +5,10 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import NamedTuple
 
+from arena.base.errors import BadInput, MissingToolchain
+from arena.bots.bot import Bot
+from arena.build.builder import Builder
+from arena.build.workspace import NotRunnable
 from arena.games.keys import seating
 from arena.match.bench import Bench, Seated
 from arena.match.player import BotPlayer
@@ -38,6 +42,18 @@ class LegOutcome(NamedTuple):
     """The times of each entrant."""
     waited_seconds: float
     """The part of all `turn_seconds` in which a bot waited for a core."""
+
+
+def job_in(builder: Builder, bot: Bot, division: Division) -> Job:
+    """Build a bot, and return the job that runs it in this division. Raises an error for the user."""
+    try:
+        return builder.job(division.wrapped(bot), division.limits.memory_mb)
+    except NotRunnable as error:
+        if error.lacks_toolchain:
+            message = f"{bot.name} cannot play on this machine: {error}. Install it."
+            raise MissingToolchain(message, lack=error.problem) from None
+        problem = "does not build" if error.kind == "build" else "cannot be started"
+        raise BadInput(f"{bot.name} {problem}: {error}.\n{error.output}".rstrip()) from None
 
 
 @contextmanager

@@ -16,9 +16,20 @@ from arena.process.job import Holding, Job
 from arena.process.launcher import Cancelled
 from arena.process.program import LOG_LIMIT, Program, Stage
 from arena.protocol.metrics import read_metrics
-from arena.protocol.wire import NOTE_LIMIT, Reply, Turn, encode, encode_into, is_ready, read_reply
+from arena.protocol.wire import (
+    NOTE_LIMIT,
+    Reply,
+    Turn,
+    encode,
+    encode_into,
+    is_ready,
+    read_reply,
+    read_unlisted_reply,
+)
+from arena.referees.moves import DEPTH_LIMIT, MOST_BYTES, as_move, is_too_deep, unlisted
 
 _QUOTE_LIMIT = 4096
+_SENT_LIMIT = 64 * 1024
 
 
 class BotPlayer:
@@ -63,6 +74,7 @@ class BotPlayer:
         """Take a seat, and start a process and send it hello if there is none. Raises Forfeit."""
         self._seat = seat
         self._record = record
+        self._move_bytes = 0
         self._time_ms = self._move_ms + self._division.limits.bank_ms
         # If a bot has had no turn for many matches, it is restarted before its unsent lines outgrow its pipe.
         if self._waiting > 32 * 1024:
@@ -78,7 +90,7 @@ class BotPlayer:
         program, legal, seat, unsent = self._program, match.legal, self._seat, self._unsent
         assert program is not None
         self._turns = turn = self._turns + 1
-        message = Turn(turn, self._time_ms, legal, match.state.view(seat), match.news(seat))
+        message = Turn(turn, self._time_ms, legal, match.view_to_send(seat), match.news(seat))
         # Writing over the last turn keeps the buffer's memory.
         encode_into(message, unsent, self._waiting)
         unsent.append(10)
@@ -87,8 +99,12 @@ class BotPlayer:
             answer = program.exchange(unsent, self._time_ms / 1000)
             reply = read_reply(answer)
             if reply is None or reply.id != turn or reply.move not in legal:
-                raise _bad_reply(answer, reply, turn, legal)
+                if legal:
+                    raise _bad_reply(answer, reply, turn, legal)
+                reply = self._unlisted_reply(answer)
         except Failure as failure:
+            if self._job.built_in and not legal:
+                raise unlisted(f"the built-in bot {self._job.built_in}", self._division.game) from None
             if failure.kind == "timeout":
                 self.move_seconds.append(self._time_ms / 1000)
                 self.times.bank_ms = self._division.limits.bank_ms
@@ -103,6 +119,25 @@ class BotPlayer:
         if reply.note or reply.metrics:
             self._keep_extras(reply)
         return reply.move
+
+    def _unlisted_reply(self, line: bytes) -> Reply:
+        """Return the reply to a turn whose move may be any JSON value. Raises Failure."""
+        reply = read_unlisted_reply(line)
+        if reply is None:
+            from arena.protocol.explain import explain_unlisted_reply
+
+            raise Failure("malformed", *explain_unlisted_reply(line), line)
+        if reply.id != self._turns or self._job.built_in:
+            raise _wrong_id(line, reply, self._turns)
+        if line.count(b"[") + line.count(b"{") > DEPTH_LIMIT and is_too_deep(reply.move):
+            message = f"its move is nested more than {DEPTH_LIMIT} deep"
+            raise Failure("malformed", message, "Send a flatter move.", line)
+        reply.move = as_move(reply.move)
+        self._move_bytes += len(reply.move)
+        if self._move_bytes > MOST_BYTES:
+            message = f"its moves came to over {MOST_BYTES // 2**20} MiB in one match"
+            raise Failure("malformed", message, "Send only what the game needs.", line)
+        return reply
 
     def _use_bank(self, spent: float) -> None:
         self._time_ms = max(self._move_ms, self._time_ms + self._move_ms - round(spent * 1000))
@@ -220,12 +255,17 @@ class BotPlayer:
             kind=failure.kind,
             message=failure.message,
             starting=starting,
-            sent=decoded(sent).rstrip(),
+            sent=decoded(sent[:_SENT_LIMIT]).rstrip(),
             received=decoded(failure.received[:_QUOTE_LIMIT]).rstrip(),
             log=self._record.logs.get(self._seat, "")[-_QUOTE_LIMIT:],
             hint=failure.hint,
         )
         return Forfeit(fault)
+
+
+def _wrong_id(line: bytes, reply: Reply, turn: int) -> Failure:
+    hint = "Answer each turn exactly once, with the id that it carries."
+    return Failure("malformed", f"the reply has the id {reply.id}, and the turn has {turn}", hint, line)
 
 
 def _bad_reply(line: bytes, reply: Reply | None, turn: int, legal: Sequence[Move]) -> Failure:
@@ -234,12 +274,11 @@ def _bad_reply(line: bytes, reply: Reply | None, turn: int, legal: Sequence[Move
 
         return Failure("malformed", *explain_reply(line), line)
     if reply.id != turn:
-        hint = "Answer each turn exactly once, with the id that it carries."
-        return Failure("malformed", f"the reply has the id {reply.id}, and the turn has {turn}", hint, line)
+        return _wrong_id(line, reply, turn)
     given = parts_of(reply.move)
     if alike := [move for move in legal if parts_of(move)[: len(given)] == given]:
         hint = f"Send a move exactly as legal has it, such as {quoted(alike[0])}."
     else:
-        hint = "Choose from legal, not from the hand."
+        hint = "Choose one of the moves in legal."
     choices = listed(map(quoted, legal[:20]), "or")
     return Failure("illegal", f"it played {quoted(reply.move)}, and could play {choices}", hint, line)

@@ -1,6 +1,7 @@
 """One match, from the first cards to the places. Live play, replays and audits all go through here."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from random import Random
 from typing import Protocol
 
 from arena.base.errors import SetupError
@@ -11,6 +12,7 @@ from arena.games.keys import stand_in_move
 from arena.games.stepping import SteppedMatch, Watcher
 from arena.match.guard import Guard
 from arena.match.record import Division, Fault, Record
+from arena.referees.moves import Unlisted
 
 
 class Forfeit(Exception):
@@ -28,13 +30,44 @@ class Player(Protocol):
     def finish(self, match: SteppedMatch, places: Sequence[int]) -> None: ...
 
 
+class RandomPlayer:
+    """Makes the moves of the built-in bot `random` in this process, which saves starting one."""
+
+    def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
+        self._rng = Random(match.start_message(seat)["seed"])
+
+    def choose(self, match: SteppedMatch) -> Move:
+        if not match.legal:
+            raise Unlisted("the game does not list its moves, so none can be made at random.")
+        return self._rng.choice(match.legal)
+
+    def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
+        pass
+
+
 def play_match(
-    game: Game, division: Division, deal: bytes, players: Sequence[Player], watcher: Watcher | None = None
+    game: Game,
+    division: Division,
+    deal: bytes,
+    players: Sequence[Player],
+    watcher: Watcher | None = None,
+    start: Mapping[str, object] = {},
 ) -> Record:
-    """Referee one match between these players, given by seat. Raises GameFailed for a fault of the game."""
+    """Referee one match between these players, given by seat. Raises GameFailed for a fault of the game.
+
+    `start` has further keys for the first line to a game that is a program.
+    """
     with Guard(game, division, deal) as guard:
-        guard.match = SteppedMatch(game, deal, division.seats, division.rules, watcher)
-        return _play(guard.match, division, deal, players)
+        if division.referee:
+            from arena.referees.match import RefereedMatch
+
+            guard.match = RefereedMatch(game, deal, division.seats, division.rules, watcher, **start)
+        else:
+            guard.match = SteppedMatch(game, deal, division.seats, division.rules, watcher)
+        try:
+            return _play(guard.match, division, deal, players)
+        finally:
+            guard.match.close()
 
 
 def _play(match: SteppedMatch, division: Division, deal: bytes, players: Sequence[Player]) -> Record:
@@ -44,10 +77,10 @@ def _play(match: SteppedMatch, division: Division, deal: bytes, players: Sequenc
     def forfeit(fault: Fault) -> None:
         record.faults.append(fault)
         present[fault.seat] = None
-        match.announce_forfeit(fault.seat)
+        match.announce_forfeit(fault.seat, fault.kind)
 
     def is_contested() -> bool:
-        return len(record.faults) < division.seats - 1
+        return match.plays_on_alone or len(record.faults) < division.seats - 1
 
     for number, newcomer in enumerate(players):
         try:
@@ -76,7 +109,10 @@ def _play(match: SteppedMatch, division: Division, deal: bytes, players: Sequenc
     places = [*match.state.places()]
     if len(places) != division.seats:
         raise _wrong_result(division, "place", places)
-    record.places = _places(places, record.faults)
+    for moves_made, seat, message, move in match.fouls:
+        record.faults.append(Fault(moves_made, seat, "illegal", message, received=move))
+        record.faults.sort(key=lambda fault: match.forfeited[fault.seat])
+    record.places = _places(places, record.faults, match.forfeited)
     # The game's own result counts only if the game has ended the match.
     if match.seat is None and is_contested():
         _keep_result(match.state, division, record)
@@ -108,13 +144,13 @@ def _plain_number(score: float) -> int | float:
     return int(score) if score == int(score) else float(score)
 
 
-def _places(by_rules: Sequence[int], faults: Sequence[Fault]) -> list[int]:
+def _places(by_rules: Sequence[int], faults: Sequence[Fault], forfeited: Mapping[int, int]) -> list[int]:
     """Return the places by seat, allowing for forfeits.
 
     Seats that forfeited come last, with a later forfeit ahead of an earlier one. Seats that never started
     tie.
     """
     scores = [(1, -place) for place in by_rules]
-    for order, fault in enumerate(faults, 1):
-        scores[fault.seat] = (0, 0 if fault.starting else order)
+    for fault in faults:
+        scores[fault.seat] = (0, 0 if fault.starting else forfeited[fault.seat])
     return places_by(scores)

@@ -20,20 +20,21 @@ from arena.bots.bot import Bot
 from arena.bots.names import HUMAN, numbered_names
 from arena.build.builder import Builder
 from arena.build.workspace import NotRunnable
-from arena.games import Move
+from arena.games import Event, Move, State
 from arena.games.narration import view_text
 from arena.games.stepping import SteppedMatch
 from arena.match.player import BotPlayer
 from arena.match.record import Division, Fault, Record
 from arena.match.referee import Forfeit, Player, play_match
-from arena.match.retell import Step, step_watcher
 from arena.play.afterwards import Afterwards, look_back
 from arena.play.choices import Choice, choices_in
 from arena.play.redeal import redeal
 from arena.process.job import Job
 from arena.process.program import Stage
 from arena.protocol.wire import Limits
-from arena.publish.frames import Film, Replay
+from arena.publish.frames import Replay
+from arena.publish.step_frames import film_for
+from arena.referees.moves import Unlisted
 
 IDLE_MINUTES = 10
 _LOOK_SECONDS = 0.25
@@ -119,7 +120,7 @@ class LiveMatch:
         self.active_at = monotonic()
         self._cores, self._client, self._log = cores, client, log
         self._may_idle = may_idle
-        self._film = Film(setup.division, setup.names, Record(), setup.seat)
+        self._film = film_for(setup.division, setup.names, setup.seat)
         self._moves_made = 0
         self._chosen: queue.SimpleQueue[Move | None] = queue.SimpleQueue()
         self._choosing = threading.Lock()
@@ -159,7 +160,7 @@ class LiveMatch:
         try:
             self._play()
             return
-        except _Stop as stop:
+        except (_Stop, Unlisted) as stop:
             problem = str(stop)
         except Exception as error:
             is_known = isinstance(error, ArenaError | OSError)
@@ -171,7 +172,7 @@ class LiveMatch:
     def _play(self) -> None:
         division, seat, guests, deal, moves, is_resumed = self.setup
         builders = [each.open_builder() for each in guests]
-        jobs = [*map(_job_of, builders, guests)]
+        jobs = [_job_of(builder, guest, division) for builder, guest in zip(builders, guests, strict=True)]
         self._stage = Stage(builders[0].sandbox, pauses=True)
         if is_resumed:
             with self._computing():
@@ -185,17 +186,16 @@ class LiveMatch:
                 stack.callback(bot.close)
                 players.append(_Bot(bot, moves, self._computing, partial(self._tell_fault, guest)))
             players.insert(seat, _Seat(moves, self._ask))
-            watcher = step_watcher(division.seats, self._show)
-            record = play_match(division.load_game(), division, deal, players, watcher)
+            record = play_match(division.load_game(), division, deal, players, self._show)
         own = [*(each.is_own for each in guests[:seat]), True, *(each.is_own for each in guests[seat:])]
         with self._computing():
             self.afterwards = look_back(division, deal, record, seat, own, first_move=len(moves))
         self._film.end(record)
         self.shown = Shown("over", self._film.replay(), self.shown.seen)
 
-    def _show(self, step: Step) -> None:
-        self._film.add(step)
-        self._moves_made += step.move is not None
+    def _show(self, seat: int | None, move: Move | None, events: Sequence[Event], state: State) -> None:
+        self._film.watch(seat, move, events, state)
+        self._moves_made += move is not None
         # The moves that only lead to the first position are sent together, and are not played out.
         if self._moves_made >= len(self.setup.moves):
             is_first = self.shown.replay is None
@@ -209,9 +209,14 @@ class LiveMatch:
 
     def _ask(self, match: SteppedMatch) -> Move:
         division, game = self.setup.division, self.setup.division.load_game()
-        with self._computing():
-            choices = choices_in(game, division.rules, match.state, match.events, division.seats)
-        view = "" if game.draw else view_text(game, match.state.view(self.setup.seat))
+        if not match.legal:
+            raise _Stop(f"{game.name} does not list the moves of this turn, so only a program can play it.")
+        if division.referee:
+            choices, view = [Choice(move, move) for move in match.legal], ""
+        else:
+            with self._computing():
+                choices = choices_in(game, division.rules, match.state, match.events, division.seats)
+            view = "" if game.draw else view_text(game, match.state.view(self.setup.seat))
         self.shown, self.active_at = (
             replace(self.shown, status="turn", choices=choices, view=view),
             monotonic(),
@@ -244,9 +249,9 @@ class LiveMatch:
         self._stage.watch()
 
 
-def _job_of(builder: Builder, guest: Guest) -> Job:
+def _job_of(builder: Builder, guest: Guest, division: Division) -> Job:
     try:
-        return builder.job(guest.bot, guest.limits.memory_mb, verify=False)
+        return builder.job(division.wrapped(guest.bot), guest.limits.memory_mb, verify=False)
     except NotRunnable as error:
         cause = (
             f": {error}.\n{error.output}"

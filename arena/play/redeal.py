@@ -22,6 +22,8 @@ _SECONDS = 1.0
 
 def can_redeal(division: Division, deal: bytes, moves: Sequence[Move]) -> bool:
     """Return whether a match can go on from its positions without its own deal and its secrets."""
+    if division.referee:
+        return False
     game, fresh = division.load_game(), _same_past(division, deal, moves)
     # Secrets that are not cards, such as hidden moves, cannot be dealt again.
     if game.has_secrets and not fresh.orders:

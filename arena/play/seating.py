@@ -23,7 +23,6 @@ from arena.model.parts import Entrant
 from arena.play.live import Guest, Setup
 from arena.play.redeal import can_redeal
 from arena.process.sandbox import choose_sandbox
-from arena.protocol.wire import Limits
 from arena.publish.opponents import Opponent, Variant
 from arena.publish.site import Site
 from arena.store.home import Home
@@ -102,7 +101,7 @@ class Seating:
         if match is not None:
             division = msgspec.structs.replace(division, revision=match.division.revision)
         on_disk = {each.key: bot for each, bot in local}
-        guests = self._guests([by_key[key] for key in wish.against], variant.game, on_disk)
+        guests = self._guests([by_key[key] for key in wish.against], division, on_disk)
         if match is None:
             seed = self._at_home.seed
             deal = secrets.token_bytes(32) if seed is None else key_from_seed(seed)
@@ -140,7 +139,9 @@ class Seating:
             for bot in bots
         ]
 
-    def _guests(self, opponents: Sequence[Opponent], game: str, local: Mapping[str, Bot]) -> list[Guest]:
+    def _guests(
+        self, opponents: Sequence[Opponent], division: Division, local: Mapping[str, Bot]
+    ) -> list[Guest]:
         with Home(self._home_path, create=False) as home:
             stored = {
                 each.key: local.get(each.key) or entered(home, each.entrant)
@@ -155,17 +156,19 @@ class Seating:
                 Builder, root, sandbox, network=each.key in local and self._at_home.build_network
             )
             bot = stored.get(each.key) or built_in(each.key, SourceStore(root))
-            limits = msgspec.structs.replace(each.limits.get(game, Limits()), **self._at_home.limits)
+            limits = each.limits.get(division.game, division.limits)
+            limits = msgspec.structs.replace(limits, **self._at_home.limits)
             guests.append(Guest(bot, builder, limits, each.is_own))
         return guests
 
 
 def _division(variant: Variant, seats: int) -> Division:
-    game = get_game(variant.game)
+    game = variant.program or get_game(variant.game)
     try:
-        rules = game.rules(seats, variant.rules)
+        division = Division.of(game, seats, variant.rules)
     except BadInput as error:
         raise Unfit(str(error)) from None
-    # Random openings only keep two bots from repeating one match.
-    rules = rules | {OPENING_MOVES: 0} if OPENING_MOVES in rules else rules
-    return Division(game.name, game.name, seats, rules, Limits(), game.revision)
+    if OPENING_MOVES in division.rules and not division.referee:
+        # Random openings only keep two bots from repeating one match.
+        return msgspec.structs.replace(division, rules=division.rules | {OPENING_MOVES: 0})
+    return division

@@ -15,7 +15,6 @@ from arena.boards.without_luck import DealShare, deal_shares
 from arena.bots.bot import Bot, numbered
 from arena.bots.names import NAME_LIMIT, name_key
 from arena.formats import default_format
-from arena.games.chance import deal_matters
 from arena.match.record import Division
 from arena.model.tournament import RESULTS, Purpose, Tournament
 from arena.practice.settings import DuelSettings
@@ -265,7 +264,7 @@ class _Verdict(Goal):
 
     def _novelty(self, home: Home, terms: Division, seated: list[TableRow]) -> float:
         """Return the share of the next deal's matches that repeat no earlier one."""
-        if deal_matters(terms.game, terms.seats, terms.rules):
+        if terms.deal_matters:
             return 1.0
         deal, before = range(self.test.deals, self.test.deals + 1), len(self._seen)
         for match in (each for table in seated for each in matches.of_table(home, table.id, deal)):

@@ -5,16 +5,15 @@ import secrets
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
-from arena.base.errors import BadInput, MissingToolchain
+from arena.base.errors import BadInput
 from arena.bots.bot import Bot, Recipe, numbered
 from arena.bots.names import HUMAN, name_key, name_with
 from arena.build.builder import Builder
-from arena.build.workspace import NotRunnable
 from arena.games.keys import key_from_seed
 from arena.games.stepping import Watcher
-from arena.match.leg import seated
+from arena.match.leg import job_in, seated
 from arena.match.record import Division
 from arena.match.referee import Player, play_match
 from arena.model.match import Match
@@ -80,7 +79,7 @@ def rerun(
         find_player(home, replaced[seat]) if seat in replaced else entered(home, entrant)
         for seat, entrant in enumerate(match.entrants)
     ]
-    division = replace(match.division, limits=read_limits({**asdict(match.division.limits), **limits}))
+    division = replace(match.division, limits=replace(match.division.limits, **read_limits(limits)))
     return _exhibit(home, "rerun", division, match.deal, bots, options, listener)
 
 
@@ -101,6 +100,7 @@ def _exhibit(
     person: Person | None = None,
 ) -> Match:
     bots = numbered(bots)
+    division.keep_in(home.path)
     builder = open_builder(home, options, listener, strangers=has_strangers(home, bots))
     jobs = [_job(builder, bot, division) for bot in bots if bot.source_hash]
     with Stage(builder.sandbox) as stage, seated(jobs, division, stage) as programs:
@@ -122,10 +122,4 @@ def _job(builder: Builder, bot: Bot, division: Division) -> Job:
             f"{bot.name} does not play {division.game} at {division.seats} seats. "
             "See `games` and `seats` in its bot.toml."
         )
-    try:
-        return builder.job(bot, division.limits.memory_mb)
-    except NotRunnable as error:
-        if error.lacks_toolchain:
-            raise MissingToolchain(f"{bot.name} cannot play on this machine: {error}. Install it.") from None
-        problem = "does not build" if error.kind == "build" else "cannot be started"
-        raise BadInput(f"{bot.name} {problem}: {error}.\n{error.output}".rstrip()) from None
+    return job_in(builder, bot, division)

@@ -32,6 +32,8 @@ class Job(NamedTuple):
     niceness: int = 0
     preload: str = ""
     """The path of the library that is loaded into it under Landlock, if there is one."""
+    built_in: str = ""
+    """The name of the built-in bot that it runs, if it runs one."""
 
     def with_warm_parent(self) -> "Job":
         """Return the job of a Python script, changed so that `Program.renew` works."""

@@ -5,7 +5,7 @@ import re
 from pydantic import ValidationError
 
 from arena.base.text import decoded, quoted
-from arena.protocol.messages import Ready, Reply
+from arena.protocol.messages import Ready, Reply, UnlistedReply
 
 _DEBUG_TEXT = "Standard output is for replies alone. Print debug text to standard error."
 _ECHO = re.compile(rb"""\s*\{\s*["']type["']\s*:\s*["'](hello|start|turn|end)["']""")
@@ -21,6 +21,11 @@ def explain_ready(line: bytes) -> tuple[str, str]:
 def explain_reply(line: bytes) -> tuple[str, str]:
     """Return the message and the hint for a bad answer to `turn`."""
     return _explain(line, Reply, 'Answer a turn with its id and a legal move: {"id": 12, "move": "7"}.')
+
+
+def explain_unlisted_reply(line: bytes) -> tuple[str, str]:
+    shape = 'Answer a turn with its id and a move, as the game\'s rules spell it: {"id": 12, "move": …}.'
+    return _explain(line, UnlistedReply, shape)
 
 
 def _explain(line: bytes, model: type[Ready | Reply], shape: str) -> tuple[str, str]:
@@ -40,7 +45,7 @@ def _explain(line: bytes, model: type[Ready | Reply], shape: str) -> tuple[str, 
             return f"the line is not a JSON object: {shown}", f"{shape} {_DEBUG_TEXT}"
         field, value = problem["loc"][0], problem["input"]
         if problem["type"] == "missing":
-            if model is Reply and "ready" in value:
+            if model is not Ready and "ready" in value:
                 shape = "Answer only hello with ready. start and end take no reply."
             return f'the reply has no "{field}": {shown}', shape
         if field == "move" and type(value) is int:

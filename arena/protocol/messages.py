@@ -41,9 +41,9 @@ class Turn(Model):
     type: Literal["turn"]
     id: int = Field(ge=1, description="Counts this process's turns.")
     time_ms: int = Field(description="`move_ms` plus what is left of the match's bank.")
-    legal: list[str] = Field(min_length=2)
-    view: dict[str, Any] = Field(description="What this seat sees now; the game's schema has its fields.")
-    events: list[dict[str, Any]] = Field(description="What happened since this match's last events.")
+    legal: list[str] = Field(description="Two moves or more, or none in a game that does not list them.")
+    view: Any = Field(description="What this seat sees now; the game's schema or rules have its fields.")
+    events: list[Any] = Field(description="What happened since this match's last events.")
 
 
 class End(Model):
@@ -51,7 +51,7 @@ class End(Model):
 
     type: Literal["end"]
     places: list[int] = Field(description="By seat. Seats that tie share the better place.")
-    events: list[dict[str, Any]] = Field(description="What happened since this match's last events.")
+    events: list[Any] = Field(description="What happened since this match's last events.")
 
 
 class Ready(Model):
@@ -72,9 +72,15 @@ class Reply(Model):
     """The bot's answer to `turn`."""
 
     id: int = Field(description="The turn's `id`.")
-    move: str = Field(description="One of the turn's `legal` moves, exactly.")
+    move: str = Field(
+        description="One of the turn's `legal` moves, exactly. If that is empty, any JSON value."
+    )
     note: str | None = Field(default=None, description="Shown in replays, cut at 200 characters.")
     metrics: Any = Field(
         default=None,
         description="Up to 8 numbers, by names of up to 32 characters. Anything else is dropped.",
     )
+
+
+class UnlistedReply(Reply):
+    move: Any

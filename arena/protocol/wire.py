@@ -1,11 +1,11 @@
 """Messages as bytes, for the per-move loop. A test checks these structs against the models in `messages`."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
-from arena.games import Event, Message, Move, View
+from arena.games import Event, Message, Move
 from arena.games.stepping import DEFAULT_LIMITS
 
 LINE_LIMIT = 64 * 1024
@@ -26,7 +26,7 @@ class Turn(msgspec.Struct, tag="turn", gc=False):
     id: int
     time_ms: int
     legal: Sequence[Move]
-    view: View
+    view: object
     events: Sequence[Event]
 
 
@@ -41,12 +41,19 @@ class Reply(msgspec.Struct, gc=False):
     metrics: msgspec.Raw = _NO_METRICS
 
 
+class UnlistedReply(Reply):
+    """The reply to a turn that lists no moves."""
+
+    move: Any
+
+
 FaultKind = Literal["timeout", "crash", "malformed", "illegal", "memory"]
 
 _encoder = msgspec.json.Encoder()
 encode, encode_into = _encoder.encode, _encoder.encode_into
 _decode_ready = msgspec.json.Decoder(Ready).decode
 _decode_reply = msgspec.json.Decoder(Reply).decode
+_decode_unlisted = msgspec.json.Decoder(UnlistedReply).decode
 
 
 def to_line(message: Message) -> bytes:
@@ -58,6 +65,13 @@ def is_ready(line: bytes) -> bool:
         return _decode_ready(line.decode()).ready
     except (ValueError, msgspec.DecodeError, RecursionError):
         return False
+
+
+def read_unlisted_reply(line: bytes) -> Reply | None:
+    try:
+        return _decode_unlisted(line.decode())
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return None
 
 
 def read_reply(line: bytes) -> Reply | None:

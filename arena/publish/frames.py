@@ -9,7 +9,7 @@ from arena.analysis.luck import Swing, swings_of
 from arena.base.labels import short_names
 from arena.base.text import one_line
 from arena.boards.story import result_lines
-from arena.games import CardPicture, DialPicture, Event, Game, Picture, Scene, View
+from arena.games import CardPicture, DialPicture, Event, Game, Move, Picture, Scene, State, View
 from arena.games.narration import (
     event_texts,
     is_opening_move,
@@ -97,6 +97,8 @@ class Frame:
     """How much of the last change in `chance` came from the cards."""
     play: float | None = None
     """How much of it came from the move, or None if nobody chose anything."""
+    drawn: object = None
+    """What a referee gives its viewer.html to draw."""
 
 
 @dataclass
@@ -108,6 +110,8 @@ class Replay:
     pieces: list[PiecePicture]
     short_names: Sequence[str]
     aim: str
+    viewer: str = ""
+    """The hash of the game whose viewer.html draws the frames, if one does."""
 
 
 def replay_of(division: Division, deal: bytes, record: Record, names: Sequence[str]) -> Replay:
@@ -161,6 +165,9 @@ class Film:
         # A forfeit can end a match that the rules would go on with.
         table = last.table and replace(last.table, to_move=None)
         self.frames[-1] = replace(last, result=" · ".join(result_lines(self._names, record)), table=table)
+
+    def watch(self, seat: int | None, move: Move | None, events: Sequence[Event], state: State) -> None:
+        step_watcher(len(self._bots), self.add)(seat, move, events, state)
 
     def add(self, step: Step, swing: Swing | None = None) -> None:
         if self._is_unseen_try(step):

@@ -8,13 +8,15 @@ from arena.bots.bot import is_among
 from arena.bots.names import BUILT_IN
 from arena.games import Game, catalogue, openspiel
 from arena.games.openspiel.offered import OFFERED
-from arena.match.record import Division
+from arena.match.record import Division, loaded_games
 from arena.model.parts import Entrant
 from arena.model.tournament import TournamentInfo
 from arena.protocol.wire import Limits
 from arena.publish.cards import hides_all_cards
 from arena.publish.own_bots import open_ladders
 from arena.publish.visibility import public_tournaments
+from arena.referees.game import ProgramGame
+from arena.referees.trial import first_turn
 from arena.store import recipes, roster, tournaments
 from arena.store.home import Home
 
@@ -27,6 +29,8 @@ class Variant(NamedTuple):
     game: str
     seats: Sequence[int]
     rules: Mapping[str, object] = {}
+    program: Game | None = None
+    """The game itself, if it is a program, which cannot be found by its name."""
 
 
 class Opponent(NamedTuple):
@@ -45,19 +49,34 @@ def installed_games() -> list[Game]:
 
 
 def variants(home: Home, games: Sequence[Game]) -> list[Variant]:
-    """Return each of these games, and each of their public divisions that has house rules."""
+    """Return the public programs that a person can play, these games, and the public house rules."""
+    public = public_tournaments(home)
+    programs = {game.name: game for game in _listing_programs(tournaments.games_of(home, public))}
+    every = [*programs.values(), *games]
     found = [
-        Variant(each.name, each.name, each.name, range(each.min_seats, each.max_seats + 1)) for each in games
+        Variant(game.name, game.name, game.name, game.sizes, {}, programs.get(game.name)) for game in every
     ]
-    names = {each.name for each in games}
-    for tournament in public_tournaments(home):
+    names = {game.name for game in every}
+    for tournament in public:
         for terms in _terms_of(home, tournament):
             if terms.game in names and house_rules(terms):
-                label = f"{terms.game}, as in {tournament.shown_as}, {terms.name}"
+                key, label = (
+                    variant_key(tournament, terms),
+                    f"{terms.game}, as in {tournament.shown_as}, {terms.name}",
+                )
                 found.append(
-                    Variant(variant_key(tournament, terms), label, terms.game, [terms.seats], terms.rules)
+                    Variant(key, label, terms.game, [terms.seats], terms.rules, terms.load_program())
                 )
     return found
+
+
+def _listing_programs(divisions: Sequence[Division]) -> Iterator[Game]:
+    """Yield those of these games that are programs and list their moves, to judge by a first turn."""
+    for terms in divisions:
+        for game in loaded_games([terms]):
+            turn = first_turn(game, terms.seats, terms.rules) if isinstance(game, ProgramGame) else None
+            if turn and turn["legal"]:
+                yield game
 
 
 def variant_key(tournament: TournamentInfo, terms: Division) -> str:

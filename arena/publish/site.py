@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from arena.base.text import quoted
+from arena.match.record import Division
 from arena.model.tournament import TournamentInfo
 from arena.publish import samples
 from arena.publish.cache import Snapshots
@@ -45,8 +46,8 @@ class Site:
         with self._reading() as home:
             return public_tournaments(home)
 
-    def games(self) -> set[str]:
-        """Return the games of the public tournaments."""
+    def games(self) -> list[Division]:
+        """Return a division of each game of the public tournaments."""
         with self._reading() as home:
             return tournaments.games_of(home, public_tournaments(home))
 

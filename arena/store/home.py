@@ -15,10 +15,15 @@ from arena.base.errors import ArenaError, BadInput, StoreError, is_disk_full
 from arena.base.text import one_line
 from arena.bots.names import name_key
 from arena.bots.source_store import SourceStore
+from arena.referees import shelf
 from arena.store import damage, migrations
 
 _BUSY_SECONDS = 60
 _IS_HELD = "Another program is holding it. Close that, and try again."
+
+
+def home_path(given: str | os.PathLike[str] | None) -> Path:
+    return Path(given or os.environ.get("ARENA_HOME") or ".arena").expanduser().absolute()
 
 
 class Home:
@@ -28,8 +33,9 @@ class Home:
     """
 
     def __init__(self, path: str | os.PathLike[str] | None = None, *, create: bool = True) -> None:
-        self.path = Path(path or os.environ.get("ARENA_HOME") or ".arena").expanduser().absolute()
+        self.path = home_path(path)
         self.sources = SourceStore(self.path)
+        shelf.look_in(self.path)
         self._is_open = False
         file = self.path / "arena.db"
         with self.translating():

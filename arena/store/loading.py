@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
-from arena.games.chance import deal_matters
 from arena.model.parts import DivisionInfo, Forfeits, StoredDivision, Table
 from arena.model.tournament import Format, Tournament, TournamentInfo
 from arena.rating.tally import points_of_first
@@ -96,7 +95,7 @@ def _table(home: Home, division: DivisionInfo, row: TableRow) -> Table:
     later: Collection[tuple[int, int]] = ()
     if row.played > row.complete_deals * terms.seats:
         later = tables.stored(home, row.id, range(row.complete_deals, tables.ALL_DEALS.stop))
-    if tally.deals and not deal_matters(terms.game, terms.seats, terms.rules):
+    if tally.deals and not terms.deal_matters:
         tally.distinct = _distinct_matches(home, row)
     return Table(row.id, row.entrants, row.wanted, row.complete_deals, later, tally)
 

@@ -8,6 +8,7 @@ from typing import Literal
 from arena.base.errors import ArenaError, BadInput, StoreError
 from arena.build import cleaning
 from arena.process import folders
+from arena.store import tournaments
 from arena.store.home import Home
 
 Untidy = Literal["", "space", "traces"]
@@ -83,7 +84,8 @@ def _rewrite(home: Home) -> None:
 def _remove_files(home: Home, *, caches: bool) -> None:
     with at_rest(home):
         used = home.db.execute("SELECT files FROM entrants UNION SELECT files FROM submissions")
-        cleaning.remove_versions(home.path, but={each for (each,) in used})
+        referees = tournaments.referees(home)
+        cleaning.remove_versions(home.path, but={files for (files,) in used}.union(referees))
         if caches:
             # A cache does not say whose it is.
             folders.remove(home.path / "caches")

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields
 
 import msgspec
+from msgspec.structs import replace
 
 from arena.base.errors import BadInput
 from arena.base.text import quoted, suggestion
@@ -12,6 +13,7 @@ from arena.base.timestamps import timestamp
 from arena.bots.bot import Bot
 from arena.bots.names import name_key, name_of_title
 from arena.formats import format_named
+from arena.match.record import Division
 from arena.model.parts import FORGOTTEN, DivisionInfo, DivisionPlan, Entrant
 from arena.model.tournament import Format, Purpose, TournamentInfo
 from arena.store import recipes
@@ -224,5 +226,36 @@ def any_is_frozen(home: Home) -> bool:
     return home.db.execute(query, (timestamp(),)).fetchone() is not None
 
 
-def games_of(home: Home, among: Iterable[TournamentInfo]) -> set[str]:
-    return {division.terms.game for each in among for division in divisions(home, each)}
+def games_of(home: Home, among: Iterable[TournamentInfo]) -> list[Division]:
+    """Return a division for each game of these tournaments, by name. Of several, the first one's counts."""
+    found: dict[str, Division] = {}
+    for tournament in among:
+        for division in divisions(home, tournament):
+            found.setdefault(division.terms.game, division.terms)
+    return [found[name] for name in sorted(found)]
+
+
+def note_chance(home: Home, division: DivisionInfo) -> None:
+    """Store that the seed has been seen to make a difference to the division's referee."""
+    assert division.terms.referee
+    referee = replace(division.terms.referee, has_chance=True)
+    terms = msgspec.json.encode(replace(division.terms, referee=referee)).decode()
+    with home.writing():
+        home.db.execute("UPDATE divisions SET terms = ? WHERE id = ?", (terms, division.id))
+
+
+def has_rated_match(home: Home, referee_hash: str) -> bool:
+    """Return whether a run has stored a match of this referee."""
+    query = (
+        "SELECT 1 FROM divisions d JOIN tournaments n ON n.id = tournament_id"
+        " JOIN tables ON division_id = d.id WHERE instr(terms, ?) AND played AND purpose != 'exhibition'"
+    )
+    return home.db.execute(query, (referee_hash,)).fetchone() is not None
+
+
+def referees(home: Home) -> dict[str, str]:
+    """Return the name of each stored game that is a program, by its hash."""
+    rows = home.db.execute("SELECT DISTINCT terms FROM divisions WHERE instr(terms, '\"referee\"')")
+    with unreadable_as(home.path, "a division"):
+        every = [msgspec.json.decode(terms, type=Division) for (terms,) in rows]
+    return {terms.referee.hash: terms.game for terms in every if terms.referee}

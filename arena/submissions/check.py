@@ -1,29 +1,30 @@
 """Building a bot and playing it in short matches, to find its faults before a tournament does."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from random import Random
 from time import monotonic
 
 from msgspec import Struct, field
 
-from arena.base.errors import BadInput, MissingToolchain
+from arena.base.errors import ArenaError, BadInput, MissingToolchain
 from arena.base.text import one_line
 from arena.bots.bot import Bot, is_among, numbered
 from arena.build.builder import Builder
 from arena.build.taking import built_in
 from arena.build.workspace import NotRunnable, UnclearProgram
-from arena.games import Game, Move, game_names, get_game
-from arena.games.catalogue import installed_name, working_games
+from arena.games import Game, Move, game_names
+from arena.games.catalogue import working_games
 from arena.games.game import check_seats, share_rules
 from arena.games.keys import derive, key_from_seed
 from arena.games.stepping import SteppedMatch
-from arena.match.leg import seated
-from arena.match.record import Division, Fault, Record
-from arena.match.referee import Player, play_match
+from arena.match.leg import job_in, seated
+from arena.match.player import BotPlayer
+from arena.match.record import Division, Fault, loaded_games
+from arena.match.referee import Player, RandomPlayer, play_match
 from arena.match.times import Times
 from arena.model.tournament import CHECK
 from arena.process.program import Stage
 from arena.protocol.wire import Limits
+from arena.referees.finding import find_game, find_games, sparring_partners
 from arena.store import tournaments
 from arena.store.exhibitions import ExhibitionMatch, store_exhibition
 from arena.store.home import Home
@@ -90,7 +91,7 @@ def trial_divisions(
     *,
     seats: int | None = None,
     rules: Mapping[str, object] = {},
-    limits: Limits | None = None,
+    limits: Mapping[str, int] = {},
     only_defaults: bool = False,
 ) -> DivisionsFor:
     """Return a function that gives the divisions to try a bot in.
@@ -105,46 +106,48 @@ def trial_divisions(
         shared = share_rules(chosen, rules)
         # Wrong seats or rules are refused even where they would give no table.
         for game in chosen:
-            game.rules(game.min_seats if seats is None else seats, shared[game.name])
+            game.rules(game.sizes[0] if seats is None else seats, shared[game.name])
         return [
-            Division(name, game.name, size, game.rules(size, given), limits or Limits(), game.revision)
+            Division.of(game, size, given, limits, name)
             for game in chosen
             for name, size, given in _tables(
                 game, sizes if seats is None else [seats], shared[game.name], is_plain=is_plain
             )
         ]
 
-    named = [*map(get_game, dict.fromkeys(map(installed_name, games)))]
+    named = find_games(games)
     if named:
         divisions_in(named, None)
     return lambda home, bot: divisions_in(named or _usual_games(home, bot), bot.recipe.seats)
 
 
-def default_division(name: str, limits: Limits) -> Division:
-    """Return the division that a tournament file gets by naming only the game."""
-    game = get_game(name)
-    return Division(
-        game.name, game.name, game.min_seats, game.rules(game.min_seats, {}), limits, game.revision
-    )
-
-
 def _usual_games(home: Home, bot: Bot) -> list[Game]:
     """Return the games of the home's tournaments that it plays, or else its own, or else the usual ones."""
-    played = tournaments.games_of(home, (each for each in tournaments.every(home) if each.is_rated))
-    fitting = [
-        name
-        for name in dict.fromkeys([*game_names(), *sorted(played)])
-        if name in played and is_among(name, bot.recipe.games)
-    ]
-    return working_games(fitting) or working_games(bot.recipe.games)
+    latest_first = tournaments.every(home)[::-1]
+    played = tournaments.games_of(home, (stored for stored in latest_first if stored.is_rated))
+    fitting = loaded_games([terms for terms in played if is_among(terms.game, bot.recipe.games)])
+    if fitting:
+        order = game_names()
+        return sorted(fitting, key=lambda game: order.index(game.name) if game.name in order else len(order))
+    if bot.recipe.games is None:
+        return working_games()
+    tried = tournaments.games_of(home, latest_first)
+    return [game for name in bot.recipe.games for game in _declared_game(name, tried)]
+
+
+def _declared_game(name: str, tried: Sequence[Division]) -> list[Game]:
+    """Return the installed game or the folder of this name, or else one that the home has tried, or none."""
+    try:
+        return [find_game(name)]
+    except ArenaError:
+        return loaded_games([terms for terms in tried if terms.game == name])
 
 
 def _tables(
     game: Game, sizes: Sequence[int] | None, rules: Mapping[str, object], *, is_plain: bool
 ) -> Iterator[tuple[str, int, Mapping[str, object]]]:
     """Yield the name, seats and rules of each table to try. Only the seats in `sizes` are tried."""
-    every = range(game.min_seats, game.max_seats + 1)
-    possible = [size for size in every if is_among(size, sizes)]
+    possible = [size for size in game.sizes if is_among(size, sizes)]
     if not possible:
         return
     small = possible[0]
@@ -153,7 +156,7 @@ def _tables(
         middle, large = (min(possible, key=lambda size: abs(size - aim)) for aim in (check_seats(game), 6))
         if game.check_rules:
             yield f"{game.name}-{middle}-house", middle, game.check_rules
-        if large > small:
+        if large != small:
             yield f"{game.name}-{large}", large, {}
 
 
@@ -195,19 +198,23 @@ def check_bot(
     ]
     if not divisions:
         for name in bot.recipe.games or ():
-            get_game(name)  # If a game does not load, this raises an error that names it.
+            _require_game(bot, name, divisions_for(home, bot))
         raise BadInput(why_no_table(bot, divisions_for(home, bot)))
-    findings = check_build(home, builder, bot, divisions[0].limits)
-    if not findings.passed:
-        return findings
+    for division in divisions:
+        division.keep_in(home.path)
+    # Games with different wrappers each build the bot in their own way.
+    for wrapped in dict.fromkeys(division.wrapped(bot) for division in divisions):
+        findings = check_build(home, builder, wrapped, divisions[0].limits)
+        if not findings.passed:
+            return findings
 
-    opponent = built_in("random", home.sources)
     played: list[ExhibitionMatch] = []
     lasts = []
     for division in divisions:
         # One fault per game is enough to explain. A fault at the start is enough for all games.
         faulty = [trial for trial in findings.trials if trial.fault]
         if not any(t.division.game == division.game or (t.fault and t.fault.starting) for t in faulty):
+            opponent = _opponent(home, division) or bot
             bots = numbered([bot, *[opponent] * (division.seats - 1)])
             findings.trials.append(_try(builder, bots, division, key_from_seed(seed), played))
             lasts.append(len(played) - 1 if findings.trials[-1].matches else None)
@@ -220,56 +227,69 @@ def check_bot(
     return findings
 
 
+def _require_game(bot: Bot, name: str, offered: Sequence[Division]) -> None:
+    """Raise an error that names the game, if the bot has no table because its game does not load."""
+    try:
+        find_game(name)
+    except BadInput as error:
+        if not offered:
+            hint = f"If {name} is a folder, name it with --game."
+            raise BadInput(f"{bot.name} plays {name}: {error} {hint}") from None
+
+
+def _opponent(home: Home, division: Division) -> Bot | None:
+    """Return `random`, or in a program's game its first sparring partner, or None if it has none."""
+    program = division.load_program()
+    if program is None:
+        return built_in("random", home.sources)
+    partners = sparring_partners(program, home.sources)
+    return next((partner for partner in partners if partner.plays(division.game, division.seats)), None)
+
+
 class _TimeIsUp(Exception):
     pass
 
 
-class _RandomPlayer:
-    """Makes the moves of the built-in bot `random` in this process.
+class _Hurried:
+    """A player that abandons its match once it has been at the table for too long."""
 
-    Starting real processes for that bot would be most of a check's cost.
-    """
-
-    def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
-        self._rng = Random(match.start_message(seat)["seed"])
+    def __init__(self, player: BotPlayer) -> None:
+        self.begin, self.finish = player.begin, player.finish
+        self._player = player
+        self._deadline: float | None = None
 
     def choose(self, match: SteppedMatch) -> Move:
-        return self._rng.choice(match.legal)
-
-    def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
-        pass
+        if self._deadline and monotonic() > self._deadline:
+            raise _TimeIsUp
+        move = self._player.choose(match)
+        self._deadline = self._deadline or monotonic() + TRIAL_SECONDS
+        return move
 
 
 def _try(
     builder: Builder, bots: Sequence[Bot], division: Division, seed: bytes, played: list[ExhibitionMatch]
 ) -> Trial:
-    """Try the first of `bots` against the others, which are `random`, and add the matches to `played`."""
-    job = builder.job(bots[0], division.limits.memory_mb)
+    """Try the first of `bots` against the others, and add the matches to `played`."""
+    programs = [bot for number, bot in enumerate(bots) if number == 0 or bot.built_in != "random"]
+    jobs = [job_in(builder, bot, division) for bot in programs]
     fault, matches, is_cut_short = None, 0, False
-    deadline = None
-
-    def watch(seat: int | None, move: Move | None, *_: object) -> None:
-        nonlocal deadline
-        if move is not None:
-            deadline = deadline or monotonic() + TRIAL_SECONDS
-            if monotonic() > deadline and checked.is_playing:
-                raise _TimeIsUp
-
-    with Stage(builder.sandbox) as stage, seated([job], division, stage) as (checked,):
-        players: list[Player] = [checked, *(_RandomPlayer() for _ in bots[1:])]
+    with Stage(builder.sandbox) as stage, seated(jobs, division, stage) as running:
+        checked = running[0]
+        players: list[Player] = [*map(_Hurried, running), *(RandomPlayer() for _ in bots[len(running) :])]
         for number in _match_numbers():
             deal = derive(seed, f"check/{division.name}/{number}")
             order = [(seat - number) % division.seats for seat in range(division.seats)]
             try:
-                record = play_match(
-                    division.load_game(), division, deal, [players[each] for each in order], watch
-                )
+                record = play_match(division.load_game(), division, deal, [players[index] for index in order])
             except _TimeIsUp:
                 is_cut_short = True
                 break
-            played.append(ExhibitionMatch(division, deal, [bots[each] for each in order], record))
+            by_seat = [bots[index] for index in order]
+            played.append(ExhibitionMatch(division, deal, by_seat, record))
             matches += 1
-            if fault := next(iter(record.faults), None):
+            # A sparring partner's fault is not this bot's.
+            own = [found for found in record.faults if by_seat[found.seat].version == bots[0].version]
+            if fault := next(iter(own), None):
                 break
     times = [1000 * seconds for seconds in checked.move_seconds or [0.0]]
     return Trial(

@@ -1,7 +1,7 @@
 """Entering a bot: accept its files at once, and examine them afterwards."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -15,9 +15,9 @@ from arena.bots.files import SizeLimits
 from arena.bots.names import checked_author, checked_bot_name
 from arena.build.builder import Builder
 from arena.build.taking import take_source
-from arena.games.catalogue import installed_name
 from arena.match.record import Division
 from arena.protocol.wire import Limits
+from arena.referees.finding import find_games
 from arena.store import recipes, roster, tournaments
 from arena.store.damage import unreadable_as
 from arena.store.home import Home
@@ -27,7 +27,6 @@ from arena.submissions.check import (
     Findings,
     check_bot,
     check_build,
-    default_division,
     trial_divisions,
 )
 from arena.submissions.lookup import find_bot, split_arguments, submitted
@@ -40,7 +39,8 @@ class SubmitOptions(NamedTuple):
 
     games: Sequence[str]
     """The games whose defaults a bot is checked in. Without any, those that it usually plays are tried."""
-    limits: Limits
+    limits: Mapping[str, int]
+    """Those that are not the game's."""
     sizes: SizeLimits
     author: str | None = None
     at: datetime | None = None
@@ -51,9 +51,7 @@ class SubmitOptions(NamedTuple):
     @property
     def default_tables(self) -> list[Division]:
         """A division for each of `games`, with that game's usual seats and rules."""
-        return [
-            default_division(game, self.limits) for game in dict.fromkeys(map(installed_name, self.games))
-        ]
+        return [Division.of(game, limits=self.limits) for game in find_games(self.games)]
 
     @property
     def divisions(self) -> DivisionsFor:

@@ -15,6 +15,7 @@ from arena.bots.bot import Bot
 from arena.bots.names import name_key
 from arena.games.catalogue import working_games
 from arena.games.keys import key_from_seed, ordered
+from arena.match.record import Division
 from arena.model.parts import DivisionPlan, StoredDivision
 from arena.model.tournament import Tournament, TournamentInfo
 from arena.store import disqualifications, earlier_values, freezing, seedings, tournaments, zones
@@ -183,6 +184,8 @@ def _changes_of_terms(earlier: Tournament, plan: Plan) -> Iterator[str]:
         division = stored.get(name_key(planned.terms.name))
         if division:
             before, after = _fixed_keys(division), _fixed_keys(planned)
+            if before["game"] == after["game"] and (edit := _other_referee(division.terms, planned.terms)):
+                yield edit
             if earlier.has_begun and before["game"] == after["game"]:
                 # It goes on by the revision that it began with. If that is not at hand, this says what to do.
                 division.terms.load_game()
@@ -190,6 +193,18 @@ def _changes_of_terms(earlier: Tournament, plan: Plan) -> Iterator[str]:
             for key in (key for key in before if before[key] != after.get(key)):
                 old, new = (msgspec.json.encode(keys.get(key)).decode() for keys in (before, after))
                 yield f"played its division {division.terms.name} with {key} = {old}, and that is now {new}"
+
+
+def _other_referee(before: Division, after: Division) -> str:
+    """Return how a game that is a program has become another game, or ""."""
+    old, new = (terms.referee for terms in (before, after))
+    if (old and old.hash) == (new and new.hash):
+        return ""
+    was, now = (referee.label if referee else "the installed game" for referee in (old, new))
+    return (
+        f"played its division {before.name} with another {before.game} ({was}, and now {now}). Any edit "
+        "makes another game, except in rules.md, viewer.html, kits/ and bots/"
+    )
 
 
 def _notes_on_revisions(earlier: Tournament) -> Iterator[str]:

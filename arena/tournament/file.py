@@ -24,15 +24,13 @@ from arena.base.text import one_line, quoted, suggestion
 from arena.bots.manifest import split_words
 from arena.bots.names import checked_name, name_key, name_of_title, tidy_name
 from arena.formats import FORMATS, default_format
-from arena.games import get_game
 from arena.model.tournament import Format, Method
-from arena.protocol.wire import Limits
+from arena.protocol.limits import BotLimits
 
 MOST_DEALS = 10**12
 EVERYONE = "*"
 """Among the bots, this stands for every submitted one."""
 _TITLE_LIMIT = 200
-_DAY_MS = 86_400_000
 _FORMAT_KEYS = {key: each for each in FORMATS.values() for key in each.keys}
 
 
@@ -88,7 +86,7 @@ def _known_format(name: str) -> str:
     return name
 
 
-def _bot(text: str) -> str:
+def _path_or_name(text: str) -> str:
     # In "double quotes", TOML reads the \t of "bots\tom" as a tab.
     if re.search("[\x00-\x1f]", text):
         raise BadInput(f"{quoted(text)} holds a control character. Write paths with /, not with \\.")
@@ -105,11 +103,7 @@ _AT_THE_TOP = (
 )
 
 
-class LimitsTable(Settings):
-    start_ms: Annotated[Whole, Field(ge=1, le=_DAY_MS)] | None = None
-    move_ms: Annotated[Whole, Field(ge=1, le=_DAY_MS)] | None = None
-    bank_ms: Annotated[Whole, Field(ge=0, le=_DAY_MS)] | None = None
-    memory_mb: Annotated[Whole, Field(ge=1, le=1_048_576)] | None = None
+class LimitsTable(BotLimits):
     max_forfeits: Annotated[Whole, Field(ge=0, le=10**9)] | None = None
 
     belongs_elsewhere: ClassVar = dict.fromkeys(("name", "deals", *_AT_THE_TOP), "Move it above [limits].")
@@ -129,7 +123,7 @@ class Amount(Settings):
 
 class DivisionTable(Amount):
     name: Name | None = None
-    game: Annotated[str, AfterValidator(lambda name: get_game(name).name)]
+    game: Annotated[str, Field(min_length=1), AfterValidator(_path_or_name)]
     seats: Whole | None = None
     rules: dict[str, Any] = Field(default_factory=dict)
 
@@ -137,7 +131,7 @@ class DivisionTable(Amount):
 
 
 class Entry(Settings):
-    bot: Annotated[str, Field(min_length=1), AfterValidator(_bot)]
+    bot: Annotated[str, Field(min_length=1), AfterValidator(_path_or_name)]
     name: Name | None = None
     args: Annotated[tuple[str, ...], PlainValidator(split_words)] = ()
 
@@ -313,7 +307,7 @@ def read_file(path: Path) -> TournamentFile:
     return settings
 
 
-def read_limits(flags: Mapping[str, int | None]) -> Limits:
-    """Return the limits that flags give, with the defaults for those that are None."""
+def read_limits(flags: Mapping[str, int | None]) -> dict[str, int]:
+    """Return those of a bot's limits that flags give. The others are the game's."""
     table = validate(flags, LimitsTable, shown_as="")
-    return Limits(**table.model_dump(exclude_none=True, exclude={"max_forfeits"}))
+    return table.model_dump(exclude_none=True, exclude={"max_forfeits"})

@@ -12,12 +12,12 @@ from arena.base.text import one_line, quoted
 from arena.base.timestamps import local_zone, placed_in
 from arena.bots.names import name_key
 from arena.bots.source_store import SourceStore
-from arena.games import catalogue, get_game
+from arena.games import catalogue
 from arena.match.record import Division
 from arena.model.parts import DivisionPlan
 from arena.model.tournament import Window
-from arena.protocol.wire import Limits
 from arena.rating.sequential import DEFAULT_MARGIN
+from arena.referees.finding import find_game
 from arena.store import zones
 from arena.store.home import Home
 from arena.submissions.lookup import Choose, latest_within
@@ -78,13 +78,16 @@ def _override_deals(settings: TournamentFile) -> None:
 
 def make_plan(home: Home, settings: TournamentFile, origin: Origin, versions: Versions = by_time) -> Plan:
     """Return the plan for these settings. Built-in bots and bots given by path are copied."""
-    plan = plan_without_bots(home, settings, origin.shown_as)
+    plan = plan_without_bots(home, settings, origin.shown_as, origin.folder)
     choose = versions(plan, settings, origin.shown_as)
     return replace(plan, lineup=choose_lineup(home, plan, settings, origin, choose))
 
 
-def plan_without_bots(home: Home, settings: TournamentFile, shown_as: str) -> Plan:
-    """Return the plan's terms. Without `shown_as`, the settings came from flags, and errors name no file."""
+def plan_without_bots(home: Home, settings: TournamentFile, shown_as: str, folder: Path) -> Plan:
+    """Return the plan's terms. Without `shown_as`, the settings came from flags, and errors name no file.
+
+    A game's path starts at `folder`.
+    """
     if not settings.division:
         example = f'game = "{catalogue.BUILT_IN[0].name}"'
         raise BadInput(f"{shown_as}: it has no division. Add [[division]], and below it {example}.")
@@ -92,7 +95,7 @@ def plan_without_bots(home: Home, settings: TournamentFile, shown_as: str) -> Pl
     divisions: list[DivisionPlan] = []
     for number, table in enumerate(settings.division, 1):
         with located(shown_as and f"{shown_as}, division {number}"):
-            divisions.append(_division_plan(settings, table, divisions))
+            divisions.append(_division_plan(settings, table, divisions, folder))
     with located(shown_as):
         only_auto = ("margin", "max_minutes") if settings.marks else ("margin", "max_deals", "max_minutes")
         unused = [key for key in only_auto if getattr(settings, key) is not None]
@@ -135,28 +138,25 @@ def _zone_of(home: Home, name: str, deadline: datetime | None) -> tzinfo:
     return zone
 
 
-def _division(table: DivisionTable, outer: Mapping[str, int]) -> tuple[Division, int]:
+def _division(table: DivisionTable, outer: Mapping[str, int], folder: Path) -> tuple[Division, int]:
     """Return the division's terms and its `max_forfeits`. `outer` gives the limits that it does not set."""
-    game = get_game(table.game)
-    seats = game.min_seats if table.seats is None else table.seats
+    game = find_game(table.game, folder)
     limits = {**outer, **table.limits.model_dump(exclude_none=True)}
     max_forfeits = limits.pop("max_forfeits", DEFAULT_MAX_FORFEITS)
-    rules = game.rules(seats, table.rules)
-    terms = Division(table.name or game.name, game.name, seats, rules, Limits(**limits), game.revision)
-    return terms, max_forfeits
+    return Division.of(game, table.seats, table.rules, limits, table.name), max_forfeits
 
 
 def division_from_flags(
     game: str, seats: int | None, rules: Mapping[str, object], limits: Mapping[str, int | None]
 ) -> tuple[Division, int]:
     settings = {"game": game, "seats": seats, "rules": dict(rules), "limits": dict(limits)}
-    return _division(validate(settings, DivisionTable, shown_as=""), {})
+    return _division(validate(settings, DivisionTable, shown_as=""), {}, Path())
 
 
 def _division_plan(
-    settings: TournamentFile, table: DivisionTable, earlier: list[DivisionPlan]
+    settings: TournamentFile, table: DivisionTable, earlier: list[DivisionPlan], folder: Path
 ) -> DivisionPlan:
-    terms, max_forfeits = _division(table, settings.limits.model_dump(exclude_none=True))
+    terms, max_forfeits = _division(table, settings.limits.model_dump(exclude_none=True), folder)
     if name_key(terms.name) in ("overall", *(name_key(planned.terms.name) for planned in earlier)):
         raise BadInput(f'another board is named {quoted(terms.name)}. Give this division its own name = "…".')
     deals = table.deals or settings.deals or DEFAULT_DEALS

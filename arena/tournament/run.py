@@ -9,8 +9,10 @@ from arena.base.errors import BadInput, MissingToolchain
 from arena.base.text import counted
 from arena.model.parts import StoredDivision, Table
 from arena.model.tournament import Tournament
+from arena.referees import shelf
 from arena.store import disqualifications, recording, roster, tournaments
 from arena.store.home import Home
+from arena.store.loading import load
 from arena.tournament.enrol import Enrolled, enrol
 from arena.tournament.handshakes import shake_hands
 from arena.tournament.interrupts import deferring_interrupts
@@ -87,12 +89,17 @@ class _Run:
     ) -> None:
         self.home, self.plan, self.pool = home, plan, pool
         self.listener, self.stop, self.goal = listener, stop, goal
+        for division in plan.divisions:
+            division.terms.keep_in(home.path)
+            if program := division.terms.load_program():
+                # A referee that does not build is found before any bot is built.
+                shelf.build(program)
         # This replays matches, which must not hold up other writers.
         require_same_games(home, plan)
         with home.writing():
             self.tournament, self.bots, self.notes = enrol(home, plan, goal.further_deals)
             _require_a_table(plan)
-        self.spot_checks = SpotChecks()
+        self.spot_checks = SpotChecks(home)
         self.started: set[tuple[int, int]] = set()
         self.sound: set[tuple[int, int]] = set()
         self.sandboxes: set[str] = set()
@@ -241,11 +248,12 @@ class _Run:
         for leg, result in ended:
             if not (isinstance(leg, Leg) and isinstance(result, LegResult)):
                 continue
-            self.spot_checks.look_at(leg, result)
+            division = legs.division_of(leg)
+            if self.spot_checks.look_at(division, leg, result):
+                self.tournament = load(self.home, self.tournament)
             if result.sandbox not in self.sandboxes:
                 self.sandboxes.add(result.sandbox)
                 tournaments.add_sandbox(self.home, self.tournament, result.sandbox)
-            division = legs.division_of(leg)
             out = recording.add_leg(
                 self.home, division, leg.table_id, leg.rotation, result.matches, result.times
             )

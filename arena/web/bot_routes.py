@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Annotated
 
 import msgspec
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
@@ -78,6 +78,11 @@ def bot_routes(
     @router.get("/api/me")
     def me(request: Request) -> JSONResponse:
         return JSONResponse(open_uploads().rights_of(author_of(site, request)), headers=PRIVATE)
+
+    @router.get("/api/games/{name}.zip")
+    def game(request: Request, name: str) -> Response:
+        author_of(site, request)
+        return Response(open_uploads().download(name), headers=PRIVATE, media_type="application/zip")
 
     @router.get("/api/bots/{name}")
     def bot(request: Request, name: str) -> JSONResponse:

@@ -1,18 +1,21 @@
 """A tournament's pages as files, for a folder or any static host."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from arena.base.errors import BadInput
 from arena.base.text import one_line
 from arena.boards.rendering import boards_json
 from arena.bots.files import is_vacant
-from arena.bots.starters import KITS, packed_kit
+from arena.bots.starters import KITS, card_kit, zipped
+from arena.match.record import Division
 from arena.model.tournament import Tournament
 from arena.publish import samples
 from arena.publish.report import Report, report_of
+from arena.referees import shelf
+from arena.referees.kits import kit_for
 from arena.web import guides, pages
-from arena.web.links import FolderLinks, bot_file
+from arena.web.links import FolderLinks, bot_file, kit_file, viewer_file
 
 _MARK = ".arena-report"
 
@@ -24,7 +27,7 @@ def write_report(home_path: Path, name: str, folder: Path, most_replays: int) ->
     files = list(_files(report))
     _claim(folder, report.snapshot.tournament)
     for path, content in files:
-        (folder / path).parent.mkdir(exist_ok=True)
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content.encode() if isinstance(content, str) else content)
     return report
 
@@ -54,14 +57,28 @@ def _files(report: Report) -> Iterator[tuple[str, str | bytes]]:
         yield f"static/{asset.name}", asset.read_text(encoding="utf-8")
     yield "index.html", pages.tournament_page(top, snapshot, report.to_watch)
     yield "leaderboard.json", boards_json(snapshot.boards, snapshot.tournament.standings, indent=2)
-    games = {each.terms.game for each in snapshot.tournament.divisions}
+    games = list({division.terms.game: division.terms for division in snapshot.tournament.divisions}.values())
     yield "rules.html", pages.rules_page(top, games)
     yield "protocol.html", pages.protocol_page(top, games)
     yield from ((address, file.read_bytes()) for address, file in guides.protocol_files().items())
-    yield from ((f"kits/{language}.zip", packed_kit(language)) for language in KITS)
+    yield from _kits(games)
+    for referee in filter(None, (division.terms.referee for division in snapshot.tournament.divisions)):
+        if file := shelf.viewer_of(referee.hash):
+            yield viewer_file(referee.hash), pages.viewer_page(file)
     terms = [rated.results.division for rated in snapshot.boards if rated.results]
-    yield "enter.html", pages.enter_page(top, pages.Admission(divisions=terms))
+    yield "enter.html", pages.enter_page(top, pages.Admission(divisions=terms), games)
     for bot in report.bots:
         yield bot_file(bot.entrant.name), pages.bot_page(below, bot, samples.Filter())
     for view in report.matches:
         yield f"matches/{view.match.id}.html", pages.match_page(below, view)
+
+
+def _kits(games: Sequence[Division]) -> Iterator[tuple[str, bytes]]:
+    for language in KITS:
+        yield kit_file(language), zipped(card_kit(language), f"my-{language}-bot")
+    for offer in guides.offers(games):
+        for language in offer.kits:
+            yield (
+                kit_file(language, offer.game.name),
+                zipped(kit_for(offer.game, language), f"my-{language}-bot"),
+            )

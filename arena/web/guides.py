@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,13 +11,17 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from arena.base.bundled import DATA
-from arena.base.errors import ArenaError
-from arena.games import game_names, get_game, simulate
-from arena.games.catalogue import working_games
+from arena.games import game_names, simulate
+from arena.games.catalogue import BUILT_IN, working_games
 from arena.games.game import Game, Message, Move
 from arena.games.narration import rules_markdown
-from arena.match.record import Division
+from arena.match.record import Division, loaded_games
 from arena.process.toolchains import installed_languages, python_libraries
+from arena.referees.game import ProgramGame
+from arena.referees.kits import kit_languages
+from arena.referees.trial import first_turn
+
+_LONGEST_VALUE = 6000
 
 
 class Example(NamedTuple):
@@ -27,6 +31,20 @@ class Example(NamedTuple):
     hello: str
     turn: str
     reply: str
+    """It is "" where the moves are not listed."""
+    own_rules: Markup | None = None
+    """A program's rules, which are all that describes its views and moves."""
+
+
+class Offer(NamedTuple):
+    """What the site hands out for one game."""
+
+    game: Game
+    kits: list[str]
+    own_rules: Markup | None
+    has_wrapper: bool
+    is_listed: bool
+    can_download: bool
 
 
 class Machine(NamedTuple):
@@ -38,32 +56,56 @@ def machine() -> Machine:
     return Machine(installed_languages(), python_libraries())
 
 
+@lru_cache(maxsize=256)
 def _html(markdown: str) -> Markup:
     # This preset leaves a plug-in's HTML as text.
     return Markup(MarkdownIt("js-default").render(markdown))
 
 
-@cache
-def rules(played: tuple[str, ...] = ()) -> list[tuple[str, Markup]]:
+def _with_installed_games(played: Sequence[Division]) -> list[Game]:
+    """Return the games of these divisions, and then the other installed ones."""
+    return list({game.name: game for game in [*loaded_games(played), *working_games()]}.values())
+
+
+def rules(played: Sequence[Division]) -> list[tuple[str, Markup]]:
     """Return the sections of the rules page as (name, HTML). Only a game's first section has a name."""
+    texts = {game.name: rules_markdown(game) for game in _with_installed_games(played)}
     sections = []
-    for name in dict.fromkeys([*game_names(), *played]):
-        try:
-            text = rules_markdown(get_game(name))
-        except ArenaError:
-            text = f"## {name}\n\nThis game could not be loaded."
+    for name in dict.fromkeys([*(terms.game for terms in played), *game_names()]):
+        text = texts.get(name, f"## {name}\n\nThis game could not be loaded.")
         parts = filter(None, (part.strip() for part in re.split(r"^(?=## )", text, flags=re.MULTILINE)))
         sections += [("" if number else name, part) for number, part in enumerate(parts)]
     # The games share a section, which is kept at its last place.
     return [(name, _html(text)) for name, text in reversed(dict.fromkeys(reversed(sections)))]
 
 
+def offers(played: Sequence[Division]) -> list[Offer]:
+    """Return what the site hands out for each of these games but the card games, which share their kits."""
+    found = []
+    for terms in played:
+        for game in (game for game in loaded_games([terms]) if game not in BUILT_IN):
+            program = game if isinstance(game, ProgramGame) else None
+            turn = program and first_turn(program, terms.seats, terms.rules)
+            offer = Offer(
+                game=game,
+                kits=kit_languages(game),
+                own_rules=_html(rules_markdown(game)) if program else None,
+                has_wrapper=bool(program and program.manifest.wrapper),
+                is_listed=not turn or bool(turn["legal"]),
+                can_download=bool(program and program.manifest.download),
+            )
+            found.append(offer)
+    return found
+
+
 def rules_in_words(division: Division) -> list[str]:
     """Return a description of each rule of the division that differs from the default."""
-    game = next(iter(working_games([division.game])), None)
+    game = next(iter(loaded_games([division])), None)
     usual = game.rules(division.seats) if game else {}
     return [
-        option.meaning if value is True else f"{option.name} is {json.dumps(value)} ({option.meaning})"
+        option.meaning
+        if value is True and option.meaning
+        else f"{option.name} is {json.dumps(value)} ({option.meaning})".removesuffix(" ()")
         for option in (game.options if game else ())
         if (value := division.rules.get(option.name)) != usual[option.name]
     ]
@@ -93,12 +135,27 @@ def protocol(rules_page: str) -> Markup:
     return Markup(re.sub(r"<h2>([\w ]+)</h2>", with_anchor, _html(text)))
 
 
+def examples(played: Sequence[Division]) -> list[Example]:
+    programs = {terms.game: terms for terms in played if terms.referee}
+    found = [
+        _program_example(game, programs[game.name]) if isinstance(game, ProgramGame) else _example(game)
+        for game in _with_installed_games(played)
+    ]
+    return [example for example in found if example]
+
+
+def _program_example(game: ProgramGame, terms: Division) -> Example | None:
+    asked = first_turn(game, terms.seats, terms.rules)
+    if asked is None:
+        return None
+    turn = {"type": "turn", "id": 1, "time_ms": terms.limits.move_ms + terms.limits.bank_ms, **asked}
+    reply = json.dumps({"id": 1, "move": asked["legal"][0]}) if asked["legal"] else ""
+    hello = json.loads(terms.hello())
+    return Example(game.name, _spread(hello), _spread(turn), reply, _html(rules_markdown(game)))
+
+
 @cache
-def examples(played: tuple[str, ...] = ()) -> list[Example]:
-    return [example for game in working_games([*game_names(), *played]) for example in _example(game)]
-
-
-def _example(game: Game) -> Iterator[Example]:
+def _example(game: Game) -> Example | None:
     sent: list[Message] = []
 
     def player(message: Message) -> Move | None:
@@ -108,8 +165,14 @@ def _example(game: Game) -> Iterator[Example]:
     simulate(game.name, [player] * game.min_seats, seed="example")
     for turn in [each for each in sent if each["type"] == "turn"][:1]:
         reply = json.dumps({"id": turn["id"], "move": turn["legal"][0]})
-        yield Example(game.name, _spread(sent[0]), _spread(turn), reply)
+        return Example(game.name, _spread(sent[0]), _spread(turn), reply)
+    return None
 
 
 def _spread(message: Message) -> str:
-    return "{" + ",\n ".join(f'"{key}": {json.dumps(value)}' for key, value in message.items()) + "}"
+    return "{" + ",\n ".join(f'"{key}": {_shortened(value)}' for key, value in message.items()) + "}"
+
+
+def _shortened(value: object) -> str:
+    text = json.dumps(value)
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]} …"

@@ -3,7 +3,7 @@
 from collections.abc import Container
 from urllib.parse import quote, urlencode
 
-from arena.bots.names import name_key
+from arena.bots.names import name_key, tidy_name
 
 
 class Links:
@@ -34,8 +34,11 @@ class Links:
     def play(self, **choices: object) -> str:
         return f"{self.root}play?{urlencode(choices)}".removesuffix("?")
 
-    def kit(self, language: str) -> str:
-        return f"{self.root}kits/{language}.zip"
+    def kit(self, language: str, game: str = "") -> str:
+        return self.root + quote(kit_file(language, game))
+
+    def viewer(self, referee_hash: str) -> str:
+        return self.root + viewer_file(referee_hash)
 
     def tournament(self, name: str) -> str:
         return f"{self.root}tournaments/{quote(name)}"
@@ -91,3 +94,12 @@ class FolderLinks(Links):
 
 def bot_file(name: str) -> str:
     return f"bots/{name_key(name)}.html"
+
+
+def kit_file(language: str, game: str = "") -> str:
+    """Return the path of a game's kit, or without a game, of the kit for the card games."""
+    return f"kits/{tidy_name(game)}/{language}.zip" if game else f"kits/{language}.zip"
+
+
+def viewer_file(referee_hash: str) -> str:
+    return f"viewers/{referee_hash}.html"

@@ -1,6 +1,6 @@
 """The pages as HTML. The server and the static report differ only in their links and matches."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import jinja2
 import msgspec
 
 from arena.base.labels import short_names
-from arena.base.text import counted, one_line, printable
+from arena.base.text import counted, decode_text, one_line, printable
 from arena.base.timestamps import to_the_minute
 from arena.boards import remarks, rendering, story
 from arena.boards.mistakes import FALLIBLE
@@ -23,18 +23,24 @@ from arena.model.tournament import TournamentInfo
 from arena.play.afterwards import Afterwards
 from arena.play.lobby import Entry
 from arena.play.redeal import can_redeal
-from arena.publish.frames import replay_of
 from arena.publish.members import OwnBot
 from arena.publish.samples import PER_PAGE, Filter, MatchLink
 from arena.publish.snapshot import Snapshot
+from arena.publish.step_frames import any_replay_of
 from arena.publish.views import BotView, MatchView
+from arena.referees.kits import name_in_manifest
 from arena.web import guides, plots
 from arena.web.links import Links
 
 STATIC = Path(__file__).with_name("static")
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "form-action 'self'; base-uri 'none'"
+    "frame-src 'self'; form-action 'self'; base-uri 'none'"
+)
+VIEWER_POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' data: blob:; style-src 'unsafe-inline'; "
+    "img-src data: blob:; font-src data:; media-src data: blob:; connect-src data: blob:; "
+    "form-action 'none'; base-uri 'none'"
 )
 
 
@@ -87,7 +93,7 @@ def member_page(
 
 def match_page(links: Links, view: MatchView) -> str:
     match = view.match
-    replay = replay_of(match.division, match.deal, match.record, match.names)
+    replay = any_replay_of(match.division, match.deal, match.record, match.names)
     return _render(
         "match.html",
         links,
@@ -120,27 +126,43 @@ def afterwards_page(links: Links, entry: Entry, afterwards: Afterwards) -> str:
         setup=setup,
         wish=msgspec.to_builtins(entry.wish),
         game=setup.division.load_game(),
-        replay=replay_of(setup.division, afterwards.deal, afterwards.record, setup.names),
+        replay=any_replay_of(setup.division, afterwards.deal, afterwards.record, setup.names),
         **afterwards._asdict(),
     )
 
 
-def rules_page(links: Links, played: Iterable[str]) -> str:
-    return _render("rules.html", links, "Rules", rules=guides.rules(tuple(sorted(played))))
+def rules_page(links: Links, played: Sequence[Division]) -> str:
+    return _render("rules.html", links, "Rules", rules=guides.rules(played))
 
 
-def protocol_page(links: Links, played: Iterable[str]) -> str:
+def protocol_page(links: Links, played: Sequence[Division]) -> str:
     return _render(
         "protocol.html",
         links,
         "Protocol",
         text=guides.protocol(links.page("rules")),
-        examples=guides.examples(tuple(sorted(played))),
+        examples=guides.examples(played),
     )
 
 
-def enter_page(links: Links, entry: Admission) -> str:
-    return _render("enter.html", links, "Enter", entry=entry, is_open=entry.allowance and not entry.why_shut)
+def enter_page(links: Links, entry: Admission, played: Sequence[Division]) -> str:
+    games = {terms.game: terms for terms in entry.divisions or played}
+    offers = guides.offers(list(games.values()))
+    return _render(
+        "enter.html",
+        links,
+        "Enter",
+        entry=entry,
+        is_open=entry.allowance and not entry.why_shut,
+        offers=offers,
+        has_cards=len(offers) < len(games) or not games,
+    )
+
+
+def viewer_page(file: Path) -> str:
+    """Return a game's viewer.html, behind a policy that it cannot loosen. A static host sends no header."""
+    policy = f'<meta http-equiv="Content-Security-Policy" content="{VIEWER_POLICY}">'
+    return f'<!doctype html><meta charset="utf-8">{policy}{decode_text(file.read_bytes())}'
 
 
 def problem_page(links: Links, heading: str, message: str) -> str:
@@ -187,6 +209,7 @@ def _templates() -> jinja2.Environment:
         "short_names": short_names,
         "rules_in_words": guides.rules_in_words,
         "kits": KITS,
+        "name_in_manifest": name_in_manifest,
         "fallible": FALLIBLE,
     }
     environment.filters |= {

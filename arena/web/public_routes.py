@@ -15,13 +15,16 @@ from fastapi import APIRouter, Query, Request, Response
 from arena.base.text import listed, quoted
 from arena.boards.export import match_json, to_json
 from arena.boards.rendering import boards_json
-from arena.bots.names import name_key
-from arena.bots.starters import KITS, packed_kit
+from arena.bots.names import name_key, tidy_name
+from arena.bots.starters import KITS, card_kit, zipped
 from arena.ladder.uploads import Uploads
+from arena.match.record import Division, loaded_games
 from arena.publish import samples
 from arena.publish.site import Site
 from arena.publish.snapshot import Snapshot
 from arena.publish.views import MatchView
+from arena.referees import shelf
+from arena.referees.kits import kit_for, kit_languages
 from arena.web import guides, pages
 from arena.web.links import Links
 from arena.web.queueing import PageQueue
@@ -29,6 +32,7 @@ from arena.web.refusal import Refusal
 
 _HTML = "text/html; charset=utf-8"
 _JSON = "application/json"
+_ZIP = "application/zip"
 _WITH_LEADERS = 12
 _LAST_PAGE = 10_000
 _KEPT_BYTES = 64 * 1024 * 1024
@@ -62,6 +66,19 @@ def public_routes(
     def get(path: str) -> Callable[[Callable[..., object]], object]:
         add = router.api_route(path, methods=["GET", "HEAD"])
         return lambda route: add(route if iscoroutinefunction(route) else queue.in_turn(route))
+
+    def games_on_show() -> list[Division]:
+        """Return a division for each game of the public tournaments. The ladder's come first."""
+        is_public = uploads and uploads.state()[0]
+        ladder = (
+            [planned.terms for planned in uploads.ladder.settings.plan.divisions]
+            if uploads and is_public
+            else []
+        )
+        found: dict[str, Division] = {}
+        for terms in [*ladder, *site.games()]:
+            found.setdefault(terms.game, terms)
+        return list(found.values())
 
     async def cached(
         request: Request, name: str, key: str, render: Callable[[Snapshot], str], media_type: str = _HTML
@@ -116,11 +133,11 @@ def public_routes(
 
     @get("/rules")
     def rules(request: Request) -> Response:
-        return _answer(request, pages.rules_page(links(0), site.games()), _HTML)
+        return _answer(request, pages.rules_page(links(0), games_on_show()), _HTML)
 
     @get("/protocol")
     def protocol(request: Request) -> Response:
-        return _answer(request, pages.protocol_page(links(0), site.games()), _HTML)
+        return _answer(request, pages.protocol_page(links(0), games_on_show()), _HTML)
 
     for address, file in guides.protocol_files().items():
         get(f"/{address}")(_file_route(file))
@@ -129,7 +146,24 @@ def public_routes(
     def kit(request: Request, language: str) -> Response:
         if language not in KITS:
             raise Refusal(404, f"there is no kit {quoted(language)}. Choose {listed(KITS, 'or')}.")
-        return _answer(request, packed_kit(language), "application/zip")
+        return _answer(request, zipped(card_kit(language), f"my-{language}-bot"), _ZIP)
+
+    @get("/kits/{game}/{language}.zip")
+    def kit_of_game(request: Request, game: str, language: str) -> Response:
+        for found in loaded_games(games_on_show()):
+            if tidy_name(found.name) == game and language in kit_languages(found):
+                return _answer(request, zipped(kit_for(found, language), f"my-{language}-bot"), _ZIP)
+        raise Refusal(404, "there is no such kit. The Enter page lists them.")
+
+    @get("/viewers/{referee_hash}.html")
+    def viewer(request: Request, referee_hash: str) -> Response:
+        file = shelf.viewer_of(referee_hash)
+        if file is None:
+            raise Refusal(404, "there is no such viewer.")
+        response = _answer(request, pages.viewer_page(file), _HTML)
+        policy = f"{pages.VIEWER_POLICY}; sandbox allow-scripts; frame-ancestors 'self'"
+        response.headers["Content-Security-Policy"] = policy
+        return response
 
     @lru_cache(1)
     def machine(minute: float) -> guides.Machine:
@@ -143,7 +177,7 @@ def public_routes(
             name, why_shut = uploads.state()
             terms = [each.terms for each in uploads.ladder.settings.plan.divisions] if name else []
             entry = pages.Admission(name, uploads.allowance, why_shut, terms, machine(monotonic() // 60))
-        return _answer(request, pages.enter_page(links(0), entry), _HTML)
+        return _answer(request, pages.enter_page(links(0), entry, games_on_show()), _HTML)
 
     @get("/api/tournaments")
     def tournaments_json(request: Request) -> Response:

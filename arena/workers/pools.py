@@ -9,6 +9,7 @@ from arena.base.text import counted
 from arena.bots.bot import Bot
 from arena.build.builder import Builder
 from arena.process.sandbox import NO_SECRECY, choose_sandbox
+from arena.referees import shelf
 from arena.store.home import Home
 from arena.store.roster import has_strangers
 from arena.workers.listener import Listener
@@ -28,6 +29,7 @@ class RunOptions(NamedTuple):
 def open_builder(home: Home, options: RunOptions, listener: Listener, *, strangers: bool) -> Builder:
     sandbox = choose_sandbox(options.sandbox, strangers=strangers)
     listener.note(f"Sandbox: {sandbox.kind}. {NO_SECRECY if sandbox.kind == 'none' else ''}".rstrip())
+    shelf.build_with(home.path, sandbox, network=options.build_network)
     return Builder(home.path, sandbox, network=options.build_network)
 
 

@@ -55,7 +55,10 @@ def _handle(
     )
     for bundle in bundles:
         builder.sources.add_bundle(bundle)
-    if lacking := sorted({bot.source_hash for bot in task.bots if not builder.sources.has(bot.source_hash)}):
+    needed = {bot.source_hash for bot in task.bots}
+    if task.division.referee:
+        needed.add(task.division.referee.hash)
+    if lacking := sorted(source_hash for source_hash in needed if not builder.sources.has(source_hash)):
         return Needs(lacking)
     pools = vars(_threads).setdefault("pools", {})
     if (root, options) not in pools:

@@ -97,7 +97,9 @@ def perform(task: Task, builder: Builder, bench: Bench, cancel: int | None = Non
     entrants = []
     for index, bot in enumerate(task.bots):
         try:
-            job = builder.job(bot, task.division.limits.memory_mb, cancel, verify=False)
+            job = builder.job(
+                task.division.wrapped(bot), task.division.limits.memory_mb, cancel, verify=False
+            )
             job = job.with_warm_parent() if index in task.warm else job
             entrants.append(Contender(job, _key(bot, task.division), index in task.play_on))
         except NotRunnable as error:
@@ -129,13 +131,13 @@ def perform(task: Task, builder: Builder, bench: Bench, cancel: int | None = Non
 
 
 def _key(bot: Bot, division: Division) -> Hashable:
-    return bot.name, bot.version, division.hello()
+    return bot.name, bot.version, division.hello(), division.referee and division.referee.hash
 
 
 def _shake_hands(task: Handshake, builder: Builder, bench: Bench, cancel: int | None) -> HandshakeResult:
     (bot,) = task.bots
     try:
-        job = builder.job(bot, task.division.limits.memory_mb, cancel)
+        job = builder.job(task.division.wrapped(bot), task.division.limits.memory_mb, cancel)
         with own_core() as core, Stage(builder.sandbox, core=core, cancel=cancel) as stage:
             fault = shake_hands(task.division, Contender(job, _key(bot, task.division)), stage, bench)
     except NotRunnable as error:

@@ -14,6 +14,7 @@ from arena.build.builder import Builder
 from arena.match.bench import Bench
 from arena.process.capacity import core_count, free_memory_mb
 from arena.process.launcher import Cancelled
+from arena.referees import shelf
 from arena.workers.tasks import Result, Task, perform
 
 _IDLE_SECONDS = 5
@@ -28,6 +29,7 @@ def serve() -> None:
     with suppress(EOFError, ConnectionError, Cancelled):
         root, sandbox, network, workers = coordinator.recv()
         builder = Builder(root, sandbox, network=network)
+        shelf.build_with(root, sandbox, network=network)
         benches = max(workers, core_count())
         bench = Bench(benches, free_memory_mb() // (_SPARE_SHARE * benches))
         # Matches make many short-lived containers and no cycles, so frequent collections only cost time.

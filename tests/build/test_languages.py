@@ -7,7 +7,7 @@ from textwrap import dedent
 import pytest
 
 from arena.base.bundled import DATA
-from arena.bots.starters import KITS, copy_kit
+from arena.bots.starters import KITS, card_kit, copy_kit, strategy_of
 from arena.build.builder import Builder
 from arena.build.taking import built_in, take_path
 from arena.process.languages import LANGUAGES
@@ -239,7 +239,8 @@ METRICS = {
 @pytest.mark.parametrize("language", KITS)
 def test_every_kits_strategy_has_its_arguments_metrics_and_time(language, current_sandbox, tmp_path):
     needs.toolchain(language)
-    strategy = next(name for name in copy_kit(language, tmp_path / "mine") if "strategy" in name.lower())
+    copy_kit(card_kit(language), tmp_path / "mine")
+    strategy = strategy_of(card_kit(language))
     path, (note, search) = tmp_path / "mine" / strategy, SEARCHES[language]
     search = search.replace("@", METRICS.get(language, METRICS["javascript"]))
     path.write_text(path.read_text().replace(note, search + note))

@@ -131,7 +131,7 @@ def test_a_tournament_goes_on_and_verifies_by_the_rules_that_it_began_with(arena
     words += "--game", "openspiel:backgammon", "--rule", "hyper_backgammon=true", "--deals"
     with monkeypatch.context() as patch:
         before = get_game("openspiel:backgammon").earlier[AS_IT_COMES]
-        patch.setattr("arena.tournament.planning.get_game", lambda name: before)
+        patch.setattr("arena.tournament.planning.find_game", lambda name, folder: before)
         arena(*words, 1)
     assert "goes on by the rules" in arena(*words, 2).stderr
     assert [match["places"] for match in arena.export("t")] == [[1, 1]] * 4

@@ -10,7 +10,7 @@ from arena.games import new_match
 from arena.games.keys import bot_seed, stand_in_move
 from arena.match.leg import Contender, seated, shake_hands
 from arena.match.referee import play_match
-from arena.match.retell import check_record, events_of, input_of, steps_of
+from arena.match.retell import events_of, input_of, messages_of, steps_of
 from arena.process.program import Program, Stage
 from tests.match.tables import NO_SANDBOX, bot, deal, division, leg
 
@@ -116,7 +116,12 @@ def test_steps_hold_the_opening_every_move_and_every_forfeit():
     assert (opening.seat, opening.events[0]["event"], len(opening.views)) == (None, "deal", 3)
     assert [step.move for step in steps if step.move] == record.moves
     assert [step.seat for step in steps if not step.move] == [1]
-    turns = [told for seat in check_record(table, deal(0), record) for told in seat if told["type"] == "turn"]
+    turns = [
+        told
+        for seat in range(3)
+        for told in messages_of(table, deal(0), record, seat)
+        if told["type"] == "turn"
+    ]
     assert len(turns) == record.asked
 
 

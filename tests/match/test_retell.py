@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from arena.base.errors import SetupError
 from arena.match.record import Fault
-from arena.match.retell import WrongRecord, check_record
+from arena.match.retell import WrongRecord, check_record, play_again
 from tests.match.tables import bot, deal, division, leg
 
 TABLE = division("crazy-eights", seats=3)
@@ -39,7 +39,7 @@ def test_a_changed_record_is_wrong(field, change, words):
 
 
 def test_a_record_fits_only_its_own_deal():
-    assert len(check_record(TABLE, deal(0), honest())) == 3
+    assert play_again(TABLE, deal(0), honest()).moves == honest().moves
     with pytest.raises(WrongRecord):
         check_record(TABLE, deal(1), honest())
 

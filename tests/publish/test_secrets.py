@@ -69,6 +69,8 @@ def addresses(app, matches):
         "bot_name": [*BOTS, "latecomer"],
         "match_id": range(1, matches + 1),
         "language": ["python"],
+        "game": ["down-under"],
+        "referee_hash": ["0" * 64],
     }
     for path, methods in app._app.openapi()["paths"].items():
         names = [

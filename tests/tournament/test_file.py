@@ -116,7 +116,7 @@ def test_it_gives_the_same_plan_however_it_is_typed(plan, clean, typed):
         ("rules = { twos_draw_two = true }", "[rules]\npoints = true", ["[division.rules]"]),
         ("args", "arg", ["bots 3", 'Did you mean "args"?']),
         ("twos_draw_two", "twos_draw_2", ["division 1: unknown rule", '"twos_draw_two"']),
-        ("crazy-eights", "crazy-8s", ["division 1, game", 'Did you mean "crazy-eights"?']),
+        ("crazy-eights", "crazy-8s", ["division 1: unknown game", 'Did you mean "crazy-eights"?']),
         ('game = "crazy-eights"', "", ['division 1: the key "game" is missing']),
         ("seats = 3", "seats = 9", ["division 1", "2 to 8 seats"]),
         ("1000", "0", ["deals", "from 1 up"]),

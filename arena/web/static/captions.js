@@ -19,5 +19,5 @@ function frameWords(frame, viewer) {
 
 function frameRow(frame, viewer) {
   const parts = [element("span", "", frame.number), element("span", "", !frame.said && frame.title, ...frameWords(frame, viewer))];
-  return element("li", frame.seat === null ? "round" : "", ...parts);
+  return element("li", frame.seat === null && frame.number === null ? "round" : "", ...parts);
 }

@@ -20,7 +20,7 @@
 
   const sleep = (ms) => new Promise((resume) => setTimeout(resume, ms));
   const say = (text) => prompt.textContent !== text && (prompt.textContent = text);
-  const draw = (moving) => felt && drawFelt(felt, match, match.frames[at], seat, moving);
+  const draw = (moving) => felt && drawFrame(felt, match, match.frames[at], seat, moving);
 
   function show(index, moving) {
     at = index;

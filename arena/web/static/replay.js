@@ -42,7 +42,7 @@
     const before = at;
     at = Math.max(0, Math.min(last, index));
     const frame = frames[at];
-    if (felt) drawFelt(felt, match, frame, viewer(), at === before + 1);
+    if (felt) drawFrame(felt, match, frame, viewer(), at === before + 1);
 
     const link = element("a", "", frame.title);
     link.href = address();
@@ -97,7 +97,7 @@
   function followAddress() {
     clearTimeout(addressTimer);
     const parts = location.hash.slice(1).split("&");
-    eyes.selectedIndex = 1 + match.bots.findIndex((_, seat) => parts.includes(`seat=${seat}`));
+    eyes.selectedIndex = 1 + match.bots.findIndex((_, seat) => !eyes.hidden && parts.includes(`seat=${seat}`));
     drawForViewer();
     show(frames.findIndex((frame) => parts.includes(frame.anchor)));
   }
@@ -108,7 +108,7 @@
     Home: () => jump(0),
     End: () => jump(last),
     " ": toggle,
-    v: () => lookThrough(eyes.selectedIndex + 1),
+    v: () => eyes.hidden || lookThrough(eyes.selectedIndex + 1),
   };
   const BUTTONS = { first: KEYS.Home, back: KEYS.ArrowLeft, play: toggle, next: KEYS.ArrowRight, last: KEYS.End };
   KEYS.V = KEYS.v;

@@ -71,7 +71,9 @@ int main(int count, char** words) {
             turn.metrics.clear();
 
             std::string reply = "{\"id\":" + std::to_string(message["id"].integer());
-            reply += ",\"move\":" + Json::quote(choose(turn));
+            // Where the moves are not listed, the strategy writes the JSON itself.
+            const bool is_listed = !turn.legal.empty();
+            reply += ",\"move\":" + (is_listed ? Json::quote(choose(turn)) : choose(turn));
             if (!turn.note.empty()) reply += ",\"note\":" + Json::quote(turn.note);
             if (!turn.metrics.empty()) reply += ",\"metrics\":" + metrics_of(turn);
             send_line(replies, reply + "}");

@@ -27,12 +27,12 @@ struct Random {
 
 // All that the bot knows when it has a choice.
 struct Turn {
-    std::string game;                // "down-under" or "crazy-eights"
+    std::string game;                // the game's name
     Json rules;                      // every house rule with its value
     int seats = 0;
     int seat = 0;                    // yours, from 0
     std::vector<std::string> legal;  // the moves to choose from
-    Json view;                       // your hand and the table
+    Json view;                       // what you can see now
     std::vector<Json> events;        // the whole match so far, oldest first
     long long time_ms = 0;           // all the time there is for this move, with the bank
     Random random;                   // seeded for each match, so that the match can be played again

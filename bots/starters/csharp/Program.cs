@@ -53,10 +53,11 @@ static void Handle(string line, Turn turn, Func<Turn, string> choose, Stream rep
             turn.TimeMs = message.GetProperty("time_ms").GetDouble();
             turn.Note = "";
             turn.Metrics.Clear();
-            var move = JsonEncodedText.Encode(choose(turn));
+            // Where the moves are not listed, the strategy writes the JSON itself.
+            string move = turn.Legal.Count == 0 ? choose(turn) : $"\"{JsonEncodedText.Encode(choose(turn))}\"";
             string note = turn.Note == "" ? "" : $",\"note\":\"{JsonEncodedText.Encode(turn.Note)}\"";
             string metrics = turn.Metrics.Count == 0 ? "" : $",\"metrics\":{MetricsOf(turn)}";
-            string reply = $"{{\"id\":{message.GetProperty("id")},\"move\":\"{move}\"{note}{metrics}}}\n";
+            string reply = $"{{\"id\":{message.GetProperty("id")},\"move\":{move}{note}{metrics}}}\n";
             replies.Write(Encoding.UTF8.GetBytes(reply));
             break;
     }

@@ -5,12 +5,12 @@ using System.Text.Json;
 /// <summary>All that the bot knows when it has a choice.</summary>
 sealed class Turn
 {
-    public string Game = "";                 // "down-under" or "crazy-eights"
+    public string Game = "";                 // the game's name
     public JsonElement Rules;                // every house rule with its value
     public int Seats;
     public int Seat;                         // yours, from 0
     public List<string> Legal = new();       // the moves to choose from
-    public JsonElement View;                 // your hand and the table
+    public JsonElement View;                 // what you can see now
     public List<JsonElement> Events = new(); // the whole match so far, oldest first
     public double TimeMs;                    // all the time there is for this move, with the bank
     public Random Random = new(0);           // seeded for each match, so that the match can be played again

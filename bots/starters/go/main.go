@@ -32,7 +32,7 @@ type message struct {
 
 type reply struct {
 	ID      int                `json:"id"`
-	Move    string             `json:"move"`
+	Move    any                `json:"move"`
 	Note    string             `json:"note,omitempty"`
 	Metrics map[string]float64 `json:"metrics,omitempty"`
 }

@@ -65,7 +65,8 @@ public final class Main {
                 turn.timeMs = (long) message.get("time_ms").number();
                 turn.note = "";
                 turn.metrics.clear();
-                String move = Json.quote(strategy.apply(turn));
+                // Where the moves are not listed, the strategy writes the JSON itself.
+                String move = turn.legal.isEmpty() ? strategy.apply(turn) : Json.quote(strategy.apply(turn));
                 String note = turn.note.isEmpty() ? "" : ",\"note\":" + Json.quote(turn.note);
                 String extras = turn.metrics.isEmpty() ? note : note.concat(metricsOf(turn));
                 send(replies, "{\"id\":" + message.get("id").integer() + ",\"move\":" + move + extras + "}");

@@ -6,12 +6,12 @@ import java.util.Random;
 
 /** All that the bot knows when it has a choice. */
 final class Turn {
-    String game;                            // "down-under" or "crazy-eights"
+    String game;                            // the game's name
     Json rules;                             // every house rule with its value
     int seats;
     int seat;                               // yours, from 0
     List<String> legal;                     // the moves to choose from
-    Json view;                              // your hand and the table
+    Json view;                              // what you can see now
     List<Json> events = new ArrayList<>();  // the whole match so far, oldest first
     long timeMs;                            // all the time there is for this move, with the bank
     Random random;                          // seeded for each match, so that the match can be played again

@@ -4,12 +4,12 @@
 /**
  * All that the bot knows when it has a choice.
  * @typedef {object} Turn
- * @property {string} game "down-under" or "crazy-eights"
+ * @property {string} game the game's name
  * @property {Record<string, any>} rules every house rule with its value
  * @property {number} seats
  * @property {number} seat yours, from 0
  * @property {string[]} legal the moves to choose from
- * @property {Record<string, any>} view your hand and the table
+ * @property {Record<string, any>} view what you can see now
  * @property {Record<string, any>[]} events the whole match so far, oldest first
  * @property {number} timeMs all the time there is for this move, with the bank
  * @property {() => number} msLeft how much of move_ms is left, by CPU time, so a busy machine takes none of it

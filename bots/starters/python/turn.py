@@ -10,12 +10,12 @@ from types import SimpleNamespace
 class Turn(SimpleNamespace):
     """All that the bot knows when it has a choice."""
 
-    game: str  # "down-under" or "crazy-eights"
+    game: str  # the game's name
     rules: dict  # every house rule with its value
     seats: int
     seat: int  # yours, from 0
     legal: list[str]  # the moves to choose from
-    view: dict  # your hand and the table
+    view: dict  # what you can see now
     events: list[dict]  # the whole match so far, oldest first
     time_ms: int  # all the time there is for this move, with the bank
     deadline: float  # the CPU time, in seconds, at which move_ms is used up

@@ -53,7 +53,8 @@ fn handle(message: &Json, turn: &mut Turn) -> Option<String> {
             turn.note.clear();
             turn.metrics.clear();
             let id = message["id"].integer();
-            let chosen = quote(&strategy::choose(turn));
+            // Where the moves are not listed, the strategy writes the JSON itself.
+            let chosen = if turn.legal.is_empty() { strategy::choose(turn) } else { quote(&strategy::choose(turn)) };
             let note = match turn.note.as_str() {
                 "" => String::new(),
                 text => format!(r#","note":{}"#, quote(text)),

@@ -8,7 +8,7 @@ use crate::json::Json;
 /// All that the bot knows when it has a choice.
 #[derive(Default)]
 pub struct Turn {
-    /// "down-under" or "crazy-eights".
+    /// the game's name.
     pub game: String,
     /// Every house rule with its value.
     pub rules: Json,
@@ -17,7 +17,7 @@ pub struct Turn {
     pub seat: usize,
     /// The moves to choose from.
     pub legal: Vec<String>,
-    /// Your hand and the table.
+    /// What you can see now.
     pub view: Json,
     /// The whole match so far, oldest first.
     pub events: Vec<Json>,

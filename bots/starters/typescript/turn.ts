@@ -3,7 +3,7 @@ export type Fields = Record<string, any>;
 
 /** All that the bot knows when it has a choice. */
 export interface Turn {
-  /** "down-under" or "crazy-eights" */
+  /** The game's name. */
   game: string;
   /** Every house rule with its value. */
   rules: Fields;
@@ -12,7 +12,7 @@ export interface Turn {
   seat: number;
   /** The moves to choose from. */
   legal: string[];
-  /** Your hand and the table. */
+  /** What you can see now. */
   view: Fields;
   /** The whole match so far, oldest first. */
   events: Fields[];
