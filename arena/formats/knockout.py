@@ -10,7 +10,7 @@ from wcwidth import wcswidth
 
 from arena.base.columns import as_markdown
 from arena.base.text import counted, one_line
-from arena.formats.ties import SeededFormat, Ties, points_text
+from arena.formats.ties import Meeting, SeededFormat, Ties, points_text, score_text
 from arena.model.parts import TieResult
 from arena.model.tournament import Tournament
 
@@ -105,6 +105,45 @@ class Bracket:
         return "no champion: nobody is left" if self.is_finished else "no champion yet"
 
     @property
+    def decider(self) -> str:
+        """What settled the final, if its points did not."""
+        result = self.rounds[-1][0].result if self.champion else TieResult()
+        if result.decided_by == "seed":
+            level = f"The final was level at {score_text(result, 0)}"
+            return f"{level}, after {result.further_deals} further deals. The better seed wins."
+        return "The final was decided by disqualification." if result.decided_by == "disqualification" else ""
+
+    def place_of(self, name: str) -> str:
+        """Return a bot's place, such as "1" or "3–4", or "" while it is still in."""
+        if name == self.champion:
+            return "1"
+        meetings = self.meetings(name)
+        if not meetings or meetings[-1].outcome != "lost":
+            return ""
+        ties = len(self.rounds[len(meetings) - 1])
+        first, last = ties + 1, min(2 * ties, len(self.names))
+        return str(first) if first == last else f"{first}–{last}"
+
+    def meetings(self, name: str) -> list[Meeting]:
+        """Return what a bot did in each round that it has reached."""
+        seed, found = self.names.index(name) + 1, []
+        for ties in self.rounds:
+            for seeds, result in (tie for tie in ties if seed in tie.seeds):
+                own = seeds.index(seed)
+                opponent = self.name(seeds[1 - own]) or ""
+                if result.decided_by == "bye":
+                    found.append(Meeting("", "bye"))
+                elif not result.decided_by:
+                    found.append(
+                        Meeting(opponent, "undecided", score_text(result, own) if result.matches else "")
+                    )
+                else:
+                    by_seed = ", by seed" if result.decided_by == "seed" else ""
+                    outcome = "won" if result.winner == seed else "lost"
+                    found.append(Meeting(opponent, outcome, score_text(result, own) + by_seed))
+        return found
+
+    @property
     def ties(self) -> dict[tuple[int, int], TieResult]:
         return {(a, b): result for ties in self.rounds for (a, b), result in ties if a and b}
 
@@ -116,6 +155,10 @@ class Bracket:
     @staticmethod
     def round_name(ties: Sequence[Tie]) -> str:
         return {1: "final", 2: "semi-finals", 4: "quarter-finals"}.get(len(ties), f"round of {2 * len(ties)}")
+
+    @property
+    def round_names(self) -> list[str]:
+        return [self.round_name(ties) for ties in self.rounds]
 
     def sides(self, tie: Tie) -> list[tuple[int | None, str]]:
         """Return each seed with its points, first the one that comes from higher up in the bracket."""

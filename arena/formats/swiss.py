@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from arena.base.columns import as_markdown, table
 from arena.base.text import counted, some_of
 from arena.formats.swiss_pairing import BYE, Pair, pair_round, pair_with_repeats
-from arena.formats.ties import SeededFormat, Ties, points_text
+from arena.formats.ties import Meeting, SeededFormat, Ties, points_text, score_text
 from arena.model.parts import TieResult
 from arena.model.tournament import Tournament
 
@@ -119,16 +119,6 @@ def _merit(row: Row) -> tuple[bool, float, float]:
     return row.is_out, -row.points, -row.tiebreak
 
 
-class Meeting(NamedTuple):
-    """What one bot did in one round."""
-
-    opponent: str
-    """It is "" for a bye."""
-    outcome: str
-    """One of "won", "level", "lost", "bye" or "playing" (not yet decided)."""
-    score: str = ""
-
-
 @dataclass(frozen=True)
 class SwissStandings:
     names: Sequence[str]
@@ -176,7 +166,7 @@ class SwissStandings:
         if not self.is_finished and not self.rounds:
             return "it has not begun"
         if not self.is_finished:
-            return f"round {len(self.rounds)} of {self.planned} is being played"
+            return f"round {len(self.rounds)} of {self.planned} is not finished"
         after = f"after {counted(len(self.rounds), 'round')}"
         if len(self.rounds) < self.planned:
             after += f" of {self.planned}, since no further round can be paired"
@@ -187,6 +177,25 @@ class SwissStandings:
             if self._leaders
             else "no champion: nobody is left"
         )
+
+    @property
+    def round_names(self) -> list[str]:
+        return [f"round {number}" for number in range(1, len(self.rounds) + 1)]
+
+    @property
+    def decider(self) -> str:
+        """What settled first place, if the points did not."""
+        level = [row for row in self.rows if row.points == self.rows[0].points and not row.is_out]
+        if not self.is_finished or len(level) < 2:
+            return ""
+        points = f"{len(level)} bots are level on points"
+        if not self.champion:
+            return (
+                f"{points}, and the best {len(self._leaders)} on the tiebreak too, which is the sum of "
+                "the opponents' points."
+            )
+        first, second = (points_text(row.tiebreak) for row in level[:2])
+        return f"{points}. The tiebreak decides, {first} to {second}: it is the sum of the opponents' points."
 
     def meetings(self, seed: int) -> list[Meeting | None]:
         """Return what a bot did in each round, with None for a round in which it did not play."""
@@ -200,12 +209,9 @@ class SwissStandings:
             outcome = (
                 {1.0: "won", 0.5: "level", 0.0: "lost"}[_points_of(seed, result)]
                 if result.decided_by
-                else "playing"
+                else "undecided"
             )
-            score = f"{points_text(result.points[own])}–{points_text(result.points[1 - own])}"
-            if result.decided_by == "disqualification":
-                score = "by disqualification"
-            found.append(Meeting(self.names[pair[1 - own] - 1], outcome, score))
+            found.append(Meeting(self.names[pair[1 - own] - 1], outcome, score_text(result, own)))
         return found
 
     def as_json(self) -> dict[str, object]:

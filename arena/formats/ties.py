@@ -5,7 +5,7 @@ A tie is all the matches between two bots: `deals` deals in both seatings of eve
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from msgspec.structs import replace
 
@@ -142,6 +142,23 @@ def _sums(table: Table, wanted: range) -> tuple[int, int, int]:
 
 def points_text(points: float) -> str:
     return f"{points:,.1f}".removesuffix(".0")
+
+
+class Meeting(NamedTuple):
+    """What one bot did in one round."""
+
+    opponent: str
+    """It is "" for a bye."""
+    outcome: str
+    """One of "won", "level", "lost", "bye" or "undecided"."""
+    score: str = ""
+
+
+def score_text(result: TieResult, own: int) -> str:
+    """Return a tie's points with those of one side first: 0 for the better seed, and 1 for the other."""
+    if result.decided_by == "disqualification":
+        return "by disqualification"
+    return f"{points_text(result.points[own])}–{points_text(result.points[1 - own])}"
 
 
 class SeededFormat(Format):

@@ -26,6 +26,7 @@ from arena.submissions.submission import accept
 
 _FILE_NAME_BYTES = 200
 _FAILED_NAMES = 3
+_REMOVED_NAMES = 10
 # Seconds to wait after a failed upload. The usual wait limits new matches, but a failed version plays none.
 _AFTER_A_FAILURE = 5
 
@@ -71,7 +72,8 @@ class Uploads:
             is_shut = self.ladder.why_shut(home)
         return {
             "author": author,
-            "bots": [listing.name for listing in own],
+            "bots": [listing.name for listing in own if not listing.is_removed],
+            "playing": [listing.name for listing in own if listing.status == "ok"],
             "max_bots": self.allowance.bots,
             "max_mb": self.allowance.upload_mb,
             "wait_seconds": 0 if is_shut else self.wait_seconds(own),
@@ -88,6 +90,25 @@ class Uploads:
                 files = {path: place.read_bytes() for path, place in {**game.files, **game.extras}.items()}
                 return zipped(files, game.name)
         raise NotAllowed(f"the game {quoted(name)} is not handed out. Ask the organiser.")
+
+    def remove(self, author: str, name: str) -> None:
+        """Take a bot that has never passed its check off its author's page. Raises NotAllowed."""
+        with Home(self.ladder.home_path) as home, self._deciding, home.writing():
+            own = roster.bots_of(home, author)
+            listing = next((bot for bot in own if name_key(bot.name) == name_key(name)), None)
+            if listing is None:
+                raise NotAllowed(f"you have no bot {quoted(name)}. Check the name.")
+            if listing.is_handed_in or any(upload.status != "failed" for upload in listing.submissions):
+                raise NotAllowed(
+                    f"{listing.name} is handed in, has passed a check or waits for one. Ask the organiser to "
+                    "retire it."
+                )
+            # A removed bot's name stays its author's, so without a limit anyone could hoard names.
+            if sum(bot.is_removed for bot in own) >= _REMOVED_NAMES:
+                raise NotAllowed(
+                    f"you have removed {_REMOVED_NAMES} bots already. Ask the organiser to retire it."
+                )
+            roster.retire(home, listing.name)
 
     def _require_open(self, home: Home, arrived: datetime) -> None:
         reason = self.ladder.why_shut(home, arrived)
@@ -156,7 +177,9 @@ class Uploads:
         own = roster.bots_of(home, author)
         # Bots that never passed do not count, except beyond the first few, so that nobody hoards names.
         failed = [each.name for each in own if each.status == "failed" and name_key(each.name) != key]
-        active = [each.name for each in own if each.status in ("ok", "pending")] + failed[_FAILED_NAMES:]
+        # A retired bot whose upload waits for its check is about to come back.
+        playing = [bot.name for bot in own if bot.status == "ok" or bot.submissions[-1].status == "pending"]
+        active = playing + failed[_FAILED_NAMES:]
         if key not in map(name_key, active) and len(active) >= self.allowance.bots:
             raise NotAllowed(
                 f"an author may have {counted(self.allowance.bots, 'bot')} here, and you have "

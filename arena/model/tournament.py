@@ -50,6 +50,10 @@ class Standings(Protocol):
         """A few words on who has won, or on how far it has come."""
 
     @property
+    def decider(self) -> str:
+        """A sentence on what settled first place, if the points did not. Otherwise it is ""."""
+
+    @property
     def ties(self) -> Mapping[tuple[int, int], TieResult]:
         """The pairs of seeds that are known to meet, the better seed first, in the order of the rounds."""
 

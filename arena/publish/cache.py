@@ -8,7 +8,7 @@ from arena.base.text import quoted
 from arena.bots.names import name_key
 from arena.model.tournament import TournamentInfo
 from arena.publish.refusals import NotShown
-from arena.publish.snapshot import Snapshot, take_snapshot
+from arena.publish.snapshot import Snapshot, is_running, take_snapshot
 from arena.publish.visibility import why_hidden
 from arena.store import browsing, tournaments
 from arena.store.at_freeze import HomeAtFreeze
@@ -80,7 +80,8 @@ class Snapshots:
                 # It has been deleted or made private.
                 slot.snapshot = slot.stamp = None
                 return
-            if (stamp := browsing.stamp(home, tournament)) != slot.stamp:
+            stamp = browsing.stamp(home, tournament), is_running(home, tournament)
+            if stamp != slot.stamp:
                 slot.snapshot, slot.stamp = take_snapshot(home, tournament), stamp
         slot.good_until = monotonic() + max(_LEAST_REST_SECONDS, _REST * (monotonic() - began))
 

@@ -7,6 +7,7 @@ from multiprocessing.pool import AsyncResult, ThreadPool
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.analysis.judge import why_no_review
 from arena.base.errors import BadInput
 from arena.boards.mistakes import Review, costliest_moves
 from arena.boards.rated import Rated, Row
@@ -54,7 +55,8 @@ class OwnBot(NamedTuple):
 class Members:
     def __init__(self, snapshots: Snapshots) -> None:
         self._snapshots = snapshots
-        self._reviews: dict[object, AsyncResult[Review]] = {}
+        self._reviews: dict[object, dict[int, AsyncResult[Review]]] = {}
+        """For each entrant, its reviews by the binary logarithm of its number of matches."""
         # A review takes seconds, so no page waits for one. The thread is a daemon, so Ctrl-C does not either.
         self._reviewer = ThreadPool(1)
         weakref.finalize(self, self._reviewer.close)
@@ -77,27 +79,34 @@ class Members:
                     standings += _standing(self._snapshots.get(tournament.name), own)
         numbers = {version: number for number, version in enumerate(listing.versions, 1)}
         frozen = [each for each in open_ladders(public) if each.is_frozen]
-        shown = next((each for each in standings if not each.snapshot.hides_cards), None)
-        if shown is None or shown.missing:
+        shown = next(filter(_can_be_reviewed, standings), None)
+        if shown is None:
             return OwnBot(view, numbers, standings, None, None, has_more, frozen)
         return OwnBot(view, numbers, standings, shown.entrant, self._review(home, shown), has_more, frozen)
 
     def _review(self, home: Home, standing: Standing) -> Review | None:
+        """Return the latest review that is ready, and begin another if one is due."""
         tournament, entrant = standing.snapshot.tournament, standing.entrant
-        # The review is repeated only when the number of matches has doubled.
-        amount = standing.versions[0].matches.bit_length()
-        key = tournament.seed, tournament.freeze, entrant, amount, tidying.removal_count(home)
         if len(self._reviews) > _KEPT_REVIEWS:
             self._reviews.clear()
-        if (review := self._reviews.get(key)) is None:
-            review = self._reviews[key] = self._reviewer.apply_async(
-                _review, (home.path, tournament, entrant)
-            )
-        if not review.ready():
-            return None
-        if not review.successful():
-            self._reviews.pop(key, None)
-        return review.get()
+        key = tournament.seed, tournament.freeze, entrant, tidying.removal_count(home)
+        reviews = self._reviews.setdefault(key, {})
+        # The review is repeated only when the number of matches has doubled, and they are all played.
+        amount = standing.versions[0].matches.bit_length()
+        if amount not in reviews and not (standing.missing and reviews):
+            reviews[amount] = self._reviewer.apply_async(_review, (home.path, tournament, entrant))
+        for amount, review in reversed([*reviews.items()]):
+            if review.ready():
+                if not review.successful():
+                    reviews.pop(amount, None)
+                return review.get()
+        return None
+
+
+def _can_be_reviewed(standing: Standing) -> bool:
+    divisions = [division.terms for division in standing.snapshot.tournament.divisions]
+    has_judge = any(not why_no_review(terms.game, terms.seats, terms.rules) for terms in divisions)
+    return has_judge and standing.versions[0].matches > 0 and not standing.snapshot.hides_cards
 
 
 def _review(home_path: Path, tournament: Tournament, entrant: Entrant) -> Review:

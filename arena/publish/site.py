@@ -118,6 +118,5 @@ class Site:
     def own_page(self, author: str, most: int, match_id: int | None) -> list[OwnBot]:
         """Return each of a member's bots, with at most this many forfeits and logs."""
         with self._reading() as home:
-            return [
-                self._members.own_bot(home, each, most, match_id) for each in roster.bots_of(home, author)
-            ]
+            listings = [listing for listing in roster.bots_of(home, author) if not listing.is_removed]
+            return [self._members.own_bot(home, listing, most, match_id) for listing in listings]

@@ -33,6 +33,8 @@ class Snapshot:
     """The boards, with the overall board last."""
     cited: dict[tuple[str, str], Cited]
     """By a row's bot and reason, the forfeit that the reason cites."""
+    is_running: bool
+    """Whether any process is playing its matches."""
     rendered: dict[str, bytes] = field(default_factory=dict)
     _rendering: threading.Lock = field(default_factory=threading.Lock)
 
@@ -98,7 +100,14 @@ def take_snapshot(home: HomeAtFreeze, stored: TournamentInfo) -> Snapshot:
             for entrant, why in division.disqualified.items()
             if why.match_id and tournament.entrants[entrant].is_current
         }
-    return Snapshot(tournament, tournament_boards(tournament), cited)
+    return Snapshot(tournament, tournament_boards(tournament), cited, is_running(home, stored))
+
+
+def is_running(home: HomeAtFreeze, tournament: TournamentInfo) -> bool:
+    # A ladder lets go of its tournament between two runs.
+    if tournament.admits == "uploads" and home.is_running("/ladder"):
+        return True
+    return home.is_running(tournament.name)
 
 
 def _cited(home: HomeAtFreeze, match_id: int, entrant_id: int) -> Cited:

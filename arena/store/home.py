@@ -150,14 +150,30 @@ class Home:
     def running(self, tournament: str, *, refusal: str = "") -> Iterator[None]:
         """Hold the right to add to a tournament. The kernel frees it however this process ends."""
         (self.path / "locks").mkdir(exist_ok=True)
-        with (self.path / "locks" / sha256(name_key(tournament).encode()).hexdigest()[:32]).open("w") as file:
+        path = self._lock_path(tournament)
+        with path.open("w") as file, path.with_suffix(".sign").open("w") as sign:
             if not _has_locked(file.fileno()):
                 raise BadInput(
                     refusal
                     or f"the tournament {tournament} is already running in another process. "
                     f"Wait until it has nothing to play; `arena leaderboard {tournament}` works meanwhile."
                 )
+            # `is_running` tries this second lock. A try at the first could make a run that starts just then
+            # fail.
+            fcntl.flock(sign, fcntl.LOCK_EX)
             yield
+
+    def is_running(self, tournament: str) -> bool:
+        """Return whether any process is inside `running` for this tournament."""
+        try:
+            with self._lock_path(tournament).with_suffix(".sign").open() as sign:
+                fcntl.flock(sign, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return False
+
+    def _lock_path(self, tournament: str) -> Path:
+        return self.path / "locks" / sha256(name_key(tournament).encode()).hexdigest()[:32]
 
     @contextmanager
     def _transaction(self, begin: str, keep: bool) -> Iterator[None]:

@@ -70,6 +70,11 @@ class Listing(Struct, frozen=True):
         """Whether it has a version from a hand-in or an upload. Then a stranger may have named it."""
         return self.is_handed_in or any(submission.file_name for submission in self.submissions)
 
+    @property
+    def is_removed(self) -> bool:
+        """Whether it was retired without ever passing a check, and nothing has come for it since."""
+        return self.current() is None and not any(map(self.would_admit, self.submissions))
+
     def current(self, deadline: datetime | None = None, since: datetime | None = None) -> Submission | None:
         """Return the latest version that was submitted between these times and passed its check."""
         return self.latest("passed", deadline, since)

@@ -90,6 +90,11 @@ def bot_routes(
             msgspec.to_builtins(site.own_bot(author_of(site, request), name)), headers=PRIVATE
         )
 
+    @router.delete("/api/bots/{name}")
+    def remove(request: Request, name: str) -> Response:
+        open_uploads().remove(author_of(site, request), name)
+        return Response(status_code=204)
+
     @router.api_route("/me", methods=["GET", "HEAD"])
     @queue.in_turn
     def own_page(

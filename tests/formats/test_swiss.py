@@ -183,7 +183,7 @@ def test_it_resumes_and_then_closes_verifies_and_has_its_page(arena, tmp_path):
         unbroken = played.play(home, "t", SEVEN, GAMES, kind="swiss", rounds=3).standings
     with Home(arena.home) as home:
         played.play(home, "t", SEVEN, GAMES, kind="swiss", rounds=3, rotations=[0])
-        assert "round 1 of 3 is being played" in arena("leaderboard", "t").stdout
+        assert "round 1 of 3 is not finished" in arena("leaderboard", "t").stdout
         assert "--force" in arena.error("close", "t", "--out", "audit")
         assert played.play(home, "t", SEVEN, GAMES, kind="swiss", rounds=3).standings == unbroken
     arena("close", "t", "--out", "audit")

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from arena.games.keys import bot_seed, derive, key_from_seed
+from arena.publish.site import Site
 from arena.store import roster
 from arena.store.home import Home
 from tests.bots.packing import zipped
@@ -128,12 +129,75 @@ def test_a_failed_file_that_is_mended_on_disk_goes_up_after_a_few_seconds(page, 
     source.write_text(BOT)
     page.get_by_role("button", name="Upload").click()
     expect(page.locator("#news")).to_contain_text("Choose it again")
-    expect(page.locator("#outcome")).to_contain_text("it printed the message")
+    expect(page.locator("#outcome")).to_be_empty()
     upload(page, source)
     expect(page.locator("#news")).to_contain_text("version 2, passed")
+    expect(page.locator("#outcome")).to_contain_text("without a fault")
     upload(page, source)
     expect(page.locator("#news")).to_contain_text("too recent")
-    expect(page.locator("#outcome")).to_contain_text("without a fault")
+    expect(page.locator("#outcome")).to_be_empty()
+
+
+def test_the_answer_to_an_upload_is_in_view_and_keeps_its_lines(page, club, tmp_path):
+    unclear = tmp_path / "unclear.zip"
+    unclear.write_bytes(zipped({"one.py": BOT, "two.py": BOT}))
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.goto(f"{club.url}enter")
+    page.get_by_label("Token").fill(club.token("Unclear"))
+    page.get_by_label("Name").fill("unclear")
+    upload(page, unclear)
+    expect(page.locator("#answer")).to_contain_text("bot.toml")
+    expect(page.locator("#answer")).to_be_in_viewport(ratio=1)
+    assert any(line.strip().startswith("entry = ") for line in page.inner_text("#answer").splitlines())
+
+
+def test_a_mistyped_name_that_failed_can_be_removed_and_the_form_knows_the_right_one(page, club):
+    token = club.token("Typist")
+    club.upload(token, "tpyed", "1 / 0")
+    assert club.checked(token, "tpyed")["status"] == "failed"
+    club.upload(token, "typed", BOT + "# typed")
+    assert club.checked(token, "typed")["status"] == "passed"
+    for name, asker in (("typed", token), ("tpyed", club.token("Another")), ("nobody", token)):
+        assert club.ask(f"api/bots/{name}", asker, method="DELETE").status == 403
+    sign_in(page, club, token)
+    page.get_by_role("link", name="Upload a version").click()
+    expect(page.get_by_label("Name")).to_have_value("typed")
+    page.go_back()
+    page.get_by_role("button", name="Remove it").click()
+    expect(page.locator("section h2")).to_have_text(["typed"])
+    assert club.ask("api/me", token).json["bots"] == ["typed"]
+
+
+def test_a_removed_bot_is_back_on_the_page_with_its_next_upload(club):
+    token = club.token("Returner")
+    for source in ("1 / 0", "2 / 0"):
+        club.upload(token, "returning", source)
+        assert club.checked(token, "returning")["status"] == "failed"
+        assert "returning" in club.ask("me", token).text
+        assert club.ask("api/bots/returning", token, method="DELETE").status == 204
+        assert "returning" not in club.ask("me", token).text
+
+
+def test_costliest_moves_stay_while_a_newcomer_plays_and_need_a_judge(tmp_path):
+    pytest.importorskip("pyspiel")
+    cards, board = [division("down-under")], [division("openspiel:tic_tac_toe")]
+    with Home(tmp_path) as home:
+        for name in ("bold", "plain"):
+            upload = roster.add(home, name, name, bot(name).source_hash, is_strangers=False)
+            roster.conclude(home, upload, passed=True, report="")
+        play(home, "cards", ["bold", "noter"], cards)
+        play(home, "board", ["plain", "noter"], board)
+        site = Site(tmp_path)
+
+        def own(author):
+            return site.own_page(author, 1, None)[0]
+
+        review = eventually(lambda: own("bold").review)
+        play(home, "cards", ["bold", "noter", "clumsy"], cards, rotations=[0])
+        eventually(lambda: own("bold").standings[0].missing)
+    assert review.mistakes
+    assert own("bold").review == review
+    assert (len(own("plain").standings), own("plain").reviewed) == (1, None)
 
 
 def test_advice_is_for_somebody_who_has_no_shell_on_the_server(ladder):

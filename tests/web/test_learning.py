@@ -21,6 +21,7 @@ from arena.store.tournaments import add_sandbox
 from arena.web.plots import whole_percent
 from tests.cli_helper import Arena
 from tests.played import SECRET_LOG, Player, division, play
+from tests.served import Server
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -131,10 +132,83 @@ def test_a_bots_page_says_that_it_is_playing_and_updates(page, site):
     with Home(site.home) as home:
         play(home, *arguments, rotations=[0])
         page.goto(f"{site.url}tournaments/under-way/bots/plain")
-        expect(page.locator(".notice")).to_contain_text("3 to go")
+        expect(page.locator(".notice")).to_contain_text("The run has stopped with 3 of its matches to go")
+        with home.running("under-way"):
+            expect(page.locator(".notice")).to_contain_text("being played: 3 to go")
+        expect(page.locator(".notice")).to_contain_text("stopped")
         play(home, *arguments)
     expect(page.locator(".notice")).to_have_count(0)
     expect(page.locator("#matches tr")).to_have_count(6)
+
+
+@pytest.mark.edge
+def test_a_page_says_when_its_server_has_stopped(page, tmp_path):
+    with Home(tmp_path / "home") as home:
+        play(home, "t", ["plain", "noter"], [division("down-under")], rotations=[0])
+        with home.running("t"), Server(home.path) as server:
+            page.goto(f"{server.url}tournaments/t/bots/plain")
+            expect(page.locator(".notice")).to_contain_text("being played")
+            expect(page.locator("#stale")).to_be_hidden()
+    expect(page.locator("#stale")).to_be_in_viewport()
+    expect(page.locator(".notice")).to_be_hidden()
+
+
+@pytest.mark.edge
+def test_the_filters_boxes_agree_with_the_list_after_back_and_after_an_update(page, site):
+    terms = [division("down-under")]
+    with Home(site.home) as home:
+        play(home, "growing", ["plain", "noter", "plain-2"], terms, deals=1)
+        page.goto(f"{site.url}tournaments/growing/bots/plain")
+        page.get_by_label("Opponent").select_option("noter")
+        page.get_by_role("button", name="Show").click()
+        expect(page.locator("#matches tr")).to_have_count(2)
+        page.go_back()
+        expect(page.locator("#matches tr")).to_have_count(4)
+        expect(page.get_by_label("Opponent")).to_have_value("")
+        page.get_by_label("Opponent").select_option("noter")
+        play(home, "growing", ["plain", "noter", "plain-2", "bold"], terms, deals=1)
+    expect(page.locator("#matches tr")).to_have_count(6)
+    expect(page.get_by_label("Opponent")).to_have_value("noter")
+
+
+@pytest.fixture(scope="module")
+def contests(site):
+    """Bots that play alike draw every tie of a game without chance."""
+    pytest.importorskip("pyspiel")
+    terms = [division("openspiel:tic_tac_toe", opening_moves=0)]
+    names = [*LONG, *(f"plain-{'W' * 40}-{number}" for number in range(7))]
+    with Home(site.home) as home:
+        play(home, "level-cup", names, terms, deals=1, kind="knockout")
+        play(home, "level-swiss", names, terms, deals=1, kind="swiss", rounds=3)
+    return f"{site.url}tournaments/level"
+
+
+@pytest.mark.edge
+def test_a_bots_page_has_its_place_and_its_ties(page, contests):
+    page.goto(f"{contests}-cup/bots/{LONG[0]}")
+    expect(page.locator("#standing header")).to_contain_text(re.compile(r"Champion\s+place 1 of 9"))
+    expect(page.locator("#standing tr").first).to_contain_text(re.compile(r"Round of 16\s+bye"))
+    expect(page.locator("#standing tr").last).to_contain_text(f"won 101–101, by seed against {LONG[1]}")
+    page.goto(f"{contests}-cup/bots/plain-{'W' * 40}-0")
+    expect(page.locator("#standing header")).to_contain_text(re.compile(r"Knocked out\s+place 3–4 of 9"))
+    page.goto(f"{contests}-swiss/bots/{LONG[0]}")
+    expect(page.locator("#standing header")).to_contain_text(re.compile(r"place \d of 9 ·\s+points 1.5"))
+    expect(page.locator("#standing tr")).to_have_count(3)
+
+
+@pytest.mark.edge
+@pytest.mark.parametrize(
+    ("kind", "words"), [("cup", "level at 101–101.*better seed"), ("swiss", "3 bots are level")]
+)
+@pytest.mark.parametrize(("width", "height"), [(1024, 768), (1920, 1080)])
+def test_the_screen_says_what_decided_and_long_names_stay_on_it(page, contests, kind, words, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    page.goto(f"{contests}-{kind}/screen")
+    expect(page.locator("#decider")).to_contain_text(re.compile(words))
+    assert page.evaluate("[document.documentElement.scrollWidth, document.documentElement.scrollHeight]") == [
+        width,
+        height,
+    ]
 
 
 def test_versions_are_compared_only_against_the_same_opponents(site):

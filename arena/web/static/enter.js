@@ -14,8 +14,10 @@
   const backOff = (count) => sleep(Math.min(400 * 1.5 ** count, 5000) * (0.6 + 0.8 * Math.random()));
 
   function say(text, classes = "") {
+    if (text === news.textContent) return;
     news.className = classes;
     news.textContent = text;
+    news.parentElement.scrollIntoView({ block: "nearest" });
   }
 
   async function ask(path, options = {}) {
@@ -73,8 +75,8 @@
       const bot = await ask(`bots/${encodeURIComponent(accepted.name)}`);
       if (attempt !== attempts) return;
       const ours = bot.versions.find((one) => one.submission === accepted.submission);
-      say(...verdict(bot, ours));
       if (ours.output) outcome.replaceChildren(element("pre", "output", `Version ${ours.number}:\n${ours.output}`));
+      say(...verdict(bot, ours));
       if (ours.status !== "pending") return;
       await backOff(count);
     }
@@ -82,9 +84,10 @@
 
   async function suggestName() {
     const response = token.get() && (await fetch("api/me", { headers: token.headers() }).catch(() => null));
-    const { bots } = response?.ok ? await response.json() : { bots: [] };
+    const { bots = [], playing = [] } = response?.ok ? await response.json() : {};
     document.getElementById("own-names").replaceChildren(...bots.map((name) => new Option(name)));
-    if (bots.length === 1) form.elements.name.value ||= bots[0];
+    const likely = playing.length ? playing : bots;
+    if (likely.length === 1) form.elements.name.value ||= likely[0];
   }
 
   secret.value ||= token.get();
@@ -96,6 +99,7 @@
     event.preventDefault();
     token.set(secret.value);
     button.disabled = true;
+    outcome.replaceChildren();
     say("Asking the server…", "faint");
     const attempt = ++attempts;
     await upload()

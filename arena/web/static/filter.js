@@ -1,12 +1,18 @@
 "use strict";
 
-// A report has no server to choose a bot's matches, so its page hides the rows that the address leaves out.
+// Keeps the boxes that filter a bot's matches in step with the address, and so with the list.
 (() => {
   const form = document.querySelector("form.filter");
-  const rows = [...document.querySelectorAll("[data-against]")];
   const wanted = ["only", "against"].map((key) => [key, new URLSearchParams(location.search).get(key) ?? ""]);
-  for (const [key, value] of wanted) form.elements[key].value = value;
+  const fillIn = () => wanted.forEach(([key, value]) => (form.elements[key].value = value));
+  fillIn();
+  // After Back, the browser puts the last choices into the boxes again, just after this event.
+  window.addEventListener("pageshow", () => setTimeout(fillIn));
+
+  // A report has no server to choose the matches, so its page hides the rows that the address leaves out.
+  const note = document.getElementById("kept");
+  const rows = note ? [...document.querySelectorAll("[data-against]")] : [];
   for (const row of rows) row.hidden = wanted.some(([key, value]) => value && !row.dataset[key].split(" ").includes(value));
   const kept = rows.filter((row) => !row.hidden).length;
-  if (kept < rows.length) document.getElementById("kept").textContent = `${kept} of this sample's ${rows.length} fit.`;
+  if (kept < rows.length) note.textContent = `${kept} of this sample's ${rows.length} fit.`;
 })();

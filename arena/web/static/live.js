@@ -50,6 +50,7 @@ const live = (() => {
     const response = await fetch(location.href, { cache: "no-cache", headers: settings.headers() }).catch(() => null);
     const page = await response?.text().catch(() => null);
     if (response?.status === 401) settings.refused();
+    else sayIfStale(!response?.ok || !page);
     if (!response?.ok || !page) return false;
     if (page !== shown) {
       shown = page;
@@ -57,6 +58,11 @@ const live = (() => {
       document.dispatchEvent(new Event("refreshed"));
     }
     return true;
+  }
+
+  function sayIfStale(isStale) {
+    document.getElementById("stale").hidden = !isStale;
+    document.body.classList.toggle("stale", isStale);
   }
 
   async function poll(pause) {

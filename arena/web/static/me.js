@@ -12,6 +12,14 @@
     else if (!isRefused) say("The server does not answer. This page keeps trying.");
   }
 
+  async function remove(button) {
+    const address = `api/bots/${encodeURIComponent(button.dataset.remove)}`;
+    const response = await fetch(address, { method: "DELETE", headers: token.headers() }).catch(() => null);
+    if (response?.ok) return live.refresh();
+    const { error } = (await response?.json().catch(() => null)) ?? {};
+    button.replaceWith(Object.assign(document.createElement("p"), { className: "bad", role: "alert", textContent: `Error: ${error ?? "the server does not answer."}` }));
+  }
+
   live.headers = token.headers;
   live.refused = () => {
     token.set("");
@@ -25,5 +33,6 @@
     show();
   });
   document.addEventListener("click", ({ target }) => target.id === "leave" && token.set(""));
+  document.addEventListener("click", ({ target }) => target.dataset.remove && remove(target));
   if (token.get()) show();
 })();
