@@ -37,7 +37,7 @@ lint: .venv/installed-dev
 
 # Run it on a quiet machine. It needs Linux, a C compiler and a JDK, and takes two hours or more.
 bench: .venv/installed-dev
-	for name in speed classroom term marks copies steps size cluster clock web luck tune; do \
+	for name in speed uci classroom term marks copies steps size cluster clock web luck tune; do \
 		OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.$$name || exit 1; echo; done
 
 # Needs uv, which resolves for every supported Python and platform at once.

@@ -26,6 +26,7 @@ from arena.process.meter import Meter
 LOG_LIMIT = 16 * 1024
 
 _QUICK_MS = round(QUICK * 1000)
+_POLLS = 16
 _CHUNK = 64 * 1024
 # Python takes a buffer of this size from its own pool, and nearly every reply fits in it.
 _SMALL_CHUNK = 448
@@ -95,6 +96,7 @@ class Program:
         self._paused = stage.pauses
         self._plain = not stage.pauses  # neither paused nor holding output
         self._debt = 0.0
+        self._polls_left = 0
         self._poll = select.poll()
         for descriptor in (child.stdout, child.stderr, stage.cancel):
             if descriptor is not None:
@@ -109,15 +111,21 @@ class Program:
         if not self._plain:
             return self._exchange_with_care(bytes(data), limit)
         # The fast path, which benchmarks/speed.py measures. On a shared core the write hands over to the
-        # bot, so its reply is nearly always there without a poll.
+        # bot, so its reply is nearly always there without a poll. That of a bot which asks another process
+        # seldom is, and a read that fails costs more than a poll.
         sent, chunk = 0, b""
         began = monotonic()
         try:
             sent = write(self._stdin, data)
-            chunk = read(self._stdout, _SMALL_CHUNK)
-        except OSError:
-            if sent == len(data) and self._poll.poll(_QUICK_MS) == self._only_output:
+            if self._polls_left and sent == len(data):
+                self._polls_left -= 1
+                chunk = self._read_when_ready()
+            else:
                 chunk = read(self._stdout, _SMALL_CHUNK)
+        except OSError:
+            if sent == len(data):
+                self._polls_left = _POLLS
+                chunk = self._read_when_ready()
         spent = monotonic() - began
         if (
             spent < QUICK
@@ -133,6 +141,10 @@ class Program:
             return chunk
         self._lines.feed(chunk)
         return self._wait(bytes(data[sent:]), began, limit)
+
+    def _read_when_ready(self) -> bytes:
+        is_ready = self._poll.poll(_QUICK_MS) == self._only_output
+        return read(self._stdout, _SMALL_CHUNK) if is_ready else b""
 
     def look(self) -> None:
         """Pause the program if it computes off turn. If it wakes itself, its next turn is charged."""

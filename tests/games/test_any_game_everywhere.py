@@ -4,10 +4,12 @@ import json
 import shutil
 import subprocess
 import sys
+from random import Random
 
 import pytest
 
-from arena.games import get_game
+from arena.games import get_game, simulate
+from arena.protocol.wire import to_line
 from arena.store.home import Home
 from tests import needs, played
 from tests.cli_helper import ROOT
@@ -146,7 +148,8 @@ for line in sys.stdin:
 def test_the_uci_adapter_takes_an_odd_engine_and_refuses_an_option_that_it_lacks(tmp_path):
     (tmp_path / "engine").write_text(ODD_ENGINE)
     (tmp_path / "engine").chmod(0o755)
-    lines = '{"type": "hello", "limits": {"move_ms": 100}}\n{"type": "turn", "id": 1, "events": []}\n'
+    turn = {"type": "turn", "id": 1, "view": {"observation": "8/P7/8/8/8/8/8/k1K5 w - - 0 1"}, "events": []}
+    lines = f'{{"type": "hello", "limits": {{"move_ms": 100}}}}\n{json.dumps(turn)}\n'
 
     def adapted(option):
         command = [sys.executable, ROOT / "examples/uci/bot.py", tmp_path / "engine", "--option", option]
@@ -158,3 +161,32 @@ def test_the_uci_adapter_takes_an_odd_engine_and_refuses_an_option_that_it_lacks
     refused = adapted("SkillLevel=0")
     assert (refused.returncode, refused.stdout) == (1, "")
     assert "no option 'SkillLevel'. It has: Skill Level" in refused.stderr
+
+
+def test_the_uci_adapter_sends_just_enough_moves_to_see_every_repetition(tmp_path):
+    chess = pytest.importorskip("chess")
+    (tmp_path / "engine").write_text(ODD_ENGINE)
+    (tmp_path / "engine").chmod(0o755)
+    messages, rng = [], Random(1)
+
+    def player(message):
+        return rng.choice(message["legal"]) if message["type"] == "turn" else None
+
+    def recorded(message):
+        messages.append(message)
+        return player(message)
+
+    for seed in range(2):
+        simulate("openspiel:chess", [recorded, player], seed=seed)
+    command = [sys.executable, ROOT / "examples/uci/bot.py", tmp_path / "engine"]
+    done = subprocess.run(command, input=b"".join(map(to_line, messages)), capture_output=True, check=True)
+    sent = [line for line in done.stderr.decode().splitlines() if line.startswith("position")]
+    turns = [message for message in messages if message["type"] == "turn"]
+    assert len(turns) > 100
+    for line, turn in zip(sent, turns, strict=True):
+        start, _, moves = line.removeprefix("position ").partition(" moves ")
+        board = chess.Board() if start == "startpos" else chess.Board(start.removeprefix("fen "))
+        for move in moves.split():
+            board.push_uci(move)
+        assert board.fen() == chess.Board(turn["view"]["observation"]).fen()
+        assert board.halfmove_clock <= len(board.move_stack) <= board.halfmove_clock + 6

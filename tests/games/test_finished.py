@@ -17,7 +17,7 @@ from arena.match.retell import steps_of
 from arena.publish.frames import Film, replay_of
 from tests.played import Player, division
 
-pytest.importorskip("pyspiel")
+pyspiel = pytest.importorskip("pyspiel")
 chess = pytest.importorskip("chess")
 
 BOARD_GAMES = [name for name in FINISHED if "poker" not in name]
@@ -216,6 +216,22 @@ def test_python_chess_agrees_on_every_move_board_and_ending():
         assert endings[position.state.reason()](board)
         reasons.add(position.state.reason())
     assert reasons == endings.keys()
+
+
+def test_chess_keeps_openspiels_own_moves_and_texts():
+    position, plain = Position("chess"), pyspiel.load_game("chess").new_initial_state()
+    promotions = 0
+    for (event,) in position.play_out(Random(3)):
+        plain.apply_action(event["action"])
+        view, board = position.state.view(0), plain.board()
+        moves = {
+            pyspiel.chess.action_to_move(action, board).to_lan(): action for action in plain.legal_actions()
+        }
+        assert [*position.state.actions().items()] == [*moves.items()]
+        assert view["observation"] == plain.observation_string(0)
+        assert view["information_state"] == plain.information_state_string(0)
+        promotions += any(move.endswith("q") for move in moves)
+    assert promotions > 0
 
 
 def test_checkers_tells_each_new_king_and_how_it_ends():
