@@ -36,6 +36,26 @@ def neutral_kit(language: str, game: str) -> Kit:
     return kit | {"README.md": readme.substitute(game=game, strategy=strategy_of(kit)).encode()}
 
 
+def finished_kit(language: str, game: str, rules: str) -> Kit:
+    """Return a kit with a strategy for one of OpenSpiel's finished games, and with its rules."""
+    kit = neutral_kit(language, game)
+    for file in kit_files(f"openspiel/{language}"):
+        kit[file.stem] = _lines_for(game, file.read_text(encoding="utf-8")).replace("$game", game).encode()
+    return kit | {"README.md": kit["README.md"] + f"\n{rules}".encode()}
+
+
+def _lines_for(game: str, template: str) -> str:
+    """Return the template without the sections that are for other games."""
+    labels = {"all", "poker" if game.endswith("poker") else "boards", game.rpartition(":")[2]}
+    lines, is_wanted = [], True
+    for line in template.splitlines(keepends=True):
+        if line.startswith("@"):
+            is_wanted = not labels.isdisjoint(line.split())
+        elif is_wanted:
+            lines.append(line)
+    return "".join(lines)
+
+
 def strategy_of(kit: Kit) -> str:
     """Return the path of the file to edit, or "" in a game's own kit that has no file of that name."""
     return next((path for path in kit if path.lower().startswith("strategy")), "")

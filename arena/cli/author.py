@@ -19,7 +19,7 @@ from arena.games.catalogue import BUILT_IN
 from arena.games.game import seats_text
 from arena.games.narration import rules_markdown
 from arena.games.openspiel import PREFIX
-from arena.games.openspiel.offered import OFFERED
+from arena.games.openspiel.offered import FINISHED, OFFERED
 from arena.process.languages import LANGUAGES
 from arena.process.toolchains import is_installed
 from arena.referees.finding import find_game, is_game
@@ -203,10 +203,11 @@ def rules(game: str | None) -> None:
         click.echo(f"{each.name} · {seats_text(each)}\n{each.summary}")
         rows = [[option.name, json.dumps(option.default), option.meaning] for option in each.options]
         click.echo(table(rows, ["option", "default", "meaning"]) + "\n" if rows else "")
+    finished = [[PREFIX + name, OFFERED[name].summary] for name in FINISHED]
+    click.echo(table(finished, ["finished, with the extra openspiel", ""]))
+    raw = [[PREFIX + name, offer.summary] for name, offer in OFFERED.items() if name not in FINISHED]
     click.echo(
-        table(
-            [[PREFIX + name, offer.summary] for name, offer in OFFERED.items()],
-            ["with the extra openspiel", ""],
-        )
+        "\n"
+        + table(raw, ["raw, with the same extra", "They have only OpenSpiel's own text, and no picture."])
     )
     click.echo(f"\nFor a game's full rules: arena rules {listed([*game_names(), f'{PREFIX}NAME'], 'or')}")

@@ -7,7 +7,6 @@ from arena.boards.results import house_rules
 from arena.bots.bot import is_among
 from arena.bots.names import BUILT_IN
 from arena.games import Game, catalogue, openspiel
-from arena.games.openspiel.offered import OFFERED
 from arena.match.record import Division, loaded_games
 from arena.model.parts import Entrant
 from arena.model.tournament import TournamentInfo
@@ -20,6 +19,8 @@ from arena.referees.trial import first_turn
 from arena.store import recipes, roster, tournaments
 from arena.store.home import Home
 
+_RAW = "Raw: only OpenSpiel's own text, and no picture"
+
 
 class Variant(NamedTuple):
     """A game with its house rules."""
@@ -31,6 +32,7 @@ class Variant(NamedTuple):
     rules: Mapping[str, object] = {}
     program: Game | None = None
     """The game itself, if it is a program, which cannot be found by its name."""
+    group: str = "Played here"
 
 
 class Opponent(NamedTuple):
@@ -45,17 +47,23 @@ class Opponent(NamedTuple):
 
 
 def installed_games() -> list[Game]:
-    return catalogue.working_games([*catalogue.game_names(), *(openspiel.PREFIX + each for each in OFFERED)])
+    return catalogue.working_games([*catalogue.game_names(), *openspiel.FINISHED_NAMES, *openspiel.RAW_NAMES])
 
 
 def variants(home: Home, games: Sequence[Game]) -> list[Variant]:
-    """Return the public programs that a person can play, these games, and the public house rules."""
+    """Return what a person can play: the public tournaments' games and house rules, then these games."""
     public = public_tournaments(home)
-    programs = {game.name: game for game in _listing_programs(tournaments.games_of(home, public))}
+    played = tournaments.games_of(home, public)
+    programs = {game.name: game for game in _listing_programs(played)}
     every = [*programs.values(), *games]
-    found = [
-        Variant(game.name, game.name, game.name, game.sizes, {}, programs.get(game.name)) for game in every
-    ]
+    played_names = {terms.game for terms in played}
+    found, others = [], []
+    for game in every:
+        variant = Variant(game.name, game.name, game.name, game.sizes, {}, programs.get(game.name))
+        if game.name in played_names:
+            found.append(variant)
+        else:
+            others.append(variant._replace(group=_RAW if game.name in openspiel.RAW_NAMES else "Other games"))
     names = {game.name for game in every}
     for tournament in public:
         for terms in _terms_of(home, tournament):
@@ -67,7 +75,7 @@ def variants(home: Home, games: Sequence[Game]) -> list[Variant]:
                 found.append(
                     Variant(key, label, terms.game, [terms.seats], terms.rules, terms.load_program())
                 )
-    return found
+    return found + others
 
 
 def _listing_programs(divisions: Sequence[Division]) -> Iterator[Game]:

@@ -3,8 +3,8 @@
 from arena.base.errors import BadInput
 from arena.base.text import listed, quoted
 from arena.bots.names import KAGGLE
-from arena.bots.starters import KITS, Kit, card_kit, declaring, neutral_kit
-from arena.games import Game
+from arena.bots.starters import KITS, Kit, card_kit, declaring, finished_kit, neutral_kit
+from arena.games import Game, openspiel
 from arena.games.catalogue import BUILT_IN
 from arena.referees.game import KITS as FOLDER
 from arena.referees.game import ProgramGame
@@ -29,6 +29,8 @@ def kit_for(game: Game, language: str) -> Kit:
         start = f"{FOLDER}/{language}/"
         own = {path: place for path, place in game.extras.items() if path.startswith(start)}
         kit = {path.removeprefix(start): place.read_bytes() for path, place in own.items()}
+    elif game.name in openspiel.FINISHED_NAMES:
+        kit = finished_kit(language, game.name, game.rules_text)
     else:
         kit = card_kit(language) if game in BUILT_IN else neutral_kit(language, game.name)
     return declaring(kit, name_in_manifest(game))

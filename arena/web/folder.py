@@ -58,7 +58,7 @@ def _files(report: Report) -> Iterator[tuple[str, str | bytes]]:
     yield "index.html", pages.tournament_page(top, snapshot, report.to_watch)
     yield "leaderboard.json", boards_json(snapshot.boards, snapshot.tournament.standings, indent=2)
     games = list({division.terms.game: division.terms for division in snapshot.tournament.divisions}.values())
-    yield "rules.html", pages.rules_page(top, games)
+    yield "rules.html", pages.rules_page(top, guides.rules(games))
     yield "protocol.html", pages.protocol_page(top, games)
     yield from ((address, file.read_bytes()) for address, file in guides.protocol_files().items())
     yield from _kits(games)

@@ -15,6 +15,7 @@ from arena.games import game_names, simulate
 from arena.games.catalogue import BUILT_IN, working_games
 from arena.games.game import Game, Message, Move
 from arena.games.narration import rules_markdown
+from arena.games.openspiel import FINISHED_NAMES, RAW_NAMES
 from arena.match.record import Division, loaded_games
 from arena.process.toolchains import installed_languages, python_libraries
 from arena.referees.game import ProgramGame
@@ -33,7 +34,7 @@ class Example(NamedTuple):
     reply: str
     """It is "" where the moves are not listed."""
     own_rules: Markup | None = None
-    """A program's rules, which are all that describes its views and moves."""
+    """Its rules, unless the protocol's own text describes its views and moves."""
 
 
 class Offer(NamedTuple):
@@ -41,7 +42,7 @@ class Offer(NamedTuple):
 
     game: Game
     kits: list[str]
-    own_rules: Markup | None
+    own_rules: Markup
     has_wrapper: bool
     is_listed: bool
     can_download: bool
@@ -67,11 +68,19 @@ def _with_installed_games(played: Sequence[Division]) -> list[Game]:
     return list({game.name: game for game in [*loaded_games(played), *working_games()]}.values())
 
 
-def rules(played: Sequence[Division]) -> list[tuple[str, Markup]]:
-    """Return the sections of the rules page as (name, HTML). Only a game's first section has a name."""
-    texts = {game.name: rules_markdown(game) for game in _with_installed_games(played)}
+def rules(played: Sequence[Division], only: str = "") -> list[tuple[str, Markup]]:
+    """Return the sections of the rules page as (name, HTML). Only a game's first section has a name.
+
+    With `only`, they are those of that game, and there are none if it is not played here or installed.
+    """
+    names = list(dict.fromkeys([*(terms.game for terms in played), *game_names()]))
+    games = _with_installed_games(played)
+    if only:
+        names = [only] if only in [*names, *FINISHED_NAMES, *RAW_NAMES] else []
+        games = [*working_games(names), *games]
+    texts = {game.name: rules_markdown(game) for game in games}
     sections = []
-    for name in dict.fromkeys([*(terms.game for terms in played), *game_names()]):
+    for name in names:
         text = texts.get(name, f"## {name}\n\nThis game could not be loaded.")
         parts = filter(None, (part.strip() for part in re.split(r"^(?=## )", text, flags=re.MULTILINE)))
         sections += [("" if number else name, part) for number, part in enumerate(parts)]
@@ -89,7 +98,7 @@ def offers(played: Sequence[Division]) -> list[Offer]:
             offer = Offer(
                 game=game,
                 kits=kit_languages(game),
-                own_rules=_html(rules_markdown(game)) if program else None,
+                own_rules=_html(rules_markdown(game)),
                 has_wrapper=bool(program and program.manifest.wrapper),
                 is_listed=not turn or bool(turn["legal"]),
                 can_download=bool(program and program.manifest.download),
@@ -136,10 +145,11 @@ def protocol(rules_page: str) -> Markup:
 
 
 def examples(played: Sequence[Division]) -> list[Example]:
+    """Return messages of the games that are played here, or if there are none, of the installed ones."""
     programs = {terms.game: terms for terms in played if terms.referee}
     found = [
         _program_example(game, programs[game.name]) if isinstance(game, ProgramGame) else _example(game)
-        for game in _with_installed_games(played)
+        for game in loaded_games(played) or working_games()
     ]
     return [example for example in found if example]
 
@@ -165,7 +175,8 @@ def _example(game: Game) -> Example | None:
     simulate(game.name, [player] * game.min_seats, seed="example")
     for turn in [each for each in sent if each["type"] == "turn"][:1]:
         reply = json.dumps({"id": turn["id"], "move": turn["legal"][0]})
-        return Example(game.name, _spread(sent[0]), _spread(turn), reply)
+        own_rules = None if game in BUILT_IN else _html(rules_markdown(game))
+        return Example(game.name, _spread(sent[0]), _spread(turn), reply, own_rules)
     return None
 
 

@@ -24,6 +24,9 @@ class Links:
     def page(self, name: str) -> str:
         return f"{self.root}{name}"
 
+    def rules(self, game: str) -> str:
+        return f"{self.root}rules?game={quote(game, safe=':')}"
+
     def menu(self) -> list[tuple[str, str]]:
         play = [("Play", self.play())] if self.has_play else []
         return [("Tournaments", self.root), *play, *self._guides(), ("My bots", self.page("me"))]
@@ -78,6 +81,9 @@ class FolderLinks(Links):
 
     def page(self, name: str) -> str:
         return f"{self.root}{name}.html"
+
+    def rules(self, game: str) -> str:
+        return f"{self.page('rules')}#{quote(game, safe=':')}"
 
     def tournament(self, name: str) -> str:
         return self.home()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import jinja2
 import msgspec
+from markupsafe import Markup
 
 from arena.base.labels import short_names
 from arena.base.text import counted, decode_text, one_line, printable
@@ -131,8 +132,8 @@ def afterwards_page(links: Links, entry: Entry, afterwards: Afterwards) -> str:
     )
 
 
-def rules_page(links: Links, played: Sequence[Division]) -> str:
-    return _render("rules.html", links, "Rules", rules=guides.rules(played))
+def rules_page(links: Links, sections: Sequence[tuple[str, Markup]]) -> str:
+    return _render("rules.html", links, "Rules", rules=sections)
 
 
 def protocol_page(links: Links, played: Sequence[Division]) -> str:
@@ -155,6 +156,8 @@ def enter_page(links: Links, entry: Admission, played: Sequence[Division]) -> st
         entry=entry,
         is_open=entry.allowance and not entry.why_shut,
         offers=offers,
+        divisions=entry.divisions or played,
+        first_game=next(iter(games), BUILT_IN[0].name),
         has_cards=len(offers) < len(games) or not games,
     )
 
@@ -191,7 +194,6 @@ def _templates() -> jinja2.Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "default": vars}
     environment.globals |= {
         "policy": POLICY,
-        "first_game": BUILT_IN[0].name,
         "zip": zip,
         "counted": counted,
         "describe": story.describe,

@@ -64,7 +64,13 @@ def play_routes(site: Site, lobby: Lobby, links: Callable[[int], Links], queue: 
     def offers(request: Request, match: int | None = None) -> JSONResponse:
         variants, opponents = lobby.seating.on_offer(member(request), match)
         games = [
-            {"key": each.key, "label": each.label, "game": each.game, "seats": [*each.seats]}
+            {
+                "key": each.key,
+                "label": each.label,
+                "group": each.group,
+                "game": each.game,
+                "seats": [*each.seats],
+            }
             for each in variants
         ]
         bots = [

@@ -132,8 +132,13 @@ def public_routes(
         return _answer(request, body, _HTML)
 
     @get("/rules")
-    def rules(request: Request) -> Response:
-        return _answer(request, pages.rules_page(links(0), games_on_show()), _HTML)
+    def rules(request: Request, game: str = "") -> Response:
+        sections = guides.rules(games_on_show(), only=game)
+        if not sections:
+            raise Refusal(
+                404, f"there is no game {quoted(game)} here. The Rules page has those that are played."
+            )
+        return _answer(request, pages.rules_page(links(0), sections), _HTML)
 
     @get("/protocol")
     def protocol(request: Request) -> Response:

@@ -3,9 +3,11 @@
 from arena.base.errors import BadInput, SetupError
 from arena.base.text import as_key, quoted, suggestion
 from arena.games.game import Game
-from arena.games.openspiel.offered import OFFERED, REFUSED
+from arena.games.openspiel.offered import FINISHED, OFFERED, REFUSED
 
 PREFIX = "openspiel:"
+FINISHED_NAMES = [PREFIX + name for name in FINISHED]
+RAW_NAMES = [PREFIX + name for name in OFFERED if name not in FINISHED]
 
 
 def offered_name(given: str) -> str:

@@ -33,16 +33,17 @@
     return select;
   }
 
-  function opponentList(bots, ...preferred) {
-    const groups = [...new Set(bots.map((bot) => bot.group))].map((label) => {
-      const options = bots.filter((bot) => bot.group === label).map((bot) => new Option(bot.name, bot.key));
+  // Returns the options for these games or bots, in their groups.
+  function grouped(items) {
+    return [...new Set(items.map((item) => item.group))].map((label) => {
+      const options = items.filter((item) => item.group === label).map((item) => new Option(item.label ?? item.name, item.key));
       return Object.assign(element("optgroup", "", ...options), { label });
     });
-    return fill(element("select"), groups, ...preferred);
   }
 
   function update() {
     const variant = offers.games.find((each) => each.key === game.value);
+    byId("rules").href = `${root}rules?${new URLSearchParams({ game: variant.game })}`;
     const fitting = variant.seats.filter((size) => !first || plays(first, variant.game, size)).map(String);
     fill(seats, variant.seats.map((size) => new Option(size)), seats.value, wanted.seats, ...fitting);
     const size = Number(seats.value);
@@ -55,7 +56,7 @@
     byId("missing").textContent = `Not on offer at this table: ${missing.join(", ")}. Choose who plays instead.`;
     const before = chosen();
     others.replaceChildren(...Array.from({ length: size - 1 }, (_, index) => {
-      const list = opponentList(bots, before[index], named(bots, index), onDisk[index]?.key, before.at(-1), first?.key, ...USUAL);
+      const list = fill(element("select"), grouped(bots), before[index], named(bots, index), onDisk[index]?.key, before.at(-1), first?.key, ...USUAL);
       return element("label", "", size > 2 ? `Opponent ${index + 1} ` : "Opponent ", list);
     }));
   }
@@ -78,7 +79,7 @@
   const first = offers.opponents.find((bot) => bot.key === wanted.against) ?? onDisk[0];
   if (wanted.against && !first) say("That bot is not on offer. Choose another.");
   const suitable = offers.games.filter((each) => each.seats.some((size) => first && plays(first, each.game, size)));
-  fill(game, offers.games.map((each) => new Option(each.label, each.key)), wanted.game, suitable[0]?.key);
+  fill(game, grouped(offers.games), wanted.game, suitable[0]?.key);
   update();
 
   game.addEventListener("change", update);
