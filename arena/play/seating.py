@@ -14,7 +14,7 @@ from arena.bots.bot import Bot
 from arena.bots.source_store import SourceStore
 from arena.build.builder import Builder
 from arena.build.taking import built_in
-from arena.games import get_game
+from arena.games import Game, get_game
 from arena.games.game import OPENING_MOVES
 from arena.games.keys import key_from_seed
 from arena.match.record import Division
@@ -65,6 +65,12 @@ class Seating:
         """The built-in bots are kept in `scratch`, so that a visitor's match writes nothing to the home."""
         self._home_path, self._scratch, self._sandbox, self._at_home = home_path, scratch, sandbox, at_home
         self._site = Site(home_path)
+
+    @property
+    def games_at_home(self) -> list[Game]:
+        """The game that the author has given as a folder, if any."""
+        variant = self._at_home.variant
+        return [variant.program] if variant and variant.program else []
 
     def on_offer(self, member: str | None, match_id: int | None) -> tuple[list[Variant], list[Opponent]]:
         """Return the games and the opponents. For a stored match, the only game is its own."""

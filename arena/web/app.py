@@ -41,7 +41,8 @@ def make_app(
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     site, links = Site(home_path), partial(Links, has_play=lobby is not None)
     queue = PageQueue()
-    app.include_router(public_routes(site, uploads, links, queue))
+    at_home = lobby.seating.games_at_home if lobby else []
+    app.include_router(public_routes(site, uploads, links, queue, at_home))
     app.include_router(bot_routes(site, uploads, links, queue))
     if lobby:
         app.include_router(play_routes(site, lobby, links, queue))

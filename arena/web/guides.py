@@ -68,13 +68,18 @@ def _with_installed_games(played: Sequence[Division]) -> list[Game]:
     return list({game.name: game for game in [*loaded_games(played), *working_games()]}.values())
 
 
-def rules(played: Sequence[Division], only: str = "") -> list[tuple[str, Markup]]:
+def rules(
+    played: Sequence[Division], only: str = "", at_home: Sequence[Game] = ()
+) -> list[tuple[str, Markup]]:
     """Return the sections of the rules page as (name, HTML). Only a game's first section has a name.
 
     With `only`, they are those of that game, and there are none if it is not played here or installed.
+    `at_home` has a game's folder that an author plays on their own machine.
     """
-    names = list(dict.fromkeys([*(terms.game for terms in played), *game_names()]))
-    games = _with_installed_games(played)
+    games = [*_with_installed_games(played), *at_home]
+    names = list(
+        dict.fromkeys([*(game.name for game in at_home), *(terms.game for terms in played), *game_names()])
+    )
     if only:
         names = [only] if only in [*names, *FINISHED_NAMES, *RAW_NAMES] else []
         games = [*working_games(names), *games]

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from hashlib import sha256
 from inspect import iscoroutinefunction
@@ -17,6 +17,7 @@ from arena.boards.export import match_json, to_json
 from arena.boards.rendering import boards_json
 from arena.bots.names import name_key, tidy_name
 from arena.bots.starters import KITS, card_kit, zipped
+from arena.games import Game
 from arena.ladder.uploads import Uploads
 from arena.match.record import Division, loaded_games
 from arena.publish import samples
@@ -59,7 +60,11 @@ class _Replays:
 
 
 def public_routes(
-    site: Site, uploads: Uploads | None, links: Callable[[int], Links], queue: PageQueue
+    site: Site,
+    uploads: Uploads | None,
+    links: Callable[[int], Links],
+    queue: PageQueue,
+    at_home: Sequence[Game],
 ) -> APIRouter:
     router, snapshots, replays = APIRouter(), site.snapshots, _Replays()
 
@@ -133,7 +138,7 @@ def public_routes(
 
     @get("/rules")
     def rules(request: Request, game: str = "") -> Response:
-        sections = guides.rules(games_on_show(), only=game)
+        sections = guides.rules(games_on_show(), only=game, at_home=at_home)
         if not sections:
             raise Refusal(
                 404, f"there is no game {quoted(game)} here. The Rules page has those that are played."

@@ -190,7 +190,7 @@ def test_a_bots_page_has_its_place_and_its_ties(page, contests):
     expect(page.locator("#standing tr").first).to_contain_text(re.compile(r"Round of 16\s+bye"))
     expect(page.locator("#standing tr").last).to_contain_text(f"won 101–101, by seed against {LONG[1]}")
     page.goto(f"{contests}-cup/bots/plain-{'W' * 40}-0")
-    expect(page.locator("#standing header")).to_contain_text(re.compile(r"Knocked out\s+place 3–4 of 9"))
+    expect(page.locator("#standing header")).to_contain_text(re.compile(r"Eliminated\s+place 3–4 of 9"))
     page.goto(f"{contests}-swiss/bots/{LONG[0]}")
     expect(page.locator("#standing header")).to_contain_text(re.compile(r"place \d of 9 ·\s+points 1.5"))
     expect(page.locator("#standing tr")).to_have_count(3)
@@ -357,7 +357,7 @@ def test_on_a_phone_every_name_badge_and_card_can_be_read(page, site, large, fin
         expect(page.locator(".about")).to_contain_text("30 points win")
         expect(page.locator(".about")).to_contain_text("House rules: rounds go on")
     page.get_by_role("link", name="crazy-eights", exact=True).click()
-    expect(page.locator(":target h2")).to_contain_text("Crazy Eights")
+    expect(page.locator("article h2").first).to_contain_text("Crazy Eights")
 
 
 @pytest.mark.parametrize(("width", "height"), [(720, 390), (390, 720)])
@@ -439,6 +439,6 @@ def test_small_things_are_said_truly(site):
         )
         add_sandbox(home, tournament, "none")
     assert "Overall ratings" in site.ask("").text
-    assert re.search(r"cards\.\s+Sandbox: none", site.ask("tournaments/latest").text)
+    assert re.search(r"deals\.\s+Sandbox: none", site.ask("tournaments/latest").text)
     assert all(whole_percent(n / 400) + whole_percent(1 - n / 400) == 100 for n in range(401))
     assert len(set(short_names([*LONG, "x" * 63, "x" * 64, "ab"]))) == 5
