@@ -413,6 +413,7 @@ def test_a_click_on_the_chart_goes_there_and_the_keys_work(page, site, find_matc
     match = find_match("spring", lambda match: match.division.seats == 2 and not match.record.faults)
     page.goto(f"{site.url}matches/{match.id}")
     assert all(page.get_attribute(f"#chances .{part}", "d") for part in ("seat0", "seat1", "dealt"))
+    expect(page.locator("#chance")).to_contain_text(f"{match.names[0]}'s chance")
     page.click("#chances")
     assert abs(int(page.input_value("#scrub")) - int(page.get_attribute("#scrub", "max")) / 2) <= 1
     page.keyboard.press("End")

@@ -23,7 +23,7 @@ function chanceChart(svg, match, jump) {
   }
 
   function draw(viewer) {
-    seat = viewer ?? match.seat;
+    seat = viewer ?? match.seat ?? 0;
     const paths = { forced: "", seat0: "", seat1: "", dealt: "" };
     let outline = "M0 50";
     let before = 0.5;
