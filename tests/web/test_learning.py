@@ -157,8 +157,8 @@ def test_a_page_says_when_its_server_has_stopped(page, tmp_path):
 def test_the_filters_boxes_agree_with_the_list_after_back_and_after_an_update(page, site):
     terms = [division("down-under")]
     with Home(site.home) as home:
-        play(home, "growing", ["plain", "noter", "plain-2"], terms, deals=1)
-        page.goto(f"{site.url}tournaments/growing/bots/plain")
+        play(home, "filtered", ["plain", "noter", "plain-2"], terms, deals=1)
+        page.goto(f"{site.url}tournaments/filtered/bots/plain")
         page.get_by_label("Opponent").select_option("noter")
         page.get_by_role("button", name="Show").click()
         expect(page.locator("#matches tr")).to_have_count(2)
@@ -166,7 +166,7 @@ def test_the_filters_boxes_agree_with_the_list_after_back_and_after_an_update(pa
         expect(page.locator("#matches tr")).to_have_count(4)
         expect(page.get_by_label("Opponent")).to_have_value("")
         page.get_by_label("Opponent").select_option("noter")
-        play(home, "growing", ["plain", "noter", "plain-2", "bold"], terms, deals=1)
+        play(home, "filtered", ["plain", "noter", "plain-2", "bold"], terms, deals=1)
     expect(page.locator("#matches tr")).to_have_count(6)
     expect(page.get_by_label("Opponent")).to_have_value("noter")
 
