@@ -10,6 +10,7 @@ RUN apt-get update \
 COPY pyproject.toml requirements.lock README.md /src/
 COPY arena /src/arena
 COPY bots /src/bots
+COPY games /src/games
 COPY protocol /src/protocol
 COPY tournaments /src/tournaments
 RUN python3 -m venv /opt/arena \

@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
+PIP := bin/python -m pip install --quiet --disable-pip-version-check
+INSTALL := .venv/$(PIP) --constraint requirements.lock
 # pip compiles no editable package, and bots may not write bytecode.
 COMPILE := $(BIN)/python -m compileall -q arena
 
@@ -14,7 +15,7 @@ install: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 3 --dist worksteal -m "not edge"
 
-test-edges: .venv/installed-dev
+test-edges: .venv/installed-dev .venv/kaggle/installed
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m edge
 
 # The quick tests again, with each dependency at the lowest version that pyproject.toml allows.
@@ -36,9 +37,10 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 # Run it on a quiet machine. It needs Linux, a C compiler and a JDK, and takes two hours or more.
-bench: .venv/installed-dev
+bench: .venv/installed-dev .venv/kaggle/installed
 	for name in speed uci classroom term marks copies steps size cluster clock web luck tune; do \
 		OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.$$name || exit 1; echo; done
+	PATH=$(CURDIR)/.venv/kaggle/bin:$$PATH $(BIN)/python -m benchmarks.kaggle
 
 # Needs uv, which resolves for every supported Python and platform at once.
 lock:
@@ -67,4 +69,11 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv/lowest
 	.venv/lowest/bin/python -m pip install --quiet --disable-pip-version-check \
 		--constraint requirements-lowest.lock --editable '.[dev]'
+	@touch $@
+
+# Kaggle's games run in the python3 on the PATH. The package's own dependencies conflict with ours, and are not needed.
+.venv/kaggle/installed: requirements.lock | $(BIN)/pip
+	$(PYTHON) -m venv .venv/kaggle
+	.venv/kaggle/$(PIP) --constraint requirements.lock jsonschema requests numpy
+	.venv/kaggle/$(PIP) --no-deps kaggle-environments==1.33.3
 	@touch $@

@@ -138,6 +138,7 @@ def submit(
     *,
     name: str | None = None,
     author: str | None = None,
+    note: str | None = None,
     submitted_at: datetime | date | str | None = None,
     games: str | Sequence[str] = (),
     limits: Mapping[str, Any] | None = None,
@@ -155,6 +156,7 @@ def submit(
         SizeLimits(max_mb, max_files),
         author,
         None if submitted_at is None else read_time(submitted_at),
+        note=note,
     )
     with Home(home) as store:
         submitted = submit_one(

@@ -12,6 +12,7 @@ from arena.process.job import Sandbox
 from arena.process.languages import TOOLCHAINS
 from arena.process.sandbox import probe
 from arena.process.toolchains import Toolchain, find_toolchain, is_installed
+from tests.cli_helper import ROOT
 
 
 def toolchain(language: str) -> Toolchain:
@@ -61,6 +62,14 @@ def small_disk(folder, size="1m"):
         yield folder
     finally:
         subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def kaggle() -> str:
+    """A python3 that has kaggle-environments. `make test-edges` installs one."""
+    path = ROOT / ".venv" / "kaggle" / "bin" / "python3"
+    if not path.exists():
+        pytest.skip("needs kaggle-environments: make .venv/kaggle/installed")
+    return str(path)
 
 
 def other_python() -> str:

@@ -22,6 +22,7 @@ def test_a_wheel_built_from_the_sdist_carries_its_data_and_plays(arena, tmp_path
     assert {
         "arena/data/protocol/README.md",
         "arena/data/bots/starters/go/go.mod",
+        "arena/data/games/kaggle/wrapper/kaggle_wrapper.py",
         "arena/py.typed",
     } <= shipped
 

@@ -44,8 +44,8 @@ def back_up(home: Home, folder: Path) -> Backup:
             if earlier:
                 _require_nothing_lost(folder, partial)
             lost = {name for each, name in versions.items() if not _copy_version(home.sources, copies, each)}
-            for extras in (home.path / GAMES / source_hash for source_hash in referees):
-                if extras.is_dir():
+            for extras in home.path.glob(f"{GAMES}/*"):
+                if extras.name[:64] in referees:
                     shutil.copytree(extras, folder / GAMES / extras.name, dirs_exist_ok=True)
             _mark(home, folder, [*earlier, _digest(partial)])
             for name in ("arena.db-wal", "arena.db-shm"):
@@ -54,7 +54,7 @@ def back_up(home: Home, folder: Path) -> Backup:
         finally:
             partial.unlink(missing_ok=True)
         for stale in [*folder.glob("sources/*"), *folder.glob(f"{GAMES}/*")]:
-            if stale.name not in versions:
+            if stale.name[:64] not in versions:
                 shutil.rmtree(stale, ignore_errors=True)
     return Backup(played, len(versions) - len(referees), sorted(lost))
 

@@ -20,7 +20,7 @@ def why_no_evaluator(game: str, seats: int, rules: Rules) -> str:
     try:
         found = get_game(game)
     except ArenaError:
-        return f"{game} is not installed"
+        return f"{game} is not installed as a Python game, and so has no evaluator"
     if found.evaluator is None:
         return f"{game} has no evaluator"
     if seats != 2:

@@ -31,6 +31,7 @@ class AuditEntrant(Struct, omit_defaults=True):
     opponent: bool
     first_name: str = ""
     """The name from which its deals are derived, if it entered under another."""
+    note: str = ""
 
 
 class AuditTable(Struct, omit_defaults=True):
@@ -106,7 +107,7 @@ def audit_lines(home: Home, tournament: Tournament) -> Iterator[str]:
 def _entrant(e: Entrant) -> AuditEntrant:
     first_name = e.key if len(e.names) > 1 else ""
     return AuditEntrant(
-        e.name, e.version, e.author, e.is_current, e.games, e.seats, e.is_opponent, first_name
+        e.name, e.version, e.author, e.is_current, e.games, e.seats, e.is_opponent, first_name, e.note
     )
 
 

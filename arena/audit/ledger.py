@@ -187,6 +187,7 @@ class Ledger:
                 is_current=e.current,
                 is_opponent=e.opponent,
                 first_name=e.first_name,
+                note=e.note,
             )
             for index, e in enumerate(header.entrants)
         }

@@ -36,6 +36,10 @@ class GameFailed(ArenaError):
     """A game's own code raised an error, hung, or no longer gives the matches that it gave."""
 
 
+class RefereeFailed(GameFailed):
+    """A game's referee crashed, hung or broke its protocol in a match."""
+
+
 class CheckFailed(ArenaError):
     """A bot or an audit was examined and did not pass."""
 

@@ -101,7 +101,9 @@ def move_lines(home: Home, found: Iterable[Match], entrants: Container[int] | No
     """Yield a line of JSON for each decision of these entrants, or of all entrants if None."""
     for match in found:
         metrics = matches.metrics(home, match.id)
+        times = {seat: iter(seconds) for seat, seconds in matches.seconds(home, match.id).items()}
         for move, seat, _, turn, played in choices_of(match.division, match.deal, match.record):
+            spent = next(times[seat], None) if seat in times else None
             if entrants is None or match.entrants[seat].id in entrants:
                 who = {"match": match.id, "game": match.division.game, "bot": match.entrants[seat].name}
                 choice = {
@@ -111,4 +113,5 @@ def move_lines(home: Home, found: Iterable[Match], entrants: Container[int] | No
                     "move": value_of(played),
                 }
                 after = {"place": match.record.places[seat], "metrics": metrics.get(move, {})}
-                yield to_json({**who, "seat": seat, **choice, **after}) + "\n"
+                ms = None if spent is None else float(f"{1000 * spent:.3g}")
+                yield to_json({**who, "seat": seat, **choice, **after, "ms": ms}) + "\n"

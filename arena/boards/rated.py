@@ -50,6 +50,8 @@ class Row:
     """How many of its `wins` were draws. It is None unless all its tables have two seats."""
     mean_score: float | None = None
     """The mean of the game's own scores, if it gives any. The rating comes from the places alone."""
+    note: str = ""
+    """The label that the version was submitted with."""
 
     @property
     def record(self) -> tuple[int, int, int] | None:
@@ -174,6 +176,7 @@ def unrated_row(
         status=status,
         reason=reason,
         draws=draws,
+        note=who.note,
     )
 
 

@@ -16,6 +16,7 @@ from arena.model.parts import Void
 from arena.model.tournament import Standings
 
 FORMATS = ("table", "json", "csv", "markdown")
+_LEADERS = 5
 
 
 def render(
@@ -74,6 +75,18 @@ def heading(rated: Rated) -> str:
         parts += [*{terms.game} - {terms.name}, f"{terms.seats} seats", *house_rules(terms)]
     parts.append(counted(rated.board.matches, "match"))
     return " · ".join([*parts, "Elo"] if rated.method == "elo" else parts)
+
+
+def standing_text(boards: Sequence[Rated]) -> str:
+    """Return a line with the leaders of each division that has ratings."""
+    lines = []
+    for rated in (rated for rated in boards if rated.results and rated.ratings):
+        rows = [row for row in rated.board.rows if row.interval][:_LEADERS]
+        leaders = ", ".join(f"{row.bot} {rating_text(row)}" for row in rows)
+        lines.append(
+            f"So far in {rated.board.name}, after {counted(rated.board.matches, 'match')}: {leaders}"
+        )
+    return "\n".join(lines)
 
 
 def void_text(void: Void, *, with_count: bool = True) -> str:
@@ -154,6 +167,10 @@ def _section(
         headers.insert(2, "author")
         for line, row in zip(cells, rows, strict=True):
             line.insert(2, row.author)
+    if any(row.note for row in rows):
+        headers.append("note")
+        for line, row in zip(cells, rows, strict=True):
+            line.append(row.note)
     bullet, gap = ("- ", "") if markdown else ("", "\n")
     escape = as_markdown if markdown else one_line
     blocks = [f"## {escape(heading(rated))}" if markdown else escape(heading(rated))]
@@ -208,7 +225,9 @@ def _csv(boards: Sequence[Rated]) -> str:
     for rated in boards:
         for row, scores in zip(rated.board.rows, scores_by_row(rated), strict=True):
             against = {each.against: round(each.score, 6) for each in scores if each}
-            *cells, draws, mean_score = astuple(row)
-            rows.append((rated.board.name, *cells, *map(against.get, opponents), draws, mean_score))
-    *headers, draws, mean_score = (field.name for field in fields(Row))
-    return as_csv(rows, ["board", *headers, *(f"against {name}" for name in opponents), draws, mean_score])
+            *cells, draws, mean_score, note = astuple(row)
+            rows.append((rated.board.name, *cells, *map(against.get, opponents), draws, mean_score, note))
+    *headers, draws, mean_score, note = (field.name for field in fields(Row))
+    return as_csv(
+        rows, ["board", *headers, *(f"against {name}" for name in opponents), draws, mean_score, note]
+    )

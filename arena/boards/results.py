@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from arena.base.errors import ArenaError
 from arena.base.text import listed
-from arena.bots.names import name_key
+from arena.bots.names import name_key, without_number
 from arena.games import get_game
 from arena.match.record import Division
 from arena.model.parts import Entrant, StoredDivision, Table
@@ -31,6 +31,7 @@ class Competitor:
     given_up: int = 0
     """Matches that are missing because the machine was too busy at its turn."""
     is_opponent: bool = False
+    note: str = ""
 
     @property
     def key(self) -> tuple[str, str]:
@@ -72,7 +73,9 @@ class Results:
 
 
 def competitor_of(entrant: Entrant) -> Competitor:
-    return Competitor(entrant.name, entrant.author, entrant.version, is_opponent=entrant.is_opponent)
+    return Competitor(
+        entrant.name, entrant.author, entrant.version, is_opponent=entrant.is_opponent, note=entrant.note
+    )
 
 
 def of_tournament(
@@ -125,7 +128,7 @@ def _under_own_names(entrants: list[Entrant]) -> list[Entrant]:
     taken = {(name_key(each.name), each.version) for each in entrants}
     found = []
     for each in entrants:
-        plain = each.name.removesuffix(f".{each.version[:7]}")
+        plain = without_number(each.name).removesuffix(f".{each.version[:7]}")
         name = each.name if (name_key(plain), each.version) in taken else plain
         found.append(each._replace(name=name, first_name=""))
     return found

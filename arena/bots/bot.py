@@ -51,6 +51,8 @@ class Bot:
     """The store's id of the submitted bot that it is a version of."""
     built_in: str = field(default="", compare=False)
     """The name of the built-in bot that it is, if it is one."""
+    note: str = field(default="", compare=False)
+    """The label of the submitted version."""
     is_named: bool = field(default=False, compare=False)
     """Whether a tournament file gave it its name, which sets it apart from the same bot under another."""
 

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
 from arena.base.errors import BadInput
-from arena.base.text import quoted
+from arena.base.text import one_line, quoted
 
 BUILT_IN = ("random", "greedy", "careful", "search", "expert", "mcts")
 HUMAN = "human"
@@ -16,6 +16,7 @@ KAGGLE = "kaggle:"
 """How the names of Kaggle's games and of its own agents begin."""
 NAME_LIMIT = 64
 AUTHOR_LIMIT = 100
+NOTE_LIMIT = 100
 
 
 def name_key(name: str) -> str:
@@ -68,6 +69,15 @@ def name_with_version(name: str, version: str) -> str:
     return f"{name[: NAME_LIMIT - 8]}.{version[:7]}"
 
 
+def name_with_number(name: str, number: int) -> str:
+    return f"{name}@v{number}"
+
+
+def without_number(name: str) -> str:
+    """Return the bot's own name from one such as mine@v3. No other name has an @."""
+    return name.partition("@")[0]
+
+
 def free_name(wanted: str, taken: Container[str]) -> str:
     """Return `wanted`, with a number added if its `name_key` is in `taken`."""
     name, number = wanted, 1
@@ -117,3 +127,12 @@ def checked_author(text: str) -> str:
     if len(author) > AUTHOR_LIMIT:
         raise BadInput(f"the author {quoted(author, 30)} is too long. Use at most {AUTHOR_LIMIT} characters.")
     return author
+
+
+def checked_note(text: str) -> str:
+    note = " ".join(text.split())
+    if len(note) > NOTE_LIMIT or one_line(note) != note:
+        raise BadInput(
+            f"{quoted(note, 30)} is not a note. Use up to {NOTE_LIMIT} characters that can be printed."
+        )
+    return note

@@ -42,7 +42,13 @@ def needs_check(hand_in: HandIn, divisions: Sequence[Division]) -> bool:
 def _tables(divisions: Sequence[Division]) -> set[bytes]:
     return {
         msgspec.json.encode(
-            [division.game, division.seats, division.rules, division.revision, division.referee],
+            [
+                division.game,
+                division.seats,
+                division.rules,
+                division.revision,
+                division.referee and division.referee.hash,
+            ],
             order="sorted",
         )
         for division in divisions

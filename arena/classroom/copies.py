@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from hashlib import file_digest, sha256
+from pathlib import Path
 
 import numpy as np
 
@@ -44,7 +45,7 @@ def with_similar(home: Home, tournament: Tournament, grades: Grades, listener: L
         answers, known_play = [{} for _ in rows], {}
         remarks.append(f"The bots were compared by source alone, since none could be run: {error}")
     known_code = {name: fingerprints(built_in_files(name)[1]) for name in BUILT_IN}
-    known_code[_KIT] = frozenset().union(*(fingerprints({f.name: f for f in kit_files(kit)}) for kit in KITS))
+    known_code[_KIT] = frozenset().union(*map(fingerprints, _handed_out(tournament)))
     given = frozenset().union(*known_code.values())
     prints = [fingerprints(home.sources.files(row.hand_in.source_hash)) for row in rows if row.hand_in]
     models = [_model_of(*each, given, known_code, known_play) for each in zip(prints, answers, strict=True)]
@@ -84,6 +85,16 @@ def _contents(home: Home, hand_in: HandIn) -> str:
         with path.open("rb") as file:
             digests.append(file_digest(file, "sha256").digest())
     return sha256(b"".join(sorted(digests))).hexdigest()
+
+
+def _handed_out(tournament: Tournament) -> Iterator[dict[str, Path]]:
+    """Yield the files of each kit that its students may have begun with."""
+    for language in KITS:
+        yield {file.name: file for file in kit_files(language)}
+        yield {file.name: file for file in kit_files(f"any-game/{language}")}
+    for division in tournament.current_divisions:
+        if program := division.terms.load_program():
+            yield {path: file for path, file in program.extras.items() if path.startswith("kits/")}
 
 
 def _known_bot(home: Home, name: str) -> Bot:

@@ -55,6 +55,8 @@ def submit_one(
         divisions = (lambda home, bot: target.divisions) if target.name else options.divisions
         return submit_bot(home, bot, options, divisions, run_options, listener)
 
+    if options.note:
+        raise BadInput("a hand-in has no note, since that could name its author. Leave out --note.")
     builder = open_builder(home, run_options, listener, strangers=True)
     now = timestamp()
     row = HandIn(

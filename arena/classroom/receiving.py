@@ -76,7 +76,11 @@ def target_of(home: Home, for_file: str | None, options: SubmitOptions | None = 
         return Target(LOOSE, options.default_tables if options else [], Terms(), zone)
     stored = tournaments.find(home, for_file)
     if stored and not os.path.isfile(for_file) and not stored.closed_at:
-        terms = [division.terms for division in tournaments.divisions(home, stored) if division.is_current]
+        terms = [
+            division.terms.as_planned()
+            for division in tournaments.divisions(home, stored)
+            if division.is_current
+        ]
         zone = zones.find(home, stored.name) or local_zone()
         return Target(stored.name, terms, stored_terms(home, stored.name), zone)
     path = find_file(for_file)

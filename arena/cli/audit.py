@@ -14,6 +14,7 @@ from arena.boards.rated import tournament_boards
 from arena.boards.rendering import render, void_text
 from arena.cli import completion, options
 from arena.cli.console import note
+from arena.process.sandbox import choose_sandbox
 from arena.publish.visibility import why_hidden
 from arena.referees import shelf
 from arena.referees.finding import find_games
@@ -48,8 +49,9 @@ def close(tournament: str, out: Path, force: bool) -> None:
 @click.command()
 @click.argument("source", metavar="TOURNAMENT|FILE", shell_complete=completion.tournaments)
 @options.games_option("The folder of a game that is a program. Its hash must be the audit's.")
+@options.sandbox_options
 @options.home_option
-def verify(source: str, games: tuple[str, ...]) -> None:
+def verify(source: str, games: tuple[str, ...], sandbox: str, build_network: bool) -> None:
     """Check every match of an audit file or a stored tournament. The exit code is 1 if one is wrong.
 
     \b
@@ -57,9 +59,12 @@ def verify(source: str, games: tuple[str, ...]) -> None:
       arena verify spring.audit.jsonl
     """
     lines, given = [], find_games(games)
+    # A game that is not given may be in the home.
+    place = home_path(click.get_current_context().meta.get("arena.home"))
+    shelf.look_in(place)
+    if sandbox != "auto" or build_network:
+        shelf.build_with(place, choose_sandbox(sandbox), network=build_network)
     if os.path.isfile(source):
-        # A game that is not given may be in the home.
-        shelf.look_in(home_path(click.get_current_context().meta.get("arena.home")))
         verified = verify_file(Path(source), given)
         with open(source, "rb") as file:
             lines.append(f"SHA-256 of the file: {file_digest(file, 'sha256').hexdigest()}")

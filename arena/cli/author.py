@@ -24,6 +24,7 @@ from arena.process.languages import LANGUAGES
 from arena.process.toolchains import is_installed
 from arena.referees.finding import find_game, is_game
 from arena.referees.game import ProgramGame
+from arena.referees.kaggle import is_kaggles
 from arena.referees.kits import kit_for, kit_languages
 from arena.store.roster import has_strangers
 from arena.submissions.check import check_bot, trial_divisions
@@ -108,7 +109,8 @@ def check(
         raise BadInput("name a bot to check, such as `arena check ./mine`, or use --all.")
     terms = _Terms(seats, options.read_rules(rules), read_limits(limits), seed or "check")
     run_options = RunOptions(sandbox, build_network)
-    folders = [given for given in bots if is_game(given)]
+    # With --game, a name of Kaggle's is an agent.
+    folders = [given for given in bots if is_game(given) and not (games and is_kaggles(given))]
     if folders and (len(bots) > 1 or games or everyone):
         raise BadInput(
             f"{folders[0]} is a game. Check it by itself, or name it with --game to check a bot in it."
@@ -210,4 +212,5 @@ def rules(game: str | None) -> None:
         "\n"
         + table(raw, ["raw, with the same extra", "They have only OpenSpiel's own text, and no picture."])
     )
-    click.echo(f"\nFor a game's full rules: arena rules {listed([*game_names(), f'{PREFIX}NAME'], 'or')}")
+    click.echo("\nKaggle's games are kaggle:NAME, and a game of your own is its folder, such as ./tron.")
+    click.echo(f"For a game's full rules: arena rules {listed([*game_names(), f'{PREFIX}NAME'], 'or')}")

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from arena.workers.tasks import HandshakeResult
 
 _PLAIN_EVERY_SECONDS = 10
+_STANDING_EVERY_SECONDS = 30
 
 
 def note(text: str) -> None:
@@ -30,6 +32,7 @@ class Console(Listener):
         self._is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._since = self._said = monotonic()
         self._first = self._last = 0.0
+        self._standing_at: float | None = None
 
     def __enter__(self) -> "Console":
         return self
@@ -53,6 +56,15 @@ class Console(Listener):
         from arena.submissions.findings import refusal_text
 
         self.note(refusal_text(name, listed(divisions), result))
+
+    def standing(self, tell: Callable[[], str]) -> None:
+        began = monotonic()
+        if self._standing_at is None:
+            self._standing_at = began + _STANDING_EVERY_SECONDS
+        elif began >= self._standing_at:
+            if text := tell():
+                self.note(text)
+            self._standing_at = monotonic() + max(_STANDING_EVERY_SECONDS, 100 * (monotonic() - began))
 
     def progress(self, done: float, total: float, label: str) -> None:
         now = monotonic()

@@ -6,25 +6,31 @@ from dataclasses import asdict
 import click
 
 from arena.base.columns import table
+from arena.base.timestamps import to_the_minute
 from arena.cli import completion, options
 from arena.cli.console import note
 from arena.store import roster
-from arena.submissions.listing import ListedBot, listed_bot
+from arena.submissions.listing import ListedBot, listed_bot, listed_versions
 
 
 @click.command()
+@click.argument("name", required=False, shell_complete=completion.submitted)
 @click.option("--format", "form", type=options.choice(["table", "json"]), default="table")
 @click.option(
     "--all", "everyone", is_flag=True, help="Also the retired, and those that never passed their check."
 )
 @options.home_option
-def bots(form: str, everyone: bool) -> None:
-    """List the submitted bots.
+def bots(name: str | None, form: str, everyone: bool) -> None:
+    """List the submitted bots, or the versions of one.
 
     \b
-    Example:
+    Examples:
       arena bots --format json
+      arena bots mine
     """
+    if name is not None:
+        _print_versions(name, form)
+        return
     with options.open_home(create=False) as home:
         listings = roster.every(home)
         found = [listed_bot(home, each) for each in listings if everyone or each.status == "ok"]
@@ -38,6 +44,25 @@ def bots(form: str, everyone: bool) -> None:
         note(f"{len(listings) - len(found)} more, retired or failed, are shown with --all.")
     elif not found:
         note("No bot is submitted yet. Enter one with `arena submit`.")
+
+
+def _print_versions(name: str, form: str) -> None:
+    with options.open_home(create=False) as home:
+        versions = listed_versions(roster.get(home, roster.name_for(home, name)))
+    if form == "json":
+        click.echo(json.dumps([*map(asdict, versions)], indent=2))
+        return
+    rows = [
+        [
+            row.name,
+            row.version,
+            to_the_minute(row.submitted_at),
+            "current" if row.current else row.status,
+            row.note,
+        ]
+        for row in versions
+    ]
+    click.echo(table(rows, ["name", "version", "submitted (UTC)", "status", "note"]))
 
 
 def _status(bot: ListedBot) -> str:

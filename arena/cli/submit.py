@@ -9,6 +9,7 @@ import click
 
 from arena.base.errors import BadInput, CheckFailed, located
 from arena.bots.files import SizeLimits
+from arena.bots.names import name_with_number
 from arena.classroom.one_by_one import submit_one
 from arena.classroom.receipt import Received
 from arena.classroom.receiving import ClassOptions, store_list, submit_each
@@ -26,6 +27,7 @@ from arena.workers.pools import RunOptions
 @click.argument("source", required=False, shell_complete=completion.paths)
 @click.option("--name", help="[default: its bot.toml's, or else the file's or folder's]")
 @click.option("--author", help="[default: its bot.toml's]")
+@click.option("--note", "label", metavar="TEXT", help="A label for this version, which boards show.")
 @click.option(
     "--entry", metavar="FILE", help="The file that plays. With --each: in each hand-in that has it."
 )
@@ -56,6 +58,7 @@ def submit(
     source: str | None,
     name: str | None,
     author: str | None,
+    label: str | None,
     entry: str | None,
     each: bool,
     for_file: str | None,
@@ -95,6 +98,8 @@ def submit(
         raise BadInput(
             "--each names every bot after its entry, and stores here. Leave out --name and --server."
         )
+    if label is not None and (each or server):
+        raise BadInput("--note labels one version that is stored here. Leave it out, or --each and --server.")
     if (people or anonymous) and not each:
         raise BadInput("--people and --anonymous are for a whole class. Add --each.")
     if for_file and (games or options.given(limits)):
@@ -111,7 +116,7 @@ def submit(
         return
     with located("--submitted-at"):
         at = None if submitted_at is None else read_time(submitted_at)
-    taking = SubmitOptions(games, read_limits(limits), sizes, author, at, entry)
+    taking = SubmitOptions(games, read_limits(limits), sizes, author, at, entry, label)
     run_options = RunOptions(sandbox, build_network)
     with options.open_home() as home, Console() as console:
         if each:
@@ -157,7 +162,7 @@ def _upload(server: str, source: str, name: str | None, entry: str | None, sizes
 
 
 def _print_one(submitted: Submitted, at: datetime | None) -> bool:
-    submission, findings, before, after, left_out = submitted
+    submission, findings, before, after, left_out, number = submitted
     click.echo(findings_text(findings, program=options.program()))
     bot_name, version = submission.name, submission.version
     if not findings.passed:
@@ -177,6 +182,8 @@ def _print_one(submitted: Submitted, at: datetime | None) -> bool:
         click.echo(f"{bot_name} is unchanged: version {version} stays current.")
     else:
         click.echo(f"Added a new version of {bot_name}: {version} replaces {before.version}.")
+    if findings.passed:
+        note(f"This version is {name_with_number(bot_name, number)}.")
     if at or left_out:
         click.echo("\n".join([f"Version {version} counts as submitted at {submission.when}.", *left_out]))
     return findings.passed

@@ -29,7 +29,7 @@ from arena.store import assignments, roster, tidying, tournaments
 from arena.store.home import Home
 from arena.submissions.findings import refusal_text
 from arena.submissions.submission import examine, turn_away
-from arena.tournament.enrol import enrol
+from arena.tournament.enrol import enrol, require_same_terms
 from arena.tournament.file import EVERYONE, find_file, read_file
 from arena.tournament.lineup import Origin, choose_lineup
 from arena.tournament.pace import Pace
@@ -163,6 +163,9 @@ class Ladder:
                 "all the same."
             )
         plan = plan_without_bots(home, settings, shown_as, self._path.parent)
+        if not _is_closed(home, plan):
+            # Uploads must not be checked under terms that the next run would refuse.
+            require_same_terms(home, plan)
         for division in plan.divisions:
             division.terms.keep_in(home.path)
         listed_bots = [entry for entry in settings.bots or [] if entry.bot != EVERYONE]

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import NamedTuple
 
-from arena.base.errors import BadInput, MissingToolchain
+from arena.base.errors import BadInput, MissingToolchain, RefereeFailed
 from arena.bots.bot import Bot
 from arena.build.builder import Builder
 from arena.build.workspace import NotRunnable
@@ -75,6 +75,7 @@ class Contender(NamedTuple):
     """A value that is equal for processes that can replace each other."""
     plays_on: bool = False
     """Whether the entrant has more tables to play."""
+    name: str = ""
 
 
 @contextmanager
@@ -84,7 +85,7 @@ def _from_the_bench(
     """Yield players as `seated` does, but reuse processes from the bench and put them back afterwards."""
     present = [
         bench.take(key, deals, stage) or Seated(key, BotPlayer(job, division, stage))
-        for job, key, _ in entrants
+        for job, key, *_ in entrants
     ]
     leaving, began = [each.player for each in present], monotonic()
     try:
@@ -123,7 +124,11 @@ def play_leg(
         ) as players:
             for number, deal in deals:
                 order = seating(deal, division.seats, rotation)
-                record = play_match(game, division, deal, [players[entrant] for entrant in order])
+                try:
+                    record = play_match(game, division, deal, [players[entrant] for entrant in order])
+                except RefereeFailed as error:
+                    names = ", ".join(entrants[entrant].name for entrant in order)
+                    raise RefereeFailed(f"{error}\n  by seat   {names}") from None
                 matches.append(Played(number, order, record))
                 failed = [order[fault.seat] for fault in record.faults]
                 streaks = [streak + 1 if entrant in failed else 0 for entrant, streak in enumerate(streaks)]

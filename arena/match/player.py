@@ -75,6 +75,7 @@ class BotPlayer:
         self._seat = seat
         self._record = record
         self._move_bytes = 0
+        self._first_turn = len(self.move_seconds)
         self._time_ms = self._move_ms + self._division.limits.bank_ms
         # If a bot has had no turn for many matches, it is restarted before its unsent lines outgrow its pipe.
         if self._waiting > 32 * 1024:
@@ -133,7 +134,7 @@ class BotPlayer:
             message = f"its move is nested more than {DEPTH_LIMIT} deep"
             raise Failure("malformed", message, "Send a flatter move.", line)
         reply.move = as_move(reply.move)
-        self._move_bytes += len(reply.move)
+        self._move_bytes += len(reply.move.encode())
         if self._move_bytes > MOST_BYTES:
             message = f"its moves came to over {MOST_BYTES // 2**20} MiB in one match"
             raise Failure("malformed", message, "Send only what the game needs.", line)
@@ -162,6 +163,7 @@ class BotPlayer:
     def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
         self._queue(match.end_message(self._seat, places))
         self._finished = self._record, self._seat
+        self._record.seconds[self._seat] = self.move_seconds[self._first_turn :]
         self._keep_log(self._record, self._seat)
 
     def dismiss(self) -> None:
@@ -246,6 +248,7 @@ class BotPlayer:
 
     def _forfeit(self, failure: Failure, sent: bytes, *, starting: bool = False) -> Forfeit:
         self._finished, program = (self._record, self._seat), self._program
+        self._record.seconds[self._seat] = self.move_seconds[self._first_turn :]
         self.close()
         if program:
             program.require_sound_machine(self._record.logs.get(self._seat, ""))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct, field
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from arena.base.errors import ArenaError, SetupError
 from arena.bots.bot import Bot
@@ -16,7 +16,7 @@ from arena.games.game import Scores
 from arena.games.stepping import hello_message
 from arena.protocol.wire import FaultKind, Limits, to_line
 from arena.referees import shelf
-from arena.referees.terms import Referee
+from arena.referees.terms import Referee, key_of
 
 if TYPE_CHECKING:
     from arena.referees.game import ProgramGame
@@ -60,13 +60,17 @@ class Division(Struct, frozen=True, omit_defaults=True):
         """Whether two deals can give different matches. If not, identical matches count once."""
         return self.referee.has_chance if self.referee else deal_matters(self.game, self.seats, self.rules)
 
+    def as_planned(self) -> Self:
+        """Return it without what a run has learnt of its referee."""
+        return replace(self, referee=self.referee and replace(self.referee, has_chance=False))
+
     def load_program(self) -> "ProgramGame | None":
         return shelf.load(self.game, self.referee.hash) if self.referee else None
 
     def keep_in(self, home: Path) -> None:
         """Copy the game into the home, if it is a program that has been read from its folder."""
         if self.referee:
-            shelf.keep(home, self.referee.hash)
+            shelf.keep(home, key_of(self.game, self.referee.hash))
 
     def wrapped(self, bot: Bot) -> Bot:
         """Return the bot as it is built and run in this game."""
@@ -142,3 +146,5 @@ class Record(Struct):
     """By seat, if the game gives any."""
     reason: str | None = None
     """Why the match ended, if the game says."""
+    seconds: dict[int, list[float]] = field(default_factory=dict)
+    """By seat, the time that was charged for each of its bot's turns."""

@@ -36,6 +36,7 @@ class Entrant(NamedTuple):
     """The submitted bot that it is a version of, under whatever name it plays."""
     first_name: str = ""
     """The name under which it first entered. It is "" if that is known to be its name still."""
+    note: str = ""
 
     @property
     def key(self) -> str:

@@ -25,7 +25,7 @@ from arena.store import matches, tables, timing, tournaments
 from arena.store.home import Home
 from arena.store.loading import load, load_named
 from arena.store.tables import TableRow
-from arena.submissions.lookup import find_bot_or_entrant
+from arena.submissions.lookup import each_version, find_bot_or_entrant
 from arena.tournament.file import read_name
 from arena.tournament.plan import Audience, Lineup, Plan, name_for
 from arena.tournament.run import Goal, run_tournament
@@ -121,7 +121,9 @@ def practice_plan(
 
 def find_opponents(home: Home, settings: DuelSettings) -> list[Bot]:
     with located("--against"):
-        bots = [find_bot_or_entrant(home, each) for each in settings.against]
+        bots = [
+            find_bot_or_entrant(home, one) for given in settings.against for one in each_version(home, given)
+        ]
         for bot in bots:
             require_plays(bot, settings, "Leave it out.")
     return list({bot.version: bot for bot in bots}.values())
@@ -293,5 +295,8 @@ class _Verdict(Goal):
         return max(MIN_DEALS, done // 2)
 
     def progress(self, played: int, total: int) -> tuple[float, float, str]:
-        score = f", {self._new} scores {self.test.score:.1%}" if self.test.deals else ""
+        score = ""
+        if self.test.deals:
+            low, high = self.test.interval
+            score = f", {self._new} scores {self.test.score:.1%} ({low:.0%} to {high:.0%})"
         return self.test.progress, 1.0, counted(self.matches, "match") + score

@@ -111,7 +111,7 @@ class Replay:
     short_names: Sequence[str]
     aim: str
     viewer: str = ""
-    """The hash of the game whose viewer.html draws the frames, if one does."""
+    """The key of the game whose viewer.html draws the frames, if one does."""
 
 
 def replay_of(division: Division, deal: bytes, record: Record, names: Sequence[str]) -> Replay:

@@ -73,7 +73,7 @@ class StepFilm:
         self.frames[-1] = replace(self.frames[-1], result=" · ".join(result_lines(self._names, record)))
 
     def replay(self) -> Replay:
-        viewer = self._game.referee.hash if self._is_framed else ""
+        viewer = self._game.key if self._is_framed else ""
         return Replay(self._bots, self._places, self.frames.copy(), [], [], self._names, "", viewer=viewer)
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import msgspec
 from msgspec import Meta, Raw, Struct
 
-from arena.base.errors import GameFailed
+from arena.base.errors import GameFailed, RefereeFailed
 from arena.base.text import counted, decoded, one_line, printable
 from arena.bots.source_store import SourceStore
 from arena.games import Move, Rules
@@ -129,7 +129,7 @@ class Dialogue:
             *(f"  {'' if number else 'log':8}  {text[:_QUOTE_LIMIT]}" for number, text in enumerate(log)),
             f"  repeat    {self._repeating_command()}",
         ]
-        raise GameFailed("\n".join(lines)) from None
+        raise RefereeFailed("\n".join(lines)) from None
 
     def _repeating_command(self) -> str:
         home, lines = shelf.place_of(self._game), b"".join(self.sent)

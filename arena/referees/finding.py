@@ -14,6 +14,7 @@ from arena.games import Game, get_game
 from arena.games.catalogue import is_installed
 from arena.referees import shelf
 from arena.referees.game import ProgramGame, read_folder
+from arena.referees.kaggle import is_kaggles, kaggle_game
 from arena.referees.manifest import MANIFEST
 
 
@@ -22,6 +23,8 @@ def find_game(given: str, beside: Path = Path()) -> Game:
     if not isinstance(given, str | os.PathLike):
         return get_game(given)
     text = _plain(given)
+    if is_kaggles(text):
+        return kaggle_game(text)
     if "/" not in text and not is_game(text, beside):
         return get_game(text)
     folder = _folder(text, beside)
@@ -47,6 +50,8 @@ def sparring_partners(game: ProgramGame, sources: SourceStore) -> Iterator[Bot]:
 def is_game(given: str, beside: Path = Path()) -> bool:
     """Return whether this names a game that is a program."""
     text = _plain(given)
+    if is_kaggles(text):
+        return True
     return ("/" in text or not is_installed(text)) and os.path.isfile(_folder(text, beside) / MANIFEST)
 
 

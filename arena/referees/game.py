@@ -15,7 +15,7 @@ from arena.bots.spelling import respelled
 from arena.build.builder import WRAPPER
 from arena.games import Event, Game, Option
 from arena.referees.manifest import MANIFEST, GameManifest, read_manifest
-from arena.referees.terms import Referee
+from arena.referees.terms import Referee, key_of
 
 RULES, VIEWER, KITS, BOTS = "rules.md", "viewer.html", "kits", "bots"
 EXTRAS = (RULES, VIEWER, KITS, BOTS)
@@ -35,6 +35,10 @@ class ProgramGame(Game):
     """The same for its other files."""
     folder: Path
     """Where the `extras` are."""
+
+    @property
+    def key(self) -> str:
+        return key_of(self.name, self.referee.hash)
 
     @property
     def program(self) -> Bot:

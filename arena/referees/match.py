@@ -133,6 +133,7 @@ class RefereedMatch(SteppedMatch):
                     self.seat, self.legal, self._view = seat, legal, turn.view
                     return
                 self._note_move(seat, legal[0])
+                self._last_moves[seat] = None
             moves, faults = b",".join(self._chosen), b",".join(self._faults)
             self._chosen, self._faults = [_NULL] * self._seats, [_NULL] * self._seats
             self._hear(self.dialogue.say(b'{"type":"moves","moves":[%b],"faults":[%b]}\n' % (moves, faults)))
@@ -154,7 +155,7 @@ class RefereedMatch(SteppedMatch):
                 continue
             move = self._last_moves[seat]
             if move is None:
-                self.dialogue.fail(f"called a move of seat {seat} illegal, and that seat has made none")
+                self.dialogue.fail(f"called a move of seat {seat} illegal, which its bot did not choose")
             self._note_forfeit(seat, "illegal", len(self.dialogue.sent) - 1)
             message = one_line(why)[:REASON_LIMIT] or "its move broke the rules"
             self.fouls.append(Foul(len(self.moves), seat, message, move_words(move, 4096)))

@@ -13,6 +13,8 @@ MOST_BYTES = 16 * 1024 * 1024
 """Of one seat's moves in one match, where they are not listed. All of them are stored."""
 
 _MARK = "\0"
+# JSON allows these in a string, and Java's Scanner ends a line at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 class Unlisted(BadInput):
@@ -37,7 +39,8 @@ def value_of(move: Move) -> Any:
 
 
 def json_of(move: Move) -> bytes:
-    return move[1:].encode() if move.startswith(_MARK) else msgspec.json.encode(move)
+    text = move[1:].encode() if move.startswith(_MARK) else msgspec.json.encode(move)
+    return text if move.isascii() else text.decode().translate(_LINE_BREAKS).encode()
 
 
 def move_words(move: Move, most: int = 200) -> str:

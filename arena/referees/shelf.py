@@ -3,7 +3,8 @@
 A division names only the hash, and is replayed far from any home. So each home that is opened, and each
 folder that is read, is noted here. A hash means the same files wherever they are found.
 
-In a home, the files of the hash lie with the bots' sources, and the game's other files in games/HASH.
+In a home, the files of the hash lie with the bots' sources, and the game's other files in
+games/HASH-NAME. A copy under another name may have other rules and bots, which must stay its own.
 """
 
 import atexit
@@ -20,6 +21,7 @@ from arena.base.errors import BadInput, GameFailed, SetupError, StoreError
 from arena.bots.source_store import SourceStore
 from arena.process import folders
 from arena.process.job import Job, Sandbox
+from arena.referees.terms import key_of
 
 if TYPE_CHECKING:
     from arena.referees.game import ProgramGame
@@ -33,7 +35,7 @@ _homes: list[Path] = []
 _settings: dict[Path, tuple[Sandbox, bool]] = {}
 """By home, the sandbox that the user chose there, and whether builds may use the network."""
 _read: dict[str, "ProgramGame"] = {}
-"""By hash, the games that were read from their authors' folders."""
+"""By key, the games that were read from their authors' folders."""
 
 
 def look_in(home: Path) -> None:
@@ -51,19 +53,19 @@ def current_home() -> Path:
 
 
 def note(game: "ProgramGame") -> "ProgramGame":
-    _read[game.referee.hash] = game
+    _read[game.key] = game
     return game
 
 
-def keep(home: Path, source_hash: str) -> None:
+def keep(home: Path, key: str) -> None:
     """Copy the game into the home, if it was read from a folder."""
-    game = _read.get(source_hash)
+    game = _read.get(key)
     if game is None or not game.folder.is_dir():
         return
-    sources = SourceStore(home)
+    sources, source_hash = SourceStore(home), game.referee.hash
     if not sources.is_intact(source_hash) and sources.add(game.files) != source_hash:
         raise BadInput(f"{game.folder} was edited while it was read. Run the command again.")
-    folder = home / GAMES / source_hash
+    folder = home / GAMES / key
     kept = _files_in(folder)
     wanted = {path: source for path, source in game.extras.items() if source.exists()}
     if kept.keys() != wanted.keys() or not all(filecmp.cmp(kept[path], wanted[path], False) for path in kept):
@@ -85,11 +87,12 @@ def _copy(source: Path, copy: Path, *, drafts: Path) -> None:
 def load(name: str, source_hash: str) -> "ProgramGame":
     """Return the game with this hash. Raises SetupError if it is not at hand."""
     if home := _home_with(source_hash):
-        extras = home / GAMES / source_hash
+        extras = home / GAMES / key_of(name, source_hash)
         # `keep` changes this folder's time, which makes the cache read it again.
         return _stored(home, name, source_hash, extras.exists() and extras.stat().st_mtime_ns)
-    if source_hash in _read:
-        return _read[source_hash]
+    same = [game for game in list(_read.values()) if game.referee.hash == source_hash]
+    if same:
+        return _read.get(key_of(name, source_hash), same[0])
     raise SetupError(
         f"the game {name} is a program, with the hash {source_hash}, and its files are not here. To verify "
         "an audit file, add --game and the game's folder. In a home, restore a backup, or run the folder "
@@ -102,7 +105,7 @@ def _stored(home: Path, name: str, source_hash: str, stamp: int) -> "ProgramGame
     from arena.referees.game import make_game
     from arena.referees.manifest import read_manifest
 
-    sources, extras = SourceStore(home), home / GAMES / source_hash
+    sources, extras = SourceStore(home), home / GAMES / key_of(name, source_hash)
     if not sources.is_intact(source_hash):
         raise StoreError(
             f"the copy of the game {name} in {sources.folder(source_hash)} is damaged. Give its folder to "
@@ -112,12 +115,12 @@ def _stored(home: Path, name: str, source_hash: str, stamp: int) -> "ProgramGame
     return make_game(name, source_hash, manifest, sources.files(source_hash), _files_in(extras), extras)
 
 
-def viewer_of(source_hash: str) -> Path | None:
-    """Return the viewer.html of the stored game with this hash, if it has one."""
-    is_hash = re.fullmatch("[0-9a-f]{64}", source_hash)
-    home = _home_with(source_hash) if is_hash else None
-    file = home and home / GAMES / source_hash / "viewer.html"
-    return file if file and file.is_file() else None
+def viewer_of(key: str) -> Path | None:
+    """Return the viewer.html of the stored game with this key, if it has one."""
+    is_key = re.fullmatch("[0-9a-f]{64}-[^/\0]{1,64}", key)
+    home = _home_with(key[:64]) if is_key else None
+    file = home and home / GAMES / key / "viewer.html"
+    return file if file and os.path.isfile(file) else None
 
 
 def _files_in(folder: Path) -> dict[str, Path]:
@@ -133,7 +136,7 @@ def place_of(game: "ProgramGame") -> Path:
     if home := _home_with(game.referee.hash):
         return home
     home = _temporary_home()
-    keep(home, game.referee.hash)
+    keep(home, game.key)
     return home
 
 

@@ -4,6 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from arena.bots.names import tidy_name
+
 
 class Referee(Struct, frozen=True):
     hash: Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
@@ -16,3 +18,8 @@ class Referee(Struct, frozen=True):
     @property
     def label(self) -> str:
         return f"{self.version} {self.hash[:12]}".strip()
+
+
+def key_of(name: str, source_hash: str) -> str:
+    """Return what tells a game's rules, viewer, kits and bots from those of every other."""
+    return f"{source_hash}-{tidy_name(name)}"

@@ -110,12 +110,14 @@ def _first_difference(left: Any, right: Any, path: str) -> str:
 
 def first_turn(game: ProgramGame, seats: int, rules: Rules) -> dict[str, Any] | None:
     """Return the first turn of an example match, as JSON values, or None if the referee gives none."""
-    return _first_turn(game, start_line(seats, rules, seed_of(key_from_seed("example"))))
+    with suppress(ArenaError):
+        return _first_turn(game, start_line(seats, rules, seed_of(key_from_seed("example"))))
+    return None
 
 
 @lru_cache(maxsize=64)
 def _first_turn(game: ProgramGame, start: bytes) -> dict[str, Any] | None:
-    with suppress(ArenaError), closing(Dialogue(game, json.loads(start)["seats"])) as dialogue:
+    with closing(Dialogue(game, json.loads(start)["seats"])) as dialogue:
         for turn in filter(None, dialogue.say(start).turns or ()):
             found = {"legal": turn.legal or [], "view": turn.view, "events": turn.events or []}
             return dict(json.loads(msgspec.json.encode(found)))

@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import struct
 import zlib
 from contextlib import closing
 from pathlib import Path
@@ -21,6 +22,7 @@ UNREADABLE = (
     LookupError,
     AttributeError,
     StopIteration,
+    struct.error,
     zlib.error,
     msgspec.DecodeError,
 )

@@ -6,7 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from arena.bots.bot import Bot
-from arena.bots.names import NAME_LIMIT, name_key
+from arena.bots.names import NAME_LIMIT, name_key, tidy_name
 from arena.formats.round_robin import RoundRobin
 from arena.match.record import Division, Record
 from arena.model.parts import DivisionPlan
@@ -27,6 +27,7 @@ def store_exhibition(
     home: Home, stem: str, matches: Sequence[ExhibitionMatch], sandbox: str
 ) -> tuple[str, list[int]]:
     """Store matches under the first free name of `stem`-1, `stem`-2 and so on. Return it, and their ids."""
+    stem = tidy_name(stem)
     with home.writing():
         taken = {name_key(each.name) for each in tournaments.every(home)}
         name = next(name for n in count(1) if name_key(name := f"{stem[: NAME_LIMIT - 8]}-{n}") not in taken)

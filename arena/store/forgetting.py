@@ -132,8 +132,8 @@ def make_nameless(home: Home, tournament: Tournament, entrants: list[Entrant]) -
 
 
 _NAMELESS = [
-    "UPDATE entrants SET name = :name, name_key = :name, author = '', files = '', args = '[]', bot_id = NULL"
-    " WHERE id = :id",
+    "UPDATE entrants SET name = :name, name_key = :name, author = '', files = '', args = '[]', bot_id = NULL,"
+    " note = '' WHERE id = :id",
     "DELETE FROM earlier_values WHERE source = 'entrants' AND row_id = :id",
     "UPDATE seedings SET entrant_id = NULL WHERE entrant_id = :id",
     # The reason why a bot could not start quotes its output.

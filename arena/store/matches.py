@@ -15,7 +15,7 @@ from arena.model.tournament import Tournament, TournamentInfo
 from arena.store import disqualifications, tables, tournaments
 from arena.store.damage import unreadable_as
 from arena.store.home import Home
-from arena.store.packing import unpack, unpack_metrics
+from arena.store.packing import unpack, unpack_metrics, unpack_seconds
 
 _SELECT = """
     SELECT id, table_id, deal_number, rotation, seating, deal, places, asked, moves, scores, reason, extras,
@@ -131,6 +131,13 @@ def metrics(home: Home, match_id: int) -> dict[int, dict[str, float]]:
     row = home.db.execute("SELECT metrics FROM metrics WHERE match_id = ?", (match_id,)).fetchone()
     with unreadable_as(home.path, f"the metrics of match {match_id}"):
         return {each.move: each.values for each in unpack_metrics(row[0])} if row else {}
+
+
+def seconds(home: Home, match_id: int) -> dict[int, list[float]]:
+    """Return the time of each turn of the match's bots, by seat. A match of an earlier release has none."""
+    (packed,) = home.db.execute("SELECT seconds FROM matches WHERE id = ?", (match_id,)).fetchone()
+    with unreadable_as(home.path, f"the times of match {match_id}"):
+        return unpack_seconds(packed) if packed else {}
 
 
 def is_deal_over(home: Home, match: Match) -> bool:

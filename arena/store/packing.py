@@ -1,5 +1,6 @@
 """A match as the store keeps it. Workers pack their matches, so that the coordinator only inserts them."""
 
+import struct
 import zlib
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import msgspec
 from arena.games.game import Scores
 from arena.match.record import Fault, Metrics, Note, Record
 
+_LARGEST_HALF = 65504.0
 _Extras = tuple[list[tuple[int, int, str]], list[tuple[int, int]]]
 
 
@@ -19,6 +21,7 @@ class Packed(NamedTuple):
     moves: bytes
     scores: str | None
     reason: str | None
+    seconds: bytes | None
     notes: list[Note]
     banks: list[tuple[int, int]]
     faults: list[Fault]
@@ -39,12 +42,27 @@ def pack(deal_number: int, seating: list[int], record: Record) -> Packed:
         _deflate(record.moves),
         None if record.scores is None else msgspec.json.encode(record.scores).decode(),
         record.reason,
+        _pack_seconds(record.seconds) if record.seconds else None,
         record.notes,
         record.banks,
         record.faults,
         record.logs,
         record.metrics,
     )
+
+
+def _pack_seconds(by_seat: dict[int, list[float]]) -> bytes:
+    """Return the times as half-precision numbers, which keep three digits in two bytes."""
+    try:
+        halves = {seat: struct.pack(f"<{len(times)}e", *times) for seat, times in by_seat.items()}
+    except OverflowError:
+        return _pack_seconds({seat: [min(time, _LARGEST_HALF) for time in by_seat[seat]] for seat in by_seat})
+    return msgspec.msgpack.encode(halves)
+
+
+def unpack_seconds(packed: bytes) -> dict[int, list[float]]:
+    halves = msgspec.msgpack.decode(packed, type=dict[int, bytes])
+    return {seat: [time for (time,) in struct.iter_unpack("<e", data)] for seat, data in halves.items()}
 
 
 def pack_extras(notes: list[Note], banks: list[tuple[int, int]]) -> bytes | None:

@@ -78,13 +78,13 @@ def _insert(home: Home, table: TableRow, rotation: int, matches: Sequence[Packed
             logs += [(match_id, seat, text) for seat, text in match.logs.items()]
             metrics += [(match_id, pack_metrics(match.metrics))] if match.metrics else []
         extras = pack_extras(match.notes, match.banks)
-        rows.append((match_id, table.id, rotation, *match[:7], extras, played_at))
+        rows.append((match_id, table.id, rotation, *match[:8], extras, played_at))
         for fault in match.faults:
             entrant = table.entrants[match.seating[fault.seat]]
             faults.append((match_id, table.id, entrant, fault.kind, msgspec.json.encode(fault).decode()))
     home.db.executemany(
         "INSERT INTO matches (id, table_id, rotation, deal_number, seating, places, asked, moves, scores,"
-        " reason, extras, played_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        " reason, seconds, extras, played_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         rows,
     )
     query = "INSERT INTO faults (match_id, table_id, entrant_id, kind, detail) VALUES (?, ?, ?, ?, ?)"

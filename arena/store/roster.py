@@ -29,6 +29,8 @@ class Submission(Struct, frozen=True):
     status: Status
     file_name: str
     """The name of the uploaded file, if this is an upload."""
+    note: str = ""
+    """The label that was last given to these files of this bot."""
 
     @property
     def version(self) -> str:
@@ -100,6 +102,10 @@ class Listing(Struct, frozen=True):
     def versions(self) -> list[str]:
         return list(dict.fromkeys(each.version for each in self.submissions if each.source_hash))
 
+    def number_of(self, version: str) -> int:
+        """Return a version's number. They count from 1, in the order in which they first came."""
+        return self.versions.index(version) + 1
+
     @property
     def status(self) -> str:
         """One of "retired", "ok" (it has a version that plays), "pending" and "failed"."""
@@ -169,7 +175,8 @@ def name_for(home: Home, given: str, tournament: str = "") -> str:
 def _listings(home: Home, condition: str, values: tuple[object, ...]) -> list[Listing]:
     rows = home.db.execute(
         "SELECT b.id, name, author, owner_id, is_retired, retired_after, is_handed_in, is_anonymous,"
-        " s.id, bot_id, name, author, files, submitted_at, status, file_name"
+        " s.id, bot_id, name, author, files, submitted_at, status, file_name,"
+        " CASE WHEN is_anonymous THEN '' ELSE note END"
         f" FROM bots b JOIN submissions s ON b.id = bot_id WHERE {condition} ORDER BY name_key, s.id",
         values,
     )
@@ -187,11 +194,18 @@ def _listings(home: Home, condition: str, values: tuple[object, ...]) -> list[Li
 
 
 def add(
-    home: Home, name: str, author: str, source_hash: str, *, is_strangers: bool, at: datetime | None = None
+    home: Home,
+    name: str,
+    author: str,
+    source_hash: str,
+    *,
+    is_strangers: bool,
+    at: datetime | None = None,
+    note: str | None = None,
 ) -> Submission:
     """Add a version that waits for its check. A bot keeps its author unless another author is given.
 
-    With `at`, earlier submissions of the same files get that time too.
+    With `at`, earlier submissions of the same files get that time too. So it is with `note`.
     """
     with home.writing():
         home.db.execute(
@@ -207,6 +221,11 @@ def add(
             "INSERT INTO submissions (bot_id, files, submitted_at, is_strangers, status)"
             " VALUES (?, ?, ?, ?, 'pending')",
             (bot_id, source_hash, timestamp(at), is_strangers),
+        )
+        home.db.execute(
+            "UPDATE submissions SET note = coalesce(:note, (SELECT max(note) FROM submissions"
+            " WHERE files = :files AND bot_id = :bot)) WHERE files = :files AND bot_id = :bot",
+            {"note": note, "files": source_hash, "bot": bot_id},
         )
         return submission_by_id(home, cursor.lastrowid or 0)
 

@@ -157,7 +157,7 @@ def entrants(home: Home, tournament: TournamentInfo) -> dict[int, Entrant]:
     """Return the tournament's entrants by id, including versions that no longer play."""
     query = (
         "SELECT id, name, version, author, files, args, games, seats, built_in, is_current, is_opponent,"
-        " bot_id, name_key FROM entrants WHERE tournament_id = ? ORDER BY id"
+        " bot_id, name_key, note FROM entrants WHERE tournament_id = ? ORDER BY id"
     )
     with unreadable_as(home.path, f"an entrant of {tournament.name}"):
         rows = home.db.execute(query, (tournament.id,))
@@ -193,12 +193,12 @@ def set_entrants(
         )
         home.db.execute(
             "INSERT INTO entrants (tournament_id, name_key, version, name, author, files, args, games,"
-            " built_in, seats, is_opponent, bot_id, is_current)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)"
+            " built_in, seats, is_opponent, bot_id, note, is_current)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)"
             " ON CONFLICT (tournament_id, name_key, version) DO UPDATE"
-            " SET is_current = 1, name = excluded.name, author = excluded.author,"
+            " SET is_current = 1, name = excluded.name, author = excluded.author, note = excluded.note,"
             " bot_id = coalesce(excluded.bot_id, bot_id)",
-            (*identity, bot.name, bot.author, *contents, bot.name in opponents, bot.submitted_id),
+            (*identity, bot.name, bot.author, *contents, bot.name in opponents, bot.submitted_id, bot.note),
         )
         query = "SELECT id FROM entrants WHERE tournament_id = ? AND name_key = ? AND version = ?"
         ids.append(home.db.execute(query, identity).fetchone()[0])

@@ -1,6 +1,7 @@
 """Building a bot and playing it in short matches, to find its faults before a tournament does."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from time import monotonic
 
 from msgspec import Struct, field
@@ -214,7 +215,7 @@ def check_bot(
         # One fault per game is enough to explain. A fault at the start is enough for all games.
         faulty = [trial for trial in findings.trials if trial.fault]
         if not any(t.division.game == division.game or (t.fault and t.fault.starting) for t in faulty):
-            opponent = _opponent(home, division) or bot
+            opponent = _opponent(home, builder, division) or bot
             bots = numbered([bot, *[opponent] * (division.seats - 1)])
             findings.trials.append(_try(builder, bots, division, key_from_seed(seed), played))
             lasts.append(len(played) - 1 if findings.trials[-1].matches else None)
@@ -237,13 +238,18 @@ def _require_game(bot: Bot, name: str, offered: Sequence[Division]) -> None:
             raise BadInput(f"{bot.name} plays {name}: {error} {hint}") from None
 
 
-def _opponent(home: Home, division: Division) -> Bot | None:
-    """Return `random`, or in a program's game its first sparring partner, or None if it has none."""
+def _opponent(home: Home, builder: Builder, division: Division) -> Bot | None:
+    """Return `random`, or a program's first sparring partner, or None if it has none that builds."""
     program = division.load_program()
     if program is None:
         return built_in("random", home.sources)
-    partners = sparring_partners(program, home.sources)
-    return next((partner for partner in partners if partner.plays(division.game, division.seats)), None)
+    # What is wrong with a partner is for the game's own check to tell, and not for this bot's author.
+    with suppress(BadInput, MissingToolchain):
+        for partner in sparring_partners(program, home.sources):
+            if partner.plays(division.game, division.seats):
+                job_in(builder, partner, division)
+                return partner
+    return None
 
 
 class _TimeIsUp(Exception):

@@ -6,7 +6,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from arena.base.columns import table
-from arena.base.errors import BadInput
+from arena.base.errors import BadInput, RefereeFailed
 from arena.base.text import counted, listed, one_line
 from arena.boards.story import explain_fault
 from arena.bots.bot import Bot, numbered
@@ -24,10 +24,11 @@ from arena.referees import trial
 from arena.referees.finding import sparring_partners
 from arena.referees.game import ProgramGame
 from arena.referees.match import RefereedMatch
-from arena.referees.moves import Unlisted
+from arena.referees.moves import Unlisted, as_move
 from arena.store.exhibitions import ExhibitionMatch, store_exhibition
 from arena.store.home import Home
 
+_ODD_MOVES: list[object] = [None, -7, 1.5, "", "x" * 5000, [], [[None]], {}, {"": {}}]
 _MATCHES = 6
 _SECONDS = 3
 """No further match is begun at a table after this long."""
@@ -45,6 +46,7 @@ class GameFindings(NamedTuple):
     game: ProgramGame
     tables: list[TableTried]
     stored_as: str
+    failure_at_odd_moves: str
 
     @property
     def faults(self) -> list[tuple[str, Fault]]:
@@ -88,7 +90,7 @@ def check_program_game(
             ) from None
     played = [match for tried in tables for match in tried.played]
     stored_as, _ = store_exhibition(home, CHECK + game.name, played, builder.sandbox.kind)
-    return GameFindings(game, tables, stored_as)
+    return GameFindings(game, tables, stored_as, _failure_at_odd_moves(game, divisions[0], played[0].deal))
 
 
 def _try_table(
@@ -118,9 +120,19 @@ def _try_table(
                 break
         # Bots crash in every contest, so a referee must go on without them.
         for staying in (players[:1], []):
-            quitters = [_Quitter() for _ in range(division.seats - len(staying))]
+            quitters = [_Awkward([]) for _ in range(division.seats - len(staying))]
             play_match(game, division, deal, [*staying, *quitters])
     return TableTried(division, bots, played, steps, seed_matters)
+
+
+def _failure_at_odd_moves(game: ProgramGame, division: Division, deal: bytes) -> str:
+    """Return how the referee fails at a move of a kind that it does not expect, or ""."""
+    try:
+        for value in _ODD_MOVES:
+            play_match(game, division, deal, [_Awkward([value]) for _ in range(division.seats)])
+    except RefereeFailed as error:
+        return str(error)
+    return ""
 
 
 def _lines_of(division: Division, deal: bytes, record: Record) -> list[bytes]:
@@ -132,14 +144,20 @@ def _lines_of(division: Division, deal: bytes, record: Record) -> list[bytes]:
     return match.dialogue.sent
 
 
-class _Quitter:
-    """Forfeits at its first turn."""
+class _Awkward:
+    """Sends these values where the moves are not listed, and then forfeits."""
+
+    def __init__(self, values: list[object]) -> None:
+        self._values = values
 
     def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
         self._seat = seat
 
     def choose(self, match: SteppedMatch) -> str:
-        raise Forfeit(Fault(len(match.moves), self._seat, "crash", ""))
+        if not self._values:
+            raise Forfeit(Fault(len(match.moves), self._seat, "crash", ""))
+        value = self._values.pop()
+        return match.legal[0] if match.legal else as_move(value)
 
     def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
         pass
@@ -167,6 +185,11 @@ def game_findings_text(findings: GameFindings) -> str:
     ]
     if not all(tried.seed_matters for tried in findings.tables):
         lines.append("Where the seed makes no difference, identical matches count once.")
+    if findings.failure_at_odd_moves:
+        lines.append(
+            "Warning: any bot can stop a run or a ladder of this game, with a move of the wrong kind:"
+        )
+        lines.append(findings.failure_at_odd_moves)
     for name, fault in findings.faults:
         first, *rest = explain_fault(fault)
         lines += [one_line(f"{name} forfeited, {first}"), *rest]

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from arena.base.errors import BadInput
 from arena.base.text import quoted, suggestion
-from arena.bots.names import name_key
+from arena.bots.names import name_key, name_with_number, without_number
 from arena.model.tournament import Tournament
 from arena.store import roster
 from arena.store.home import Home
 from arena.store.roster import Listing
+from arena.submissions.lookup import version_named
 from arena.submissions.submission import findings_of
 
 
@@ -22,6 +23,42 @@ class ListedBot:
     versions: list[str]
     status: str
     reason: str | None
+
+
+@dataclass(frozen=True)
+class ListedVersion:
+    """A row of `arena bots NAME`, with the keys of its JSON."""
+
+    name: str
+    number: int
+    version: str
+    submitted_at: str
+    status: str
+    current: bool
+    note: str
+
+
+def listed_versions(listing: Listing) -> list[ListedVersion]:
+    """Return each version of a bot, the first one first.
+
+    One that has ever passed its check counts as passed.
+    """
+    current = listing.current()
+    rows = []
+    for number, version in enumerate(listing.versions, 1):
+        own = [submission for submission in listing.submissions if submission.version == version]
+        has_passed = any(submission.status == "passed" for submission in own)
+        row = ListedVersion(
+            name=name_with_number(listing.name, number),
+            number=number,
+            version=version,
+            submitted_at=own[0].submitted_at,
+            status="passed" if has_passed else own[-1].status,
+            current=bool(current and current.version == version),
+            note=own[-1].note,
+        )
+        rows.append(row)
+    return rows
 
 
 def listed_bot(home: Home, listing: Listing) -> ListedBot:
@@ -67,9 +104,18 @@ def entrant_ids(home: Home, tournament: Tournament, given: str) -> set[int]:
     """
     entrants = tournament.entrants
     name, _, version = name_key(given).partition("@")
+    if any(name_key(given) in entrant.names for entrant in entrants.values()):
+        name, version = name_key(given), ""
+    elif version.startswith("v") and (listing := roster.find(home, name)):
+        version = version_named(listing, version).version
     if not any(name in each.names for each in entrants.values()):
         name = name_key(roster.name_for(home, name, tournament.name))
-    named = [each for each in entrants.values() if name in each.names and each.version.startswith(version)]
+    named = [
+        entrant
+        for entrant in entrants.values()
+        if name in {*entrant.names, *map(without_number, entrant.names)}
+        and entrant.version.startswith(version)
+    ]
     if not version:
         named = [each for each in named if name_key(each.name) == name] or named
     if not named and not version and (listing := roster.find(home, name)):

@@ -12,15 +12,19 @@ from arena.base.text import listed, one_line, quoted, suggestion
 from arena.bots import fetching
 from arena.bots.bot import Bot
 from arena.bots.manifest import split_words
-from arena.bots.names import BUILT_IN, HUMAN, is_reserved, name_key
+from arena.bots.names import BUILT_IN, HUMAN, is_reserved, name_key, name_with_number, without_number
 from arena.bots.source_store import SourceStore
 from arena.build import taking
 from arena.model.parts import Entrant
 from arena.model.tournament import Window
+from arena.referees.kaggle import is_kaggles, kaggle_agent
 from arena.store import recipes, roster, tournaments
 from arena.store.home import Home
 
 _LONGEST_PATH = 4096
+ALL_VERSIONS = "*"
+# No version's hash has a v.
+_NUMBER = re.compile(r"[vV][0-9]{1,6}")
 
 Choice = roster.Submission | Literal["late", "early", "none"]
 """The version of a submitted bot that plays, or else why none does."""
@@ -99,6 +103,8 @@ def _find(home: Home, given: str, copy_to: SourceStore, folder: Path, choose: Ch
         return taking.built_in(text, copy_to)
     if name_key(text) == HUMAN:
         raise BadInput("human can take a seat only in `arena play`. Name a bot.")
+    if is_kaggles(text):
+        return kaggle_agent(text, copy_to)
     if not text:
         raise BadInput("a bot's name is empty. Give a path, a submitted name or a built-in name.")
     # A file written on Windows has backslashes in its paths.
@@ -107,6 +113,12 @@ def _find(home: Home, given: str, copy_to: SourceStore, folder: Path, choose: Ch
             return taking.take_path(path, copy_to, shown_as=given)
     name, _, version = (part.strip() for part in roster.name_for(home, text).partition("@"))
     listing = roster.find(home, name)
+    if listing and version == ALL_VERSIONS:
+        raise BadInput(f"{one_line(text)} is every version, and this needs one. Name one, such as {name}@v1.")
+    if listing and _NUMBER.fullmatch(version):
+        submission = version_named(listing, version)
+        name = name_with_number(listing.name, listing.number_of(submission.version))
+        return replace(submitted(home, submission), name=name)
     if (
         version
         and not (listing and any(each.startswith(version.lower()) for each in listing.versions))
@@ -129,13 +141,38 @@ def _find(home: Home, given: str, copy_to: SourceStore, folder: Path, choose: Ch
 
 
 def version_named(listing: roster.Listing, start: str) -> roster.Submission:
-    """Return the bot's version that begins with `start`. Raises BadInput unless there is exactly one."""
+    """Return the bot's version such as v3, or the one that begins with `start`. Raises BadInput if none."""
+    if _NUMBER.fullmatch(start):
+        number, count = int(start[1:]), len(listing.versions)
+        if not 1 <= number <= count:
+            raise BadInput(
+                f"{listing.name} has no version v{number}. `arena bots {listing.name}` lists them."
+            )
+        start = listing.versions[number - 1]
     found = {each.version: each for each in listing.submissions if each.version.startswith(start.lower())}
     if len(found) == 1:
         return found.popitem()[1]
     problem = "several versions that begin with" if found else "no version"
     known = listed(listing.versions[-8:]) or "none"
     raise BadInput(f"{listing.name} has {problem} {quoted(start)}. It has {known}.")
+
+
+def each_version(home: Home, given: str) -> list[str]:
+    """Return `mine@*` as each version that passed its check, with any arguments.
+
+    Other text stays as it is.
+    """
+    found = re.fullmatch(r"\s*([^\s/@]+)@\*(\s.*)?", given, re.DOTALL)
+    if not found or os.path.lexists(given):
+        return [given]
+    listing = roster.get(home, roster.name_for(home, found[1]))
+    passed = {submission.version for submission in listing.submissions if submission.status == "passed"}
+    if not passed:
+        raise BadInput(
+            f"no version of {listing.name} has passed its check. `arena check {listing.name}` says why."
+        )
+    numbers = sorted(map(listing.number_of, passed))
+    return [name_with_number(listing.name, number) + (found[2] or "") for number in numbers]
 
 
 def _chosen(listing: roster.Listing, choose: Choose) -> roster.Submission:
@@ -168,7 +205,7 @@ def stored_bot(home: Home, name: str, author: str, source_hash: str) -> Bot:
 def submitted(home: Home, submission: roster.Submission) -> Bot:
     with located(f"the submitted bot {submission.name}"):
         bot = stored_bot(home, submission.name, submission.author, submission.source_hash)
-    return replace(bot, submitted_id=submission.bot_id)
+    return replace(bot, submitted_id=submission.bot_id, note=submission.note)
 
 
 def find_bot_or_entrant(home: Home, given: str) -> Bot:
@@ -178,7 +215,7 @@ def find_bot_or_entrant(home: Home, given: str) -> Bot:
     """
     given, args = split_arguments(given)
     name = name_key(given).removesuffix("@")
-    is_known = name in BUILT_IN or roster.find(home, name) or os.path.lexists(given)
+    is_known = name in BUILT_IN or roster.find(home, without_number(name)) or os.path.lexists(given)
     if not is_known and (entrant := _entrant_named(home, name, "")):
         return entered(home, entrant).with_args(args)
     return find_bot(home, given, copy_to=home.sources).with_args(args)
@@ -224,7 +261,9 @@ def entered(home: Home, entrant: Entrant) -> Bot:
     if entrant.is_forgotten:
         raise BadInput("that bot's author has been forgotten, so its files are gone. Name another bot.")
     bot = stored_bot(home, entrant.name, entrant.author, entrant.source_hash)
-    return replace(bot, args=entrant.args, submitted_id=entrant.bot_id, built_in=entrant.built_in)
+    return replace(
+        bot, args=entrant.args, submitted_id=entrant.bot_id, built_in=entrant.built_in, note=entrant.note
+    )
 
 
 def every_submitted(home: Home) -> list[Bot]:

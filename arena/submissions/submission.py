@@ -12,7 +12,7 @@ import msgspec
 from arena.base.errors import ArenaError, BadInput, CheckFailed, MissingToolchain, StoreError
 from arena.bots.bot import Bot
 from arena.bots.files import SizeLimits
-from arena.bots.names import checked_author, checked_bot_name
+from arena.bots.names import checked_author, checked_bot_name, checked_note
 from arena.build.builder import Builder
 from arena.build.taking import take_source
 from arena.match.record import Division
@@ -47,6 +47,8 @@ class SubmitOptions(NamedTuple):
     """The time at which the bots count as submitted. None means now."""
     entry: str | None = None
     """The file that plays."""
+    note: str | None = None
+    """The version's label. With None, files that were submitted before keep theirs."""
 
     @property
     def default_tables(self) -> list[Division]:
@@ -78,6 +80,7 @@ class Submitted(NamedTuple):
     """A sentence for each open tournament in which this version does not play because of when it was
     submitted.
     """
+    number: int
 
 
 def take_bot(home: Home, source: str, name: str | None, options: SubmitOptions) -> Bot:
@@ -106,11 +109,20 @@ def submit_bot(
     """Store and check a bot. It is treated as the user's own code, unless the home holds strangers' code."""
     is_strangers = roster.is_for_strangers(home)
     builder = open_builder(home, run_options, listener, strangers=is_strangers)
-    submission = accept(home, bot, author=options.author, is_strangers=is_strangers, at=options.at)
+    submission = accept(
+        home, bot, author=options.author, is_strangers=is_strangers, at=options.at, note=options.note
+    )
     before = roster.get(home, submission.name).current()
     findings = examine(home, builder, submission, divisions, origin="" if is_strangers else bot.origin)
     after = roster.get(home, submission.name)
-    return Submitted(submission, findings, before, after.current(), [*_left_out_by(home, submission)])
+    return Submitted(
+        submission,
+        findings,
+        before,
+        after.current(),
+        [*_left_out_by(home, submission)],
+        after.number_of(submission.version),
+    )
 
 
 def _left_out_by(home: Home, submission: Submission) -> Iterator[str]:
@@ -141,6 +153,7 @@ def accept(
     author: str | None = None,
     is_strangers: bool = True,
     at: datetime | None = None,
+    note: str | None = None,
 ) -> Submission:
     """Record a pending submission of a bot whose files are in the source store.
 
@@ -150,9 +163,10 @@ def accept(
     # An existing bot keeps its name, even if that name is now reserved.
     name = name if roster.find(home, name) else checked_bot_name(name)
     author = checked_author(bot.author if author is None else author)
+    note = None if note is None else checked_note(note)
     with home.writing():
         recipes.keep(home, bot)
-        return roster.add(home, name, author, bot.source_hash, is_strangers=is_strangers, at=at)
+        return roster.add(home, name, author, bot.source_hash, is_strangers=is_strangers, at=at, note=note)
 
 
 def examine(

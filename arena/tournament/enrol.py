@@ -12,7 +12,7 @@ from arena.base.errors import BadInput
 from arena.base.text import listed, quoted
 from arena.base.timestamps import timestamp
 from arena.bots.bot import Bot
-from arena.bots.names import name_key
+from arena.bots.names import KAGGLE, name_key
 from arena.games.catalogue import working_games
 from arena.games.keys import key_from_seed, ordered
 from arena.match.record import Division
@@ -200,6 +200,11 @@ def _other_referee(before: Division, after: Division) -> str:
     old, new = (terms.referee for terms in (before, after))
     if (old and old.hash) == (new and new.hash):
         return ""
+    if old and new and before.game.startswith(KAGGLE):
+        # Its files come with the arena, so a tournament goes on with those that it began with.
+        change = f"played {before.game} with {old.version}, and python3 now has {new.version}"
+        command = f"python3 -m pip install --no-deps {old.version}"
+        return "" if old.version == new.version else f"{change} (the way back: {command})"
     was, now = (referee.label if referee else "the installed game" for referee in (old, new))
     return (
         f"played its division {before.name} with another {before.game} ({was}, and now {now}). Any edit "

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from arena.bots.bot import Bot
-from arena.bots.names import name_key, name_with, name_with_version
+from arena.bots.names import name_key, name_with, name_with_version, without_number
 from arena.model.parts import Entrant
 from arena.model.tournament import Tournament
 from arena.tournament.plan import Lineup
@@ -39,12 +39,14 @@ def stored_keys(earlier: Tournament, lineup: Lineup) -> dict[str, str]:
 
 
 def _differs_by_a_suffix(bot: Bot, entrant: Entrant) -> bool:
-    """Return whether one name is the other with the version or the arguments added."""
+    """Return whether one name is the other with the version, its number or the arguments added."""
 
     def forms(name: str) -> set[str]:
         return {name_key(name_with_version(name, bot.version)), name_key(name_with(name, bot.args))}
 
     stored = entrant.names
+    if name_key(without_number(bot.name)) in map(without_number, stored):
+        return True
     return not stored.isdisjoint(forms(bot.name)) or any(name_key(bot.name) in forms(each) for each in stored)
 
 

@@ -13,14 +13,14 @@ import msgspec
 from arena.base.errors import BadInput, located
 from arena.base.text import listed, quoted, some_of
 from arena.bots.bot import Bot
-from arena.bots.names import BUILT_IN, name_key, name_with, name_with_version
+from arena.bots.names import BUILT_IN, name_key, name_with, name_with_version, without_number
 from arena.bots.source_store import SourceStore
 from arena.model.parts import DivisionPlan, Entrant
 from arena.model.tournament import Tournament
 from arena.store import roster, tournaments
 from arena.store.home import Home
 from arena.store.loading import load, load_named
-from arena.submissions.lookup import Choose, entered, find_bot, latest, split_arguments
+from arena.submissions.lookup import Choose, each_version, entered, find_bot, latest, split_arguments
 from arena.tournament.file import EVERYONE, Entry, TournamentFile
 from arena.tournament.plan import Lineup, Plan
 from arena.tournament.submitted import with_submitted_bots
@@ -139,12 +139,20 @@ class _Finder:
             """For each bot, with how many different arguments it is listed."""
 
     def find_all(self, key: str, entries: Sequence[Entry], choose: Choose) -> list[Bot]:
-        bots = []
+        bots, found = [], []
         for number, entry in enumerate(entries, 1):
-            if entry.bot != EVERYONE:
-                with located(self._origin.at(f"{key} {number}")):
-                    bots.append(self._find(entry, choose, is_opponent=key == "against"))
-        return _with_distinct_names(bots, [entry for entry in entries if entry.bot != EVERYONE])
+            with located(self._origin.at(f"{key} {number}")):
+                for single in self._singles(entry):
+                    bots.append(self._find(single, choose, is_opponent=key == "against"))
+                    found.append(single)
+        return _with_distinct_names(bots, found)
+
+    def _singles(self, entry: Entry) -> list[Entry]:
+        """Return an entry for each bot that this one names. Those of "*" are found elsewhere."""
+        versions = [] if entry.bot == EVERYONE else each_version(self._home, entry.bot)
+        if entry.name and versions != [entry.bot]:
+            raise BadInput(f"{entry.bot} is several bots, and takes no name. Remove that.")
+        return [entry.model_copy(update={"bot": version}) for version in versions]
 
     def _find(self, entry: Entry, choose: Choose, *, is_opponent: bool) -> Bot:
         home, folder = self._home, self._origin.folder
@@ -188,7 +196,7 @@ def _with_distinct_names(bots: list[Bot], entries: list[Entry]) -> list[Bot]:
     """Return each version of a bot once, with the version added to the name where a bot has several."""
     ways = defaultdict(list)
     for bot, entry in zip(bots, entries, strict=True):
-        ways[name_key(bot.name), bot.version].append((bot, entry))
+        ways[name_key(without_number(bot.name)), bot.version].append((bot, entry))
     kept = []
     for twins in ways.values():
         # A bot that is written twice in the same way is a slip, and `_require_distinct` says so.

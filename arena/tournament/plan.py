@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from arena.bots.bot import Bot
-from arena.bots.names import NAME_LIMIT, name_key
+from arena.bots.names import NAME_LIMIT, name_key, tidy_name, without_number
 from arena.formats.round_robin import RoundRobin
 from arena.match.record import Division
 from arena.model.parts import DivisionPlan
@@ -76,8 +76,9 @@ class Plan:
 
 def name_for(plan: Plan, prefix: str = "", *, details: object = None) -> str:
     """Return a name that is the same for the same bots and terms, so that repeating a command resumes it."""
-    names = sorted(name_key(bot.name) for bot in plan.lineup.bots)
+    # A league of one bot's versions keeps its name when a version is added.
+    names = sorted({name_key(without_number(bot.name)) for bot in plan.lineup.bots})
     terms = [(planned.terms, planned.max_forfeits) for planned in plan.divisions]
     digest = sha256(msgspec.json.encode([names, terms, plan.seed, details])).hexdigest()
-    stem = prefix + "-vs-".join(names) if len(names) < 4 else f"{prefix}{len(names)}-bots"
+    stem = prefix + "-vs-".join(map(tidy_name, names)) if len(names) < 4 else f"{prefix}{len(names)}-bots"
     return f"{stem[: NAME_LIMIT - 7]}-{digest[:6]}"

@@ -10,7 +10,7 @@ from arena.base.errors import BadInput, located
 from arena.base.settings import validate
 from arena.base.text import one_line, quoted
 from arena.base.timestamps import local_zone, placed_in
-from arena.bots.names import name_key
+from arena.bots.names import name_key, without_number
 from arena.bots.source_store import SourceStore
 from arena.games import catalogue
 from arena.match.record import Division
@@ -179,6 +179,10 @@ def plan_flags(
         # The name decides which built-in versions play, and the bots' names decide the name.
         plan = make_plan(home, parsed, origin)
         lineup = plan.lineup
-        details = [plan.format.name, sorted(map(name_key, lineup.opponents)), lineup.chosen_by]
+        details = [
+            plan.format.name,
+            sorted({name_key(without_number(name)) for name in lineup.opponents}),
+            lineup.chosen_by,
+        ]
         parsed.name = name_for(plan, details=details if lineup.opponents or lineup.chosen_by else None)
     return make_plan(home, parsed, origin, versions)

@@ -228,6 +228,8 @@ class _Run:
                 in_flight += 1
             self._store(legs, ended)
             self.listener.progress(*self.goal.progress(self.played, max(self.total, self.played)))
+            if ended and self.plan.purpose == "event":
+                self.listener.standing(self._standing)
             if self._is_over():
                 self._store(legs, self._return_to_queue(legs, self.pool.recall()))
                 return 0
@@ -237,6 +239,13 @@ class _Run:
                 self.total -= legs.drop(lambda division, _: self._is_out_of_time(division))
             ended = self._return_to_queue(legs, self.pool.collect(TICK_SECONDS))
             in_flight -= len(ended)
+
+    def _standing(self) -> str:
+        # Imported late, so that a short run never waits for numpy.
+        from arena.boards.rated import tournament_boards
+        from arena.boards.rendering import standing_text
+
+        return standing_text(tournament_boards(load(self.home, self.tournament)))
 
     def _return_to_queue(self, legs: LegQueue, ended: Ended) -> Ended:
         for task, result in ended:

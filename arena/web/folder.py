@@ -12,7 +12,6 @@ from arena.match.record import Division
 from arena.model.tournament import Tournament
 from arena.publish import samples
 from arena.publish.report import Report, report_of
-from arena.referees import shelf
 from arena.referees.kits import kit_for
 from arena.web import guides, pages
 from arena.web.links import FolderLinks, bot_file, kit_file, viewer_file
@@ -62,9 +61,10 @@ def _files(report: Report) -> Iterator[tuple[str, str | bytes]]:
     yield "protocol.html", pages.protocol_page(top, games)
     yield from ((address, file.read_bytes()) for address, file in guides.protocol_files().items())
     yield from _kits(games)
-    for referee in filter(None, (division.terms.referee for division in snapshot.tournament.divisions)):
-        if file := shelf.viewer_of(referee.hash):
-            yield viewer_file(referee.hash), pages.viewer_page(file)
+    for division in snapshot.tournament.divisions:
+        program = division.terms.load_program()
+        if program and program.viewer:
+            yield viewer_file(program.key), pages.viewer_page(program.viewer)
     terms = [rated.results.division for rated in snapshot.boards if rated.results]
     yield "enter.html", pages.enter_page(top, pages.Admission(divisions=terms), games)
     for bot in report.bots:

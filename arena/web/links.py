@@ -40,8 +40,8 @@ class Links:
     def kit(self, language: str, game: str = "") -> str:
         return self.root + quote(kit_file(language, game))
 
-    def viewer(self, referee_hash: str) -> str:
-        return self.root + viewer_file(referee_hash)
+    def viewer(self, game_key: str) -> str:
+        return self.root + quote(viewer_file(game_key))
 
     def tournament(self, name: str) -> str:
         return f"{self.root}tournaments/{quote(name)}"
@@ -99,7 +99,7 @@ class FolderLinks(Links):
 
 
 def bot_file(name: str) -> str:
-    return f"bots/{name_key(name)}.html"
+    return f"bots/{name_key(name).replace(':', '=')}.html"
 
 
 def kit_file(language: str, game: str = "") -> str:
@@ -107,5 +107,5 @@ def kit_file(language: str, game: str = "") -> str:
     return f"kits/{tidy_name(game)}/{language}.zip" if game else f"kits/{language}.zip"
 
 
-def viewer_file(referee_hash: str) -> str:
-    return f"viewers/{referee_hash}.html"
+def viewer_file(game_key: str) -> str:
+    return f"viewers/{game_key}.html"

@@ -165,9 +165,9 @@ def public_routes(
                 return _answer(request, zipped(kit_for(found, language), f"my-{language}-bot"), _ZIP)
         raise Refusal(404, "there is no such kit. The Enter page lists them.")
 
-    @get("/viewers/{referee_hash}.html")
-    def viewer(request: Request, referee_hash: str) -> Response:
-        file = shelf.viewer_of(referee_hash)
+    @get("/viewers/{game_key}.html")
+    def viewer(request: Request, game_key: str) -> Response:
+        file = shelf.viewer_of(game_key)
         if file is None:
             raise Refusal(404, "there is no such viewer.")
         response = _answer(request, pages.viewer_page(file), _HTML)

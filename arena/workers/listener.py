@@ -1,5 +1,6 @@
 """How a run tells its user what is going on."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -14,6 +15,9 @@ class Listener:
 
     def refused(self, name: str, divisions: list[str], result: "HandshakeResult") -> None:
         """Report that an entrant failed to build or to start."""
+
+    def standing(self, tell: Callable[[], str]) -> None:
+        """Offer a line on who leads. Making it costs as much as a leaderboard, so call `tell` seldom."""
 
     def progress(self, done: float, total: float, label: str) -> None:
         """Report how far the run has come. The total may change."""

@@ -101,7 +101,7 @@ def perform(task: Task, builder: Builder, bench: Bench, cancel: int | None = Non
                 task.division.wrapped(bot), task.division.limits.memory_mb, cancel, verify=False
             )
             job = job.with_warm_parent() if index in task.warm else job
-            entrants.append(Contender(job, _key(bot, task.division), index in task.play_on))
+            entrants.append(Contender(job, _key(bot, task.division), index in task.play_on, bot.name))
         except NotRunnable as error:
             raise SetupError(
                 f"{bot.name} was ready before, and now cannot be built or started: {error}."

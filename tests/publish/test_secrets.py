@@ -70,7 +70,7 @@ def addresses(app, matches):
         "match_id": range(1, matches + 1),
         "language": ["python"],
         "game": ["down-under"],
-        "referee_hash": ["0" * 64],
+        "game_key": ["0" * 64],
     }
     for path, methods in app._app.openapi()["paths"].items():
         names = [

@@ -253,3 +253,30 @@ def test_a_folder_that_is_no_game_or_has_an_installed_game_s_name_is_refused(are
     arena.write("Down Under/game.toml", 'run = "x"')
     assert "Rename the folder" in arena.error("rules", "./Down Under")
     assert "there is no such folder" in arena.error("rules", "./tron")
+
+
+@edge
+def test_the_check_warns_of_a_referee_that_any_bot_could_stop_and_a_run_names_the_seats(arena, auction):
+    source = (auction / "referee.py").read_text()
+    arena.write("auction/referee.py", source.replace("isinstance(move, dict) and ", ""))
+    assert "Warning: any bot can stop a run" in arena("check", "./auction").stdout
+    arena.write("odd.py", "def bid(view):\n    return 7")
+    error = arena.error("run", "--bot", "odd.py", "--against", "auction/bots/low.py", "--game", "./auction")
+    assert re.search(r"by seat +(odd, low|low, odd)$", error)
+
+
+@edge
+def test_a_broken_sparring_partner_fails_no_bot(arena, auction):
+    arena.write("auction/bots/aaa/bot.toml", 'build = "false"\nrun = "./secret"')
+    assert "secret" not in arena("check", "auction/bots/low.py", "--game", "./auction").stdout
+    assert "aaa does not build" in arena.error("check", "./auction")
+
+
+@edge
+def test_a_copy_of_a_game_under_another_name_keeps_its_own_rules(arena, auction):
+    arena("run", *BIDDERS, "--deals", 1, "--name", "t")
+    (shutil.copytree(auction, arena.folder / "exam") / "rules.md").write_text("## The answers")
+    arena("check", "./exam")
+    arena("report", "t", "site")
+    page = (arena.folder / "site" / "rules.html").read_text()
+    assert ("The highest bid" in page, "The answers" in page) == (True, False)

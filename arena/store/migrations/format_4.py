@@ -122,10 +122,17 @@ ALTER TABLE matches ADD COLUMN reason TEXT;
 CREATE INDEX matches_with_scores ON matches (table_id, deal_number) WHERE scores IS NOT NULL;
 """
 
+_NOTES_AND_TIMES = """
+ALTER TABLE submissions ADD COLUMN note TEXT NOT NULL DEFAULT '';
+ALTER TABLE entrants ADD COLUMN note TEXT NOT NULL DEFAULT '';
+ALTER TABLE matches ADD COLUMN seconds BLOB;
+"""
+
 
 def migrate(db: sqlite3.Connection, home: Path) -> None:
     run_statements(db, _EARLIER_VALUES)
     run_statements(db, _SCORES)
+    run_statements(db, _NOTES_AND_TIMES)
     settle_recipes(db, home)
     run_statements(db, _CLASS_TABLES)
     if db.execute(
