@@ -5,6 +5,7 @@ import signal
 import tracemalloc
 
 import pytest
+from msgspec.structs import replace
 
 from arena.match.leg import Contender, shake_hands
 from arena.process.program import LOG_LIMIT, Stage
@@ -118,7 +119,8 @@ def test_a_byte_that_is_not_utf_8_is_escaped_in_the_log():
     [["--crlf"], ["--pieces"], ["--crlf", "--pieces"], ["--say", '{"x": [{}], "move": "$move", "id": $id}']],
 )
 def test_an_odd_but_lawful_reply_plays_normally(flags):
-    assert duel(bot(*flags)) == duel(bot())
+    odd, plain = (replace(duel(job)[0], seconds={}) for job in (bot(*flags), bot()))
+    assert odd == plain
 
 
 def test_a_note_is_kept_with_its_move_and_cut_at_200_characters():
