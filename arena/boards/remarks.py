@@ -9,6 +9,7 @@ from arena.base.text import counted, listed, some_of
 from arena.boards.rated import NO_DEAL, Rated, labels
 from arena.boards.results import Competitor, Results, house_rules
 from arena.games.stepping import DEFAULT_LIMITS
+from arena.match.record import loaded_games
 from arena.model.parts import FORGOTTEN
 from arena.rating import pairs
 from arena.rating.models import MODELS, TRUESKILL
@@ -132,7 +133,8 @@ def _duel(results: Results | None, pair: Sequence[Competitor], refer: Refer | No
         words += ["--seats", str(results.division.seats)]
     for rule in house_rules(results.division):
         words += ["--rule", rule]
-    for name, usual in DEFAULT_LIMITS.items():
+    own_limits = next((game.limits for game in loaded_games([results.division])), {})
+    for name, usual in {**DEFAULT_LIMITS, **own_limits}.items():
         if (value := getattr(results.division.limits, name)) != usual and not results.mixed_limits:
             words += [f"--{name.replace('_', '-')}", str(value)]
     # Names contain no characters that need quoting in a shell.

@@ -173,3 +173,10 @@ def test_the_guide(arena):
     assert "main is stronger than last_week" in output
     assert re.search(r"mine@v1 .* wider search", output)
     assert json.loads((arena.folder / "episode.json").read_text())["name"] == "orbit_wars"
+
+
+def test_numpy_s_numbers_are_taken_where_kaggle_takes_them(arena):
+    arena.write("main.py", "import numpy\ndef agent():\n    return [(numpy.int64(0), numpy.float32(0.5), 1)]")
+    arena("play", "kaggle:orbit_wars", "main.py", "kaggle:random", "--rule", "episodeSteps=5")
+    (match,) = arena.export("play-1")
+    assert (match["faults"], match["moves"][0]) == ([], [[0, 0.5, 1]])

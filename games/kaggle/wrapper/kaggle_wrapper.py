@@ -96,7 +96,9 @@ def not_json(value: object) -> NoReturn:
 def action_validator(game: str) -> Any:
     from jsonschema import Draft202012Validator
 
-    return Draft202012Validator({"type": "integer", **environment_parts(game)["specification"]["action"]})
+    # Kaggle's copy of a schema is a Struct, and so says nothing of a list's `items`.
+    schema = {"type": "integer", **environment_parts(game)["specification"]["action"]}
+    return Draft202012Validator(json.loads(json.dumps(schema), object_hook=struct_of))
 
 
 encode = json.JSONEncoder(separators=(",", ":"), default=not_json).encode
@@ -157,7 +159,9 @@ def main() -> None:
         while frames and frames.tb_frame.f_globals is globals():
             frames = frames.tb_next
         traceback.print_exception(type(error), error, frames)
-        sys.exit(1)
+        # Python's own clean-up can take a second with torch, and the exit code would come too late.
+        sys.stderr.flush()
+        os._exit(1)
 
 
 if __name__ == "__main__":
