@@ -16,11 +16,16 @@ from tests.classroom.downloads import CLASS, canvas
 from tests.cli_helper import ROOT, eventually
 from tests.served import BOT, Server
 
-PAGES = [ROOT / "README.md", ROOT / "protocol" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+READMES = [ROOT / "README.md", ROOT / "protocol" / "README.md", ROOT / "benchmarks" / "README.md"]
+PAGES = [*READMES, *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
+def blocks(page, language, *, before=None):
+    """Return a page's code blocks in this language: all, or those above the heading `before`."""
+    text = (ROOT / page).read_text()
+    if before:
+        text = text[: text.index(f"\n## {before}\n")]
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
 def run_blocks(arena, page):
@@ -44,7 +49,8 @@ def test_the_tutorial(arena):
 
 @pytest.mark.edge
 def test_the_page_on_grading(arena):
-    for name, text in zip(("lab-1", "lab-2"), blocks("docs/class.md", "toml"), strict=True):
+    assignments = blocks("docs/class.md", "toml", before="Marks")
+    for name, text in zip(("lab-1", "lab-2"), assignments, strict=True):
         arena.write(f"{name}.toml", text.replace("deals = 200", "deals = 2"))
     files, class_file = canvas(CLASS[3:])
     arena.write("lab-1.zip", zipped(files))
@@ -67,7 +73,7 @@ def test_the_page_on_openspiel(arena):
 
 @pytest.mark.edge
 def test_the_page_on_your_own_game(arena):
-    referee, plug_in = blocks("docs/your-own-game.md", "python")
+    referee, plug_in = blocks("docs/your-own-game.md", "python", before="Games in Python")
     manifest, ladder, project = blocks("docs/your-own-game.md", "toml")
     shutil.copytree(ROOT / "examples" / "tron", arena.folder / "tron")
     arena.write("guess/referee.py", referee)

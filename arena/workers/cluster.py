@@ -1,4 +1,4 @@
-"""Workers on a Dask cluster. docs/cluster.md lists what this relies on in Dask."""
+"""Workers on a Dask cluster. benchmarks/README.md lists what this relies on in Dask."""
 
 import pickle
 import queue

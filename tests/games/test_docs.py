@@ -9,7 +9,7 @@ from arena.games.keys import bot_seed, key_from_seed, seating
 from tests.bots.piped import piped
 
 DOCS = Path(__file__).parents[2] / "docs"
-MANUAL = (DOCS / "python-games.md").read_text(encoding="utf-8")
+MANUAL = (DOCS / "your-own-game.md").read_text(encoding="utf-8").partition("\n## Games in Python\n")[2]
 RULES = (DOCS / "rules.md").read_text(encoding="utf-8")
 MOVE_BY_MOVE, SIMULATION, BOT, NEW_GAME = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 
