@@ -89,7 +89,8 @@ def test_the_page_on_your_own_game(arena):
     with Server(arena.home, "--ladder", arena.write("guessing.toml", ladder), env=arena.env) as server:
         guesser = BOT.replace('message["legal"][0]', "0")
         assert server.upload(server.token("Ada"), "zero", guesser).status == 202
-        assert eventually(lambda: server.rows("guessing").get("zero", {}).get("rank")) == 2
+        eventually(lambda: server.rows("guessing").get("zero", {}).get("matches") == 200)
+        assert server.rows("guessing")["zero"]["rank"] == 2
 
 
 @pytest.mark.edge

@@ -56,10 +56,11 @@ class Account:
         self.meter.read()
         self.stolen = self._stolen_time.take(self.core)
         unexplained = max(0.0, self.meter.cpu - before - self.quick_turns)
-        # Some kernels count stolen time as the running thread's. The two then add up to more than has passed.
         surely_stolen = max(0.0, self.stolen - TICK)
         passed = min(now - self._read_at, on_turn or inf)
-        unexplained -= min(unexplained, surely_stolen, max(0.0, unexplained + surely_stolen - passed))
+        # Some kernels count stolen time as the running thread's. The two then add up to more than has passed.
+        counted_twice = max(0.0, unexplained + surely_stolen - passed)
+        unexplained -= min(unexplained, surely_stolen, counted_twice)
         this_turn = min(unexplained, on_turn)
         self.off_turn = max(0.0, self.off_turn + unexplained - this_turn - _FORGIVEN * (now - self._read_at))
         self.quick_turns, self._read_at = 0.0, now

@@ -141,6 +141,8 @@ class Film:
         self._viewer = viewer
         self._cards: dict[CardPicture, int] = {}
         self._pieces: dict[PiecePicture, int] = {}
+        self._rows: dict[int, tuple[list[PiecePicture | None], list[int]]] = {}
+        """Each row of the last grid, with its pieces' numbers."""
         self._aim = ""
         self._places: list[int] = []
         self._bots = names
@@ -227,7 +229,7 @@ class Film:
             frame.table, frame.cause = self._table(picture, after), one_line(picture.cause)
             self._aim, spelling = picture.aim, picture.spelling
         frame.said = self._words(self._shown(events), frame, spelling)
-        for seat in range(len(self._names)) if self._viewer is None else ():
+        for seat in range(len(self._names)) if self._viewer is None and self._game.has_secrets else ():
             if (seen := self._words(self._game.conceal(events, seat), frame, spelling)) != frame.said:
                 frame.seen[seat] = seen
         self.frames.append(frame)
@@ -274,8 +276,14 @@ class Film:
         )
 
     def _grid(self, grid: GridPicture) -> GridFrame:
+        # Most rows are as they were, and numbering every cell again was a third of a board game's replay.
+        rows = []
+        for index, cells in enumerate(map(list, grid.rows)):
+            if index not in self._rows or self._rows[index][0] != cells:
+                self._rows[index] = cells, [self._piece_number(cell) for cell in cells]
+            rows.append(self._rows[index][1])
         return GridFrame(
-            rows=[[self._piece_number(cell) for cell in row] for row in grid.rows],
+            rows=rows,
             last=grid.last,
             winning=grid.winning,
             near_seat=grid.near_seat,

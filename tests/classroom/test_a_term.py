@@ -94,6 +94,16 @@ def test_a_class_is_graded_without_a_name_in_public(teacher):
     assert "Leave out --named" in teacher.take(canvas(cy=3), "--named", code=2).stderr
 
 
+def test_each_person_s_mark_reaches_the_gradebook(teacher):
+    header = "Student,ID,SIS User ID,SIS Login ID,Section\n"
+    people = teacher.write("class.csv", f'{header}"Roe, Ann",11,,ann,A\n"Yu, Bo",12,,bo,A\n')
+    teacher.take(canvas(ann=1), "--people", people)
+    teacher.play("[marks]\nworks = 7.5")
+    _, *rows = teacher("grades", "class", "--format", "gradebook").stdout.splitlines()
+    marks = {row.split(",")[2]: row.rpartition(",")[2] for row in rows if row.startswith('"')}
+    assert marks == {"11": "7.5", "12": "0"}
+
+
 @pytest.mark.edge
 def test_a_plain_folder_is_named_until_a_list_comes_unless_named_was_given(teacher):
     teacher.take({"13.py": player(3)})

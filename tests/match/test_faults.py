@@ -176,3 +176,16 @@ def test_a_bot_that_stops_reading_times_out():
     fault = fault_of(bot("--deaf"), move_ms=200)
     assert fault.kind == "timeout"
     assert "had not read its input" in fault.message
+
+
+def test_a_bot_that_never_answers_forfeits_and_its_opponent_wins():
+    record, seat = duel(bot("--sleep", 200_000), move_ms=1500, bank_ms=0)
+    assert [(fault.seat, fault.kind) for fault in record.faults] == [(seat, "timeout")]
+    assert (record.places[seat], record.places[1 - seat]) == (2, 1)
+
+
+def test_a_bot_that_takes_100_mb_under_a_limit_of_64_forfeits():
+    needs.linux()
+    record, seat = duel(bot("--allocate", 100, "--sleep", 200_000, memory_mb=64))
+    assert [(fault.seat, fault.kind) for fault in record.faults] == [(seat, "memory")]
+    assert "more than its 64 MB" in record.faults[0].message

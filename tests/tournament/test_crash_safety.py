@@ -5,6 +5,7 @@ import random
 import resource
 import signal
 import time
+from itertools import product
 
 import psutil
 import pytest
@@ -12,8 +13,6 @@ import pytest
 import arena as api
 from tests.cli_helper import eventually
 from tests.playing import match_count, stored
-
-pytestmark = pytest.mark.edge
 
 FILE = """
 bots = ["random", "greedy", { name = "twin", bot = "greedy" }, { name = "other", bot = "random" }]
@@ -49,6 +48,33 @@ def is_gone(process):
         return True
 
 
+def test_a_run_that_is_killed_keeps_its_matches_and_goes_on(arena):
+    run = [
+        "run",
+        "--bot",
+        "random",
+        "--bot",
+        "greedy",
+        "--game",
+        "crazy-eights",
+        "--name",
+        "t",
+        "--workers",
+        1,
+    ]
+    with arena.start(*run, "--deals", 10**6) as endless:
+        eventually(lambda: match_count(arena.home))
+        endless.kill()
+    kept = arena.export("t")
+    deals = max(match["deal_number"] for match in kept) + 2
+    arena(*run, "--deals", deals)
+    matches = arena.export("t")
+    assert [match for match in kept if match not in matches] == []
+    assert [(match["deal_number"], match["rotation"]) for match in matches] == [
+        *product(range(deals), (0, 1))
+    ]
+
+
 @pytest.mark.edge
 def test_a_run_that_is_killed_at_many_moments_loses_and_doubles_nothing(arena, unbroken):
     arena.write("t.toml", FILE % DEALS)
@@ -71,6 +97,7 @@ def test_a_run_that_is_killed_at_many_moments_loses_and_doubles_nothing(arena, u
     assert_resumes(arena, unbroken)
 
 
+@pytest.mark.edge
 def test_a_worker_that_dies_is_replaced(arena, unbroken):
     arena.write("t.toml", FILE % DEALS)
     with arena.start("run", "t.toml", "--workers", 2, "--sandbox", "none") as run:
@@ -85,6 +112,7 @@ def test_a_worker_that_dies_is_replaced(arena, unbroken):
     assert stored(arena.home) == unbroken[0]
 
 
+@pytest.mark.edge
 def test_ctrl_c_keeps_the_matches_and_meanwhile_a_second_run_is_refused(arena):
     arena.write("t.toml", FILE % 10_000_000)
     with arena.start("run", "t.toml", "--workers", 1, start_new_session=True) as run:
@@ -106,6 +134,7 @@ def test_ctrl_c_keeps_the_matches_and_meanwhile_a_second_run_is_refused(arena):
     assert "It is incomplete" in arena("verify", "audit").stdout
 
 
+@pytest.mark.edge
 def test_a_full_disk_gives_a_clear_error_and_a_store_that_opens(arena, unbroken):
     arena.write("t.toml", FILE % DEALS)
     # A limit on the size of files makes writes fail as a full disk does, with no need for root.
@@ -118,6 +147,7 @@ def test_a_full_disk_gives_a_clear_error_and_a_store_that_opens(arena, unbroken)
     assert_resumes(arena, unbroken)
 
 
+@pytest.mark.edge
 def test_many_workers_and_few_open_files_is_no_crash(arena):
     arena.write("t.toml", FILE % 1)
     done = arena(
