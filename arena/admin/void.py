@@ -7,7 +7,7 @@ from arena.admin.asking import Confirm, remove_after_asking
 from arena.base.errors import BadInput
 from arena.base.text import counted, listed, quoted, suggestion
 from arena.base.timestamps import timestamp, to_the_minute
-from arena.bots.names import name_key
+from arena.bots.names import name_and_hash, name_key, without_number
 from arena.model.parts import Entrant, Void
 from arena.model.tournament import Tournament
 from arena.store import removal, roster, tidying, tournaments
@@ -41,12 +41,10 @@ def void_matches(
         matches, readmitted = removal.drop_matches(home, tournament, ids, since)
         following = _drop_later_ties(home, tournament)
         readmitted += following.readmitted
-        which = (f" with {own[0].name}" if own else "") + (
-            f" after {to_the_minute(since)} UTC" if since else ""
-        )
+        who = _name_of(own) if own else None
+        which = (f" with {who}" if who else "") + (f" after {to_the_minute(since)} UTC" if since else "")
         if not (matches or readmitted):
             raise BadInput(f"{tournament.name} has no match{which}, so there is nothing to void.")
-        who = own[0].name if own else None
         removal.add_void(home, tournament, Void(timestamp(), who, since, matches + following.matches, reason))
         said = [f"This drops {counted(matches, 'match')} of {tournament.name}{which}."]
         outdated = _outdated_matches(tournament) - _outdated_matches(load(home, tournament, each_deal=False))
@@ -98,10 +96,15 @@ def _drop_later_ties(home: Home, before: Tournament) -> removal.Dropped:
     return removal.Dropped(dropped.matches + more.matches, [*dropped.readmitted, *more.readmitted])
 
 
+def _name_of(versions: list[Entrant]) -> str:
+    return versions[0].name if len(versions) == 1 else without_number(versions[0].name)
+
+
 def _versions_of(entrants: Iterable[Entrant], given: str) -> list[Entrant]:
     known = list(entrants)
-    name, _, version = name_key(given).partition("@")
-    if found := [each for each in known if name in each.names and each.version.startswith(version)]:
+    name, version = name_and_hash(name_key(given).removesuffix("@*"))
+    named = [each for each in known if name in {*each.names, *map(without_number, each.names)}]
+    if found := [each for each in named if each.version.startswith(version)]:
         return found
     names = (f"{each.name}@{each.version}" if version else each.name for each in known)
     raise BadInput(f"this tournament has no entrant {quoted(given)}. {suggestion(given, names)}")

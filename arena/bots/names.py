@@ -78,6 +78,12 @@ def without_number(name: str) -> str:
     return name.partition("@")[0]
 
 
+def name_and_hash(given: str) -> tuple[str, str]:
+    """Split mine@3f9 or mine@v3@3f9 before the hash. No hash has a v, so mine@v3 is all name."""
+    name, at, last = given.rpartition("@")
+    return (name, last) if at and not last.lower().startswith("v") else (given, "")
+
+
 def free_name(wanted: str, taken: Container[str]) -> str:
     """Return `wanted`, with a number added if its `name_key` is in `taken`."""
     name, number = wanted, 1

@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 from arena.base.errors import BadInput, located
 from arena.base.text import quoted, suggestion
-from arena.bots.names import name_key
+from arena.bots.names import name_and_hash, name_key
 from arena.store import assignments
 from arena.store.assignments import Assignment
 from arena.store.damage import unreadable_as
@@ -77,7 +77,7 @@ def keep_scheme(home: Home, assignment: Assignment, scheme: Scheme | None) -> No
 def require_opponents(scheme: Scheme | None, opponents: Collection[str], shown_as: str) -> None:
     with located(f"{shown_as}, marks" if shown_as else "marks"):
         for given in scheme.opponents if scheme else ():
-            opponent_named(given.partition("@")[0], opponents)
+            opponent_named(name_and_hash(given)[0], opponents)
 
 
 def opponent_named(given: str, names: Collection[str]) -> str:

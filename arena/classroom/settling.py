@@ -13,7 +13,7 @@ from typing import NamedTuple
 from arena.base.errors import BadInput
 from arena.boards.against import shares_against_one
 from arena.boards.results import of_tournament
-from arena.bots.names import name_key
+from arena.bots.names import name_and_hash, name_key
 from arena.classroom.marks import Evidence, is_decided
 from arena.classroom.scheme import Scheme, opponent_named
 from arena.model.parts import Entrant, StoredDivision, Table
@@ -68,7 +68,7 @@ class Scores:
 
     def opponent(self, given: str) -> Entrant:
         entrants = self._tournament.current_entrants
-        name, _, version = given.partition("@")
+        name, version = name_and_hash(given)
         possible = [entrant for entrant in entrants if entrant.is_opponent]
         if not possible:
             possible = entrants if version else self._without_strangers(entrants, name)

@@ -78,8 +78,12 @@ def variants(home: Home, games: Sequence[Game]) -> list[Variant]:
     return found + others
 
 
+def is_for_people(terms: Division) -> bool:
+    """Return whether a person can play this game. A program must list its moves, to judge by a first turn."""
+    return not terms.referee or any(_listing_programs([terms]))
+
+
 def _listing_programs(divisions: Sequence[Division]) -> Iterator[Game]:
-    """Yield those of these games that are programs and list their moves, to judge by a first turn."""
     for terms in divisions:
         for game in loaded_games([terms]):
             turn = first_turn(game, terms.seats, terms.rules) if isinstance(game, ProgramGame) else None

@@ -14,6 +14,7 @@ from arena.publish.opponents import (
     Opponent,
     Variant,
     installed_games,
+    is_for_people,
     opponent_key,
     opponents,
     variant_key,
@@ -86,7 +87,7 @@ class Site:
         with self._reading() as home:
             for terms in (each.terms for each in tournament.current_divisions):
                 key = opponent_key(home, tournament, view.entrant, terms.game)
-                if key and view.entrant.plays(terms.game, terms.seats):
+                if key and view.entrant.plays(terms.game, terms.seats) and is_for_people(terms):
                     return {"game": variant_key(tournament, terms), "seats": terms.seats, "against": key}
         return {}
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arena.base.errors import BadInput
-from arena.bots.names import name_key
+from arena.bots.names import name_key, without_number
 from arena.model.match import Match
 from arena.model.parts import Entrant
 from arena.publish.cards import why_cards_hidden
@@ -66,7 +66,7 @@ def bot_view(
 def _version_numbers(home: HomeAtFreeze, own: Sequence[Entrant]) -> dict[str, int]:
     """Number a submitted bot's versions as its author knows them, and others in the order of their entry."""
     entered = [each.version for each in sorted(own)]
-    listing = roster.find(home, own[0].name)
+    listing = roster.find(home, without_number(own[0].name))
     known = listing.versions if listing and set(entered) <= set(listing.versions) else entered
     numbers = {version: number for number, version in enumerate(known, 1)}
     return {version: numbers[version] for version in entered}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from arena.base.errors import BadInput
 from arena.base.text import quoted, suggestion
-from arena.bots.names import name_key, name_with_number, without_number
+from arena.bots.names import name_and_hash, name_key, name_with_number, without_number
 from arena.model.tournament import Tournament
 from arena.store import roster
 from arena.store.home import Home
@@ -103,11 +103,11 @@ def entrant_ids(home: Home, tournament: Tournament, given: str) -> set[int]:
     begin with VERSION.
     """
     entrants = tournament.entrants
-    name, _, version = name_key(given).partition("@")
-    if any(name_key(given) in entrant.names for entrant in entrants.values()):
-        name, version = name_key(given), ""
-    elif version.startswith("v") and (listing := roster.find(home, name)):
-        version = version_named(listing, version).version
+    name, version = name_and_hash(name_key(given).removesuffix("@*"))
+    bot, _, number = name.partition("@")
+    is_entered_so = any(name in entrant.names for entrant in entrants.values())
+    if number and not is_entered_so and (listing := roster.find(home, bot)):
+        name, version = bot, version_named(listing, version or number).version
     if not any(name in each.names for each in entrants.values()):
         name = name_key(roster.name_for(home, name, tournament.name))
     named = [

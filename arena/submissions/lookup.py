@@ -115,8 +115,9 @@ def _find(home: Home, given: str, copy_to: SourceStore, folder: Path, choose: Ch
     listing = roster.find(home, name)
     if listing and version == ALL_VERSIONS:
         raise BadInput(f"{one_line(text)} is every version, and this needs one. Name one, such as {name}@v1.")
-    if listing and _NUMBER.fullmatch(version):
-        submission = version_named(listing, version)
+    number, _, start = version.partition("@")
+    if listing and _NUMBER.fullmatch(number):
+        submission = version_named(listing, start or number)
         name = name_with_number(listing.name, listing.number_of(submission.version))
         return replace(submitted(home, submission), name=name)
     if (
@@ -166,6 +167,8 @@ def each_version(home: Home, given: str) -> list[str]:
     if not found or os.path.lexists(given):
         return [given]
     listing = roster.get(home, roster.name_for(home, found[1]))
+    if listing.is_retired:
+        raise BadInput(f"{listing.name} is retired. Submit it again, or name its versions one by one.")
     passed = {submission.version for submission in listing.submissions if submission.status == "passed"}
     if not passed:
         raise BadInput(

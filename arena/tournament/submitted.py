@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from arena.base.errors import BadInput, located
 from arena.base.text import counted, listed, some_of
-from arena.bots.names import free_name, name_key
+from arena.bots.names import free_name, name_key, without_number
 from arena.model.tournament import Admits
 from arena.store import roster
 from arena.store.home import Home
@@ -16,7 +16,7 @@ def with_submitted_bots(
     home: Home, lineup: Lineup, choose: Choose, shown_as: str, admits: Admits = "submitted"
 ) -> Lineup:
     """Return the lineup with each submitted bot, unless a listed bot has taken its name."""
-    taken = {name_key(bot.name) for bot in lineup.bots}
+    taken = {name_key(without_number(bot.name)) for bot in lineup.bots}
     choices = {listing.name: choose(listing) for listing in roster.every(home)}
     bots = [submitted(home, choice) for choice in choices.values() if isinstance(choice, roster.Submission)]
     # An opponent or a built-in bot replaces nobody, so a submitted bot with the same name gets another.

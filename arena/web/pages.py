@@ -1,6 +1,6 @@
 """The pages as HTML. The server and the static report differ only in their links and matches."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -132,8 +132,9 @@ def afterwards_page(links: Links, entry: Entry, afterwards: Afterwards) -> str:
     )
 
 
-def rules_page(links: Links, sections: Sequence[tuple[str, Markup]]) -> str:
-    return _render("rules.html", links, "Rules", rules=sections)
+def rules_page(links: Links, sections: Sequence[tuple[str, Markup]], for_bots: Container[str] = ()) -> str:
+    """`for_bots` are the games that no person can play."""
+    return _render("rules.html", links, "Rules", rules=sections, for_bots=for_bots)
 
 
 def protocol_page(links: Links, played: Sequence[Division]) -> str:

@@ -21,6 +21,7 @@ from arena.games import Game
 from arena.ladder.uploads import Uploads
 from arena.match.record import Division, loaded_games
 from arena.publish import samples
+from arena.publish.opponents import is_for_people
 from arena.publish.site import Site
 from arena.publish.snapshot import Snapshot
 from arena.publish.views import MatchView
@@ -138,12 +139,14 @@ def public_routes(
 
     @get("/rules")
     def rules(request: Request, game: str = "") -> Response:
-        sections = guides.rules(games_on_show(), only=game, at_home=at_home)
+        shown = games_on_show()
+        sections = guides.rules(shown, only=game, at_home=at_home)
         if not sections:
             raise Refusal(
                 404, f"there is no game {quoted(game)} here. The Rules page has those that are played."
             )
-        return _answer(request, pages.rules_page(links(0), sections), _HTML)
+        for_bots = {terms.game for terms in shown if not is_for_people(terms)}
+        return _answer(request, pages.rules_page(links(0), sections, for_bots), _HTML)
 
     @get("/protocol")
     def protocol(request: Request) -> Response:

@@ -20,7 +20,7 @@ from kaggle_package import Struct, environment_parts, struct_of
 FAILED = ("ERROR", "INVALID", "TIMEOUT")
 
 # Other games give their seed to numpy or jax, which take 32 bits. An agent could search through so few.
-_TAKES_LONG_SEEDS = ("orbit_wars", "kaggriculture", "crawl", "kargo")
+_TAKES_LONG_SEEDS = ("orbit_wars", "kaggriculture", "crawl", "kargo", "hungry_geese")
 _CLOCKS = ("actTimeout", "runTimeout", "agentTimeout", "timeout")
 _PLAIN = frozenset([int, float, str, bool, type(None)])
 _LISTS = frozenset([list])

@@ -128,7 +128,7 @@ def test_a_note_tells_its_reader_and_names_nobody_else(graded, tmp_path):
     assert "ZeroDivisionError" in notes["4824"]
     assert "No hand-in of yours" in notes["4825"]
     assert "lost by illegal. The same in a practice match" in notes["4828"]
-    assert "Choose from legal" in notes["4828"]
+    assert "Choose one of the moves in legal" in notes["4828"]
     assert "Pia Telltale with (a classmate)" in notes["4828"]
     assert "marked late" in notes["4829"]
     for student in CLASS:

@@ -297,5 +297,5 @@ def test_a_note_on_a_board_game_shows_the_board(arena):
     arena("run", "class.toml")
     arena("feedback", "class", "notes")
     note = (arena.folder / "notes" / "ada.txt").read_text()
-    moves = len(re.findall(r"^ +\d+  \S+ plays ", note, re.MULTILINE))
+    moves = len(re.findall(r"^ +\d+  \S.* marks ", note, re.MULTILINE))
     assert note.count("0  1  2") == moves + 1 > 5

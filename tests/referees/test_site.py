@@ -42,6 +42,7 @@ def test_a_member_learns_the_game_from_the_site_and_uploads_its_kit(arena, aucti
         assert server.upload(token, "mine", kit, "mine.zip").status == 202
         assert server.rated("mine")["mean_score"] > 0
         assert server.ask("api/games/auction.zip", token).status == 403
+        assert "Try it: auction" not in server.ask("rules").text
         assert "not on offer" in Table(server, "auction", "random").answer.json["error"]
 
 

@@ -49,6 +49,8 @@ def refereed(arena, case):
     arena("run", arena.write(f"{case}.toml", "\n".join(settings)), "--sandbox", "none", "--workers", 1)
     matches = arena.export(case, "--events")
     sent = arena("replay", matches[0]["id"], "--seat", 0, "--input").stdout
+    # The card games give neither, and 1.2.0 had no such keys.
+    assert {(match.pop("scores"), match.pop("reason")) for match in matches} == {(None, None)}
     # Ids follow the order in which the workers finish.
     return _digest([[{**match, "id": None} for match in matches], sent])
 

@@ -1,6 +1,7 @@
 """A league of one bot's versions."""
 
 import json
+import re
 
 import pytest
 
@@ -67,3 +68,35 @@ def test_a_numbered_version_is_taken_wherever_a_bot_is(arena):
     assert "first" in arena("verify", "t.audit").stdout
     arena("forget", "--author", "Ada", "--yes")
     assert "first" not in {row["note"] for row in arena.boards("t")["down-under"]["rows"]}
+
+
+@pytest.mark.edge
+def test_each_name_that_a_league_prints_is_taken_back(arena):
+    submit(arena, 1)
+    submit(arena, 2)
+    arena("run", "--bot", "mine@*", "--bot", "random", *GAME, "--deals", 1, "--name", "t")
+    second = json.loads(arena("bots", "mine", "--format", "json").stdout)[1]["version"]
+    in_full = f"mine@v2@{second[:7]}"
+    arena("play", "down-under", in_full, "random")
+    assert len(arena.export("t", "--bot", in_full)) == 4
+    assert len(arena.export("t", "--bot", "mine@*")) == 6
+    arena("report", "t", "site")
+    assert "version&nbsp;2" in (arena.folder / "site" / "bots" / "mine@v2.html").read_text()
+
+    arena("void", "t", "--bot", "mine@v2", "--reason", "a test", "--yes")
+    assert {name for match in arena.export("t") for name in match["bots"]} == {"mine@v1", "random"}
+    arena("retire", "mine")
+    assert "mine is retired" in arena.error("run", "--bot", "mine@*", *GAME)
+
+
+@pytest.mark.edge
+def test_a_class_is_marked_against_a_numbered_version(arena):
+    submit(arena, 1)
+    submit(arena, 2)
+    arena.write("in/ada.py", BOT)
+    terms = 'against = ["mine@v1"]\ndeals = 2\n[marks]\nbeats = { "mine@v1" = 10 }\n'
+    arena.write("class.toml", terms + '[[division]]\ngame = "down-under"')
+    arena("submit", "--each", "in", "--for", "class.toml")
+    arena("run", "class.toml")
+    assert {name for match in arena.export("class") for name in match["bots"]} == {"ada", "mine@v1"}
+    assert re.search(r"ada +ok +0 ", arena("grades", "class").stdout)

@@ -78,6 +78,7 @@
   const onDisk = wanted.against ? [] : offers.opponents.filter((bot) => bot.key.startsWith("disk:"));
   const first = offers.opponents.find((bot) => bot.key === wanted.against) ?? onDisk[0];
   if (wanted.against && !first) say("That bot is not on offer. Choose another.");
+  if (wanted.game && !offers.games.some((each) => each.key === wanted.game)) say("That game is not on offer. Choose another.");
   const suitable = offers.games.filter((each) => each.seats.some((size) => first && plays(first, each.game, size)));
   fill(game, grouped(offers.games), wanted.game, suitable[0]?.key);
   update();
