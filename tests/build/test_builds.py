@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from arena.base.errors import SetupError
+from arena.bots.bot import Recipe
 from arena.build.builder import Builder
+from arena.build.commands import job_for
 from arena.build.taking import take_path
 from arena.build.workspace import NotRunnable
 from arena.process import folders
@@ -124,3 +126,10 @@ def test_a_build_is_not_reused_under_another_sandbox(take):
     builder, bot = take("pwd", sandbox=needs.sandbox("bubblewrap"))
     assert builder.build(bot).output == "/bot\n"
     assert Builder(builder.root, NO_SANDBOX).build(bot).output.startswith(str(builder.root))
+
+
+def test_javac_runs_without_the_optimising_compiler_and_a_bot_with_it(tmp_path):
+    needs.toolchain("java")
+    for program, is_short_lived in (("javac", True), ("java", False)):
+        job = job_for((program,), Recipe((program,)), tmp_path, [], 512, sandboxed=False)
+        assert ("TieredStopAtLevel=1" in " ".join(job.argv)) == is_short_lived
