@@ -33,6 +33,8 @@ class Recipe:
     """The module in `arena.build.languages` that builds the bot. If it is "", the `build` command is used."""
     languages: tuple[str, ...] = ()
     """The toolchains that this kind of project needs."""
+    script: str = ""
+    """A main.py that lies beside the program. A game's wrapper runs that in its place, as Kaggle does."""
     wrapper: str = ""
     """The hash of the game whose wrapper runs the bot. This is never stored."""
 

@@ -26,6 +26,8 @@ from arena.process import folders
 
 DEFAULT_LIMITS = SizeLimits()
 
+_SCRIPT = "main.py"
+
 
 def take_source(
     source: str,
@@ -198,8 +200,12 @@ def _played(files: dict[str, Path], manifest: Manifest, scratch: Path) -> tuple[
 def _recipe(manifest: Manifest, files: Mapping[str, Path]) -> Recipe:
     if manifest.run:
         recipe = Recipe(run=respelled(manifest.run, files), build=respelled(manifest.build, files))
+    elif manifest.entry:
+        recipe = languages.recipe_of(Project(files), _entry_among(files, manifest.entry))
     else:
-        recipe = languages.recipe_of(Project(files), manifest.entry and _entry_among(files, manifest.entry))
+        recipe = languages.recipe_of(Project(files))
+        if _SCRIPT in files and recipe.start != _SCRIPT:
+            recipe = replace(recipe, script=_SCRIPT)
     return replace(
         recipe,
         games=None if manifest.games is None else tuple(manifest.games),

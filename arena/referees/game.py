@@ -70,7 +70,8 @@ class ProgramGame(Game):
     def wrapped(self, bot: Bot) -> Bot:
         """Return the bot as this game runs it: by its wrapper, unless the bot has a `run` of its own."""
         recipe = bot.recipe
-        entry = recipe.rename[1] if recipe.rename else recipe.start or recipe.entry
+        start = recipe.rename[1] if recipe.rename else recipe.start or recipe.entry
+        entry = recipe.script or start
         if not (self.manifest.wrapper and entry):
             return bot
         # "./" keeps a file's name from being read as a flag.

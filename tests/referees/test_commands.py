@@ -280,3 +280,18 @@ def test_a_copy_of_a_game_under_another_name_keeps_its_own_rules(arena, auction)
     arena("report", "t", "site")
     page = (arena.folder / "site" / "rules.html").read_text()
     assert ("The highest bid" in page, "The answers" in page) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"Makefile": "all:\n\tfalse\n", "engine.c": "int main() {}"},
+        {"package.json": '{"main": "viewer.js"}', "viewer.js": "throw 1"},
+    ],
+    ids=["make", "node"],
+)
+def test_a_wrapper_runs_main_py_and_not_the_project_beside_it(arena, auction, beside):
+    arena.write("mine/main.py", "def bid(view):\n    return {'bid': 1}\n")
+    for path, text in beside.items():
+        arena.write(f"mine/{path}", text)
+    assert "it runs main.py" in arena("check", "./mine", "--game", "./auction", "--seats", 2).stdout
