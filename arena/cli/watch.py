@@ -1,5 +1,7 @@
 """`matches` and `replay`."""
 
+import sys
+from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
 
@@ -82,12 +84,12 @@ def _row(match: Match) -> list[object]:
 @click.option("--log", is_flag=True, help="Print what the bots, or the seat's bot, wrote to standard error.")
 @click.option(
     "--out",
-    type=click.Path(path_type=Path),
+    type=click.Path(allow_dash=True),
     metavar="FILE",
-    help="Write the match in its game's own format, such as PGN for chess or SGF for Go.",
+    help="Write the match in its game's own format, such as PGN for chess or SGF for Go. -: standard output.",
 )
 @options.home_option
-def replay(match_id: int, seat: int | None, as_input: bool, log: bool, out: Path | None) -> None:
+def replay(match_id: int, seat: int | None, as_input: bool, log: bool, out: str | None) -> None:
     """Tell a stored match again, with hands, notes and faults.
 
     \b
@@ -96,32 +98,52 @@ def replay(match_id: int, seat: int | None, as_input: bool, log: bool, out: Path
       arena replay 412 --seat 1 --input | python3 mine/bot.py
       arena replay 412 --out game.pgn
     """
-    if out and (as_input or log or seat is not None):
+    if out is not None and (as_input or log or seat is not None):
         raise BadInput("--out writes the whole match. Leave out --seat, --input and --log.")
     if as_input and log:
         raise BadInput("--input and --log print different things. Use one at a time.")
     with options.open_home(create=False) as home:
         match = stored.get(home, match_id)
         logs = stored.logs(home, match_id)
-        if out:
-            write_new(out, notation_of(home, match))
-            note(f"Wrote {out}.")
+        if out is not None:
+            _write(notation_of(home, match), out)
             return
     check_seat(match, seat)
     if as_input:
-        if seat is None and len(match.record.faults) != 1:
-            raise BadInput(f"--input needs --seat, to say whose input. {name_seats(match)}")
-        seat = match.record.faults[0].seat if seat is None else seat
-        click.echo(printable(decoded(input_of(match.division, match.deal, match.record, seat))), nl=False)
+        _print_input(match, seat)
     elif log:
-        shown = {each: text for each, text in logs.items() if seat in (None, each)}
-        for each, text in shown.items():
-            heading = f"--- seat {each}: {match.entrants[each].name}\n" if seat is None else ""
-            click.echo(heading + printable(text).removesuffix("\n"))
-        if not shown:
-            note("No log is stored for this match.")
+        _print_logs(match, logs, seat)
     else:
         click.echo(story.tell(match, seat))
+
+
+def _write(notation: str, out: str) -> None:
+    if out != "-":
+        write_new(Path(out), notation)
+        note(f"Wrote {Path(out)}.")
+    elif sys.stdout.isatty():
+        click.echo(printable(notation), nl=False)
+    else:
+        click.echo(notation.encode(), nl=False)
+
+
+def _print_input(match: Match, seat: int | None) -> None:
+    if seat is None:
+        if len(match.record.faults) != 1:
+            raise BadInput(f"--input needs --seat, to say whose input. {name_seats(match)}")
+        seat = match.record.faults[0].seat
+    sent = input_of(match.division, match.deal, match.record, seat)
+    click.echo(printable(decoded(sent)), nl=False)
+
+
+def _print_logs(match: Match, logs: Mapping[int, str], only_seat: int | None) -> None:
+    seats = [seat for seat in logs if only_seat in (None, seat)]
+    for seat in seats:
+        if only_seat is None:
+            click.echo(f"--- seat {seat}: {match.entrants[seat].name}")
+        click.echo(printable(logs[seat]).removesuffix("\n"))
+    if not seats:
+        note("No log is stored for this match.")
 
 
 def check_seat(match: Match, seat: int | None) -> None:
@@ -130,8 +152,5 @@ def check_seat(match: Match, seat: int | None) -> None:
 
 
 def name_seats(match: Match) -> str:
-    return (
-        "Its seats: "
-        + ", ".join(f"{seat} {entrant.name}" for seat, entrant in enumerate(match.entrants))
-        + "."
-    )
+    seats = [f"{seat} {entrant.name}" for seat, entrant in enumerate(match.entrants)]
+    return f"Its seats: {', '.join(seats)}."

@@ -77,6 +77,8 @@ def test_replay_writes_the_file_and_overwrites_no_other(arena):
         arena("replay", first.id, "--out", "game.pgn")
     assert "exists already" in arena.error("replay", second.id, "--out", "game.pgn")
     assert (arena.folder / "game.pgn").read_text(encoding="utf-8") == text
+    assert arena("replay", first.id, "--out", "-").stdout == text
+    assert not (arena.folder / "-").exists()
     assert "exists already" in arena.error("replay", first.id, "--out", ".")
     assert "nowhere" in arena.error("replay", first.id, "--out", "nowhere/game.pgn")
     assert "whole match" in arena.error("replay", first.id, "--out", "other.pgn", "--seat", 0)
