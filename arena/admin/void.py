@@ -1,18 +1,18 @@
 """Dropping matches, so that the next run plays them again."""
 
-from collections.abc import Iterable
 from datetime import datetime
 
 from arena.admin.asking import Confirm, remove_after_asking
 from arena.base.errors import BadInput
-from arena.base.text import counted, listed, quoted, suggestion
+from arena.base.text import counted, listed
 from arena.base.timestamps import timestamp, to_the_minute
-from arena.bots.names import name_and_hash, name_key, without_number
+from arena.bots.names import without_number
 from arena.model.parts import Entrant, Void
 from arena.model.tournament import Tournament
-from arena.store import removal, roster, tidying, tournaments
+from arena.store import removal, tidying, tournaments
 from arena.store.home import Home
 from arena.store.loading import load, load_named
+from arena.submissions.listing import entrants_named
 
 REASON_LIMIT = 500
 
@@ -27,54 +27,59 @@ def void_matches(
             f"--reason is published with the results. Give one of up to {REASON_LIMIT} characters."
         )
     since = timestamp(after) if after else None
-
-    def drop() -> list[str]:
-        tournament = load_named(home, name)
-        if not tournament.is_rated:
-            raise BadInput(f"{tournament.name} is practice, and is never played again. Use `arena delete`.")
-        if tournament.closed_at:
-            raise BadInput(f"{tournament.name} is closed for good, so nothing in it can be played again.")
-        entrants = tournament.entrants
-        own = None if bot is None else _versions_of(entrants.values(), roster.name_for(home, bot, name))
-        tidying.note_removal(home)
-        ids = None if own is None else {each.id for each in own}
-        matches, readmitted = removal.drop_matches(home, tournament, ids, since)
-        following = _drop_later_ties(home, tournament)
-        readmitted += following.readmitted
-        who = _name_of(own) if own else None
-        which = (f" with {who}" if who else "") + (f" after {to_the_minute(since)} UTC" if since else "")
-        if not (matches or readmitted):
-            raise BadInput(f"{tournament.name} has no match{which}, so there is nothing to void.")
-        removal.add_void(home, tournament, Void(timestamp(), who, since, matches + following.matches, reason))
-        said = [f"This drops {counted(matches, 'match')} of {tournament.name}{which}."]
-        outdated = _outdated_matches(tournament) - _outdated_matches(load(home, tournament, each_deal=False))
-        if outdated:
-            said.append(
-                f"{'They' if outdated == matches else f'{outdated:,} of them'} will not be played again, "
-                "since their versions or divisions no longer play."
-            )
-        if outdated < matches:
-            said.append(f"The next run or a ladder plays {'the others' if outdated else 'them'} again.")
-        if following.matches:
-            said.append(f"It also drops {counted(following.matches, 'match')} of the ties that followed.")
-        if tournament.is_frozen:
-            said.append("The frozen boards lose them too, and show the new ones only once it is closed.")
-        if readmitted:
-            said.append(f"It lifts the disqualification of {listed(entrants[e].name for e in readmitted)}.")
-        return said
-
     with home.running(tournaments.get(home, name).name):
-        remove_after_asking(home, drop, confirm)
+        remove_after_asking(home, lambda: _drop(home, load_named(home, name), bot, since, reason), confirm)
+
+
+def _drop(home: Home, tournament: Tournament, bot: str | None, since: str | None, reason: str) -> list[str]:
+    """Drop the matches, and return sentences that say what was dropped."""
+    if not tournament.is_rated:
+        raise BadInput(f"{tournament.name} is practice, and is never played again. Use `arena delete`.")
+    if tournament.closed_at:
+        raise BadInput(f"{tournament.name} is closed for good, so nothing in it can be played again.")
+    ids, who, which = None, None, ""
+    if bot is not None:
+        versions = entrants_named(home, tournament, bot)
+        ids = {entrant.id for entrant in versions}
+        who = _name_of(versions)
+        which = f" with {who}"
+    if since:
+        which += f" after {to_the_minute(since)} UTC"
+
+    tidying.note_removal(home)
+    matches, readmitted = removal.drop_matches(home, tournament, ids, since)
+    following = _drop_later_ties(home, tournament)
+    readmitted += following.readmitted
+    if not (matches or readmitted):
+        raise BadInput(f"{tournament.name} has no match{which}, so there is nothing to void.")
+    removal.add_void(home, tournament, Void(timestamp(), who, since, matches + following.matches, reason))
+
+    said = [f"This drops {counted(matches, 'match')} of {tournament.name}{which}."]
+    outdated = _outdated_matches(tournament) - _outdated_matches(load(home, tournament, each_deal=False))
+    if outdated:
+        these = "They" if outdated == matches else f"{outdated:,} of them"
+        said.append(f"{these} will not be played again, since their versions or divisions no longer play.")
+    if outdated < matches:
+        said.append(f"The next run or a ladder plays {'the others' if outdated else 'them'} again.")
+    if following.matches:
+        said.append(f"It also drops {counted(following.matches, 'match')} of the ties that followed.")
+    if tournament.is_frozen:
+        said.append("The frozen boards lose them too, and show the new ones only once it is closed.")
+    if readmitted:
+        names = [tournament.entrants[entrant_id].name for entrant_id in readmitted]
+        said.append(f"It lifts the disqualification of {listed(names)}.")
+    return said
 
 
 def _outdated_matches(tournament: Tournament) -> int:
     """Count the stored matches of versions and divisions that no longer play."""
-    return sum(
-        table.played
-        for division in tournament.divisions
-        for table in division.tables
-        if not (division.is_current and all(tournament.entrants[each].is_current for each in table.entrants))
-    )
+    playing = {entrant.id for entrant in tournament.entrants.values() if entrant.is_current}
+    outdated = 0
+    for division in tournament.divisions:
+        for table in division.tables:
+            if not (division.is_current and playing.issuperset(table.entrants)):
+                outdated += table.played
+    return outdated
 
 
 def _drop_later_ties(home: Home, before: Tournament) -> removal.Dropped:
@@ -98,13 +103,3 @@ def _drop_later_ties(home: Home, before: Tournament) -> removal.Dropped:
 
 def _name_of(versions: list[Entrant]) -> str:
     return versions[0].name if len(versions) == 1 else without_number(versions[0].name)
-
-
-def _versions_of(entrants: Iterable[Entrant], given: str) -> list[Entrant]:
-    known = list(entrants)
-    name, version = name_and_hash(name_key(given).removesuffix("@*"))
-    named = [each for each in known if name in {*each.names, *map(without_number, each.names)}]
-    if found := [each for each in named if each.version.startswith(version)]:
-        return found
-    names = (f"{each.name}@{each.version}" if version else each.name for each in known)
-    raise BadInput(f"this tournament has no entrant {quoted(given)}. {suggestion(given, names)}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from arena.base.errors import BadInput
 from arena.base.text import quoted, suggestion
 from arena.bots.names import name_and_hash, name_key, name_with_number, without_number
+from arena.model.parts import Entrant
 from arena.model.tournament import Tournament
 from arena.store import roster
 from arena.store.home import Home
@@ -102,25 +103,49 @@ def entrant_ids(home: Home, tournament: Tournament, given: str) -> set[int]:
     A name means the version that plays, or all versions if none plays. NAME@VERSION means the versions that
     begin with VERSION.
     """
-    entrants = tournament.entrants
-    name, version = name_and_hash(name_key(given).removesuffix("@*"))
-    bot, _, number = name.partition("@")
-    is_entered_so = any(name in entrant.names for entrant in entrants.values())
-    if number and not is_entered_so and (listing := roster.find(home, bot)):
-        name, version = bot, version_named(listing, version or number).version
-    if not any(name in each.names for each in entrants.values()):
-        name = name_key(roster.name_for(home, name, tournament.name))
-    named = [
-        entrant
-        for entrant in entrants.values()
-        if name in {*entrant.names, *map(without_number, entrant.names)}
-        and entrant.version.startswith(version)
-    ]
+    name, version = _name_and_version(home, tournament, given)
+    entrants = entrants_named(home, tournament, given)
     if not version:
-        named = [each for each in named if name_key(each.name) == name] or named
-    if not named and not version and (listing := roster.find(home, name)):
-        raise BadInput(f"{listing.name} did not play in this tournament: {why_absent(home, listing)}.")
-    if not named:
-        known = (f"{each.name}@{each.version}" if version else each.name for each in entrants.values())
-        raise BadInput(f"this tournament has no entrant {quoted(given)}. {suggestion(given, known)}")
-    return {each.id for each in [each for each in named if each.is_current and not version] or named}
+        called_so_now = [entrant for entrant in entrants if name_key(entrant.name) == name]
+        entrants = called_so_now or entrants
+        playing = [entrant for entrant in entrants if entrant.is_current]
+        entrants = playing or entrants
+    return {entrant.id for entrant in entrants}
+
+
+def entrants_named(home: Home, tournament: Tournament, given: str) -> list[Entrant]:
+    """Return every entrant that `given` fits, whether it still plays or not. Raises BadInput if none does."""
+    name, version = _name_and_version(home, tournament, given)
+    entrants = tournament.entrants.values()
+    fitting = []
+    for entrant in entrants:
+        names = {*entrant.names, *map(without_number, entrant.names)}
+        if name in names and entrant.version.startswith(version):
+            fitting.append(entrant)
+    if fitting:
+        return fitting
+
+    if version:
+        known = [f"{entrant.name}@{entrant.version}" for entrant in entrants]
+    else:
+        known = [entrant.name for entrant in entrants]
+        listing = roster.find(home, name)
+        if listing:
+            raise BadInput(f"{listing.name} did not play in this tournament: {why_absent(home, listing)}.")
+    raise BadInput(f"this tournament has no entrant {quoted(given)}. {suggestion(given, known)}")
+
+
+def _name_and_version(home: Home, tournament: Tournament, given: str) -> tuple[str, str]:
+    """Return the key of the name under which the bot was entered, and the start of its version or ""."""
+    entered = {name for entrant in tournament.entrants.values() for name in entrant.names}
+    name, version = name_and_hash(name_key(given).removesuffix("@*"))
+    # Only a league enters a bot as mine@v3. Anywhere else, that is the entrant mine with the third version.
+    own_name, _, number = name.partition("@")
+    if number and name not in entered:
+        listing = roster.find(home, own_name)
+        if listing:
+            name = own_name
+            version = version_named(listing, version or number).version
+    if name not in entered:
+        name = name_key(roster.name_for(home, name, tournament.name))
+    return name, version
