@@ -1,7 +1,7 @@
 """Does `tune` find a known optimum? Run as `python -m benchmarks.tune`.
 
-Three parameters, of which one is useless, and 8,000 matches. A match is a coin whose chance is 60% at the
-optimum and falls with the square of the distance from it, by so many points at half of one range.
+Three parameters, of which one is useless, and the default number of matches. A match is a coin whose chance
+is 60% at the optimum and falls with the square of the distance from it, by so many points at half a range.
 No luck is taken out. The rival is random search, which spends the same matches on as many random points, and
 reports the one that scored best.
 """
@@ -10,10 +10,10 @@ import argparse
 
 import numpy as np
 
-from arena.practice.tuning import NEGLIGIBLE, share_out
+from arena.practice.tuning import DEFAULT_MATCHES, NEGLIGIBLE, share_out
 from arena.rating.surface import Surface, Trial, spread_out
 
-BUDGET = share_out(8000, 1)
+BUDGET = share_out(DEFAULT_MATCHES, 1)
 
 
 def scores(points, optimum, fall, rng):

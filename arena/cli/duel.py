@@ -23,7 +23,9 @@ from arena.tournament.file import MOST_DEALS
 @click.argument("old", shell_complete=completion.bots)
 @options.game_option
 @options.seats_option
-@click.option("--not-worse", is_flag=True, help="Ask only whether NEW is not worse by the margin.")
+@click.option(
+    "--not-worse", is_flag=True, help="Ask only whether NEW is not worse by the margin, and never forfeits."
+)
 @options.against_option("NEW and OLD each play these, on the same cards.")
 @click.option("--fail-on-fault", is_flag=True, help="Exit with 1 if NEW forfeits any match.")
 @options.keep_luck_option
@@ -71,20 +73,29 @@ def duel(new: str, old: str, fail_on_fault: bool, times: bool, form: str, **flag
             raise
         (division, *_), _ = results.of_tournament(played.tournament)
         timed = times_of(home, division) if times else None
+
     result = played.result
-    has_failed = fail_on_fault and result.forfeits["new"] > 0
-    if played.problem and not has_failed:
+    # A rare crash costs less than the margin, and must still not pass a gate.
+    is_gate = fail_on_fault or settings.not_worse
+    fails_by_forfeit = is_gate and result.forfeits["new"] > 0
+    if played.problem and not fails_by_forfeit:
         raise BadInput(played.problem)
+
     if form == "json":
-        click.echo(json.dumps(asdict(result) | ({} if timed is None else {"times": times_json(timed)})))
+        fields = asdict(result)
+        if timed is not None:
+            fields["times"] = times_json(timed)
+        click.echo(json.dumps(fields))
     else:
         click.echo(verdict_text(played, settings))
         if timed is not None:
             click.echo("\n" + times_table(timed, division.division.limits))
-    for text, command in (forfeit_remark(each, each.name) for each in division.competitors if each.forfeits):
-        click.echo(f"{text}: {options.program()} {command}", err=form == "json")
-    if has_failed:
-        note(f"{played.bots[0].name} forfeited, so --fail-on-fault fails it.")
-    click.get_current_context().exit(
-        0 if result.verdict in ("stronger", "not-worse") and not has_failed else 1
-    )
+    for competitor in division.competitors:
+        if competitor.forfeits:
+            text, command = forfeit_remark(competitor, competitor.name)
+            click.echo(f"{text}: {options.program()} {command}", err=form == "json")
+    if fails_by_forfeit:
+        flag = "--fail-on-fault" if fail_on_fault else "--not-worse"
+        note(f"{played.bots[0].name} forfeited, so {flag} fails it.")
+    passed = result.verdict in ("stronger", "not-worse") and not fails_by_forfeit
+    click.get_current_context().exit(0 if passed else 1)

@@ -11,7 +11,7 @@ from arena.base.text import counted
 from arena.cli import completion, options
 from arena.cli.console import Console, note
 from arena.practice.parameters import read_parameters
-from arena.practice.tuning import DEFAULT_MATCHES, NEGLIGIBLE, run_tuning
+from arena.practice.tuning import DEFAULT_MATCHES, NEGLIGIBLE, Tuned, run_tuning
 from arena.practice.verdict import verdict_text
 
 
@@ -40,7 +40,7 @@ from arena.practice.verdict import verdict_text
 def tune(bot: str, ranges: tuple[str, ...], matches: int, form: str, **flags: object) -> None:
     """Search for a bot's best arguments, and test them in a duel on fresh deals.
 
-    The same command goes on with a search that was interrupted.
+    The exit code is 0 only if they win it. The same command goes on with a search that was interrupted.
 
     \b
     Example:
@@ -51,34 +51,45 @@ def tune(bot: str, ranges: tuple[str, ...], matches: int, form: str, **flags: ob
     with options.open_home() as home, Console() as console:
         tuned = run_tuning(home, bot, parameters, settings, run_options, console, matches=matches)
     duel = tuned.duel
-    has_won = duel.result.verdict == "stronger"
     if form == "json":
-        choice = {"best": tuned.best if has_won else None, "tried": tuned.best}
-        search = {
-            "unimportant": tuned.unimportant,
-            "undecided": tuned.undecided,
-            "search_matches": tuned.matches,
-        }
-        click.echo(json.dumps({**choice, **asdict(duel.result), **search}))
+        _print_json(tuned)
     else:
         click.echo(verdict_text(duel, settings, hint="`arena duel` can play on."))
-        for name in tuned.unimportant:
-            click.echo(f"{name} does not matter: its whole range is worth under {100 * NEGLIGIBLE:g} points.")
-        for name, effect in tuned.undecided.items():
-            click.echo(
-                f"The search cannot tell whether {name} matters: it may be worth nothing, or up to "
-                f"{100 * effect:.0f} points. More --matches would narrow that."
-            )
-        searched = counted(tuned.matches, "match")
-        if has_won:
-            click.echo(f"\nThe best arguments, from {searched}:\n{shlex.join(tuned.args)}")
-        else:
-            click.echo(
-                f"\nIn {searched}, no arguments were shown to be better. Keep the bot as it is, or try other "
-                "ranges."
-            )
-    if forfeits := duel.result.forfeits["new"]:
+        _print_search(tuned)
+    forfeits = duel.result.forfeits["new"]
+    if forfeits:
         command = f"{options.program()} matches {duel.tournament.name} --faults"
         note(f"With them it forfeited {counted(forfeits, 'match')}: {command}")
     if duel.problem:
         raise BadInput(duel.problem)
+    click.get_current_context().exit(0 if tuned.has_won else 1)
+
+
+def _print_json(tuned: Tuned) -> None:
+    fields = {
+        "best": tuned.best if tuned.has_won else None,
+        "tried": tuned.best,
+        **asdict(tuned.duel.result),
+        "unimportant": tuned.unimportant,
+        "undecided": tuned.undecided,
+        "search_matches": tuned.matches,
+    }
+    click.echo(json.dumps(fields))
+
+
+def _print_search(tuned: Tuned) -> None:
+    for name in tuned.unimportant:
+        click.echo(f"{name} does not matter: its whole range is worth under {100 * NEGLIGIBLE:g} points.")
+    for name, effect in tuned.undecided.items():
+        click.echo(
+            f"The search cannot tell whether {name} matters: it may be worth nothing, or up to "
+            f"{100 * effect:.0f} points. More --matches would narrow that."
+        )
+    searched = counted(tuned.matches, "match")
+    if tuned.has_won:
+        click.echo(f"\nThe best arguments, from {searched}:\n{shlex.join(tuned.args)}")
+    else:
+        click.echo(
+            f"\nIn {searched}, no arguments were shown to be better. Keep the bot as it is, or try other "
+            "ranges."
+        )

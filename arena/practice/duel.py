@@ -91,7 +91,7 @@ def run_duel(
 ) -> PlayedDuel:
     """Play until there is a verdict, or to the last deal. `new` and `old` may include arguments."""
     pair = _with_distinct_names(find_bot_or_entrant(home, new), find_bot_or_entrant(home, old))
-    bots = numbered([*pair, *find_opponents(home, settings)])
+    bots = numbered([*pair, *find_opponents(home, settings, pair)])
     # At a larger table, copies of OLD fill the other seats.
     opponents = bots[2:] or (bots[1:] if settings.division().terms.seats > 2 else [])
     plan = practice_plan(bots, opponents, settings, "duel")
@@ -119,14 +119,19 @@ def practice_plan(
     )
 
 
-def find_opponents(home: Home, settings: DuelSettings) -> list[Bot]:
+def find_opponents(home: Home, settings: DuelSettings, contestants: Sequence[Bot]) -> list[Bot]:
+    """Return the bots of `--against`, each version once. `mine@*` stands for all but the contestants."""
+    contesting = {bot.version for bot in contestants}
+    opponents: dict[str, Bot] = {}
     with located("--against"):
-        bots = [
-            find_bot_or_entrant(home, one) for given in settings.against for one in each_version(home, given)
-        ]
-        for bot in bots:
-            require_plays(bot, settings, "Leave it out.")
-    return list({bot.version: bot for bot in bots}.values())
+        for given in settings.against:
+            for name in each_version(home, given):
+                bot = find_bot_or_entrant(home, name)
+                require_plays(bot, settings, "Leave it out.")
+                is_named = name == given
+                if is_named or bot.version not in contesting:
+                    opponents[bot.version] = bot
+    return list(opponents.values())
 
 
 def require_plays(bot: Bot, settings: DuelSettings, remedy: str) -> None:

@@ -37,7 +37,8 @@ from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_pool
 from arena.workers.tasks import HandshakeResult, Pool
 
-DEFAULT_MATCHES = 8000
+DEFAULT_MATCHES = 40_000
+"""With this many, `benchmarks.tune` finds a flat peak, and can tell that a parameter does not matter."""
 
 _PER_ROUND = 12
 _MOST_ROUNDS = 8
@@ -68,6 +69,10 @@ class Tuned(NamedTuple):
     """The number of matches that the search played."""
     duel: PlayedDuel
 
+    @property
+    def has_won(self) -> bool:
+        return self.duel.result.verdict == "stronger"
+
 
 def share_out(matches: int, opponents: int, seats: int = 2) -> Budget:
     deals = matches // (seats * opponents)
@@ -91,7 +96,7 @@ def run_tuning(
 ) -> Tuned:
     bot = find_bot_or_entrant(home, given)
     require_plays(bot, settings, "See its bot.toml.")
-    bots = numbered([bot, *find_opponents(home, settings)])
+    bots = numbered([bot, *find_opponents(home, settings, [bot])])
     opponents = bots[1:] or bots
     budget = share_out(matches, len(opponents), settings.division().terms.seats)
     plan = practice_plan(bots, opponents, settings, "tuning")

@@ -12,7 +12,9 @@ import pytest
 from arena.base.errors import BadInput
 from arena.match.times import Times
 from arena.practice.parameters import read_parameters
+from arena.practice.tuning import DEFAULT_MATCHES, NEGLIGIBLE, share_out
 from arena.rating.sequential import Duel
+from arena.rating.surface import Surface, Trial, spread_out
 from arena.submissions.lookup import split_arguments
 from benchmarks import tune
 from tests.cli_helper import ROOT
@@ -125,6 +127,12 @@ def test_a_fault_fails_the_gate_whatever_the_verdict(arena):
     assert duel(arena, "./mine --crash 1", "random", "--fail-on-fault", code=1)["verdict"] == "undecided"
 
 
+def test_a_bot_that_is_not_worse_still_fails_if_it_forfeits(arena):
+    words = "./mine --aim 7 --crash 0.2", "random", "--not-worse", "--margin", 0.3, "--max-forfeits", 0
+    result = duel(arena, *words, "--keep-luck", code=1)
+    assert (result["verdict"], result["forfeits"]["new"] > 0) == ("not-worse", True)
+
+
 @pytest.mark.edge
 def test_tuning_finds_the_better_arguments_resumes_and_stays_off_the_boards(arena):
     words = (
@@ -155,10 +163,10 @@ def test_tuning_finds_the_better_arguments_resumes_and_stays_off_the_boards(aren
 @pytest.mark.edge
 def test_a_small_search_in_a_bad_range_keeps_other_arguments_and_claims_nothing(arena):
     words = "--param", "aim=0:1", "--matches", 40, "--keep-luck", *GAME
-    said = arena("tune", "./mine --aim 7 --idle=0.5", *words).stdout
+    said = arena("tune", "./mine --aim 7 --idle=0.5", *words, code=1).stdout
     assert "ran with --idle=0.5 --aim " in said
     assert "best arguments" not in said
-    tuned = json.loads(arena("tune", "./mine --aim 7 --idle=0.5", *words, "--format", "json").stdout)
+    tuned = json.loads(arena("tune", "./mine --aim 7 --idle=0.5", *words, "--format", "json", code=1).stdout)
     assert (tuned["best"], tuned["tried"]["aim"] in (0, 1)) == (None, True)
     assert "Keep the bot as it is" in said
     assert "does not matter" not in said
@@ -285,3 +293,16 @@ def test_arguments_go_wherever_a_bot_is_named(arena):
     assert "forfeit" in arena("rerun", 1, "--seat", 0, "--bot", "./mine --crash 1").stdout
     arena.write("t.toml", 'bots = ["greedy"]\ndeals = 1\n[[division]]\ngame = "down-under"')
     assert "against mine" in arena("run", "t.toml", "--name", "f", "--against", "./mine --aim 7").stdout
+
+
+def test_the_default_search_can_tell_that_a_parameter_does_not_matter():
+    budget, rng = share_out(DEFAULT_MATCHES, 1), np.random.default_rng(1)
+    matches = 2 * budget.deals
+    trials = []
+    for number in range(budget.rounds):
+        for point in spread_out(budget.trials, 2, rng):
+            chance = 0.6 - 0.4 * (point[0] - 0.5) ** 2
+            trials.append(Trial(point, rng.binomial(matches, chance) / matches, 0.25 / matches, number))
+    surface = Surface(trials)
+    assert surface.matters(0)
+    assert surface.most_effect(1) < NEGLIGIBLE

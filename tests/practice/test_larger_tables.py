@@ -63,5 +63,5 @@ def test_a_tuning_spends_its_matches_at_the_larger_table(arena):
     arena.write("first.py", BOT)
     words = "tune", "first.py", *FOUR, "--param", "x=1:9", "--name", "t", "--matches"
     assert "at least 80" in arena.error(*words, 79)
-    assert json.loads(arena(*words, 160, "--format", "json").stdout)["search_matches"] == 160
+    assert json.loads(arena(*words, 160, "--format", "json", code=1).stdout)["search_matches"] == 160
     assert {len(match["bots"]) for match in arena.export("t")} == {4}

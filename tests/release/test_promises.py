@@ -57,7 +57,7 @@ def test_a_home_of_format_2_keeps_its_class_its_bracket_its_duel_and_its_tuning(
     assert "Nothing to play" in done.stderr
     assert json.loads(done.stdout)["score"] == pytest.approx(expected["duel"]["score"], abs=1e-4)
     # Those arguments did not win, so they are no longer offered.
-    tuned = json.loads(arena(*TUNE, "--format", "json").stdout)
+    tuned = json.loads(arena(*TUNE, "--format", "json", code=1).stdout)
     assert (tuned["best"], f"--playouts {tuned['tried']['playouts']}") == (None, expected["tune"])
     assert json.loads((folder_of(2) / "cup.jsonl").read_text().partition("\n")[0])["format"] == 2
     assert "matches verified" in arena("verify", folder_of(2) / "cup.jsonl").stdout

@@ -100,3 +100,21 @@ def test_a_class_is_marked_against_a_numbered_version(arena):
     arena("run", "class.toml")
     assert {name for match in arena.export("class") for name in match["bots"]} == {"ada", "mine@v1"}
     assert re.search(r"ada +ok +0 ", arena("grades", "class").stdout)
+
+
+def test_a_duel_against_all_versions_plays_the_other_ones(arena):
+    for number in (1, 2, 3):
+        submit(arena, number)
+    words = "mine@v3", "mine@v2", "--against", "mine@*", "--max-deals", 1, "--keep-luck", "--name", "d"
+    arena("duel", *words, *GAME, code=1)
+    tables = {tuple(sorted(match["bots"])) for match in arena.export("d")}
+    assert tables == {("mine@v1", "mine@v2"), ("mine@v1", "mine@v3")}
+
+
+def test_void_takes_a_numbered_version_outside_a_league(arena):
+    for number in (1, 2):
+        submit(arena, number)
+        arena("run", "--bot", "mine", "--bot", "random", *GAME, "--deals", number, "--name", "t")
+    said = arena("void", "t", "--bot", "mine@v1", "--reason", "a test", "--yes").stdout
+    assert "drops 2 matches" in said
+    assert len(arena.export("t")) == 4
