@@ -70,8 +70,10 @@ def read_record(folder: Path, *, verify: bool) -> BuildRecord | None:
     """
     try:
         record = msgspec.json.decode(_path(folder).read_bytes(), type=BuildRecord)
-        if verify and any(os.lstat(folder / os.fsdecode(path)).st_size < size for path, size in record.sizes):
-            return None
+        if verify:
+            for path, size in record.sizes:
+                if os.lstat(folder / os.fsdecode(path)).st_size < size:
+                    return None
     except (FileNotFoundError, NotADirectoryError, ValueError, msgspec.DecodeError):
         return None
     return record if folder.is_dir() else None

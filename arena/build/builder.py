@@ -3,6 +3,8 @@
 import os
 import shlex
 import shutil
+import time
+from collections.abc import Sequence
 from contextlib import ExitStack
 from hashlib import sha256
 from pathlib import Path
@@ -11,10 +13,10 @@ from arena.base.errors import SetupError
 from arena.bots.bot import Bot, Recipe
 from arena.bots.project import SUFFIXES, Project, Unclear, is_dependency
 from arena.bots.source_store import SourceStore
-from arena.build import caches
 from arena.build.build_record import (
     BuildRecord,
     add_composed_names,
+    make_runnable,
     read_record,
     seal,
     unseal,
@@ -22,7 +24,6 @@ from arena.build.build_record import (
 from arena.build.cleaning import hold_builds
 from arena.build.commands import job_for, languages_of, toolchains_of
 from arena.build.languages import kind_named
-from arena.build.locks import locked
 from arena.build.source_text import normalise
 from arena.build.surroundings import clear_place, fence
 from arena.build.workspace import (
@@ -33,6 +34,7 @@ from arena.build.workspace import (
     NotRunnable,
     UnclearProgram,
     Workspace,
+    locked,
 )
 from arena.process import folders
 from arena.process.job import Job, Sandbox
@@ -40,6 +42,8 @@ from arena.process.preload import with_preload
 from arena.process.system import is_within, system_paths
 from arena.process.toolchains import MissingProgram, find_toolchain
 
+# Some file systems store times to only the nearest two seconds.
+_CLEARLY_OLDER = 3
 BUILD_SECONDS = 300
 WRAPPER = ".wrapper"
 """The folder of a build that holds a copy of its game's wrapper."""
@@ -67,19 +71,17 @@ class Builder:
         can now be fetched. Turn `verify` off while the bot may be playing.
         """
         folder = self._folder(bot)
-
-        def finished() -> BuildRecord | None:
-            record = read_record(folder, verify=verify)
-            return None if record and record.wants_network and self.network and verify else record
-
-        if record := finished():
+        record = self._finished(folder, verify=verify)
+        if record:
             return record
         with locked([folder.with_suffix(".lock")], cancel):
-            return finished() or self._build_afresh(bot, folder, cancel)
+            # Another process may have built it while this one waited.
+            return self._finished(folder, verify=verify) or self._build_afresh(bot, folder, cancel)
 
     def job(self, bot: Bot, memory_mb: int, cancel: int | None = None, *, verify: bool = True) -> Job:
         """Build the bot unless it is already built, and return the job that runs it. Raises NotRunnable."""
-        run, folder = self.build(bot, cancel, verify=verify).run, self._folder(bot)
+        run = self.build(bot, cancel, verify=verify).run
+        folder = self._folder(bot)
         key = f"{bot.built_in}@{bot.version}", memory_mb, folder, run
         if key not in self._jobs:
             try:
@@ -88,12 +90,19 @@ class Builder:
                 raise LacksProgram("crash", error) from None
         return self._jobs[key]
 
+    def _finished(self, folder: Path, *, verify: bool) -> BuildRecord | None:
+        """Return the record of the build in this folder, or None if it must be built."""
+        record = read_record(folder, verify=verify)
+        if record and verify and record.wants_network and self.network:
+            return None
+        return record
+
     def _languages_of(self, bot: Bot) -> list[str]:
         """Return the languages that the bot's build depends on."""
         named = languages_of(bot.recipe.build, *self._files(bot)) if bot.recipe.build else []
         return [*bot.recipe.languages, *named]
 
-    def _setting(self, bot: Bot) -> str:
+    def _tools_hash(self, bot: Bot) -> str:
         """Return a hash of the build's toolchains and sandbox. A build may not run with others."""
         toolchains = [*map(find_toolchain, bot.recipe.languages)]
         if bot.recipe.build:
@@ -115,11 +124,12 @@ class Builder:
         }
 
     def _folder(self, bot: Bot) -> Path:
-        return self._builds / f"{bot.source_hash}-{_short_hash([self._setting(bot), bot.recipe])}"
+        return self._builds / f"{bot.source_hash}-{_short_hash([self._tools_hash(bot), bot.recipe])}"
 
     def _job(self, bot: Bot, command: tuple[str, ...], folder: Path, memory_mb: int) -> Job:
         sandboxed = self.sandbox.kind != "none"
-        job = job_for(command, bot.recipe, folder, self._files(bot)[1], memory_mb, sandboxed=sandboxed)
+        _, paths = self._files(bot)
+        job = job_for(command, bot.recipe, folder, paths, memory_mb, sandboxed=sandboxed)
         shown = [os.path.realpath(path) for path in (*system_paths(), *job.readable)]
         if sandboxed and is_within(os.path.realpath(self.root), shown):
             raise SetupError(f"{self.root} is inside a folder that bots may read. Choose another --home.")
@@ -131,22 +141,22 @@ class Builder:
     def _build_afresh(self, bot: Bot, folder: Path, cancel: int | None) -> BuildRecord:
         self.sources.require_intact(bot.source_hash)
         recipe = bot.recipe
+        languages = self._languages_of(bot)
         unseal(folder)
         folders.remove(folder)
         with ExitStack() as stack:
             place, kept = folder, None
-            if bot.origin and (recipe.cache or recipe.kind or "go" in self._languages_of(bot)):
+            if bot.origin and (recipe.cache or recipe.kind or "go" in languages):
                 # Some tools put their folder's path into their cache, so a cached build always runs in the
                 # same folder.
-                cache = self._builds.with_name("caches") / _short_hash([bot.origin, self._setting(bot)])
+                cache = self._builds.with_name("caches") / _short_hash([bot.origin, self._tools_hash(bot)])
                 stack.enter_context(locked([cache / "lock"], cancel))
                 place, kept = cache / "bot", cache / "kept"
                 folders.remove(place)
-            place = stack.enter_context(
-                clear_place(place, self._languages_of(bot) if self.sandbox.kind != "bubblewrap" else [])
-            )
+            if self.sandbox.kind != "bubblewrap":
+                place = stack.enter_context(clear_place(place, languages))
             try:
-                built, output = self._make_in(place, kept, bot, recipe, cancel)
+                built, output = self._make_in(place, kept, bot, cancel)
             except BaseException:
                 folders.remove(place)
                 raise
@@ -154,16 +164,22 @@ class Builder:
             add_composed_names(place)
             if place != folder:
                 folders.move(place, folder)
-        recognised = f"Recognised {recipe.title}; it runs {built.what}."
-        return seal(folder, BuildRecord(built.run, recognised, output, built.wants_network, []))
+        record = BuildRecord(
+            run=built.run,
+            recognised=f"Recognised {recipe.title}; it runs {built.what}.",
+            output=output,
+            wants_network=built.wants_network,
+            sizes=[],
+        )
+        return seal(folder, record)
 
-    def _make_in(
-        self, place: Path, kept: Path | None, bot: Bot, recipe: Recipe, cancel: int | None
-    ) -> tuple[Built, str]:
+    def _make_in(self, place: Path, kept: Path | None, bot: Bot, cancel: int | None) -> tuple[Built, str]:
+        """Build in `place`, with the caches in `kept`. Return what was built, and the tools' output."""
+        recipe = bot.recipe
         project = Project(self.sources.files(bot.source_hash) | self._wrapper(bot))
         _copy(project, recipe, place)
         if kept:
-            caches.restore(kept, place, recipe.cache)
+            _restore_caches(kept, place, recipe.cache)
         workspace = Workspace(
             place,
             project,
@@ -186,10 +202,10 @@ class Builder:
         except NotRunnable:
             # The dependencies that were built before the failure are still good to cache.
             if kept and not workspace.was_over_a_limit:
-                caches.keep(kept, place, recipe.cache)
+                _keep_caches(kept, place, recipe.cache)
             raise
         if kept:
-            caches.keep(kept, place, recipe.cache)
+            _keep_caches(kept, place, recipe.cache)
         return built, workspace.output
 
 
@@ -201,10 +217,43 @@ def _copy(project: Project, recipe: Recipe, folder: Path) -> None:
         if not (recipe.kind == "cargo" and is_dependency(path)):
             normalise(folder / path)
     if recipe.rename:
-        (folder / recipe.rename[0]).rename(folder / recipe.rename[1])
+        old, new = recipe.rename
+        (folder / old).rename(folder / new)
     # Source files get no second name: a compiler that reads a whole folder would compile them twice.
     add_composed_names(folder, but=SUFFIXES)
 
 
 def _short_hash(value: object) -> str:
     return sha256(repr(value).encode()).hexdigest()[:12]
+
+
+def _restore_caches(kept: Path, place: Path, names: Sequence[str]) -> None:
+    """Move the cached folders into a build's new copy of the sources, and date them before every source."""
+    latest = time.time() - _CLEARLY_OLDER
+    for name in [TOOL_CACHE, *names]:
+        source, target = kept / _cache_name(name), place / name
+        # One cached folder may lie inside another, which a build has written.
+        if folders.is_folder(source) and folders.is_direct(place, name) and not os.path.lexists(target):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            folders.move(source, target)
+            for path, status in make_runnable(target).items():
+                if status.st_mtime > latest:
+                    os.utime(path, (latest, latest))
+
+
+def _keep_caches(kept: Path, place: Path, names: Sequence[str]) -> None:
+    """Save these folders for the next build.
+
+    All but the tools' cache also stay in this build, since the program may be inside one of them.
+    """
+    folders.remove(kept)
+    kept.mkdir(parents=True)
+    make_runnable(place)
+    for name in dict.fromkeys([TOOL_CACHE, *names]):
+        if folders.is_direct(place, name) and folders.is_folder(place / name):
+            transfer = folders.move if name == TOOL_CACHE else folders.copy
+            transfer(place / name, kept / _cache_name(name))
+
+
+def _cache_name(name: str) -> str:
+    return name.replace("%", "%25").replace("/", "%2F")

@@ -1,6 +1,5 @@
 """Removing builds and caches, which are made again when they are needed."""
 
-import fcntl
 import os
 import re
 import stat
@@ -10,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from arena.base.errors import BadInput
+from arena.base.locks import try_lock, wait_for_lock
 from arena.process import folders
 
 _LOCK = "builds.lock"
@@ -21,17 +21,15 @@ def hold_builds(owner: object, root: Path) -> None:
     root.mkdir(parents=True, exist_ok=True)
     descriptor = os.open(root / _LOCK, os.O_RDWR | os.O_CREAT, 0o600)
     weakref.finalize(owner, os.close, descriptor)
-    fcntl.flock(descriptor, fcntl.LOCK_SH)
+    wait_for_lock(descriptor, shared=True)
 
 
 @contextmanager
 def builds_at_rest(root: Path, hint: str) -> Iterator[None]:
     """Keep others from building or playing in this home during the block. Raises BadInput if they are now."""
     with (root / _LOCK).open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise BadInput(f"bots are being built or played in {root}. {hint}") from None
+        if not try_lock(lock):
+            raise BadInput(f"bots are being built or played in {root}. {hint}")
         yield
 
 

@@ -70,30 +70,42 @@ def job_for(
     """Return the job that runs `command` in `folder`, for a bot whose source files have these paths."""
     program = _program(command[0], folder, sandboxed)
     # What a compiler has made may need that compiler's libraries.
-    commands = [words for words in (command, recipe.build) if words]
-    toolchains = [toolchain for words in commands for toolchain in toolchains_of(words, folder, paths)]
+    toolchains = toolchains_of(command, folder, paths)
+    if recipe.build:
+        toolchains += toolchains_of(recipe.build, folder, paths)
     toolchains += map(find_toolchain, recipe.languages)
+
     env = _ENVIRONMENT | {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
     readable = [str(PACKAGE)]
     for toolchain in toolchains:
         env |= toolchain.env
         readable += toolchain.readable
-    places = [os.path.dirname(place) for toolchain in toolchains for place in toolchain.programs.values()]
-    users = [] if sandboxed else os.get_exec_path()
-    system_last = sorted(places, key=lambda place: place in _SYSTEM_PATH)
-    env["PATH"] = os.pathsep.join(dict.fromkeys([*system_last, *users, *_SYSTEM_PATH]))
-    own = [f"{FOLDER}/{path}" for path in recipe.python_path]
-    env["PYTHONPATH"] = os.pathsep.join(
-        filter(None, [*own, f"{PACKAGE}/build/for_bots", env.get("PYTHONPATH")])
-    )
+    env["PATH"] = _search_path(toolchains, sandboxed=sandboxed)
+    python_path = [f"{FOLDER}/{path}" for path in recipe.python_path]
+    python_path.append(f"{PACKAGE}/build/for_bots")
+    if env.get("PYTHONPATH"):
+        python_path.append(env["PYTHONPATH"])
+    env["PYTHONPATH"] = os.pathsep.join(python_path)
     # By default, these runtimes size their heaps by the whole machine's memory.
     env["NODE_OPTIONS"] = f"--max-old-space-size={_heap_mb(memory_mb)}"
     env["DOTNET_GCHeapHardLimit"] = f"{_heap_mb(memory_mb) * 1024 * 1024:x}"
     env["JAVA_OPTS"] = " ".join(_jvm_limits(memory_mb))
+
     arguments = [word.replace(OWN_PYTHON, own_python().programs["python"]) for word in command[1:]]
-    return Job(
-        [program, *_jvm_flags(command[0], memory_mb), *arguments], str(folder), env, readable, memory_mb
-    )
+    argv = [program, *_jvm_flags(command[0], memory_mb), *arguments]
+    return Job(argv, str(folder), env, readable, memory_mb)
+
+
+def _search_path(toolchains: list[Toolchain], *, sandboxed: bool) -> str:
+    """Return a PATH on which these toolchains come before the system's programs."""
+    places: list[str] = []
+    for toolchain in toolchains:
+        places += map(os.path.dirname, toolchain.programs.values())
+    places.sort(key=lambda place: place in _SYSTEM_PATH)
+    if not sandboxed:
+        places += os.get_exec_path()
+    places += _SYSTEM_PATH
+    return os.pathsep.join(dict.fromkeys(places))
 
 
 def toolchains_of(command: tuple[str, ...], folder: Path, paths: list[str]) -> list[Toolchain]:
@@ -111,15 +123,19 @@ def languages_of(command: tuple[str, ...], folder: Path, paths: list[str]) -> li
     The files count too, because a script or a makefile may call any toolchain.
     """
     names = {*map(language_of, _names_in(command, folder, paths)), *map(language_of_file, paths)}
-    names |= {"java" for path in paths if path.lower().endswith(".jar")}
-    names |= {needed for name in names if name for needed in TOOLCHAINS[name].needs}
+    if any(path.lower().endswith(".jar") for path in paths):
+        names.add("java")
+    for name in list(names):
+        if name:
+            names.update(TOOLCHAINS[name].needs)
     return [name for name in TOOLCHAINS if name in names]
 
 
 def _names_in(command: tuple[str, ...], folder: Path, paths: list[str]) -> list[str]:
     """Return the bare names in a command, and in the first line of the bot's own script if it starts one."""
     names = _BARE_NAME.findall(" ".join(command))
-    if command[0].removeprefix("./") in paths and is_file_within(folder, script := folder / command[0]):
+    script = folder / command[0]
+    if command[0].removeprefix("./") in paths and is_file_within(folder, script):
         with script.open("rb") as file:
             first_line = os.fsdecode(file.readline(200))
         if first_line.startswith("#!"):
@@ -131,12 +147,12 @@ def _program(word: str, folder: Path, sandboxed: bool) -> str:
     if word == OWN_PYTHON:
         return own_python().programs["python"]
     # A bot may have its own file with the same name as a build tool.
-    if (language := language_of(word)) and (
-        language in _ALWAYS_THE_MACHINES or not _has_program(folder, word)
-    ):
-        if found := find_toolchain(language).programs.get(word):
-            return found
-        raise missing(word, language)
+    language = language_of(word)
+    if language and (language in _ALWAYS_THE_MACHINES or not _has_program(folder, word)):
+        programs = find_toolchain(language).programs
+        if word not in programs:
+            raise missing(word, language)
+        return programs[word]
     if os.path.isabs(word):
         if not os.path.isfile(word):
             raise MissingProgram(f"there is no program {quoted(word)}")
@@ -147,11 +163,12 @@ def _program(word: str, folder: Path, sandboxed: bool) -> str:
         return word
     if _has_program(folder, word):
         return os.path.join(".", word.removeprefix("./"))
-    if re.search(r"venv/bin/", word):
+    if "venv/bin/" in word:
         raise MissingProgram("a virtual environment is not part of a bot. Activate it, and run python3")
     if "/" in word:
         raise MissingProgram(f"the bot's folder has no file {quoted(word)}. Check run and build in bot.toml")
-    if found := find_program(word).programs.get(word):
+    found = find_program(word).programs.get(word)
+    if found:
         return found
     raise MissingProgram(
         f"there is no program {quoted(word)} on the PATH: it is missing, or misspelt in bot.toml. "
@@ -164,7 +181,9 @@ def _has_program(folder: Path, word: str) -> bool:
 
     A link out of the folder is assumed to work, since only the sandbox knows what the bot will find there.
     """
-    return os.path.isfile(folder / word) if folders.stays_inside(folder, folder / word) else ".." not in word
+    if folders.stays_inside(folder, folder / word):
+        return os.path.isfile(folder / word)
+    return ".." not in word
 
 
 def _heap_mb(memory_mb: int) -> int:
@@ -173,7 +192,7 @@ def _heap_mb(memory_mb: int) -> int:
 
 
 def _jvm_limits(memory_mb: int) -> list[str]:
-    """By default, a JVM sizes its heap and its threads by the whole machine, and writes to /tmp."""
+    """Return flags that keep a JVM from sizing itself by the whole machine, and from writing to /tmp."""
     return [
         f"-Xmx{_heap_mb(memory_mb)}m",
         "-Xms16m",

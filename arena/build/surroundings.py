@@ -30,21 +30,23 @@ def clear_place(folder: Path, languages: Iterable[str]) -> Iterator[Path]:
     It is `folder`, or a temporary folder if these languages' tools would find settings above `folder`.
     """
     names = [name for language in languages for name in TOOLCHAINS[language].sought_above]
-    if not (found := _settings_above(folder, names)):
+    settings = _settings_above(folder, names)
+    if settings is None:
         yield folder
         return
-    places = (Path(place) for place in (tempfile.gettempdir(), "/var/tmp", "/tmp"))
-    clear = next(
-        (place for place in places if place.is_dir() and not _settings_above(place / "x", names)), None
+    for place in map(Path, (tempfile.gettempdir(), "/var/tmp", "/tmp")):
+        if place.is_dir() and not _settings_above(place / "x", names):
+            with folders.temporary_folder(place) as outer:
+                yield Path(outer, "bot")
+            return
+    raise SetupError(
+        f"{settings} would become part of every build. Set TMPDIR to a folder with no such file above it."
     )
-    if clear is None:
-        raise SetupError(
-            f"{found} would become part of every build. Set TMPDIR to a folder with no such file above it."
-        )
-    with folders.temporary_folder(clear) as outer:
-        yield Path(outer, "bot")
 
 
 def _settings_above(folder: Path, names: list[str]) -> Path | None:
-    paths = (parent / name for parent in folder.resolve().parents for name in names)
-    return next((path for path in paths if path.exists()), None)
+    for parent in folder.resolve().parents:
+        for name in names:
+            if (parent / name).exists():
+                return parent / name
+    return None

@@ -47,7 +47,7 @@ def take_source(
     if entry and os.path.isfile(entry) and Path(entry).resolve().parent.is_relative_to(path.resolve()):
         entry = os.path.relpath(os.path.realpath(entry), path.resolve())
     with _readable(source), fetching as fetched:
-        bot = _take(fetched, sources, limits, entry or "", left_out, insists=True)
+        bot = _take(fetched, sources, limits, entry=entry or "", must_have_entry=True, left_out=left_out)
     return bot if is_git_url(source) else replace(bot, origin=os.path.realpath(path))
 
 
@@ -64,7 +64,8 @@ def take_path(
     `entry` is the file that plays, if the bot has that file and its manifest does not say what plays.
     """
     with _readable(shown_as or str(path)), fetch_path(path, limits, shown_as) as fetched:
-        return replace(_take(fetched, sources, limits, entry or ""), origin=os.path.realpath(path))
+        bot = _take(fetched, sources, limits, entry=entry or "")
+    return replace(bot, origin=os.path.realpath(path))
 
 
 def built_in(name: str, sources: SourceStore) -> Bot:
@@ -74,7 +75,8 @@ def built_in(name: str, sources: SourceStore) -> Bot:
 
 
 def built_in_version(name: str) -> str:
-    return version_of(hash_of(built_in_files(name)[1]))
+    _, files = built_in_files(name)
+    return version_of(hash_of(files))
 
 
 def built_in_files(name: str) -> tuple[Manifest, dict[str, Path]]:
@@ -106,13 +108,15 @@ def _take(
     fetched: Fetched,
     sources: SourceStore,
     limits: SizeLimits,
-    entry: str,
-    left_out: list[str] | None = None,
     *,
-    insists: bool = False,
+    entry: str,
+    must_have_entry: bool = False,
+    left_out: list[str] | None = None,
 ) -> Bot:
     place, name, shown_as = fetched
-    manifest = (read_manifest(place, shown_as=shown_as) if place.is_dir() else None) or Manifest()
+    manifest = Manifest()
+    if place.is_dir():
+        manifest = read_manifest(place, shown_as=shown_as) or manifest
     with located(shown_as), folders.temporary_folder() as scratch:
         if place.is_dir():
             folder = place if find_manifest(place) else project_within(place)
@@ -120,11 +124,12 @@ def _take(
         else:
             files = {without_txt(place.name): place}
             limits.check(place.stat().st_size, 1)
-        if entry and insists and (manifest.run or manifest.entry):
-            raise BadInput("its bot.toml says what plays. Change that, or leave out --entry.")
-        if entry and not (manifest.run or manifest.entry) and (insists or file_called(Project(files), entry)):
+        if manifest.run or manifest.entry:
+            if entry and must_have_entry:
+                raise BadInput("its bot.toml says what plays. Change that, or leave out --entry.")
+        elif entry and (must_have_entry or file_called(Project(files), entry)):
             files, manifest = _with_entry(files, manifest, _entry_among(files, entry), Path(scratch))
-        files, recipe = _played(files, manifest, Path(scratch))
+        files, recipe = _files_and_recipe(files, manifest, Path(scratch))
         return Bot(manifest.name or name, manifest.author, sources.add(files), recipe)
 
 
@@ -151,7 +156,8 @@ def _files_of(
 def _require_one_bot(paths: list[str]) -> None:
     if len(paths) == 1 and paths[0].lower().endswith(archives.SUFFIXES):
         raise BadInput(f"it holds only the archive {quoted(paths[0])}. Submit that archive itself.")
-    if deeper := [path for path in paths if is_manifest(Path(path).name)]:
+    deeper = [path for path in paths if is_manifest(Path(path).name)]
+    if deeper:
         raise Unclear(
             f"it has no bot.toml at its top, but has {quoted(deeper[0])}. Give the folder of one bot, "
             "or use `arena submit --each` for a folder of bots."
@@ -161,7 +167,8 @@ def _require_one_bot(paths: list[str]) -> None:
 def _entry_among(files: Mapping[str, Path], entry: str) -> str:
     # A notebook is stored as its script.
     for name in (entry, notebooks.script_name(entry)):
-        if found := file_called(Project(files), name):
+        found = file_called(Project(files), name)
+        if found:
             return found
     raise BadInput(f"it has no file {quoted(entry)} to play. {suggestion(entry, filter(is_source, files))}")
 
@@ -172,7 +179,9 @@ def _with_entry(
     """Return the files with `entry` written into their manifest. Another program is then another version."""
     named = manifest.model_copy(update={"entry": entry})
     with suppress(Unclear):
-        if _played(files, manifest, scratch)[1] == _played(files, named, scratch)[1]:
+        _, recognised = _files_and_recipe(files, manifest, scratch)
+        _, asked_for = _files_and_recipe(files, named, scratch)
+        if recognised == asked_for:
             return files, manifest
     name = next((path for path in files if is_manifest(path)), "bot.toml")
     rest = decode_text(files[name].read_bytes()) if name in files else ""
@@ -181,7 +190,9 @@ def _with_entry(
     return files | {name: scratch / "bot.toml"}, named
 
 
-def _played(files: dict[str, Path], manifest: Manifest, scratch: Path) -> tuple[dict[str, Path], Recipe]:
+def _files_and_recipe(
+    files: dict[str, Path], manifest: Manifest, scratch: Path
+) -> tuple[dict[str, Path], Recipe]:
     """Return the files to store and their recipe. Notebooks become scripts only if one of them plays."""
     if manifest.run:
         return files, _recipe(manifest, files)

@@ -1,16 +1,19 @@
 """A build in progress: its folder, and the commands that run there in the sandbox with one time limit."""
 
 import os
+import re
+import select
 import stat
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from arena.base.errors import SetupError
+from arena.base.locks import try_lock
 from arena.base.text import one_line, some_of
 from arena.bots.project import Project
 from arena.build.build_record import make_runnable
-from arena.build.locks import locked
 from arena.process import folders
 from arena.process.batch import run_to_end
 from arena.process.blame import require_sound_machine
@@ -18,6 +21,7 @@ from arena.process.capacity import how_many_fit
 from arena.process.failure import describe_ending
 from arena.process.job import FOLDER, Job, Sandbox
 from arena.process.languages import TOOLCHAINS, language_of
+from arena.process.launcher import Cancelled
 from arena.process.toolchains import MissingProgram, find_toolchain, is_installed, missing
 
 TOOL_CACHE = ".arena-cache"
@@ -26,6 +30,7 @@ CACHE = f"{FOLDER}/{TOOL_CACHE}"
 BUILD_MEMORY_MB = 4096
 
 _DISK_MB = 4096
+_NOT_EXECUTABLE = re.compile("Permission denied|could not execute")
 _NETWORK_SETTINGS = """
     HTTP_PROXY HTTPS_PROXY NO_PROXY SSL_CERT_FILE PIP_CERT PIP_INDEX_URL PIP_TRUSTED_HOST NPM_CONFIG_REGISTRY
     NODE_EXTRA_CA_CERTS GOPROXY GOSUMDB GONOSUMDB
@@ -106,7 +111,7 @@ class Workspace:
         self.was_over_a_limit = False
         self._slots = slots
         self._job_for = job_for
-        self._seconds = self._left = seconds
+        self._seconds = self._seconds_left = seconds
         self._cancel = cancel
 
     def has(self, program: str) -> bool:
@@ -119,7 +124,8 @@ class Workspace:
 
     def run(self, *command: str, env: Mapping[str, str] = {}) -> None:
         """Run a command. Raises NotRunnable if it fails."""
-        if failure := self.attempt(*command, env=env):
+        failure = self.attempt(*command, env=env)
+        if failure:
             raise failure
 
     def attempt(self, *command: str, env: Mapping[str, str] = {}) -> NotRunnable | None:
@@ -128,16 +134,15 @@ class Workspace:
             job = self._job_for(command)
         except MissingProgram as error:
             raise LacksProgram("build", error) from None
-        names = [name for upper in _NETWORK_SETTINGS for name in (upper, upper.lower())]
-        users = {name: os.environ[name] for name in names if self.network and name in os.environ}
-        env = {**job.env, "GOCACHE": f"{CACHE}/go", **users, **env}
+        inherited = _network_settings() if self.network else {}
+        env = {**job.env, "GOCACHE": f"{CACHE}/go", **inherited, **env}
         job = job._replace(
             env=env, is_build=True, network=self.network, scratch_mb=_DISK_MB, files=200_000, tasks=256
         )
         slots = [self._slots / f"slot-{number}.lock" for number in range(how_many_fit(job.memory_mb))]
         with locked(slots, self._cancel):
-            ending, self.output, self._left = run_to_end(
-                job, self.sandbox, seconds=self._left, cancel=self._cancel
+            ending, self.output, self._seconds_left = run_to_end(
+                job, self.sandbox, seconds=self._seconds_left, cancel=self._cancel
             )
         self.was_over_a_limit = bool(ending.excess) or ending.status is None
         if ending.trouble:
@@ -171,17 +176,16 @@ class Workspace:
         a linker cannot set execute bits, so they are set from outside between the tries.
         """
         seen = set()
-        while failure := self.attempt(*command, env=env):
-            denied = frozenset(
-                line
-                for line in self.output.splitlines()
-                if "Permission denied" in line or "could not execute" in line
-            )
-            if self.sandbox.kind != "landlock" or not denied or denied in seen:
+        while True:
+            failure = self.attempt(*command, env=env)
+            if failure is None or self.sandbox.kind != "landlock":
+                return failure
+            lines = self.output.splitlines()
+            denied = frozenset(filter(_NOT_EXECUTABLE.search, lines))
+            if not denied or denied in seen:
                 return failure
             seen.add(denied)
             make_runnable(self.folder)
-        return None
 
     def clear(self, path: str) -> Path:
         """Remove whatever a command may have left at this path, and return the place for a new file."""
@@ -197,14 +201,36 @@ class Workspace:
 
     def files(self, under: str = "") -> list[str]:
         """Return the relative paths of the plain files that are now in a folder. No link is followed."""
-        found = make_runnable(self.folder / under) if folders.is_direct(self.folder, under) else {}
-        return [
-            os.path.relpath(path, self.folder)
-            for path, status in found.items()
-            if stat.S_ISREG(status.st_mode)
-        ]
+        if not folders.is_direct(self.folder, under):
+            return []
+        statuses = make_runnable(self.folder / under)
+        plain = [path for path, status in statuses.items() if stat.S_ISREG(status.st_mode)]
+        return [os.path.relpath(path, self.folder) for path in plain]
 
     def read(self, path: str, size: int) -> bytes:
         """Return the first `size` bytes of a file that `files` has listed."""
         with (self.folder / path).open("rb") as file:
             return file.read(size)
+
+
+@contextmanager
+def locked(paths: Sequence[Path], cancel: int | None) -> Iterator[None]:
+    """Hold the lock on any one of these files. Raises Cancelled once the descriptor `cancel` is readable."""
+    poll = select.poll()
+    if cancel is not None:
+        poll.register(cancel, select.POLLIN)
+    while True:
+        for path in paths:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("w") as file:
+                if try_lock(file):
+                    yield
+                    return
+        if poll.poll(50):
+            raise Cancelled
+
+
+def _network_settings() -> dict[str, str]:
+    """Return the user's variables that name proxies, certificates and package indexes."""
+    names = [*_NETWORK_SETTINGS, *map(str.lower, _NETWORK_SETTINGS)]
+    return {name: os.environ[name] for name in names if name in os.environ}

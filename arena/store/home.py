@@ -1,6 +1,5 @@
 """The home folder: opening its database, transactions, and the lock of a running tournament."""
 
-import fcntl
 import os
 import sqlite3
 import time
@@ -12,6 +11,7 @@ from typing import NoReturn, Self
 
 from arena.base.durable import sync
 from arena.base.errors import ArenaError, BadInput, StoreError, is_disk_full
+from arena.base.locks import try_lock, wait_for_lock
 from arena.base.text import one_line
 from arena.bots.names import name_key
 from arena.bots.source_store import SourceStore
@@ -125,7 +125,7 @@ class Home:
     def _locked_folder(self) -> Iterator[None]:
         descriptor, deadline = os.open(self.path, os.O_RDONLY), time.monotonic() + _BUSY_SECONDS
         try:
-            while not _has_locked(descriptor):
+            while not try_lock(descriptor):
                 if time.monotonic() > deadline:
                     raise StoreError(f"the store in {self.path} cannot be used. {_IS_HELD}")
                 time.sleep(0.002)
@@ -152,7 +152,7 @@ class Home:
         (self.path / "locks").mkdir(exist_ok=True)
         path = self._lock_path(tournament)
         with path.open("w") as file, path.with_suffix(".sign").open("w") as sign:
-            if not _has_locked(file.fileno()):
+            if not try_lock(file.fileno()):
                 raise BadInput(
                     refusal
                     or f"the tournament {tournament} is already running in another process. "
@@ -160,17 +160,16 @@ class Home:
                 )
             # `is_running` tries this second lock. A try at the first could make a run that starts just then
             # fail.
-            fcntl.flock(sign, fcntl.LOCK_EX)
+            wait_for_lock(sign)
             yield
 
     def is_running(self, tournament: str) -> bool:
         """Return whether any process is inside `running` for this tournament."""
         try:
             with self._lock_path(tournament).with_suffix(".sign").open() as sign:
-                fcntl.flock(sign, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except OSError as error:
-            return isinstance(error, BlockingIOError)
-        return False
+                return not try_lock(sign, shared=True)
+        except OSError:
+            return False
 
     def _lock_path(self, tournament: str) -> Path:
         return self.path / "locks" / sha256(name_key(tournament).encode()).hexdigest()[:32]
@@ -277,15 +276,6 @@ class Home:
                 # Another process may have migrated it while this one waited for the lock.
                 migrations.migrate(self.db, self.path, self._format(self.db))
         self.db.execute("PRAGMA foreign_keys = ON")
-
-
-def _has_locked(descriptor: int) -> bool:
-    """Try to take a file's lock, and return whether that worked."""
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def is_exposed(path: Path) -> bool:

@@ -34,7 +34,10 @@ def kind_named(name: str) -> Kind:
 
 def leftovers(folder: Path) -> list[str]:
     """Return patterns for the files that builds and IDEs leave behind. These are not part of a version."""
-    return [*_IDES.split(), *(pattern for name in KINDS for pattern in kind_named(name).leftovers(folder))]
+    patterns = _IDES.split()
+    for name in KINDS:
+        patterns += kind_named(name).leftovers(folder)
+    return patterns
 
 
 def recipe_of(project: Project, entry: str = "") -> Recipe:
@@ -44,18 +47,24 @@ def recipe_of(project: Project, entry: str = "") -> Recipe:
     """
     from arena.build.languages import plain
 
-    found: list[Recipe] = []
+    recipes: list[Recipe] = []
     for name in KINDS:
         kind = kind_named(name)
-        is_another_language = entry and suffix_of(entry) not in kind.SUFFIXES
-        is_only_a_wrapper = found and name == "make"
-        if not (is_another_language or is_only_a_wrapper) and (recipe := kind.recognise(project, entry)):
-            found.append(recipe)
-    if len(found) > 1 and not entry:
-        raise SeveralPrograms(file for recipe in found for file in _starts(project, recipe))
-    if found and (found[0].run or found[0].kind):
-        return found[0]
-    return plain.recipe_for(project, found[0].start if found else entry or plain.program_of(project))
+        if entry and suffix_of(entry) not in kind.SUFFIXES:
+            continue
+        # Beside another project's file, a makefile only calls that project's tool.
+        if recipes and name == "make":
+            continue
+        recipe = kind.recognise(project, entry)
+        if recipe:
+            recipes.append(recipe)
+    if not recipes:
+        return plain.recipe_for(project, entry or plain.program_of(project))
+    if len(recipes) > 1 and not entry:
+        raise SeveralPrograms(file for recipe in recipes for file in _starts(project, recipe))
+    recipe = recipes[0]
+    # A project in Kotlin only names its file, which is then built as a plain source.
+    return recipe if recipe.run or recipe.kind else plain.recipe_for(project, recipe.start)
 
 
 def _starts(project: Project, recipe: Recipe) -> list[str]:

@@ -30,7 +30,10 @@ def recognise(project: Project, entry: str) -> Recipe | None:
     if "Cargo.toml" not in project:
         return None
     package = project.tables("Cargo.toml")["package"]
-    programs = {name: file for path in _manifests(project) for file, name in _programs(project, path).items()}
+    programs = {}
+    for manifest in _manifests(project):
+        for file, program in _programs(project, manifest).items():
+            programs[program] = file
     declared = package["default-run"].text()
     if declared and not entry and declared not in programs:
         raise not_there(declared)
@@ -48,22 +51,22 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
         workspace.write(path, _FOR_TESTS.sub("", project.text(path)))
     flags = [] if workspace.network else ["--offline"]
     is_configured = "replace-with" in project.text(".cargo/config.toml") + project.text(".cargo/config")
-    if not is_configured and any(
-        re.fullmatch(r"vendor/[^/]+/\.cargo-checksum\.json", path) for path in project.files
-    ):
+    is_vendored = any(re.fullmatch(r"vendor/[^/]+/\.cargo-checksum\.json", path) for path in project.files)
+    if is_vendored and not is_configured:
         flags += _VENDORED
     if project.tables("Cargo.toml")["workspace"]:
         flags.append("--workspace")
     env = {"CARGO_HOME": f"{CACHE}/cargo", "CARGO_TARGET_DIR": f"{CACHE}/target"}
-    if failure := workspace.persist(
-        "cargo", "build", "--release", "--quiet", f"--bin={recipe.entry}", *flags, env=env
-    ):
-        if not workspace.network and "offline" in workspace.output and (needed := _dependencies(project)):
+    command = ["cargo", "build", "--release", "--quiet", f"--bin={recipe.entry}", *flags]
+    failure = workspace.persist(*command, env=env)
+    if failure:
+        needs_network = not workspace.network and "offline" in workspace.output
+        needed = _dependencies(project) if needs_network else []
+        if needed:
             raise LacksDependencies(needed, "run `cargo vendor` in it", workspace.output)
         raise failure
-    made = [
-        path for path in workspace.files(f"{TOOL_CACHE}/target") if path.endswith(f"/release/{recipe.entry}")
-    ]
+    outputs = workspace.files(f"{TOOL_CACHE}/target")
+    made = [path for path in outputs if path.endswith(f"/release/{recipe.entry}")]
     if not made:
         raise NotRunnable("build", f"cargo made no program {recipe.entry}", workspace.output)
     shutil.copyfile(workspace.folder / made[0], workspace.clear(PROGRAM))
@@ -80,7 +83,8 @@ def _programs(project: Project, manifest: str) -> dict[str, str]:
     tables, folder = project.tables(manifest), manifest.removesuffix("Cargo.toml")
     found = {f"{folder}src/main.rs": tables["package"]["name"].text()}
     for path in project.files:
-        if named := re.fullmatch(rf"{re.escape(folder)}src/bin/([^/]+?)(/main)?\.rs", path):
+        named = re.fullmatch(rf"{re.escape(folder)}src/bin/([^/]+?)(/main)?\.rs", path)
+        if named:
             found[path] = named[1]
     for declared in tables["bin"].items():
         found[posixpath.normpath(folder + declared["path"].text())] = declared["name"].text()
@@ -88,9 +92,10 @@ def _programs(project: Project, manifest: str) -> dict[str, str]:
 
 
 def _dependencies(project: Project) -> list[str]:
-    tables = [
-        project.tables(path)[key]
-        for path in _manifests(project)
-        for key in ("dependencies", "build-dependencies")
-    ]
-    return [name for table in tables for name in table.names() if not table[name]["path"]]
+    """Return the crates that would have to be fetched."""
+    names = []
+    for manifest in _manifests(project):
+        for key in ("dependencies", "build-dependencies"):
+            table = project.tables(manifest)[key]
+            names += [name for name in table.names() if not table[name]["path"]]
+    return names

@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.bots.bot import Recipe
 from arena.bots.files import found_in
@@ -18,18 +19,13 @@ _API = f"{_BUILD}/.cmake/api/v1"
 _COMMAND = re.compile(r"(?m)^[ \t]*(\w+)[ \t]*\(([^()]*+(?:\([^()]*+\)[^()]*+)*+)\)")
 _TESTING = re.compile(r"(?i)gtest|gmock|googletest|catch2|catch_discover|doctest|unit_test_framework")
 _REMOTE = re.compile(r"(?i)FetchContent_Declare\s*\(\s*(\w+)[^()]{0,500}(?:https?://|git@)")
-_BLOCKS = (
-    "if",
-    "elseif",
-    "else",
-    "endif",
-    "foreach",
-    "endforeach",
-    "function",
-    "endfunction",
-    "option",
-    "project",
-)
+_ALWAYS_KEPT = re.compile("if|elseif|else|endif|foreach|endforeach|function|endfunction|option|project")
+
+
+class _Target(NamedTuple):
+    artifact: str
+    """The path of the program that it makes."""
+    sources: list[str]
 
 
 def leftovers(folder: Path) -> list[str]:
@@ -64,13 +60,13 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
         "-DCMAKE_POLICY_VERSION_MINIMUM=3.5",
         f"-DFETCHCONTENT_BASE_DIR={CACHE}/cmake",
     ]
-    remote = (
-        []
-        if workspace.network
-        else _REMOTE.findall(_without_tests("\n".join(map(workspace.project.text, lists))))
-    )
-    # Without this flag, CMake waits over a minute for a download that cannot succeed.
-    flags += ["-DFETCHCONTENT_FULLY_DISCONNECTED=ON"] if remote else []
+    remote = []
+    if not workspace.network:
+        script = "\n".join(map(workspace.project.text, lists))
+        remote = _REMOTE.findall(_without_tests(script))
+    if remote:
+        # Without this flag, CMake waits over a minute for a download that cannot succeed.
+        flags.append("-DFETCHCONTENT_FULLY_DISCONNECTED=ON")
 
     def cmake(*arguments: str) -> None:
         failure = workspace.persist("cmake", *arguments)
@@ -85,7 +81,7 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
     programs = _programs(workspace)
     chosen = _chosen(workspace.project, programs, recipe.start)
     cmake("--build", _BUILD, "--target", chosen, "--", "-s")
-    artifact = programs[chosen][0]
+    artifact = programs[chosen].artifact
     # The file API gives an absolute path for what lies outside the build tree.
     made = [
         path for path in workspace.files() if path == f"{_BUILD}/{artifact}" or artifact.endswith(f"/{path}")
@@ -94,25 +90,30 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
         raise NotRunnable(
             "build", f"cmake made no program {chosen} in the project's folder", workspace.output
         )
-    return Built((f"./{max(made, key=len)}",), f"the target {chosen}", bool(remote))
+    return Built((f"./{max(made, key=len)}",), f"the target {chosen}", wants_network=bool(remote))
 
 
 def _lists(project: Project) -> list[str]:
     return [path for path in project.files if path.endswith("CMakeLists.txt") and not is_dependency(path)]
 
 
-def _chosen(project: Project, programs: dict[str, tuple[str, list[str]]], entry: str) -> str:
+def _chosen(project: Project, programs: dict[str, _Target], entry: str) -> str:
     """Return the target that plays. Raises SeveralPrograms, or NotRunnable if there is none."""
-    starts = {
-        name: next((path for path in sources if has_main(project, path)), "".join(sources[:1]))
-        for name, (_, sources) in programs.items()
-    }
+    starts, from_main = {}, []
+    for name, target in programs.items():
+        with_main = [path for path in target.sources if has_main(project, path)]
+        starts[name] = (with_main or target.sources)[0]
+        if any(map(is_named_as_bot, target.sources)):
+            from_main.append(name)
     like_the_project = re.findall(r"(?i)\bproject\s*\(\s*([\w.-]+)", project.text("CMakeLists.txt"))
-    from_main = [name for name, (_, sources) in programs.items() if any(map(is_named_as_bot, sources))]
-    preferred = ["bot", "main", *like_the_project, *(from_main if len(from_main) == 1 else [])]
-    if chosen := named_program(starts, entry, *preferred):
-        return chosen
-    raise NotRunnable("build", f"it has no add_executable {f'for {entry}' if entry else 'except for tests'}")
+    preferred = ["bot", "main", *like_the_project]
+    if len(from_main) == 1:
+        preferred += from_main
+    chosen = named_program(starts, entry, *preferred)
+    if not chosen:
+        which = f"for {entry}" if entry else "except for tests"
+        raise NotRunnable("build", f"it has no add_executable {which}")
+    return chosen
 
 
 def _without_tests(text: str) -> str:
@@ -120,41 +121,44 @@ def _without_tests(text: str) -> str:
 
     A project's tests often fetch or require a framework, whatever BUILD_TESTING says.
     """
-    commands = [(found[1].lower(), found[2].split()) for found in _COMMAND.finditer(text) if found[2].strip()]
-    targets = {
-        words[0]
-        for name, words in commands
-        if name == "target_link_libraries" and _TESTING.search(" ".join(words[1:]))
-    }
+    test_targets = set()
+    for name, arguments in _COMMAND.findall(text):
+        words = arguments.split()
+        if name.lower() == "target_link_libraries" and _TESTING.search(" ".join(words[1:])):
+            test_targets.add(words[0])
 
-    def kept(found: re.Match[str]) -> str:
-        name, words = found[1].lower(), found[2].split()
-        if name in _BLOCKS:
-            return found[0]
-        if name == "fetchcontent_makeavailable" and (
-            others := [each for each in words if not _TESTING.search(each)]
-        ):
-            return f"{found[1]}({' '.join(others)})" + "\n" * found[0].count("\n")
-        is_folder = name == "add_subdirectory" and words and is_test(words[0].strip('"') + "/")
-        is_for_tests = (
-            is_folder or name == "add_test" or _TESTING.search(found[0]) or targets.intersection(words[:1])
-        )
-        return "\n" * found[0].count("\n") if is_for_tests else found[0]
+    def rewritten(command: re.Match[str]) -> str:
+        whole, name, words = command[0], command[1].lower(), command[2].split()
+        # The line ends stay, so that an error gives the line's number in the author's file.
+        line_ends = "\n" * whole.count("\n")
+        if _ALWAYS_KEPT.fullmatch(name):
+            return whole
+        if name == "fetchcontent_makeavailable":
+            others = [word for word in words if not _TESTING.search(word)]
+            if others:
+                return f"{command[1]}({' '.join(others)}){line_ends}"
+        adds_test_folder = name == "add_subdirectory" and words and is_test(words[0].strip('"') + "/")
+        is_about_test_target = words and words[0] in test_targets
+        if adds_test_folder or is_about_test_target or name == "add_test" or _TESTING.search(whole):
+            return line_ends
+        return whole
 
-    return _COMMAND.sub(kept, text)
+    return _COMMAND.sub(rewritten, text)
 
 
-def _programs(workspace: Workspace) -> dict[str, tuple[str, list[str]]]:
-    """Return the output file and the sources of each executable that is not a test, by target name."""
-    found = {}
+def _programs(workspace: Workspace) -> dict[str, _Target]:
+    """Return the executables that are the author's own and are not tests, by name."""
+    programs = {}
     for path in workspace.files(f"{_API}/reply"):
         try:
             target = Tables(json.loads(workspace.read(path, 16 * 1024 * 1024)))
         except (ValueError, RecursionError):
             continue
-        name, sources = target["name"].text(), [each["path"].text() for each in target["sources"].items()]
-        is_own = not all(is_dependency(source) for source in sources)
+        name = target["name"].text()
+        sources = [source["path"].text() for source in target["sources"].items()]
+        artifacts = [artifact["path"].text() for artifact in target["artifacts"].items()]
+        is_own = not all(map(is_dependency, sources))
         is_for_tests = any(map(is_test, [f"{name}.out", *sources]))
         if target["type"].text() == "EXECUTABLE" and is_own and not is_for_tests:
-            found[name] = "".join(each["path"].text() for each in target["artifacts"].items()[:1]), sources
-    return found
+            programs[name] = _Target(artifacts[0] if artifacts else "", sources)
+    return programs

@@ -17,6 +17,9 @@ from arena.process.toolchains import find_toolchain
 SUFFIXES = (".cs", ".csproj")
 
 _MOST_ITEMS = 300
+_COMPILER_FLAGS = (
+    "-nologo -noconfig -nostdlib -optimize -unsafe -nullable:annotations -warn:0 -langversion:latest"
+)
 _USINGS = ("", ".Collections.Generic", ".IO", ".Linq", ".Net.Http", ".Threading", ".Threading.Tasks")
 
 
@@ -46,66 +49,51 @@ def recipe_for(entry: str, title: str, start: str) -> Recipe:
 
 def build(workspace: Workspace, recipe: Recipe) -> Built:
     workspace.require("csharp")
-    project, toolchain = workspace.project, find_toolchain("csharp")
+    project = workspace.project
     files = _with_references(project, recipe.entry) if recipe.entry.endswith(".csproj") else []
     settings = "\n".join(_settings(project, path) for path in files)
-    declared = re.findall(r'<PackageReference\s[^>]*?Include="([^"]+)"', settings)
-    if declared and workspace.network:
-        # Landlock shows only the first process its folder in /proc. A second .NET process cannot start
-        # without its own folder there.
-        if workspace.sandbox.kind == "landlock":
-            message = "NuGet packages cannot be fetched under Landlock. Use bubblewrap, or put them in lib"
-            raise NotRunnable("build", message, lacks_toolchain=True)
-        flags = [
-            "-p:UseAppHost=false",
-            "--disable-build-servers",
-            "-v:quiet",
-        ]
-        installed = f"<TargetFramework>net{toolchain.release}.0</TargetFramework>"
-        for path in files:
-            workspace.write(path, re.sub(r"<(TargetFrameworks?)>[^<]*</\1>", installed, project.text(path)))
-        # Without this mark, NuGet takes a lock in /tmp, whatever TMPDIR says.
-        workspace.write(f"{TOOL_CACHE}/data/NuGet/Migrations/1", "")
-        workspace.run(
-            "dotnet",
-            "publish",
-            f"./{recipe.entry}",
-            "-c",
-            "Release",
-            "-o",
-            "out.arena",
-            *flags,
-            env={"NUGET_PACKAGES": f"{CACHE}/nuget", "XDG_DATA_HOME": f"{CACHE}/data"},
-        )
-        name = (
-            "".join(re.findall(r"<AssemblyName>([^<$]+)<", project.text(recipe.entry))[:1])
-            or PurePosixPath(recipe.entry).stem
-        )
-        return Built(("dotnet", f"out.arena/{name}.dll"), recipe.entry)
+    packages = re.findall(r'<PackageReference\s[^>]*?Include="([^"]+)"', settings)
+    if packages and workspace.network:
+        return _publish(workspace, recipe.entry, files)
+    return _compile(workspace, recipe, files, settings, packages)
 
+
+def _publish(workspace: Workspace, entry: str, files: list[str]) -> Built:
+    """Build with MSBuild, which fetches the packages. `files` are the project files."""
+    # Landlock shows only the first process its folder in /proc. A second .NET process cannot start
+    # without its own folder there.
+    if workspace.sandbox.kind == "landlock":
+        message = "NuGet packages cannot be fetched under Landlock. Use bubblewrap, or put them in lib"
+        raise NotRunnable("build", message, lacks_toolchain=True)
+    project = workspace.project
+    installed = f"<TargetFramework>net{find_toolchain('csharp').release}.0</TargetFramework>"
+    for path in files:
+        workspace.write(path, re.sub(r"<(TargetFrameworks?)>[^<]*</\1>", installed, project.text(path)))
+    # Without this mark, NuGet takes a lock in /tmp, whatever TMPDIR says.
+    workspace.write(f"{TOOL_CACHE}/data/NuGet/Migrations/1", "")
+    flags = ["-c", "Release", "-o", "out.arena", "-p:UseAppHost=false", "--disable-build-servers", "-v:quiet"]
+    env = {"NUGET_PACKAGES": f"{CACHE}/nuget", "XDG_DATA_HOME": f"{CACHE}/data"}
+    workspace.run("dotnet", "publish", f"./{entry}", *flags, env=env)
+    named = re.search(r"<AssemblyName>([^<$]+)<", project.text(entry))
+    name = named[1] if named else PurePosixPath(entry).stem
+    return Built(("dotnet", f"out.arena/{name}.dll"), entry)
+
+
+def _compile(
+    workspace: Workspace, recipe: Recipe, files: list[str], settings: str, packages: list[str]
+) -> Built:
+    """Build with the compiler alone. `settings` is the text of the project files, `files`."""
+    project, toolchain = workspace.project, find_toolchain("csharp")
+    sdk = Path(toolchain.programs["dotnet"]).parent
+    compiler = max(sdk.glob(f"sdk/{toolchain.release}.*/Roslyn/bincore/csc.dll"))
+    system = max(sdk.glob(f"packs/Microsoft.NETCore.App.Ref/{toolchain.release}.*/ref/*"))
+    libraries = project.ending_in(".dll")
+    vendored = [path for path in libraries if PurePosixPath(path).name in settings or path.startswith("lib/")]
     folder = PurePosixPath(recipe.entry).parent if files else PurePosixPath()
-    home = Path(toolchain.programs["dotnet"]).parent
-    compiler = max(home.glob(f"sdk/{toolchain.release}.*/Roslyn/bincore/csc.dll"))
-    system = max(home.glob(f"packs/Microsoft.NETCore.App.Ref/{toolchain.release}.*/ref/*"))
-    vendored = [
-        path
-        for path in project.ending_in(".dll")
-        if PurePosixPath(path).name in settings or path.startswith("lib/")
-    ]
-    options = [
-        "-nologo",
-        "-noconfig",
-        "-nostdlib",
-        "-optimize",
-        "-unsafe",
-        "-nullable:annotations",
-        "-warn:0",
-        "-langversion:latest",
-    ]
-    arguments = [
-        f"-out:{folder / 'bot.arena.dll'}",
-        *(f"-reference:{path}" for path in (*system.glob("*.dll"), *vendored)),
-    ]
+    program = folder / "bot.arena.dll"
+
+    arguments = [f"-out:{program}"]
+    arguments += [f"-reference:{path}" for path in (*system.glob("*.dll"), *vendored)]
     sources = _sources(project, files)
     if recipe.start in sources:
         sources = [path for path in sources if path == recipe.start or not has_main(project, path)]
@@ -114,24 +102,27 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
         arguments += [f"-main:{name}" for name in declared_main]
     arguments += _resources(project, files)
     arguments += [f"./{path}" for path in sources]
+    arguments.append("usings.arena.cs")
+    arguments += [f"-define:{name}" for name in _constants(settings, toolchain.release)]
+
     is_implicit = not files or bool(re.search(r"(?i)<ImplicitUsings>\s*(enable|true)", settings))
     workspace.write("usings.arena.cs", _global_usings(settings, is_implicit=is_implicit))
-    arguments += ["usings.arena.cs", *(f"-define:{name}" for name in _constants(settings, toolchain.release))]
-    workspace.write("csc.arena", "".join(_quoted(each) + "\n" for each in arguments))
+    workspace.write("csc.arena", "".join(_quoted(argument) + "\n" for argument in arguments))
     framework = {"name": "Microsoft.NETCore.App", "version": f"{toolchain.release}.0.0"}
-    workspace.write(
-        f"{folder}/bot.arena.runtimeconfig.json", json.dumps({"runtimeOptions": {"framework": framework}})
-    )
+    runtime_config = json.dumps({"runtimeOptions": {"framework": framework}})
+    workspace.write(f"{folder}/bot.arena.runtimeconfig.json", runtime_config)
     # The runtime finds a library beside the program.
     for path in vendored:
-        beside = str(PurePosixPath(folder, PurePosixPath(path).name))
+        beside = str(folder / PurePosixPath(path).name)
         if beside not in project:
             workspace.clear(beside).write_bytes(project.files[path].read_bytes())
-    if failure := workspace.attempt("dotnet", str(compiler), *options, "@csc.arena"):
-        if declared and re.search("CS0246|CS0234|CS0103", workspace.output):
-            raise LacksDependencies(declared, "put their .dll files in a folder named lib", workspace.output)
+
+    failure = workspace.attempt("dotnet", str(compiler), *_COMPILER_FLAGS.split(), "@csc.arena")
+    if failure:
+        if packages and re.search("CS0246|CS0234|CS0103", workspace.output):
+            raise LacksDependencies(packages, "put their .dll files in a folder named lib", workspace.output)
         raise NotRunnable("build", "the C# compiler refused it", failure.output)
-    return Built(("dotnet", f"./{folder / 'bot.arena.dll'}"), recipe.entry, bool(declared))
+    return Built(("dotnet", f"./{program}"), recipe.entry, wants_network=bool(packages))
 
 
 def _settings(project: Project, path: str) -> str:
@@ -153,15 +144,16 @@ def _items(settings: str, name: str) -> list[dict[str, str]]:
 
 
 def _global_usings(settings: str, *, is_implicit: bool) -> str:
-    usings = [f"System{name}" for name in _USINGS if is_implicit]
+    usings = [f"System{name}" for name in _USINGS] if is_implicit else []
     for item in _items(settings, "Using"):
-        usings = [each for each in usings if each not in item.get("Remove", "").split(";")]
+        removed = item.get("Remove", "").split(";")
+        usings = [using for using in usings if using not in removed]
         start = "static " if item.get("Static", "").lower() == "true" else ""
-        start += f"{item['Alias']} = " if "Alias" in item else ""
-        usings += [
-            start + html.unescape(name) for name in re.split(r"(?<!&[lg]t);", item.get("Include", "")) if name
-        ]
-    return "".join(f"global using {each};\n" for each in dict.fromkeys(usings))
+        if "Alias" in item:
+            start += f"{item['Alias']} = "
+        included = re.split(r"(?<!&[lg]t);", item.get("Include", ""))
+        usings += [start + html.unescape(name) for name in included if name]
+    return "".join(f"global using {using};\n" for using in dict.fromkeys(usings))
 
 
 def _constants(settings: str, release: int) -> list[str]:
@@ -169,7 +161,7 @@ def _constants(settings: str, release: int) -> list[str]:
     own = "TRACE"
     for value in re.findall(r"<DefineConstants>([^<]{0,2000})<", settings):
         own = value.replace("$(DefineConstants)", own)[:10_000]
-    frameworks = [f"NET{each}_0_OR_GREATER" for each in range(5, release + 1)]
+    frameworks = [f"NET{major}_0_OR_GREATER" for major in range(5, release + 1)]
     return [
         *re.findall(r"(?<![$(\w])[A-Za-z_]\w*", own),
         "RELEASE",
@@ -182,33 +174,37 @@ def _constants(settings: str, release: int) -> list[str]:
 
 def _removed_sources(project: Project, file: str) -> set[str]:
     """Return the sources that the project's `Compile Remove` leaves out, and no later `Include` adds."""
-    folder, removed = PurePosixPath("/", file).parent, set[str]()
+    folder = PurePosixPath("/", file).parent
     sources = project.ending_in(".cs")
+    removed: set[str] = set()
     for item in _items(_settings(project, file), "Compile"):
-        for key, change in (("Remove", removed.update), ("Include", removed.difference_update)):
-            patterns = [
-                each.strip().replace("\\", "/") for each in item.get(key, "").split(";") if each.strip()
-            ]
-            # Without `/**/`, a star stays within one folder in MSBuild, and crosses folders in fnmatch.
-            for pattern in (posixpath.normpath(folder / each) for each in patterns):
-                change(
-                    path
-                    for path in sources
-                    if fnmatchcase(f"/{path}", pattern.replace("**/", "*"))
-                    if "**" in pattern or path.count("/") + 1 == pattern.count("/")
-                )
+        removed |= _matching(sources, item.get("Remove", ""), folder)
+        removed -= _matching(sources, item.get("Include", ""), folder)
     return removed
 
 
+def _matching(paths: list[str], patterns: str, folder: PurePosixPath) -> set[str]:
+    """Return the paths that fit any of MSBuild's patterns, which start from `folder`."""
+    matching = set()
+    for written in patterns.split(";"):
+        if not written.strip():
+            continue
+        pattern = posixpath.normpath(folder / written.strip().replace("\\", "/"))
+        for path in paths:
+            # Without `/**/`, a star stays within one folder in MSBuild, and crosses folders in fnmatch.
+            has_its_depth = "**" in pattern or path.count("/") + 1 == pattern.count("/")
+            if has_its_depth and fnmatchcase(f"/{path}", pattern.replace("**/", "*")):
+                matching.add(path)
+    return matching
+
+
 def _quoted(argument: str) -> str:
-    flag = re.match(r"-\w+:", argument)
-    start = flag[0] if flag else ""
-    return start + ",".join(
-        f'"{part}"'
-        for part in (
-            argument[len(start) :].rsplit(",", 1) if start == "-resource:" else [argument[len(start) :]]
-        )
-    )
+    """Return an argument as a line of the compiler's response file."""
+    found = re.match(r"-\w+:", argument)
+    flag = found[0] if found else ""
+    value = argument.removeprefix(flag)
+    parts = value.rsplit(",", 1) if flag == "-resource:" else [value]
+    return flag + ",".join(f'"{part}"' for part in parts)
 
 
 def _with_references(project: Project, entry: str) -> list[str]:
@@ -227,15 +223,21 @@ def _sources(project: Project, files: list[str]) -> list[str]:
         return project.code(".cs")
     owners = {PurePosixPath(path).parent: path for path in [*project.ending_in(".csproj"), *files]}
     removing = [file for file in files if re.search(r"<Compile\s+Remove", project.text(file))]
+    # The limit on items holds for all the projects together.
     _items("".join(_settings(project, file) for file in removing), "Compile")
-    removed = {path for file in removing for path in _removed_sources(project, file)}
-    return [
-        path
-        for path in project.ending_in(".cs")
-        if path not in removed
-        if next((owners[folder] for folder in PurePosixPath(path).parents if folder in owners), None) in files
-        if not is_test(path) and not (path.endswith("/AssemblyInfo.cs") and len(files) > 1)
-    ]
+    removed: set[str] = set()
+    for file in removing:
+        removed |= _removed_sources(project, file)
+
+    sources = []
+    for path in project.ending_in(".cs"):
+        above = [owners[folder] for folder in PurePosixPath(path).parents if folder in owners]
+        is_own = above and above[0] in files
+        # Projects are compiled together here, and their attributes would clash.
+        would_clash = path.endswith("/AssemblyInfo.cs") and len(files) > 1
+        if is_own and not (path in removed or is_test(path) or would_clash):
+            sources.append(path)
+    return sources
 
 
 def _resources(project: Project, files: list[str]) -> list[str]:
@@ -243,11 +245,12 @@ def _resources(project: Project, files: list[str]) -> list[str]:
     flags = []
     for file in files:
         text, folder = project.text(file), PurePosixPath(file).parent
-        space = "".join(re.findall(r"<RootNamespace>([\w.]+)<", text)[:1]) or PurePosixPath(file).stem
-        for pattern in re.findall(r'<EmbeddedResource\s[^>]*?Include="([^"]+)"', text):
+        named = re.search(r"<RootNamespace>([\w.]+)<", text)
+        namespace = named[1] if named else PurePosixPath(file).stem
+        for written in re.findall(r'<EmbeddedResource\s[^>]*?Include="([^"]+)"', text):
+            pattern = str("/" / folder / written.replace("\\", "/"))
             for path in project.files:
-                if PurePosixPath("/", path).match(str("/" / folder / pattern.replace("\\", "/"))):
-                    flags.append(
-                        f"-resource:{path},{space}.{'.'.join(PurePosixPath(path).relative_to(folder).parts)}"
-                    )
+                if PurePosixPath("/", path).match(pattern):
+                    name = ".".join(PurePosixPath(path).relative_to(folder).parts)
+                    flags.append(f"-resource:{path},{namespace}.{name}")
     return flags

@@ -36,36 +36,34 @@ def recognise(project: Project, entry: str) -> Recipe | None:
 
 
 def build(workspace: Workspace, recipe: Recipe) -> Built:
-    env = {"GOMODCACHE": f"{CACHE}/modules"} | ({} if workspace.network else {"GOPROXY": "off"})
+    env = {"GOMODCACHE": f"{CACHE}/modules"}
     flags = ["-buildvcs=false", "-modcacherw"]
-    if workspace.network and "vendor/modules.txt" not in workspace.project:
+    if not workspace.network:
+        env["GOPROXY"] = "off"
+    elif "vendor/modules.txt" not in workspace.project:
         flags.append("-mod=mod")
     package = "." if recipe.entry == "." else f"./{recipe.entry}"
-    if failure := workspace.attempt("go", "build", *flags, "-o", PROGRAM, package, env=env):
-        if newer := re.search(
-            r"(?i)requires go >?=? ?([\d.]+)|invalid go version '([\d.]+)'", workspace.output
-        ):
-            message = f"it needs Go {one_line(newer[1] or newer[2])}, and an older one is installed"
-            raise NotRunnable("build", message, workspace.output, lacks_toolchain=True)
-        required = re.findall(
-            r"(?m)^(?:require)?[ \t]+([\w.-]+\.\w+/\S+) v", workspace.project.text("go.mod")
-        )
-        if (
-            not workspace.network
-            and required
-            and re.search(r"GOPROXY=off|missing go\.sum entry", workspace.output)
-        ):
-            raise LacksDependencies(
-                [name for name in required if name in workspace.output] or required,
-                "run `go mod vendor` in it",
-                workspace.output,
-            )
-        raise failure
+    failure = workspace.attempt("go", "build", *flags, "-o", PROGRAM, package, env=env)
+    if failure:
+        raise _known_cause(workspace) or failure
     return Built((PROGRAM,), "the main package" if package == "." else f"the package {package}")
 
 
+def _known_cause(workspace: Workspace) -> NotRunnable | None:
+    """Return the error for a build that failed because Go is too old or a module is missing, or else None."""
+    output = workspace.output
+    newer = re.search(r"(?i)requires go >?=? ?([\d.]+)|invalid go version '([\d.]+)'", output)
+    if newer:
+        message = f"it needs Go {one_line(newer[1] or newer[2])}, and an older one is installed"
+        return NotRunnable("build", message, output, lacks_toolchain=True)
+    required = re.findall(r"(?m)^(?:require)?[ \t]+([\w.-]+\.\w+/\S+) v", workspace.project.text("go.mod"))
+    if required and not workspace.network and re.search(r"GOPROXY=off|missing go\.sum entry", output):
+        mentioned = [name for name in required if name in output]
+        return LacksDependencies(mentioned or required, "run `go mod vendor` in it", output)
+    return None
+
+
 def _is_program(text: str) -> bool:
-    is_ignored = re.search(r"(?m)^//(go:build| \+build) (ignore|tools)\b", text)
-    return bool(
-        re.search(r"(?m)^package main\b", text) and re.search(r"\bfunc\s+main\s*\(", text) and not is_ignored
-    )
+    if re.search(r"(?m)^//(go:build| \+build) (ignore|tools)\b", text):
+        return False
+    return bool(re.search(r"(?m)^package main\b", text) and re.search(r"\bfunc\s+main\s*\(", text))

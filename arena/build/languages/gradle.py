@@ -37,7 +37,8 @@ def leftovers(folder: Path) -> list[str]:
 
 
 def recognise(project: Project, entry: str) -> Recipe | None:
-    if not (scripts := _scripts(project)) or "pom.xml" in project:
+    scripts = _scripts(project)
+    if not scripts or "pom.xml" in project:
         return None
     named = re.findall(
         r"""(?:mainClass(?:Name)?|Main-Class['"]\]?)\s*(?:=|:|to|\.set\()\s*['"]([\w.$]+)""", scripts
@@ -77,7 +78,7 @@ def _require_kotlin_scripts(workspace: Workspace) -> None:
 
 
 def _proxy_options() -> str:
-    """These go into GRADLE_OPTS, since the JVM prints JAVA_TOOL_OPTIONS, and they may hold a password."""
+    """Return the user's proxies for GRADLE_OPTS. The JVM would print JAVA_TOOL_OPTIONS, with any password."""
     options = {"http.nonProxyHosts": java.hosts_without_proxy()}
     for protocol, proxy in java.proxies():
         options |= {

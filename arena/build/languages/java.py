@@ -36,19 +36,19 @@ def _outline(text: str) -> _Outline:
     public, mains = [], []
     blocks: list[str] = []  # for each open brace, the type whose body it begins, or ""
     declared, is_public = "", False
-    for found in re.finditer(_TOKENS, _code(text)):
-        if found[0] == "{":
+    for token in re.finditer(_TOKENS, _code(text)):
+        if token[0] == "{":
             blocks.append(declared)
             declared = ""
-        elif found[0] == "}":
+        elif token[0] == "}":
             del blocks[-1:]
-        elif found[1]:
-            declared = found[1]
+        elif token[1]:
+            declared = token[1]
             if is_public and not blocks:
                 public.append(declared)
-        elif found[0] != "public":
+        elif token[0] != "public":
             mains.append(blocks.copy())
-        is_public = found[0] == "public"
+        is_public = token[0] == "public"
     return _Outline(public, min(mains, key=len, default=None))
 
 
@@ -103,19 +103,21 @@ def recognise(project: Project, entry: str, kind: str, title: str, named: Sequen
 def build(workspace: Workspace, recipe: Recipe, declared: Sequence[str], fetch: Callable[[], None]) -> Built:
     """Compile the project with javac. `fetch` runs the project's tool to put `declared` into FETCHED."""
     project = workspace.project
-    modules = dict.fromkeys(found[1] for path in _sources(project) if (found := _SOURCES.match(path)))
-    workspace.write("sources.arena", "".join(f'"./{_escaped(path)}"\n' for path in _sources(project)))
+    sources = _sources(project)
+    workspace.write("sources.arena", "".join(f'"./{_escaped(path)}"\n' for path in sources))
     jars = [*libraries(project), f"{FETCHED}/*"]
     if declared and workspace.network:
         fetch()
-    if failure := workspace.attempt(
-        "javac", "-encoding", "UTF-8", "-d", "classes.arena", "-cp", ":".join(jars), "@sources.arena"
-    ):
-        if declared and not workspace.network and re.search(r"package \S+ does not exist", workspace.output):
+    wants_network = bool(declared) and not workspace.network
+    flags = ["-encoding", "UTF-8", "-d", "classes.arena", "-cp", ":".join(jars)]
+    failure = workspace.attempt("javac", *flags, "@sources.arena")
+    if failure:
+        if wants_network and re.search(r"package \S+ does not exist", workspace.output):
             raise LacksDependencies(declared, "put their jars in a folder named lib", workspace.output)
         raise failure
-    path = ":".join(["classes.arena", *(f"{module}src/main/resources" for module in modules), *jars])
-    return Built(("java", "-cp", path, recipe.entry), recipe.entry, bool(declared) and not workspace.network)
+    resources = dict.fromkeys(f"{module}src/main/resources" for module in sources.values())
+    class_path = ":".join(["classes.arena", *resources, *jars])
+    return Built(("java", "-cp", class_path, recipe.entry), recipe.entry, wants_network)
 
 
 def poms(project: Project) -> list[str]:
@@ -131,14 +133,18 @@ def poms(project: Project) -> list[str]:
     return found
 
 
-def _sources(project: Project) -> list[str]:
-    modules = {path.removesuffix("pom.xml") for path in poms(project)}
-    return [
-        path
-        for path in project.ending_in(".java")
-        if (found := _SOURCES.match(path)) and (found[1].count("/") < 2 or found[1] in modules)
-        if not is_test(found[1]) and not path.endswith("module-info.java")
-    ]
+def _sources(project: Project) -> dict[str, str]:
+    """Return the files to compile, each with the folder of its module."""
+    declared = {path.removesuffix("pom.xml") for path in poms(project)}
+    sources = {}
+    for path in project.ending_in(".java"):
+        found = _SOURCES.match(path)
+        if not found or path.endswith("module-info.java"):
+            continue
+        module = found[1]
+        if (module.count("/") < 2 or module in declared) and not is_test(module):
+            sources[path] = module
+    return sources
 
 
 def _setting(name: str) -> str:
@@ -148,14 +154,19 @@ def _setting(name: str) -> str:
 def proxies() -> Iterator[tuple[str, SplitResult]]:
     """Yield each protocol with the user's proxy for it. The JVM does not read these variables."""
     for protocol in ("http", "https"):
-        if address := _setting(f"{protocol}_proxy"):
+        address = _setting(f"{protocol}_proxy")
+        if address:
             yield protocol, urlsplit(address if "://" in address else f"http://{address}")
 
 
 def hosts_without_proxy() -> str:
     """Return NO_PROXY as the JVM and Maven write it. There, a domain does not include its hosts."""
-    names = [each.strip().lstrip("*.") for each in _setting("no_proxy").split(",")]
-    return "|".join(form for name in names if name for form in (name, f"*.{name}"))
+    hosts = []
+    for written in _setting("no_proxy").split(","):
+        domain = written.strip().lstrip("*.")
+        if domain:
+            hosts += [domain, f"*.{domain}"]
+    return "|".join(hosts)
 
 
 def _escaped(path: str) -> str:

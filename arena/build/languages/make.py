@@ -57,9 +57,9 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
     if not programs:
         what = f"from {recipe.start}" if recipe.start else "except tests"
         raise Unclear(f"its default target makes no program {what}. Say in a bot.toml what plays")
-    for found in (programs, [*filter(is_named_as_bot, programs)]):
-        if len(found) == 1:
-            return Built((f"./{found[0]}",), f"the program {found[0]}")
+    likely = programs if len(programs) == 1 else list(filter(is_named_as_bot, programs))
+    if len(likely) == 1:
+        return Built((f"./{likely[0]}",), f"the program {likely[0]}")
     raise SeveralPrograms(programs, {"build": "make", "run": f"./{min(programs)}"})
 
 
@@ -68,6 +68,6 @@ def _programs(workspace: Workspace) -> list[str]:
 
 
 def _may_come_from(workspace: Workspace, program: str, source: str) -> bool:
-    """A program's symbols name its source files, unless it was stripped of them."""
+    """Return whether the program's symbols name this source, or it was stripped of them."""
     content = workspace.read(program, _LARGEST_PROGRAM)
     return os.fsencode(f"{PurePosixPath(source).name}\0") in content or b"\0.symtab\0" not in content

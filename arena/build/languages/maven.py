@@ -40,38 +40,41 @@ def recognise(project: Project, entry: str) -> Recipe | None:
 
 
 def build(workspace: Workspace, recipe: Recipe) -> Built:
-    poms = re.sub(r"(?s)<(plugins|dependencyManagement)>.*?</\1>", "", _poms(workspace.project))
     project = workspace.project
     # The modules are compiled together, so none of them needs to be fetched.
-    modules = {
-        _artifact(re.sub(r"(?s)<parent>.*?(</parent>|\Z)", "", project.text(path)))
-        for path in java.poms(project)
-    }
-    declared = [
-        name
-        for dependency in _DEPENDENCY.findall(poms)
-        if not re.search(r"<scope>\s*test\s*<", dependency)
-        if (name := _artifact(dependency)) and name not in modules
-    ]
+    modules = set()
+    for path in java.poms(project):
+        without_parent = re.sub(r"(?s)<parent>.*?(</parent>|\Z)", "", project.text(path))
+        modules.add(_artifact(without_parent))
+    declared = []
+    poms = re.sub(r"(?s)<(plugins|dependencyManagement)>.*?</\1>", "", _poms(project))
+    for dependency in _DEPENDENCY.findall(poms):
+        name = _artifact(dependency)
+        if name and name not in modules and not re.search(r"<scope>\s*test\s*<", dependency):
+            declared.append(name)
+    return java.build(workspace, recipe, declared, lambda: _fetch(workspace, modules))
+
+
+def _fetch(workspace: Workspace, modules: set[str]) -> None:
+    """Run Maven to fetch the dependencies, except for the project's own modules."""
+
+    def unless_own(dependency: re.Match[str]) -> str:
+        return "" if _artifact(dependency[0]) in modules else dependency[0]
+
+    if len(modules) > 1:
+        for path in java.poms(workspace.project):
+            workspace.write(path, _DEPENDENCY.sub(unless_own, workspace.project.text(path)))
+    settings, secrets = _proxy_settings()
+    workspace.write("settings.arena.xml", settings)
     flags = ["--batch-mode", "--quiet", f"-Dmaven.repo.local={CACHE}/maven", "--settings=settings.arena.xml"]
     goals = ["dependency:copy-dependencies", f"-DoutputDirectory={FOLDER}/{java.FETCHED}"]
-
-    def fetch() -> None:
-        for path in java.poms(project) if len(modules) > 1 else ():
-            text = _DEPENDENCY.sub(
-                lambda found: "" if _artifact(found[0]) in modules else found[0], project.text(path)
-            )
-            workspace.write(path, text)
-        settings, secrets = _proxy_settings()
-        workspace.write("settings.arena.xml", settings)
-        for scope in ("compile", "runtime"):
-            workspace.run("mvn", *flags, *goals, f"-DincludeScope={scope}", env=java.FOR_TOOLS | secrets)
-
-    return java.build(workspace, recipe, declared, fetch)
+    for scope in ("compile", "runtime"):
+        workspace.run("mvn", *flags, *goals, f"-DincludeScope={scope}", env=java.FOR_TOOLS | secrets)
 
 
 def _artifact(text: str) -> str:
-    return "".join(re.findall(r"<artifactId>\s*([^<\s]+)", text)[:1])
+    named = re.search(r"<artifactId>\s*([^<\s]+)", text)
+    return named[1] if named else ""
 
 
 def _proxy_settings() -> tuple[str, dict[str, str]]:
@@ -86,9 +89,12 @@ def _proxy_settings() -> tuple[str, dict[str, str]]:
             "password": unquote(proxy.password or ""),
             "nonProxyHosts": java.hosts_without_proxy(),
         }
-        names = {key: f"PROXY_{protocol}_{key}".upper() for key, value in values.items() if value}
-        env |= {name: str(values[key]) for key, name in names.items()}
-        fields = "".join(f"<{key}>${{env.{name}}}</{key}>" for key, name in names.items())
+        fields = ""
+        for key, value in values.items():
+            if value:
+                variable = f"PROXY_{protocol}_{key}".upper()
+                env[variable] = value
+                fields += f"<{key}>${{env.{variable}}}</{key}>"
         proxies += f"<proxy>{fields}<port>{proxy.port or 80}</port></proxy>"
     return f"<settings><proxies>{proxies}</proxies></settings>", env
 

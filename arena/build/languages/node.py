@@ -23,6 +23,28 @@ _IMPORT = re.compile(
 )
 _PRELOAD = re.compile(r"\s(-r|--require|--import|--loader|--watch-path)\s+\S+")
 _PACKAGE = re.compile(r"(?:@[\w.-]+/)?[\w][\w.-]*")
+# These overrule the project's own tsconfig.json. None takes a setting back.
+_COMPILER_OPTIONS = {
+    "outDir": None,
+    "outFile": None,
+    "rootDir": None,
+    "declarationDir": None,
+    "verbatimModuleSyntax": None,
+    "allowImportingTsExtensions": None,
+    "noEmit": False,
+    "noEmitOnError": False,
+    "emitDeclarationOnly": False,
+    "declaration": False,
+    "composite": False,
+    "incremental": False,
+    "allowJs": False,
+    "module": "node16",
+    "moduleResolution": "node16",
+    "target": "es2022",
+    "esModuleInterop": True,
+    "skipLibCheck": True,
+    "types": [],
+}
 
 
 def leftovers(folder: Path) -> list[str]:
@@ -45,22 +67,25 @@ def leftovers(folder: Path) -> list[str]:
     kept = names(folder, "dependencies", "optionalDependencies")
     if not kept and not names(folder, "devDependencies"):
         return ["/node_modules/.*"]
-    kept += ["typescript"] if (folder / "tsconfig.json").exists() else []
+    if (folder / "tsconfig.json").exists():
+        kept.append("typescript")
     for name in kept:
         for package in (modules / name, *found_in(folder, f"node_modules/{name}/node_modules/*")):
             needs = names(package, "dependencies", "optionalDependencies", "peerDependencies")
-            kept += [each for each in needs if each not in kept]
-    scopes = sorted({name.partition("/")[0] for name in kept if "/" in name})
-    opened = [line for scope in scopes for line in (f"!/node_modules/{scope}", f"/node_modules/{scope}/*")]
-    return ["/node_modules/*", *opened, *(f"!/node_modules/{name}" for name in kept), "node_modules/.bin/"]
+            kept += [need for need in needs if need not in kept]
+
+    patterns = ["/node_modules/*"]
+    for scope in sorted({name.partition("/")[0] for name in kept if "/" in name}):
+        patterns += [f"!/node_modules/{scope}", f"/node_modules/{scope}/*"]
+    patterns += [f"!/node_modules/{name}" for name in kept]
+    return [*patterns, "node_modules/.bin/"]
 
 
 def recognise(project: Project, entry: str) -> Recipe | None:
     if "package.json" not in project:
         return None
     package = project.tables("package.json")
-    start = re.findall(_STARTERS, package["scripts"]["start"].text())
-    words = [word.strip("\"'") for word in (_PRELOAD.sub("", start[-1]).split() if start else [])]
+    words = _start_arguments(package["scripts"]["start"].text())
     commands = [package["bin"][name].text() for name in package["bin"].names()]
     only_command = commands[0] if len(commands) == 1 else package["bin"].text()
     for index, word in enumerate([*words, only_command, package["main"].text(), "index"]):
@@ -72,6 +97,14 @@ def recognise(project: Project, entry: str) -> Recipe | None:
         if index < len(words) and suffix_of(word) in SUFFIXES and not (named or entry):
             raise not_there(word)
     return None
+
+
+def _start_arguments(script: str) -> list[str]:
+    """Return the words that a start script gives to its last call of Node, or of a tool like it."""
+    calls = re.findall(_STARTERS, script)
+    if not calls:
+        return []
+    return [word.strip("\"'") for word in _PRELOAD.sub("", calls[-1]).split()]
 
 
 def recipe_for(project: Project, entry: str, title: str) -> Recipe:
@@ -87,19 +120,24 @@ def recipe_for(project: Project, entry: str, title: str) -> Recipe:
 def source_of(project: Project, path: str) -> str | None:
     """Return the TypeScript file that a JavaScript file is, or would be, compiled from, or None."""
     stem = re.sub(r"\.m?js$", "", path)
+    if stem == path:
+        return None
     inner = re.sub(r"^(dist|build|out|lib)/", "", stem)
-    stems = (stem, f"src/{inner}", inner)
-    return (
-        project.first_of(*(each + suffix for each in stems for suffix in _COMPILED)) if stem != path else None
-    )
+    for start in (stem, f"src/{inner}", inner):
+        for suffix in _COMPILED:
+            if start + suffix in project:
+                return start + suffix
+    return None
 
 
 def _resolve(project: Project, path: str) -> str | None:
-    for file in (path, *(f"{path}{ending}" for ending in (".js", "/index.js"))):
-        if found := source_of(project, file) or (
-            file if file in project and suffix_of(file) in SUFFIXES else None
-        ):
-            return found
+    """Return the source file that Node would load for this path, or None."""
+    for file in (path, f"{path}.js", f"{path}/index.js"):
+        source = source_of(project, file)
+        if source:
+            return source
+        if file in project and suffix_of(file) in SUFFIXES:
+            return file
     return None
 
 
@@ -107,19 +145,17 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
     project = workspace.project
     package = project.tables("package.json")
     files, imported = _reach(project, recipe.entry)
-    absent = [
-        name for name in package["dependencies"].names() if f"node_modules/{name}/package.json" not in project
-    ]
-    needed = [
-        name
-        for name in (*absent, *package["devDependencies"].names())
-        if name in imported and f"node_modules/{name}/package.json" not in project
-    ]
+
+    def not_installed(key: str) -> set[str]:
+        return {name for name in package[key].names() if f"node_modules/{name}/package.json" not in project}
+
+    absent = not_installed("dependencies")
+    needed = imported & (absent | not_installed("devDependencies"))
     is_typed = suffix_of(recipe.entry) in _COMPILED
     if is_typed:
         _prepare(workspace, files)
     lacks_tsc = is_typed and not workspace.has("tsc") and not _has_own_tsc(workspace)
-    wants_tools = (lacks_tsc and package["devDependencies"]["typescript"]) or set(needed) - set(absent)
+    wants_tools = (lacks_tsc and package["devDependencies"]["typescript"]) or needed - absent
     if workspace.network and (absent or wants_tools):
         if lacks_tsc:
             workspace.clear("node_modules/typescript")
@@ -130,15 +166,16 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
             "--loglevel=error",
             f"--cache={CACHE}/npm",
         ]
-        if (
-            failure := workspace.attempt("npm", "install", *flags, *([] if wants_tools else ["--omit=dev"]))
-        ) and needed:
+        if not wants_tools:
+            flags.append("--omit=dev")
+        failure = workspace.attempt("npm", "install", *flags)
+        if failure and needed:
             raise failure
     elif needed:
-        raise LacksDependencies(needed, "run `npm install` in it and keep node_modules")
+        raise LacksDependencies(list(needed), "run `npm install` in it and keep node_modules")
     if is_typed:
         _compile(workspace)
-    return Built(recipe.run, recipe.entry, bool(absent) and not workspace.network)
+    return Built(recipe.run, recipe.entry, wants_network=bool(absent) and not workspace.network)
 
 
 def _reach(project: Project, entry: str) -> tuple[list[str], set[str]]:
@@ -146,12 +183,12 @@ def _reach(project: Project, entry: str) -> tuple[list[str], set[str]]:
     files, packages = [entry], set()
     for path in files:
         for name in _IMPORT.findall(project.text(path)):
-            if not name.startswith("."):
+            if name.startswith("."):
+                own = _resolve(project, posixpath.normpath(PurePosixPath(path).parent / name))
+                if own and own not in files:
+                    files.append(own)
+            else:
                 packages.update(_PACKAGE.findall(name)[:1])
-            elif (
-                own := _resolve(project, posixpath.normpath(PurePosixPath(path).parent / name))
-            ) and own not in files:
-                files.append(own)
     return files, packages
 
 
@@ -163,50 +200,24 @@ def _prepare(workspace: Workspace, files: list[str]) -> None:
     project = workspace.project
     texts = {path: project.text(path) for path in files if suffix_of(path) in _COMPILED}
     code = "\n".join(texts.values())
-    is_bare = re.search(r"""\bfrom\s*["']\.[^"'\n]*(?<!\.js)(?<!\.ts)(?<!\.mjs)(?<!\.json)["']""", code)
+    has_import_without_suffix = re.search(
+        r"""\bfrom\s*["']\.[^"'\n]*(?<!\.js)(?<!\.ts)(?<!\.mjs)(?<!\.json)["']""", code
+    )
     is_declared = project.tables("package.json")["type"].text() == "module"
-    is_module = not is_bare and bool(is_declared or re.search(r"(?m)\bimport\.meta\b|^(for )?await\b", code))
+    is_module = not has_import_without_suffix and bool(
+        is_declared or re.search(r"(?m)\bimport\.meta\b|^(for )?await\b", code)
+    )
     if is_module != is_declared:
         package = json.loads(project.text("package.json").rstrip("\x1a") or "{}")
         workspace.write(
             "package.json", json.dumps({**dict(package), "type": "module" if is_module else "commonjs"})
         )
     for path, text in texts.items():
-        if (fixed := re.sub(r"""(\bfrom\s*["']\.[^"'\n]*\.m?)ts(["'])""", r"\1js\2", text)) != text:
-            workspace.write(path, fixed)
-    options: dict[str, object] = {
-        **dict.fromkeys(
-            (
-                "outDir",
-                "outFile",
-                "rootDir",
-                "declarationDir",
-                "verbatimModuleSyntax",
-                "allowImportingTsExtensions",
-            ),
-            None,
-        ),
-        **dict.fromkeys(
-            (
-                "noEmit",
-                "noEmitOnError",
-                "emitDeclarationOnly",
-                "declaration",
-                "composite",
-                "incremental",
-                "allowJs",
-            ),
-            False,
-        ),
-        "module": "node16",
-        "moduleResolution": "node16",
-        "target": "es2022",
-        "esModuleInterop": True,
-        "skipLibCheck": True,
-        "types": [],
-    }
+        with_js_imports = re.sub(r"""(\bfrom\s*["']\.[^"'\n]*\.m?)ts(["'])""", r"\1js\2", text)
+        if with_js_imports != text:
+            workspace.write(path, with_js_imports)
     inherited = {"extends": "./tsconfig.json"} if "tsconfig.json" in project else {}
-    settings = {**inherited, "compilerOptions": options, "files": list(texts), "include": []}
+    settings = {**inherited, "compilerOptions": _COMPILER_OPTIONS, "files": list(texts), "include": []}
     workspace.write("tsconfig.arena.json", json.dumps(settings))
     for path in texts:
         workspace.clear(str(PurePosixPath(path).with_suffix(_COMPILED[suffix_of(path)])))

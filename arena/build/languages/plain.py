@@ -29,9 +29,9 @@ def program_of(project: Project) -> str:
     # JavaScript that was compiled from TypeScript is not a second candidate.
     code = [path for path in project.code(*SUFFIXES) if not node.source_of(project, path)]
     if not project.code(*_COMPILED):
-        others = [
-            path for path in project.files if not code or is_named_as_bot(path) or suffix_of(path) == ".jar"
-        ]
+        others = list(project.files)
+        if code:
+            others = [path for path in others if is_named_as_bot(path) or suffix_of(path) == ".jar"]
         code += prebuilt.programs_among(project, others, with_libraries=not code)
     if code:
         return plain_program(project, code)
@@ -63,7 +63,8 @@ def recipe_for(project: Project, entry: str) -> Recipe:
         return python.importable(project, entry, recipe)
     if name == "javascript" and "package.json" in project and not recipe.rename:
         return node.recipe_for(project, entry, "a Node package")
-    if name == "java" and (jars := java.libraries(project)):
+    jars = java.libraries(project) if name == "java" else []
+    if jars:
         javac, *arguments = recipe.build
         run = ("java", "-cp", ":".join(["classes", *jars]), recipe.run[-1])
         return replace(recipe, build=(javac, "-cp", ":".join(jars), *arguments), run=run)
@@ -83,8 +84,9 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
 
 def recipe_of_sources(project: Project, main: str, sources: list[str]) -> Recipe:
     """Return the recipe for `main`, with those of `sources` that are compiled with it."""
-    name, text, here = language_of_file(main) or "", project.text(main), PurePosixPath(main)
+    name = language_of_file(main) or ""
     language = LANGUAGES[name]
+    text, here = project.text(main), PurePosixPath(main)
     proper = str(here.with_name(_proper_name(here, text)))
     rename = (main, proper) if proper != main and proper not in sources else None
     file = proper if rename else main
@@ -142,6 +144,8 @@ def _without_source(paths: list[str]) -> str:
     if not paths:
         return "it holds no file. Put the bot's source code in it."
     found = some_of(list(map(quoted, paths)), 3)
-    hints = (way for endings, way in _INSTEAD.items() if any(suffix_of(path) in endings for path in paths))
-    other = "Put a program of another kind in a folder with a bot.toml."
-    return f"it has no source file, only {found}. {next(hints, other)}"
+    problem = f"it has no source file, only {found}."
+    for endings, advice in _INSTEAD.items():
+        if any(suffix_of(path) in endings for path in paths):
+            return f"{problem} {advice}"
+    return f"{problem} Put a program of another kind in a folder with a bot.toml."

@@ -50,37 +50,30 @@ def importable(project: Project, entry: str, recipe: Recipe) -> Recipe:
     """Return the recipe, changed so that the bot can import its own packages and its dependencies."""
     root = _root(project, entry)
     folders = {path.partition("/")[0] for path in project.ending_in(".py") if "/" in path}
-    path = [root, ".", *(name for name in ("src", *_VENDORED) if name in folders)] if folders else []
-    run = recipe.run
-    is_relative = re.search(r"(?m)^\s*from\s+\.", project.text(entry))
-    if (
-        "/" in entry
-        and run[1] != "-c"
-        and (is_relative or (_is_in_package(project, entry) and entry.endswith("__main__.py")))
-    ):
-        root = root if _is_in_package(project, entry) else str(PurePosixPath(entry).parent.parent)
+    python_path = []
+    if folders:
+        python_path = [root, ".", *(name for name in ("src", *_VENDORED) if name in folders)]
+    is_script = recipe.run[1] != "-c"
+    if is_script and _must_run_as_module(project, entry):
+        if not _is_in_package(project, entry):
+            root = str(PurePosixPath(entry).parent.parent)
         module = PurePosixPath(entry).relative_to(root).with_suffix("")
-        run, path, recipe = (
-            ("python3", "-m", ".".join(module.parts)),
-            [root, *path],
-            replace(recipe, rename=None),
-        )
-    has_file = project.first_of("pyproject.toml", "requirements.txt")
-    recipe = replace(
-        recipe,
-        run=run,
-        start=entry,
-        python_path=tuple(dict.fromkeys(path)),
-        title="a Python project" if has_file else recipe.title,
-    )
+        recipe = replace(recipe, run=("python3", "-m", ".".join(module.parts)), rename=None)
+        python_path.insert(0, root)
+    recipe = replace(recipe, start=entry, python_path=tuple(dict.fromkeys(python_path)))
+    if project.first_of("pyproject.toml", "requirements.txt"):
+        recipe = replace(recipe, title="a Python project")
     if _declared(project) or project.ending_in(".whl"):
-        return replace(
-            recipe,
-            kind="python",
-            languages=("python",),
-            python_path=(*recipe.python_path, _FETCHED),
-        )
+        with_packages = (*recipe.python_path, _FETCHED)
+        recipe = replace(recipe, kind="python", languages=("python",), python_path=with_packages)
     return recipe
+
+
+def _must_run_as_module(project: Project, entry: str) -> bool:
+    if "/" not in entry:
+        return False
+    has_relative_import = bool(re.search(r"(?m)^\s*from\s+\.", project.text(entry)))
+    return has_relative_import or (_is_in_package(project, entry) and entry.endswith("__main__.py"))
 
 
 def _is_in_package(project: Project, path: str) -> bool:
@@ -90,17 +83,8 @@ def _is_in_package(project: Project, path: str) -> bool:
 def build(workspace: Workspace, recipe: Recipe) -> Built:
     project, declared = workspace.project, _declared(workspace.project)
     needed = sorted(_imported(project, recipe.start, recipe.python_path))
-    install = [
-        "python3",
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--disable-pip-version-check",
-        "--no-input",
-        f"--target={_FETCHED}",
-        f"--cache-dir={CACHE}/pip",
-    ]
+    install = ["python3", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-input"]
+    install += [f"--target={_FETCHED}", f"--cache-dir={CACHE}/pip"]
     wheels = [f"./{path}" for path in project.ending_in(".whl")]
     workspace.write("requirements.arena", "\n".join(declared) + "\n")
 
@@ -115,7 +99,8 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
     elif wheels and lacking():
         failure = workspace.attempt(*install, "--no-index", "--no-deps", *wheels)
     # A package that the project declares but never imports may be missing.
-    if missing := lacking():
+    missing = lacking()
+    if missing:
         if failure and "No module named pip" in failure.output:
             raise NotRunnable(
                 "build", "pip is not installed. Its Debian package is python3-pip", lacks_toolchain=True
@@ -123,7 +108,8 @@ def build(workspace: Workspace, recipe: Recipe) -> Built:
         if failure or not workspace.network:
             raise failure or LacksDependencies(missing, "put them, or their wheels, in a folder named vendor")
     workspace.output = ""
-    return Built(recipe.run, recipe.entry, bool(declared) and (failure is not None or not workspace.network))
+    has_fetched = workspace.network and failure is None
+    return Built(recipe.run, recipe.entry, wants_network=bool(declared) and not has_fetched)
 
 
 def _declared(project: Project) -> list[str]:
@@ -132,7 +118,7 @@ def _declared(project: Project) -> list[str]:
     # A broken file is refused when a bot is taken, but a stored version may have one.
     with suppress(Unclear):
         tables = project.tables("pyproject.toml")
-        lines += [each.text() for each in tables["project"]["dependencies"].items()]
+        lines += [dependency.text() for dependency in tables["project"]["dependencies"].items()]
         lines += [name for name in tables["tool"]["poetry"]["dependencies"].names() if name != "python"]
     return [line for line in lines if line and not re.match(r"#|(-e +)?\.$", line)]
 
@@ -152,22 +138,20 @@ def _file_of(project: Project, module: str, roots: tuple[str, ...] = (".", "src"
 def _imported(project: Project, entry: str, roots: tuple[str, ...]) -> set[str]:
     """Return the third-party packages that the program needs to start."""
     roots = (str(PurePosixPath(entry).parent), *roots)
-    found, waiting = set(), [entry]
-    for path in waiting:
+    packages, files = set(), [entry]
+    for path in files:
         for level, module in _imports(project.text(path)):
             places = (str(PurePosixPath(path).parents[:level][-1]),) if level else roots
-            if own := _file_of(project, module, places):
-                waiting += [] if own in waiting else [own]
-            elif not level and (top := module.partition(".")[0]) not in sys.stdlib_module_names:
-                found.add(top)
-    return {
-        name
-        for name in found
-        if not any(
-            PurePosixPath(path).parts[:-1].count(name) or PurePosixPath(path).stem == name
-            for path in project.ending_in(".py")
-        )
-    }
+            own = _file_of(project, module, places)
+            if own and own not in files:
+                files.append(own)
+            if not own and not level:
+                packages.add(module.partition(".")[0])
+    # A bot may add any of its own folders to sys.path.
+    own_names = set()
+    for file in map(PurePosixPath, project.ending_in(".py")):
+        own_names.update([*file.parts[:-1], file.stem])
+    return packages - own_names - sys.stdlib_module_names
 
 
 def _imports(text: str) -> Iterator[tuple[int, str]]:
@@ -184,5 +168,9 @@ def _imports(text: str) -> Iterator[tuple[int, str]]:
         if isinstance(statement, ast.Import):
             yield from ((0, alias.name) for alias in statement.names)
         elif isinstance(statement, ast.ImportFrom):
-            inner = [".".join(filter(None, [statement.module, alias.name])) for alias in statement.names]
-            yield from ((statement.level, name) for name in filter(None, [statement.module, *inner]))
+            if statement.module:
+                yield statement.level, statement.module
+            # What it takes from a package may be a module too.
+            prefix = f"{statement.module}." if statement.module else ""
+            for alias in statement.names:
+                yield statement.level, prefix + alias.name
