@@ -43,7 +43,10 @@ def back_up(home: Home, folder: Path) -> Backup:
                 versions |= referees
             if earlier:
                 _require_nothing_lost(folder, partial)
-            lost = {name for each, name in versions.items() if not _copy_version(home.sources, copies, each)}
+            lost = set()
+            for source_hash, name in versions.items():
+                if not _copy_version(home.sources, copies, source_hash):
+                    lost.add(name)
             for extras in home.path.glob(f"{GAMES}/*"):
                 if extras.name[:64] in referees:
                     shutil.copytree(extras, folder / GAMES / extras.name, dirs_exist_ok=True)

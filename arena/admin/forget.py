@@ -23,9 +23,9 @@ def forget_person(home: Home, author: str, confirm: Confirm) -> None:
     with ExitStack() as locks:
         locks.enter_context(tidying.at_rest(home))
         played_in = {tournament.id for tournament, _ in traces.entrants}
-        for each in tournaments.every(home):
-            if each.purpose != "exhibition" and each.id in played_in:
-                locks.enter_context(home.running(each.name))
+        for tournament in tournaments.every(home):
+            if tournament.purpose != "exhibition" and tournament.id in played_in:
+                locks.enter_context(home.running(tournament.name))
         remove_after_asking(home, lambda: _drop_traces(home, *_traces_of(home, author)), confirm)
     tidying.tidy(home)
 
@@ -42,6 +42,7 @@ def _traces_of(home: Home, author: str) -> tuple[Traces, InClass]:
 
 
 def _drop_traces(home: Home, traces: Traces, in_class: InClass) -> list[str]:
+    """Remove the person, and return sentences that say what went and what stays."""
     tidying.note_removal(home, "traces")
     erase_from_class(home, in_class)
     changed, emptied, matches = [], [], 0
@@ -59,7 +60,37 @@ def _drop_traces(home: Home, traces: Traces, in_class: InClass) -> list[str]:
             emptied.append(tournament)
     shared = forgetting.drop_person(home, traces)
     _rename_teams_work(home, in_class)
+    forgetting.blank_earlier_titles(home, traces)
+    reworded = forgetting.blank_voids(home, traces)
 
+    said = _about_person(traces, in_class)
+    if changed:
+        where = listed(tournament.name for tournament in changed)
+        said.append(
+            f"In {where}, {counted(matches, 'match')} stay under a nameless entrant, so no figure moves."
+        )
+    if emptied:
+        said.append(f"It deletes {listed(tournament.name for tournament in emptied)}.")
+    touched = [*changed, *emptied]
+    for tournament, reason in reworded:
+        said.append(f"In {tournament.name}, it leaves {quoted(reason, len(reason))}.")
+        touched.append(tournament)
+    named = forgetting.named_after(home, traces)
+    if named:
+        said.append(
+            f"One of their names appears in the name or title of {listed(named)}, and stays there. "
+            "`arena delete` removes a tournament."
+        )
+    closed = dict.fromkeys(tournament.name for tournament in touched if tournament.closed_at)
+    if closed:
+        said.append(f"Closed already: {listed(closed)}. What was published of that cannot be recalled.")
+    if shared:
+        said.append(f"The files of {counted(len(shared), 'version')} stay, because another bot has the same.")
+    return said
+
+
+def _about_person(traces: Traces, in_class: InClass) -> list[str]:
+    """Return sentences about what becomes of the person's bots, tokens and place in a class."""
     bots = f" ({listed(traces.bot_names)})" if traces.bot_names else ""
     said = [
         f"This removes {one_line(traces.author)} for good: {counted(len(traces.bot_names), 'bot')}{bots}, "
@@ -74,34 +105,11 @@ def _drop_traces(home: Home, traces: Traces, in_class: InClass) -> list[str]:
             "to know them by. Take them out of those first."
         )
     if in_class.shared:
-        said.append(
-            f"{listed(sorted(in_class.shared.values()))} stays, with its name and code, for the rest of "
-            "their team."
-        )
+        names = listed(sorted(in_class.shared.values()))
+        said.append(f"{names} stays, with its name and code, for the rest of their team.")
     if in_class.doubtful:
-        said.append(
-            f"It leaves {listed(sorted(in_class.doubtful.values()))}, which may be theirs or a namesake's."
-        )
-    if changed:
-        where = listed(each.name for each in changed)
-        said.append(
-            f"In {where}, {counted(matches, 'match')} stay under a nameless entrant, so no figure moves."
-        )
-    if emptied:
-        said.append(f"It deletes {listed(each.name for each in emptied)}.")
-    forgetting.blank_earlier_titles(home, traces)
-    reworded = forgetting.blank_voids(home, traces)
-    said += [f"In {each.name}, it leaves {quoted(text, len(text))}." for each, text in reworded]
-    if named := forgetting.named_after(home, traces):
-        said.append(
-            f"One of their names appears in the name or title of {listed(named)}, and stays there. "
-            "`arena delete` removes a tournament."
-        )
-    touched = [*changed, *emptied, *(each for each, _ in reworded)]
-    if closed := dict.fromkeys(each.name for each in touched if each.closed_at):
-        said.append(f"Closed already: {listed(closed)}. What was published of that cannot be recalled.")
-    if shared:
-        said.append(f"The files of {counted(len(shared), 'version')} stay, because another bot has the same.")
+        names = listed(sorted(in_class.doubtful.values()))
+        said.append(f"It leaves {names}, which may be theirs or a namesake's.")
     return said
 
 
@@ -116,9 +124,12 @@ def _rename_teams_work(home: Home, in_class: InClass) -> None:
 
 def _keep_ties(home: Home, tournament: Tournament, entrants: list[Entrant]) -> None:
     """Store the results of these entrants' ties, so that the standings survive the loss of their seeds."""
+    if not tournament.standings:
+        return
     ids = {entrant.id for entrant in entrants}
-    own = {seed for seed, each in enumerate(tournament.seeds, 1) if each in ids}
-    for seeds, result in tournament.standings.ties.items() if tournament.standings else ():
-        decided = [each for each in (*result.earlier, result) if each.decided_by]
-        if decided and own.intersection(seeds):
-            seedings.keep_tie(home, tournament, seeds, replace(decided[-1], earlier=tuple(decided[:-1])))
+    own_seeds = {seed for seed, entrant_id in enumerate(tournament.seeds, 1) if entrant_id in ids}
+    for seeds, result in tournament.standings.ties.items():
+        decided = [meeting for meeting in (*result.earlier, result) if meeting.decided_by]
+        if decided and own_seeds.intersection(seeds):
+            *earlier, last = decided
+            seedings.keep_tie(home, tournament, seeds, replace(last, earlier=tuple(earlier)))

@@ -21,7 +21,7 @@ from typing import IO, NamedTuple
 from arena.base.errors import BadInput, is_machines_fault
 from arena.base.text import decoded, one_line, quoted
 from arena.bots.files import DEPTH_LIMIT, SizeLimits, is_clutter, is_environment
-from arena.bots.zip_names import names_in
+from arena.bots.project import DOCUMENTS, Unclear
 from arena.process import folders
 from arena.process.trusted import run_trusted
 
@@ -45,7 +45,7 @@ def unpack(archive: Path, target: Path, limits: SizeLimits) -> None:
         _unpack(readable, target, limits, lambda parts: _reading())
 
 
-def unpack_many(archive: Path, target: Path, whole: SizeLimits, each: SizeLimits) -> dict[Path, str]:
+def unpack_many(archive: Path, target: Path, whole: SizeLimits, per_file: SizeLimits) -> dict[Path, str]:
     """Unpack an archive of many people's files. One bad file does not stop the others from being unpacked.
 
     Return the reason, by path, for each file that was not unpacked because it is too large, is damaged or is
@@ -70,9 +70,9 @@ def unpack_many(archive: Path, target: Path, whole: SizeLimits, each: SizeLimits
     # A first pass refuses an archive that is too large before any of it is written.
     with _as_zip_or_tar(archive, whole) as readable:
         with readable.open("rb") as file, _reading():
-            for _ in _counted(_members(file, whole), whole):
+            for _ in _within_limits(_members(file, whole), whole):
                 pass
-        _unpack(readable, target, whole, sparing, each, keeps_git=True)
+        _unpack(readable, target, whole, sparing, per_file, keeps_git=True)
     return problems
 
 
@@ -110,10 +110,11 @@ def _unpack(
     *,
     keeps_git: bool = False,
 ) -> None:
+    """Write the members. Each is written inside `guard`, which gets its path's parts and its errors."""
     limits.check(archive.stat().st_size, 0)
     links = []
     with archive.open("rb") as file, _reading():
-        for member, parts in _counted(_members(file, limits), limits, keeps_git):
+        for member, parts in _within_limits(_members(file, limits), limits, keeps_git):
             if member.link is not None:
                 links.append((member, parts))
             elif member.open:
@@ -135,7 +136,7 @@ def _unpack(
                     raise _link_out(parts)
 
 
-def _counted(
+def _within_limits(
     members: Iterator[_Member], limits: SizeLimits, keeps_git: bool = False
 ) -> Iterator[tuple[_Member, list[str]]]:
     """Yield each member that is not clutter, with the parts of its path. Raises BadInput over the limits."""
@@ -145,10 +146,16 @@ def _counted(
         parts = _safe_parts(member.name)
         is_folder = member.open is None and member.link is None
         size += member.size
-        files, listed_folders = files + (not is_folder), listed_folders + is_folder
+        if is_folder:
+            listed_folders += 1
+        else:
+            files += 1
         parents.update(tuple(parts[:depth]) for depth in range(1, len(parts)))
         limits.check(size, max(files, listed_folders, len(parents)))
-        if parts and not any(is_clutter(part) for part in parts if not (keeps_git and part == ".git")):
+        clutter = set(filter(is_clutter, parts))
+        if keeps_git:
+            clutter.discard(".git")
+        if parts and not clutter:
             yield member, parts
 
 
@@ -185,7 +192,7 @@ def _members(file: IO[bytes], limits: SizeLimits) -> Iterator[_Member]:
 
 def _zip_members(stream: "_ZipStream") -> Iterator[_Member]:
     with zipfile.ZipFile(stream) as archive:
-        for entry, name in zip(archive.infolist(), names_in(archive), strict=True):
+        for entry, name in zip(archive.infolist(), _zip_names(archive), strict=True):
             if entry.flag_bits & 1:
                 raise BadInput("the archive has a password. Pack it again without one.")
             # For the other methods, zipfile puts no bound on what one read unpacks.
@@ -300,3 +307,38 @@ def _link(target: Path, parts: list[str], link: str) -> None:
 
 def _link_out(parts: list[str]) -> BadInput:
     return BadInput(f"{quoted('/'.join(parts))} is a link out of the archive. Pack the file itself.")
+
+
+def _zip_names(archive: zipfile.ZipFile) -> list[str]:
+    """Return the name of each member of a zip. Raises Unclear if one that matters cannot be read for certain.
+
+    Windows writes names in the machine's code page, and does not say which that is.
+    """
+    entries = archive.infolist()
+    paths = [entry.filename.replace("\\", "/").split("/") for entry in entries]
+    # No bot refers to the folder that wraps it, or to a report.
+    is_wrapped = len({path[0] for path in paths if not is_clutter(path[0])}) == 1
+    names = []
+    for entry, path in zip(entries, paths, strict=True):
+        name = _certain_name(entry)
+        inner = "/".join(path[1:] if is_wrapped and len(path) > 1 else path)
+        is_needed = not (entry.is_dir() or any(map(is_clutter, path)) or inner.lower().endswith(DOCUMENTS))
+        if name is None and is_needed and not inner.isascii():
+            shown = "".join(letter if letter.isascii() else "?" for letter in inner)
+            raise Unclear(
+                f"the zip does not say how the name {quoted(shown)} is encoded, so it could be misread. "
+                "Rename the file with plain letters, or unpack the zip where it was made and give the folder."
+            )
+        names.append(name or entry.filename)
+    return names
+
+
+def _certain_name(entry: zipfile.ZipInfo) -> str | None:
+    # zipfile has changed the name if the archive also holds it in Unicode.
+    if entry.flag_bits & 0x800 or entry.filename != entry.orig_filename:
+        return entry.filename
+    try:
+        # macOS writes UTF-8 names without saying so.
+        return entry.filename.encode("cp437").decode()
+    except UnicodeError:
+        return None

@@ -4,7 +4,6 @@ import os
 import re
 import stat
 import subprocess
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -26,6 +25,7 @@ _PROJECT_FILES = (
     r"(Cargo|pyproject)\.toml|CMakeLists\.txt|package\.json|pom\.xml|go\.mod|Makefile"
     r"|.*\.(gradle(\.kts)?|csproj|slnx?)"
 )
+_SUBMODULES_INHERIT = "PATH HTTPS_PROXY https_proxy NO_PROXY no_proxy SSL_CERT_FILE GIT_SSL_CAINFO"
 _CLONE_SECONDS = 300
 _LONGEST_PATH = 600
 _GIT_OVERHEAD = 1024 * 1024
@@ -46,8 +46,10 @@ def is_git_url(source: str) -> bool:
 def fetch_path(path: Path, limits: SizeLimits, shown_as: str = "") -> Iterator[Fetched]:
     if is_manifest(path.name) and path.is_file():
         path, shown_as = path.parent, ""
-    name, shown_as = name_from(path), one_line(shown_as or str(path)).rstrip("/") or "/"
-    if path.is_dir() and (archive := _only_archive(path)):
+    name = name_from(path)
+    shown_as = one_line(shown_as or str(path)).rstrip("/") or "/"
+    archive = _only_archive(path) if path.is_dir() else None
+    if archive:
         path, shown_as = archive, f"{shown_as}/{one_line(archive.name)}"
     if path.is_dir():
         yield Fetched(_unwrapped(path), name, shown_as)
@@ -66,10 +68,13 @@ def fetch_path(path: Path, limits: SizeLimits, shown_as: str = "") -> Iterator[F
 def fetch_repository(url: str, limits: SizeLimits) -> Iterator[Fetched]:
     """Clone the default branch, or the branch or tag after a `#`."""
     address, _, branch = url.removeprefix("git+").partition("#")
-    name = tidy_name(re.split("[/:]", address.rstrip("/").removesuffix(".git").rstrip("/"))[-1])
+    repository = address.rstrip("/").removesuffix(".git").rstrip("/")
+    name = tidy_name(re.split("[/:]", repository)[-1])
     shown_as = one_line(re.sub(r"//[^/]*@", "//", url))
     with folders.temporary_folder() as folder:
-        command = ["git", "clone", "--quiet", "--depth=1", *([f"--branch={branch}"] if branch else [])]
+        command = ["git", "clone", "--quiet", "--depth=1"]
+        if branch:
+            command.append(f"--branch={branch}")
         try:
             with located(shown_as):
                 done = run_trusted(
@@ -104,22 +109,11 @@ def _fetch_submodules(folder: str, address: str, limits: SizeLimits) -> None:
     could put a teacher's private solution into a student's bot.
     """
     # Relative addresses start from this one, and must not inherit a token from it.
-    origin = re.sub(
-        r"^(?:ssh://)?[\w.-]+@([\w.-]+)[:/]",
-        r"https://\1/",
-        re.sub(r"//[^/]*@(?<!ssh://git@)", "//", address),
-    )
-    settings = {"remote.origin.url": origin, "url.https://github.com/.insteadOf": "git@github.com:"}
-    inherited = (
-        "PATH",
-        "HTTPS_PROXY",
-        "https_proxy",
-        "NO_PROXY",
-        "no_proxy",
-        "SSL_CERT_FILE",
-        "GIT_SSL_CAINFO",
-    )
-    env = {name: os.environ[name] for name in inherited if name in os.environ}
+    without_token = re.sub(r"//[^/]*@(?<!ssh://git@)", "//", address)
+    origin = re.sub(r"^(?:ssh://)?[\w.-]+@([\w.-]+)[:/]", r"https://\1/", without_token)
+    git = ["git", "-c", f"remote.origin.url={origin}"]
+    git += ["-c", "url.https://github.com/.insteadOf=git@github.com:"]
+    env = {name: os.environ[name] for name in _SUBMODULES_INHERIT.split() if name in os.environ}
     env |= {
         "HOME": os.devnull,
         "GIT_CONFIG_GLOBAL": os.devnull,
@@ -127,7 +121,6 @@ def _fetch_submodules(folder: str, address: str, limits: SizeLimits) -> None:
         "GIT_TERMINAL_PROMPT": "0",
     }
     env["GIT_ALLOW_PROTOCOL"] = ":".join(["https", *re.findall("^(http|git)://", address)])
-    git = ["git", *(word for key, value in settings.items() for word in ("-c", f"{key}={value}"))]
     with suppress(subprocess.TimeoutExpired):
         run_trusted(
             [*git, "submodule", "--quiet", "update", "--init", "--recursive", "--depth=1"],
@@ -140,17 +133,20 @@ def _fetch_submodules(folder: str, address: str, limits: SizeLimits) -> None:
 
 def _check_clone(folder: str, limits: SizeLimits) -> None:
     """Raise BadInput once what git has received, or what it has checked out, is over the limits."""
-    sizes, counts = Counter[bool](), Counter[tuple[bool, bool]]()
+    received = checked_out = files = folder_count = 0
     for path, status in folders.walk(folder):
         if path.count("/", len(folder)) > 2 * DEPTH_LIMIT or len(path) > _LONGEST_PATH:
             raise BadInput("it holds a path that is too long or too deep. Shorten it.")
-        is_gits, is_folder = path.startswith(f"{folder}/.git/"), stat.S_ISDIR(status.st_mode)
-        sizes[is_gits] += 0 if is_folder else status.st_size
-        counts[is_gits, is_folder] += 1
-        # git's own few files are not the bot's.
-        limits.check(
-            sizes[is_gits] - is_gits * _GIT_OVERHEAD, 0 if is_gits else counts[is_gits, is_folder] - 1
-        )
+        is_folder = stat.S_ISDIR(status.st_mode)
+        if path.startswith(f"{folder}/.git/"):
+            received += 0 if is_folder else status.st_size
+        elif is_folder:
+            folder_count += 1
+        else:
+            checked_out += status.st_size
+            files += 1
+        # git's own few files are not the bot's, and neither is the folder of the clone.
+        limits.check(max(checked_out, received - _GIT_OVERHEAD), max(files, folder_count) - 1)
 
 
 def name_from(path: Path) -> str:
@@ -168,10 +164,12 @@ def _only_archive(folder: Path) -> Path | None:
 
     Course sites put each student's upload in a folder of its own, perhaps with a report.
     """
-    match list(filter(_could_be_bot, _entries(_unwrapped(folder)))):
-        case [only] if only.name.lower().endswith(archives.SUFFIXES) and not only.is_symlink():
-            return only if only.is_file() else None
-    return None
+    candidates = list(filter(_could_be_bot, _entries(_unwrapped(folder))))
+    if len(candidates) != 1:
+        return None
+    (only,) = candidates
+    is_archive = only.name.lower().endswith(archives.SUFFIXES)
+    return only if is_archive and only.is_file() and not only.is_symlink() else None
 
 
 def _unwrapped(folder: Path) -> Path:
@@ -192,10 +190,10 @@ def _unwrapped(folder: Path) -> Path:
 
 def project_within(folder: Path) -> Path:
     """Return the only subfolder if it has a project file and only documents beside it, or else `folder`."""
-    entries = _entries(folder)
-    inner = [entry for entry in entries if entry.is_dir() and not entry.is_symlink() and entry.name[0] != "."]
-    beside = [entry for entry in entries if not entry.is_dir() and entry.name[0] != "."]
-    are_documents = all(each.suffix.lower() in _DOCUMENTS and not _is_project_file(each) for each in beside)
+    entries = [entry for entry in _entries(folder) if not entry.name.startswith(".")]
+    inner = [entry for entry in entries if entry.is_dir() and not entry.is_symlink()]
+    beside = [entry for entry in entries if not entry.is_dir()]
+    are_documents = all(file.suffix.lower() in _DOCUMENTS and not _is_project_file(file) for file in beside)
     if len(inner) == 1 and are_documents and any(map(_is_project_file, _entries(inner[0]))):
         return inner[0]
     return folder

@@ -38,9 +38,9 @@ def is_clutter(name: str) -> bool:
 
 def is_vacant(folder: Path) -> bool:
     """Return whether a folder can be made or filled here without overwriting anything."""
-    return not folder.exists() or (
-        folder.is_dir() and all(is_clutter(each.name) for each in folder.iterdir())
-    )
+    if not folder.exists():
+        return True
+    return folder.is_dir() and all(is_clutter(path.name) for path in folder.iterdir())
 
 
 def is_environment(folder: Path) -> bool:
@@ -101,19 +101,24 @@ def bot_files(
         if prefix.count("/") > DEPTH_LIMIT:
             raise BadInput(f"{quoted(prefix)} is over {DEPTH_LIMIT} folders deep. Move it up, or ignore it.")
         for entry in place.iterdir():
-            path, is_folder = prefix + entry.name, entry.is_dir()
-            if is_clutter(entry.name) or ignored.match_file(f"{path}/" if is_folder else path):
+            is_folder = entry.is_dir()
+            path = prefix + entry.name
+            as_git_writes = f"{path}/" if is_folder else path
+            if is_clutter(entry.name) or ignored.match_file(as_git_writes):
                 continue
             real = Path(os.path.realpath(entry))
             if is_folder and (real == home or is_environment(entry)):
                 continue
-            if leaves_out(f"{path}/" if is_folder else path):
+            if leaves_out(as_git_writes):
                 continue
             if entry.is_symlink() and not folders.stays_inside(root, entry):
                 raise BadInput(f"{quoted(path)} is a link out of the bot's folder. Copy it in, or ignore it.")
             if real in above:
                 raise BadInput(f"{quoted(path)} is a link that loops. Remove it, or ignore it.")
-            files, folder_count = files + (not is_folder), folder_count + is_folder
+            if is_folder:
+                folder_count += 1
+            else:
+                files += 1
             size += entry.stat().st_size if entry.is_file() else 0
             limits.check(size, max(files, folder_count))
             if is_folder:

@@ -36,17 +36,19 @@ class GitIgnored:
             if Path(path).name == "lib" and not is_in_ignored:
                 return False
             if self._wanted.patterns:
-                self._opened += [] if is_in_ignored else [path]
+                if not is_in_ignored:
+                    self._opened.append(path)
                 return False
         self._left_out.append(path)
         return True
 
     def _is_listed(self, path: str) -> bool:
-        """The nearest .gitignore that speaks of a path decides, as in git."""
+        """Return whether git ignores the path. The nearest .gitignore that speaks of it decides."""
         place = self._folder / path
+        is_folder = path.endswith("/")
         for folder in place.parents:
-            relative = place.relative_to(folder).as_posix() + "/" * path.endswith("/")
-            verdict = _verdict(self._rules_of(folder, is_for_folders=path.endswith("/")), relative)
+            relative = place.relative_to(folder).as_posix() + ("/" if is_folder else "")
+            verdict = _verdict(self._rules_of(folder, is_for_folders=is_folder), relative)
             if verdict is not None or folder == self._top:
                 return bool(verdict)
         return False
@@ -54,21 +56,32 @@ class GitIgnored:
     def _rules_of(self, folder: Path, *, is_for_folders: bool) -> GitIgnoreSpec:
         key = folder, is_for_folders
         if key not in self._rules:
-            files = [file for file in (folder / ".git/info/exclude", folder / ".gitignore") if file.is_file()]
-            lines = [line for file in files for line in decode_text(file.read_bytes()).splitlines()]
-            lines = [*filter(_is_valid, lines)]
-            own = f"{self._folder.relative_to(folder)}/" if folder in self._folder.parents else ""
-            if own and _verdict(ignore_rules(lines), own):
-                # The repository ignores the bot's whole folder. That says nothing about the files in it.
-                lines = [line for line in lines if not ignore_rules([line]).match_file(own)]
-            # A file's folders have been asked about. With pathspec, "!*/" would bring back every file.
-            self._rules[key] = ignore_rules([line for line in lines if is_for_folders or line[-1:] != "/"])
+            patterns = self._patterns_in(folder)
+            if not is_for_folders:
+                # A file's folders have been asked about. With pathspec, "!*/" would bring back every file.
+                patterns = [pattern for pattern in patterns if not pattern.endswith("/")]
+            self._rules[key] = ignore_rules(patterns)
         return self._rules[key]
+
+    def _patterns_in(self, folder: Path) -> list[str]:
+        patterns: list[str] = []
+        for file in (folder / ".git/info/exclude", folder / ".gitignore"):
+            if file.is_file():
+                patterns += filter(_is_valid, decode_text(file.read_bytes()).splitlines())
+        if folder in self._folder.parents:
+            own = f"{self._folder.relative_to(folder)}/"
+            if _verdict(ignore_rules(patterns), own):
+                # The repository ignores the bot's whole folder. That says nothing about the files in it.
+                return [pattern for pattern in patterns if not ignore_rules([pattern]).match_file(own)]
+        return patterns
 
 
 def _verdict(rules: GitIgnoreSpec, path: str) -> bool | None:
     """Return whether the last pattern that matches ignores the path, or None if none matches."""
-    return next((pattern.include for pattern in reversed(rules.patterns) if pattern.match_file(path)), None)
+    for pattern in reversed(rules.patterns):
+        if pattern.match_file(path):
+            return pattern.include
+    return None
 
 
 def _top_of(folder: Path) -> Path:
@@ -82,7 +95,7 @@ def _top_of(folder: Path) -> Path:
 
 
 def _is_valid(pattern: str) -> bool:
-    """To git, a pattern that is not valid matches nothing."""
+    """Return whether a pattern can be used. To git, one that cannot matches nothing."""
     try:
         ignore_rules([pattern])
     except BadInput:

@@ -47,11 +47,13 @@ def split_words(given: object) -> tuple[str, ...]:
 
 def _command(given: object) -> tuple[str, ...]:
     words = split_words(with_slashes(given) if isinstance(given, str) else given)
-    # In "double quotes", TOML reads the \b of "src\bot.py" as a backspace.
-    if odd := next((word for word in words if re.search("[\b\f\r]", word)), ""):
-        raise BadInput(f"{quoted(odd)} holds a control character. Write paths with /, not with \\.")
-    if isinstance(given, str) and (shell_word := next((word for word in words if word in _SHELL_WORDS), "")):
-        raise BadInput(f'no shell runs this command, so {quoted(shell_word)} would not work. Use sh -c "…".')
+    for word in words:
+        # In "double quotes", TOML reads the \b of "src\bot.py" as a backspace.
+        if re.search("[\b\f\r]", word):
+            raise BadInput(f"{quoted(word)} holds a control character. Write paths with /, not with \\.")
+    for word in words:
+        if isinstance(given, str) and word in _SHELL_WORDS:
+            raise BadInput(f'no shell runs this command, so {quoted(word)} would not work. Use sh -c "…".')
     return (words[0].strip(), *words[1:]) if words else ()
 
 
@@ -137,6 +139,7 @@ def is_manifest(name: str) -> bool:
 
 def find_manifest(folder: Path) -> Path | None:
     found = [path for path in folder.iterdir() if is_manifest(path.name) and path.is_file()]
+    # bot.toml comes before bot.toml.txt, and lower case before upper case.
     return min(found, key=lambda path: (len(path.name), path.name.swapcase()), default=None)
 
 

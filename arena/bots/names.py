@@ -1,4 +1,8 @@
-"""The names of bots, tournaments and divisions, and of authors."""
+"""The names of bots, tournaments and divisions, and of authors.
+
+Text is compared in three ways. `name_key` and `id_key` say that two are the same, and the store keeps their
+results, so they never change. `folded` says only that two look alike.
+"""
 
 import os
 import re
@@ -33,7 +37,9 @@ def id_key(text: str) -> str:
     """Return a person's id in the form used to compare it. Spreadsheets drop leading zeros, and add ".0"."""
     # Brightspace writes a # before each id.
     text = text.removeprefix("#")
-    return re.sub(r"^0+(?=\d)|\.0$", "", text) if re.fullmatch(r"\d+(\.0)?", text) else text.casefold()
+    if re.fullmatch(r"\d+(\.0)?", text):
+        return re.sub(r"^0+(?=\d)|\.0$", "", text)
+    return text.casefold()
 
 
 def orders_of(name: str) -> list[str]:
@@ -57,7 +63,9 @@ def tidy_name(text: str, fallback: str = "bot") -> str:
 
 def name_with(name: str, args: Sequence[str]) -> str:
     """Return a name that includes the arguments, to tell apart runs of one bot with different arguments."""
-    return tidy_name(" ".join([name, *(re.sub(r"(^|=)-(?=\.?\d)", r"\1minus ", word) for word in args)]))
+    # A name would lose the sign of a number.
+    words = [re.sub(r"(^|=)-(?=\.?\d)", r"\1minus ", word) for word in args]
+    return tidy_name(" ".join([name, *words]))
 
 
 def game_name_of(folder: Path) -> str:

@@ -85,14 +85,17 @@ def _script_of(name: str, path: Path) -> str:
             f"{quoted(name)} cannot be read as a notebook ({one_line(str(error)[:100])}). "
             "Save it again, or export it as a .py file."
         ) from None
-    code = ("".join(cell.source) for cell in cells if cell.cell_type == "code")
-    return "\n\n".join(_without_magics(each) for each in code if not _OTHER_LANGUAGE.match(each)) + "\n"
+    code = ["".join(cell.source) for cell in cells if cell.cell_type == "code"]
+    python = [text for text in code if not _OTHER_LANGUAGE.match(text)]
+    return "\n\n".join(map(_without_magics, python)) + "\n"
 
 
 def _without_magics(code: str) -> str:
     def replaced(found: re.Match[str]) -> str:
         indent = found["indent"]
+        if indent is None:
+            return found[0]
         # A block needs a statement, and `from __future__` allows none before it.
-        return found[0] if indent is None else indent and f"{indent}pass"
+        return f"{indent}pass" if indent else ""
 
     return _SHELL_OR_MAGIC.sub(replaced, code)

@@ -19,15 +19,12 @@ class SeveralPrograms(Unclear):
     def __init__(self, candidates: Iterable[str], lines: Mapping[str, str] = {}) -> None:
         """`lines` are the keys of a bot.toml that would play the first candidate, if `entry` would not."""
         self.candidates = sorted(candidates)
-        problem = (
-            f"it is unclear which program plays: it holds {some_of([*map(one_line, self.candidates)], 6)}"
-        )
+        names = some_of([one_line(path) for path in self.candidates], 6)
         remedy = "Add a bot.toml" if lines else "Name the file with `arena submit --entry`, or add a bot.toml"
-        keys = lines or {"entry": self.candidates[0]}
-        written = [
-            f"  {key} = {one_line(json.dumps(value, ensure_ascii=False))}" for key, value in keys.items()
-        ]
-        super().__init__("\n".join([f"{problem}. {remedy} like this:", *written]))
+        message = f"it is unclear which program plays: it holds {names}. {remedy} like this:"
+        for key, value in (lines or {"entry": self.candidates[0]}).items():
+            message += f"\n  {key} = {one_line(json.dumps(value, ensure_ascii=False))}"
+        super().__init__(message)
 
 
 def is_named_as_bot(path: str) -> bool:
@@ -128,15 +125,24 @@ def _by_import_name(paths: Iterable[str]) -> dict[tuple[str, ...], list[str]]:
 
 
 def _imported(project: Project, path: str, by_name: Mapping[tuple[str, ...], list[str]]) -> list[str]:
+    """Return the other files that this one may import."""
     pattern = _language(path).imports
+    if not pattern:
+        return []
     names = []
-    for statement in re.finditer(pattern, project.text(path), re.MULTILINE) if pattern else ():
+    for statement in re.finditer(pattern, project.text(path), re.MULTILINE):
         # Python's `from a import b, c as d` may import a, a.b and a.c.
-        *package, listed = [*filter(None, statement.groups())] or [""]
-        modules = [re.split(r"\sas\s", module)[0].strip() for module in listed.split(",")]
-        names += [*package, *(".".join([*package, module]) for module in modules)]
+        groups = [group for group in statement.groups() if group]
+        *package, modules = groups or [""]
+        names += package
+        for written in modules.split(","):
+            module = re.split(r"\sas\s", written)[0].strip()
+            names.append(".".join([*package, module]))
     distinct = dict.fromkeys(map(_parts, dict.fromkeys(names)))
-    return [other for name in distinct for other in by_name.get(name, []) if other != path]
+    files = []
+    for name in distinct:
+        files += by_name.get(name, [])
+    return [file for file in files if file != path]
 
 
 def _parts(name: str) -> tuple[str, ...]:

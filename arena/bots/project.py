@@ -38,8 +38,11 @@ def is_source(path: str) -> bool:
 
 def without_txt(path: str) -> str:
     """Return a source file's path without a stray final space, or the ".txt" that Notepad adds."""
-    path = path.rstrip(" ") if suffix_of(path.rstrip(" ")) in SUFFIXES else path
-    return path[:-4] if suffix_of(path) == ".txt" and suffix_of(path[:-4]) in SUFFIXES else path
+    if is_source(path.rstrip(" ")):
+        return path.rstrip(" ")
+    if suffix_of(path) == ".txt" and is_source(path[:-4]):
+        return path[:-4]
+    return path
 
 
 def is_test(path: str) -> bool:
@@ -88,10 +91,10 @@ class Project:
     def tables(self, path: str) -> "Tables":
         """Parse a TOML or JSON file. Raises Unclear if it cannot be parsed."""
         text = self.text(path).rstrip("\x1a")
+        if not text.strip():
+            return Tables({})
         try:
-            return Tables(
-                (json.loads if path.endswith(".json") else tomllib.loads)(text) if text.strip() else {}
-            )
+            return Tables(json.loads(text) if path.endswith(".json") else tomllib.loads(text))
         except (ValueError, RecursionError) as error:
             cause = one_line(str(error)[:100])
             raise Unclear(f"its {one_line(path)} cannot be read ({cause}). Mend it, or remove it.") from None

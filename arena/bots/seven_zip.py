@@ -20,7 +20,7 @@ from arena.bots.files import SizeLimits
 _MEMORY_MB = 2048
 
 
-class _Entry(Py7zIO):
+class _MemberWriter(Py7zIO):
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
 
@@ -45,12 +45,12 @@ class _Zip(WriterFactory):
         self._archive, self._links = archive, links
         self.last: IO[bytes] = io.BytesIO()
 
-    def create(self, filename: str) -> _Entry:
+    def create(self, filename: str) -> _MemberWriter:
         self.last.close()
         entry = zipfile.ZipInfo(filename)
         entry.external_attr = (stat.S_IFLNK if filename in self._links else stat.S_IFREG) << 16
         self.last = self._archive.open(entry, "w", force_zip64=True)
-        return _Entry(self.last)
+        return _MemberWriter(self.last)
 
 
 def _convert(source: str, target: str, limits: SizeLimits) -> None:
@@ -60,9 +60,9 @@ def _convert(source: str, target: str, limits: SizeLimits) -> None:
             raise PasswordRequired
         members = packed.list()
         limits.check(
-            sum(each.uncompressed for each in members), sum(not each.is_directory for each in members)
+            sum(member.uncompressed for member in members), sum(not member.is_directory for member in members)
         )
-        factory = _Zip(archive, {each.filename for each in members if each.is_symlink})
+        factory = _Zip(archive, {member.filename for member in members if member.is_symlink})
         try:
             packed.extractall(factory=factory)
         finally:

@@ -46,8 +46,9 @@ class SourceStore:
 
     def add(self, sources: Mapping[str, Path]) -> str:
         """Store a copy of these files under these paths, replacing a damaged one. Return their hash."""
-        if self.is_intact(known := hash_of(sources)):
-            return known
+        source_hash = hash_of(sources)
+        if self.is_intact(source_hash):
+            return source_hash
         with self._staging() as staging:
             for path, source in sources.items():
                 (staging / path).parent.mkdir(parents=True, exist_ok=True)

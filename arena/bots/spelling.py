@@ -28,7 +28,10 @@ def respelled(command: tuple[str, ...], paths: Collection[str]) -> tuple[str, ..
         return path.removesuffix(inside) + found if found else word
 
     words = list(map(source, command))
-    if words and words[0] not in paths and language_of(program := words[0].lower().removesuffix(".exe")):
+    if not words or words[0] in paths:
+        return tuple(words)
+    program = words[0].lower().removesuffix(".exe")
+    if language_of(program):
         words[0] = program
         if program == "py" and words[1:] and re.fullmatch(r"-3(\.\d+)?", words[1]):
             del words[1]

@@ -40,7 +40,8 @@ def finished_kit(language: str, game: str, rules: str) -> Kit:
     """Return a kit with a strategy for one of OpenSpiel's finished games, and with its rules."""
     kit = neutral_kit(language, game)
     for file in kit_files(f"openspiel/{language}"):
-        kit[file.stem] = _lines_for(game, file.read_text(encoding="utf-8")).replace("$game", game).encode()
+        template = _lines_for(game, file.read_text(encoding="utf-8"))
+        kit[file.stem] = template.replace("$game", game).encode()
     return kit | {"README.md": kit["README.md"] + f"\n{rules}".encode()}
 
 

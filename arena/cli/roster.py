@@ -10,7 +10,7 @@ from arena.base.timestamps import to_the_minute
 from arena.cli import completion, options
 from arena.cli.console import note
 from arena.store import roster
-from arena.submissions.listing import ListedBot, listed_bot, listed_versions
+from arena.submissions.listing import BotRow, bot_row, version_rows
 
 
 @click.command()
@@ -33,7 +33,7 @@ def bots(name: str | None, form: str, everyone: bool) -> None:
         return
     with options.open_home(create=False) as home:
         listings = roster.every(home)
-        found = [listed_bot(home, each) for each in listings if everyone or each.status == "ok"]
+        found = [bot_row(home, listing) for listing in listings if everyone or listing.status == "ok"]
     if form == "json":
         click.echo(json.dumps([*map(asdict, found)], indent=2))
         return
@@ -48,7 +48,7 @@ def bots(name: str | None, form: str, everyone: bool) -> None:
 
 def _print_versions(name: str, form: str) -> None:
     with options.open_home(create=False) as home:
-        versions = listed_versions(roster.get(home, roster.name_for(home, name)))
+        versions = version_rows(roster.get(home, roster.name_for(home, name)))
     if form == "json":
         click.echo(json.dumps([*map(asdict, versions)], indent=2))
         return
@@ -65,14 +65,12 @@ def _print_versions(name: str, form: str) -> None:
     click.echo(table(rows, ["name", "version", "submitted (UTC)", "status", "note"]))
 
 
-def _status(bot: ListedBot) -> str:
+def _status(bot: BotRow) -> str:
     if bot.reason is None:
         return bot.status
-    return (
-        f"failed: {bot.reason}"
-        if bot.status == "failed"
-        else f"{bot.status}; the latest failed: {bot.reason}"
-    )
+    if bot.status == "failed":
+        return f"failed: {bot.reason}"
+    return f"{bot.status}; the latest failed: {bot.reason}"
 
 
 @click.command()

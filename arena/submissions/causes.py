@@ -22,7 +22,7 @@ _LACKS_A_PART = re.compile(
 _WHOLE_KIT = "Send the kit's whole folder, as a zip archive if you upload it."
 
 
-def evident_cause(files: Mapping[str, Path], build_output: str, fault: Fault | None = None) -> str:
+def beginners_mistake(files: Mapping[str, Path], build_output: str, fault: Fault | None = None) -> str:
     """Return what a failed bot's files and its failure together show to be wrong, or ""."""
     code = [name for name in files if is_source(name)]
     if len(code) != 1:
@@ -43,10 +43,12 @@ def evident_cause(files: Mapping[str, Path], build_output: str, fault: Fault | N
 
 def why_no_table(bot: Bot, divisions: Sequence[Division]) -> str:
     """Return why a bot plays in none of these divisions."""
-    keys = {"games": bot.recipe.games, "seats": bot.recipe.seats}
-    says = [f"{key} = [{', '.join(map(quoted, given))}]" for key, given in keys.items() if given is not None]
-    tables = listed(dict.fromkeys(f"{each.game} at {each.seats} seats" for each in divisions))
-    here = f", and here it would play {tables}" if tables else ""
+    says = []
+    for key, values in (("games", bot.recipe.games), ("seats", bot.recipe.seats)):
+        if values is not None:
+            says.append(f"{key} = [{', '.join(map(quoted, values))}]")
+    tables = dict.fromkeys(f"{division.game} at {division.seats} seats" for division in divisions)
+    here = f", and here it would play {listed(tables)}" if tables else ""
     return (
         f"{bot.name} plays none of these games. Its bot.toml says {listed(says)}{here}. Change or remove "
         "that."

@@ -29,8 +29,9 @@ from arena.referees.finding import find_game, find_games, sparring_partners
 from arena.store import tournaments
 from arena.store.exhibitions import ExhibitionMatch, store_exhibition
 from arena.store.home import Home
-from arena.submissions.causes import evident_cause, why_no_table
+from arena.submissions.causes import beginners_mistake, why_no_table
 
+_LARGE_TABLE = 6
 _MATCHES = 6
 # A slow bot plays fewer matches.
 _SECONDS = 1.0
@@ -39,8 +40,7 @@ TRIAL_SECONDS = 10
 
 
 DivisionsFor = Callable[[Home, Bot], Sequence[Division]]
-"""A function that returns the divisions to try a bot in. They depend on the table sizes that the bot plays.
-"""
+"""Returns the divisions to try a bot in. They depend on the table sizes that the bot plays."""
 
 
 class Trial(Struct):
@@ -74,17 +74,25 @@ class Findings(Struct):
 
     @property
     def passed(self) -> bool:
-        return not self.problem and not any(trial.fault for trial in self.trials)
+        return not self.problem and self.first_fault is None
+
+    @property
+    def first_fault(self) -> Fault | None:
+        return next((trial.fault for trial in self.trials if trial.fault), None)
 
     @property
     def summary(self) -> str:
         """The first thing that is wrong, on one line."""
-        fault = next((trial.fault for trial in self.trials if trial.fault), None)
+        fault = self.first_fault
         if fault is None:
             return one_line(self.problem)
-        last_words = fault.log.strip().rpartition("\n")[2][:200] if fault.kind == "crash" else ""
-        told = f"{fault.kind}: {fault.message}" + (f" ({last_words})" if last_words else "")
-        return one_line(f"{told}. {self.cause}" if self.cause and not last_words else told)
+        summary = f"{fault.kind}: {fault.message}"
+        last_line = fault.log.strip().rpartition("\n")[2]
+        if fault.kind == "crash" and last_line:
+            summary += f" ({last_line[:200]})"
+        elif self.cause:
+            summary += f". {self.cause}"
+        return one_line(summary)
 
 
 def trial_divisions(
@@ -108,13 +116,12 @@ def trial_divisions(
         # Wrong seats or rules are refused even where they would give no table.
         for game in chosen:
             game.rules(game.sizes[0] if seats is None else seats, shared[game.name])
-        return [
-            Division.of(game, size, given, limits, name)
-            for game in chosen
-            for name, size, given in _tables(
-                game, sizes if seats is None else [seats], shared[game.name], is_plain=is_plain
-            )
-        ]
+        allowed = sizes if seats is None else [seats]
+        divisions = []
+        for game in chosen:
+            for name, size, own_rules in _tables(game, allowed, shared[game.name], is_plain=is_plain):
+                divisions.append(Division.of(game, size, own_rules, limits, name))
+        return divisions
 
     named = find_games(games)
     if named:
@@ -153,12 +160,14 @@ def _tables(
         return
     small = possible[0]
     yield f"{game.name}-{small}", small, rules
-    if not is_plain:
-        middle, large = (min(possible, key=lambda size: abs(size - aim)) for aim in (check_seats(game), 6))
-        if game.check_rules:
-            yield f"{game.name}-{middle}-house", middle, game.check_rules
-        if large != small:
-            yield f"{game.name}-{large}", large, {}
+    if is_plain:
+        return
+    if game.check_rules:
+        middle = min(possible, key=lambda size: abs(size - check_seats(game)))
+        yield f"{game.name}-{middle}-house", middle, game.check_rules
+    large = min(possible, key=lambda size: abs(size - _LARGE_TABLE))
+    if large != small:
+        yield f"{game.name}-{large}", large, {}
 
 
 def check_build(home: Home, builder: Builder, bot: Bot, limits: Limits) -> Findings:
@@ -176,7 +185,7 @@ def check_build(home: Home, builder: Builder, bot: Bot, limits: Limits) -> Findi
         findings.problem = f"{error.kind}: {error}"
         findings.recognised = findings.recognised or f"Recognised {bot.recipe.title}."
         findings.build_output = error.output or findings.build_output
-        findings.cause = evident_cause(home.sources.files(bot.source_hash), error.output)
+        findings.cause = beginners_mistake(home.sources.files(bot.source_hash), error.output)
         findings.is_unclear = isinstance(error, UnclearProgram)
     return findings
 
@@ -194,13 +203,12 @@ def check_bot(
 
     Without `keep`, the matches are stored only if the check fails.
     """
-    divisions = [
-        division for division in divisions_for(home, bot) if bot.plays(division.game, division.seats)
-    ]
+    offered = divisions_for(home, bot)
+    divisions = [division for division in offered if bot.plays(division.game, division.seats)]
     if not divisions:
         for name in bot.recipe.games or ():
-            _require_game(bot, name, divisions_for(home, bot))
-        raise BadInput(why_no_table(bot, divisions_for(home, bot)))
+            _require_game(bot, name, offered)
+        raise BadInput(why_no_table(bot, offered))
     for division in divisions:
         division.keep_in(home.path)
     # Games with different wrappers each build the bot in their own way.
@@ -210,21 +218,30 @@ def check_bot(
             return findings
 
     played: list[ExhibitionMatch] = []
-    lasts = []
+    failed_games = set()
     for division in divisions:
         # One fault per game is enough to explain. A fault at the start is enough for all games.
-        faulty = [trial for trial in findings.trials if trial.fault]
-        if not any(t.division.game == division.game or (t.fault and t.fault.starting) for t in faulty):
-            opponent = _opponent(home, builder, division) or bot
-            bots = numbered([bot, *[opponent] * (division.seats - 1)])
-            findings.trials.append(_try(builder, bots, division, key_from_seed(seed), played))
-            lasts.append(len(played) - 1 if findings.trials[-1].matches else None)
-    if fault := next((trial.fault for trial in findings.trials if trial.fault), None):
-        findings.cause = evident_cause(home.sources.files(bot.source_hash), findings.build_output, fault)
+        if division.game in failed_games:
+            continue
+        opponent = _opponent(home, builder, division) or bot
+        bots = numbered([bot, *[opponent] * (division.seats - 1)])
+        trial = _try(builder, bots, division, key_from_seed(seed), played)
+        findings.trials.append(trial)
+        if trial.fault:
+            failed_games.add(division.game)
+            if trial.fault.starting:
+                break
+
+    if findings.first_fault:
+        files = home.sources.files(bot.source_hash)
+        findings.cause = beginners_mistake(files, findings.build_output, findings.first_fault)
     if played and (keep or not findings.passed):
         findings.stored_as, ids = store_exhibition(home, CHECK + bot.name, played, builder.sandbox.kind)
-        for trial, last in zip(findings.trials, lasts, strict=True):
-            trial.match_id = None if last is None else ids[last]
+        matches_so_far = 0
+        for trial in findings.trials:
+            matches_so_far += trial.matches
+            if trial.matches:
+                trial.match_id = ids[matches_so_far - 1]
     return findings
 
 
@@ -276,12 +293,14 @@ def _try(
     builder: Builder, bots: Sequence[Bot], division: Division, seed: bytes, played: list[ExhibitionMatch]
 ) -> Trial:
     """Try the first of `bots` against the others, and add the matches to `played`."""
-    programs = [bot for number, bot in enumerate(bots) if number == 0 or bot.built_in != "random"]
+    # As an opponent, `random` needs no process.
+    programs = [bots[0], *(bot for bot in bots[1:] if bot.built_in != "random")]
     jobs = [job_in(builder, bot, division) for bot in programs]
     fault, matches, is_cut_short = None, 0, False
     with Stage(builder.sandbox) as stage, seated(jobs, division, stage) as running:
         checked = running[0]
-        players: list[Player] = [*map(_Hurried, running), *(RandomPlayer() for _ in bots[len(running) :])]
+        players: list[Player] = [_Hurried(player) for player in running]
+        players += [RandomPlayer() for _ in bots[len(running) :]]
         for number in _match_numbers():
             deal = derive(seed, f"check/{division.name}/{number}")
             order = [(seat - number) % division.seats for seat in range(division.seats)]
@@ -295,22 +314,30 @@ def _try(
             matches += 1
             # A sparring partner's fault is not this bot's.
             own = [found for found in record.faults if by_seat[found.seat].version == bots[0].version]
-            if fault := next(iter(own), None):
+            if own:
+                fault = own[0]
                 break
     times = [1000 * seconds for seconds in checked.move_seconds or [0.0]]
     return Trial(
-        division,
-        matches,
-        checked.times.start_ms,
-        sum(times) / len(times),
-        max(times),
-        fault,
+        division=division,
+        matches=matches,
+        start_ms=checked.times.start_ms,
+        mean_ms=sum(times) / len(times),
+        slowest_ms=max(times),
+        fault=fault,
         is_cut_short=is_cut_short,
         times=checked.times,
     )
 
 
 def _match_numbers() -> Iterator[int]:
+    """Yield the number of each match to play.
+
+    The first, which starts the bot, does not count against time.
+    """
     yield 0
     deadline = monotonic() + _SECONDS
-    yield from (number for number in range(1, _MATCHES) if monotonic() < deadline)
+    for number in range(1, _MATCHES):
+        if monotonic() >= deadline:
+            return
+        yield number

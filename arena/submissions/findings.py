@@ -6,7 +6,7 @@ from arena.boards.results import house_rules
 from arena.boards.story import explain_fault
 from arena.boards.times import close_calls, times_table
 from arena.match.times import Times
-from arena.submissions.check import TRIAL_SECONDS, Findings
+from arena.submissions.check import TRIAL_SECONDS, Findings, Trial
 from arena.workers.tasks import HandshakeResult
 
 
@@ -15,17 +15,7 @@ def findings_text(findings: Findings, *, program: str = "arena", times: bool = F
     if findings.recognised:
         lines.append(one_line(findings.recognised))
     if findings.trials:
-        rows = [
-            [
-                f"{trial.division.game}, house rules" if house_rules(trial.division) else trial.division.game,
-                trial.division.seats,
-                f"{trial.start_ms:,.0f} ms",
-                f"{trial.mean_ms:,.2f} ms",
-                f"{trial.slowest_ms:,.1f} ms",
-                trial.fault.kind if trial.fault else "ok",
-            ]
-            for trial in findings.trials
-        ]
+        rows = [_row(trial) for trial in findings.trials]
         headers = ["game", "seats", "start", "mean move", "slowest", "result"]
         lines.append(table(rows, headers, right=headers[1:-1]))
         played = counted(sum(trial.matches for trial in findings.trials), "match")
@@ -41,6 +31,18 @@ def findings_text(findings: Findings, *, program: str = "arena", times: bool = F
     return "\n".join([*lines, *problem_lines(findings, program=program)])
 
 
+def _row(trial: Trial) -> list[object]:
+    division = trial.division
+    return [
+        f"{division.game}, house rules" if house_rules(division) else division.game,
+        division.seats,
+        f"{trial.start_ms:,.0f} ms",
+        f"{trial.mean_ms:,.2f} ms",
+        f"{trial.slowest_ms:,.1f} ms",
+        trial.fault.kind if trial.fault else "ok",
+    ]
+
+
 def _warning(findings: Findings) -> list[str]:
     if not (findings.passed and findings.trials):
         return []
@@ -54,7 +56,7 @@ def problem_lines(findings: Findings, *, program: str | None = "arena") -> list[
 
     If `program` is given, each fault is followed by the command that replays its match.
     """
-    lines = [printable(each) for each in (findings.cause, findings.problem) if each]
+    lines = [printable(text) for text in (findings.cause, findings.problem) if text]
     if findings.build_output.strip():
         lines.append(printable(findings.build_output).rstrip())
     for trial in findings.trials:

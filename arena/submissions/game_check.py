@@ -1,7 +1,6 @@
 """Testing a game that is a program: does it follow the protocol, and does a match repeat?"""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle, islice
 from time import monotonic
 from typing import NamedTuple
 
@@ -52,10 +51,11 @@ class GameFindings(NamedTuple):
     def faults(self) -> list[tuple[str, Fault]]:
         """The first fault of each of the game's own bots that has one, with the bot's name."""
         found: dict[str, tuple[str, Fault]] = {}
-        for match in (match for tried in self.tables for match in tried.played):
-            for fault in match.record.faults:
-                bot = match.bots[fault.seat]
-                found.setdefault(bot.version, (bot.name, fault))
+        for tried in self.tables:
+            for match in tried.played:
+                for fault in match.record.faults:
+                    bot = match.bots[fault.seat]
+                    found.setdefault(bot.version, (bot.name, fault))
         return list(found.values())
 
 
@@ -80,7 +80,8 @@ def check_program_game(
     tables: list[TableTried] = []
     for division in divisions:
         fitting = [bot for bot in partners if bot.plays(division.game, division.seats)]
-        bots = numbered(list(islice(cycle(fitting or [built_in("random", home.sources)]), division.seats)))
+        fitting = fitting or [built_in("random", home.sources)]
+        bots = numbered([fitting[seat % len(fitting)] for seat in range(division.seats)])
         try:
             tables.append(_try_table(builder, game, division, bots, key_from_seed(seed), is_first=not tables))
         except Unlisted:

@@ -10,12 +10,12 @@ from arena.model.tournament import Tournament
 from arena.store import roster
 from arena.store.home import Home
 from arena.store.roster import Listing
-from arena.submissions.lookup import version_named
+from arena.submissions.lookup import passed_versions, version_named
 from arena.submissions.submission import findings_of
 
 
 @dataclass(frozen=True)
-class ListedBot:
+class BotRow:
     """A row of `arena bots`, with the keys of its JSON."""
 
     name: str
@@ -27,7 +27,7 @@ class ListedBot:
 
 
 @dataclass(frozen=True)
-class ListedVersion:
+class VersionRow:
     """A row of `arena bots NAME`, with the keys of its JSON."""
 
     name: str
@@ -39,22 +39,22 @@ class ListedVersion:
     note: str
 
 
-def listed_versions(listing: Listing) -> list[ListedVersion]:
+def version_rows(listing: Listing) -> list[VersionRow]:
     """Return each version of a bot, the first one first.
 
     One that has ever passed its check counts as passed.
     """
     current = listing.current()
+    passed = passed_versions(listing)
     rows = []
     for number, version in enumerate(listing.versions, 1):
         own = [submission for submission in listing.submissions if submission.version == version]
-        has_passed = any(submission.status == "passed" for submission in own)
-        row = ListedVersion(
+        row = VersionRow(
             name=name_with_number(listing.name, number),
             number=number,
             version=version,
             submitted_at=own[0].submitted_at,
-            status="passed" if has_passed else own[-1].status,
+            status="passed" if version in passed else own[-1].status,
             current=bool(current and current.version == version),
             note=own[-1].note,
         )
@@ -62,9 +62,9 @@ def listed_versions(listing: Listing) -> list[ListedVersion]:
     return rows
 
 
-def listed_bot(home: Home, listing: Listing) -> ListedBot:
+def bot_row(home: Home, listing: Listing) -> BotRow:
     current = listing.current()
-    return ListedBot(
+    return BotRow(
         name=listing.name,
         author=listing.author,
         version=current.version if current else None,
@@ -78,22 +78,26 @@ def last_failure(home: Home, listing: Listing) -> str | None:
     """Return why the bot's latest submission failed, or None if it did not fail."""
     last = listing.submissions[-1]
     findings = findings_of(home, last) if last.status == "failed" else None
-    if findings and listing.is_anonymous:
-        # A compiler's output names files, and files are often named after people.
-        return "the grades say why"
-    return findings.summary if findings else None
+    if findings is None:
+        return None
+    # A compiler's output names files, and files are often named after people.
+    return "the grades say why" if listing.is_anonymous else findings.summary
 
 
 def why_absent(home: Home, listing: Listing) -> str:
+    """Return why a submitted bot is not in a tournament."""
     if listing.is_retired:
         return "it is retired"
-    if current := listing.current():
-        if listing.is_handed_in:
-            return "it was late, or has not been entered in a run"
+    current = listing.current()
+    if current and listing.is_handed_in:
+        return "it was late, or has not been entered in a run"
+    if current:
         return f"it was submitted at {current.when}, and was late or has not been entered in a run"
+    if listing.status == "pending":
+        findings = findings_of(home, listing.submissions[-1])
+        if findings:
+            return f"its check is held up: {findings.summary}"
     failure = last_failure(home, listing)
-    if listing.status == "pending" and (held := findings_of(home, listing.submissions[-1])):
-        return f"its check is held up: {held.summary}"
     return f"it failed its check: {failure}" if failure else "its check has not ended"
 
 

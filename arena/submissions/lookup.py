@@ -12,7 +12,15 @@ from arena.base.text import listed, one_line, quoted, suggestion
 from arena.bots import fetching
 from arena.bots.bot import Bot
 from arena.bots.manifest import split_words
-from arena.bots.names import BUILT_IN, HUMAN, is_reserved, name_key, name_with_number, without_number
+from arena.bots.names import (
+    BUILT_IN,
+    HUMAN,
+    is_reserved,
+    name_and_hash,
+    name_key,
+    name_with_number,
+    without_number,
+)
 from arena.bots.source_store import SourceStore
 from arena.build import taking
 from arena.model.parts import Entrant
@@ -36,7 +44,10 @@ def latest_within(window: Window, listing: roster.Listing) -> Choice:
     """Choose the latest version that passed its check and was submitted within these times."""
     if listing.is_retired or not listing.current():
         return "none"
-    return listing.current(*window) or ("late" if listing.current(None, window.since) else "early")
+    within = listing.current(*window)
+    if within:
+        return within
+    return "late" if listing.current(None, window.since) else "early"
 
 
 def latest(listing: roster.Listing) -> Choice:
@@ -53,16 +64,18 @@ def split_arguments(given: str, folder: Path = Path()) -> tuple[str, tuple[str, 
     cuts = [space.start() for space in re.finditer(r"\s+", text[:_LONGEST_PATH])]
     if not cuts or exists(text) or os.path.exists(folder / given):
         return given, ()
-    if cut := next((cut for cut in reversed(cuts) if exists(text[:cut])), None):
-        return text[:cut], split_words(text[cut:])
+    for cut in reversed(cuts):
+        if exists(text[:cut]):
+            return text[:cut], split_words(text[cut:])
     if text[0] in "'\"":
         bot, *args = split_words(text)
         return bot, tuple(args)
-    cut = next((cut for cut in cuts if text[cut:].lstrip()[0] == "-"), None)
+    before_flags = [cut for cut in cuts if text[cut:].lstrip().startswith("-")]
     # Without a flag, "old bots/ann.py" is more likely a mistyped path than a bot with an argument.
-    if cut is None and not re.search(r"[/\\]|\.\w+$", text):
-        cut = cuts[0]
-    return (text[:cut], split_words(text[cut:])) if cut else (given, ())
+    if not before_flags and re.search(r"[/\\]|\.\w+$", text):
+        return given, ()
+    cut = (before_flags or cuts)[0]
+    return text[:cut], split_words(text[cut:])
 
 
 def find_bot(
@@ -82,14 +95,12 @@ def find_bot(
     bot = recipes.with_proven_recipe(home, _find(home, given, copy_to, folder, choose))
     bot = replace(bot, name=name or bot.name, is_named=bool(name))
     key = name_key(bot.name)
-    is_from_a_board = (
-        name is None and given.strip().casefold().startswith(f"{key}@") and not (folder / given).exists()
-    )
-    if key == HUMAN or (
-        is_reserved(key)
-        and not is_from_a_board
-        and bot.source_hash != taking.built_in(key, copy_to).source_hash
-    ):
+    if not is_reserved(key):
+        return bot
+    # A bot may have had its name before that was reserved. NAME@VERSION still finds it.
+    has_version = given.strip().casefold().startswith(f"{key}@")
+    is_from_a_board = name is None and has_version and not (folder / given).exists()
+    if key == HUMAN or not (is_from_a_board or bot.source_hash == taking.built_in(key, copy_to).source_hash):
         raise BadInput(
             f"{one_line(given)}: the name {quoted(bot.name)} is reserved. Rename the file or folder, "
             "or give it another name in bot.toml."
@@ -108,37 +119,48 @@ def _find(home: Home, given: str, copy_to: SourceStore, folder: Path, choose: Ch
     if not text:
         raise BadInput("a bot's name is empty. Give a path, a submitted name or a built-in name.")
     # A file written on Windows has backslashes in its paths.
-    for path in (folder / os.path.expanduser(form) for form in (given, text.replace("\\", "/"))):
+    with_slashes = folder / os.path.expanduser(text.replace("\\", "/"))
+    for path in (folder / os.path.expanduser(given), with_slashes):
         if os.path.exists(path):
             return taking.take_path(path, copy_to, shown_as=given)
-    name, _, version = (part.strip() for part in roster.name_for(home, text).partition("@"))
-    listing = roster.find(home, name)
-    if listing and version == ALL_VERSIONS:
-        raise BadInput(f"{one_line(text)} is every version, and this needs one. Name one, such as {name}@v1.")
-    number, _, start = version.partition("@")
-    if listing and _NUMBER.fullmatch(number):
-        submission = version_named(listing, start or number)
-        name = name_with_number(listing.name, listing.number_of(submission.version))
-        return replace(submitted(home, submission), name=name)
-    if (
-        version
-        and not (listing and any(each.startswith(version.lower()) for each in listing.versions))
-        and (entrant := _entrant_named(home, name, version.lower()))
-    ):
-        is_first_name = name_key(name) != name_key(entrant.name)
-        return entered(home, entrant._replace(name=name) if is_first_name else entrant)
-    if listing:
-        return submitted(home, version_named(listing, version) if version else _chosen(listing, choose))
+    stored = _find_stored(home, text, choose)
+    if stored:
+        return stored
+
     if fetching.is_git_url(text):
         raise BadInput(
             "a git URL cannot play as it is. Enter it with `arena submit`, and give its name here."
         )
     if "/" in text or "\\" in text or text.lower().endswith(fetching.SUFFIXES):
-        return taking.take_path(folder / os.path.expanduser(text.replace("\\", "/")), copy_to)
+        # This fails, and says what is wrong with the path.
+        return taking.take_path(with_slashes, copy_to)
     known = [*BUILT_IN, *(bot.name for bot in roster.every(home))]
-    raise BadInput(
-        f"unknown bot {quoted(given)}: it is not a path or a bot's name. {suggestion(name, known)}"
-    )
+    hint = suggestion(without_number(text), known)
+    raise BadInput(f"unknown bot {quoted(given)}: it is not a path or a bot's name. {hint}")
+
+
+def _find_stored(home: Home, text: str, choose: Choose) -> Bot | None:
+    """Return the submitted bot or the entrant that mine, mine@v3 or mine@3f9 means, or None."""
+    numbered_name, start = name_and_hash(roster.name_for(home, text))
+    name, _, number = map(str.strip, numbered_name.partition("@"))
+    version = start.strip() or number
+    listing = roster.find(home, name)
+    if not version:
+        return submitted(home, _chosen(listing, choose)) if listing else None
+    if listing and version == ALL_VERSIONS:
+        raise BadInput(f"{one_line(text)} is every version, and this needs one. Name one, such as {name}@v1.")
+    if listing and _NUMBER.fullmatch(number):
+        submission = version_named(listing, version)
+        name = name_with_number(listing.name, listing.number_of(submission.version))
+        return replace(submitted(home, submission), name=name)
+
+    # A version that was never submitted may have played from a path, or with arguments.
+    is_submitted = listing and any(known.startswith(version.lower()) for known in listing.versions)
+    entrant = None if is_submitted else _entrant_with_version(home, name, version.lower())
+    if entrant:
+        is_former_name = name_key(name) != name_key(entrant.name)
+        return entered(home, entrant._replace(name=name) if is_former_name else entrant)
+    return submitted(home, version_named(listing, version)) if listing else None
 
 
 def version_named(listing: roster.Listing, start: str) -> roster.Submission:
@@ -150,9 +172,10 @@ def version_named(listing: roster.Listing, start: str) -> roster.Submission:
                 f"{listing.name} has no version v{number}. `arena bots {listing.name}` lists them."
             )
         start = listing.versions[number - 1]
-    found = {each.version: each for each in listing.submissions if each.version.startswith(start.lower())}
+    by_version = {submission.version: submission for submission in listing.submissions}
+    found = [version for version in by_version if version.startswith(start.lower())]
     if len(found) == 1:
-        return found.popitem()[1]
+        return by_version[found[0]]
     problem = "several versions that begin with" if found else "no version"
     known = listed(listing.versions[-8:]) or "none"
     raise BadInput(f"{listing.name} has {problem} {quoted(start)}. It has {known}.")
@@ -166,16 +189,21 @@ def each_version(home: Home, given: str) -> list[str]:
     found = re.fullmatch(r"\s*([^\s/@]+)@\*(\s.*)?", given, re.DOTALL)
     if not found or os.path.lexists(given):
         return [given]
-    listing = roster.get(home, roster.name_for(home, found[1]))
+    name, arguments = found[1], found[2] or ""
+    listing = roster.get(home, roster.name_for(home, name))
     if listing.is_retired:
         raise BadInput(f"{listing.name} is retired. Submit it again, or name its versions one by one.")
-    passed = {submission.version for submission in listing.submissions if submission.status == "passed"}
-    if not passed:
+    numbers = sorted(map(listing.number_of, passed_versions(listing)))
+    if not numbers:
         raise BadInput(
             f"no version of {listing.name} has passed its check. `arena check {listing.name}` says why."
         )
-    numbers = sorted(map(listing.number_of, passed))
-    return [name_with_number(listing.name, number) + (found[2] or "") for number in numbers]
+    return [name_with_number(listing.name, number) + arguments for number in numbers]
+
+
+def passed_versions(listing: roster.Listing) -> set[str]:
+    """Return the versions that have ever passed their check."""
+    return {submission.version for submission in listing.submissions if submission.status == "passed"}
 
 
 def _chosen(listing: roster.Listing, choose: Choose) -> roster.Submission:
@@ -219,44 +247,51 @@ def find_bot_or_entrant(home: Home, given: str) -> Bot:
     given, args = split_arguments(given)
     name = name_key(given).removesuffix("@")
     is_known = name in BUILT_IN or roster.find(home, without_number(name)) or os.path.lexists(given)
-    if not is_known and (entrant := _entrant_named(home, name, "")):
-        return entered(home, entrant).with_args(args)
-    return find_bot(home, given, copy_to=home.sources).with_args(args)
+    entrant = None if is_known else _latest_entrant(home, name)
+    bot = entered(home, entrant) if entrant else find_bot(home, given, copy_to=home.sources)
+    return bot.with_args(args)
 
 
-def _entrant_named(home: Home, name: str, version: str) -> Entrant | None:
-    """Return the entrant with this name and version, or None.
+def _latest_entrant(home: Home, name: str) -> Entrant | None:
+    """Return the current entrant of the latest tournament that has this name, or None."""
+    for tournament in reversed(tournaments.every(home)):
+        if tournament.purpose == "tuning":
+            continue
+        for entrant in tournaments.entrants(home, tournament).values():
+            if entrant.source_hash and entrant.is_current and name_key(entrant.name) == name_key(name):
+                return entrant
+    return None
 
-    Without a version, return the current entrant of the latest tournament that has the name.
-    """
-    found = [
-        entrant
-        for tournament in reversed(tournaments.every(home))
-        if version or tournament.purpose != "tuning"
-        for entrant in tournaments.entrants(home, tournament).values()
-        if entrant.source_hash and name_key(name) in (entrant.names if version else [name_key(entrant.name)])
-        if (entrant.version.startswith(version) if version else entrant.is_current)
-    ]
-    if version and len(versions := list(dict.fromkeys(each.version for each in found))) > 1:
-        raise BadInput(
-            f"{name} has several versions that begin with {quoted(version)}: {listed(versions[:8])}."
-        )
-    return next(iter(found), None)
+
+def _entrant_with_version(home: Home, name: str, start: str) -> Entrant | None:
+    """Return the latest entrant that has had this name and whose version begins so, or None."""
+    by_version: dict[str, Entrant] = {}
+    for tournament in reversed(tournaments.every(home)):
+        for entrant in tournaments.entrants(home, tournament).values():
+            if entrant.source_hash and name_key(name) in entrant.names and entrant.version.startswith(start):
+                by_version.setdefault(entrant.version, entrant)
+    if len(by_version) > 1:
+        versions = listed(list(by_version)[:8])
+        raise BadInput(f"{name} has several versions that begin with {quoted(start)}: {versions}.")
+    return next(iter(by_version.values()), None)
 
 
 def reference(home: Home, name: str, version: str) -> str:
     """Return the shortest text for which `find_bot_or_entrant` is sure to find this version."""
+    return name if _version_meant_by(home, name) == version else f"{name}@{version[:7]}"
+
+
+def _version_meant_by(home: Home, name: str) -> str | None:
     if name_key(name) in BUILT_IN:
-        meant: str | None = taking.built_in_version(name)
-    elif os.path.lexists(name):
-        meant = None
-    elif listing := roster.find(home, name):
+        return taking.built_in_version(name)
+    if os.path.lexists(name):
+        return None
+    listing = roster.find(home, name)
+    if listing:
         current = listing.current()
-        meant = current.version if current and not listing.is_retired else None
-    else:
-        entrant = _entrant_named(home, name, "")
-        meant = entrant.version if entrant else None
-    return name if meant == version else f"{name}@{version[:7]}"
+        return current.version if current and not listing.is_retired else None
+    entrant = _latest_entrant(home, name)
+    return entrant.version if entrant else None
 
 
 def entered(home: Home, entrant: Entrant) -> Bot:

@@ -77,9 +77,7 @@ class Submitted(NamedTuple):
     after: Submission | None
     """`before` is the version that was current before this submission. `after` is the current one now."""
     left_out: list[str]
-    """A sentence for each open tournament in which this version does not play because of when it was
-    submitted.
-    """
+    """A sentence for each open tournament that this version is too late or too early for."""
     number: int
 
 
@@ -116,33 +114,37 @@ def submit_bot(
     findings = examine(home, builder, submission, divisions, origin="" if is_strangers else bot.origin)
     after = roster.get(home, submission.name)
     return Submitted(
-        submission,
-        findings,
-        before,
-        after.current(),
-        [*_left_out_by(home, submission)],
-        after.number_of(submission.version),
+        submission=submission,
+        findings=findings,
+        before=before,
+        after=after.current(),
+        left_out=list(_left_out_by(home, submission)),
+        number=after.number_of(submission.version),
     )
 
 
 def _left_out_by(home: Home, submission: Submission) -> Iterator[str]:
     """Yield a sentence for each open tournament that this version is too late or too early to play in."""
+    listing = roster.by_id(home, submission.bot_id)
     for tournament in tournaments.every(home):
-        if tournament.closed_at or not (tournament.deadline or tournament.since):
+        if tournament.closed_at:
             continue
         deadline, since = tournament.window
-        listing = roster.by_id(home, submission.bot_id)
-        due = listing.current(deadline, since)
-        enters = tournament.admits != "listed" or any(
-            each.bot_id == listing.id for each in tournaments.entrants(home, tournament).values()
-        )
-        is_outside = submission.is_late(deadline) or submission.submitted_at < (tournament.since or "")
-        if enters and is_outside and (due is None or due.version != submission.version):
-            when = "after the deadline" if submission.is_late(deadline) else 'before the "since"'
-            instead = f"Version {due.version} does." if due else f"No version of {listing.name} does."
-            yield (
-                f"That is {when} of {tournament.name}, so it does not play there and is not graded. {instead}"
-            )
+        if submission.is_late(deadline):
+            when = "after the deadline"
+        elif submission.submitted_at < (tournament.since or ""):
+            when = 'before the "since"'
+        else:
+            continue
+        if tournament.admits == "listed":
+            entrants = tournaments.entrants(home, tournament).values()
+            if not any(entrant.bot_id == listing.id for entrant in entrants):
+                continue
+        playing = listing.current(deadline, since)
+        if playing and playing.version == submission.version:
+            continue
+        instead = f"Version {playing.version} does." if playing else f"No version of {listing.name} does."
+        yield f"That is {when} of {tournament.name}, so it does not play there and is not graded. {instead}"
 
 
 def accept(
@@ -228,8 +230,9 @@ def _to_check(home: Home, given: str, note: Callable[[str], None]) -> Bot:
     if listing is None or os.path.exists(given):
         return find_bot(home, given, copy_to=home.sources)
     last, current = listing.submissions[-1], listing.current()
-    if not last.source_hash and (findings := findings_of(home, last)):
-        problem = f"{listing.name} could not be taken: {findings.problem}"
+    refusal = None if last.source_hash else findings_of(home, last)
+    if refusal:
+        problem = f"{listing.name} could not be taken: {refusal.problem}"
         if not current:
             raise CheckFailed(problem)
         note(f"This checks the current version. The last hand-in of {problem}")

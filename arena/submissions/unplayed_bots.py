@@ -24,10 +24,11 @@ def reasons_to_run_again(home: Home, boards: Sequence[Rated]) -> Iterator[str]:
     unplayed, retired = [], []
     for listing in roster.every(home):
         versions = {version for version in listing.versions if (name_key(listing.name), version) in played}
+        current = listing.current()
         if listing.is_retired:
             if versions:
                 retired.append(listing.name)
-        elif (current := listing.current()) and current.version not in versions:
+        elif current and current.version not in versions:
             unplayed.append(listing.name)
     if unplayed:
         yield f"The last version of {some_of(unplayed)} did not play. Unless it came late, run again."
@@ -42,6 +43,7 @@ def with_unplayed_bots(home: Home, boards: Sequence[Rated]) -> list[Rated]:
 
     rows = []
     for listing in unplayed_bots(home, boards):
-        who = Competitor(listing.name, listing.author, (listing.current() or listing.submissions[-1]).version)
+        submission = listing.current() or listing.submissions[-1]
+        who = Competitor(listing.name, listing.author, submission.version)
         rows.append(unrated_row(who, "unrated", why_absent(home, listing)))
-    return [each._replace(board=replace(each.board, rows=each.board.rows + rows)) for each in boards]
+    return [rated._replace(board=replace(rated.board, rows=rated.board.rows + rows)) for rated in boards]

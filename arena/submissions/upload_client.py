@@ -94,7 +94,8 @@ def upload(
     note: Callable[[str], None],
 ) -> Checked:
     """Send `source`, and return once the server has checked it."""
-    url, token = _checked_address(url, note), token.lstrip("\ufeff").strip()
+    url = _checked_address(url, note)
+    token = token.lstrip("\ufeff").strip()
     if not token or not token.isascii() or not token.isprintable():
         raise BadInput(
             "--server needs your token in ARENA_TOKEN. The organiser makes one with `arena token add`."
@@ -118,9 +119,13 @@ def upload(
         label = one_line(f"{accepted.name}@{accepted.version}")
         note(f"Uploaded {label}. Waiting for its check, which goes on if you press Ctrl-C.")
         checked, bot = _await_check(server, name, accepted.submission, note)
-    output, current = printable(checked.output), one_line(bot.version or "")
     return Checked(
-        label, checked.status == "passed", output, f"{url}/", current, [*map(one_line, bot.disqualified)]
+        label=label,
+        passed=checked.status == "passed",
+        output=printable(checked.output),
+        site=f"{url}/",
+        current=one_line(bot.version or ""),
+        disqualified=[one_line(division) for division in bot.disqualified],
     )
 
 
@@ -163,8 +168,8 @@ class _Server:
         self.url = url
         self._client = client
 
-    def ask(self, path: str, shape: type[T]) -> T:
-        return self._answer(self._client.build_request("GET", f"{self.url}/api/{path}"), shape)
+    def ask(self, path: str, shape: type[T], *, retry_on: type[_Unreachable] = _Busy) -> T:
+        return self._answer(self._client.build_request("GET", f"{self.url}/api/{path}"), shape, retry_on)
 
     def send(self, name: str, archive: bytes) -> _Accepted:
         request = self._client.build_request(
@@ -172,15 +177,17 @@ class _Server:
         )
         return self._answer(request, _Accepted)
 
-    def _answer(self, request: httpx.Request, shape: type[T]) -> T:
-        began, pauses = time.monotonic(), _pauses()
+    def _answer(self, request: httpx.Request, shape: type[T], retry_on: type[_Unreachable] = _Busy) -> T:
+        """Return the answer. After that kind of failure, try again for as long as a restart may take."""
+        deadline = time.monotonic() + _RESTART_SECONDS
+        pauses = _pauses()
         while True:
             try:
                 return self._answer_once(request, shape)
-            except _Busy:
-                if time.monotonic() - began > _RESTART_SECONDS:
+            except retry_on:
+                if time.monotonic() > deadline:
                     raise
-                time.sleep(next(pauses))
+            time.sleep(next(pauses))
 
     def _answer_once(self, request: httpx.Request, shape: type[T]) -> T:
         try:
@@ -252,26 +259,22 @@ def _packed(
 def _await_check(
     server: _Server, name: str, submission: int, note: Callable[[str], None]
 ) -> tuple[_Version, _Versions]:
-    heard, problem, pauses = time.monotonic(), "", _pauses()
+    """Return the uploaded version once its check has ended, and the bot with all its versions."""
+    problem, pauses = "", _pauses()
     while True:
         try:
-            bot = server.ask(f"bots/{quote(name)}", _Versions)
-        except _Unreachable as error:
             # The server checks an accepted upload after a restart, so a short silence is not a failure.
-            if time.monotonic() - heard > _RESTART_SECONDS:
-                raise SetupError(
-                    f"{error} Your upload was accepted, and is checked once the server is back."
-                ) from None
-        else:
-            heard = time.monotonic()
-            ours = next((one for one in bot.versions if one.submission == submission), None)
-            if ours is None:
-                raise SetupError(f"{server.url} no longer lists this upload. Submit it again.")
-            if ours.status != "pending":
-                return ours, bot
-            if ours.problem != problem:
-                problem = ours.problem
-                note(
-                    one_line(f"The check is held up, and will be tried again. Tell the organiser: {problem}")
-                )
+            bot = server.ask(f"bots/{quote(name)}", _Versions, retry_on=_Unreachable)
+        except _Unreachable as error:
+            raise SetupError(
+                f"{error} Your upload was accepted, and is checked once the server is back."
+            ) from None
+        uploaded = next((version for version in bot.versions if version.submission == submission), None)
+        if uploaded is None:
+            raise SetupError(f"{server.url} no longer lists this upload. Submit it again.")
+        if uploaded.status != "pending":
+            return uploaded, bot
+        if uploaded.problem != problem:
+            problem = uploaded.problem
+            note(one_line(f"The check is held up, and will be tried again. Tell the organiser: {problem}"))
         time.sleep(next(pauses))

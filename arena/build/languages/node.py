@@ -24,7 +24,7 @@ _IMPORT = re.compile(
 _PRELOAD = re.compile(r"\s(-r|--require|--import|--loader|--watch-path)\s+\S+")
 _PACKAGE = re.compile(r"(?:@[\w.-]+/)?[\w][\w.-]*")
 # These overrule the project's own tsconfig.json. None takes a setting back.
-_COMPILER_OPTIONS = {
+_COMPILER_OPTIONS: dict[str, object] = {
     "outDir": None,
     "outFile": None,
     "rootDir": None,
