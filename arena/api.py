@@ -16,8 +16,7 @@ from arena.bots.manifest import split_words
 from arena.classroom.course import Course
 from arena.classroom.one_by_one import submit_one
 from arena.classroom.receiving import ClassOptions
-from arena.practice.duel import DuelResult, run_duel
-from arena.practice.settings import DEFAULT_MAX_DEALS, DuelSettings
+from arena.practice.duel import DEFAULT_MAX_DEALS, DuelResult, DuelSettings, run_duel
 from arena.rating.sequential import DEFAULT_MARGIN
 from arena.store.home import Home
 from arena.store.loading import load_named
@@ -47,14 +46,15 @@ def run(
     options = RunOptions(sandbox, build_network, workers, cluster)
     with Home(home) as store:
         if isinstance(tournament, Mapping):
-            settings = {**tournament, **({} if name is None else {"name": name})}
+            settings = dict(tournament)
+            if name is not None:
+                settings["name"] = name
             course = Course(store, Listener(), _refuse, options, is_named="name" in settings)
             plan = plan_flags(store, settings, copy_to=store.sources, versions=course.versions)
         else:
             file = os.fspath(tournament)
-            course = Course(
-                store, Listener(), _refuse, options, file_name=read_file(find_file(file)).name or ""
-            )
+            file_name = read_file(find_file(file)).name or ""
+            course = Course(store, Listener(), _refuse, options, file_name=file_name)
             plan = plan_file(store, file, copy_to=store.sources, name=name, versions=course.versions)
         goal = course.begin(plan)
         with open_pool(store, options, plan.lineup.bots, Listener()) as pool:
@@ -70,7 +70,7 @@ def leaderboard(
     method: str | None = None,
     all_versions: bool = False,
 ) -> list[Board]:
-    """The boards of a stored tournament. The defaults are the one that ran last, and its own method."""
+    """Return the boards of a stored tournament: by default the one that ran last, by its own method."""
     with Home(home, create=False) as store, store.reading():
         found = load_named(store, tournament)
         return [
@@ -112,7 +112,7 @@ def duel(
         seats=seats,
         rules=rules or {},
         limits=limits or {},
-        against=[os.fspath(each) for each in opponents],
+        against=[os.fspath(opponent) for opponent in opponents],
         margin=margin,
         max_deals=max_deals,
         not_worse=not_worse,
@@ -151,11 +151,11 @@ def submit(
     """Enter a bot from a path or a git URL. A failed check is a result; files that are no bot raise."""
     _require_whole(max_mb=max_mb, max_files=max_files)
     options = SubmitOptions(
-        [games] if isinstance(games, str) else games,
-        read_limits(limits or {}),
-        SizeLimits(max_mb, max_files),
-        author,
-        None if submitted_at is None else read_time(submitted_at),
+        games=[games] if isinstance(games, str) else games,
+        limits=read_limits(limits or {}),
+        sizes=SizeLimits(max_mb, max_files),
+        author=author,
+        at=None if submitted_at is None else read_time(submitted_at),
         note=note,
     )
     with Home(home) as store:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
-from arena.analysis.judge import move_chances
+from arena.analysis.judge import move_chances, result_of
+from arena.analysis.luck import swings_of
 from arena.analysis.moment import Moment, moment_of
 from arena.analysis.network import Network
 from arena.games import Message, Move, Observer, Scene, View, get_game
@@ -60,3 +61,36 @@ def decisions_of(network: Network, division: Division, deal: bytes, record: Reco
         earlier = sent.setdefault(choice.seat, [hello, choice.start])
         yield Decision(network, choice, earlier)
         earlier.append(choice.turn)
+
+
+class Split(NamedTuple):
+    """How a seat's chance of winning got from `start` to `result`, with every card known."""
+
+    start: float
+    luck: float
+    own: float
+    other: float
+    drift: float
+    result: float
+
+
+def split_of(
+    network: Network, division: Division, deal: bytes, record: Record, *, seat: int, first_move: int = 0
+) -> Split:
+    """Return what the cards and each side's play gave this seat, from `first_move` on."""
+    swings = list(swings_of(network, division, deal, record))
+    start = 0.5
+    if first_move:
+        start = swings[first_move].chance
+        swings = swings[first_move + 1 :]
+    result = result_of(record.places)
+    # The swings are from seat 0's side.
+    sign = 1 if seat == 0 else -1
+    return Split(
+        start=start if seat == 0 else 1 - start,
+        luck=sign * sum(swing.luck for swing in swings),
+        own=sign * sum(swing.play or 0 for swing in swings if swing.seat == seat),
+        other=sign * sum(swing.play or 0 for swing in swings if swing.seat != seat),
+        drift=sign * sum(swing.drift for swing in swings),
+        result=result if seat == 0 else 1 - result,
+    )

@@ -56,6 +56,8 @@ COMMANDS = {
     },
 }
 _MODULES = {name: module for group in COMMANDS.values() for name, (module, _) in group.items()}
+_TAKE_BOTS_ARGUMENTS = ("check", "duel", "play", "run", "tune")
+_RESUME = ("run", "duel", "tune", "submit", "serve", "grades", "feedback")
 
 
 class _Arena(click.Group):
@@ -67,8 +69,9 @@ class _Arena(click.Group):
             if ctx.resilient_parsing:
                 return None
             ctx.fail(f"unknown command {quoted(cmd_name)}. {suggestion(cmd_name, _MODULES)}")
-        found = vars(import_module(f"arena.cli.{_MODULES[cmd_name]}")).values()
-        return next(each for each in found if isinstance(each, click.Command) and each.name == cmd_name)
+        module = import_module(f"arena.cli.{_MODULES[cmd_name]}")
+        commands = [value for value in vars(module).values() if isinstance(value, click.Command)]
+        return next(command for command in commands if command.name == cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, group in COMMANDS.items():
@@ -88,10 +91,7 @@ class _Arena(click.Group):
         except ArenaError as error:
             raise _failure(str(error), error.exit_code) from None
         except click.NoSuchOption as error:
-            if (
-                ctx.invoked_subcommand in ("check", "duel", "play", "run", "tune", "watch")
-                and not error.possibilities
-            ):
+            if ctx.invoked_subcommand in _TAKE_BOTS_ARGUMENTS and not error.possibilities:
                 hint = (
                     f"If it is a bot's argument, put it in quotes with the bot: './mine {error.option_name} "
                     "…'."
@@ -99,15 +99,7 @@ class _Arena(click.Group):
                 raise click.UsageError(f"{error.format_message().rstrip('.')}. {hint}", error.ctx) from None
             raise
         except (KeyboardInterrupt, click.Abort):
-            resumes = ctx.invoked_subcommand in (
-                "run",
-                "duel",
-                "tune",
-                "submit",
-                "serve",
-                "grades",
-                "feedback",
-            )
+            resumes = ctx.invoked_subcommand in _RESUME
             hint = " What was finished is stored; run the same command to go on." if resumes else ""
             click.echo(f"\nInterrupted.{hint}", err=True)
             ctx.exit(130)

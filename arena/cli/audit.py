@@ -88,7 +88,7 @@ def verify(source: str, games: tuple[str, ...], sandbox: str, build_network: boo
         )
     if verified.missing:
         lines.append(f"It is incomplete: it wanted {counted(verified.missing, 'more match')}.")
-    lines += [one_line(void_text(each)) for each in verified.voids]
+    lines += [one_line(void_text(void)) for void in verified.voids]
     boards = render(
         tournament_boards(verified),
         title=verified.title,

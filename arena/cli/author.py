@@ -57,10 +57,10 @@ def new(folder: Path, language: str | None, game: str | None) -> None:
     """
     found = find_game(game or BUILT_IN[0].name)
     languages = kit_languages(found)
-    language = next(
-        (name for name in languages if name.casefold() == (language or name).casefold()), language
-    )
-    assert language is not None
+    if language is None:
+        language = next(iter(languages))
+    spellings = {name.casefold(): name for name in languages}
+    language = spellings.get(language.casefold(), language)
     kit = kit_for(found, language) if game or language not in KITS else card_kit(language)
     copy_kit(kit, folder)
     path = one_line(shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}"))
@@ -154,15 +154,13 @@ def _check_bots(
     with options.open_home() as home:
         found = [bot_to_check(home, bot, note) for bot in bots]
         if everyone:
-            submitted = every_submitted(home)
-            playing = [
-                bot
-                for bot in submitted
-                if any(bot.plays(each.game, each.seats) for each in divisions(home, bot))
-            ]
-            if resting := [bot.name for bot in submitted if bot not in playing]:
+            for bot in every_submitted(home):
+                if any(bot.plays(division.game, division.seats) for division in divisions(home, bot)):
+                    found.append(bot)
+                else:
+                    resting.append(bot.name)
+            if resting:
                 note(f"Not checked, since they sit out these games or seats: {some_of(resting)}.")
-            found += playing
         if not (found or resting):
             raise BadInput("no bot is submitted yet. Enter one with `arena submit`.")
         builder = open_builder(home, run_options, Console(), strangers=has_strangers(home, found))
@@ -195,22 +193,24 @@ def rules(game: str | None) -> None:
     """
     if game is not None:
         click.echo(printable(rules_markdown(find_game(game))))
-        return
+    else:
+        _list_games()
+
+
+def _list_games() -> None:
     for name in game_names():
         try:
-            each = get_game(name)
+            game = get_game(name)
         except SetupError as error:
             click.echo(one_line(f"{name} · {error}") + "\n")
             continue
-        click.echo(f"{each.name} · {seats_text(each)}\n{each.summary}")
-        rows = [[option.name, json.dumps(option.default), option.meaning] for option in each.options]
+        click.echo(f"{game.name} · {seats_text(game)}\n{game.summary}")
+        rows = [[option.name, json.dumps(option.default), option.meaning] for option in game.options]
         click.echo(table(rows, ["option", "default", "meaning"]) + "\n" if rows else "")
     finished = [[PREFIX + name, OFFERED[name].summary] for name in FINISHED]
     click.echo(table(finished, ["finished, with the extra openspiel", ""]))
     raw = [[PREFIX + name, offer.summary] for name, offer in OFFERED.items() if name not in FINISHED]
-    click.echo(
-        "\n"
-        + table(raw, ["raw, with the same extra", "They have only OpenSpiel's own text, and no picture."])
-    )
+    headers = ["raw, with the same extra", "They have only OpenSpiel's own text, and no picture."]
+    click.echo("\n" + table(raw, headers))
     click.echo("\nKaggle's games are kaggle:NAME, and a game of your own is its folder, such as ./tron.")
     click.echo(f"For a game's full rules: arena rules {listed([*game_names(), f'{PREFIX}NAME'], 'or')}")

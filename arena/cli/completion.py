@@ -27,7 +27,7 @@ def games(ctx: click.Context, parameter: click.Parameter, begun: str) -> list[Co
 def submitted(ctx: click.Context, parameter: click.Parameter, begun: str) -> list[CompletionItem]:
     from arena.store import roster
 
-    return _fitting(_stored(ctx, lambda home: [each.name for each in roster.every(home)]), begun)
+    return _fitting(_stored(ctx, lambda home: [bot.name for bot in roster.every(home)]), begun)
 
 
 def bots(ctx: click.Context, parameter: click.Parameter, begun: str) -> list[CompletionItem]:
@@ -39,7 +39,7 @@ def bots(ctx: click.Context, parameter: click.Parameter, begun: str) -> list[Com
 def tournaments(ctx: click.Context, parameter: click.Parameter, begun: str) -> list[CompletionItem]:
     from arena.store import tournaments
 
-    names = _stored(ctx, lambda home: [each.name for each in tournaments.every(home)])
+    names = _stored(ctx, lambda home: [stored.name for stored in tournaments.every(home)])
     return _fitting(names, begun) or paths(ctx, parameter, begun)
 
 

@@ -62,9 +62,12 @@ class Console(Listener):
         if self._standing_at is None:
             self._standing_at = began + _STANDING_EVERY_SECONDS
         elif began >= self._standing_at:
-            if text := tell():
+            text = tell()
+            if text:
                 self.note(text)
-            self._standing_at = monotonic() + max(_STANDING_EVERY_SECONDS, 100 * (monotonic() - began))
+            # Working out the standing may take at most a hundredth of the run's time.
+            took = monotonic() - began
+            self._standing_at = monotonic() + max(_STANDING_EVERY_SECONDS, 100 * took)
 
     def progress(self, done: float, total: float, label: str) -> None:
         now = monotonic()
@@ -72,9 +75,10 @@ class Console(Listener):
             self._since, self._first = now, done
         self._last = done
         # The first matches also pay for starting the bots, so an estimate from them is far too long.
-        is_under_way = done - self._first > total / 20 or now > self._since + 30
-        if done > self._first and now > self._since + 1 and is_under_way:
-            minutes, seconds = divmod(round((total - done) * (now - self._since) / (done - self._first)), 60)
+        advance, elapsed = done - self._first, now - self._since
+        is_under_way = advance > total / 20 or elapsed > 30
+        if advance > 0 and elapsed > 1 and is_under_way:
+            minutes, seconds = divmod(round((total - done) * elapsed / advance), 60)
             label += f", {minutes // 60}:{minutes % 60:02}:{seconds:02} left"
         if self._is_terminal:
             self._bar = self._bar or _start_bar()

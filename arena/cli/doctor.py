@@ -35,21 +35,7 @@ def doctor() -> None:
     rows = [_row(name) for name in BUILD_TOOLS]
     rows += [_row(language, program) for program, (language, _) in COMPANIONS.items()]
     click.echo(table(rows, ["build tool", "state", "detail"]) + "\n")
-
-    rows, has_choice = [], False
-    for kind in KINDS:
-        try:
-            found = probe(kind)
-        except SetupError as error:
-            found, has_choice = str(error), True
-        if isinstance(found, Sandbox):
-            details, has_choice = [] if has_choice else ["auto takes this."], True
-            if kind == "none":
-                details.append(NO_SECRECY)
-            rows.append([kind, "works", " ".join(details)])
-        else:
-            rows.append([kind, "does not work", found])
-    click.echo(table(rows, ["sandbox", "state", "detail"]) + "\n")
+    click.echo(table(_sandbox_rows(), ["sandbox", "state", "detail"]) + "\n")
 
     if platform.system() == "Darwin":
         click.echo("macOS has no sandbox. Run other people's bots in the container: see docs/container.md.")
@@ -65,15 +51,33 @@ def doctor() -> None:
 
 def _row(name: str, program: str = "") -> list[str]:
     """Return the table row for a toolchain, or for one program that comes with it."""
-    found, known = toolchains.find_toolchain(name), TOOLCHAINS[name]
-    if program in found.programs if program else toolchains.is_installed(name):
-        if version := toolchains.version_of(name, program):
-            return [program or name, "installed", version[:70]]
-        found = found._replace(problem="it does not run")
-    package = COMPANIONS[program][1] if program else known.package
-    way = known.elsewhere or f"on Debian: apt install {package}"
-    return (
-        [program or name, "unusable", f"{found.problem}; {way}"]
-        if found.problem
-        else [program or name, "missing", way]
-    )
+    toolchain, language = toolchains.find_toolchain(name), TOOLCHAINS[name]
+    label, problem = program or name, toolchain.problem
+    is_there = program in toolchain.programs if program else toolchains.is_installed(name)
+    if is_there:
+        version = toolchains.version_of(name, program)
+        if version:
+            return [label, "installed", version[:70]]
+        problem = "it does not run"
+    package = COMPANIONS[program][1] if program else language.package
+    way = language.elsewhere or f"on Debian: apt install {package}"
+    return [label, "unusable", f"{problem}; {way}"] if problem else [label, "missing", way]
+
+
+def _sandbox_rows() -> list[list[str]]:
+    rows = []
+    auto_has_stopped = False
+    for kind in KINDS:
+        try:
+            sandbox = probe(kind)
+        except SetupError as error:
+            sandbox, auto_has_stopped = str(error), True
+        if not isinstance(sandbox, Sandbox):
+            rows.append([kind, "does not work", sandbox])
+            continue
+        details = [] if auto_has_stopped else ["auto takes this."]
+        auto_has_stopped = True
+        if kind == "none":
+            details.append(NO_SECRECY)
+        rows.append([kind, "works", " ".join(details)])
+    return rows

@@ -11,8 +11,7 @@ from arena.boards.remarks import forfeit_remark
 from arena.boards.times import times_json, times_of, times_table
 from arena.cli import completion, options
 from arena.cli.console import Console, note
-from arena.practice.duel import DuelInterrupted, run_duel
-from arena.practice.settings import DEFAULT_MAX_DEALS
+from arena.practice.duel import DEFAULT_MAX_DEALS, DuelInterrupted, run_duel
 from arena.practice.verdict import verdict_text
 from arena.rating.sequential import DEFAULT_MARGIN
 from arena.tournament.file import MOST_DEALS

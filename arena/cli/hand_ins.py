@@ -21,29 +21,33 @@ _ONLY_BUILT = (
 
 def print_each(arriving: Iterable[Received], console: Console) -> bool:
     """Print the outcome of each hand-in and a summary. Return whether every hand-in was entered."""
-    every = []
+    hand_ins = []
     for received in arriving:
         console.clear()
-        every.append(received)
+        hand_ins.append(received)
         _print(received)
     console.clear()
-    for sentence in lookalikes(every):
+    for sentence in lookalikes(hand_ins):
         note(sentence)
-    times = Counter(received.outcome for received in every)
-    passed = times["new"] + times["changed"] + times["unchanged"]
-    summary = f"Submitted {passed} of {counted(len(every), 'hand-in')}"
-    if times["changed"] or times["unchanged"]:
-        summary += f" ({times['new']} new, {times['changed']} changed, {times['unchanged']} unchanged)"
-    others = [one_line(received.shown_as) for received in every if received.outcome in ("failed", "unclear")]
+    outcomes = Counter(received.outcome for received in hand_ins)
+    passed = outcomes["new"] + outcomes["changed"] + outcomes["unchanged"]
+    summary = f"Submitted {passed} of {counted(len(hand_ins), 'hand-in')}"
+    if outcomes["changed"] or outcomes["unchanged"]:
+        summary += (
+            f" ({outcomes['new']} new, {outcomes['changed']} changed, {outcomes['unchanged']} unchanged)"
+        )
+    others = [
+        one_line(received.shown_as) for received in hand_ins if received.outcome in ("failed", "unclear")
+    ]
     if len(others) > _MOST_NAMED:
-        command = "grades" if any(received.is_anonymous for received in every) else "bots --all"
+        command = "grades" if any(received.is_anonymous for received in hand_ins) else "bots --all"
         summary += f". `{options.program()} {command}` lists why the others failed"
     elif others:
         summary += f". Passed over: {listed(sorted(others))}"
     click.echo(f"{summary}.")
-    if any(map(_is_only_built, every)):
+    if any(map(_is_only_built, hand_ins)):
         note(_ONLY_BUILT)
-    _require_toolchains(every)
+    _require_toolchains(hand_ins)
     return not others
 
 
@@ -60,16 +64,19 @@ def _is_only_built(received: Received) -> bool:
     return received.outcome in ("new", "changed") and not received.findings.trials
 
 
-def _require_toolchains(every: Iterable[Received]) -> None:
-    waiting = [received.label for received in every if received.outcome == "waiting"]
+def _require_toolchains(hand_ins: Iterable[Received]) -> None:
+    waiting = [received.label for received in hand_ins if received.outcome == "waiting"]
     if waiting:
         raise SetupError(f"this machine could not check {some_of(waiting)}. Fix that, and try again.")
 
 
 def _print(received: Received) -> None:
     first, *rest = _lines(received)
-    facts = [f"the latest of {received.attempts} attempts"] if received.attempts > 1 else []
-    facts += ["marked late"] if received.hand_in and received.hand_in.site_mark == "late" else []
+    facts = []
+    if received.attempts > 1:
+        facts.append(f"the latest of {received.attempts} attempts")
+    if received.hand_in and received.hand_in.site_mark == "late":
+        facts.append("marked late")
     about = f" ({', '.join(facts)})" if facts else ""
     click.echo("\n    ".join([f"{one_line(received.shown_as)}: {first}{about}", *rest]))
 

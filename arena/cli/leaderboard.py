@@ -10,6 +10,7 @@ from arena.boards.rendering import FORMATS, render
 from arena.boards.times import times_of
 from arena.cli import completion, options
 from arena.cli.console import Console, note
+from arena.model.tournament import Tournament
 from arena.store.loading import load_named
 from arena.submissions.unplayed_bots import reasons_to_run_again, unplayed_bots, with_unplayed_bots
 
@@ -62,21 +63,18 @@ def leaderboard(
             boards = all_boards(home, method=method or "batch", all_versions=all_versions)
         else:
             boards = tournament_boards(found, method=method, all_versions=all_versions, home=home)
-        if not (across or tournament):
-            note(f"Tournament {found.name}\n" if form == "table" else f"Tournament {found.name}")
-        if not across and found.missing:
-            note(
-                f"{found.name} is missing {counted(found.missing, 'match')}, so these ratings are not final."
-            )
-        if not across and found.is_frozen:
-            note(f"The site shows {found.name} as it stood at its freeze. This is how it stands now.")
-        if all_bots and not (across or found.closed_at):
-            for sentence in reasons_to_run_again(home, boards):
-                note(sentence)
+            if not tournament:
+                note(f"Tournament {found.name}\n" if form == "table" else f"Tournament {found.name}")
+            _note_state(found)
+            if all_bots and not found.closed_at:
+                for sentence in reasons_to_run_again(home, boards):
+                    note(sentence)
         if all_bots:
             boards = with_unplayed_bots(home, boards)
-        elif form == "csv" and (absent := unplayed_bots(home, boards)):
-            note(f"{counted(len(absent), 'submitted bot')} did not play. --all-bots adds a row for each.")
+        elif form == "csv":
+            absent = unplayed_bots(home, boards)
+            if absent:
+                note(f"{counted(len(absent), 'submitted bot')} did not play. --all-bots adds a row for each.")
         if form in ("json", "csv") or board is not None:
             for rated in boards:
                 for caveat in caveats(rated):
@@ -90,7 +88,8 @@ def leaderboard(
                 boards = with_luck_taken_out(home, boards, console)
         if times:
             boards = [
-                each._replace(times=times_of(home, each.results)) if each.results else each for each in boards
+                rated._replace(times=times_of(home, rated.results)) if rated.results else rated
+                for rated in boards
             ]
         text = render(
             boards,
@@ -103,3 +102,11 @@ def leaderboard(
             refer=options.refer_in(home),
         )
     click.echo(text.encode() if form == "csv" else text)
+
+
+def _note_state(tournament: Tournament) -> None:
+    if tournament.missing:
+        missing = counted(tournament.missing, "match")
+        note(f"{tournament.name} is missing {missing}, so these ratings are not final.")
+    if tournament.is_frozen:
+        note(f"The site shows {tournament.name} as it stood at its freeze. This is how it stands now.")

@@ -14,7 +14,7 @@ from arena.games.catalogue import BUILT_IN
 from arena.games.stepping import DEFAULT_LIMITS
 
 if TYPE_CHECKING:
-    from arena.practice.settings import DuelSettings
+    from arena.practice.duel import DuelSettings
     from arena.store.home import Home
     from arena.workers.pools import RunOptions
 
@@ -198,10 +198,15 @@ def given(flags: Mapping[str, object]) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value is not None}
 
 
+def pop_limits(flags: dict[str, Any]) -> dict[str, int | None]:
+    """Take the flags of `limit_options` and `forfeits_option` out of a command's flags, and return them."""
+    return {name: flags.pop(name) for name in list(flags) if name in (*_LIMITS, "max_forfeits")}
+
+
 def read_rules(rules: Iterable[str]) -> dict[str, str]:
     found = {}
     for rule in rules:
-        key, equals, value = (part.strip() for part in rule.partition("="))
+        key, equals, value = map(str.strip, rule.partition("="))
         if not equals or not key:
             raise BadInput(f"--rule {quoted(rule)} is not KEY=VALUE. Write one such as --rule points=true.")
         found[key] = value.strip("\"'")
@@ -210,10 +215,11 @@ def read_rules(rules: Iterable[str]) -> dict[str, str]:
 
 def duel_settings(flags: Mapping[str, Any]) -> tuple["DuelSettings", "RunOptions"]:
     """Sort the flags that `duel` and `tune` share into what is played, and where it is played."""
-    from arena.practice.settings import DuelSettings
+    from arena.practice.duel import DuelSettings
     from arena.workers.pools import RunOptions
 
-    own = {key: value for key, value in flags.items() if key in DuelSettings.__annotations__}
-    limits = {key: flags[key] for key in (*_LIMITS, "max_forfeits")}
-    settings = DuelSettings(**{**own, "rules": read_rules(flags["rules"]), "limits": limits})
-    return settings, RunOptions(**{key: flags[key] for key in RunOptions._fields})
+    own = dict(flags)
+    run_options = RunOptions(**{name: own.pop(name) for name in RunOptions._fields})
+    rules = read_rules(own.pop("rules"))
+    limits = pop_limits(own)
+    return DuelSettings(rules=rules, limits=limits, **own), run_options

@@ -1,19 +1,25 @@
 """`play` and `rerun`."""
 
+import sys
 from collections.abc import Sequence
 
 import click
 
 from arena.base.errors import BadInput
+from arena.base.text import listed, one_line
 from arena.boards import story
 from arena.cli import completion, options
 from arena.cli.console import Console, note
-from arena.cli.human import Human
 from arena.cli.watch import check_seat, match_argument, name_seats
-from arena.games.stepping import Watcher
+from arena.games import Move
+from arena.games.game import parts_of
+from arena.games.narration import view_text
+from arena.games.stepping import SteppedMatch, Watcher
+from arena.match.record import Division, Record
 from arena.model.match import Match
 from arena.practice import exhibition
 from arena.practice.difference import first_difference
+from arena.referees.moves import unlisted
 from arena.store import matches as stored
 from arena.tournament.planning import division_from_flags
 from arena.workers.pools import RunOptions
@@ -65,7 +71,7 @@ def play(
     def narrator(names: Sequence[str], seat: int) -> Watcher:
         return story.narrator_for(division, names, click.echo, viewer=seat)
 
-    person = exhibition.Person(Human(division), narrator)
+    person = exhibition.Person(_Human(division), narrator)
     with options.open_home() as home:
         run_options = RunOptions(sandbox, build_network)
         match = exhibition.play(home, division, bots, run_options, Console(), seed=seed, person=person)
@@ -107,3 +113,39 @@ def rerun(
 
 def _note_where(match: Match) -> None:
     note(f"Stored as {match.tournament.name}: {options.program()} replay {match.id}")
+
+
+class _Human:
+    """A human player, who has no clock. Only their view is shown, since the narrator tells the events."""
+
+    def __init__(self, division: Division) -> None:
+        self._division = division
+
+    def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
+        self._seat = seat
+        click.echo(f"You are in seat {seat}. Type a move and Enter; Ctrl-C leaves.")
+
+    def choose(self, match: SteppedMatch) -> Move:
+        legal = match.legal
+        if not legal:
+            raise unlisted("a person", self._division.game)
+        # In a program's game, the narrator has shown the view.
+        if not self._division.referee:
+            view = view_text(self._division.load_game(), match.state.view(self._seat))
+            click.echo(one_line(f"      {view}"))
+        while True:
+            click.echo(one_line(f"Your move ({', '.join(legal)}): "), nl=False)
+            line = sys.stdin.readline()
+            if not line:
+                raise BadInput("the input ended before the match did, and nothing was stored. Play it again.")
+            if not sys.stdin.isatty():
+                click.echo(one_line(line.strip()))
+            if line.strip() in legal:
+                return line.strip()
+            for move in legal:
+                if parts_of(move) == parts_of(line):
+                    return move
+            click.echo(one_line(f"That is not a legal move. Type {listed(legal, 'or')}; Ctrl-C leaves."))
+
+    def finish(self, match: SteppedMatch, places: Sequence[int]) -> None:
+        pass

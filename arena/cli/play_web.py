@@ -36,7 +36,8 @@ def play_in_browser(
 ) -> None:
     """Serve the page for playing on loopback. `words` are the bots, with or without a game before them."""
     has_game = _is_game(words)
-    given = [each for each in words[has_game:] if name_key(each) != HUMAN]
+    players = words[1:] if has_game else words
+    given = [player for player in players if name_key(player) != HUMAN]
     if rules and not has_game:
         raise BadInput("--rule needs a game. Name it before the bots.")
     variant = None
@@ -52,7 +53,7 @@ def play_in_browser(
 
     def read_bots() -> list[Bot]:
         with Home(home_path) as home:
-            return numbered([find_player(home, each) for each in given])
+            return numbered([find_player(home, bot) for bot in given])
 
     with options.open_home() as home:
         home_path = home.path

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from typing import Any
 
 import click
 
@@ -11,9 +12,11 @@ from arena.base.timestamps import to_the_minute
 from arena.boards.export import match_lines, move_lines
 from arena.cli import completion, options
 from arena.cli.console import note
+from arena.model.tournament import TournamentInfo
 from arena.publish.visibility import why_hidden
 from arena.store import matches
 from arena.store import tournaments as stored
+from arena.store.home import Home
 from arena.store.loading import load_named
 from arena.submissions.listing import entrant_ids
 
@@ -29,40 +32,38 @@ def tournaments(form: str) -> None:
       arena tournaments
     """
     with options.open_home(create=False) as home, home.reading():
-        found = [
-            {
-                "name": each.name,
-                "title": each.shown_as,
-                "kind": each.kind,
-                "bots": sum(entrant.is_current for entrant in stored.entrants(home, each).values()),
-                "matches": stored.match_count(home, each),
-                "sandbox": each.sandboxes,
-                "last_run": each.ran_at,
-                "closed": each.closed_at is not None,
-                "public": not why_hidden(home, each),
-                "commitment": each.commitment,
-            }
-            for each in stored.every(home)
-            if not each.is_check
-        ]
+        summaries = [_summary(home, info) for info in stored.every(home) if not info.is_check]
     if form == "json":
-        click.echo(json.dumps(found, indent=2))
-    elif not found:
+        click.echo(json.dumps(summaries, indent=2))
+    elif not summaries:
         note(f"There is no tournament in {home.path} yet. Try `arena run demo`.")
     else:
-        rows = [
-            [
-                *(each[key] for key in ("name", "kind", "bots")),
-                f"{each['matches']:,}",
-                each["sandbox"],
-                to_the_minute(str(each["last_run"])),
-                ("closed" if each["closed"] else "open")
-                + ("" if each["public"] or each["kind"] in ("exhibition", "tuning") else ", private"),
-            ]
-            for each in found
-        ]
         headers = ["name", "kind", "bots", "matches", "sandbox", "last run (UTC)", "state"]
-        click.echo(table(rows, headers, right=["bots", "matches"]))
+        click.echo(table([_row(summary) for summary in summaries], headers, right=["bots", "matches"]))
+
+
+def _summary(home: Home, tournament: TournamentInfo) -> dict[str, Any]:
+    entrants = stored.entrants(home, tournament).values()
+    return {
+        "name": tournament.name,
+        "title": tournament.shown_as,
+        "kind": tournament.kind,
+        "bots": sum(entrant.is_current for entrant in entrants),
+        "matches": stored.match_count(home, tournament),
+        "sandbox": tournament.sandboxes,
+        "last_run": tournament.ran_at,
+        "closed": tournament.closed_at is not None,
+        "public": not why_hidden(home, tournament),
+        "commitment": tournament.commitment,
+    }
+
+
+def _row(summary: dict[str, Any]) -> list[object]:
+    state = "closed" if summary["closed"] else "open"
+    if not summary["public"] and summary["kind"] not in ("exhibition", "tuning"):
+        state += ", private"
+    matches, last_run = f"{summary['matches']:,}", to_the_minute(str(summary["last_run"]))
+    return [summary["name"], summary["kind"], summary["bots"], matches, summary["sandbox"], last_run, state]
 
 
 @click.command()

@@ -5,11 +5,12 @@ import json
 import click
 
 from arena.base.errors import BadInput
-from arena.boards.mistakes import FALLIBLE, review_bot
+from arena.boards.mistakes import FALLIBLE, Mistake, review_bot
 from arena.cli import completion, options
 from arena.cli.console import Console, note
 from arena.practice import review as texts
 from arena.store import matches, tournaments
+from arena.store.home import Home
 from arena.store.loading import load, load_named
 from arena.submissions.listing import entrant_ids
 
@@ -37,30 +38,40 @@ def review(what: str, bot: str | None, worst: int | None, decisions: int, form: 
       arena review 412
     """
     with options.open_home(create=False) as home, home.reading():
-        if what.isascii() and what.isdigit() and not (bot and tournaments.find(home, what)):
-            match = matches.get(home, int(what[:30]))
-            ids = (
-                None if bot is None else entrant_ids(home, load(home, match.tournament, each_deal=False), bot)
-            )
-            if ids and ids.isdisjoint(each.id for each in match.entrants):
-                raise BadInput(f"that bot did not play match {match.id}. Leave out --bot.")
-            mistakes = texts.review_match(match, ids)[:worst]
-            text = texts.match_text(match, mistakes)
+        is_number = what.isascii() and what.isdigit()
+        if is_number and not (bot and tournaments.find(home, what)):
+            mistakes, text = _review_match(home, int(what[:30]), bot, worst)
         else:
-            found = load_named(home, what)
-            if bot is None:
-                raise BadInput(f"say whose decisions in {found.name} to review, with --bot.")
-            ids = entrant_ids(home, found, bot)
-            with Console() as console:
-                seen = review_bot(home, found, ids, console, worst=worst or _WORST, most=decisions)
-            if 0 < decisions <= seen.decisions and seen.matches < seen.of_matches:
-                note(
-                    f"This is from {seen.matches:,} of {seen.of_matches:,} matches. --decisions 0 takes all."
-                )
-            name = found.entrants[min(ids)].name
-            mistakes, text = seen.mistakes, texts.bot_text(seen, name, options.program())
+            mistakes, text = _review_bot(home, what, bot, worst=worst or _WORST, decisions=decisions)
     if form == "json":
-        click.echo(json.dumps([{key: getattr(each, key) for key in _KEYS} for each in mistakes], indent=2))
+        rows = [{key: getattr(mistake, key) for key in _KEYS} for mistake in mistakes]
+        click.echo(json.dumps(rows, indent=2))
         note(FALLIBLE)
     else:
         click.echo(text)
+
+
+def _review_match(home: Home, match_id: int, bot: str | None, worst: int | None) -> tuple[list[Mistake], str]:
+    match = matches.get(home, match_id)
+    ids = None
+    if bot is not None:
+        ids = entrant_ids(home, load(home, match.tournament, each_deal=False), bot)
+        if ids.isdisjoint(entrant.id for entrant in match.entrants):
+            raise BadInput(f"that bot did not play match {match.id}. Leave out --bot.")
+    mistakes = texts.review_match(match, ids)[:worst]
+    return mistakes, texts.match_text(match, mistakes)
+
+
+def _review_bot(
+    home: Home, name: str, bot: str | None, *, worst: int, decisions: int
+) -> tuple[list[Mistake], str]:
+    tournament = load_named(home, name)
+    if bot is None:
+        raise BadInput(f"say whose decisions in {tournament.name} to review, with --bot.")
+    ids = entrant_ids(home, tournament, bot)
+    with Console() as console:
+        seen = review_bot(home, tournament, ids, console, worst=worst, most=decisions)
+    if 0 < decisions <= seen.decisions and seen.matches < seen.of_matches:
+        note(f"This is from {seen.matches:,} of {seen.of_matches:,} matches. --decisions 0 takes all.")
+    entrant = tournament.entrants[min(ids)]
+    return seen.mistakes, texts.bot_text(seen, entrant.name, options.program())

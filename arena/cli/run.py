@@ -5,10 +5,11 @@ import shlex
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, tzinfo
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -36,6 +37,23 @@ from arena.tournament.run import Goal, preview, run_tournament
 from arena.workers.pools import RunOptions, open_pool
 
 
+@dataclass(frozen=True)
+class _Flags:
+    """The flags that say which tournament to run."""
+
+    file: str | None
+    name: str | None
+    bots: tuple[str, ...]
+    against: tuple[str, ...]
+    games: tuple[str, ...]
+    deals: str | None
+    seats: int | None
+    rules: tuple[str, ...]
+    seed: str | None
+    private: bool
+    limits: dict[str, int]
+
+
 @click.command()
 @click.argument("file", required=False, shell_complete=completion.paths)
 @click.option("--name", help="The name to store it under.  [default: the file's]")
@@ -59,25 +77,7 @@ from arena.workers.pools import RunOptions, open_pool
 @options.pool_options
 @options.sandbox_options
 @options.home_option
-def run(
-    file: str | None,
-    name: str | None,
-    bots: tuple[str, ...],
-    against: tuple[str, ...],
-    games: tuple[str, ...],
-    deals: str | None,
-    seats: int | None,
-    rules: tuple[str, ...],
-    seed: str | None,
-    dry_run: bool,
-    yes: bool,
-    private: bool,
-    workers: int | None,
-    cluster: str | None,
-    sandbox: str,
-    build_network: bool,
-    **limits: int | None,
-) -> None:
+def run(dry_run: bool, yes: bool, **given: Any) -> None:
     """Play what a tournament is missing, and print its leaderboard.
 
     FILE is a tournament file or a bundled name. Without one, the flags describe the tournament.
@@ -87,86 +87,107 @@ def run(
       arena run demo
       arena run --bot ./mine --bot greedy --game down-under --deals 500
     """
-    terms = options.given(
-        {
-            "bot": bots or None,
-            "game": games or None,
-            "rule": rules or None,
-            "seats": seats,
-            "seed": seed,
-            **limits,
-        }
-    )
-    with located("--deals"):
-        amount: dict[str, object] = {} if deals is None else {"deals": read_deals(deals)}
-    if file is not None and terms:
-        flag = next(iter(terms)).replace("_", "-")
-        raise BadInput(
-            f"--{flag} describes a tournament without a file. Set it in {file}, or leave the file out."
-        )
-    if file is None and not (terms or amount or against):
-        raise BadInput(
-            f"name a tournament file, a bundled one ({listed(bundled_names(), 'or')}), or bots with --bot."
-        )
+    run_options = RunOptions(**{name: given.pop(name) for name in RunOptions._fields})
+    limits = options.given(options.pop_limits(given))
+    flags = _Flags(limits=limits, **given)
+    _require_one_description(flags)
+    file = flags.file
 
     with options.open_home(create=not dry_run) as home, _place_for_copies(home, dry_run) as copy_to:
-        if file is not None and not dry_run and (closed := revise_closed_marks(home, file, name)):
-            click.echo(f"{closed} has its new marks. It is closed, so nothing else in the file was applied.")
-            return
-        run_options = RunOptions(sandbox, build_network, workers, cluster)
+        if file is not None and not dry_run:
+            closed = revise_closed_marks(home, file, flags.name)
+            if closed:
+                click.echo(
+                    f"{closed} has its new marks. It is closed, so nothing else in the file was applied."
+                )
+                return
         with Console() as console, home.writing(keep=False) if dry_run else nullcontext():
             course = Course(
                 home,
                 console,
                 partial(confirm_at_terminal, yes or dry_run),
                 None if dry_run else run_options,
-                is_named=bool(file or name),
+                is_named=bool(file or flags.name),
                 file_name=(read_file(find_file(file)).name or "") if file else "",
                 program=options.program(),
             )
-            if file is not None:
-                changes = amount | _opponents(against)
-                plan = plan_file(
-                    home, file, copy_to=copy_to, name=name, changes=changes, versions=course.versions
-                )
-            else:
-                divisions = _divisions(games, seats, options.read_rules(rules))
-                settings: dict[str, object] = {
-                    "name": name,
-                    "bots": list(bots) or None,
-                    "seed": seed,
-                    "division": divisions,
-                }
-                settings |= {"against": list(against) or None, "limits": options.given(limits), **amount}
-                plan = plan_flags(home, settings, copy_to=copy_to, versions=course.versions)
-            plan = replace(plan, audience=plan.audience._replace(is_private_by_flag=private))
+            plan = _plan(home, flags, course, copy_to)
             goal = course.begin(plan)
             if dry_run:
                 _print_preview(home, plan, goal)
                 return
             with open_pool(home, run_options, plan.lineup.bots, console) as pool:
                 tournament = run_tournament(home, plan, pool, console, goal=goal)
-
-        # Imported late, so that play begins without waiting for numpy.
-        from arena.boards.rated import tournament_boards
-        from arena.boards.rendering import render
-
-        for line in _about_hiding(home, tournament):
-            note(line)
-        click.echo(err=True)
-        boards = tournament_boards(tournament)
-        refer = options.refer_in(home)
-        click.echo(
-            render(
-                boards,
-                title=tournament.title,
-                standings=tournament.standings,
-                program=options.program(),
-                refer=refer,
-            )
-        )
+        _print_boards(home, tournament)
         if file is not None and is_bundled(find_file(file)):
             click.echo(_next_steps(tournament.name))
+
+
+def _require_one_description(flags: _Flags) -> None:
+    """Raise BadInput unless either a file or the flags describe the tournament."""
+    deals = _deals(flags)
+    terms = {
+        "bot": flags.bots or None,
+        "game": flags.games or None,
+        "rule": flags.rules or None,
+        "seats": flags.seats,
+        "seed": flags.seed,
+        **flags.limits,
+    }
+    given = [name.replace("_", "-") for name in options.given(terms)]
+    if flags.file is not None and given:
+        raise BadInput(
+            f"--{given[0]} describes a tournament without a file. Set it in {flags.file}, or leave the file "
+            "out."
+        )
+    if flags.file is None and not (given or deals or flags.against):
+        raise BadInput(
+            f"name a tournament file, a bundled one ({listed(bundled_names(), 'or')}), or bots with --bot."
+        )
+
+
+def _deals(flags: _Flags) -> dict[str, object]:
+    """Return --deals as settings for a file."""
+    with located("--deals"):
+        return {} if flags.deals is None else {"deals": read_deals(flags.deals)}
+
+
+def _plan(home: Home, flags: _Flags, course: Course, copy_to: SourceStore) -> Plan:
+    if flags.file is not None:
+        changes = _deals(flags) | _opponents(flags.against)
+        plan = plan_file(
+            home, flags.file, copy_to=copy_to, name=flags.name, changes=changes, versions=course.versions
+        )
+    else:
+        settings = {
+            "name": flags.name,
+            "bots": list(flags.bots) or None,
+            "seed": flags.seed,
+            "division": _divisions(flags.games, flags.seats, options.read_rules(flags.rules)),
+            "against": list(flags.against) or None,
+            "limits": flags.limits,
+            **_deals(flags),
+        }
+        plan = plan_flags(home, settings, copy_to=copy_to, versions=course.versions)
+    return replace(plan, audience=plan.audience._replace(is_private_by_flag=flags.private))
+
+
+def _print_boards(home: Home, tournament: Tournament) -> None:
+    # Imported late, so that play begins without waiting for numpy.
+    from arena.boards.rated import tournament_boards
+    from arena.boards.rendering import render
+
+    for line in _about_hiding(home, tournament):
+        note(line)
+    click.echo(err=True)
+    text = render(
+        tournament_boards(tournament),
+        title=tournament.title,
+        standings=tournament.standings,
+        program=options.program(),
+        refer=options.refer_in(home),
+    )
+    click.echo(text)
 
 
 def _divisions(games: Sequence[str], seats: int | None, rules: dict[str, str]) -> list[dict[str, object]]:
@@ -192,10 +213,10 @@ def _next_steps(name: str) -> str:
 def _opponents(against: tuple[str, ...]) -> dict[str, object]:
     """Return --against as settings for a file. Paths become absolute, as a file's are relative to it."""
     given = []
-    for each in against:
-        bot, args = split_arguments(each)
+    for opponent in against:
+        bot, args = split_arguments(opponent)
         is_path = os.path.exists(bot) and not is_reserved(bot)
-        given.append(f"{os.path.abspath(bot)} {shlex.join(args)}".rstrip() if is_path else each)
+        given.append(f"{os.path.abspath(bot)} {shlex.join(args)}".rstrip() if is_path else opponent)
     return {"against": read_keys({"against": given}).against} if given else {}
 
 
@@ -216,12 +237,12 @@ def _print_preview(home: Home, plan: Plan, goal: Goal) -> None:
     rows = []
     for division in tournament.current_divisions:
         terms, tables = division.terms, tournament.tables_in_play(division)
-        counts = terms.seats, len(tournament.entrants_in_play(division)), len(tables)
-        matches = terms.seats * sum(each.wanted for each in tables), sum(each.missing for each in tables)
+        bots = len(tournament.entrants_in_play(division))
         deals = "auto" if division.margin else f"{division.deals:,}"
-        rows.append(
-            [terms.name, terms.game, *map("{:,}".format, counts), deals, *map("{:,}".format, matches)]
-        )
+        matches = terms.seats * sum(seated.wanted for seated in tables)
+        missing = sum(seated.missing for seated in tables)
+        sizes = [terms.seats, f"{bots:,}", f"{len(tables):,}", deals, f"{matches:,}", f"{missing:,}"]
+        rows.append([terms.name, terms.game, *sizes])
     headers = ["division", "game", "seats", "bots", "tables", "deals", "matches", "to play"]
     labels = [f"{bot.name}@{bot.version}" for bot in plan.lineup.bots]
     click.echo(f"{plan.name}: {listed(labels) if len(labels) <= 12 else counted(len(labels), 'bot')}")
@@ -233,11 +254,8 @@ def _print_preview(home: Home, plan: Plan, goal: Goal) -> None:
 
 
 def _settings(tournament: Tournament, zone: tzinfo) -> Iterator[str]:
-    for key, time in (
-        ("since", tournament.since),
-        ("deadline", tournament.deadline),
-        ("freeze", tournament.freeze),
-    ):
+    times = {"since": tournament.since, "deadline": tournament.deadline, "freeze": tournament.freeze}
+    for key, time in times.items():
         if time:
             yield f"{key}: {shown_in(zone, time)}"
     if tournament.method != "batch":

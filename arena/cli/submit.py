@@ -1,9 +1,11 @@
 """`submit`."""
 
 import os
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -23,6 +25,53 @@ from arena.tournament.file import read_limits, read_time
 from arena.workers.pools import RunOptions
 
 
+@dataclass(frozen=True)
+class _Flags:
+    """The flags of `submit`. Each of its four jobs makes its own settings from them."""
+
+    name: str | None
+    author: str | None
+    label: str | None
+    entry: str | None
+    for_file: str | None
+    people: Path | None
+    anonymous: bool | None
+    yes: bool
+    server: str | None
+    submitted_at: str | None
+    games: tuple[str, ...]
+    max_mb: int
+    max_files: int
+    sandbox: str
+    build_network: bool
+    limits: dict[str, int | None]
+
+    @property
+    def sizes(self) -> SizeLimits:
+        return SizeLimits(self.max_mb, self.max_files)
+
+    @property
+    def run_options(self) -> RunOptions:
+        return RunOptions(self.sandbox, self.build_network)
+
+    def class_options(self) -> ClassOptions:
+        confirm = partial(confirm_at_terminal, self.yes)
+        return ClassOptions(self.for_file, self.people, self.anonymous, confirm, self.yes, options.program())
+
+    def submit_options(self) -> SubmitOptions:
+        with located("--submitted-at"):
+            at = None if self.submitted_at is None else read_time(self.submitted_at)
+        return SubmitOptions(
+            games=self.games,
+            limits=read_limits(self.limits),
+            sizes=self.sizes,
+            author=self.author,
+            at=at,
+            entry=self.entry,
+            note=self.label,
+        )
+
+
 @click.command()
 @click.argument("source", required=False, shell_complete=completion.paths)
 @click.option("--name", help="[default: its bot.toml's, or else the file's or folder's]")
@@ -31,7 +80,9 @@ from arena.workers.pools import RunOptions
 @click.option(
     "--entry", metavar="FILE", help="The file that plays. With --each: in each hand-in that has it."
 )
-@click.option("--each", is_flag=True, help="SOURCE is a course site's download, or a folder of bots.")
+@click.option(
+    "--each", "is_class", is_flag=True, help="SOURCE is a course site's download, or a folder of bots."
+)
 @click.option(
     "--for", "for_file", metavar="FILE", help="The tournament file of the assignment that it is for."
 )
@@ -54,26 +105,7 @@ from arena.workers.pools import RunOptions
 @options.limit_options
 @options.sandbox_options
 @options.home_option
-def submit(
-    source: str | None,
-    name: str | None,
-    author: str | None,
-    label: str | None,
-    entry: str | None,
-    each: bool,
-    for_file: str | None,
-    people: Path | None,
-    anonymous: bool | None,
-    yes: bool,
-    server: str | None,
-    submitted_at: str | None,
-    games: tuple[str, ...],
-    max_mb: int,
-    max_files: int,
-    sandbox: str,
-    build_network: bool,
-    **limits: int | None,
-) -> None:
+def submit(source: str | None, is_class: bool, **given: Any) -> None:
     """Enter a bot, or a new version of one. The exit code is 1 if it fails its check.
 
     SOURCE is a source file, a folder, a zip or tar archive, or a git URL (URL#BRANCH for a branch or tag).
@@ -83,94 +115,113 @@ def submit(
       arena submit ./mine --author Ada
       arena submit --each submissions.zip --people class.csv --for class.toml
     """
-    sizes = SizeLimits(max_mb, max_files)
-    confirm = partial(confirm_at_terminal, yes)
-    class_options = ClassOptions(for_file, people, anonymous, confirm, yes, options.program())
+    limits = options.pop_limits(given)
+    flags = _Flags(limits=limits, **given)
     if source is None:
-        if people is None or any([name, author, server, submitted_at]):
-            raise click.UsageError("Missing argument 'SOURCE'. Only --people needs none.")
-        with options.open_home() as home:
-            click.echo(store_list(home, class_options, note)[1])
-        return
-    if not source:
+        _store_class_list(flags)
+    elif not source:
         raise BadInput('SOURCE is empty. Give a path or a git URL, or "." for this folder.')
-    if each and (name or server):
+    elif is_class:
+        _submit_class(Path(source), flags)
+    elif flags.server:
+        _upload(source, flags.server, flags)
+    else:
+        _submit_bot(source, flags)
+
+
+def _store_class_list(flags: _Flags) -> None:
+    if flags.people is None or any([flags.name, flags.author, flags.server, flags.submitted_at]):
+        raise click.UsageError("Missing argument 'SOURCE'. Only --people needs none.")
+    with options.open_home() as home:
+        _, summary = store_list(home, flags.class_options(), note)
+    click.echo(summary)
+
+
+def _submit_class(download: Path, flags: _Flags) -> None:
+    if flags.name or flags.server:
         raise BadInput(
             "--each names every bot after its entry, and stores here. Leave out --name and --server."
         )
-    if label is not None and (each or server):
-        raise BadInput("--note labels one version that is stored here. Leave it out, or --each and --server.")
-    if (people or anonymous) and not each:
-        raise BadInput("--people and --anonymous are for a whole class. Add --each.")
-    if for_file and (games or options.given(limits)):
-        raise BadInput(f"{for_file} says what a bot is checked in. Leave out --game and the limits.")
-    if anonymous and author:
+    _refuse_note(flags)
+    _refuse_terms_beside_file(flags)
+    if flags.anonymous and flags.author:
         raise BadInput("an anonymous bot has no author. Leave out --author.")
-    if server:
-        if author or submitted_at or for_file:
-            raise BadInput(
-                "a server sets the author, the time and the assignment. "
-                "Leave out --author, --submitted-at and --for."
-            )
-        _upload(server, source, name, entry, sizes)
-        return
-    with located("--submitted-at"):
-        at = None if submitted_at is None else read_time(submitted_at)
-    taking = SubmitOptions(games, read_limits(limits), sizes, author, at, entry, label)
-    run_options = RunOptions(sandbox, build_network)
+    settings = flags.submit_options()
     with options.open_home() as home, Console() as console:
-        if each:
-            arriving = submit_each(
-                home,
-                Path(source),
-                taking,
-                run_options,
-                console,
-                class_options,
-                click.echo,
-            )
-            passed = print_each(arriving, console)
-        else:
-            result = submit_one(home, source, name, taking, run_options, console, class_options)
-            console.clear()
-            passed = print_received(result) if isinstance(result, Received) else _print_one(result, at)
+        arriving = submit_each(
+            home, download, settings, flags.run_options, console, flags.class_options(), click.echo
+        )
+        passed = print_each(arriving, console)
     click.get_current_context().exit(0 if passed else 1)
 
 
-def _upload(server: str, source: str, name: str | None, entry: str | None, sizes: SizeLimits) -> None:
+def _submit_bot(source: str, flags: _Flags) -> None:
+    _refuse_class_flags(flags)
+    _refuse_terms_beside_file(flags)
+    settings = flags.submit_options()
+    with options.open_home() as home, Console() as console:
+        result = submit_one(
+            home, source, flags.name, settings, flags.run_options, console, flags.class_options()
+        )
+    passed = print_received(result) if isinstance(result, Received) else _print_one(result, settings.at)
+    click.get_current_context().exit(0 if passed else 1)
+
+
+def _upload(source: str, server: str, flags: _Flags) -> None:
     from arena.submissions.upload_client import upload
 
+    _refuse_note(flags)
+    _refuse_class_flags(flags)
+    _refuse_terms_beside_file(flags)
+    if flags.author or flags.submitted_at or flags.for_file:
+        raise BadInput(
+            "a server sets the author, the time and the assignment. "
+            "Leave out --author, --submitted-at and --for."
+        )
     token = os.environ.get("ARENA_TOKEN", "")
-    checked = upload(server, token, source, name=name, entry=entry, limits=sizes, note=note)
+    checked = upload(server, token, source, name=flags.name, entry=flags.entry, limits=flags.sizes, note=note)
     if not checked.passed:
         click.echo(checked.output)
         raise CheckFailed(
             f"{checked.label} did not pass its check. Any earlier version plays on. Fix it, and try again."
         )
-    if checked.disqualified and checked.label.endswith(checked.current):
-        raise CheckFailed(
-            f"{checked.label} passed its check, but these same files are disqualified from "
-            f"{'; and from '.join(checked.disqualified)}. Fix the bot, with the logs at {checked.site}me"
-        )
-    if checked.label.endswith(checked.current):
-        click.echo(f"{checked.label} passed its check and plays on the ladder: {checked.site}")
-    else:
+    if not checked.label.endswith(checked.current):
         click.echo(
             f"{checked.label} passed its check, but version {checked.current} counts as submitted later "
             "and plays on. Ask the organiser to correct its time."
         )
+    elif checked.disqualified:
+        raise CheckFailed(
+            f"{checked.label} passed its check, but these same files are disqualified from "
+            f"{'; and from '.join(checked.disqualified)}. Fix the bot, with the logs at {checked.site}me"
+        )
+    else:
+        click.echo(f"{checked.label} passed its check and plays on the ladder: {checked.site}")
+
+
+def _refuse_note(flags: _Flags) -> None:
+    if flags.label is not None:
+        raise BadInput("--note labels one version that is stored here. Leave it out, or --each and --server.")
+
+
+def _refuse_class_flags(flags: _Flags) -> None:
+    if flags.people or flags.anonymous:
+        raise BadInput("--people and --anonymous are for a whole class. Add --each.")
+
+
+def _refuse_terms_beside_file(flags: _Flags) -> None:
+    if flags.for_file and (flags.games or options.given(flags.limits)):
+        raise BadInput(f"{flags.for_file} says what a bot is checked in. Leave out --game and the limits.")
 
 
 def _print_one(submitted: Submitted, at: datetime | None) -> bool:
     submission, findings, before, after, left_out, number = submitted
     click.echo(findings_text(findings, program=options.program()))
     bot_name, version = submission.name, submission.version
-    if not findings.passed:
-        click.echo(
-            f"Version {before.version} of {bot_name} stays current."
-            if before
-            else f"{bot_name} is not entered."
-        )
+    if not findings.passed and before:
+        click.echo(f"Version {before.version} of {bot_name} stays current.")
+    elif not findings.passed:
+        click.echo(f"{bot_name} is not entered.")
     elif left_out:
         click.echo(f"Stored {bot_name}, version {version}.")
     elif after and after.version != version:

@@ -61,13 +61,16 @@ def matches(tournament: str | None, bot: str | None, lost: bool, faults: bool, l
                 return False
             return not lost or any(match.record.places[seat] > 1 for seat in seats)
 
-        every = filter(fits, stored.of_tournament(home, found, entrants=ids, faults=faults))
-        rows = [_row(match) for match in islice(every, limit + 1 if limit else None)]
-    if rows:
-        headers = ["match", "division", "deal", "rotation", "bots by seat (place)", "faults"]
-        click.echo(table(rows[: limit or None], headers, right=["deal", "rotation"]))
-    if not rows or 0 < limit < len(rows):
-        note("There are more: raise --limit." if rows else "No match fits.")
+        fitting = filter(fits, stored.of_tournament(home, found, entrants=ids, faults=faults))
+        rows = [_row(match) for match in islice(fitting, limit or None)]
+        has_more = next(fitting, None) is not None
+    if not rows:
+        note("No match fits.")
+        return
+    headers = ["match", "division", "deal", "rotation", "bots by seat (place)", "faults"]
+    click.echo(table(rows, headers, right=["deal", "rotation"]))
+    if has_more:
+        note("There are more: raise --limit.")
 
 
 def _row(match: Match) -> list[object]:

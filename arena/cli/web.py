@@ -70,9 +70,8 @@ def serve(
         home_path = home.path
     hint = "That is the limit once it is unpacked. Leave out what the bot does not need, such as builds."
     allowance = Allowance(max_bots, upload_every, max_upload_mb, SizeLimits(max_mb, max_files, hint))
-    ladder = (
-        None if file is None else Ladder(home_path, file, RunOptions(sandbox, build_network, workers), note)
-    )
+    run_options = RunOptions(sandbox, build_network, workers)
+    ladder = None if file is None else Ladder(home_path, file, run_options, note)
     with (
         server.listen(host, port) as listener,
         ladder.running() if ladder else nullcontext(),
@@ -121,7 +120,10 @@ def token() -> None:
 @token.command("add")
 @click.argument("author", metavar="AUTHOR|FILE")
 @click.option(
-    "--each", is_flag=True, help="FILE is a class list: print a CSV, with a token per person or team."
+    "--each",
+    "is_list",
+    is_flag=True,
+    help="FILE is a class list: print a CSV, with a token per person or team.",
 )
 @click.option(
     "--named",
@@ -130,7 +132,7 @@ def token() -> None:
 )
 @yes_option
 @options.home_option
-def add_token(author: str, each: bool, named: bool, yes: bool) -> None:
+def add_token(author: str, is_list: bool, named: bool, yes: bool) -> None:
     """Make a token for an author, and print it. It cannot be shown again.
 
     \b
@@ -138,7 +140,7 @@ def add_token(author: str, each: bool, named: bool, yes: bool) -> None:
       arena token add Ada
       arena token add --each class.csv > tokens.csv
     """
-    if each:
+    if is_list:
         _add_each(Path(author), named, yes)
         return
     from arena.classroom import uploads
@@ -177,15 +179,10 @@ def list_tokens() -> None:
     if not known:
         note(f"There is no token yet. Make one with `{options.program()} token add AUTHOR`.")
         return
-    rows = [
-        [
-            each.id,
-            each.author,
-            each.created_at[:10],
-            f"revoked {each.revoked_at[:10]}" if each.revoked_at else "valid",
-        ]
-        for each in known
-    ]
+    rows = []
+    for issued in known:
+        status = f"revoked {issued.revoked_at[:10]}" if issued.revoked_at else "valid"
+        rows.append([issued.id, issued.author, issued.created_at[:10], status])
     click.echo(table(rows, ["number", "author", "made", "status"]))
 
 

@@ -28,7 +28,9 @@ def choices_in(game: Game, rules: Rules, state: State, events: Sequence[Event], 
     """Return the choices of the seat to move. They depend only on what that seat may know."""
     seat, legal = state.to_move, state.legal_moves()
     assert seat is not None
-    scene = Scene(rules=rules, views=[state.view(each) for each in range(seats)], events=events, latest=())
+    scene = Scene(
+        rules=rules, views=[state.view(viewer) for viewer in range(seats)], events=events, latest=()
+    )
     labels = {move: game.move_label(move, scene.views[seat]) if game.move_label else move for move in legal}
     if game.draw is None:
         return [Choice(move, labels[move]) for move in legal]
@@ -45,7 +47,8 @@ def choices_in(game: Game, rules: Rules, state: State, events: Sequence[Event], 
         if len(named) == 1:
             choice.cards = [place for place, card in enumerate(hand) if card == cards[named[0]]]
             rest = " ".join(word for word in words if word not in cards)
-            choice.label = move_text(rest, picture.spelling) if rest and choice.cards else choice.label
+            if rest and choice.cards:
+                choice.label = move_text(rest, picture.spelling)
         elif grid:
             choice.cells = _cells_of(game, scene, state, move, grid)
         found.append(choice)
@@ -76,12 +79,20 @@ def _cells_of(game: Game, scene: Scene, state: State, move: Move, before: GridPi
     # In a game that marks its moves, one without a mark has no place on the board.
     if grid is None or grid.rows == before.rows or (before.last and not grid.last):
         return []
-    changed = [
-        (row, column)
-        for row, (old, new) in enumerate(zip(before.rows, grid.rows, strict=False))
-        for column, (was, now) in enumerate(zip(old, new, strict=False))
-        if was != now
-    ]
-    # A cell that was emptied is where a piece came from.
-    cells = [*grid.last] or sorted(changed, key=lambda cell: grid.rows[cell[0]][cell[1]] is not None)
-    return [*dict.fromkeys((row, column) for row, column in cells[:1] + cells[-1:])]
+    cells = list(grid.last) or _changed_cells(before, grid)
+    ends = [(row, column) for row, column in cells[:1] + cells[-1:]]
+    return list(dict.fromkeys(ends))
+
+
+def _changed_cells(before: GridPicture, after: GridPicture) -> list[Cell]:
+    """Return the cells that differ. Those that were emptied come first, since a piece came from there."""
+    emptied, filled = [], []
+    for row, (old, new) in enumerate(zip(before.rows, after.rows, strict=False)):
+        for column, (was, now) in enumerate(zip(old, new, strict=False)):
+            if was == now:
+                continue
+            if now is None:
+                emptied.append((row, column))
+            else:
+                filled.append((row, column))
+    return emptied + filled

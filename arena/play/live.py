@@ -26,7 +26,7 @@ from arena.games.stepping import SteppedMatch
 from arena.match.player import BotPlayer
 from arena.match.record import Division, Fault, Record
 from arena.match.referee import Forfeit, Player, play_match
-from arena.play.afterwards import Afterwards, look_back
+from arena.play.afterwards import Afterwards, review_for_person
 from arena.play.choices import Choice, choices_in
 from arena.play.redeal import redeal
 from arena.process.job import Job
@@ -66,7 +66,7 @@ class Setup(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        names = numbered_names([HUMAN, *(each.bot.name for each in self.guests)])
+        names = numbered_names([HUMAN, *(guest.bot.name for guest in self.guests)])
         return [*names[1 : self.seat + 1], HUMAN, *names[self.seat + 1 :]]
 
 
@@ -145,9 +145,10 @@ class LiveMatch:
         with self._choosing:
             shown = self.shown
             is_due = shown.status == "turn" and shown.replay and len(shown.replay.frames) == frames
-            if not (is_due and any(each.move == move for each in shown.choices)):
+            if not (is_due and any(choice.move == move for choice in shown.choices)):
                 return False
-            self.shown, self.active_at = Shown("waiting", shown.replay, frames), monotonic()
+            self.shown = Shown("waiting", shown.replay, frames)
+            self.active_at = monotonic()
             self._chosen.put(move)
             return True
 
@@ -171,7 +172,7 @@ class LiveMatch:
 
     def _play(self) -> None:
         division, seat, guests, deal, moves, is_resumed = self.setup
-        builders = [each.open_builder() for each in guests]
+        builders = [guest.open_builder() for guest in guests]
         jobs = [_job_of(builder, guest, division) for builder, guest in zip(builders, guests, strict=True)]
         self._stage = Stage(builders[0].sandbox, pauses=True)
         if is_resumed:
@@ -187,15 +188,17 @@ class LiveMatch:
                 players.append(_Bot(bot, moves, self._computing, partial(self._tell_fault, guest)))
             players.insert(seat, _Seat(moves, self._ask))
             record = play_match(division.load_game(), division, deal, players, self._show)
-        own = [*(each.is_own for each in guests[:seat]), True, *(each.is_own for each in guests[seat:])]
+        own = [guest.is_own for guest in guests]
+        own.insert(seat, True)
         with self._computing():
-            self.afterwards = look_back(division, deal, record, seat, own, first_move=len(moves))
+            self.afterwards = review_for_person(division, deal, record, seat, own, first_move=len(moves))
         self._film.end(record)
         self.shown = Shown("over", self._film.replay(), self.shown.seen)
 
     def _show(self, seat: int | None, move: Move | None, events: Sequence[Event], state: State) -> None:
         self._film.watch(seat, move, events, state)
-        self._moves_made += move is not None
+        if move is not None:
+            self._moves_made += 1
         # The moves that only lead to the first position are sent together, and are not played out.
         if self._moves_made >= len(self.setup.moves):
             is_first = self.shown.replay is None
@@ -217,29 +220,28 @@ class LiveMatch:
             with self._computing():
                 choices = choices_in(game, division.rules, match.state, match.events, division.seats)
             view = "" if game.draw else view_text(game, match.state.view(self.setup.seat))
-        self.shown, self.active_at = (
-            replace(self.shown, status="turn", choices=choices, view=view),
-            monotonic(),
-        )
-        while True:
-            self._look()
+        self.shown = replace(self.shown, status="turn", choices=choices, view=view)
+        self.active_at = monotonic()
+        move = None
+        while move is None:
+            self._keep_watch()
             with suppress(queue.Empty):
-                if (move := self._chosen.get(timeout=_LOOK_SECONDS)) is not None:
-                    return move
+                move = self._chosen.get(timeout=_LOOK_SECONDS)
+        return move
 
     @contextmanager
     def _computing(self, *, is_start: bool = False) -> Iterator[None]:
         core = self._cores.starting if is_start else self._cores.thinking
-        self._look()
+        self._keep_watch()
         ticket = core.join(self._client)
         try:
             while futures.wait([ticket], _LOOK_SECONDS).not_done:
-                self._look()
+                self._keep_watch()
             yield
         finally:
             core.leave(self._client, ticket)
 
-    def _look(self) -> None:
+    def _keep_watch(self) -> None:
         """Stop if the person has gone, and see that no paused bot computes."""
         if self._is_left:
             raise _Stop("You left this match.")
@@ -253,11 +255,9 @@ def _job_of(builder: Builder, guest: Guest, division: Division) -> Job:
     try:
         return builder.job(division.wrapped(guest.bot), guest.limits.memory_mb, verify=False)
     except NotRunnable as error:
-        cause = (
-            f": {error}.\n{error.output}"
-            if guest.is_own and not error.lacks_toolchain
-            else " on this machine."
-        )
+        cause = " on this machine."
+        if guest.is_own and not error.lacks_toolchain:
+            cause = f": {error}.\n{error.output}"
         raise _Stop(printable(f"{guest.bot.name} cannot be built or started{cause}").strip()) from None
 
 

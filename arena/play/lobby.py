@@ -33,7 +33,9 @@ class Full(Exception):
     """There is no room for another match now. The message is for the person."""
 
 
-class Entry(NamedTuple):
+class Booking(NamedTuple):
+    """A match, with what was asked for and by whom."""
+
     match: LiveMatch
     wish: Wish
     client: str
@@ -46,7 +48,7 @@ class Lobby:
         self.seating = seating
         self._is_at_home = is_at_home
         self._log = log
-        self._entries: dict[str, Entry] = {}
+        self._bookings: dict[str, Booking] = {}
         self._starts: deque[tuple[float, str]] = deque()
         self._lock = threading.Lock()
         self._cores = Cores(*(Turns(max(1, core_count() // 4)) for _ in Cores._fields))
@@ -65,69 +67,73 @@ class Lobby:
             self.leave(replaces)
             key = secrets.token_urlsafe(18)
             match = LiveMatch(setup, self._cores, client, self._log, may_idle=self._is_at_home)
-            self._entries[key] = Entry(match, wish, client)
+            self._bookings[key] = Booking(match, wish, client)
             self._forget_old()
         return key
 
-    def find(self, key: str) -> Entry:
-        entry = self._entries.get(key)
-        if entry is None or _is_old(entry):
+    def find(self, key: str) -> Booking:
+        booking = self._bookings.get(key)
+        if booking is None or _is_old(booking):
             raise NotShown("that match is gone. The server keeps one only for a while, so start a new one.")
-        return entry
+        return booking
 
     def leave(self, key: str) -> None:
         """End a match, and wait briefly for its bots to go, so that the next match has their room."""
-        entry = self._entries.get(key)
-        if entry:
-            entry.match.leave(_LEAVING_SECONDS)
+        booking = self._bookings.get(key)
+        if booking:
+            booking.match.leave(_LEAVING_SECONDS)
 
     def close(self) -> None:
         for wait_seconds in (0, _LEAVING_SECONDS):
-            for entry in list(self._entries.values()):
-                entry.match.leave(wait_seconds)
+            for booking in list(self._bookings.values()):
+                booking.match.leave(wait_seconds)
 
     def _count_start(self, client: str) -> None:
         with self._lock:
             while self._starts and self._starts[0][0] < monotonic() - 60:
                 self._starts.popleft()
-            if sum(each == client for _, each in self._starts) >= STARTS_A_MINUTE:
+            if sum(starter == client for _, starter in self._starts) >= STARTS_A_MINUTE:
                 raise Full("you, or others at your address, have started many matches. Wait a minute.")
             self._starts.append((monotonic(), client))
 
     def _require_room(self, client: str, new: Setup, replaces: str) -> None:
-        running = [each for key, each in self._entries.items() if each.match.is_running and key != replaces]
-        own = [each.match.setup for each in running if each.client == client]
+        running = [
+            booking for key, booking in self._bookings.items() if booking.match.is_running and key != replaces
+        ]
+        own = [booking.match.setup for booking in running if booking.client == client]
         wait = "" if self._is_at_home else f" One that nobody plays ends after {IDLE_MINUTES} minutes."
         if len(new.guests) > 1 and self._load([new]) > 1:
             raise Full("this server has too little memory for so many of these bots. Choose fewer seats.")
         if len(own) >= MOST_PER_CLIENT or (own and self._load([*own, new]) > 0.5):
             raise Full(f"you, or others at your address, have enough matches going. Finish or end one.{wait}")
-        if running and self._load([*(each.match.setup for each in running), new]) > 1:
+        if running and self._load([*(booking.match.setup for booking in running), new]) > 1:
             raise Full(f"the server has as many matches as it can take. Try again soon.{wait}")
 
     def _forget_old(self) -> None:
         """Drop the oldest ended matches. Those that were left go first, since they have no replay."""
-        ended = [
-            (each.match.afterwards is not None, each.match.active_at, key)
-            for key, each in self._entries.items()
-            if not each.match.is_running
-        ]
-        for number, (*_, key) in enumerate(sorted(ended, reverse=True)):
-            if number >= _KEPT_MATCHES or _is_old(self._entries[key]):
-                del self._entries[key]
+
+        def worth_keeping(key: str) -> tuple[bool, float]:
+            match = self._bookings[key].match
+            return match.afterwards is not None, match.active_at
+
+        ended = [key for key, booking in self._bookings.items() if not booking.match.is_running]
+        ended.sort(key=worth_keeping, reverse=True)
+        for rank, key in enumerate(ended):
+            if rank >= _KEPT_MATCHES or _is_old(self._bookings[key]):
+                del self._bookings[key]
 
     def _load(self, setups: Sequence[Setup]) -> float:
         """Return the share of the room for bots, or for their memory, that these matches take."""
         guests = [guest for setup in setups for guest in setup.guests]
-        memory_mb = sum(
-            _TRUSTED_MB if each.bot.built_in or each.bot.origin else each.limits.memory_mb + SCRATCH_MB
-            for each in guests
-        )
+        memory_mb = 0
+        for guest in guests:
+            is_trusted = guest.bot.built_in or guest.bot.origin
+            memory_mb += _TRUSTED_MB if is_trusted else guest.limits.memory_mb + SCRATCH_MB
         return max(len(guests) / MOST_BOTS, memory_mb / max(1, self._memory_mb))
 
 
-def _is_old(entry: Entry) -> bool:
-    return not entry.match.is_running and monotonic() - entry.match.active_at > _KEPT_SECONDS
+def _is_old(booking: Booking) -> bool:
+    return not booking.match.is_running and monotonic() - booking.match.active_at > _KEPT_SECONDS
 
 
 @contextmanager

@@ -28,10 +28,11 @@ def can_redeal(division: Division, deal: bytes, moves: Sequence[Move]) -> bool:
     # Secrets that are not cards, such as hidden moves, cannot be dealt again.
     if game.has_secrets and not fresh.orders:
         return False
-    old, new = (game.start(each, division.seats, division.rules) for each in (deal, fresh))
-    return old.opening == new.opening and all(
-        move in new.legal_moves() and old.play(move) == new.play(move) for move in moves
-    )
+    old = game.start(deal, division.seats, division.rules)
+    new = game.start(fresh, division.seats, division.rules)
+    if old.opening != new.opening:
+        return False
+    return all(move in new.legal_moves() and old.play(move) == new.play(move) for move in moves)
 
 
 def redeal(division: Division, deal: bytes, moves: Sequence[Move], seat: int) -> bytes:
@@ -47,7 +48,8 @@ def redeal(division: Division, deal: bytes, moves: Sequence[Move], seat: int) ->
         state = deepcopy(before) if before else game.start(fresh, division.seats, division.rules)
         return _seen(game, state, moves[done:], seat)
 
-    wanted, rng, ends_at = list(as_seen()), Random(), monotonic() + _SECONDS
+    wanted = list(as_seen())
+    rng, ends_at = Random(), monotonic() + _SECONDS
     for _ in range(_SWAPS * len(orders)):
         order = rng.choice(orders)
         a, b = rng.sample(range(len(order)), 2)
@@ -74,10 +76,11 @@ def _before_round(
 ) -> tuple[State | None, int]:
     """Return the last state before a round is shuffled, if there is one, and how many moves lead to it."""
     game, old = division.load_game(), Stacked(deal)
-    scout, state = (game.start(each, division.seats, division.rules) for each in (old, fresh))
+    scout = game.start(old, division.seats, division.rules)
+    state = game.start(fresh, division.seats, division.rules)
 
     def has_begun() -> bool:
-        return any(each == number for each, _ in old.orders)
+        return any(shuffled == number for shuffled, _ in old.orders)
 
     if not has_begun():
         for done, move in enumerate(moves):

@@ -85,41 +85,40 @@ class Seating:
             terms = match.division
             variants = [Variant("", terms.game, terms.game, [terms.seats], terms.rules)]
         elif first:
-            variants = [first, *(each for each in variants if each.key != first.key)]
-        return variants, [*(each for each, _ in local), *opponents]
+            variants = [first, *(variant for variant in variants if variant.key != first.key)]
+        return variants, [*(opponent for opponent, _ in local), *opponents]
 
     def setup_for(self, wish: Wish, member: str | None) -> Setup:
-        """Raises Unfit, or NotShown for a stored match that is not public."""
+        """Return the table that was asked for. Raises Unfit, or NotShown for a match that is not public."""
         match = None if wish.match is None else self._resumable(wish.match)
         local = self._local()
         variants, opponents = self._offer(member, match, local)
-        variant = next((each for each in variants if each.key == wish.game or match is not None), None)
-        if variant is None:
+        if match is None:
+            variants = [variant for variant in variants if variant.key == wish.game]
+        if not variants:
             raise Unfit(f"the game {quoted(wish.game)} is not on offer. Choose one from the list.")
+        variant = variants[0]
         seats = len(wish.against) + 1
         if seats not in variant.seats or (wish.seat or 0) >= seats:
             raise Unfit(f"{variant.game} has no such table or seat. Choose them from the lists.")
-        by_key = {each.key: each for each in opponents if each.entrant.plays(variant.game, seats)}
-        for key in set(wish.against) - by_key.keys():
-            raise Unfit(f"the bot {quoted(key)} is not on offer at this table. Choose one from the list.")
+        by_key = {
+            opponent.key: opponent for opponent in opponents if opponent.entrant.plays(variant.game, seats)
+        }
+        for key in wish.against:
+            if key not in by_key:
+                raise Unfit(f"the bot {quoted(key)} is not on offer at this table. Choose one from the list.")
 
         division = _division(variant, seats)
         if match is not None:
             division = msgspec.structs.replace(division, revision=match.division.revision)
-        on_disk = {each.key: bot for each, bot in local}
+        on_disk = {opponent.key: bot for opponent, bot in local}
         guests = self._guests([by_key[key] for key in wish.against], division, on_disk)
-        if match is None:
-            seed = self._at_home.seed
-            deal = secrets.token_bytes(32) if seed is None else key_from_seed(seed)
-            return Setup(division, secrets.randbelow(seats) if wish.seat is None else wish.seat, guests, deal)
-        moves = match.record.moves[: wish.moves]
-        state = division.load_game().start(match.deal, seats, division.rules)
-        for move in moves:
-            state.play(move)
-        if state.to_move is None:
-            raise Unfit("the match is over at that point. Go back a move, and play from there.")
-        seat = state.to_move if wish.seat is None else wish.seat
-        return Setup(division, seat, guests, match.deal, moves, is_resumed=True)
+        if match is not None:
+            return _resumed(match, wish, division, guests)
+        seed = self._at_home.seed
+        deal = secrets.token_bytes(32) if seed is None else key_from_seed(seed)
+        seat = secrets.randbelow(seats) if wish.seat is None else wish.seat
+        return Setup(division, seat, guests, deal)
 
     def _resumable(self, match_id: int) -> Match:
         match = self._site.match(match_id).match
@@ -128,43 +127,37 @@ class Seating:
         return match
 
     def _local(self) -> list[tuple[Opponent, Bot]]:
+        """Return the author's own bots, as their files are now."""
         try:
             bots = self._at_home.bots()
         except BadInput as error:
             raise Unfit(str(error)) from None
-        return [
-            (
-                Opponent(
-                    f"disk:{bot.name}",
-                    "Yours",
-                    Entrant(0, bot.name, "", games=bot.recipe.games, seats=bot.recipe.seats),
-                    is_own=True,
-                ),
-                bot,
-            )
-            for bot in bots
-        ]
+        local = []
+        for bot in bots:
+            entrant = Entrant(0, bot.name, "", games=bot.recipe.games, seats=bot.recipe.seats)
+            local.append((Opponent(f"disk:{bot.name}", "Yours", entrant, is_own=True), bot))
+        return local
 
     def _guests(
         self, opponents: Sequence[Opponent], division: Division, local: Mapping[str, Bot]
     ) -> list[Guest]:
+        stored = {}
         with Home(self._home_path, create=False) as home:
-            stored = {
-                each.key: local.get(each.key) or entered(home, each.entrant)
-                for each in opponents
-                if each.key in local or each.entrant.source_hash
-            }
+            for opponent in opponents:
+                if opponent.key in local:
+                    stored[opponent.key] = local[opponent.key]
+                elif opponent.entrant.source_hash:
+                    stored[opponent.key] = entered(home, opponent.entrant)
             sandbox = choose_sandbox(self._sandbox, strangers=has_strangers(home, stored.values()))
         guests = []
-        for each in opponents:
-            root = self._home_path if each.key in stored else self._scratch
-            builder = partial(
-                Builder, root, sandbox, network=each.key in local and self._at_home.build_network
-            )
-            bot = stored.get(each.key) or built_in(each.key, SourceStore(root))
-            limits = each.limits.get(division.game, division.limits)
+        for opponent in opponents:
+            root = self._home_path if opponent.key in stored else self._scratch
+            network = opponent.key in local and self._at_home.build_network
+            open_builder = partial(Builder, root, sandbox, network=network)
+            bot = stored.get(opponent.key) or built_in(opponent.key, SourceStore(root))
+            limits = opponent.limits.get(division.game, division.limits)
             limits = msgspec.structs.replace(limits, **self._at_home.limits)
-            guests.append(Guest(bot, builder, limits, each.is_own))
+            guests.append(Guest(bot, open_builder, limits, opponent.is_own))
         return guests
 
 
@@ -178,3 +171,15 @@ def _division(variant: Variant, seats: int) -> Division:
         # Random openings only keep two bots from repeating one match.
         return msgspec.structs.replace(division, rules=division.rules | {OPENING_MOVES: 0})
     return division
+
+
+def _resumed(match: Match, wish: Wish, division: Division, guests: Sequence[Guest]) -> Setup:
+    """Return the table that goes on from a position of a stored match."""
+    moves = match.record.moves[: wish.moves]
+    state = division.load_game().start(match.deal, division.seats, division.rules)
+    for move in moves:
+        state.play(move)
+    if state.to_move is None:
+        raise Unfit("the match is over at that point. Go back a move, and play from there.")
+    seat = state.to_move if wish.seat is None else wish.seat
+    return Setup(division, seat, guests, match.deal, moves, is_resumed=True)

@@ -25,30 +25,30 @@ def first_difference(before: Match, after: Record, names: Sequence[str]) -> str:
     check_record(before.division, before.deal, before.record, watch)
     old = before.record
     for index in range(max(len(old.moves), len(after.moves)) + 1):
-        was, now = (_at(record, index) for record in (old, after))
-        if was != now:
-            faulty = [fault.seat for fault in (*old.faults, *after.faults) if fault.move == index]
-            is_by_fault = faulty and (was[1] != now[1] or index >= len(movers))
-            seat = faulty[0] if is_by_fault else movers[min(index, len(movers) - 1)]
-            step = f", in step {steps[index]}," if index < len(steps) else ""
-            return (
-                f"Move {index}{step} is the first that differs: {names[seat]} in seat {seat} "
-                f"{_act(now, seat)}, where {before.entrants[seat].name} in match {before.id} "
-                f"{_act(was, seat)}."
-            )
+        old_faults, new_faults = _faults_at(old, index), _faults_at(after, index)
+        if old.moves[index : index + 1] == after.moves[index : index + 1] and old_faults == new_faults:
+            continue
+        faulty = [*old_faults, *new_faults]
+        is_by_fault = faulty and (old_faults != new_faults or index >= len(movers))
+        seat = faulty[0] if is_by_fault else movers[min(index, len(movers) - 1)]
+        step = f", in step {steps[index]}," if index < len(steps) else ""
+        return (
+            f"Move {index}{step} is the first that differs: {names[seat]} in seat {seat} "
+            f"{_what_it_did(after, index, seat)}, where {before.entrants[seat].name} in match {before.id} "
+            f"{_what_it_did(old, index, seat)}."
+        )
     return f"No move differs: all {len(old.moves)} are the same."
 
 
-def _at(record: Record, index: int) -> tuple[list[Move], dict[int, str]]:
-    return record.moves[index : index + 1], {f.seat: f.kind for f in record.faults if f.move == index}
+def _faults_at(record: Record, index: int) -> dict[int, str]:
+    """Return the kind of each fault at this move, by seat."""
+    return {fault.seat: fault.kind for fault in record.faults if fault.move == index}
 
 
-def _act(step: tuple[list[Move], dict[int, str]], seat: int) -> str:
-    moves, faults = step
-    return (
-        f"forfeited ({faults[seat]})"
-        if seat in faults
-        else f"played {move_words(moves[0])}"
-        if moves
-        else "made no move"
-    )
+def _what_it_did(record: Record, index: int, seat: int) -> str:
+    faults = _faults_at(record, index)
+    if seat in faults:
+        return f"forfeited ({faults[seat]})"
+    if index < len(record.moves):
+        return f"played {move_words(record.moves[index])}"
+    return "made no move"

@@ -3,7 +3,7 @@
 import math
 import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -16,24 +16,58 @@ from arena.bots.bot import Bot, numbered
 from arena.bots.names import NAME_LIMIT, name_key
 from arena.formats import default_format
 from arena.match.record import Division
+from arena.model.parts import DivisionPlan
 from arena.model.tournament import RESULTS, Purpose, Tournament
-from arena.practice.settings import DuelSettings
 from arena.rating.score import Shares
-from arena.rating.sequential import MIN_DEALS, Duel, Verdict
+from arena.rating.sequential import DEFAULT_MARGIN, MIN_DEALS, Duel, Verdict
 from arena.rating.tally import Tally
 from arena.store import matches, tables, timing, tournaments
 from arena.store.home import Home
 from arena.store.loading import load, load_named
 from arena.store.tables import TableRow
 from arena.submissions.lookup import each_version, find_bot_or_entrant
-from arena.tournament.file import read_name
+from arena.tournament.file import MOST_DEALS, read_name
 from arena.tournament.plan import Audience, Lineup, Plan, name_for
+from arena.tournament.planning import division_from_flags
 from arena.tournament.run import Goal, run_tournament
 from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_pool
 from arena.workers.tasks import Pool
 
+DEFAULT_MAX_DEALS = 20_000
+
 _DEALS_AT_ONCE = 25
+
+
+@dataclass(frozen=True)
+class DuelSettings:
+    """Each field is a flag of `arena duel`, and an argument of `arena.duel`."""
+
+    game: str
+    seats: int | None = None
+    """By default, the smallest table of the game."""
+    rules: Mapping[str, object] = field(default_factory=dict)
+    limits: Mapping[str, int | None] = field(default_factory=dict)
+    """With the keys of a tournament file's [limits]."""
+    against: Sequence[str] = ()
+    margin: float = DEFAULT_MARGIN
+    max_deals: int = DEFAULT_MAX_DEALS
+    not_worse: bool = False
+    keep_luck: bool = False
+    seed: str | None = None
+    name: str | None = None
+    private: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 < self.margin < 0.5:
+            raise BadInput("--margin must be a number between 0 and 0.5.")
+        if not 1 <= self.max_deals <= MOST_DEALS:
+            raise BadInput(f"max_deals must be from 1 to {MOST_DEALS:,}.")
+        self.division()
+
+    def division(self) -> DivisionPlan:
+        terms, max_forfeits = division_from_flags(self.game, self.seats, self.rules, self.limits)
+        return DivisionPlan(terms, self.max_deals, max_forfeits)
 
 
 @dataclass(frozen=True)
@@ -92,8 +126,10 @@ def run_duel(
     """Play until there is a verdict, or to the last deal. `new` and `old` may include arguments."""
     pair = _with_distinct_names(find_bot_or_entrant(home, new), find_bot_or_entrant(home, old))
     bots = numbered([*pair, *find_opponents(home, settings, pair)])
-    # At a larger table, copies of OLD fill the other seats.
-    opponents = bots[2:] or (bots[1:] if settings.division().terms.seats > 2 else [])
+    opponents = bots[2:]
+    if not opponents and settings.division().terms.seats > 2:
+        # At a larger table, copies of OLD fill the other seats.
+        opponents = [bots[1]]
     plan = practice_plan(bots, opponents, settings, "duel")
     details = [bot.version for bot in bots]
     if _network(plan) and not settings.keep_luck:
@@ -179,7 +215,7 @@ def play_duel(
 ) -> PlayedDuel:
     """Play a duel. The plan's first two bots are NEW and OLD. Any others are opponents that both play."""
     bots = plan.lineup.bots
-    goal = _Verdict([bot.name for bot in bots], settings, network, listener)
+    goal = _UntilVerdict([bot.name for bot in bots], settings, network, listener)
     try:
         tournament = run_tournament(home, plan, pool, listener, goal=goal, stop=goal.stop)
     except KeyboardInterrupt:
@@ -189,50 +225,70 @@ def play_duel(
     return _outcome(home, tournament, bots, goal)
 
 
-def _outcome(home: Home, tournament: Tournament, bots: Sequence[Bot], goal: "_Verdict") -> PlayedDuel:
+def _outcome(home: Home, tournament: Tournament, bots: Sequence[Bot], goal: "_UntilVerdict") -> PlayedDuel:
     test, division = goal.test, tournament.divisions[0]
-    current = {each.name: each for each in tournament.current_entrants}
-    forfeited = Counter[int]()
-    for each in (
-        each for stored in tournament.divisions for table in stored.tables for each in table.forfeits
-    ):
-        forfeited[each.entrant_id] += each.number
-    ids = {side: current[bot.name].id for side, bot in zip(("new", "old"), bots, strict=False)}
-    forfeits = {side: forfeited[each] for side, each in ids.items()}
-    metrics = {side: timing.of_entrant(home, division.id, each).mean_metrics for side, each in ids.items()}
-    wins = draws = 0
-    current_ids = {entrant.id for entrant in current.values()}
-    for table in division.tables:
-        if ids["new"] in table.entrants and current_ids.issuperset(table.entrants):
-            tally = Tally(division.terms.seats)
-            tally.add(tables.results(home, table.id, range(test.deals)).values())
-            wins += tally.wins[table.entrants.index(ids["new"])]
-            draws += tally.draws
+    seats = division.terms.seats
+    ids = {entrant.name: entrant.id for entrant in tournament.current_entrants}
+    sides = {"new": ids[bots[0].name], "old": ids[bots[1].name]}
+    forfeits = _forfeits_by_entrant(tournament)
+    metrics = {}
+    for side, entrant_id in sides.items():
+        metrics[side] = timing.of_entrant(home, division.id, entrant_id).mean_metrics
+    wins, draws = _wins_and_draws(home, tournament, sides["new"], range(test.deals))
     result = DuelResult(
-        test.verdict,
-        goal.matches,
-        test.score,
-        test.interval,
+        verdict=test.verdict,
+        matches=goal.matches,
+        score=test.score,
+        interval=test.interval,
         raw_score=goal.raw.mean,
-        forfeits=forfeits,
+        forfeits={side: forfeits[entrant_id] for side, entrant_id in sides.items()},
         metrics=metrics,
         wins=wins,
-        draws=draws if division.terms.seats == 2 else None,
-        elo=elo_of(test.score) if len(bots) == division.terms.seats == 2 else None,
+        draws=draws if seats == 2 else None,
+        elo=elo_of(test.score) if len(bots) == seats == 2 else None,
     )
 
-    out = [each for each in current.values() if each.id in division.disqualified]
     problem = ""
-    if out and test.verdict == "undecided":
-        problem = (
-            f"there is no verdict: {out[0].name} is disqualified ({division.disqualified[out[0].id].text}). "
-            "Fix it."
-        )
-    repeats = round(goal.matches * (1 - test.weight))
-    return PlayedDuel(result, tournament, bots, goal.network is not None, problem, repeats, test.is_spent)
+    disqualified = [entrant for entrant in tournament.current_entrants if entrant.id in division.disqualified]
+    if disqualified and test.verdict == "undecided":
+        first = disqualified[0]
+        reason = division.disqualified[first.id].text
+        problem = f"there is no verdict: {first.name} is disqualified ({reason}). Fix it."
+    return PlayedDuel(
+        result=result,
+        tournament=tournament,
+        bots=bots,
+        is_without_luck=goal.network is not None,
+        problem=problem,
+        repeats=round(goal.matches * (1 - test.weight)),
+        is_spent=test.is_spent,
+    )
 
 
-class _Verdict(Goal):
+def _forfeits_by_entrant(tournament: Tournament) -> Counter[int]:
+    counts = Counter[int]()
+    for division in tournament.divisions:
+        for table in division.tables:
+            for forfeits in table.forfeits:
+                counts[forfeits.entrant_id] += forfeits.number
+    return counts
+
+
+def _wins_and_draws(home: Home, tournament: Tournament, entrant_id: int, deals: range) -> tuple[int, int]:
+    """Count an entrant's first places and its draws in these deals, against those who still play."""
+    division = tournament.divisions[0]
+    playing = {entrant.id for entrant in tournament.current_entrants}
+    wins = draws = 0
+    for table in division.tables:
+        if entrant_id in table.entrants and playing.issuperset(table.entrants):
+            tally = Tally(division.terms.seats)
+            tally.add(tables.results(home, table.id, deals).values())
+            wins += tally.wins[table.entrants.index(entrant_id)]
+            draws += tally.draws
+    return wins, draws
+
+
+class _UntilVerdict(Goal):
     def __init__(
         self, names: list[str], settings: DuelSettings, network: Network | None, listener: Listener
     ) -> None:
@@ -273,28 +329,30 @@ class _Verdict(Goal):
         """Return the share of the next deal's matches that repeat no earlier one."""
         if terms.deal_matters:
             return 1.0
-        deal, before = range(self.test.deals, self.test.deals + 1), len(self._seen)
-        for match in (each for table in seated for each in matches.of_table(home, table.id, deal)):
-            self._seen.add(
-                hash((*(each.id for each in match.entrants), *match.record.places, *match.record.moves))
-            )
-        return (len(self._seen) - before) / (self._seats * len(seated))
+        deal = range(self.test.deals, self.test.deals + 1)
+        seen_before = len(self._seen)
+        for table in seated:
+            for match in matches.of_table(home, table.id, deal):
+                ids = [entrant.id for entrant in match.entrants]
+                self._seen.add(hash((*ids, *match.record.places, *match.record.moves)))
+        return (len(self._seen) - seen_before) / (self._seats * len(seated))
 
     def _shares(self, home: Home, seated: list[TableRow], new: int, deals: range) -> list[DealShare]:
         """Return NEW's share of each deal. Against opponents, it is a half plus NEW's lead over OLD."""
         if len(seated) == 1:
-            return [*deal_shares(home, seated[0].id, new, deals, self.network)]
-        by_table = [
+            return list(deal_shares(home, seated[0].id, new, deals, self.network))
+        by_table = []
+        for table in seated:
             # At OLD's table, the opponent's share is one minus OLD's share.
-            deal_shares(
-                home, table.id, new if new in table.entrants else table.entrants[1], deals, self.network
-            )
-            for table in seated
-        ]
-        return [
-            DealShare(*(2 * sum(shares) / len(seated) - 0.5 for shares in zip(*deal, strict=True)))
-            for deal in zip(*by_table, strict=True)
-        ]
+            side = new if new in table.entrants else table.entrants[1]
+            by_table.append(deal_shares(home, table.id, side, deals, self.network))
+        opponents = len(seated) / 2
+        shares = []
+        for deal in zip(*by_table, strict=True):
+            raw = sum(share.raw for share in deal) / opponents - 0.5
+            adjusted = sum(share.adjusted for share in deal) / opponents - 0.5
+            shares.append(DealShare(raw=raw, adjusted=adjusted))
+        return shares
 
     def largest_leg(self, done: int) -> int:
         return max(MIN_DEALS, done // 2)

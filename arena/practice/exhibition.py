@@ -52,14 +52,14 @@ def play(
 ) -> Match:
     """Play and store one match. The bots sit in the order given, and the last takes the seats left over."""
     given = [*given, *[given[-1]] * (division.seats - len(given))]
-    is_human = [name_key(each) == HUMAN for each in given]
-    if sum(is_human) > 1:
+    humans = [name_key(name) for name in given].count(HUMAN)
+    if humans > 1:
         raise BadInput(
             "only one seat can be human, or each would see the other's cards. Name bots for the rest."
         )
-    bots = [_PERSON if name_key(each) == HUMAN else find_player(home, each) for each in given]
+    bots = [_PERSON if name_key(name) == HUMAN else find_player(home, name) for name in given]
     deal = secrets.token_bytes(32) if seed is None else key_from_seed(seed)
-    return _exhibit(home, "play", division, deal, bots, options, listener, person if any(is_human) else None)
+    return _exhibit(home, "play", division, deal, bots, options, listener, person if humans else None)
 
 
 def rerun(
@@ -85,7 +85,8 @@ def rerun(
 
 def find_player(home: Home, given: str) -> Bot:
     """Return the bot that `given` names. Any arguments become part of its name."""
-    bot, (_, args) = find_bot_or_entrant(home, given), split_arguments(given)
+    bot = find_bot_or_entrant(home, given)
+    _, args = split_arguments(given)
     return dataclasses.replace(bot, name=name_with(bot.name, args)) if args else bot
 
 

@@ -28,7 +28,11 @@ class Parameter(NamedTuple):
         digits = 0 if self.is_whole else max(1, 3 - math.floor(math.log10(self.high - self.low)))
         value = round(self.low + share * (self.high - self.low), digits)
         step = 10.0**-digits
-        value += step if value < self.low else -step if value > self.high else 0
+        # Rounding must not leave the range.
+        if value < self.low:
+            value += step
+        elif value > self.high:
+            value -= step
         text = f"{value:z.{digits}f}"
         return text if self.is_whole else re.sub(r"(?<=\d)0+$", "", text)
 
@@ -44,7 +48,8 @@ def read_parameters(given: Sequence[str]) -> list[Parameter]:
         raise BadInput(f"--param is given {len(given)} times. Tune up to {MOST_PARAMETERS} at once.")
     found: dict[str, Parameter] = {}
     for text in given:
-        if not (parts := _FORM.fullmatch(text[:200])):
+        parts = _FORM.fullmatch(text[:200])
+        if not parts:
             raise BadInput(
                 f"--param {quoted(text)} is not NAME=LOW:HIGH. Write one such as depth=1:8 or risk=0:1.0."
             )
@@ -53,17 +58,28 @@ def read_parameters(given: Sequence[str]) -> list[Parameter]:
             raise BadInput(f"--param {quoted(text)}: LOW must be below HIGH, and each of up to 15 digits.")
         if name in found:
             raise BadInput(f"--param gives {quoted(name)} twice. Remove one.")
-        found[name] = Parameter(name, low, high, "." not in parts[2] + parts[3] and low % 1 == high % 1 == 0)
+        has_point = "." in parts[2] or "." in parts[3]
+        is_whole = not has_point and low.is_integer() and high.is_integer()
+        found[name] = Parameter(name, low, high, is_whole)
     return list(found.values())
 
 
 def arguments(parameters: Sequence[Parameter], point: Sequence[float]) -> tuple[str, ...]:
-    pairs = zip(parameters, point, strict=True)
-    return tuple(word for each, share in pairs for word in (f"--{each.name}", each.word(share)))
+    """Return the arguments that set each parameter to this share of its range."""
+    words = []
+    for parameter, share in zip(parameters, point, strict=True):
+        words += [f"--{parameter.name}", parameter.word(share)]
+    return tuple(words)
 
 
 def other_arguments(parameters: Sequence[Parameter], args: Sequence[str]) -> tuple[str, ...]:
     """Return the arguments in `args` that set none of the parameters."""
-    flags = {f"--{each.name}" for each in parameters}
-    pairs = zip(("", *args), args, strict=False)
-    return tuple(word for before, word in pairs if flags.isdisjoint([before, word.partition("=")[0]]))
+    flags = {f"--{parameter.name}" for parameter in parameters}
+    others, previous = [], ""
+    for word in args:
+        is_flag = word.partition("=")[0] in flags
+        is_value = previous in flags
+        if not (is_flag or is_value):
+            others.append(word)
+        previous = word
+    return tuple(others)

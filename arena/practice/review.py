@@ -2,9 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from arena.analysis.judge import result_of
-from arena.analysis.luck import swings_of
-from arena.analysis.review import decisions_of
+from arena.analysis.review import decisions_of, split_of
 from arena.base.columns import table
 from arena.base.text import counted
 from arena.boards.mistakes import (
@@ -21,25 +19,28 @@ from arena.model.match import Match
 
 
 def review_match(match: Match, entrants: Collection[int] | None) -> list[Mistake]:
-    decisions = decisions_of(network_of(match), match.division, match.deal, match.record)
-    own = (each for each in decisions if entrants is None or match.entrants[each.seat].id in entrants)
-    return worst_first([judge_closely(each, match.division, match.id) for each in own])
+    """Return the mistakes of these entrants, or of all, the worst first."""
+    mistakes = []
+    for decision in decisions_of(network_of(match), match.division, match.deal, match.record):
+        if entrants is None or match.entrants[decision.seat].id in entrants:
+            mistakes.append(judge_closely(decision, match.division, match.id))
+    return worst_first(mistakes)
 
 
 def bot_text(review: Review, name: str, program: str) -> str:
     lines = [f"{name}: {counted(review.decisions, 'decision')} in {counted(review.matches, 'match')}"]
-    for number, each in enumerate(review.mistakes, 1):
-        lines += ["", f"{number}. {each}", f"   saw  {each.saw}, from seat {each.seat}"]
-        lines.append(f"   see  {program} replay {each.match} --seat {each.seat}")
+    for number, mistake in enumerate(review.mistakes, 1):
+        lines += ["", f"{number}. {mistake}", f"   saw  {mistake.saw}, from seat {mistake.seat}"]
+        lines.append(f"   see  {program} replay {mistake.match} --seat {mistake.seat}")
     return "\n".join([*lines, "", FALLIBLE if review.mistakes else "The judge found no better move."])
 
 
 def match_text(match: Match, mistakes: Sequence[Mistake]) -> str:
     names = match.names
     rows = [
-        [each.move, names[each.seat], each.played, each.best, f"{each.loss:.1%}", each.saw]
-        for each in sorted(mistakes)
-        if each.loss >= WORTH_TELLING
+        [mistake.move, names[mistake.seat], mistake.played, mistake.best, f"{mistake.loss:.1%}", mistake.saw]
+        for mistake in sorted(mistakes)
+        if mistake.loss >= WORTH_TELLING
     ]
     costly = table(rows, ["move", "bot", "played", "better", "lost", "saw"], right=["move", "lost"])
     return "\n\n".join(
@@ -55,11 +56,15 @@ def match_text(match: Match, mistakes: Sequence[Mistake]) -> str:
 
 
 def _split(match: Match) -> str:
-    swings, names = list(swings_of(network_of(match), match.division, match.deal, match.record)), match.names
-    parts = {"the cards": sum(each.luck for each in swings)}
-    for seat, name in enumerate(names):
-        parts[f"{name}'s play"] = sum(each.play or 0 for each in swings if each.seat == seat)
-    parts["the seats, and the judge's error"] = sum(each.drift for each in swings)
-    rows = [["an even match", "50%"], *([part, f"{share:+z.0%}"] for part, share in parts.items())]
-    rows.append(["the result", f"{result_of(match.record.places):.0%}"])
-    return table(rows, ["", f"{names[0]}'s chance"], right=[f"{names[0]}'s chance"])
+    split = split_of(network_of(match), match.division, match.deal, match.record, seat=0)
+    first, second = match.names
+    rows = [
+        ["an even match", f"{split.start:.0%}"],
+        ["the cards", f"{split.luck:+z.0%}"],
+        [f"{first}'s play", f"{split.own:+z.0%}"],
+        [f"{second}'s play", f"{split.other:+z.0%}"],
+        ["the seats, and the judge's error", f"{split.drift:+z.0%}"],
+        ["the result", f"{split.result:.0%}"],
+    ]
+    heading = f"{first}'s chance"
+    return table(rows, ["", heading], right=[heading])

@@ -15,6 +15,7 @@ from arena.bots.bot import Bot, numbered
 from arena.bots.names import NAME_LIMIT
 from arena.model.tournament import Tournament
 from arena.practice.duel import (
+    DuelSettings,
     PlayedDuel,
     find_opponents,
     play_duel,
@@ -23,7 +24,6 @@ from arena.practice.duel import (
     with_judge,
 )
 from arena.practice.parameters import Parameter, arguments, other_arguments
-from arena.practice.settings import DuelSettings
 from arena.rating.sequential import MIN_DEALS
 from arena.rating.surface import Surface, Trial, spread_out
 from arena.store import tournaments
@@ -100,7 +100,7 @@ def run_tuning(
     opponents = bots[1:] or bots
     budget = share_out(matches, len(opponents), settings.division().terms.seats)
     plan = practice_plan(bots, opponents, settings, "tuning")
-    details = [[each.version for each in bots], parameters, budget, settings.keep_luck]
+    details = [[player.version for player in bots], parameters, budget, settings.keep_luck]
     name, _ = read_name(settings.name or name_for(plan, "tune-", details=details))
     plan, network = with_judge(home, replace(plan, name=name), settings, listener)
     with open_pool(home, options, bots, listener) as pool:
@@ -113,13 +113,21 @@ def run_tuning(
         # Where the trials prefer no value, the middle is the least likely to be a bad one.
         args = arguments(parameters, np.where(surface.is_flat, 0.5, surface.best()).tolist())
         tuned = replace(bot, args=search.fixed + args, name=f"{bot.name[: NAME_LIMIT - 6]}-tuned")
-        final = _stage(plan, "duel", numbered([*bots, tuned])[-1:] + bots, max(MIN_DEALS, search.deals))
+        # The tuned bot is numbered last, so that the others keep the names that they had in the search.
+        tuned = numbered([*bots, tuned])[-1]
+        final = _stage(plan, "duel", [tuned, *bots], max(MIN_DEALS, search.deals))
         duel = play_duel(home, final, settings, network, pool, _QuietListener(listener, final.lineup.bots))
-    best = {each.name: each.value(word) for each, word in zip(parameters, args[1::2], strict=True)}
-    unproven = [(each.name, axis) for axis, each in enumerate(parameters) if not surface.matters(axis)]
-    effects = {name: min(1.0, surface.most_effect(axis)) for name, axis in unproven}
-    unimportant = [name for name, effect in effects.items() if effect < NEGLIGIBLE]
-    undecided = {name: effect for name, effect in effects.items() if effect >= NEGLIGIBLE}
+
+    best, unimportant, undecided = {}, [], {}
+    for axis, (parameter, word) in enumerate(zip(parameters, args[1::2], strict=True)):
+        best[parameter.name] = parameter.value(word)
+        if surface.matters(axis):
+            continue
+        effect = min(1.0, surface.most_effect(axis))
+        if effect < NEGLIGIBLE:
+            unimportant.append(parameter.name)
+        else:
+            undecided[parameter.name] = effect
     return Tuned(best, tuned.args, unimportant, undecided, search.total, duel)
 
 
@@ -139,8 +147,9 @@ class _QuietListener(Listener):
         self._listener, self._args = listener, {bot.name: bot.args for bot in bots}
 
     def refused(self, name: str, divisions: list[str], result: HandshakeResult) -> None:
-        said = (result.fault.log if result.fault else result.output).strip().split("\n")[-5:]
-        raise _failure(name, self._args[name], "\n  ".join([result.reason, *filter(None, said)]))
+        output = result.fault.log if result.fault else result.output
+        last_lines = [line for line in output.strip().split("\n")[-5:] if line]
+        raise _failure(name, self._args[name], "\n  ".join([result.reason, *last_lines]))
 
     def progress(self, done: float, total: float, label: str) -> None:
         self._listener.progress(done, total, f"the closing duel: {label}")
@@ -202,13 +211,15 @@ class _Search:
 
         Stored candidates are reused, because another machine's arithmetic might choose different ones.
         """
-        bot, count, rng = self._plan.lineup.bots[0], self._budget.trials, np.random.default_rng(number)
-        points = (
-            Surface(trials).promising(count, rng) if trials else spread_out(count, len(self._parameters), rng)
-        )
+        bot = self._plan.lineup.bots[0]
+        rng = np.random.default_rng(number)
+        if trials:
+            points = Surface(trials).promising(self._budget.trials, rng)
+        else:
+            points = spread_out(self._budget.trials, len(self._parameters), rng)
         stored = tournaments.find(self._home, self._plan.name)
         earlier = tournaments.entrants(self._home, stored).values() if stored else ()
-        known = {each.name: each.args for each in earlier if each.source_hash == bot.source_hash}
+        known = {entrant.name: entrant.args for entrant in earlier if entrant.source_hash == bot.source_hash}
         fixed = len(self.fixed)
         for index, point in enumerate(points.tolist(), 1):
             name, args = f"trial.{number + 1}.{index}", arguments(self._parameters, point)
@@ -217,33 +228,32 @@ class _Search:
             yield replace(bot, name=name, args=before if is_same_search else self.fixed + args)
 
     def _is_possible(self, args: Sequence[str]) -> bool:
-        flags = [f"--{each.name}" for each in self._parameters]
+        flags = [f"--{parameter.name}" for parameter in self._parameters]
         return list(args[::2]) == flags and all(0 <= share <= 1 for share in self._point(args))
 
     def _point(self, args: Sequence[str]) -> list[float]:
         words = args[-2 * len(self._parameters) :][1::2]
-        return [each.share(word) for each, word in zip(self._parameters, words, strict=True)]
+        return [parameter.share(word) for parameter, word in zip(self._parameters, words, strict=True)]
 
     def _trials(self, tournament: Tournament, number: int, candidates: Sequence[Bot]) -> list[Trial]:
         home, deals = self._home, self._budget.deals
-        division, entrants = (
-            tournament.divisions[0],
-            {each.name: each for each in tournament.current_entrants},
-        )
-        out = division.disqualified
-        for each in entrants.values():
-            if each.id in out:
-                raise _failure(each.name, () if each.is_opponent else each.args, out[each.id].text)
+        division = tournament.divisions[0]
+        entrants = {entrant.name: entrant for entrant in tournament.current_entrants}
+        for entrant in entrants.values():
+            if entrant.id in division.disqualified:
+                args = () if entrant.is_opponent else entrant.args
+                raise _failure(entrant.name, args, division.disqualified[entrant.id].text)
         by_entrants = {table.entrants: table for table in division.tables}
         shares = np.zeros((len(candidates), deals))
         for row, bot in zip(shares, candidates, strict=True):
             own = entrants[bot.name].id
             for opponent in self._opponents:
-                table = by_entrants[own, *[entrants[opponent.name].id] * (self._seats - 1)]
+                others = [entrants[opponent.name].id] * (self._seats - 1)
+                table = by_entrants[own, *others]
                 if table.complete_deals < deals:
                     raise BadInput("the machine was too busy to judge some matches. Run again to go on.")
                 row += [
-                    each.adjusted for each in deal_shares(home, table.id, own, range(deals), self._network)
+                    share.adjusted for share in deal_shares(home, table.id, own, range(deals), self._network)
                 ]
         shares /= len(self._opponents)
         # Luck that a deal gave to every candidate equally adds no noise to a comparison between them.

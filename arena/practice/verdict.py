@@ -3,8 +3,7 @@
 import shlex
 
 from arena.base.text import counted, listed, one_line
-from arena.practice.duel import PlayedDuel, elo_of
-from arena.practice.settings import DuelSettings
+from arena.practice.duel import DuelSettings, PlayedDuel, elo_of
 
 
 def verdict_text(
@@ -13,12 +12,15 @@ def verdict_text(
     result, margin = duel.result, settings.margin
     new, old, *opponents = (bot.name for bot in duel.bots)
     low, high = result.interval
-    hint = "" if duel.problem else "More deals would only repeat these matches." if duel.is_spent else hint
+    if duel.problem:
+        hint = ""
+    elif duel.is_spent:
+        hint = "More deals would only repeat these matches."
+    shortfall = "it is weaker" if high < 0.5 else f"it does not reach a score of {0.5 + margin:.1%}"
     asked = "not worse than" if settings.not_worse else "stronger than"
     meaning = {
         "stronger": f"{new} is stronger than {old}.",
-        "not-stronger": f"{new} is not stronger than {old}: "
-        + ("it is weaker." if high < 0.5 else f"it does not reach a score of {0.5 + margin:.1%}."),
+        "not-stronger": f"{new} is not stronger than {old}: {shortfall}.",
         "not-worse": f"{new} is not worse than {old}: it does not fall to a score of {0.5 - margin:.1%}.",
         "worse": f"{new} is worse than {old}.",
         "undecided": f"It is undecided whether {new} is {asked} {old}. {hint}".rstrip(),
@@ -44,12 +46,13 @@ def verdict_text(
     lines += [one_line(f"{bot.name} ran with {shlex.join(bot.args)}") for bot in duel.bots if bot.args]
     for name, means in zip((new, old), result.metrics.values(), strict=False):
         if means:
-            figures = (
-                f"{key} {mean:,.0f}" if abs(mean) >= 1000 else f"{key} {mean:.4g}"
-                for key, mean in means.items()
-            )
+            figures = [f"{key} {_figure(mean)}" for key, mean in means.items()]
             lines.append(one_line(f"{name}'s mean metrics for a move: {', '.join(figures)}"))
     return "\n".join(lines)
+
+
+def _figure(number: float) -> str:
+    return f"{number:,.0f}" if abs(number) >= 1000 else f"{number:.4g}"
 
 
 def _record_text(duel: PlayedDuel) -> str:

@@ -22,7 +22,7 @@ from arena.ladder.uploads import Allowance
 from arena.match.record import Division
 from arena.model.tournament import TournamentInfo
 from arena.play.afterwards import Afterwards
-from arena.play.lobby import Entry
+from arena.play.lobby import Booking
 from arena.play.redeal import can_redeal
 from arena.publish.members import OwnBot
 from arena.publish.samples import PER_PAGE, Filter, MatchLink
@@ -110,7 +110,7 @@ def lobby_page(links: Links) -> str:
     return _render("lobby.html", links, "Play")
 
 
-def table_page(links: Links, key: str, entry: Entry) -> str:
+def table_page(links: Links, key: str, entry: Booking) -> str:
     setup = entry.match.setup
     wish = msgspec.to_builtins(entry.wish)
     return _render(
@@ -118,7 +118,7 @@ def table_page(links: Links, key: str, entry: Entry) -> str:
     )
 
 
-def afterwards_page(links: Links, entry: Entry, afterwards: Afterwards) -> str:
+def afterwards_page(links: Links, entry: Booking, afterwards: Afterwards) -> str:
     setup = entry.match.setup
     return _render(
         "afterwards.html",
