@@ -24,7 +24,7 @@ from arena.bots.project import DOCUMENTS, Project, without_txt
 from arena.bots.source_store import SourceStore
 from arena.build.taking import take_path
 from arena.classroom.sites import SITES
-from arena.classroom.sites.piece import Owner, Piece
+from arena.classroom.sites.site_file import SiteFile
 from arena.model.people import Sender
 from arena.process import folders
 from arena.store.assignments import SiteMark
@@ -79,7 +79,8 @@ def open_download(
 
     A time without an offset is read in `zone`.
     """
-    shown_as, left_out = one_line(str(source)), {os.path.realpath(path) for path in leave_out}
+    shown_as = one_line(str(source))
+    left_out = {os.path.realpath(path) for path in leave_out}
     if source.is_dir():
         with located(shown_as):
             download = _read(Path(os.path.abspath(source)), {}, left_out, zone, is_unpacked=False)
@@ -100,52 +101,76 @@ def open_download(
 def _read(
     folder: Path, problems: Mapping[Path, str], left_out: set[str], zone: tzinfo, *, is_unpacked: bool
 ) -> Download:
-    def entries_of(place: Path) -> list[Path]:
-        shown = (entry for entry in place.iterdir() if not is_clutter(entry.name) and entry.name[0] != ".")
-        return sorted(entry for entry in shown if os.path.realpath(entry) not in left_out)
-
     if find_manifest(folder):
         raise BadInput("it has a bot.toml, so it is one bot. Leave out --each.")
-    # Unpacking and packing again wraps a download in folders.
-    levels = [(folder, entries_of(folder))]
-    while len(levels) <= _WRAPPERS and len(inner := [*filter(_may_be_bot, levels[-1][1])]) == 1:
-        if not folders.is_folder(inner[0]) or find_manifest(inner[0]):
-            break
-        levels.append((inner[0], entries_of(inner[0])))
-    site, pieces = None, list[Piece]()
-    _, entries = levels[1 if is_unpacked and len(levels) > 1 else 0]
+    levels = _levels(folder, left_out)
+    site = None
+    files: list[SiteFile] = []
+    _, entries = levels[1] if is_unpacked and len(levels) > 1 else levels[0]
     for place, its_entries in levels:
-        if found := _recognise(place, its_entries):
-            (site, pieces), entries = found, its_entries
+        recognised = _recognise(place, its_entries)
+        if recognised:
+            site, files = recognised
+            entries = its_entries
             break
     if is_unpacked and not site and len(entries) == 1 and entries[0].name.lower().endswith(archives.SUFFIXES):
         raise BadInput(f"it holds only the archive {one_line(entries[0].name)}. Unpack it, and give that.")
     if not entries:
         raise BadInput("it is empty. Put one file, folder or archive per bot in it.")
 
-    by_owner: dict[str, list[Piece]] = defaultdict(list)
-    for piece in pieces:
-        if piece.owner:
-            by_owner[piece.owner.key].append(piece._replace(at=piece.at and placed_in(zone, piece.at)))
+    by_owner: dict[str, list[SiteFile]] = defaultdict(list)
+    for file in files:
+        if file.owner:
+            by_owner[file.owner.key].append(file._replace(at=file.at and placed_in(zone, file.at)))
     hand_ins = [_hand_in(f"{site}:{key}", own) for key, own in by_owner.items()]
-    rest = sorted(set(entries) - {piece.entry for piece in pieces})
+    rest = sorted(set(entries) - {file.entry for file in files})
     hand_ins += [_plain(entry) for entry in rest if site is None or _may_be_bot(entry)]
     if not hand_ins:
         raise BadInput(
             f"it is a download from {site}, and nobody has handed in a file. Download it again later."
         )
-    within = {
-        above: problem
-        for path, problem in problems.items()
-        if ".git" not in path.parts
-        for above in (path, *path.parents)
-    }
-    within |= {entry: _LINK_OUT for entry in entries if _is_link_out(entry)}
+    within = _problems_within(entries, problems)
     for hand_in in hand_ins:
         hand_in.attempts[:] = [_with_problem(attempt, within) for attempt in hand_in.attempts]
     passed_over = [entry.name for entry in rest if site and not _may_be_bot(entry)]
-    passed_over += [piece.entry.name for piece in pieces if piece.is_answer]
-    return Download(site, sorted(hand_ins, key=lambda each: each.shown_as), passed_over)
+    passed_over += [file.entry.name for file in files if file.is_answer]
+    return Download(site, sorted(hand_ins, key=lambda hand_in: hand_in.shown_as), passed_over)
+
+
+def _levels(folder: Path, left_out: set[str]) -> list[tuple[Path, list[Path]]]:
+    """Return the folder and each folder that it only wraps, with their entries, outermost first.
+
+    Unpacking and packing again wraps a download in folders.
+    """
+    entries = _entries_of(folder, left_out)
+    levels = [(folder, entries)]
+    for _ in range(_WRAPPERS):
+        inner = [entry for entry in entries if _may_be_bot(entry)]
+        if len(inner) != 1 or not folders.is_folder(inner[0]) or find_manifest(inner[0]):
+            break
+        entries = _entries_of(inner[0], left_out)
+        levels.append((inner[0], entries))
+    return levels
+
+
+def _entries_of(folder: Path, left_out: set[str]) -> list[Path]:
+    shown = [
+        entry for entry in folder.iterdir() if not (is_clutter(entry.name) or entry.name.startswith("."))
+    ]
+    return sorted(entry for entry in shown if os.path.realpath(entry) not in left_out)
+
+
+def _problems_within(entries: Sequence[Path], problems: Mapping[Path, str]) -> dict[Path, str]:
+    """Return the problem of each path that has one, or that holds a file that has one."""
+    within = {}
+    for path, problem in problems.items():
+        if ".git" not in path.parts:
+            for above in (path, *path.parents):
+                within[above] = problem
+    for entry in entries:
+        if _is_link_out(entry):
+            within[entry] = _LINK_OUT
+    return within
 
 
 def _is_link_out(entry: Path) -> bool:
@@ -156,33 +181,34 @@ def _may_be_bot(entry: Path) -> bool:
     return entry.is_dir() or entry.name.lower().endswith(SUFFIXES)
 
 
-def _recognise(folder: Path, entries: Sequence[Path]) -> tuple[str, list[Piece]] | None:
-    """Return the name and the pieces of the site that recognises the most entries.
+def _recognise(folder: Path, entries: Sequence[Path]) -> tuple[str, list[SiteFile]] | None:
+    """Return the name and the files of the site that recognises the most entries.
 
     Return None if it recognises fewer than half of the entries that could be hand-ins.
     """
-    name, pieces = max(
-        ((site.NAME, [*site.pieces(folder, entries)]) for site in SITES), key=lambda s: len(s[1])
-    )
-    known = {piece.entry for piece in pieces}
+    readings = {site.NAME: list(site.site_files(folder, entries)) for site in SITES}
+    name = max(readings, key=lambda name: len(readings[name]))
+    files = readings[name]
+    known = {file.entry for file in files}
     others = sum(entry not in known and _may_be_bot(entry) for entry in entries)
     # A page called index.html is not enough to identify a site.
-    has_sign = any(piece.owner or piece.entry.name != "index.html" for piece in pieces)
-    return (name, pieces) if has_sign and len(known) >= others else None
+    has_sign = any(file.owner or file.entry.name != "index.html" for file in files)
+    return (name, files) if has_sign and len(known) >= others else None
 
 
 def _plain(entry: Path) -> Delivery:
     name = name_from(entry)
     words = [word for word in re.split(r"[\W_]+", name) if len(word) > 3]
     sender = Sender((name, re.sub(r"\d+", "", name)), tuple(dict.fromkeys([name, *words])))
-    attempt = Attempt({entry.name: entry}, entry, clone=entry if (entry / ".git").exists() else None)
+    clone = entry if (entry / ".git").exists() else None
+    attempt = Attempt({entry.name: entry}, place=entry, clone=clone)
     return Delivery(f"folder:{name.casefold()}", entry.name, name, (sender,), [attempt], is_plain=True)
 
 
-def _hand_in(key: str, pieces: Sequence[Piece]) -> Delivery:
-    by_attempt: dict[str, list[Piece]] = defaultdict(list)
-    for piece in pieces:
-        by_attempt[piece.attempt].append(piece)
+def _hand_in(key: str, files: Sequence[SiteFile]) -> Delivery:
+    by_attempt: dict[str, list[SiteFile]] = defaultdict(list)
+    for file in files:
+        by_attempt[file.attempt].append(file)
     attempts: list[Attempt] = []
     for own in sorted(by_attempt.values(), key=lambda own: _stamp(own[0])):
         attempt = _attempt(own)
@@ -193,10 +219,11 @@ def _hand_in(key: str, pieces: Sequence[Piece]) -> Delivery:
     if len(attempts) > 1 and not all(attempt.stamp for attempt in attempts):
         problem = "the times of its attempts cannot be read. Unpack the download, and keep only the latest."
         attempts = [Attempt({}, problem=problem)]
-    owner = max(pieces, key=_stamp).owner
+    owner = max(files, key=_stamp).owner
     assert owner
-    key, bot = _storable(key), _storable(owner.bot)
-    return Delivery(key, bot, bot, _storable_senders(owner), attempts)
+    bot = _storable(owner.bot)
+    senders = tuple(_storable_sender(sender) for sender in owner.senders)
+    return Delivery(_storable(key), shown_as=bot, bot=bot, senders=senders, attempts=attempts)
 
 
 def _is_part_of(attempt: Attempt, earlier: Attempt) -> bool:
@@ -204,18 +231,21 @@ def _is_part_of(attempt: Attempt, earlier: Attempt) -> bool:
 
     That is so if it has only some of the earlier code files, or if it shares some and refers to all the rest.
     """
-    new, old = ({name for name in each.files if not _is_writing(name)} for each in (attempt, earlier))
+    new = _code_names(attempt)
+    old = _code_names(earlier)
     if new < old:
         return True
     own = {name: path for name, path in attempt.files.items() if name in new}
     code = Project({name: path for name, path in own.items() if is_file_within(path.parent, path)})
     text = " ".join(map(code.text, code.files))
-    uses = (re.search(rf"\b{re.escape(Path(name).stem)}\b", text) for name in old - new)
-    return bool(new & old and old - new) and all(uses)
+    shared, rest = old & new, old - new
+    if not (shared and rest):
+        return False
+    return all(re.search(rf"\b{re.escape(Path(name).stem)}\b", text) for name in rest)
 
 
-def _is_writing(name: str) -> bool:
-    return without_txt(name).lower().endswith(_WRITINGS)
+def _code_names(attempt: Attempt) -> set[str]:
+    return {name for name in attempt.files if not without_txt(name).lower().endswith(_WRITINGS)}
 
 
 def _without_reports(attempts: list[Attempt]) -> list[Attempt]:
@@ -223,7 +253,7 @@ def _without_reports(attempts: list[Attempt]) -> list[Attempt]:
 
     An attempt that is empty or holds only a report must not replace code.
     """
-    with_code = [each for each in attempts if each.problem or not all(map(_is_writing, each.files))]
+    with_code = [attempt for attempt in attempts if attempt.problem or _code_names(attempt)]
     return with_code or attempts[-1:]
 
 
@@ -232,36 +262,32 @@ def _storable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _storable_senders(owner: Owner) -> tuple[Sender, ...]:
-    return tuple(
-        replace(each, names=(*map(_storable, each.names),), ids=(*map(_storable, each.ids),))
-        for each in owner.senders
-    )
+def _storable_sender(sender: Sender) -> Sender:
+    return replace(sender, names=tuple(map(_storable, sender.names)), ids=tuple(map(_storable, sender.ids)))
 
 
-def _stamp(piece: Piece) -> str:
-    if piece.at:
-        return f"{piece.at.timestamp():020.3f}"
-    return "" if piece.serial is None else f"{piece.serial:020}"
+def _stamp(file: SiteFile) -> str:
+    if file.at:
+        return f"{file.at.timestamp():020.3f}"
+    return "" if file.serial is None else f"{file.serial:020}"
 
 
 def _is_beside_the_bot(name: str) -> bool:
     return name.lower().endswith(DOCUMENTS) or name == ".github"
 
 
-def _attempt(pieces: Sequence[Piece]) -> Attempt:
+def _attempt(site_files: Sequence[SiteFile]) -> Attempt:
     files: dict[str, Path] = {}
-    for piece in pieces:
-        if piece.name or _is_link_out(piece.entry):
-            files[piece.name or piece.entry.name] = piece.entry
+    for site_file in site_files:
+        if site_file.name or _is_link_out(site_file.entry):
+            files[site_file.name or site_file.entry.name] = site_file.entry
         else:
-            files |= {each.name: each for each in piece.entry.iterdir() if not is_clutter(each.name)}
+            files |= {path.name: path for path in site_file.entry.iterdir() if not is_clutter(path.name)}
     kept = {name: path for name, path in files.items() if not _is_beside_the_bot(name)} or files
-    first = pieces[0]
-    place = first.entry if len(pieces) == 1 and not first.name and kept == files else None
-    return Attempt(
-        kept, place, first.at, _stamp(first), first.mark, clone=first.entry if first.is_clone else None
-    )
+    first = site_files[0]
+    place = first.entry if len(site_files) == 1 and not first.name and kept == files else None
+    clone = first.entry if first.is_clone else None
+    return Attempt(kept, place=place, at=first.at, stamp=_stamp(first), mark=first.mark, clone=clone)
 
 
 def _with_problem(attempt: Attempt, within: Mapping[Path, str]) -> Attempt:
@@ -281,7 +307,8 @@ def take_attempt(
 
     def copy(source: str | Path, target: str | Path) -> None:
         nonlocal size, count
-        size, count = size + os.lstat(source).st_size, count + 1
+        size += os.lstat(source).st_size
+        count += 1
         limits.check(size, count)
         shutil.copy(source, target, follow_symlinks=False)
 
@@ -294,7 +321,9 @@ def take_attempt(
                 if not name.strip(".") or is_environment(path):
                     continue
                 if path.is_dir() and not path.is_symlink():
-                    shutil.copytree(path, Path(folder, name), True, left_out, copy)
+                    shutil.copytree(
+                        path, Path(folder, name), symlinks=True, ignore=left_out, copy_function=copy
+                    )
                 else:
                     copy(path, Path(folder, name))
         except OSError as error:

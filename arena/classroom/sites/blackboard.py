@@ -10,7 +10,7 @@ from pathlib import Path
 from arena.base.timestamps import real_time
 from arena.bots.files import is_file_within
 from arena.bots.project import Project
-from arena.classroom.sites.piece import Owner, Piece, shared_start
+from arena.classroom.sites.site_file import Owner, SiteFile, matching_names, shared_start
 from arena.model.people import Sender
 
 NAME = "Blackboard"
@@ -20,16 +20,18 @@ _ENTRY = re.compile(r"(.+?_.+?)_[^\W\d_]+_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
 _SIGNATURE = re.compile(r"[^:]*:\s*(.*) \(([^()]+)\)")
 
 
-def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
-    found = {entry: parts for entry in entries if (parts := _ENTRY.fullmatch(entry.name))}
-    receipts = Project(
-        {e.name: e for e, parts in found.items() if parts[3] is None and is_file_within(folder, e)}
-    )
+def site_files(folder: Path, entries: Sequence[Path]) -> Iterator[SiteFile]:
+    found = matching_names(_ENTRY, entries)
+    unnamed = [entry for entry, parts in found.items() if parts[3] is None]
+    receipts = Project({entry.name: entry for entry in unnamed if is_file_within(folder, entry)})
     signed, originals = {}, {}
     for name, receipt in receipts.files.items():
-        head, lines = found[receipt][1], [line.strip() for line in receipts.text(name).strip().split("\n")]
-        if (signature := _SIGNATURE.fullmatch(lines[0][:500])) and head.endswith(f"_{signature[2]}"):
-            signed[head] = Owner(signature[2], signature[2], (Sender((signature[1],), (signature[2],)),))
+        head = found[receipt][1]
+        lines = [line.strip() for line in receipts.text(name).strip().split("\n")]
+        signature = _SIGNATURE.fullmatch(lines[0][:500])
+        if signature and head.endswith(f"_{signature[2]}"):
+            student, user = signature.groups()
+            signed[head] = Owner(key=user, bot=user, senders=(Sender((student,), (user,)),))
         # In a receipt, the file's original name is on the line above the entry's name.
         for original, mangled in pairwise(line.partition(":")[2].strip() for line in lines):
             originals[mangled] = re.split(r"[/\\]", original)[-1]
@@ -37,19 +39,21 @@ def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
     for entry, parts in found.items():
         head, time, name = parts.groups()
         if name is None:
-            yield Piece(entry)
+            yield SiteFile(entry)
             continue
         original = originals.get(entry.name, "")
         is_usable = original.strip(".") and original.isprintable() and len(original.encode()) < 256
         owner = signed.get(head) or _unsigned(head, title)
-        yield Piece(entry, owner, original if is_usable else name, attempt=time, at=_time(time))
+        yield SiteFile(entry, owner, original if is_usable else name, attempt=time, at=_time(time))
 
 
 def _title(heads: set[str], signed: dict[str, Owner]) -> str:
     """Return the assignment's title, with the underscore that follows it."""
     for head, owner in signed.items():
         return head.removesuffix(owner.key)
-    return shared_start(heads, "_") if len(heads) > 1 else min(heads, default="").partition("_")[0] + "_"
+    if len(heads) > 1:
+        return shared_start(heads, "_")
+    return min(heads, default="").partition("_")[0] + "_"
 
 
 def _unsigned(head: str, title: str) -> Owner:

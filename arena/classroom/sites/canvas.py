@@ -10,7 +10,7 @@ from typing import NamedTuple
 from arena.bots.fetching import SUFFIXES
 from arena.bots.files import is_file_within
 from arena.bots.project import Project
-from arena.classroom.sites.piece import Owner, Piece
+from arena.classroom.sites.site_file import Owner, SiteFile
 from arena.model.people import Sender
 
 NAME = "Canvas"
@@ -21,7 +21,7 @@ _NUMBERS = re.compile(r"(?<=.)(?=_(\d{1,20})_(\d{1,20})_(.+))")
 _REPEAT = re.compile(r"(.+?)-(\d{1,3})((?:\.tar)?\.[^.]+|)")
 
 
-class _File(NamedTuple):
+class _Reading(NamedTuple):
     who: str
     is_late: bool
     student: str
@@ -29,10 +29,10 @@ class _File(NamedTuple):
     name: str
 
 
-def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
+def site_files(folder: Path, entries: Sequence[Path]) -> Iterator[SiteFile]:
     answers = {entry for entry in entries if _ANSWER.fullmatch(entry.name)}
     files = _read([entry for entry in entries if entry not in answers])
-    by_student: dict[str, dict[Path, _File]] = defaultdict(dict)
+    by_student: dict[str, dict[Path, _Reading]] = defaultdict(dict)
     for entry, file in sorted(files.items(), key=lambda item: int(item[1].number)):
         by_student[file.student][entry] = file
     # Names that are not from Canvas can hold two numbers too, such as a year and a month.
@@ -43,23 +43,26 @@ def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
     if len(by_student) == 1 and len(files) > 1 and all(re.fullmatch("[a-z]{1,4}", who) for who in names[0]):
         return
     # A prefix that every student shares is a course's code. Canvas puts the student's name there.
-    if len(names) > 2 and len(shared := set().union(*names)) == 1 and shared != {"anon"}:
+    prefixes = set().union(*names)
+    if len(names) > 2 and len(prefixes) == 1 and prefixes != {"anon"}:
         return
-    yield from (Piece(entry, is_answer=True) for entry in sorted(answers))
+    yield from (SiteFile(entry, is_answer=True) for entry in sorted(answers))
     for student, own in by_student.items():
         *_, last = own.values()
         sender = Sender((last.who,) if last.who != "anon" else (), (student,), has_internal_id=True)
         owner = Owner(student, f"{last.who}_{student}", (sender,))
         latest = {_as_given(entry, own): entry for entry in own}
-        yield from (Piece(entry) for entry in own if entry not in latest.values())
+        yield from (SiteFile(entry) for entry in own if entry not in latest.values())
         for name, entry in latest.items():
-            yield Piece(
+            yield SiteFile(
                 entry, owner, name, serial=int(last.number), mark="late" if last.is_late else "on-time"
             )
 
 
-def _read(entries: Sequence[Path]) -> dict[Path, _File]:
-    readings = {entry: found for entry in entries if (found := _readings(entry.name))}
+def _read(entries: Sequence[Path]) -> dict[Path, _Reading]:
+    """Return the likeliest reading of each name that has one."""
+    readings = {entry: _readings(entry.name) for entry in entries}
+    readings = {entry: found for entry, found in readings.items() if found}
     sure = [found[0] for found in readings.values() if len(found) == 1]
     if not sure:
         return {
@@ -68,31 +71,36 @@ def _read(entries: Sequence[Path]) -> dict[Path, _File]:
         }
     # A team's name can end in a number, and a file's name can begin with one. The names that have only one
     # reading show how long the ids are.
-    student, number = median(len(file.student) for file in sure), median(len(file.number) for file in sure)
-    return {
-        entry: min(found, key=lambda file: abs(len(file.student) - student) + abs(len(file.number) - number))
-        for entry, found in readings.items()
-    }
+    student_digits = median(len(file.student) for file in sure)
+    number_digits = median(len(file.number) for file in sure)
+
+    def distance(file: _Reading) -> float:
+        return abs(len(file.student) - student_digits) + abs(len(file.number) - number_digits)
+
+    return {entry: min(found, key=distance) for entry, found in readings.items()}
 
 
-def _readings(name: str) -> list[_File]:
-    if found := _ANONYMOUS.fullmatch(name):
-        return [_File("anon", any(found.group(1, 2, 4)), found[3], found[5], found[6])]
+def _readings(name: str) -> list[_Reading]:
+    found = _ANONYMOUS.fullmatch(name)
+    if found:
+        is_late = any(found.group(1, 2, 4))
+        return [_Reading("anon", is_late, student=found[3], number=found[5], name=found[6])]
     readings = []
     for numbers in _NUMBERS.finditer(name):
         who, late = re.subn("_(LATE|late)$", "", name[: numbers.start()])
-        readings.append(_File(who, bool(late), numbers[1], numbers[2], numbers[3]))
+        readings.append(_Reading(who, bool(late), student=numbers[1], number=numbers[2], name=numbers[3]))
     return readings
 
 
-def _as_given(entry: Path, own: dict[Path, _File]) -> str:
+def _as_given(entry: Path, own: dict[Path, _Reading]) -> str:
     """Return a file's name without the number that Canvas adds, as in `bot-1.py` for a second `bot.py`.
 
     The number stays if other files refer to it. It also stays on data files that differ only in their
     numbers: a download holds one attempt, so those are several files.
     """
     name = own[entry].name
-    if not (repeat := _REPEAT.fullmatch(name)):
+    repeat = _REPEAT.fullmatch(name)
+    if not repeat:
         return name
     stem, number, ending = repeat.groups()
     sibling = re.compile(rf"{re.escape(stem)}(-\d+)?{re.escape(ending)}")
@@ -101,12 +109,8 @@ def _as_given(entry: Path, own: dict[Path, _File]) -> str:
         return name
     # Notes, and other uploads of the same program, do not run beside it.
     apart = re.compile(rf"(?i:readme.*|.*\.(md|txt|pdf))|{sibling.pattern}")
-    others = Project(
-        {
-            each.name: each
-            for each, file in own.items()
-            if not apart.fullmatch(file.name) and is_file_within(each.parent, each)
-        }
-    )
+    beside = [path for path, file in own.items() if not apart.fullmatch(file.name)]
+    others = Project({path.name: path for path in beside if is_file_within(path.parent, path)})
     reference = re.escape(f"{stem}-") + rf"""({number}\b|[{{%$*"'])"""
-    return name if any(re.search(reference, others.text(each)) for each in others.files) else stem + ending
+    is_referred_to = any(re.search(reference, others.text(other)) for other in others.files)
+    return name if is_referred_to else stem + ending

@@ -10,7 +10,7 @@ from arena.base.errors import BadInput
 from arena.base.text import one_line
 from arena.bots.files import is_file_within
 from arena.bots.project import Tables
-from arena.classroom.sites.piece import Owner, Piece
+from arena.classroom.sites.site_file import Owner, SiteFile
 from arena.model.people import Sender
 
 NAME = "Gradescope"
@@ -19,20 +19,20 @@ _METADATA = "submission_metadata.yml"
 _METADATA_MB = 50
 
 
-def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
+def site_files(folder: Path, entries: Sequence[Path]) -> Iterator[SiteFile]:
     if not is_file_within(folder, folder / _METADATA):
         return
-    yield Piece(folder / _METADATA)
+    yield SiteFile(folder / _METADATA)
     metadata = _read(folder / _METADATA)
     for entry in entries:
         senders = tuple(map(_sender, metadata[entry.name][":submitters"].items()))
         if senders:
-            key = " ".join(sorted(each.id or each.name for each in senders))
-            labels = [f"{each.name}_{each.id.partition('@')[0]}" for each in senders]
+            key = " ".join(sorted(sender.id or sender.name for sender in senders))
+            labels = [f"{sender.name}_{sender.id.partition('@')[0]}" for sender in senders]
             bot = labels[0] if len(senders) == 1 else "_".join(label.rpartition("_")[2] for label in labels)
             created = metadata[entry.name][":created_at"].text()
             name = "" if entry.is_dir() else entry.name
-            yield Piece(entry, Owner(key, bot, senders), name, attempt=entry.name, at=_time(created))
+            yield SiteFile(entry, Owner(key, bot, senders), name, attempt=entry.name, at=_time(created))
 
 
 def _read(path: Path) -> Tables:
@@ -54,13 +54,16 @@ def _read(path: Path) -> Tables:
 
 def _sender(submitter: Tables) -> Sender:
     name, *ids = (submitter[key].text().strip() for key in (":name", ":sid", ":email"))
-    return Sender((name,), tuple(each for each in ids if each not in ("", "~", "null")))
+    return Sender((name,), tuple(text for text in ids if text not in ("", "~", "null")))
 
 
 def _time(text: str) -> datetime | None:
     """Parse a time as Ruby writes it: 2027-03-04 21:15:09.123456000 Z. In YAML, no zone means UTC."""
-    time = re.sub(r"\s*(Z|UTC)$", "+00:00", re.sub(r"\s+(?=[-+]\d)", "", text))
+    time = re.sub(r"\s+(?=[-+]\d)", "", text)
+    time = re.sub(r"\s*(Z|UTC)$", "+00:00", time)
     with suppress(ValueError, OverflowError):
         found = datetime.fromisoformat(time)
-        return (found if found.tzinfo else datetime.fromisoformat(f"{time}+00:00")).astimezone()
+        if not found.tzinfo:
+            found = datetime.fromisoformat(f"{time}+00:00")
+        return found.astimezone()
     return None

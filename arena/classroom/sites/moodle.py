@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from arena.classroom.sites.piece import Owner, Piece
+from arena.classroom.sites.site_file import Owner, SiteFile, matching_names
 from arena.model.people import Sender
 
 NAME = "Moodle"
@@ -14,8 +14,8 @@ _HIDDEN = "Participant"
 _ENTRY = re.compile(r"(.*?)_(\d+)_assignsubmission_([a-z]+)(?:_(.*))?")
 
 
-def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
-    found = {entry: parts for entry in entries if (parts := _ENTRY.fullmatch(entry.name))}
+def site_files(folder: Path, entries: Sequence[Path]) -> Iterator[SiteFile]:
+    found = matching_names(_ENTRY, entries)
     everyone = {parts.group(1, 2) for parts in found.values()}
     # With anonymous submissions, one word in the site's language stands for everyone's name.
     is_blind = len(everyone) > 2 and len({who for who, _ in everyone}) == 1
@@ -23,7 +23,7 @@ def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
     for entry, parts in found.items():
         who, number, plugin, name = parts.groups()
         if plugin != "file" or not (name or entry.is_dir()):
-            yield Piece(entry, is_answer=plugin == "onlinetext")
+            yield SiteFile(entry, is_answer=plugin == "onlinetext")
             continue
         # Older sites give each member of a group a copy, under "Group-Jane Doe".
         members = [
@@ -32,7 +32,7 @@ def pieces(folder: Path, entries: Sequence[Path]) -> Iterator[Piece]:
         names = () if who == _HIDDEN or is_blind else (who, *members)
         sender = Sender(names, (number,), has_internal_id=True, may_be_group=True)
         # Groups and participants are numbered separately, so two owners could have the same number.
-        yield Piece(entry, Owner(f"{who}_{number}", f"{who}_{number}", (sender,)), name or "")
+        yield SiteFile(entry, Owner(f"{who}_{number}", f"{who}_{number}", (sender,)), name or "")
 
 
 def _splits(who: str) -> list[tuple[str, str]]:

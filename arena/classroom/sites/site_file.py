@@ -1,12 +1,19 @@
 """What a site's module says of one entry of a download."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.model.people import Sender
 from arena.store.assignments import SiteMark
+
+
+def matching_names(pattern: re.Pattern[str], entries: Sequence[Path]) -> dict[Path, re.Match[str]]:
+    """Return the entries whose whole names have this pattern, each with its match."""
+    matches = {entry: pattern.fullmatch(entry.name) for entry in entries}
+    return {entry: match for entry, match in matches.items() if match}
 
 
 def shared_start(names: Collection[str], mark: str) -> str:
@@ -24,14 +31,16 @@ class Owner(NamedTuple):
     senders: tuple[Sender, ...]
 
 
-class Piece(NamedTuple):
+class SiteFile(NamedTuple):
+    """A file or a folder of a download, with what its name says."""
+
     entry: Path
     owner: Owner | None = None
     """Who handed it in, or None for a file that the site itself adds."""
     name: str = ""
     """The name that the student gave the file. It is "" for a folder that holds the student's files."""
     attempt: str = ""
-    """Equal for the pieces of one attempt, where the site tells attempts apart."""
+    """Equal for the files of one attempt, where the site tells attempts apart."""
     at: datetime | None = None
     """It has no offset if the site gives none."""
     serial: int | None = None
