@@ -48,14 +48,14 @@ _REPLAYED = 40
 
 def answers_of(home: Home, tournament: Tournament, bots: Sequence[Bot], listener: Listener) -> list[Answers]:
     """Return each bot's answers. Only bots that have not answered before are run."""
-    divisions = [each.terms for each in tournament.current_divisions]
-    keys = [sha256(msgspec.json.encode([bot.source_hash, bot.args, divisions])).hexdigest() for bot in bots]
+    divisions = [division.terms for division in tournament.current_divisions]
+    keys = [_key([bot.source_hash, bot.args, divisions]) for bot in bots]
     known = stored_answers.of_tournament(home, tournament)
     waiting = {key: bot for key, bot in zip(keys, bots, strict=True) if key not in known}
     if waiting:
         builder = open_builder(home, RunOptions(), listener, strangers=True)
-        size = min(core_count(), how_many_fit(2 * max(each.limits.memory_mb for each in divisions)))
-        with ThreadPool(size) as threads:
+        memory_mb = max(division.limits.memory_mb for division in divisions)
+        with ThreadPool(min(core_count(), how_many_fit(2 * memory_mb))) as threads:
             asked = threads.imap(lambda bot: _ask(builder, bot, divisions, tournament.seed), waiting.values())
             for done, (key, answers) in enumerate(zip(waiting, asked, strict=True), 1):
                 listener.progress(done, len(waiting), f"comparing the play of {counted(len(waiting), 'bot')}")
@@ -65,8 +65,13 @@ def answers_of(home: Home, tournament: Tournament, bots: Sequence[Bot], listener
     return [known[key] for key in keys]
 
 
+def _key(facts: list[object]) -> str:
+    """Return the key under which answers that depend on these facts are stored."""
+    return sha256(msgspec.json.encode(facts)).hexdigest()
+
+
 class _Enough(Exception):
-    pass
+    """The bot is asked no further in this division."""
 
 
 class _Script:
@@ -92,7 +97,9 @@ class _Examiner:
 
     def __init__(self, bot: BotPlayer, positions: int, seconds: float) -> None:
         self.answers: Answers = {}
-        self._bot, self._positions, self._ends_at = bot, positions, monotonic() + seconds
+        self._bot = bot
+        self._positions = positions
+        self._ends_at = monotonic() + seconds
 
     def follow(self, script: _Script, name: str) -> None:
         self._script, self._name = script, name
@@ -119,7 +126,8 @@ def _ask(builder: Builder, bot: Bot, divisions: Sequence[Division], seed: bytes)
         for index, division in enumerate(divisions):
             if not bot.plays(division.game, division.seats):
                 continue
-            job, forfeits = builder.job(division.wrapped(bot), division.limits.memory_mb), 0
+            job = builder.job(division.wrapped(bot), division.limits.memory_mb)
+            forfeits = 0
             with (
                 Stage(builder.sandbox) as stage,
                 seated([job], division, stage) as (player,),
@@ -128,12 +136,12 @@ def _ask(builder: Builder, bot: Bot, divisions: Sequence[Division], seed: bytes)
                 examiner = _Examiner(player, _POSITIONS // len(divisions), _SECONDS / len(divisions))
                 for number in range(_MOST_MATCHES):
                     deal = derive(seed, f"copies/{division.name}/{number}")
-                    examiner.follow(script := _Script(deal), f"{index}/{number}")
-                    seats = range(division.seats)
-                    players: list[Player] = [
-                        examiner if seat == number % len(seats) else script for seat in seats
-                    ]
-                    forfeits += len(play_match(division.load_game(), division, deal, players).faults)
+                    script = _Script(deal)
+                    examiner.follow(script, f"{index}/{number}")
+                    players: list[Player] = [script] * division.seats
+                    players[number % division.seats] = examiner
+                    record = play_match(division.load_game(), division, deal, players)
+                    forfeits += len(record.faults)
                     if forfeits >= _MOST_FORFEITS:
                         break
             answers |= examiner.answers
@@ -142,7 +150,7 @@ def _ask(builder: Builder, bot: Bot, divisions: Sequence[Division], seed: bytes)
 
 
 class _Differs(Exception):
-    pass
+    """A bot has made another move than the stored match has."""
 
 
 class _Recorded(_Script):
@@ -160,18 +168,16 @@ class _Recorded(_Script):
 
 def plays_the_same(home: Home, tournament: Tournament, entrant: Entrant, known: Bot) -> bool:
     """Return whether a bot of the arena's own makes every move of the entrant's first matches."""
-    key = sha256(
-        msgspec.json.encode([entrant.id, entrant.version, known.version, tournament.played])
-    ).hexdigest()
+    key = _key([entrant.id, entrant.version, known.version, tournament.played])
     stored = stored_answers.find(home, tournament, key)
     if stored is not None:
         return bool(stored)
-    builder, is_same = open_builder(home, RunOptions(), Listener(), strangers=False), True
+    builder = open_builder(home, RunOptions(), Listener(), strangers=False)
+    is_same = True
     try:
         for division in tournament.current_divisions:
-            own = matches.of_tournament(
-                home, replace(tournament, divisions=[division]), entrants=[entrant.id]
-            )
+            one_division = replace(tournament, divisions=[division])
+            own = matches.of_tournament(home, one_division, entrants=[entrant.id])
             sound = [match for match in islice(own, _REPLAYED) if not match.record.faults]
             _replay(builder, known, division.terms, entrant, sound)
     except (_Differs, Unlisted):
@@ -192,6 +198,7 @@ def _replay(
     ):
         for match in played:
             script = _Recorded(match.record.moves)
-            players: list[Player] = [player if each == entrant else script for each in match.entrants]
-            if play_match(division.load_game(), division, match.deal, players).moves != match.record.moves:
+            players: list[Player] = [player if other == entrant else script for other in match.entrants]
+            record = play_match(division.load_game(), division, match.deal, players)
+            if record.moves != match.record.moves:
                 raise _Differs

@@ -24,20 +24,25 @@ def rows_of(grades: Grades, given: str) -> list[Graded]:
 
 
 def appeal_text(home: Home, tournament: Tournament, rows: list[Graded], program: str) -> str:
-    row, grade = rows[0], rows[0].grade
-    who = "; ".join(each.person.shown_as for each in rows)
-    about = ", ".join(
-        filter(None, [who, grade.team and f"team {grade.team}", grade.bot and f"bot {grade.bot}"])
-    )
-    lines = [about, f"Status: {grade.status}" + (f". Reason: {grade.reason}" if grade.reason else "")]
+    row = rows[0]
+    grade = row.grade
+    about = ["; ".join(member.person.shown_as for member in rows)]
+    if grade.team:
+        about.append(f"team {grade.team}")
+    if grade.bot:
+        about.append(f"bot {grade.bot}")
+    status = f"Status: {grade.status}"
+    if grade.reason:
+        status += f". Reason: {grade.reason}"
     zone = zones.shown_in(home, tournament.name)
+    head = [", ".join(filter(None, about)), status, *_terms(tournament, row, zone)]
     sections = [
-        [*map(one_line, [*lines, *_terms(tournament, row, zone)])],
-        [*_versions(row, zone)],
+        [one_line(line) for line in head],
+        list(_versions(row, zone)),
         mark_lines(row),
-        [*_losses(home, tournament, row, program)],
+        list(_losses(home, tournament, row, program)),
     ]
-    return "\n\n".join("\n".join(each) for each in sections if each)
+    return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 
 def mark_lines(row: Graded) -> list[str]:
@@ -54,12 +59,18 @@ def _terms(tournament: Tournament, row: Graded, zone: tzinfo) -> Iterator[str]:
         if time:
             yield f"{key}: {shown_in(zone, time)}"
     for override in dict.fromkeys([row.student.work.exception, *row.student.overrides]):
-        granted = [f"a deadline of {shown_in(zone, override.deadline)}"] if override.deadline else []
-        granted += [f"version {override.version}"] if override.version else []
-        granted += [] if override.points is None else [f"{override.points:+g} points"]
-        granted += [] if override.mark is None else [f"a mark of {override.mark:g}"]
+        granted = []
+        if override.deadline:
+            granted.append(f"a deadline of {shown_in(zone, override.deadline)}")
+        if override.version:
+            granted.append(f"version {override.version}")
+        if override.points is not None:
+            granted.append(f"{override.points:+g} points")
+        if override.mark is not None:
+            granted.append(f"a mark of {override.mark:g}")
         if granted:
-            yield f"Exception: {', '.join(granted)}" + (f" ({override.reason})" if override.reason else "")
+            reason = f" ({override.reason})" if override.reason else ""
+            yield f"Exception: {', '.join(granted)}{reason}"
 
 
 def _versions(row: Graded, zone: tzinfo) -> Iterator[str]:
@@ -75,9 +86,8 @@ def _versions(row: Graded, zone: tzinfo) -> Iterator[str]:
 def _when(hand_in: HandIn, zone: tzinfo) -> str:
     if hand_in.is_timed:
         return shown_in(zone, hand_in.at)
-    return {"late": "unknown, marked late", "on-time": "unknown, not marked late", "": "unknown"}[
-        hand_in.site_mark
-    ]
+    by_mark = {"late": "unknown, marked late", "on-time": "unknown, not marked late", "": "unknown"}
+    return by_mark[hand_in.site_mark]
 
 
 def _outcome(row: Graded, hand_in: HandIn) -> str:
@@ -90,11 +100,8 @@ def _outcome(row: Graded, hand_in: HandIn) -> str:
         return "failed its check"
     if hand_in.status == "unclear" or hand_in in work.rivals:
         return "waits for you"
-    if (
-        counts
-        and (hand_in.source_hash, hand_in.at) == (counts.source_hash, counts.at)
-        and row.grade.status != "late"
-    ):
+    is_graded = counts and (hand_in.source_hash, hand_in.at) == (counts.source_hash, counts.at)
+    if is_graded and row.grade.status != "late":
         return "counts, as late" if row.grade.late else "counts"
     if hand_in not in work.admitted and work.is_late(hand_in):
         return "late"
@@ -105,20 +112,22 @@ def _outcome(row: Graded, hand_in: HandIn) -> str:
 def _losses(home: Home, tournament: Tournament, row: Graded, program: str) -> Iterator[str]:
     if row.entrant is None:
         return
-    own, found = row.entrant.id, []
+    own = row.entrant.id
+    found = []
     for division in tournament.current_divisions:
-        for each in (each for each in division.tables if own in each.entrants):
-            others = [tournament.entrants[other] for other in each.entrants if other != own]
+        for played in division.tables:
+            if own not in played.entrants:
+                continue
+            others = [tournament.entrants[other] for other in played.entrants if other != own]
             if not all(other.is_current for other in others):
                 continue
             where = f"against {', '.join(other.name for other in others)} in {division.terms.name}"
-            found += [
-                (lost.first_match, f"by {lost.kind}, {where}")
-                for lost in each.forfeits
-                if lost.entrant_id == own
-            ]
-            if match := matches.first_loss(home, each, each.entrants.index(own)):
-                found.append((match, where))
+            for forfeit in played.forfeits:
+                if forfeit.entrant_id == own:
+                    found.append((forfeit.first_match, f"by {forfeit.kind}, {where}"))
+            first_loss = matches.first_loss(home, played, played.entrants.index(own))
+            if first_loss:
+                found.append((first_loss, where))
     if found:
         yield "Lost matches, the first of each kind:"
         yield from (f"  {program} replay {match}  # {why}" for match, why in found[:_MOST_LOSSES])

@@ -15,16 +15,19 @@ Confirm = Callable[[list[str]], None]
 def change_after_asking(home: Home, change: Callable[[], list[str]], confirm: Confirm) -> None:
     """Make a change. If it returns sentences, it is made only once the user has agreed to those."""
     with home.writing(keep=False):
-        said = change()
-    if said:
-        confirm(said)
+        warnings = change()
+    if warnings:
+        confirm(warnings)
     with home.writing():
         change()
 
 
 def _key(student: Student) -> tuple[int, int]:
+    """Return what identifies a student from one roll to the next: the person, or else the bot."""
     person_id = student.participant.person_id
-    return person_id, 0 if person_id else student.work.hand_ins[0].bot_id
+    if person_id:
+        return person_id, 0
+    return person_id, student.work.hand_ins[0].bot_id
 
 
 def _has_list(students: Sequence[Student]) -> bool:
@@ -36,14 +39,19 @@ def _graded(student: Student | None) -> HandIn | None:
 
 
 def _described(student: Student | None) -> str:
-    hand_in = _graded(student)
-    if student is None or hand_in is None:
-        return "no work" if student else "not on the list"
+    if student is None:
+        return "not on the list"
+    hand_in = student.work.graded
+    if hand_in is None:
+        return "no work"
     whose = f"the work of {student.person.team}" if student.person.team else "their own work"
     facts = [hand_in.version[:7] or "not taken"]
-    facts += ["late"] if student.work.is_late(hand_in) else []
-    facts += ["retired"] if hand_in.is_retired else []
-    facts += ["or another"] if student.work.rivals else []
+    if student.work.is_late(hand_in):
+        facts.append("late")
+    if hand_in.is_retired:
+        facts.append("retired")
+    if student.work.rivals:
+        facts.append("or another")
     return f"{whose} ({', '.join(facts)})"
 
 
@@ -84,10 +92,11 @@ def is_other_worksheet(before: Sequence[Student], after: Sequence[Student]) -> b
     """Return whether both lists are Moodle's worksheets, with other numbers for the same participants."""
     # A worksheet that was taken over from an earlier assignment has no column for the grade.
     numbers = {_key(student): student.person.id for student in before if student.person.form.grade_header}
-    renumbered = [
-        student for student in after if numbers.get(_key(student), student.person.id) != student.person.id
-    ]
-    return any(student.person.is_from_worksheet for student in renumbered)
+    for student in after:
+        number = numbers.get(_key(student))
+        if number is not None and number != student.person.id and student.person.is_from_worksheet:
+            return True
+    return False
 
 
 def changes_by_work(before: Sequence[Student], after: Sequence[Student]) -> list[str]:
@@ -96,8 +105,11 @@ def changes_by_work(before: Sequence[Student], after: Sequence[Student]) -> list
         return []
     lines = []
     for old, new in _changed(before, after):
-        replacement, deadline = _graded(new), old.work.deadline
+        if not _graded(old):
+            continue
+        replacement = _graded(new)
+        deadline = old.work.deadline
         is_past = deadline is not None and deadline < datetime.now(UTC)
-        if _graded(old) and (replacement is None or (is_past and not replacement.is_timed)):
+        if replacement is None or (is_past and not replacement.is_timed):
             lines.append(_line(old, new))
     return lines

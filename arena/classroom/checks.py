@@ -40,19 +40,13 @@ def needs_check(hand_in: HandIn, divisions: Sequence[Division]) -> bool:
 
 
 def _tables(divisions: Sequence[Division]) -> set[bytes]:
-    return {
-        msgspec.json.encode(
-            [
-                division.game,
-                division.seats,
-                division.rules,
-                division.revision,
-                division.referee and division.referee.hash,
-            ],
-            order="sorted",
-        )
-        for division in divisions
-    }
+    """Return the terms of each division that a passed check depends on, in a form that can be compared."""
+    tables = set()
+    for division in divisions:
+        referee = division.referee and division.referee.hash
+        terms = [division.game, division.seats, division.rules, division.revision, referee]
+        tables.add(msgspec.json.encode(terms, order="sorted"))
+    return tables
 
 
 def check_all(
@@ -77,10 +71,11 @@ def check_all(
             status: Status
             try:
                 findings = try_out(own, builder, submission, tables)
-                status = "passed" if findings.passed else "unclear" if findings.is_unclear else "failed"
+                status = _status_of(findings)
             except MissingToolchain as error:
                 # That must not hold up the class. Any other fault of the machine would affect every hand-in.
-                findings, status = Findings(hand_in.bot, hand_in.version, problem=str(error)), "pending"
+                findings = Findings(hand_in.bot, hand_in.version, problem=str(error))
+                status = "pending"
             report = msgspec.json.encode(findings).decode()
             checked = replace(hand_in, status=status, checked_in=tuple(divisions), report=report)
             with own.writing():
@@ -94,3 +89,9 @@ def check_all(
         for done, checked in enumerate(threads.imap(check, distinct), 1):
             yield checked
             listener.progress(done, len(distinct), f"{done:,} of {counted(len(distinct), 'hand-in')} checked")
+
+
+def _status_of(findings: Findings) -> Status:
+    if findings.passed:
+        return "passed"
+    return "unclear" if findings.is_unclear else "failed"

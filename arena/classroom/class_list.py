@@ -34,7 +34,7 @@ _CELL_LIMIT = 200
 _MOST_COLUMNS = 20_000
 _ONLY_THE_LIST = "Keep only this class, and the columns that say who is who."
 # Headers, folded. A person's id is in the first of these that has one.
-_IDS: tuple[str, ...] = (
+_IDS = (
     "id",
     "orgdefinedid",
     "identifier",
@@ -43,8 +43,12 @@ _IDS: tuple[str, ...] = (
     "username",
     "studentid",
     "studentnumber",
+    "sisuserid",
+    "sisloginid",
+    "githubusername",
+    "emailaddress",
+    "email",
 )
-_IDS += ("sisuserid", "sisloginid", "githubusername", "emailaddress", "email")
 _NAMES = ("name", "fullname", "student", "studentname")
 _FIRST_NAMES = ("firstname", "givenname")
 _LAST_NAMES = ("lastname", "surname", "familyname")
@@ -76,7 +80,8 @@ def read_class_list(path: Path, zone: tzinfo = UTC) -> list[Person]:
             data = file.read(LIMIT_MB * 1024 * 1024 + 1)
         if len(data) > LIMIT_MB * 1024 * 1024:
             raise BadInput(f"it is larger than {LIMIT_MB} MB. Keep only the columns that say who is who.")
-        people = _without_repeats(_people(_in_workbook(data) if is_workbook(data) else _in_text(data), zone))
+        sheet = _in_workbook(data) if is_workbook(data) else _in_text(data)
+        people = _without_repeats(_people(sheet, zone))
         if not people:
             raise BadInput("it lists nobody. Put one row for each person below the headers.")
         return people
@@ -92,6 +97,7 @@ def _in_workbook(data: bytes) -> _Sheet:
 
 
 def _below_headers(lines: Iterable[tuple[int, list[str]]]) -> _Sheet | None:
+    """Return the headers and the rows below them, or None if none of the first rows holds headers."""
     filled = ((line, row) for line, row in lines if "".join(row).strip())
     top = list(islice(filled, _TITLE_ROWS + 3))
     for index, (_, headers) in enumerate(top[:_TITLE_ROWS]):
@@ -111,7 +117,8 @@ def _in_text(data: bytes) -> _Sheet:
     if not is_unicode(text):
         # The same bytes are other letters in each code page, and a list is too short to tell which.
         raise BadInput('it is not in UTF-8, so its names could be misread. Save it as "CSV UTF-8".')
-    text, damage = text.strip("\0\ufffd").rstrip("\r\n"), ""
+    text = text.strip("\0\ufffd").rstrip("\r\n")
+    damage = ""
     for separator in ",;\t|":
         lines = io.StringIO(text, newline=None)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
@@ -131,25 +138,34 @@ def _in_text(data: bytes) -> _Sheet:
 
 
 def _keys(headers: Sequence[str], below: Sequence[Sequence[str]]) -> list[str] | None:
-    keys = [*map(folded, headers)]
+    """Return what each column holds, or None if these are not a class list's headers."""
+    keys = [folded(header) for header in headers]
     has_names = any(key in _NAMES + _LAST_NAMES for key in keys)
-    if any(key in _SITES_OWN or (has_names and key in _IDS) for key in keys):
+    has_ids = any(key in _IDS for key in keys)
+    if (has_names and has_ids) or any(key in _SITES_OWN for key in keys):
         # In Moodle's worksheet, a group hands in together. Elsewhere it is as likely to be a lab's.
         return ["team" if key == "group" and "identifier" in keys else key for key in keys]
+
     # Moodle translates its headers, and keeps their order.
-    if below and all(headers[:2]) and not re.search(r"[\d@]", "".join(headers[:6])):
-        if len(keys) >= 5 and all(re.fullmatch(_PARTICIPANT + r"\d+", row[0]) for row in below):
-            cells = [[row[index] for row in below if index < len(row)] for index in range(len(keys))]
-            later = [_worksheet_key(keys[index], cells[index], index) for index in range(2, len(keys))]
-            return ["identifier", "fullname", *later]
-        if len(keys) >= 6 and all(len(row) > 5 and "@" in row[5] for row in below):
-            return ["firstname", "lastname", "idnumber", "", "", "email", *[""] * (len(keys) - 6)]
+    may_be_headers = all(headers[:2]) and not re.search(r"[\d@]", "".join(headers[:6]))
+    if not (below and may_be_headers):
+        return None
+    if len(keys) >= 5 and all(re.fullmatch(_PARTICIPANT + r"\d+", row[0]) for row in below):
+        worksheet_keys = ["identifier", "fullname"]
+        for index in range(2, len(keys)):
+            cells = [row[index] for row in below if index < len(row)]
+            worksheet_keys.append(_worksheet_key(keys[index], cells, index))
+        return worksheet_keys
+    if len(keys) >= 6 and all(len(row) > 5 and "@" in row[5] for row in below):
+        return ["firstname", "lastname", "idnumber", "", "", "email"] + [""] * (len(keys) - 6)
     return None
 
 
 def _worksheet_key(key: str, cells: Sequence[str], index: int) -> str:
-    if is_group_header(key) or key in ("alias", *_TEAMS):
-        return "alias" if key == "alias" else "team"
+    if key == "alias":
+        return "alias"
+    if is_group_header(key) or key in _TEAMS:
+        return "team"
     # A site may show an id number and an address after the name.
     for kind, pattern in (("emailaddress", r"\S+@\S+"), ("idnumber", r"[\w-]{0,20}\d{3}[\w-]{0,20}")):
         if index < 5 and any(cells) and all(re.fullmatch(pattern, cell) for cell in cells if cell):
@@ -166,8 +182,11 @@ def item_title(header: str) -> str:
 def _people(sheet: _Sheet, zone: tzinfo) -> Iterator[tuple[int, Person]]:
     reader = _RowReader(sheet, zone)
     for last_line, written in sheet.rows:
+        if written == sheet.headers:
+            continue
+        # A row whose cells hold line breaks is known by its first line.
         line = last_line - "".join(written).rstrip("\n").count("\n")
-        person = None if written == sheet.headers else reader.person(line, written)
+        person = reader.person(line, written)
         if person:
             _require_whole(line, person)
             yield line, person
@@ -175,7 +194,8 @@ def _people(sheet: _Sheet, zone: tzinfo) -> Iterator[tuple[int, Person]]:
 
 class _RowReader:
     def __init__(self, sheet: _Sheet, zone: tzinfo) -> None:
-        self._zone, self._headers = zone, [header.strip() for header in sheet.headers]
+        self._zone = zone
+        self._headers = [header.strip() for header in sheet.headers]
         self._is_canvas = "sisuserid" in sheet.keys or "sisloginid" in sheet.keys
         self._is_worksheet = "identifier" in sheet.keys and "fullname" in sheet.keys
         rows = [cells for _, cells in sheet.rows]
@@ -209,13 +229,15 @@ class _RowReader:
                 f"line {line} has more cells than there are headers. Put a name with a comma in quotes."
             )
         row = {key: cell(index) for key, index in self._index_of.items()}
-        ids = [*filter(None, (_plain_id(row[key]) for key in _IDS if key in row))]
+        ids = [_plain_id(row[key]) for key in _IDS if key in row]
+        ids = [text for text in ids if text]
         if self._is_worksheet and ids:
             ids[0] = re.sub(rf"^{_PARTICIPANT}(?=\d+$)", "", ids[0])
         name = _first(row, _NAMES) or f"{_first(row, _FIRST_NAMES)} {_first(row, _LAST_NAMES)}".strip()
         if self._is_nobody(name, ids):
             return None
-        team, columns = _first(row, _TEAMS), self._columns
+        team = _first(row, _TEAMS)
+        columns = self._columns
         handed_in = read_written_time(cell(columns.handed_in)[:_CELL_LIMIT])
         maximum = cell(columns.maximum).replace(",", ".")
         return Person(
@@ -249,7 +271,7 @@ def _first(row: dict[str, str], keys: Sequence[str]) -> str:
 
 
 def _plain_id(cell: str) -> str:
-    """Without the marks by which a site or a spreadsheet keeps a number text."""
+    """Return an id without the marks by which a site or a spreadsheet keeps a number as text."""
     return re.sub(r'^="(.*)"$', r"\1", cell).lstrip("#'")
 
 

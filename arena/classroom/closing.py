@@ -58,8 +58,10 @@ def require_settled(home: Home, tournament: Tournament) -> None:
 
 def fix_class(home: Home, tournament: Tournament) -> None:
     """Store all that the tournament's grades rest on, so that nothing that comes later changes them."""
-    graded, own = assignment_of(home, tournament), assignments.find(home, tournament.name)
-    plain = [] if graded and people.participants(home, graded.id) else plain_bots(home)
+    graded = assignment_of(home, tournament)
+    own = assignments.find(home, tournament.name)
+    has_list = graded and people.participants(home, graded.id)
+    plain = [] if has_list else plain_bots(home)
     if not (graded or plain):
         return
     own = own or assignments.create(home, tournament.name)
@@ -76,7 +78,8 @@ def revise_closed_marks(home: Home, given: str, name: str | None) -> str:
     Those are [marks], and the `points` and the `mark` of each exception.
     """
     path = find_file(given)
-    settings, shown_as = read_file(path), one_line(str(path))
+    settings = read_file(path)
+    shown_as = one_line(str(path))
     stored = tournaments.find(home, name or settings.name or "")
     assignment = assignments.find(home, stored.name) if stored else None
     if not (stored and stored.closed_at and assignment and settings.marks):
@@ -85,7 +88,8 @@ def revise_closed_marks(home: Home, given: str, name: str | None) -> str:
     # With other dates, this is the next assignment's file, and must not change the marks of the last one.
     if stored.window != plan.window:
         return ""
-    before, scheme = stored_terms(home, stored.name), scheme_in(settings, plan)
+    before = stored_terms(home, stored.name)
+    scheme = scheme_in(settings, plan)
     assert scheme
     scheme = replace(scheme, max_deals=before.scheme.max_deals if before.scheme else {})
     settings.exceptions = {
@@ -95,7 +99,9 @@ def revise_closed_marks(home: Home, given: str, name: str | None) -> str:
     }
     decided = read_exceptions(roll_of(home, stored).students, settings, plan, shown_as)
     granted = [
-        replace(each, points=None, mark=None) for each in before.overrides if each.deadline or each.version
+        replace(override, points=None, mark=None)
+        for override in before.overrides
+        if override.deadline or override.version
     ]
     if scheme == before.scheme and _decisions(decided) == _decisions(before.overrides):
         return ""
@@ -109,5 +115,7 @@ def revise_closed_marks(home: Home, given: str, name: str | None) -> str:
 
 
 def _decisions(overrides: Sequence[Override]) -> set[object]:
-    deciding = [each for each in overrides if each.points is not None or each.mark is not None]
-    return {(each.owner_id, each.bot_id, each.points, each.mark) for each in deciding}
+    deciding = [
+        override for override in overrides if override.points is not None or override.mark is not None
+    ]
+    return {(override.owner_id, override.bot_id, override.points, override.mark) for override in deciding}

@@ -32,8 +32,9 @@ def last_commit_time(clone: Path, sandbox: Sandbox) -> datetime | None:
             if is_machines_fault(error):
                 raise
             return None
-        command = [os.path.realpath(git), "--git-dir=.", "cat-file", "commit", "HEAD"]
-        job = Job(command, folder, {"GIT_CONFIG_NOSYSTEM": "1"}, [os.path.realpath(git)], _MEMORY_MB)
+        git = os.path.realpath(git)
+        command = [git, "--git-dir=.", "cat-file", "commit", "HEAD"]
+        job = Job(command, folder, {"GIT_CONFIG_NOSYSTEM": "1"}, [git], _MEMORY_MB)
         finished = run_to_end(job, sandbox, seconds=_SECONDS)
     found = re.search(r"^committer .* (\d{1,11}) [-+]\d+$", finished.output, re.MULTILINE)
     return real_time(datetime.fromtimestamp(int(found[1]), UTC)) if found else None

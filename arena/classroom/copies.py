@@ -6,20 +6,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from hashlib import file_digest, sha256
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from arena.base.bundled import DATA
 from arena.base.errors import SetupError
-from arena.base.text import counted, one_line, some_of
+from arena.base.text import counted, some_of
 from arena.bots.bot import Bot
 from arena.bots.names import BUILT_IN
 from arena.bots.starters import KITS, kit_files
 from arena.build.taking import built_in, built_in_files, take_path
 from arena.classroom import likeness
 from arena.classroom.answers import Answers, answers_of, plays_the_same
-from arena.classroom.fingerprints import fingerprints
 from arena.classroom.grades import Graded, Grades, Similar
+from arena.classroom.waiting import name_of
 from arena.model.tournament import Tournament
 from arena.store.assignments import HandIn
 from arena.store.home import Home
@@ -27,55 +28,76 @@ from arena.submissions.lookup import entered
 from arena.workers.listener import Listener
 
 _KIT = "the starter kit"
-_LIKE_IN_SOURCE, _LIKE_IN_PLAY = 0.7, 0.97
+_LIKE_IN_SOURCE = 0.7
+_LIKE_IN_PLAY = 0.97
 _FEWEST_ANSWERS = 30
 _MOST_PAIRS = 20
+
+
+class _Pair(NamedTuple):
+    """Two similar bots, by their rows, and how alike they are."""
+
+    first: int
+    second: int
+    source: float | None
+    play: float | None
 
 
 def with_similar(home: Home, tournament: Tournament, grades: Grades, listener: Listener) -> Grades:
     """Return the grades with `similar` filled in, and with remarks on what was found."""
     # A team's members have one bot, so any of them stands for all.
     with_files = {row.hand_in.bot_id: row for row in grades.rows if row.hand_in and row.hand_in.source_hash}
-    rows, remarks = [*with_files.values()], []
+    rows = list(with_files.values())
     if not rows:
         return grades
+    remarks = list(grades.remarks)
     try:
         answers, known_play = _answers(home, tournament, rows, listener)
     except SetupError as error:
         answers, known_play = [{} for _ in rows], {}
         remarks.append(f"The bots were compared by source alone, since none could be run: {error}")
-    known_code = {name: fingerprints(built_in_files(name)[1]) for name in BUILT_IN}
-    known_code[_KIT] = frozenset().union(*map(fingerprints, _handed_out(tournament)))
+    known_code = {name: likeness.fingerprints(built_in_files(name)[1]) for name in BUILT_IN}
+    known_code[_KIT] = frozenset().union(*map(likeness.fingerprints, _handed_out(tournament)))
     given = frozenset().union(*known_code.values())
-    prints = [fingerprints(home.sources.files(row.hand_in.source_hash)) for row in rows if row.hand_in]
-    models = [_model_of(*each, given, known_code, known_play) for each in zip(prints, answers, strict=True)]
-    models = [_confirmed(home, tournament, row, model) for row, model in zip(rows, models, strict=True)]
-    found = [[model] if model else [] for model in models]
-    names = [*map(_name, rows)]
+    hand_ins = [row.hand_in for row in rows if row.hand_in]
+    prints = [likeness.fingerprints(home.sources.files(hand_in.source_hash)) for hand_in in hand_ins]
+    models = []
+    for row, own_prints, own_answers in zip(rows, prints, answers, strict=True):
+        model = _model_of(own_prints, own_answers, given, known_code, known_play)
+        models.append(_confirmed(home, tournament, row, model))
 
-    source = likeness.by_source([each - given for each in prints])
+    source = likeness.by_source([own_prints - given for own_prints in prints])
     play = likeness.by_play([*answers, *known_play.values()])[: len(rows), : len(rows)]
-    _, versions = np.unique(
-        [_contents(home, row.hand_in) for row in rows if row.hand_in], return_inverse=True
-    )
+    _, versions = np.unique([_contents(home, hand_in) for hand_in in hand_ins], return_inverse=True)
     source[np.equal.outer(versions, versions)] = 1
+    pairs = _similar_pairs(source, play, models)
+
+    similar = [[model] if model else [] for model in models]
+    for pair in pairs:
+        similar[pair.first].append(Similar(_id(rows[pair.second]), pair.source, pair.play))
+        similar[pair.second].append(Similar(_id(rows[pair.first]), pair.source, pair.play))
+    by_bot = dict(zip(with_files, similar, strict=True))
+    graded = []
+    for row in grades.rows:
+        if row.hand_in:
+            row = row._replace(grade=replace(row.grade, similar=by_bot.get(row.hand_in.bot_id, [])))
+        graded.append(row)
+    names = [name_of(row.student) for row in rows]
+    remarks += _about_models(names, models)
+    remarks += _about_pairs(names, pairs)
+    return grades._replace(rows=graded, remarks=remarks)
+
+
+def _similar_pairs(
+    source: likeness.Table, play: likeness.Table, models: Sequence[Similar | None]
+) -> list[_Pair]:
+    is_alike = (source >= _LIKE_IN_SOURCE) | (play >= _LIKE_IN_PLAY)
     pairs = []
-    for a, b in np.argwhere(np.triu((source >= _LIKE_IN_SOURCE) | (play >= _LIKE_IN_PLAY), 1)).tolist():
+    for a, b in np.argwhere(np.triu(is_alike, 1)).tolist():
         # Two bots that play as the same known one play alike without any copying.
         if source[a, b] >= _LIKE_IN_SOURCE or not (models[a] and models[b]):
-            figures = _figure(source[a, b]), _figure(play[a, b])
-            found[a].append(Similar(_id(rows[b]), *figures))
-            found[b].append(Similar(_id(rows[a]), *figures))
-            pairs.append((names[a], names[b], *figures))
-    by_bot = dict(zip(with_files, found, strict=True))
-    graded = [
-        row._replace(grade=replace(row.grade, similar=by_bot.get(row.hand_in.bot_id, [])))
-        if row.hand_in
-        else row
-        for row in grades.rows
-    ]
-    remarks += [*_about_models(names, models), *_about_pairs(pairs)]
-    return grades._replace(rows=graded, remarks=[*grades.remarks, *remarks])
+            pairs.append(_Pair(a, b, _figure(source[a, b]), _figure(play[a, b])))
+    return pairs
 
 
 def _contents(home: Home, hand_in: HandIn) -> str:
@@ -93,16 +115,15 @@ def _handed_out(tournament: Tournament) -> Iterator[dict[str, Path]]:
         yield {file.name: file for file in kit_files(language)}
         yield {file.name: file for file in kit_files(f"any-game/{language}")}
     for division in tournament.current_divisions:
-        if program := division.terms.load_program():
+        program = division.terms.load_program()
+        if program:
             yield {path: file for path, file in program.extras.items() if path.startswith("kits/")}
 
 
 def _known_bot(home: Home, name: str) -> Bot:
-    return (
-        take_path(DATA / "bots" / "starters" / "python", home.sources)
-        if name == _KIT
-        else built_in(name, home.sources)
-    )
+    if name == _KIT:
+        return take_path(DATA / "bots" / "starters" / "python", home.sources)
+    return built_in(name, home.sources)
 
 
 def _confirmed(home: Home, tournament: Tournament, row: Graded, model: Similar | None) -> Similar | None:
@@ -121,8 +142,9 @@ def _answers(
     """Return each row's answers, and those of the kit and of the built-in bots that answer at once."""
     known = {name: _known_bot(home, name) for name in (_KIT, "random", "greedy", "careful")}
     bots = [entered(home, row.entrant) for row in rows if row.entrant]
-    every = iter(answers_of(home, tournament, [*bots, *known.values()], listener))
-    return [next(every) if row.entrant else {} for row in rows], dict(zip(known, every, strict=True))
+    remaining = iter(answers_of(home, tournament, [*bots, *known.values()], listener))
+    by_row = [next(remaining) if row.entrant else {} for row in rows]
+    return by_row, dict(zip(known, remaining, strict=True))
 
 
 def _model_of(
@@ -133,11 +155,11 @@ def _model_of(
     known_play: dict[str, Answers],
 ) -> Similar | None:
     """Return the kit or the built-in bot that this bot is, in its code or in its play, or None."""
-    agreement = {
-        name: sum(known.get(position) == move for position, move in answers.items()) / len(answers)
-        for name, known in known_play.items()
-        if len(answers) >= _FEWEST_ANSWERS
-    }
+    agreement = {}
+    if len(answers) >= _FEWEST_ANSWERS:
+        for name, known in known_play.items():
+            same = sum(known.get(position) == move for position, move in answers.items())
+            agreement[name] = same / len(answers)
     plays_as = next((name for name, share in agreement.items() if share == 1), None)
     if len(prints) >= likeness.FEWEST_FINGERPRINTS and prints <= given:
         name = max(known_code, key=lambda name: (len(prints & known_code[name]), -len(known_code[name])))
@@ -154,33 +176,26 @@ def _id(row: Graded) -> str:
     return row.person.team or row.person.id or row.person.name
 
 
-def _name(row: Graded) -> str:
-    return one_line(row.person.team or row.person.shown_as)
-
-
 def _about_models(names: Sequence[str], models: Sequence[Similar | None]) -> Iterator[str]:
     by_text = defaultdict(list)
     for name, model in zip(names, models, strict=True):
-        if model:
-            by_text[
-                f"The code of {model.to}, with little or nothing added"
-                if model.source
-                else f"Plays as {model.to} does"
-            ].append(name)
+        if model is None:
+            continue
+        if model.source:
+            text = f"The code of {model.to}, with little or nothing added"
+        else:
+            text = f"Plays as {model.to} does"
+        by_text[text].append(name)
     return (f"{text}: {some_of(own)}." for text, own in by_text.items())
 
 
-def _about_pairs(pairs: Sequence[tuple[str, str, float | None, float | None]]) -> Iterator[str]:
+def _about_pairs(names: Sequence[str], pairs: Sequence[_Pair]) -> Iterator[str]:
     if pairs:
         yield f"Similar: {counted(len(pairs), 'pair')}. That is a reason to look, and no proof."
-    for first, second, *shares in sorted(pairs, key=lambda pair: -(pair[2] or 0) - (pair[3] or 0))[
-        :_MOST_PAIRS
-    ]:
-        told = (
-            f"{kind} {share:.0%}"
-            for kind, share in zip(("source", "play"), shares, strict=True)
-            if share is not None
-        )
-        yield f"  {first} and {second}: {', '.join(told)}"
+    closest_first = sorted(pairs, key=lambda pair: -(pair.source or 0) - (pair.play or 0))
+    for pair in closest_first[:_MOST_PAIRS]:
+        shares = {"source": pair.source, "play": pair.play}
+        figures = [f"{kind} {share:.0%}" for kind, share in shares.items() if share is not None]
+        yield f"  {names[pair.first]} and {names[pair.second]}: {', '.join(figures)}"
     if len(pairs) > _MOST_PAIRS:
         yield "  --format json has them all."

@@ -27,9 +27,11 @@ class Terms(NamedTuple):
 
 def stored_terms(home: Home, name: str) -> Terms:
     """Return the terms of the tournament's last run."""
-    tournament, assignment = tournaments.find(home, name), assignments.find(home, name)
+    tournament = tournaments.find(home, name)
+    assignment = assignments.find(home, name)
     overrides = assignments.overrides(home, assignment) if assignment else []
-    return Terms(tournament.window if tournament else Window(), stored_scheme(home, assignment), overrides)
+    window = tournament.window if tournament else Window()
+    return Terms(window, stored_scheme(home, assignment), overrides)
 
 
 def latest_of(hand_ins: Iterable[HandIn]) -> HandIn | None:
@@ -54,7 +56,8 @@ class Work:
 
     def __init__(self, hand_ins: Sequence[HandIn], terms: Terms, overrides: Sequence[Override]) -> None:
         self.hand_ins = hand_ins
-        self.exception = next((each for each in overrides if each.deadline or each.version), Override())
+        granted = [override for override in overrides if override.deadline or override.version]
+        self.exception = granted[0] if granted else Override()
         self._deadline = terms.window.deadline
 
         since = timestamp(terms.window.since) if terms.window.since else ""
@@ -92,7 +95,7 @@ class Work:
     @property
     def undecided(self) -> HandIn | None:
         """The latest hand-in that may yet count, once it is checked or its program is named."""
-        waiting = latest_of(each for each in self.admitted if each.status in ("pending", "unclear"))
+        waiting = latest_of(hand_in for hand_in in self.admitted if hand_in.status in ("pending", "unclear"))
         if waiting and self.counts and latest_of([waiting, self.counts]) == self.counts:
             return None
         return waiting
@@ -107,7 +110,7 @@ class Work:
     @property
     def playing(self) -> list[HandIn]:
         """The hand-in that counts, and the latest of any other bot that its owner has uploaded."""
-        uploads = [each for each in self.admitted if each.is_upload and each.status == "passed"]
+        uploads = [hand_in for hand_in in self.admitted if hand_in.is_upload and hand_in.status == "passed"]
         by_bot = {upload.bot_id: upload for upload in sorted(uploads, key=lambda upload: upload.order)}
         if self.counts:
             by_bot[self.counts.bot_id] = self.counts
@@ -119,7 +122,10 @@ def _rivals(passed: Sequence[HandIn]) -> list[HandIn]:
     if last is None:
         return []
     moment = last.taken_at, last.at, last.attempt
-    together = {each.source_hash: each for each in passed if (each.taken_at, each.at, each.attempt) == moment}
+    together = {}
+    for hand_in in passed:
+        if (hand_in.taken_at, hand_in.at, hand_in.attempt) == moment:
+            together[hand_in.source_hash] = hand_in
     return list(together.values()) if len(together) > 1 else []
 
 
@@ -186,7 +192,8 @@ def _by_bot(hand_ins: Sequence[HandIn], terms: Terms) -> Roll:
         overrides = [override for override in terms.overrides if override.bot_id == bot_id]
         row = Person(", ".join(ids), ", ".join(names))
         students.append(Student(Participant(row), Work(own, terms, overrides), overrides))
-    return Roll(sorted(students, key=lambda student: name_key(student.person.name)), [], has_list=False)
+    students.sort(key=lambda student: name_key(student.person.name))
+    return Roll(students, unmatched=[], has_list=False)
 
 
 def plain_bots(home: Home) -> list[HandIn]:
@@ -217,9 +224,9 @@ def plain_bots(home: Home) -> list[HandIn]:
 def assignment_of(home: Home, tournament: TournamentInfo) -> Assignment | None:
     """Return the assignment whose people and hand-ins this tournament grades."""
     own = assignments.find(home, tournament.name)
-    if tournament.closed_at or (
-        own and (people.participants(home, own.id) or assignments.hand_ins(home, own))
-    ):
+    if tournament.closed_at:
+        return own
+    if own and (people.participants(home, own.id) or assignments.hand_ins(home, own)):
         return own
     with_work = assignments.with_own_work(home)
     return with_work[-1] if with_work else assignments.with_latest_list(home)

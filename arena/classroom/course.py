@@ -47,8 +47,13 @@ class Course:
         Without `confirm`, loose hand-ins that need the teacher's consent are left to wait.
         `file_name` is the name that the tournament's file gives it, which --name may have replaced.
         """
-        self._home, self._listener, self._confirm, self._options = home, listener, confirm, options
-        self._is_named, self._file_name, self._program = is_named, file_name, program
+        self._home = home
+        self._listener = listener
+        self._confirm = confirm
+        self._options = options
+        self._is_named = is_named
+        self._file_name = file_name
+        self._program = program
         self._terms: Terms | None = None
         self._shown_as = ""
         self._graded: set[int] = set()
@@ -60,7 +65,8 @@ class Course:
             return partial(latest_within, plan.window)
         require_same_terms(home, plan)
         terms = stored_terms(home, plan.name)._replace(window=plan.window, scheme=scheme_in(settings, plan))
-        enters_class, self._shown_as = _enters_class(home, plan, settings), shown_as
+        enters_class = _enters_class(home, plan, settings)
+        self._shown_as = shown_as
         if enters_class and self._is_named and assignments.find(home, LOOSE):
             self._join(plan.name, terms)
         with home.writing():
@@ -68,7 +74,8 @@ class Course:
         if assignment and enters_class:
             self._check(assignment, plan)
 
-        overrides = read_exceptions(read_roll(home, assignment, terms).students, settings, plan, shown_as)
+        students = read_roll(home, assignment, terms).students
+        overrides = read_exceptions(students, settings, plan, shown_as)
         self._terms = terms._replace(overrides=overrides)
         roll = read_roll(home, assignment, self._terms)
         self._graded = {student.work.counts.bot_id for student in roll.students if student.work.counts}
@@ -99,11 +106,11 @@ class Course:
 
         if self._confirm is None:
             with self._home.writing(keep=False):
-                said = join()
-            if said:
-                self._listener.note("\n".join([*said, "They wait until you submit them with --for."]))
+                warnings = join()
+            if warnings:
+                self._listener.note("\n".join([*warnings, "They wait until you submit them with --for."]))
                 return
-        change_after_asking(self._home, join, self._confirm or (lambda said: None))
+        change_after_asking(self._home, join, self._confirm or (lambda warnings: None))
         for sentence in notes:
             self._listener.note(sentence)
 
@@ -112,7 +119,8 @@ class Course:
     ) -> Assignment | None:
         """Return the tournament's assignment. One that has no hand-ins of its own borrows another's."""
         home = self._home
-        assignment, with_work = assignments.find(home, plan.name), assignments.with_own_work(home)
+        assignment = assignments.find(home, plan.name)
+        with_work = assignments.with_own_work(home)
         is_fixed = assignment is not None and assignment.is_borrowing and not enters_class
         if assignment in with_work or is_fixed:
             return assignment
@@ -120,7 +128,9 @@ class Course:
             return None
         source = self._source(assignment, settings, with_work)
         if source is None:
-            return assignment or (assignments.create(home, plan.name) if is_marked else None)
+            if assignment is None and is_marked:
+                return assignments.create(home, plan.name)
+            return assignment
         if enters_class:
             whose = f"those of {source.name}" if source.name else "those that wait for an assignment"
             self._listener.note(f"{plan.name} has no hand-ins of its own, so it enters {whose}.")
@@ -129,25 +139,28 @@ class Course:
     def _source(
         self, assignment: Assignment | None, settings: TournamentFile, with_work: Sequence[Assignment]
     ) -> Assignment | None:
+        """Return the assignment whose hand-ins to borrow, if there is one."""
         home = self._home
         if not self._is_named:
-            return (
-                assignments.find(home, LOOSE)
-                if LOOSE in [each.name for each in with_work]
-                else latest_with_work(home)
-            )
+            if any(source.name == LOOSE for source in with_work):
+                return assignments.find(home, LOOSE)
+            return latest_with_work(home)
         # The first choice stays, so that a later assignment changes nothing here.
         for source in with_work:
             if assignment and source.id == assignment.source_id:
                 return source
         qualifier = assignments.find(home, settings.from_) if settings.from_ else None
-        same_file = [
-            source for source in with_work if name_key(source.name) == name_key(self._file_name) != ""
-        ]
-        return qualifier or next(iter(same_file), None) or latest_with_work(home, but=LOOSE)
+        if qualifier:
+            return qualifier
+        file_key = name_key(self._file_name)
+        for source in with_work:
+            if file_key and name_key(source.name) == file_key:
+                return source
+        return latest_with_work(home, but=LOOSE)
 
     def _check(self, assignment: Assignment, plan: Plan) -> None:
-        home, divisions = self._home, [division.terms for division in plan.divisions]
+        home = self._home
+        divisions = [division.terms for division in plan.divisions]
         # A ladder checks its own uploads.
         due = [
             hand_in
@@ -164,10 +177,10 @@ class Course:
             check_all(home, builder, due, divisions, self._listener, are_borrowed=assignment.is_borrowing)
         )
         failed = sorted({hand_in.bot for hand_in in checked if hand_in.status == "failed"})
-        said = f"Checked {counted(len(checked), 'version')} under the terms of {plan.name}."
+        message = f"Checked {counted(len(checked), 'version')} under the terms of {plan.name}."
         if failed:
-            said += f" Failed: {some_of(failed)}. `{self._program} grades {plan.name}` says why."
-        self._listener.note(said)
+            message += f" Failed: {some_of(failed)}. `{self._program} grades {plan.name}` says why."
+        self._listener.note(message)
         for hand_in in checked:
             findings = findings_in(home, hand_in)
             if hand_in.status == "pending" and findings:
@@ -179,14 +192,14 @@ class Course:
         works = [student.work for student in roll.students]
         counting = {work.counts.submission_id: work.counts for work in works if work.counts}.values()
         if plan.window.deadline and plan.zone and any(hand_in.key for hand_in in counting):
-            said = f"The deadline is {shown_in(plan.zone, plan.window.deadline)}."
+            message = f"The deadline is {shown_in(plan.zone, plan.window.deadline)}."
             unknown = sum(not (hand_in.is_timed or hand_in.site_mark) for hand_in in counting)
             if unknown:
-                said += (
+                message += (
                     f" It cannot be applied to {unknown:,} of {counted(len(counting), 'hand-in')}, since "
                     "their time is unknown, so they count as on time. --submitted-at gives them one."
                 )
-            self._listener.note(said)
+            self._listener.note(message)
 
 
 def _enters_class(home: Home, plan: Plan, settings: TournamentFile) -> bool:
@@ -196,19 +209,24 @@ def _enters_class(home: Home, plan: Plan, settings: TournamentFile) -> bool:
         return False
     if settings.enters_everyone:
         return True
-    names = (roster.name_for(home, split_arguments(entry.bot)[0]) for entry in settings.bots or [])
-    listings = (roster.find(home, name) for name in names)
-    return any(listing and listing.is_handed_in for listing in listings)
+    for entry in settings.bots or []:
+        name, _ = split_arguments(entry.bot)
+        bot = roster.find(home, roster.name_for(home, name))
+        if bot and bot.is_handed_in:
+            return True
+    return False
 
 
 def _choices(roll: Roll) -> dict[int, HandIn | Choice]:
     """Return, by bot, the hand-in that plays, or else why none does."""
     choices: dict[int, HandIn | Choice] = {}
-    for work in (student.work for student in roll.students):
-        for hand_in in work.hand_ins:
-            if hand_in.status == "passed" and not hand_in.is_retired and not work.rivals and not work.counts:
-                is_late = any(own.status == "passed" for own in work.eligible)
-                choices.setdefault(hand_in.bot_id, "late" if is_late else "early")
+    for student in roll.students:
+        work = student.work
+        if not (work.rivals or work.counts):
+            is_late = any(hand_in.status == "passed" for hand_in in work.eligible)
+            for hand_in in work.hand_ins:
+                if hand_in.status == "passed" and not hand_in.is_retired:
+                    choices.setdefault(hand_in.bot_id, "late" if is_late else "early")
         choices |= {hand_in.bot_id: hand_in for hand_in in work.playing}
     return choices
 
@@ -216,8 +234,10 @@ def _choices(roll: Roll) -> dict[int, HandIn | Choice]:
 def _choose(choices: Mapping[int, HandIn | Choice], plan: Plan, listing: roster.Listing) -> Choice:
     choice = choices.get(listing.id)
     if isinstance(choice, HandIn):
-        return next(each for each in listing.submissions if each.id == choice.submission_id)
-    return choice or ("none" if listing.is_handed_in else latest_within(plan.window, listing))
+        return next(submission for submission in listing.submissions if submission.id == choice.submission_id)
+    if choice:
+        return choice
+    return "none" if listing.is_handed_in else latest_within(plan.window, listing)
 
 
 class _SettledMarks(Goal):

@@ -24,7 +24,8 @@ class Finder:
         Raises BadInput if there is none, or if it could mean several.
         """
         text = given.strip()
-        called, team = self._class_list.called(text), self._class_list.in_team(text)
+        called = self._class_list.called(text)
+        team = self._class_list.in_team(text)
         if len(called) > 1:
             ids = listed((one_line(self._class_list.people[row].id) for row in called), "or")
             raise BadInput(f"{quoted(given)} could be several people. Give the id: {ids}.")
@@ -53,12 +54,14 @@ def read_exceptions(
     students: Sequence[Student], settings: TournamentFile, plan: Plan, shown_as: str
 ) -> list[Override]:
     """Return the file's exceptions, each with the id of the person, the team or the bot that it is for."""
-    finder, found = Finder(students), []
+    finder = Finder(students)
+    found = []
     granted: dict[object, str] = {}
     with located(shown_as and f"{shown_as}, exceptions"):
         for who, table in settings.exceptions.items():
             rows = finder.rows_of(who)
-            member, work = students[rows[0]].participant, students[rows[0]].work
+            member = students[rows[0]].participant
+            work = students[rows[0]].work
             owner_id = member.person_id if len(rows) == 1 else member.owner_id
             override = Override(
                 owner_id=owner_id or None,

@@ -38,13 +38,15 @@ class InClass(NamedTuple):
 def find_in_class(home: Home, given: str) -> InClass:
     """Find a person by any id or name that a list or a download has given them, or a team by its name."""
     every_list = [people.participants(home, assignment.id) for assignment in assignments.every(home)]
-    found, stored = _people_called(home, given.strip(), every_list), assignments.all_hand_ins(home)
+    found = _people_called(home, given.strip(), every_list)
+    stored = assignments.all_hand_ins(home)
     person_ids = {person.id for person in found}
     members = [member for listed_people in every_list for member in listed_people]
     their_teams = {member.owner_id for member in members if member.person_id in person_ids}
     their_teams |= {hand_in.owner_id or 0 for hand_in in stored if hand_in.person_id in person_ids}
     staying = {member.owner_id for member in members if member.person_id not in person_ids}
-    owners = person_ids | (their_teams & people.teams(home).keys()) - staying
+    emptied_teams = (their_teams & people.teams(home).keys()) - staying
+    owners = person_ids | emptied_teams
 
     listings = roster.every(home)
     owned = {bot.id for bot in listings if bot.owner_id in owners}
@@ -55,9 +57,9 @@ def find_in_class(home: Home, given: str) -> InClass:
     their_rows = {hand_in.id for hand_in in theirs}
     in_use = {hand_in.bot_id for hand_in in stored if hand_in.id not in their_rows}
     bots = owned | {hand_in.bot_id for hand_in in theirs}
-    shared = bots & in_use | {
-        hand_in.bot_id for hand_in in stored if hand_in.owner_id in their_teams - owners
-    }
+    teams_that_stay = their_teams - owners
+    shared = bots & in_use
+    shared |= {hand_in.bot_id for hand_in in stored if hand_in.owner_id in teams_that_stay}
     doubtful = {hand_in.bot_id for hand_in in unowned if person_ids.intersection(hand_in.suspects)}
 
     def named(ids: set[int]) -> dict[int, str]:
@@ -81,12 +83,7 @@ def find_in_class(home: Home, given: str) -> InClass:
 def _people_called(home: Home, given: str, every_list: Sequence[Sequence[Participant]]) -> list[Known]:
     everyone = people.everyone(home)
     with_id = [person for person in everyone if id_key(given) in map(id_key, person.ids)]
-    with_name = [
-        person
-        for person in everyone
-        if folded(given)
-        and folded(given) in (folded(order) for name in person.names for order in orders_of(name))
-    ]
+    with_name = [person for person in everyone if _has_name(person, given)]
     found = with_id or with_name
     if len(found) > 1:
         choices = listed((one_line(person.row.name if with_id else person.row.id) for person in found), "or")
@@ -103,6 +100,12 @@ def _people_called(home: Home, given: str, every_list: Sequence[Sequence[Partici
         if ids:
             return [person for person in everyone if person.id in ids]
     return []
+
+
+def _has_name(person: Known, given: str) -> bool:
+    wanted = folded(given)
+    orders = [order for name in person.names for order in orders_of(name)]
+    return bool(wanted) and wanted in map(folded, orders)
 
 
 def _sent_by(found: Sequence[Known], unowned: Sequence[HandIn]) -> list[HandIn]:

@@ -16,10 +16,11 @@ from arena.classroom.marks import histogram
 def grades_csv(rows: Sequence[Graded]) -> str:
     """Return the grades as CSV. The class list's columns come first, so that a gradebook knows each row."""
     theirs = list(rows[0].person.columns)
-    ours = [each.name for each in fields(Grade) if each.name not in map(folded, theirs)]
+    their_keys = {folded(header) for header in theirs}
+    ours = [field.name for field in fields(Grade) if field.name not in their_keys]
     headers = sorted([*theirs, *ours], key=lambda header: folded(header) == LAST_COLUMN)
     cells = [{**_cells(row.grade), **row.person.columns} for row in rows]
-    return as_csv([[each.get(header) for header in headers] for each in cells], headers)
+    return as_csv([[own.get(header) for header in headers] for own in cells], headers)
 
 
 def _cells(grade: Grade) -> dict[str, object]:
@@ -55,5 +56,6 @@ def grades_table(grades: Grades) -> str:
     text = table([[row[header] for header in headers] for row in rows], headers, right=right)
     if grades.scheme and grades.scheme.full_marks:
         marks = [row.grade.mark for row in grades.rows if row.grade.mark is not None]
-        text = "\n".join([text, "", *histogram(marks, grades.scheme.full_marks)]) if marks else text
+        if marks:
+            text += "\n\n" + "\n".join(histogram(marks, grades.scheme.full_marks))
     return text

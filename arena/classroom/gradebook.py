@@ -34,11 +34,11 @@ def gradebook(grades: Grades, tournament: TournamentInfo, latest: Sequence[Perso
             f"and give it with `arena submit --people FILE --for {tournament.name}`."
         )
     everyone = _latest_rows(own, latest)
-    form, write = everyone[0].form, _writer_for(everyone[0])
+    form = everyone[0].form
+    write = _writer_for(everyone[0])
     best = max(row.grade.mark or 0 for row in grades.rows)
-    maximum = min(
-        (person.form.maximum for person in everyone if person.form.maximum is not None), default=best
-    )
+    maxima = [person.form.maximum for person in everyone if person.form.maximum is not None]
+    maximum = min(maxima, default=best)
     if best > maximum:
         raise BadInput(
             f"the best mark is {best:g}, and the worksheet's maximum grade is {maximum:g}. "
@@ -52,19 +52,23 @@ def gradebook(grades: Grades, tournament: TournamentInfo, latest: Sequence[Perso
         mark = f"{row.grade.mark:.10g}".replace(".", form.decimal_sign) if row.grade.settled else ""
         if person.excused_from and not item and row.grade.status == "missing":
             left_out.append(one_line(person.shown_as))
-        else:
-            rows.append(
-                write(person, "EX" if item in person.excused_from else mark, item, tournament.shown_as)
-            )
+            continue
+        if item in person.excused_from:
+            mark = "EX"
+        rows.append(write(person, mark, item, tournament.shown_as))
     headers = [header for header, _ in write(everyone[0], "", item, tournament.shown_as)]
     cells = [[cell for _, cell in row] for row in rows]
     if write is _blackboard:
         return Gradebook(as_csv(cells, headers, quotes_all=True), left_out)
-    return Gradebook(as_csv(cells, headers, "," if write is _brightspace else form.separator), left_out)
+    separator = "," if write is _brightspace else form.separator
+    return Gradebook(as_csv(cells, headers, separator), left_out)
 
 
 def _latest_rows(own: Sequence[Person], latest: Sequence[Person]) -> Sequence[Person]:
-    """An assignment keeps its own list, but a newer export of the same people has newer times and columns."""
+    """Return each person's latest row, or else the assignment's own rows if the latest ones do not fit.
+
+    An assignment keeps its own list, but a newer export of the same people has newer times and columns.
+    """
     newer = {(person.id, person.name): person for person in latest}
     rows = [newer.get((person.id, person.name), person) for person in own]
     has_same_columns = all(row.columns.keys() == own[0].columns.keys() for row in rows)
@@ -90,16 +94,14 @@ def _writer_for(person: Person) -> Callable[[Person, str, str, str], Cells]:
 
 
 def _canvas(person: Person, mark: str, item: str, title: str) -> Cells:
-    """Canvas wants these columns in this order. It takes names in two columns only on some sites."""
+    """Return the columns that Canvas wants, in its order. Only some sites take a name in two columns."""
     cell = {key: text for key, (_, text) in _by_key(person).items()}
     name = cell.get("student") or ", ".join(filter(None, [cell.get("lastname"), cell.get("firstname")]))
     cells = [("Student", name or person.name), ("ID", cell.get("id", ""))]
     cells += [(header, cell.get(folded(header), "")) for header in ("SIS User ID", "SIS Login ID")]
-    cells += [
-        (header, cell[folded(header)])
-        for header in ("Integration ID", "Root Account")
-        if folded(header) in cell
-    ]
+    for header in ("Integration ID", "Root Account"):
+        if folded(header) in cell:
+            cells.append((header, cell[folded(header)]))
     return [*cells, ("Section", cell.get("section", "")), (item or title, mark)]
 
 
@@ -108,13 +110,16 @@ def _moodle(person: Person, mark: str, item: str, title: str) -> Cells:
 
 
 def _brightspace(person: Person, mark: str, item: str, title: str) -> Cells:
-    """Brightspace wants no names or addresses, and its mark at the end of each line."""
+    """Return the cells for Brightspace, which wants no names or addresses, and a sign at each line's end."""
     ids = [cells for key, cells in sorted(_by_key(person).items()) if key in ("orgdefinedid", "username")]
     return [*ids, (f"{item_title(item) or title} Points Grade", mark), ("End-of-Line Indicator", "#")]
 
 
 def _blackboard(person: Person, mark: str, item: str, title: str) -> Cells:
-    """Blackboard knows a student by the user name, and a column by the number in its header."""
+    """Return the cells for Blackboard.
+
+    It knows a student by user name, and a column by its header's number.
+    """
     cells = _by_key(person)
     return [cells["lastname"], cells["firstname"], cells["username"], (item or title, mark)]
 

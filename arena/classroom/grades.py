@@ -102,16 +102,15 @@ def grade_class(
     home: Home, tournament: Tournament, against: str | None = None, program: str = "arena"
 ) -> Grades:
     with home.reading():
-        roll, scheme = roll_of(home, tournament), stored_terms(home, tournament.name).scheme
+        roll = roll_of(home, tournament)
+        scheme = stored_terms(home, tournament.name).scheme
         if not roll.students:
             raise BadInput(f"{home.path} holds no class. Enter one with `arena submit --each`.")
         grader = _Grader(home, tournament, scheme)
         rows = [grader.grade(student) for student in roll.students]
-        remarks = (
-            []
-            if tournament.closed_at
-            else [*what_waits(roll, program, source_of_work(home, tournament.name))]
-        )
+        remarks: list[str] = []
+        if not tournament.closed_at:
+            remarks += what_waits(roll, program, source_of_work(home, tournament.name))
         remarks += _about_next_run(home, tournament, rows)
     opponent = None
     if against is not None:
@@ -141,8 +140,10 @@ def _about_next_run(home: Home, tournament: Tournament, rows: Sequence[Graded]) 
         hint = "Play it in a new tournament." if tournament.closed_at else "Run again."
         yield f"The latest work of {counted(unplayed, 'person', 'people')} has not played. {hint}"
     loose = None if tournament.closed_at else assignments.find(home, LOOSE)
+    if loose is None:
+        return
     known = {hand_in.submission_id for row in rows for hand_in in row.student.work.hand_ins}
-    new = {hand_in.submission_id for hand_in in assignments.hand_ins(home, loose)} - known if loose else set()
+    new = {hand_in.submission_id for hand_in in assignments.hand_ins(home, loose)} - known
     if new:
         yield (
             f"{counted(len(new), 'hand-in')} came without --for, and will join the next run. "
@@ -170,7 +171,8 @@ class _Grader:
 
     def grade(self, student: Student) -> Graded:
         person, work = student.person, student.work
-        grade, doubt = Grade(person.id or None, person.name, person.team or None), why_waiting(student)
+        grade = Grade(id=person.id or None, name=person.name, team=person.team or None)
+        doubt = why_waiting(student)
         about = work.graded or latest_of(work.allowed)
         if about is None or (doubt and not work.eligible):
             return Graded(replace(grade, reason=doubt or "no file was handed in"), student)
@@ -187,21 +189,25 @@ class _Grader:
     def _as_played(self, grade: Grade, student: Student, about: HandIn) -> Graded | None:
         """Return the grade of a person for whom a bot has played, or None if none has."""
         tournament, work = self._tournament, student.work
-        # If a bot is entered several times, the entrant with its own name is meant.
         entrants = self._entrants.get(about.bot_id, [])
-        entrant = max(entrants, key=lambda each: name_key(each.name) == name_key(about.bot), default=None)
-        played = [each for each in work.allowed if entrant and each.source_hash == entrant.source_hash]
-        if not (entrant and played) or (about.is_retired and not tournament.closed_at):
+        if not entrants or (about.is_retired and not tournament.closed_at):
+            return None
+        # If a bot is entered several times, the entrant with its own name is meant.
+        namesakes = [entrant for entrant in entrants if name_key(entrant.name) == name_key(about.bot)]
+        entrant = (namesakes or entrants)[0]
+        played = [hand_in for hand_in in work.allowed if hand_in.source_hash == entrant.source_hash]
+        if not played:
             return None
         # The same files may have come both in time and late.
         counts = max(played, key=lambda hand_in: (not work.is_late(hand_in), hand_in.order))
         standing = self._standings[name_key(entrant.name), entrant.version]
         is_out = standing.status == "disqualified"
-        reason = standing.reason if is_out else _sat_out(tournament, entrant) or standing.reason
+        reason = standing.reason
+        if not is_out:
+            reason = _sat_out(tournament, entrant) or reason
         due = work.undecided or work.counts
-        needs_run = (due is None or due.source_hash != counts.source_hash) and self._would_change(
-            entrant, due
-        )
+        has_due_played = due is not None and due.source_hash == counts.source_hash
+        needs_run = not has_due_played and self._would_change(entrant, due)
         grade = replace(
             grade,
             status="disqualified" if is_out else "ok",
@@ -210,8 +216,11 @@ class _Grader:
             forfeits=standing.forfeits,
             mu=standing.mu,
         )
-        whys = (division.disqualified.get(entrant.id) for division in tournament.current_divisions)
-        return Graded(grade, student, counts, entrant, next(filter(None, whys), None), needs_run)
+        rulings = [division.disqualified.get(entrant.id) for division in tournament.current_divisions]
+        disqualified = next(filter(None, rulings), None)
+        return Graded(
+            grade, student, hand_in=counts, entrant=entrant, disqualified=disqualified, needs_run=needs_run
+        )
 
     def _would_change(self, entrant: Entrant, due: HandIn | None) -> bool:
         tournament = self._tournament
@@ -237,9 +246,8 @@ class _Grader:
             return Graded(replace(grade, status="retired", reason="it is retired"), student, about)
         if work.counts or work.undecided:
             reason = _NOT_PLAYED if work.counts else f"its check has not ended, so {_NOT_PLAYED}"
-            needs_run = tournament.admits != "listed" and not (
-                tournament.format.is_seeded and tournament.seeds
-            )
+            has_fixed_bracket = tournament.format.is_seeded and tournament.seeds
+            needs_run = tournament.admits != "listed" and not has_fixed_bracket
             if tournament.source_id and tournament.admits == "listed":
                 reason = "it did not qualify"
             elif tournament.closed_at or not needs_run:
@@ -247,9 +255,8 @@ class _Grader:
             return Graded(replace(grade, status="ok", reason=reason), student, about, needs_run=needs_run)
         late = latest_of(hand_in for hand_in in work.eligible if hand_in.status == "passed")
         if late:
-            return Graded(
-                replace(grade, status="late", reason=self._why_late(work, late), late=True), student, late
-            )
+            grade = replace(grade, status="late", reason=self._why_late(work, late), late=True)
+            return Graded(grade, student, late)
         if not work.eligible:
             return Graded(replace(grade, bot=None, reason='nothing was handed in from "since" on'), student)
         return Graded(replace(grade, status="failed", reason=self._failure(about)), student, about)
@@ -257,7 +264,8 @@ class _Grader:
     def _why_late(self, work: Work, hand_in: HandIn) -> str:
         if not (hand_in.is_timed and work.deadline):
             return "it is marked late"
-        came, due = (shown_in(self._zone, time, seconds=True) for time in (hand_in.at, work.deadline))
+        came = shown_in(self._zone, hand_in.at, seconds=True)
+        due = shown_in(self._zone, work.deadline, seconds=True)
         return f"it came at {came}, after the deadline of {due}"
 
     def _failure(self, hand_in: HandIn) -> str:
@@ -278,17 +286,14 @@ class _Grader:
     def marked(self, row: Graded, scheme: Scheme, opponents: Mapping[str, Entrant]) -> Graded:
         marked = self._by_scheme(row, scheme, opponents)
         if not marked.is_waiting:
-            marked = marked._replace(
-                settled=bool(self._tournament.closed_at) or (marked.settled and not row.needs_run)
-            )
+            is_final = marked.settled and not row.needs_run
+            marked = marked._replace(settled=bool(self._tournament.closed_at) or is_final)
         # A decision about one member comes after one about the team.
         person_id = row.student.participant.person_id
-        marked = with_decisions(
-            marked, sorted(row.student.overrides, key=lambda each: each.owner_id == person_id)
-        )
-        return row._replace(
-            grade=replace(row.grade, mark=marked.mark, parts=marked.parts, settled=marked.settled)
-        )
+        overrides = sorted(row.student.overrides, key=lambda override: override.owner_id == person_id)
+        marked = with_decisions(marked, overrides)
+        grade = replace(row.grade, mark=marked.mark, parts=marked.parts, settled=marked.settled)
+        return row._replace(grade=grade)
 
     def _by_scheme(self, row: Graded, scheme: Scheme, opponents: Mapping[str, Entrant]) -> Marked:
         if row.grade.status == "waiting" and not row.student.work.rivals:
@@ -299,12 +304,12 @@ class _Grader:
             return Marked([Part(row.grade.status, 0, "only a bot that takes part gets points")])
         if row.hand_in and row.hand_in.status == "pending":
             return waiting("its check has not ended")
-        evidence = {
-            given: self._scores.evidence(row.entrant, opponent)
-            if row.entrant
-            else Evidence(None, is_last=True)
-            for given, opponent in opponents.items()
-        }
+        evidence = {}
+        for given, opponent in opponents.items():
+            if row.entrant:
+                evidence[given] = self._scores.evidence(row.entrant, opponent)
+            else:
+                evidence[given] = Evidence(None, is_last=True)
         return mark_working_bot(scheme, evidence, is_late=row.grade.late)
 
 

@@ -21,7 +21,9 @@ BY_ITSELF = "alone"
 
 def sent_as(hand_in: HandIn) -> tuple[str, str]:
     """Return what a sender's hand-ins have in common from one download to the next."""
-    return hand_in.key, id_key(hand_in.sender.id) if hand_in.key != BY_ITSELF else str(hand_in.bot_id)
+    if hand_in.key == BY_ITSELF:
+        return hand_in.key, str(hand_in.bot_id)
+    return hand_in.key, id_key(hand_in.sender.id)
 
 
 def repeated_by(new: HandIn, stored: Sequence[HandIn]) -> list[HandIn]:
@@ -35,9 +37,9 @@ def repeated_by(new: HandIn, stored: Sequence[HandIn]) -> list[HandIn]:
     # Going back to earlier files is a new attempt. Handing in the latest ones again changes nothing.
     if last in same:
         return same
-    return [
-        hand_in for hand_in in same if hand_in.attempt == new.attempt and (new.attempt or new.source_hash)
-    ]
+    if not (new.attempt or new.source_hash):
+        return []
+    return [hand_in for hand_in in same if hand_in.attempt == new.attempt]
 
 
 def _corrected(stored: HandIn, new: HandIn) -> HandIn:
@@ -82,15 +84,16 @@ class Intake:
             return self.from_person(hand_in, members[0])
         if members:
             return replace(hand_in, owner_id=members[0].owner_id, doubt="", suspects=())
-        suspects = [
-            self.class_list.participants[row].person_id for row in self._suspects(hand_in.sender, found)
-        ]
-        return replace(hand_in, person_id=None, owner_id=None, doubt=found.problem, suspects=tuple(suspects))
+        rows = self._suspects(hand_in.sender, found)
+        suspects = tuple(self.class_list.participants[row].person_id for row in rows)
+        return replace(hand_in, person_id=None, owner_id=None, doubt=found.problem, suspects=suspects)
 
     def _suspects(self, sender: Sender, found: Found) -> Iterable[int]:
         resembling = found.suspects or self.class_list.resembling(sender)
         # A course site gives a real name. The name of a file may be anyone's.
-        return resembling if resembling or sender.has_internal_id else range(len(self._members))
+        if resembling or sender.has_internal_id:
+            return resembling
+        return range(len(self._members))
 
     @staticmethod
     def from_person(hand_in: HandIn, member: Participant) -> HandIn:
@@ -144,7 +147,8 @@ class Intake:
         self, submission: roster.Submission, owner_id: int | None, author: str, *, is_new: bool
     ) -> None:
         roster.set_owner(self._home, submission.bot_id, owner_id)
-        author = self.class_list.author(self._rows[owner_id]) if owner_id in self._rows else author
+        if owner_id in self._rows:
+            author = self.class_list.author(self._rows[owner_id])
         if is_new:
             self._namer.sign(submission.bot_id, submission.name, author)
         elif author:
@@ -173,8 +177,10 @@ class Intake:
             return hand_in
         label = f"{hand_in.sender.name}_{hand_in.sender.id}"
         name = target.name if target else self._namer.new_name(self._label(hand_in.owner_id, label))
-        give = roster.copy_to if assignments.is_used_elsewhere(home, hand_in) else roster.move_to
-        submission = give(home, name, submission.id)
+        if assignments.is_used_elsewhere(home, hand_in):
+            submission = roster.copy_to(home, name, submission.id)
+        else:
+            submission = roster.move_to(home, name, submission.id)
         self._claim(submission, hand_in.owner_id, "", is_new=target is None)
         return replace(hand_in, submission_id=submission.id, bot_id=submission.bot_id)
 
@@ -190,20 +196,22 @@ class Intake:
             if hand_in.key.startswith("Moodle:"):
                 by_owner[hand_in.owner_id].append(hand_in)
         for member in self._members.values():
-            own = [each for each in by_owner[member.owner_id] if _is_in_worksheet(each, member)]
+            own = [hand_in for hand_in in by_owner[member.owner_id] if _is_in_worksheet(hand_in, member)]
             timed = _timed_by_worksheet(own, member)
             if timed:
                 self._store_time(timed)
         self._keep_times_of_named_entries()
 
     def _keep_times_of_named_entries(self) -> None:
-        """Naming the file that plays makes another version of the same hand-in, which keeps its time."""
+        """Give a version that only names another file to play the time of the hand-in that it repeats."""
         last: dict[tuple[tuple[str, str], str], HandIn] = {}
-        for hand_in in sorted(assignments.hand_ins(self._home, self.assignment), key=lambda each: each.id):
+        hand_ins = assignments.hand_ins(self._home, self.assignment)
+        for hand_in in sorted(hand_ins, key=lambda hand_in: hand_in.id):
             earlier = last.get((sent_as(hand_in), hand_in.attempt))
             if earlier and earlier.entry != hand_in.entry and not hand_in.is_timed:
-                known = {"at": earlier.at, "is_timed": True} if earlier.is_timed else {}
-                hand_in = replace(hand_in, site_mark=hand_in.site_mark or earlier.site_mark, **known)
+                hand_in = replace(hand_in, site_mark=hand_in.site_mark or earlier.site_mark)
+                if earlier.is_timed:
+                    hand_in = replace(hand_in, at=earlier.at, is_timed=True)
                 self._store_time(hand_in)
             last[sent_as(hand_in), hand_in.attempt] = hand_in
 
@@ -213,14 +221,18 @@ class Intake:
 
 
 def _is_in_worksheet(hand_in: HandIn, member: Participant) -> bool:
-    """Moodle numbers its participants afresh for each assignment, so a number fits only one worksheet."""
+    """Return whether the member's row of the worksheet is about this hand-in.
+
+    Moodle numbers its participants afresh for each assignment, so a number fits only one worksheet.
+    """
     is_the_groups = hand_in.person_id is None
     return is_the_groups or id_key(hand_in.sender.id) == id_key(member.row.id)
 
 
 def _timed_by_worksheet(own: Sequence[HandIn], member: Participant) -> HandIn | None:
     """Return the sender's last hand-in with what the worksheet says of it, or None if that is nothing new."""
-    row, last = member.row, max(own, key=lambda hand_in: hand_in.id, default=None)
+    row = member.row
+    last = max(own, key=lambda hand_in: hand_in.id, default=None)
     if last is None or last.is_timed or any(hand_in.at == row.handed_in_at for hand_in in own):
         return None
     # A worksheet that is newer than the download may tell of a later upload than the one that is stored.

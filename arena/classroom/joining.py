@@ -37,9 +37,9 @@ def open_for_work(home: Home, name: str) -> Assignment:
     has_begun = people.participants(home, assignment.id) or assignments.hand_ins(home, assignment)
     if latest and not has_begun:
         listed = people.participants(home, latest.id)
-        people.set_participants(
-            home, assignment.id, listed if latest.name == LOOSE else _without_news(listed)
-        )
+        if latest.name != LOOSE:
+            listed = _without_news(listed)
+        people.set_participants(home, assignment.id, listed)
     return assignment
 
 
@@ -62,17 +62,18 @@ def replace_list(
     after = read_roll(home, assignment, terms).students
     changes = changes_by_list(before, after)
     where = f" in {assignment.name}" if assignment.name else ""
-    said = [f"The new class list changes whose work counts{where}:", *changes] if changes else []
+    warnings = [f"The new class list changes whose work counts{where}:", *changes] if changes else []
     if any(student.work.hand_ins for student in before) and is_other_worksheet(before, after):
-        said.append(
+        warnings.append(
             f"Its participants have other numbers{where}, so it may be another assignment's worksheet."
         )
-    return said
+    return warnings
 
 
 def join_loose(home: Home, name: str, terms: Terms, note: Callable[[str], None]) -> list[str]:
     """Give this assignment what was submitted without `--for`. Return what the teacher has to agree to."""
-    loose, existing = assignments.find(home, LOOSE), assignments.find(home, name)
+    loose = assignments.find(home, LOOSE)
+    existing = assignments.find(home, name)
     if loose is None:
         return []
     arrived = assignments.hand_ins(home, loose)
@@ -83,16 +84,18 @@ def join_loose(home: Home, name: str, terms: Terms, note: Callable[[str], None])
     listed = people.participants(home, loose.id)
     before = read_roll(home, existing, terms).students if existing else []
     has_own_list = existing and not existing.is_borrowing and people.participants(home, existing.id)
-    assignment, said = open_for_work(home, name), []
+    assignment = open_for_work(home, name)
+    warnings = []
     if not (has_own_work or has_own_list):
         people.set_participants(home, assignment.id, listed)
     elif loose.new_list:
         changes = replace_list(home, assignment, listed, terms)
-        said += [] if loose.new_list == "agreed" else changes
+        if loose.new_list != "agreed":
+            warnings += changes
         before = read_roll(home, assignment, terms).students
 
     if has_own_work and _is_other_download(assignments.hand_ins(home, assignment), arrived, terms):
-        said.append(
+        warnings.append(
             f"The hand-ins that came without --for are all late for {name}, and repeat none of its own."
         )
     assignments.drop(home, loose)
@@ -101,19 +104,25 @@ def join_loose(home: Home, name: str, terms: Terms, note: Callable[[str], None])
         note(f"{counted(added, 'hand-in')} that came without --for joined {name}.")
     changes = changes_by_work(before, read_roll(home, assignment, terms).students)
     if changes:
-        said += [f"Hand-ins that came without --for would replace work in {name}, and may be late:", *changes]
-    if said:
-        said.append("If they are for another assignment, run that first, or submit them again with --for.")
-    return said
+        warnings += [
+            f"Hand-ins that came without --for would replace work in {name}, and may be late:",
+            *changes,
+        ]
+    if warnings:
+        warnings.append(
+            "If they are for another assignment, run that first, or submit them again with --for."
+        )
+    return warnings
 
 
 def _is_other_download(stored: Sequence[HandIn], arrived: Sequence[HandIn], terms: Terms) -> bool:
     """Return whether these look like the next assignment's. A later download would repeat the earlier one."""
     deadline = terms.window.deadline
-    senders_again = {*map(sent_as, arrived)} & {*map(sent_as, stored)}
+    senders_again = set(map(sent_as, arrived)) & set(map(sent_as, stored))
+    if deadline is None or len(senders_again) <= 1:
+        return False
     known = {hand_in.source_hash for hand_in in stored}
-    is_new_and_late = (each.is_late(deadline) and each.source_hash not in known for each in arrived)
-    return deadline is not None and len(senders_again) > 1 and all(is_new_and_late)
+    return all(hand_in.is_late(deadline) and hand_in.source_hash not in known for hand_in in arrived)
 
 
 def _add_all(home: Home, intake: Intake, arrived: Sequence[HandIn]) -> int:
@@ -141,11 +150,15 @@ def borrow(home: Home, assignment: Assignment, source: Assignment) -> Assignment
     for hand_in in assignments.hand_ins(home, source):
         if hand_in.key:
             checked = checks.get(hand_in.submission_id, hand_in)
-            check = {"status": checked.status, "checked_in": checked.checked_in, "report": checked.report}
-            is_retired = hand_in.is_retired or hand_in.bot_id in retired
-            assignments.add_hand_in(
-                home, replace(hand_in, assignment_id=assignment.id, is_retired=is_retired, **check)
+            copy = replace(
+                hand_in,
+                assignment_id=assignment.id,
+                is_retired=hand_in.is_retired or hand_in.bot_id in retired,
+                status=checked.status,
+                checked_in=checked.checked_in,
+                report=checked.report,
             )
+            assignments.add_hand_in(home, copy)
     return assignments.update(home, replace(assignment, is_borrowing=True, source_id=source.id))
 
 
@@ -166,8 +179,11 @@ def release(home: Home, name: str) -> None:
 def source_of_work(home: Home, name: str) -> str | None:
     """Return the name of the assignment in which a tournament's hand-ins are corrected."""
     assignment = assignments.find(home, name)
-    if assignment and assignment.is_borrowing:
-        return next(
-            (source.name for source in assignments.every(home) if source.id == assignment.source_id), None
-        )
-    return name if assignment else None
+    if assignment is None:
+        return None
+    if not assignment.is_borrowing:
+        return name
+    for source in assignments.every(home):
+        if source.id == assignment.source_id:
+            return source.name
+    return None

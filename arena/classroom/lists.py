@@ -39,7 +39,8 @@ def set_list(home: Home, assignment: Assignment, participants: Sequence[Particip
 
 def _follow_teams(home: Home, intake: Intake, before: Sequence[Participant]) -> None:
     """Give each person or team that has no work what its members have sent."""
-    hand_ins, members = assignments.hand_ins(home, intake.assignment), intake.class_list.participants
+    hand_ins = assignments.hand_ins(home, intake.assignment)
+    members = intake.class_list.participants
     with_work = {hand_in.owner_id for hand_in in hand_ins}
     without_work = [member for member in members if member.owner_id not in with_work]
     heirs = {member.person_id: member.owner_id for member in without_work}
@@ -50,15 +51,18 @@ def _follow_teams(home: Home, intake: Intake, before: Sequence[Participant]) -> 
         if member.row.team and member.person_id in earlier_owner:
             new_teams[earlier_owner[member.person_id]].add(member.owner_id)
 
-    owners, seen = {member.owner_id for member in members}, set()
+    owners = {member.owner_id for member in members}
+    seen = set()
     for hand_in in hand_ins:
         if hand_in.owner_id is None or hand_in.is_retired:
             continue
         is_left_behind = hand_in.owner_id not in owners
         if hand_in.person_id in heirs:
             new_owners = {heirs[hand_in.person_id]}
+        elif is_left_behind and not hand_in.person_id:
+            new_owners = new_teams[hand_in.owner_id]
         else:
-            new_owners = new_teams[hand_in.owner_id] if is_left_behind and not hand_in.person_id else set()
+            continue
         if new_owners and is_left_behind:
             assignments.drop_hand_ins(home, [hand_in])
         for owner_id in sorted(new_owners):

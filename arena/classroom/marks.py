@@ -6,14 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from arena.classroom.scheme import Scheme
+from arena.classroom.scheme import Scale, Scheme
 from arena.rating.score import Score
 from arena.rating.sequential import DEFAULT_MARGIN, Verdict
 from arena.store.assignments import Override
 
 # Points in proportion to a score never stop moving. They are settled within this share of full marks.
 _TOLERANCE = 0.01
-_BARS, _BAR_WIDTH = 10, 40
+_BARS = 10
+_BAR_WIDTH = 40
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,10 @@ class Marked(NamedTuple):
 
     @property
     def mark(self) -> float | None:
-        return None if self.is_waiting else round(max(0.0, sum(part.points for part in self.parts)), 2)
+        if self.is_waiting:
+            return None
+        total = sum(part.points for part in self.parts)
+        return round(max(0.0, total), 2)
 
 
 def waiting(why: str) -> Marked:
@@ -55,7 +59,11 @@ def waiting(why: str) -> Marked:
 
 def verdict_of(score: Score) -> Verdict:
     low, high = score.interval
-    return "stronger" if low > 0.5 else "not-stronger" if high < 0.5 + DEFAULT_MARGIN else "undecided"
+    if low > 0.5:
+        return "stronger"
+    if high < 0.5 + DEFAULT_MARGIN:
+        return "not-stronger"
+    return "undecided"
 
 
 def is_decided(scheme: Scheme, opponent: str, score: Score | None) -> bool:
@@ -73,21 +81,13 @@ def is_decided(scheme: Scheme, opponent: str, score: Score | None) -> bool:
 
 def mark_working_bot(scheme: Scheme, evidence: Mapping[str, Evidence], *, is_late: bool) -> Marked:
     """Mark a bot that has passed its check. `evidence` has each of the scheme's opponents."""
-    parts = [] if scheme.works is None else [Part("works", scheme.works, "it passed its check")]
+    parts = []
+    if scheme.works is not None:
+        parts.append(Part("works", scheme.works, "it passed its check"))
     for name, points in scheme.beats.items():
-        score = evidence[name].score
-        verdict = verdict_of(score) if score else "undecided"
-        why = f"{verdict}, with {_told(score)}" if score else "they have not played"
-        if score and verdict == "undecided" and evidence[name].is_last:
-            why = f"still undecided at max_deals, which earns nothing, with {_told(score)}"
-        parts.append(Part(f"beats {name}", points if verdict == "stronger" else 0, why))
-    scale = scheme.score
-    if scale:
-        score = evidence[scale.against].score
-        ends = f"{scale.low:.0%} gives 0, and {scale.high:.0%} gives {scale.points:g}"
-        why = f"{_told(score)}; {ends}" if score else "they have not played"
-        points = round(scale.points_at(score.score), 2) if score else 0
-        parts.append(Part(f"score against {scale.against}", points, why))
+        parts.append(_for_beating(name, points, evidence[name]))
+    if scheme.score:
+        parts.append(_for_score(scheme.score, evidence[scheme.score.against].score))
     if is_late and scheme.late is not None:
         parts.append(Part("late", scheme.late, "it came late"))
     settled = all(
@@ -97,7 +97,26 @@ def mark_working_bot(scheme: Scheme, evidence: Mapping[str, Evidence], *, is_lat
     return Marked(parts, settled)
 
 
-def _told(score: Score) -> str:
+def _for_beating(opponent: str, points: float, evidence: Evidence) -> Part:
+    title = f"beats {opponent}"
+    score = evidence.score
+    if score is None:
+        return Part(title, 0, "they have not played")
+    verdict = verdict_of(score)
+    if verdict == "undecided" and evidence.is_last:
+        return Part(title, 0, f"still undecided at max_deals, which earns nothing, with {_in_words(score)}")
+    return Part(title, points if verdict == "stronger" else 0, f"{verdict}, with {_in_words(score)}")
+
+
+def _for_score(scale: Scale, score: Score | None) -> Part:
+    title = f"score against {scale.against}"
+    if score is None:
+        return Part(title, 0, "they have not played")
+    ends = f"{scale.low:.0%} gives 0, and {scale.high:.0%} gives {scale.points:g}"
+    return Part(title, round(scale.points_at(score.score), 2), f"{_in_words(score)}; {ends}")
+
+
+def _in_words(score: Score) -> str:
     return f"a score of {score.score:.1%}, between {score.interval[0]:.1%} and {score.interval[1]:.1%}"
 
 
@@ -107,9 +126,8 @@ def with_decisions(marked: Marked, overrides: Sequence[Override]) -> Marked:
         if override.mark is not None:
             parts = [] if marked.is_waiting else marked.parts
             difference = round(override.mark - sum(part.points for part in parts), 2)
-            marked = Marked(
-                [*parts, Part("exception", difference, f"the teacher set the mark to {override.mark:g}")]
-            )
+            part = Part("exception", difference, f"the teacher set the mark to {override.mark:g}")
+            marked = Marked([*parts, part])
         elif override.points is not None:
             part = Part("exception", override.points, "the teacher decided so")
             marked = marked._replace(parts=[*marked.parts, part])
@@ -121,7 +139,8 @@ def histogram(marks: Sequence[float], full_marks: float) -> Iterator[str]:
     step = full_marks / _BARS
     counts = Counter(min(_BARS - 1, int(round(mark / step, 6))) for mark in marks)
     labels = [f"from {round(index * step, 2):g}" for index in range(_BARS)]
+    label_width = max(map(len, labels))
     scale = min(1, _BAR_WIDTH / max(counts.values()))
     for index in reversed(range(_BARS)):
         bar = f"{'█' * math.ceil(counts[index] * scale)} {counts[index]}" if counts[index] else ""
-        yield f"{labels[index]:>{max(map(len, labels))}} │{bar}"
+        yield f"{labels[index]:>{label_width}} │{bar}"

@@ -19,7 +19,8 @@ class Found(NamedTuple):
     """If there is a problem, the rows of the people who could have sent the hand-in."""
 
 
-def _with_accents(text: str) -> str:
+def _folded_with_accents(text: str) -> str:
+    """Return the text as `folded` does, but with its accents, so that "Lê" and "Le" stay two names."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFC", text.casefold())))
 
 
@@ -54,7 +55,19 @@ class _Index:
                     rows[way(text)].add(row)
 
     def __getitem__(self, text: str) -> set[int]:
-        return next((rows[way(text)] for way, rows in self._ways if way(text) and way(text) in rows), set())
+        for way, rows in self._ways:
+            key = way(text)
+            if key and key in rows:
+                return rows[key]
+        return set()
+
+    def first_of(self, texts: Iterable[str]) -> set[int]:
+        """Return the rows for the first of these texts that finds anyone."""
+        for text in texts:
+            rows = self[text]
+            if rows:
+                return rows
+        return set()
 
 
 class ClassList:
@@ -63,10 +76,10 @@ class ClassList:
         self.people = people = [member.row for member in participants]
         self._earlier_ids = _Index((member.ids for member in participants), str.casefold, id_key)
         self._aliases = _Index((member.aliases for member in participants), str.casefold, id_key, folded)
-        self._ids = _Index(([each.id] for each in people), str.casefold, id_key)
-        self._other_ids = _Index((each.other_ids for each in people), str.casefold, id_key)
-        self._names = _Index((orders_of(each.name) for each in people), _with_accents, folded)
-        self._teams = _Index(([each.team] for each in people), team_key, _with_accents, folded)
+        self._ids = _Index(([person.id] for person in people), str.casefold, id_key)
+        self._other_ids = _Index((person.other_ids for person in people), str.casefold, id_key)
+        self._names = _Index((orders_of(person.name) for person in people), _folded_with_accents, folded)
+        self._teams = _Index(([person.team] for person in people), team_key, _folded_with_accents, folded)
 
     def team_of(self, row: int) -> tuple[int, ...]:
         """Return the rows of everyone who shares this person's bot, including the person's own row."""
@@ -113,18 +126,19 @@ class ClassList:
                 problem = f"another hand-in could be from {self._shown(found.people)} too"
                 result[sender] = Found(problem=problem, suspects=found.people)
             elif not (found.people or found.suspects):
-                team = next(filter(None, (self._teams[name] for name in sender.names)), None)
-                result[sender] = Found(tuple(sorted(team))) if team else found
+                team = self._teams.first_of(sender.names)
+                if team:
+                    result[sender] = Found(tuple(sorted(team)))
         return result
 
     def _by_id(self, sender: Sender) -> Found | None:
-        aliased = {row for text in (*sender.ids, *sender.names[:1]) for row in self._aliases[text]}
-        rows = aliased or {
-            row
-            for text in sender.ids
-            for row in self.with_id(text)
-            if not (sender.has_internal_id and text == sender.ids[-1]) or self._could_be(sender, row)
-        }
+        rows = {row for text in (*sender.ids, *sender.names[:1]) for row in self._aliases[text]}
+        if not rows:
+            for text in sender.ids:
+                is_internal = sender.has_internal_id and text == sender.ids[-1]
+                for row in self.with_id(text):
+                    if not is_internal or self._could_be(sender, row):
+                        rows.add(row)
         if not rows:
             return None
         if len({self.team_of(row) for row in rows}) > 1:
@@ -133,7 +147,8 @@ class ClassList:
 
     def _could_be(self, sender: Sender, row: int) -> bool:
         """Return whether the sender's name fits the person in `row`, whose id the sender has."""
-        person, sent = self.people[row], folded(" ".join(sender.names))
+        person = self.people[row]
+        sent = folded(" ".join(sender.names))
         if sender.may_be_group and sent:
             if any(row in self._names[name] for name in sender.names):
                 return True
@@ -141,13 +156,14 @@ class ClassList:
                 return False
         if person.has_internal_id or not (person.name and sent):
             return True
-        words = [word for word in map(folded, person.name.split()) if len(word) > 2]
-        if named := self._names[sender.name] | self._teams[sender.name]:
+        named = self._names[sender.name] | self._teams[sender.name]
+        if named:
             return row in named
+        words = [word for word in map(folded, person.name.split()) if len(word) > 2]
         return any(word in sent for word in words)
 
     def _by_name(self, sender: Sender) -> Found:
-        rows = next(filter(None, (self._names[name] for name in sender.names)), set())
+        rows = self._names.first_of(sender.names)
         if len(rows) > 1:
             return Found(problem=f"it has the name of {self._shown(rows)}", suspects=tuple(rows))
         # A site gives two people two numbers, whatever their names.
@@ -160,14 +176,14 @@ class ClassList:
 
     def _shown(self, rows: Iterable[int]) -> str:
         people = (self.people[row] for row in sorted(rows)[:5])
-        return listed(one_line(each.shown_as) for each in people)
+        return listed(one_line(person.shown_as) for person in people)
 
 
 def recognise(rows: Sequence[Person], known: Sequence[Known]) -> list[int | None]:
     """Return, for each row, the id of the person whom an earlier list had, or None for a new person."""
     by_id, by_name = defaultdict(list), defaultdict(list)
     for person in known:
-        for key in {*map(id_key, person.ids)}:
+        for key in set(map(id_key, person.ids)):
             by_id[key].append(person)
         for key in {folded(order) for name in person.names for order in orders_of(name)}:
             by_name[key].append(person)
@@ -195,9 +211,12 @@ def _sure_pairs(
     rows: Sequence[Person], candidates_of: Callable[[Person], list[Known]], found: dict[int, int]
 ) -> dict[int, int]:
     """Pair each row that is left with a person who is left, where each is the other's only candidate."""
-    taken, claims = set(found.values()), defaultdict(list)
+    taken = set(found.values())
+    claims = defaultdict(list)
     for index, row in enumerate(rows):
-        candidates = set() if index in found else {person.id for person in candidates_of(row)} - taken
+        if index in found:
+            continue
+        candidates = {person.id for person in candidates_of(row)} - taken
         if len(candidates) == 1:
             claims[candidates.pop()].append(index)
     return {indexes[0]: person_id for person_id, indexes in claims.items() if len(indexes) == 1}
@@ -211,6 +230,12 @@ def _has_other_id(row: Person, earlier: Person) -> bool:
     """Return whether two lists of one kind give these rows different ids, so that they are namesakes."""
     if row.columns.keys() != earlier.columns.keys():
         return False
+    ids, earlier_ids = _lasting_ids(row), _lasting_ids(earlier)
+    if not (any(ids) and any(earlier_ids)):
+        return False
+    return set(map(id_key, ids)).isdisjoint(map(id_key, earlier_ids))
+
+
+def _lasting_ids(person: Person) -> Sequence[str]:
     # Moodle's participant number changes with each assignment.
-    lasting = [person.other_ids if person.is_from_worksheet else (person.id,) for person in (row, earlier)]
-    return all(map(any, lasting)) and {*map(id_key, lasting[0])}.isdisjoint(map(id_key, lasting[1]))
+    return person.other_ids if person.is_from_worksheet else (person.id,)

@@ -73,7 +73,8 @@ def disguise(home: Home, note: Callable[[str], None]) -> None:
     for bot in named:
         is_uploaded = any(submission.file_name for submission in bot.submissions)
         roster.make_anonymous(home, bot.id, bot.name if is_uploaded else namer.new_name(bot.name))
-    ids, showing = {bot.id for bot in named}, []
+    ids = {bot.id for bot in named}
+    showing = []
     for tournament in tournaments.every(home):
         entrants = tournaments.entrants(home, tournament).values()
         if tournament.is_rated and any(entrant.bot_id in ids for entrant in entrants):

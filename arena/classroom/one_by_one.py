@@ -46,7 +46,7 @@ def submit_one(
     stored_name, _, version = roster.name_for(home, source, target.name).partition("@")
     stored = None if os.path.lexists(source) else roster.find(home, stored_name)
     if stored and stored.is_handed_in:
-        return _correct(home, stored, version, name, options, target, listener)
+        return _correct(home, stored, version, name=name, options=options, target=target, listener=listener)
 
     bot = take_bot(home, source, name, options)
     sender = _sender(home, bot, options, target, is_own=class_options.anonymous is False)
@@ -72,7 +72,8 @@ def submit_one(
         assignment, _ = prepare(home, target, [], class_options)
         receipt = Receipt(home, assignment)
         row = _addressed(home, receipt.intake, row, roster.find(home, bot.name))
-        receipt.store([Arrival(bot.name, bot.name, [[row]], [bot])], checked_author(options.author or ""))
+        arrival = Arrival(shown_as=bot.name, label=bot.name, attempts=[[row]], bots=[bot])
+        receipt.store([arrival], checked_author(options.author or ""))
     (received,) = receipt.checked(builder, target.divisions, listener)
     assert received.hand_in
     if received.hand_in.doubt:
@@ -91,7 +92,8 @@ def _sender(home: Home, bot: Bot, options: SubmitOptions, target: Target, *, is_
         return None
     assignment = assignments.find(home, target.name) or assignments.with_latest_list(home)
     class_list = ClassList(people.participants(home, assignment.id) if assignment else [])
-    by_name, by_author = sender_of(bot.name, ""), sender_of(bot.name, options.author or bot.author)
+    by_name = sender_of(bot.name, "")
+    by_author = sender_of(bot.name, options.author or bot.author)
     for sender in (by_name, by_author):
         if class_list.match([sender])[sender].people:
             return sender
@@ -102,9 +104,10 @@ def _sender(home: Home, bot: Bot, options: SubmitOptions, target: Target, *, is_
 def _addressed(home: Home, intake: Intake, row: HandIn, named: Listing | None) -> HandIn:
     """Return the row with its owner and its bot. `named` is the class's bot that has the name given."""
     if named:
-        last = [hand_in for hand_in in assignments.all_hand_ins(home) if hand_in.bot_id == named.id][-1:]
-        for known in last:
-            row = replace(row, sender=known.sender, person_id=known.person_id, owner_id=known.owner_id)
+        earlier = [hand_in for hand_in in assignments.all_hand_ins(home) if hand_in.bot_id == named.id]
+        if earlier:
+            last = earlier[-1]
+            row = replace(row, sender=last.sender, person_id=last.person_id, owner_id=last.owner_id)
         row = intake.under_this_list(replace(row, owner_id=row.owner_id or named.owner_id))
     else:
         (row,) = intake.match([row])
@@ -116,6 +119,7 @@ def _correct(
     home: Home,
     bot: Listing,
     version: str,
+    *,
     name: str | None,
     options: SubmitOptions,
     target: Target,
@@ -129,8 +133,11 @@ def _correct(
             raise BadInput(
                 f"{bot.name} has no such hand-in for {target.name or 'any assignment'}. Give a path."
             )
-        if is_closed(home, places[0][0]):
-            raise BadInput(f"{places[0][0].name} is closed, so the hand-ins of {bot.name} stay as they are.")
+        latest_assignment, _ = places[0]
+        if is_closed(home, latest_assignment):
+            raise BadInput(
+                f"{latest_assignment.name} is closed, so the hand-ins of {bot.name} stay as they are."
+            )
         for assignment, stored in places:
             own = [assignments.update_hand_in(home, replace(hand_in, is_retired=False)) for hand_in in stored]
             passed = [hand_in for hand_in in own if hand_in.status == "passed"]
@@ -161,15 +168,18 @@ def _places_of(
     one is meant too.
     """
     places: list[tuple[Assignment, list[HandIn]]] = []
-    newest_first = sorted(assignments.with_own_work(home), key=lambda each: (each.name != LOOSE, -each.id))
+    with_work = assignments.with_own_work(home)
+    newest_first = sorted(with_work, key=lambda assignment: (assignment.name != LOOSE, -assignment.id))
     for assignment in newest_first:
         own = [hand_in for hand_in in assignments.hand_ins(home, assignment) if hand_in.bot_id == bot.id]
         own = [hand_in for hand_in in own if source_hash in (None, hand_in.source_hash)]
         if own and (not name or assignments.find(home, name) == assignment):
             places.append((assignment, own))
-    if len(places) > 1 and places[0][0].name == LOOSE and not is_closed(home, places[1][0]):
-        repeated = {hand_in.submission_id for hand_in in places[1][1]}
-        if all(hand_in.submission_id in repeated for hand_in in places[0][1]):
+    if len(places) > 1:
+        (newest, new_hand_ins), (previous, old_hand_ins) = places[:2]
+        known = {hand_in.submission_id for hand_in in old_hand_ins}
+        only_repeats = all(hand_in.submission_id in known for hand_in in new_hand_ins)
+        if newest.name == LOOSE and only_repeats and not is_closed(home, previous):
             return places[:2]
     return places[:1]
 
@@ -179,8 +189,12 @@ def retire(home: Home, given: str) -> Listing:
     with home.writing():
         bot = roster.retire(home, roster.name_for(home, given))
         latest = [hand_in for _, own in _places_of(home, bot, None, "") for hand_in in own]
-        waiting = [each for each in assignments.all_hand_ins(home) if each.bot_id == bot.id and each.doubt]
-        is_open = {each.id: not is_closed(home, each) for each in assignments.every(home)}
+        waiting = [
+            hand_in
+            for hand_in in assignments.all_hand_ins(home)
+            if hand_in.bot_id == bot.id and hand_in.doubt
+        ]
+        is_open = {assignment.id: not is_closed(home, assignment) for assignment in assignments.every(home)}
         for hand_in in [*latest, *waiting]:
             if is_open[hand_in.assignment_id]:
                 assignments.update_hand_in(home, replace(hand_in, is_retired=True))
@@ -197,7 +211,8 @@ def _give_to(home: Home, assignment: Assignment, hand_ins: Sequence[HandIn], nam
     person_id = members[0].person_id if len(members) == 1 else None
     # Of a group's rows, only the one that matched nobody is in doubt.
     meant = [hand_in for hand_in in hand_ins if hand_in.owner_id is None] or hand_ins
-    intake, moved = Intake(home, assignment), []
+    intake = Intake(home, assignment)
+    moved = []
     for hand_in in hand_ins:
         if hand_in in meant:
             if person_id and hand_in.owner_id is None and _has_lasting_sender(hand_in):
@@ -235,7 +250,8 @@ def _tell_time(home: Home, hand_in: HandIn, name: str, terms: Terms, listener: L
     when = shown_in(zones.shown_in(home, name), hand_in.at)
     listener.note(f"Version {hand_in.version} counts as handed in at {when}.")
     roll = read_roll(home, assignments.find(home, name), terms)
-    for work in (student.work for student in roll.students):
+    for student in roll.students:
+        work = student.work
         if any(own.id == hand_in.id for own in work.hand_ins) and work.deadline and work.is_late(hand_in):
             listener.note(f"That is after the deadline of {name}.")
             break

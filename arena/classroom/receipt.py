@@ -26,12 +26,14 @@ from arena.workers.listener import Listener
 # A number that appears in more entries than this is a course number or a date, not a student's id.
 _MOST_PER_STUDENT = 3
 
+Outcome = Literal["new", "changed", "unchanged", "corrected", "failed", "unclear", "waiting"]
+
 
 class Received(NamedTuple):
     """What became of the latest attempt of one hand-in."""
 
     shown_as: str
-    outcome: Literal["new", "changed", "unchanged", "corrected", "failed", "unclear", "waiting"]
+    outcome: Outcome
     findings: Findings
     hand_in: HandIn | None = None
     attempts: int = 1
@@ -72,7 +74,9 @@ class Receipt:
         self._nearby: dict[tuple[str, str], list[HandIn]] = defaultdict(list)
         for hand_in in nearby:
             self._nearby[sent_as(hand_in)].append(hand_in)
-        self._earlier = [*([] if assignment.name else nearby), *assignments.hand_ins(home, assignment)]
+        self._earlier = assignments.hand_ins(home, assignment)
+        if not assignment.name:
+            self._earlier = nearby + self._earlier
         self._bot_of_key = {hand_in.key: hand_in.bot_id for hand_in in assignments.all_hand_ins(home)}
         self.with_later_time: list[str] = []
         """Those that were stored before with a later time than they came with now."""
@@ -94,7 +98,8 @@ class Receipt:
                 recipes.keep(self._home, bot)
         # A team's attempts are stored in the site's order, whichever member sent each.
         attempts = [(number, rows) for number, arrival in enumerate(arrivals) for rows in arrival.attempts]
-        stored, is_known = defaultdict(list), {}
+        stored = defaultdict(list)
+        is_known = {}
         for number, rows in sorted(attempts, key=lambda attempt: attempt[1][0].attempt):
             arrival = arrivals[number]
             own_author = author or (arrival.bots[-1].author if arrival.bots else "")
@@ -110,23 +115,31 @@ class Receipt:
         """Store one attempt, and return a row of it. Also return whether it had come before."""
         owners = {row.owner_id for row in rows}
         is_shared = len(rows) > 1 and (len(owners) > 1 or None in owners)
-        submission_id, is_known = 0, True
+        submission_id = 0
+        is_known = True
         for row in rows:
             stored = self.intake.repeat(row)
             nearby = repeated_by(row, self._nearby[sent_as(row)])
             if self._assignment.name:
                 assignments.drop_hand_ins(self._home, nearby)
-            if any(known.is_timed and known.at > row.at for known in ([stored] if stored else nearby)):
+            repeated = [stored] if stored else nearby
+            if any(known.is_timed and known.at > row.at for known in repeated):
                 self.with_later_time.append(one_line(label))
             if stored is None and nearby:
-                check = {
-                    name: getattr(nearby[-1], name)
-                    for name in ("status", "checked_in", "report", "is_retired")
-                }
-                row = replace(row, submission_id=nearby[-1].submission_id, is_shared=is_shared, **check)
+                twin = nearby[-1]
+                row = replace(
+                    row,
+                    submission_id=twin.submission_id,
+                    is_shared=is_shared,
+                    status=twin.status,
+                    checked_in=twin.checked_in,
+                    report=twin.report,
+                    is_retired=twin.is_retired,
+                )
                 stored = self.intake.add(self.intake.with_owners_bot(row))
             elif stored is None:
-                row, is_known = replace(row, is_shared=is_shared, submission_id=submission_id), False
+                is_known = False
+                row = replace(row, is_shared=is_shared, submission_id=submission_id)
                 if not submission_id:
                     row = self.intake.new_version(row, self._bot_for(row, label), label, author)
                 stored = self.intake.add(row)
@@ -153,7 +166,8 @@ class Receipt:
         return None
 
     def _drop_emptied_loose(self) -> None:
-        loose, home = assignments.find(self._home, LOOSE), self._home
+        home = self._home
+        loose = assignments.find(home, LOOSE)
         if loose and self._assignment.name and not assignments.hand_ins(home, loose):
             same_list = people.participants(home, loose.id) == self.intake.class_list.participants
             if any(self._nearby.values()) or same_list:
@@ -166,10 +180,11 @@ class Receipt:
         stored = {hand_in.id: hand_in for hand_in in assignments.hand_ins(self._home, self._assignment)}
         due: dict[int, HandIn] = {}
         for _, rows, _ in self._stored:
-            for row in (stored[row.id] for row in rows):
-                is_retried = row.id == rows[-1].id and row.status == "failed" and row.source_hash
-                if is_retried or needs_check(row, divisions):
-                    due.setdefault(row.submission_id, row)
+            for row in rows:
+                hand_in = stored[row.id]
+                is_retried = row.id == rows[-1].id and hand_in.status == "failed" and hand_in.source_hash
+                if is_retried or needs_check(hand_in, divisions):
+                    due.setdefault(hand_in.submission_id, hand_in)
         results = check_all(self._home, builder, list(due.values()), divisions, listener)
         versions = defaultdict(list)
         for hand_in in self._earlier:
@@ -193,20 +208,27 @@ class Receipt:
         findings = findings_in(self._home, last) or Findings("", "")
         findings.name, findings.version = last.bot, last.version
         team = self.intake.team_of(last.owner_id)
-        received = Received(
-            f"{arrival.shown_as}, for {team}" if team else arrival.shown_as,
-            "waiting" if last.status == "pending" else "new" if last.status == "passed" else last.status,
-            findings,
-            last,
+        return Received(
+            shown_as=f"{arrival.shown_as}, for {team}" if team else arrival.shown_as,
+            outcome=_outcome(last, before, has_passed),
+            findings=findings,
+            hand_in=last,
             attempts=len(own),
             before=before,
             after=latest_of(known.values()),
             is_anonymous=is_anonymous(self._home),
             is_plain=arrival.is_plain,
         )
-        if last.status == "passed" and (has_passed or before):
-            return received._replace(outcome="unchanged" if has_passed else "changed")
-        return received
+
+
+def _outcome(last: HandIn, before: HandIn | None, has_passed: bool) -> Outcome:
+    if last.status == "pending":
+        return "waiting"
+    if last.status != "passed":
+        return last.status
+    if has_passed:
+        return "unchanged"
+    return "changed" if before else "new"
 
 
 def lookalikes(every: Sequence[Received]) -> Iterator[str]:

@@ -41,7 +41,7 @@ from arena.workers.listener import Listener
 from arena.workers.pools import RunOptions, open_builder
 
 
-def _agree(said: list[str]) -> None:
+def _agree(warnings: list[str]) -> None:
     """Agree to any change."""
 
 
@@ -72,23 +72,21 @@ class Target(NamedTuple):
 def target_of(home: Home, for_file: str | None, options: SubmitOptions | None = None) -> Target:
     if for_file is None:
         latest = latest_with_work(home, but=LOOSE)
-        zone = (zones.find(home, latest.name) if latest else None) or local_zone()
-        return Target(LOOSE, options.default_tables if options else [], Terms(), zone)
+        zone = zones.find(home, latest.name) if latest else None
+        divisions = options.default_tables if options else []
+        return Target(LOOSE, divisions, Terms(), zone or local_zone())
     stored = tournaments.find(home, for_file)
     if stored and not os.path.isfile(for_file) and not stored.closed_at:
-        terms = [
-            division.terms.as_planned()
-            for division in tournaments.divisions(home, stored)
-            if division.is_current
-        ]
+        current = [division for division in tournaments.divisions(home, stored) if division.is_current]
+        divisions = [division.terms.as_planned() for division in current]
         zone = zones.find(home, stored.name) or local_zone()
-        return Target(stored.name, terms, stored_terms(home, stored.name), zone)
+        return Target(stored.name, divisions, stored_terms(home, stored.name), zone)
     path = find_file(for_file)
     plan = plan_without_bots(home, read_file(path), one_line(str(path)), path.parent)
     require_same_terms(home, plan)
-    counting = stored_terms(home, plan.name)._replace(window=plan.window)
+    terms = stored_terms(home, plan.name)._replace(window=plan.window)
     divisions = [division.terms for division in plan.divisions]
-    return Target(plan.name, divisions, counting, plan.zone or local_zone(), keeps_zone=bool(plan.zone))
+    return Target(plan.name, divisions, terms, plan.zone or local_zone(), keeps_zone=bool(plan.zone))
 
 
 def prepare(
@@ -103,19 +101,20 @@ def prepare(
         zones.keep(home, target.name, target.zone)
     if not rows:
         return assignment, []
-    said = replace_list(home, assignment, as_participants(home, rows), target.terms)
+    warnings = replace_list(home, assignment, as_participants(home, rows), target.terms)
     if target.name == LOOSE:
         new_list: Literal["agreed", "given"] = "agreed" if options.is_agreed else "given"
         assignment = assignments.update(home, replace(assignment, new_list=new_list))
     else:
         _drop_loose_list(home)
-    return assignment, said
+    return assignment, warnings
 
 
 def store_list(home: Home, options: ClassOptions, note: Callable[[str], None]) -> tuple[Assignment, str]:
     """Store a class list without a download. Return its assignment, and a report on it."""
     assert options.class_file
-    target, latest = target_of(home, options.for_file), latest_with_work(home)
+    target = target_of(home, options.for_file)
+    latest = latest_with_work(home)
     if options.for_file is None and latest and not is_closed(home, latest):
         target = target._replace(name=latest.name, terms=stored_terms(home, latest.name))
     rows = read_class_list(options.class_file, target.zone)
@@ -124,11 +123,11 @@ def store_list(home: Home, options: ClassOptions, note: Callable[[str], None]) -
     def change() -> list[str]:
         notes.clear()
         decide_naming(home, options.anonymous, is_class=True, note=notes.append)
-        _, said = prepare(home, target, rows, options)
+        _, warnings = prepare(home, target, rows, options)
         disguise(home, notes.append)
-        if said and target.name and options.for_file is None:
-            said.append("If it is the list of another assignment, name that one's file with --for.")
-        return said
+        if warnings and target.name and options.for_file is None:
+            warnings.append("If it is the list of another assignment, name that one's file with --for.")
+        return warnings
 
     change_after_asking(home, change, options.confirm)
     for sentence in notes:
@@ -140,9 +139,8 @@ def store_list(home: Home, options: ClassOptions, note: Callable[[str], None]) -
     where = f" for {target.name}" if target.name else ""
     size = counted(len(rows), "person", "people")
     report = f"Stored a class list of {size}{where}, {with_work} of them with work."
-    return assignment, "\n".join(
-        [report, *what_waits(roll, options.program, options.for_file or target.name)]
-    )
+    waiting = what_waits(roll, options.program, options.for_file or target.name)
+    return assignment, "\n".join([report, *waiting])
 
 
 def _drop_loose_list(home: Home) -> None:
@@ -166,7 +164,8 @@ def submit_each(
     say: Callable[[str], None],
 ) -> Iterator[Received]:
     """Store each hand-in of a download, check them as strangers' code, and yield the results."""
-    target, class_file = target_of(home, class_options.for_file, options), class_options.class_file
+    target = target_of(home, class_options.for_file, options)
+    class_file = class_options.class_file
     rows = read_class_list(class_file, target.zone) if class_file else []
     checked_author(options.author or "")
     left_out = [home.path, class_file or home.path]
@@ -180,19 +179,18 @@ def submit_each(
             return prepare(home, target, rows, class_options)
 
         with home.writing(keep=False):
-            _, said = begin(lambda sentence: None)
-        if said:
-            class_options.confirm(said)
+            _, warnings = begin(lambda sentence: None)
+        if warnings:
+            class_options.confirm(warnings)
         builder = open_builder(home, run_options, listener, strangers=True)
         what = f"a download from {download.site}" if download.site else "a plain folder"
         say(f"Read {what}, with {counted(len(download.hand_ins), 'hand-in')}.")
         if download.passed_over:
-            skipped = some_of([*map(one_line, download.passed_over)])
+            skipped = some_of([one_line(name) for name in download.passed_over])
             listener.note(f"Skipped, as not part of a bot: {skipped}.")
         deliveries, doubled = _without_doubles(download.hand_ins)
-        arrivals = _take_all(
-            home, _with_commit_times(deliveries, builder.sandbox, listener), target, options, listener
-        )
+        deliveries = _with_commit_times(deliveries, builder.sandbox, listener)
+        arrivals = _take_all(home, deliveries, target, options, listener)
 
     with home.writing():
         assignment, _ = begin(listener.note)
@@ -206,9 +204,8 @@ def submit_each(
             f"Stored before with a later time, which stays: {some_of(receipt.with_later_time)}. "
             "To change a time, submit that hand-in by itself with --submitted-at."
         )
-    for sentence in what_waits(
-        read_roll(home, assignment, target.terms), class_options.program, class_options.for_file
-    ):
+    roll = read_roll(home, assignment, target.terms)
+    for sentence in what_waits(roll, class_options.program, class_options.for_file):
         listener.note(sentence)
 
 
@@ -244,12 +241,12 @@ def _take_all(
     home: Home, deliveries: Sequence[Delivery], target: Target, options: SubmitOptions, listener: Listener
 ) -> list[Arrival]:
     """Copy the files of every attempt into the home."""
-    now, given = timestamp(), options.at and placed_in(target.zone, options.at)
+    now = timestamp()
+    given = options.at and placed_in(target.zone, options.at)
     # What the teacher has said should play holds for the assignment's later downloads too.
     same = assignments.find(home, target.name) if target.name else latest_with_work(home)
-    entries = (
-        {each.key: each.entry for each in assignments.hand_ins(home, same) if each.entry} if same else {}
-    )
+    earlier = assignments.hand_ins(home, same) if same else []
+    entries = {hand_in.key: hand_in.entry for hand_in in earlier if hand_in.entry}
 
     def row_of(delivery: Delivery, attempt: Attempt) -> HandIn:
         at = attempt.at or given
@@ -287,5 +284,6 @@ def _take_all(
 
 def _not_taken(row: HandIn, error: BadInput, shown_as: str) -> HandIn:
     problem = str(error).removeprefix(f"{one_line(shown_as)}: ")
-    report = msgspec.json.encode(Findings("", "", problem=problem.encode(errors="replace").decode())).decode()
+    storable = problem.encode(errors="replace").decode()
+    report = msgspec.json.encode(Findings("", "", problem=storable)).decode()
     return replace(row, status="unclear" if isinstance(error, Unclear) else "failed", report=report)

@@ -40,7 +40,10 @@ class Scheme(Struct, frozen=True):
 
     @property
     def opponents(self) -> list[str]:
-        return [*self.beats, *([self.score.against] if self.score else [])]
+        names = list(self.beats)
+        if self.score:
+            names.append(self.score.against)
+        return names
 
     @property
     def full_marks(self) -> float:
@@ -59,7 +62,7 @@ def scheme_in(settings: TournamentFile, plan: Plan) -> Scheme | None:
         can_go_on = division.margin is None and not plan.format.is_seeded
         given = table.max_deals or settings.max_deals or _TIMES_DEALS * division.deals
         most[name_key(division.terms.name)] = max(given, division.deals) if can_go_on else division.deals
-    return Scheme(marks.works, marks.beats, scale, marks.late, most)
+    return Scheme(works=marks.works, beats=marks.beats, score=scale, late=marks.late, max_deals=most)
 
 
 def stored_scheme(home: Home, assignment: Assignment | None) -> Scheme | None:
@@ -75,15 +78,20 @@ def keep_scheme(home: Home, assignment: Assignment, scheme: Scheme | None) -> No
 
 
 def require_opponents(scheme: Scheme | None, opponents: Collection[str], shown_as: str) -> None:
+    if scheme is None:
+        return
     with located(f"{shown_as}, marks" if shown_as else "marks"):
-        for given in scheme.opponents if scheme else ():
-            opponent_named(name_and_hash(given)[0], opponents)
+        for given in scheme.opponents:
+            name, _ = name_and_hash(given)
+            opponent_named(name, opponents)
 
 
 def opponent_named(given: str, names: Collection[str]) -> str:
     """Return the one of `names` that `given` means: by itself, or as a path in the tournament file."""
-    keys = name_key(given), name_key(given.rstrip("/").rpartition("/")[2].partition(".")[0])
-    found = next((name for key in keys for name in names if name_key(name) == key), None)
-    if found is None:
-        raise BadInput(f"nobody plays against {quoted(given)} here. {suggestion(given, names)}")
-    return found
+    file_name = given.rstrip("/").rpartition("/")[2]
+    stem = file_name.partition(".")[0]
+    for key in (name_key(given), name_key(stem)):
+        for name in names:
+            if name_key(name) == key:
+                return name
+    raise BadInput(f"nobody plays against {quoted(given)} here. {suggestion(given, names)}")

@@ -53,12 +53,10 @@ class Scores:
         results, _ = of_tournament(tournament)
         self._shares = cache(lambda name, version: shares_against_one(results, (name_key(name), version)))
         most = scheme.max_deals if scheme else {}
-        self._looks = {
-            division.id: looks_between(
-                division.deals, most.get(name_key(division.terms.name), division.deals)
-            )
-            for division in tournament.current_divisions
-        }
+        self._looks: dict[int, list[int]] = {}
+        for division in tournament.current_divisions:
+            most_deals = most.get(name_key(division.terms.name), division.deals)
+            self._looks[division.id] = looks_between(division.deals, most_deals)
         self._count = max(map(len, self._looks.values()))
         self._tables: dict[int, list[tuple[StoredDivision, Table]]] = defaultdict(list)
         for division in tournament.current_divisions:
@@ -72,11 +70,16 @@ class Scores:
         possible = [entrant for entrant in entrants if entrant.is_opponent]
         if not possible:
             possible = entrants if version else self._without_strangers(entrants, name)
-        by_name = {each.name: each for each in possible if each.version.startswith(version.lower())}
+        by_name = {
+            entrant.name: entrant for entrant in possible if entrant.version.startswith(version.lower())
+        }
         return by_name[opponent_named(name, by_name)]
 
     def _without_strangers(self, entrants: Sequence[Entrant], name: str) -> list[Entrant]:
-        """Students choose their bots' names, so a name alone never means a hand-in or an upload."""
+        """Return the entrants that are not hand-ins or uploads. Raises BadInput if `name` means only those.
+
+        Students choose their bots' names, so a name alone never means a hand-in or an upload.
+        """
         named = [entrant for entrant in entrants if name_key(entrant.name) == name_key(name)]
         if named and all(entrant.bot_id in self._strangers for entrant in named):
             raise BadInput(
@@ -92,10 +95,9 @@ class Scores:
     def evidence(self, entrant: Entrant, opponent: Entrant) -> Evidence:
         look, is_complete = self._progress(entrant, opponent)
         has_most = bool(self._scheme and self._scheme.max_deals)
-        is_last = look == self._count - 1 or not self._shared_tables(entrant, opponent)
-        return Evidence(
-            self.score(entrant, opponent), is_complete, is_last=has_most and is_complete and is_last
-        )
+        can_go_on = look != self._count - 1 and self._shared_tables(entrant, opponent)
+        is_last = has_most and is_complete and not can_go_on
+        return Evidence(self.score(entrant, opponent), is_complete, is_last)
 
     def _shared_tables(self, entrant: Entrant, opponent: Entrant) -> list[tuple[StoredDivision, Table]]:
         own = self._tables[entrant.id] if entrant != opponent else []
@@ -110,17 +112,19 @@ class Scores:
         if self._count == 1:
             return _Progress(0, not any(table.missing for _, table in tables))
         look = 0
-        while look < self._count - 1 and any(
-            table.deals_begun > self._deals_at(look, division) for division, table in tables
-        ):
+        while look < self._count - 1:
+            if all(table.deals_begun <= self._deals_at(look, division) for division, table in tables):
+                break
             look += 1
-        return _Progress(
-            look, all(table.complete_deals >= self._deals_at(look, division) for division, table in tables)
+        is_complete = all(
+            table.complete_deals >= self._deals_at(look, division) for division, table in tables
         )
+        return _Progress(look, is_complete)
 
     def further_deals(self, bot_ids: Collection[int]) -> Mapping[int, int]:
         """Return, by table, how many deals the marks of these bots need next."""
-        scheme, wanted = self._scheme, defaultdict[int, int](int)
+        scheme = self._scheme
+        wanted: dict[int, int] = defaultdict(int)
         if scheme is None or self._count == 1:
             return wanted
         entrants = [entrant for entrant in self._tournament.current_entrants if entrant.bot_id in bot_ids]

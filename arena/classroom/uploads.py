@@ -21,7 +21,8 @@ TOKEN_HEADERS = ["author", "id", "name", "team", "token"]
 def add_token(home: Home, author: str) -> str:
     """Make a token and return it. If its author is on the class list, it belongs to that person or team."""
     with home.writing():
-        secret, assignment = tokens.add(home, author), assignments.with_latest_list(home)
+        secret = tokens.add(home, author)
+        assignment = assignments.with_latest_list(home)
         if assignment:
             adopt_tokens(home, ClassList(people.participants(home, assignment.id)))
     return secret
@@ -29,19 +30,23 @@ def add_token(home: Home, author: str) -> str:
 
 def add_tokens(home: Home, assignment: Assignment) -> list[list[str]]:
     """Make a token for each person or team on the assignment's list, and return a row for each."""
-    class_list, rows = ClassList(people.participants(home, assignment.id)), []
+    class_list = ClassList(people.participants(home, assignment.id))
+    rows = []
     with home.writing():
         known = tokens.every(home)
         authors = {token.owner_id: token.author for token in known}
         taken = {name_key(token.author) for token in known}
-        for team in dict.fromkeys(map(class_list.team_of, range(len(class_list.people)))):
-            owner_id, author = class_list.participants[team[0]].owner_id, class_list.author(team[0])
+        teams = dict.fromkeys(class_list.team_of(row) for row in range(len(class_list.people)))
+        for team in teams:
+            owner_id = class_list.participants[team[0]].owner_id
+            author = class_list.author(team[0])
             # A token's author decides what its holder may see, so no two owners share one.
             if owner_id not in authors and name_key(author) in taken:
                 author = f"{author[: AUTHOR_LIMIT - 12]} #{owner_id}"
             author = authors.get(owner_id, author)
             members = [class_list.people[row] for row in team]
-            ids, names = " / ".join(each.id for each in members), " / ".join(each.name for each in members)
+            ids = " / ".join(member.id for member in members)
+            names = " / ".join(member.name for member in members)
             rows.append([author, ids, names, members[0].team, tokens.add(home, author, owner_id)])
     return rows
 

@@ -32,7 +32,7 @@ def what_waits(roll: Roll, program: str, assignment: str | None) -> Iterator[str
             lines.append(f"  {program} submit {hand_in.bot}@{hand_in.version[:7]}{for_flag}  # from {sender}")
         yield "\n".join(lines)
 
-    unclear = [*dict.fromkeys(name_of(student) for student in roll.students if _is_unclear(student))]
+    unclear = list(dict.fromkeys(name_of(student) for student in roll.students if _is_unclear(student)))
     if unclear:
         yield (
             f"It is not clear what plays for {some_of(unclear)}. Name its file, or enter a mended copy:\n"

@@ -33,10 +33,8 @@ def is_workbook(data: bytes) -> bool:
 
 def read_sheets(data: bytes) -> Iterator[list[list[str]]]:
     """Yield each visible sheet's rows. A sheet that cannot be read matters only once it is reached."""
-    command, env = (
-        [sys.executable, "-P", "-m", __name__],
-        {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-    )
+    command = [sys.executable, "-P", "-m", __name__]
+    env = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
     try:
         done = subprocess.run(command, input=data, env=env, capture_output=True, timeout=_SECONDS)
     except subprocess.TimeoutExpired:
@@ -60,16 +58,16 @@ def _sheets(data: bytes) -> Iterator[list[list[str]]]:
                 raise BadInput(
                     f"it unpacks to over {_UNPACKED_LIMIT_MB} MB. Keep only the sheet with the list."
                 )
-        book, cells = CalamineWorkbook.from_filelike(io.BytesIO(data)), 0
-        for name in [
-            sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
-        ]:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        cells = 0
+        for name in visible:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             last_row, last_column = sheet.end or (0, 0)
             cells += (last_row + 1) * (last_column + 1)
             if cells > MOST_CELLS:
                 raise BadInput(_TOO_LARGE)
-            yield [[*map(_text, row)] for row in sheet.to_python(skip_empty_area=False)]
+            yield [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
     except (CalamineError, zipfile.BadZipFile) as error:
         if "Cell limit" in str(error):
             raise BadInput(_TOO_LARGE) from None

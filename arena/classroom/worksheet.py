@@ -19,7 +19,7 @@ _DEFAULT_GROUPS = {
     "Группа": ["Группа по умолчанию"],
     "グループ": ["デフォルトグループ"],
 }
-_GROUP_HEADERS = {*map(folded, _DEFAULT_GROUPS)}
+_GROUP_HEADERS = {folded(header) for header in _DEFAULT_GROUPS}
 _NO_TEAMS = {folded(name) for names in _DEFAULT_GROUPS.values() for name in names}
 NUMBER = re.compile(r"\d+([.,]\d+)?")
 _TIME = re.compile(r"-|(?=.*\d{4}).{0,60}\d[:.]\s?\d\d.{0,20}")

@@ -16,7 +16,9 @@ def read_written_time(text: str) -> datetime | None:
     if not found:
         return None
     date, year, hour, minute, half = found.groups()
-    hours = int(hour) % 12 + (12 if half.lower() == "p" else 0) if half else int(hour)
+    hours = int(hour)
+    if half:
+        hours = hours % 12 + (12 if half.lower() == "p" else 0)
     # In a date of numbers alone, nothing says which is the day and which the month.
     if not re.search(r"[^\W\d]{3}", date):
         return None
