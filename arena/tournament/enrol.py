@@ -37,7 +37,8 @@ class Enrolled(NamedTuple):
 def enrol(home: Home, plan: Plan, further_deals: FurtherDeals | None = None) -> Enrolled:
     """Store the plan's settings, divisions and entrants as the current ones, with their tables."""
     with home.writing():
-        notes, lineup = [*plan.lineup.notes], plan.lineup
+        lineup = plan.lineup
+        notes = list(lineup.notes)
         earlier = _earlier(home, plan)
         has_begun = bool(earlier and earlier.has_begun)
         stored = earlier or _create(home, plan, notes)
@@ -47,7 +48,8 @@ def enrol(home: Home, plan: Plan, further_deals: FurtherDeals | None = None) -> 
         keys = stored_keys(earlier, lineup) if earlier else {}
         bots = sorted(lineup.bots, key=lambda bot: name_key(bot.name))
         # A seeded format keeps the edition of its rules that it began with.
-        kept = replace(plan, format=stored.format) if plan.format.is_seeded and has_begun else plan
+        is_fixed = plan.format.is_seeded and has_begun
+        kept = replace(plan, format=stored.format) if is_fixed else plan
         with earlier_values.keeping(home, stored) if earlier else nullcontext():
             tournaments.set_divisions(home, stored, plan.divisions)
             ids = tournaments.set_entrants(home, stored, bots, lineup.opponents, keys)
@@ -55,11 +57,13 @@ def enrol(home: Home, plan: Plan, further_deals: FurtherDeals | None = None) -> 
         if plan.zone:
             zones.keep(home, plan.name, plan.zone)
         if lineup.chosen_by and not has_begun:
-            _fix_seeds(home, info, plan, dict(zip((bot.name for bot in bots), ids, strict=True)))
+            by_name = {bot.name: entrant_id for bot, entrant_id in zip(bots, ids, strict=True)}
+            _fix_seeds(home, info, plan, by_name)
         # In a seeded format, a bot that has lost a tie by failing to start cannot come back.
-        if not (plan.format.is_seeded and has_begun):
+        if not is_fixed:
             disqualifications.readmit(home, info)
-        return Enrolled(reschedule(home, info, further_deals), dict(zip(ids, bots, strict=True)), notes)
+        tournament = reschedule(home, info, further_deals)
+        return Enrolled(tournament, dict(zip(ids, bots, strict=True)), notes)
 
 
 def require_same_terms(home: Home, plan: Plan) -> None:
@@ -100,8 +104,10 @@ def _create(home: Home, plan: Plan, notes: list[str]) -> TournamentInfo:
     before, was_chosen, was_private = tournaments.take_unused_seed(home, plan.name) or (None, False, False)
     if plan.seed is not None:
         seed = key_from_seed(plan.seed)
+    elif before and not was_chosen:
+        seed = before
     else:
-        seed = before if before and not was_chosen else secrets.token_bytes(32)
+        seed = secrets.token_bytes(32)
     if before not in (None, seed):
         notes.append(f'{plan.name} has a new seed, since "seed" changed. Its earlier commitment is void.')
     created = tournaments.create(
@@ -112,7 +118,6 @@ def _create(home: Home, plan: Plan, notes: list[str]) -> TournamentInfo:
 
 def _store_settings(home: Home, before: TournamentInfo, plan: Plan, notes: list[str]) -> TournamentInfo:
     audience = plan.audience
-    deadline, since, freeze = (timestamp(at) if at else None for at in (*plan.window, audience.freeze))
     after = replace(
         before,
         title=plan.title,
@@ -120,14 +125,14 @@ def _store_settings(home: Home, before: TournamentInfo, plan: Plan, notes: list[
         method=plan.method,
         judged_by=plan.judged_by,
         admits=plan.lineup.admits,
-        deadline=deadline,
-        since=since,
+        deadline=timestamp(plan.window.deadline) if plan.window.deadline else None,
+        since=timestamp(plan.window.since) if plan.window.since else None,
         source_id=plan.lineup.source_id,
         chosen_by=plan.lineup.chosen_by,
         private_by="file" if audience.public is False else "",
         says_public=bool(audience.public),
         is_from_file=audience.is_from_file,
-        freeze=freeze,
+        freeze=timestamp(audience.freeze) if audience.freeze else None,
         allows_play=audience.allows_play,
     )
     # Leaving the flag out when a run is resumed must not publish it.
@@ -156,9 +161,11 @@ def _changes_of_lineup(earlier: Tournament, plan: Plan) -> Iterator[str]:
     if bool(earlier.seeds) != bool(lineup.chosen_by) or earlier.chosen_by not in ("", lineup.chosen_by):
         keys = '"bots", "from" or "top"' if plan.format.is_seeded else '"from" or "top"'
         yield f"fixed its entrants at its first run, and {keys} has changed"
-    names, opponents = {name_key(bot.name) for bot in lineup.bots}, set(map(name_key, lineup.opponents))
+    names = {name_key(bot.name) for bot in lineup.bots}
+    opponents = {name_key(name) for name in lineup.opponents}
     for entrant in earlier.entrants.values():
-        if name_key(entrant.name) in names and entrant.is_opponent != (name_key(entrant.name) in opponents):
+        key = name_key(entrant.name)
+        if key in names and entrant.is_opponent != (key in opponents):
             yield f"had {entrant.name} as {'an opponent' if entrant.is_opponent else 'a challenger'}"
 
 
@@ -173,31 +180,41 @@ def _changes_of_terms(earlier: Tournament, plan: Plan) -> Iterator[str]:
         keys = '"seed" or "from"' if earlier.chosen_by else '"seed"'
         yield f"was played with another {keys}"
     if plan.format.is_seeded:
-        deals = {name_key(each.terms.name): each.deals for each in earlier.current_divisions}
-        if deals != {name_key(each.terms.name): each.deals for each in plan.divisions}:
+        deals = {name_key(division.terms.name): division.deals for division in earlier.current_divisions}
+        if deals != {name_key(division.terms.name): division.deals for division in plan.divisions}:
             yield 'was played with other divisions or other "deals"'
         if any(getattr(earlier.format, key) != getattr(plan.format, key) for key in plan.format.keys):
             yield f"was played with other {listed(map(quoted, plan.format.keys), 'or')}"
 
-    stored = {name_key(each.terms.name): each for each in earlier.divisions}
+    stored = {name_key(division.terms.name): division for division in earlier.divisions}
     for planned in plan.divisions:
         division = stored.get(name_key(planned.terms.name))
         if division:
-            before, after = _fixed_keys(division), _fixed_keys(planned)
-            if before["game"] == after["game"] and (edit := _other_referee(division.terms, planned.terms)):
-                yield edit
-            if earlier.has_begun and before["game"] == after["game"]:
-                # It goes on by the revision that it began with. If that is not at hand, this says what to do.
-                division.terms.load_game()
-                del before["revision"]
-            for key in (key for key in before if before[key] != after.get(key)):
-                old, new = (msgspec.json.encode(keys.get(key)).decode() for keys in (before, after))
-                yield f"played its division {division.terms.name} with {key} = {old}, and that is now {new}"
+            yield from _changes_of_division(division, planned, has_begun=earlier.has_begun)
+
+
+def _changes_of_division(
+    division: StoredDivision, planned: DivisionPlan, *, has_begun: bool
+) -> Iterator[str]:
+    before, after = _fixed_keys(division), _fixed_keys(planned)
+    if before["game"] == after["game"]:
+        edit = _other_referee(division.terms, planned.terms)
+        if edit:
+            yield edit
+        if has_begun:
+            # It goes on by the revision that it began with. If that is not at hand, this says what to do.
+            division.terms.load_game()
+            del before["revision"]
+    for key in before:
+        if before[key] != after.get(key):
+            old = msgspec.json.encode(before[key]).decode()
+            new = msgspec.json.encode(after.get(key)).decode()
+            yield f"played its division {division.terms.name} with {key} = {old}, and that is now {new}"
 
 
 def _other_referee(before: Division, after: Division) -> str:
     """Return how a game that is a program has become another game, or ""."""
-    old, new = (terms.referee for terms in (before, after))
+    old, new = before.referee, after.referee
     if (old and old.hash) == (new and new.hash):
         return ""
     if old and new and before.game.startswith(KAGGLE):
@@ -205,7 +222,8 @@ def _other_referee(before: Division, after: Division) -> str:
         change = f"played {before.game} with {old.version}, and python3 now has {new.version}"
         command = f"python3 -m pip install --no-deps {old.version}"
         return "" if old.version == new.version else f"{change} (the way back: {command})"
-    was, now = (referee.label if referee else "the installed game" for referee in (old, new))
+    was = old.label if old else "the installed game"
+    now = new.label if new else "the installed game"
     return (
         f"played its division {before.name} with another {before.game} ({was}, and now {now}). Any edit "
         "makes another game, except in rules.md, viewer.html, kits/ and bots/"
@@ -213,10 +231,9 @@ def _other_referee(before: Division, after: Division) -> str:
 
 
 def _notes_on_revisions(earlier: Tournament) -> Iterator[str]:
-    for game in working_games(division.terms.game for division in earlier.current_divisions):
-        revisions = {
-            each.terms.revision for each in earlier.current_divisions if each.terms.game == game.name
-        }
+    divisions = [division.terms for division in earlier.current_divisions]
+    for game in working_games(division.game for division in divisions):
+        revisions = {division.revision for division in divisions if division.game == game.name}
         if not revisions.isdisjoint(game.earlier):
             yield (
                 f"{earlier.name} goes on by the rules of {game.name} that it began with. A new tournament "

@@ -31,7 +31,7 @@ MOST_DEALS = 10**12
 EVERYONE = "*"
 """Among the bots, this stands for every submitted one."""
 _TITLE_LIMIT = 200
-_FORMAT_KEYS = {key: each for each in FORMATS.values() for key in each.keys}
+_FORMAT_KEYS = {key: owner for owner in FORMATS.values() for key in owner.keys}
 
 
 def read_deals(given: object) -> int | str:
@@ -130,7 +130,7 @@ class DivisionTable(Amount):
     belongs_elsewhere: ClassVar = _IN_LIMITS | dict.fromkeys(_AT_THE_TOP, "Move it to the top of the file.")
 
 
-class Entry(Settings):
+class BotEntry(Settings):
     bot: Annotated[str, Field(min_length=1), AfterValidator(_path_or_name)]
     name: Name | None = None
     args: Annotated[tuple[str, ...], PlainValidator(split_words)] = ()
@@ -194,8 +194,8 @@ class TournamentFile(Amount):
     name: str | None = None
     title: Annotated[str, Field(min_length=1), AfterValidator(_title)] | None = None
     format: Annotated[str, BeforeValidator(_word), AfterValidator(_known_format)] | None = None
-    bots: Several[Entry] | None = None
-    against: Annotated[Several[Entry], Field(min_length=1)] | None = None
+    bots: Several[BotEntry] | None = None
+    against: Annotated[Several[BotEntry], Field(min_length=1)] | None = None
     from_: Annotated[str, Field(min_length=1)] | None = Field(None, alias="from")
     top: Annotated[Whole, Field(ge=1, le=10**6)] | None = None
     method: Annotated[Method, BeforeValidator(_word)] = "batch"
@@ -253,7 +253,9 @@ class TournamentFile(Amount):
         if chosen.has_opponents and not self.against:
             raise BadInput(f'a {chosen.name} needs opponents. Name them as against = ["greedy"].')
         given = {key: getattr(self, key) for key in _FORMAT_KEYS if getattr(self, key) is not None}
-        for key in given.keys() - chosen.keys.keys():
+        misplaced = given.keys() - chosen.keys.keys()
+        if misplaced:
+            key = next(iter(misplaced))
             raise BadInput(
                 f'"{key}" has no effect without format = "{_FORMAT_KEYS[key].name}". Set that, or remove it.'
             )

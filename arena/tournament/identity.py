@@ -19,10 +19,13 @@ def stored_keys(earlier: Tournament, lineup: Lineup) -> dict[str, str]:
 
     def claim(is_same: Callable[[Bot, Entrant], bool]) -> None:
         for bot in lineup.bots:
-            found = next((each for each in unclaimed[bot.version] if is_same(bot, each)), None)
-            if found and bot.name not in keys:
-                keys[bot.name] = found.key
-                unclaimed[bot.version].remove(found)
+            if bot.name in keys:
+                continue
+            for entrant in unclaimed[bot.version]:
+                if is_same(bot, entrant):
+                    keys[bot.name] = entrant.key
+                    unclaimed[bot.version].remove(entrant)
+                    break
 
     def may_be(bot: Bot, entrant: Entrant) -> bool:
         has_same_role = entrant.is_opponent == (bot.name in lineup.opponents)
@@ -47,8 +50,13 @@ def _differs_by_a_suffix(bot: Bot, entrant: Entrant) -> bool:
     stored = entrant.names
     if name_key(without_number(bot.name)) in map(without_number, stored):
         return True
-    return not stored.isdisjoint(forms(bot.name)) or any(name_key(bot.name) in forms(each) for each in stored)
+    if not stored.isdisjoint(forms(bot.name)):
+        return True
+    return any(name_key(bot.name) in forms(name) for name in stored)
 
 
 def _is_path_and_submission(bot: Bot, entrant: Entrant) -> bool:
-    return not (bot.built_in or entrant.built_in) and (bot.submitted_id is None) != (entrant.bot_id is None)
+    """Return whether one of the two was given by path, and the other was submitted."""
+    if bot.built_in or entrant.built_in:
+        return False
+    return (bot.submitted_id is None) != (entrant.bot_id is None)

@@ -21,7 +21,7 @@ from arena.store import roster, tournaments
 from arena.store.home import Home
 from arena.store.loading import load, load_named
 from arena.submissions.lookup import Choose, each_version, entered, find_bot, latest, split_arguments
-from arena.tournament.file import EVERYONE, Entry, TournamentFile
+from arena.tournament.file import EVERYONE, BotEntry, TournamentFile
 from arena.tournament.plan import Lineup, Plan
 from arena.tournament.submitted import with_submitted_bots
 
@@ -70,13 +70,14 @@ def choose_lineup(home: Home, plan: Plan, settings: TournamentFile, origin: Orig
 
     challengers = [*lineup.bots, *finder.find_all("bots", settings.bots or [], choose)]
     notes = [*lineup.notes, *finder.notes]
-    both = [bot for bot in challengers if (bot.name, bot.version) in {(o.name, o.version) for o in opponents}]
+    opposing = {(bot.name, bot.version) for bot in opponents}
+    both = [bot for bot in challengers if (bot.name, bot.version) in opposing]
     if both:
         notes.append(
             f"{listed(bot.name for bot in both)} will play only as an opponent. "
             'To be a challenger too, a bot needs another name: { name = "…", bot = "…" }.'
         )
-    bots = [*(bot for bot in challengers if bot not in both), *opponents]
+    bots = [bot for bot in challengers if bot not in both] + opponents
     with located(origin.at("bots")):
         _require_distinct(bots)
     seeded = [bot.name for bot in bots] if is_seeded else lineup.seeded
@@ -95,10 +96,10 @@ def _earlier(home: Home, plan: Plan) -> Tournament | None:
 def _digest_of_choice(settings: TournamentFile, is_seeded: bool) -> str:
     if not (is_seeded or settings.from_):
         return ""
-    listed_bots = [(each.bot, each.name, each.args) for each in settings.bots or []] if is_seeded else []
-    return sha256(
-        msgspec.json.encode([name_key(settings.from_ or ""), settings.top, listed_bots])
-    ).hexdigest()
+    entries = (settings.bots or []) if is_seeded else []
+    listed_bots = [(entry.bot, entry.name, entry.args) for entry in entries]
+    choice = [name_key(settings.from_ or ""), settings.top, listed_bots]
+    return sha256(msgspec.json.encode(choice)).hexdigest()
 
 
 def _fixed_entrants(
@@ -112,14 +113,13 @@ def _fixed_entrants(
         return []
     if earlier.format.name != plan.format.name or not (is_final or earlier.has_begun):
         return []
-    return [None if each is None else earlier.entrants[each] for each in earlier.seeds]
+    return [None if entrant_id is None else earlier.entrants[entrant_id] for entrant_id in earlier.seeds]
 
 
 def _with_seeds(home: Home, lineup: Lineup, chosen: Sequence[Entrant | None], notes: list[str]) -> Lineup:
     bots = [entered(home, entrant) for entrant in chosen if entrant]
-    return replace(
-        lineup, bots=bots, seeded=[entrant.name if entrant else None for entrant in chosen], notes=notes
-    )
+    seeded = [entrant.name if entrant else None for entrant in chosen]
+    return replace(lineup, bots=bots, seeded=seeded, notes=notes)
 
 
 class _Finder:
@@ -131,14 +131,14 @@ class _Finder:
         self.notes: list[str] = []
         self._home, self._plan, self._origin = home, plan, origin
         self._earlier = list(earlier.entrants.values()) if earlier else []
+        entries = [*(settings.bots or []), *(settings.against or [])]
+        unnamed = {entry.bot for entry in entries if not entry.name}
         with located(origin.shown_as):
-            given = {
-                each.bot for each in [*(settings.bots or []), *(settings.against or [])] if not each.name
-            }
-            self._forms = Counter(os.path.normpath(split_arguments(each, origin.folder)[0]) for each in given)
+            paths = [split_arguments(text, origin.folder)[0] for text in unnamed]
+            self._forms = Counter(os.path.normpath(path) for path in paths)
             """For each bot, with how many different arguments it is listed."""
 
-    def find_all(self, key: str, entries: Sequence[Entry], choose: Choose) -> list[Bot]:
+    def find_all(self, key: str, entries: Sequence[BotEntry], choose: Choose) -> list[Bot]:
         bots, found = [], []
         for number, entry in enumerate(entries, 1):
             with located(self._origin.at(f"{key} {number}")):
@@ -147,14 +147,14 @@ class _Finder:
                     found.append(single)
         return _with_distinct_names(bots, found)
 
-    def _singles(self, entry: Entry) -> list[Entry]:
+    def _singles(self, entry: BotEntry) -> list[BotEntry]:
         """Return an entry for each bot that this one names. Those of "*" are found elsewhere."""
         versions = [] if entry.bot == EVERYONE else each_version(self._home, entry.bot)
         if entry.name and versions != [entry.bot]:
             raise BadInput(f"{entry.bot} is several bots, and takes no name. Remove that.")
         return [entry.model_copy(update={"bot": version}) for version in versions]
 
-    def _find(self, entry: Entry, choose: Choose, *, is_opponent: bool) -> Bot:
+    def _find(self, entry: BotEntry, choose: Choose, *, is_opponent: bool) -> Bot:
         home, folder = self._home, self._origin.folder
         given, args = split_arguments(entry.bot, folder)
         bot = find_bot(
@@ -167,7 +167,7 @@ class _Finder:
 
         if name_key(given) in BUILT_IN:
             # A tournament keeps the built-in versions that it began with, so that an upgrade replays nothing.
-            before = next((each for each in self._earlier if each.built_in == bot.built_in), None)
+            before = next((entrant for entrant in self._earlier if entrant.built_in == bot.built_in), None)
             if before:
                 bot = replace(entered(home, before), name=bot.name, args=())
         elif roster.find(home, given) and (folder / given).exists():
@@ -183,7 +183,7 @@ class _Finder:
         """
         listing = roster.get(self._home, roster.name_for(self._home, given))
         was_opponent = any(
-            each.is_opponent and each.source_hash == opponent.source_hash for each in self._earlier
+            entrant.is_opponent and entrant.source_hash == opponent.source_hash for entrant in self._earlier
         )
         if listing.is_sent_in and not was_opponent:
             raise BadInput(
@@ -192,7 +192,7 @@ class _Finder:
             )
 
 
-def _with_distinct_names(bots: list[Bot], entries: list[Entry]) -> list[Bot]:
+def _with_distinct_names(bots: list[Bot], entries: list[BotEntry]) -> list[Bot]:
     """Return each version of a bot once, with the version added to the name where a bot has several."""
     ways = defaultdict(list)
     for bot, entry in zip(bots, entries, strict=True):
@@ -202,18 +202,22 @@ def _with_distinct_names(bots: list[Bot], entries: list[Entry]) -> list[Bot]:
         # A bot that is written twice in the same way is a slip, and `_require_distinct` says so.
         is_one = len({entry.bot for _, entry in twins if not entry.name}) == len(twins)
         if is_one and any("@" in entry.bot or bot.submitted_id for bot, entry in twins):
-            kept.append(
-                max(twins, key=lambda twin: (twin[0].submitted_id is not None, "@" not in twin[1].bot))
-            )
+            kept.append(max(twins, key=_preference))
         else:
             kept += twins
-    clashing = Counter(name_key(bot.name) for bot, _ in kept)
-    return [
-        replace(bot, name=name_with_version(bot.name, bot.version))
-        if clashing[name_key(bot.name)] > 1 and "@" in entry.bot and not entry.name
-        else bot
-        for bot, entry in kept
-    ]
+    counts = Counter(name_key(bot.name) for bot, _ in kept)
+    named = []
+    for bot, entry in kept:
+        if counts[name_key(bot.name)] > 1 and "@" in entry.bot and not entry.name:
+            bot = replace(bot, name=name_with_version(bot.name, bot.version))
+        named.append(bot)
+    return named
+
+
+def _preference(twin: tuple[Bot, BotEntry]) -> tuple[bool, bool]:
+    """Return a key that is highest for a submitted bot, and then for an entry that names no version."""
+    bot, entry = twin
+    return bot.submitted_id is not None, "@" not in entry.bot
 
 
 def _require_distinct(bots: list[Bot]) -> None:
@@ -226,8 +230,8 @@ def _require_distinct(bots: list[Bot]) -> None:
 
 
 def _without_partial_bots(lineup: Lineup, divisions: Sequence[DivisionPlan]) -> Lineup:
-    terms = [division.terms for division in divisions]
-    names = [bot.name for bot in lineup.bots if not all(bot.plays(each.game, each.seats) for each in terms)]
+    games = [(division.terms.game, division.terms.seats) for division in divisions]
+    names = [bot.name for bot in lineup.bots if not all(bot.plays(game, seats) for game, seats in games)]
     if not names:
         return lineup
     return replace(

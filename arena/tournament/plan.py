@@ -80,5 +80,5 @@ def name_for(plan: Plan, prefix: str = "", *, details: object = None) -> str:
     names = sorted({name_key(without_number(bot.name)) for bot in plan.lineup.bots})
     terms = [(planned.terms, planned.max_forfeits) for planned in plan.divisions]
     digest = sha256(msgspec.json.encode([names, terms, plan.seed, details])).hexdigest()
-    stem = prefix + "-vs-".join(map(tidy_name, names)) if len(names) < 4 else f"{prefix}{len(names)}-bots"
+    stem = prefix + ("-vs-".join(map(tidy_name, names)) if len(names) < 4 else f"{len(names)}-bots")
     return f"{stem[: NAME_LIMIT - 7]}-{digest[:6]}"

@@ -73,7 +73,8 @@ def _override_deals(settings: TournamentFile) -> None:
         settings.max_minutes = None
         for amount in (settings, *settings.division):
             amount.margin = None
-            amount.max_deals = amount.max_deals if settings.marks else None
+            if not settings.marks:
+                amount.max_deals = None
 
 
 def make_plan(home: Home, settings: TournamentFile, origin: Origin, versions: Versions = by_time) -> Plan:
@@ -104,20 +105,18 @@ def plan_without_bots(home: Home, settings: TournamentFile, shown_as: str, folde
         form = settings.read_format()
         form.check(divisions)
 
-    # With the same seed as the source tournament, the same cards would be dealt again.
-    seed = (
-        f"{settings.seed}/from/{name_key(settings.from_)}"
-        if settings.seed and settings.from_
-        else settings.seed
-    )
+    seed = settings.seed
+    if seed and settings.from_:
+        # With the same seed as the source tournament, the same cards would be dealt again.
+        seed = f"{seed}/from/{name_key(settings.from_)}"
     zone = _zone_of(home, name, settings.deadline)
     times = settings.deadline, settings.since, settings.freeze
     deadline, since, freeze = (placed_in(zone, time) if time else None for time in times)
     return Plan(
-        name,
-        Lineup([]),
-        divisions,
-        form,
+        name=name,
+        lineup=Lineup([]),
+        divisions=divisions,
+        format=form,
         seed=seed,
         title=settings.title or title or "",
         method=settings.method,
@@ -157,7 +156,8 @@ def _division_plan(
     settings: TournamentFile, table: DivisionTable, earlier: list[DivisionPlan], folder: Path
 ) -> DivisionPlan:
     terms, max_forfeits = _division(table, settings.limits.model_dump(exclude_none=True), folder)
-    if name_key(terms.name) in ("overall", *(name_key(planned.terms.name) for planned in earlier)):
+    taken = ["overall"] + [name_key(planned.terms.name) for planned in earlier]
+    if name_key(terms.name) in taken:
         raise BadInput(f'another board is named {quoted(terms.name)}. Give this division its own name = "…".')
     deals = table.deals or settings.deals or DEFAULT_DEALS
     if isinstance(deals, int):
@@ -174,15 +174,15 @@ def plan_flags(
     home: Home, settings: Mapping[str, object], *, copy_to: SourceStore, versions: Versions = by_time
 ) -> Plan:
     """Return the plan for settings from flags or arguments, which use the keys of a tournament file."""
-    parsed, origin = read_keys(settings), Origin(Path(), "", copy_to)
+    parsed = read_keys(settings)
+    origin = Origin(folder=Path(), shown_as="", copy_to=copy_to)
     if parsed.name is None:
         # The name decides which built-in versions play, and the bots' names decide the name.
         plan = make_plan(home, parsed, origin)
         lineup = plan.lineup
-        details = [
-            plan.format.name,
-            sorted({name_key(without_number(name)) for name in lineup.opponents}),
-            lineup.chosen_by,
-        ]
-        parsed.name = name_for(plan, details=details if lineup.opponents or lineup.chosen_by else None)
+        details = None
+        if lineup.opponents or lineup.chosen_by:
+            opponents = sorted({name_key(without_number(name)) for name in lineup.opponents})
+            details = [plan.format.name, opponents, lineup.chosen_by]
+        parsed.name = name_for(plan, details=details)
     return make_plan(home, parsed, origin, versions)

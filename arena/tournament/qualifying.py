@@ -17,10 +17,11 @@ def qualify(
     if name_key(source.name) == name_key(name):
         raise BadInput(f"{source.name} cannot take its entrants from itself. Give this one another name.")
     overall = tournament_boards(source)[-1]
-    stored = {(name_key(each.name), each.version): each for each in source.entrants.values()}
+    stored = {(name_key(entrant.name), entrant.version): entrant for entrant in source.entrants.values()}
     keys = [(name_key(row.bot), row.version) for row in overall.board.rows if row.status == "ok"]
-    ranked = [key for key in keys if key[0] not in map(name_key, opponents) and not stored[key].is_opponent]
-    ranked = [key for key in ranked if not stored[key].is_forgotten]
+    opponent_keys = {name_key(opponent) for opponent in opponents}
+    ranked = [key for key in keys if key[0] not in opponent_keys]
+    ranked = [key for key in ranked if not (stored[key].is_opponent or stored[key].is_forgotten)]
     if not (ranked and overall.ratings):
         raise BadInput(f"no bot has a rating in {source.name} yet. Run it first.")
     if source.standings:
@@ -29,7 +30,7 @@ def qualify(
 
     cut = top or len(ranked)
     chosen = [stored[key] for key in ranked[:cut]]
-    notes = [f"From {source.name}, the best first: {some_of([each.name for each in chosen], 16)}."]
+    notes = [f"From {source.name}, the best first: {some_of([entrant.name for entrant in chosen], 16)}."]
     if len(chosen) < cut:
         notes.append(f"{source.name} has only {counted(len(chosen), 'rated bot')}, where top is {top}.")
     if source.missing:
@@ -37,12 +38,12 @@ def qualify(
             f"{source.name} is missing {counted(source.missing, 'match')}, so its order is not final."
         )
 
-    index, ahead = {each.key: i for i, each in enumerate(overall.field)}, overall.ratings.ahead
+    index = {entrant.key: position for position, entrant in enumerate(overall.field)}
+    ahead = overall.ratings.ahead
     close = [(a, b) for a in ranked[:cut] for b in ranked[cut:] if not ahead[index[a], index[b]]]
     if close:
-        inside, outside = (
-            [stored[key].name for key in dict.fromkeys(side)] for side in zip(*close, strict=True)
-        )
+        inside = [stored[key].name for key in dict.fromkeys(a for a, _ in close)]
+        outside = [stored[key].name for key in dict.fromkeys(b for _, b in close)]
         notes.append(
             f"The cut falls between bots that are too close to call: {some_of(inside)} in, "
             f"{some_of(outside)} out."

@@ -1,7 +1,8 @@
 """Playing the matches that a tournament is missing."""
 
+import signal
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from time import monotonic
 
@@ -14,8 +15,6 @@ from arena.store import disqualifications, recording, roster, tournaments
 from arena.store.home import Home
 from arena.store.loading import load
 from arena.tournament.enrol import Enrolled, enrol
-from arena.tournament.handshakes import shake_hands
-from arena.tournament.interrupts import deferring_interrupts
 from arena.tournament.pace import Pace
 from arena.tournament.plan import Plan
 from arena.tournament.schedule import LegQueue
@@ -70,7 +69,7 @@ def run_tournament(
     Setting `stop` ends the run within a second. So does Ctrl-C, which is then raised as KeyboardInterrupt.
     `sound` has the divisions and entrants that are known to start, and gains those that this run tries.
     """
-    with home.running(plan.name), deferring_interrupts(stop or threading.Event()) as stopping:
+    with home.running(plan.name), _deferring_interrupts(stop or threading.Event()) as stopping:
         run = _Run(home, plan, pool, listener or Listener(), stopping, goal or Goal(), pace or Pace())
         run.play(set() if sound is None else sound)
     return run.tournament
@@ -87,11 +86,16 @@ class _Run:
         goal: Goal,
         pace: Pace,
     ) -> None:
-        self.home, self.plan, self.pool = home, plan, pool
-        self.listener, self.stop, self.goal = listener, stop, goal
+        self.home = home
+        self.plan = plan
+        self.pool = pool
+        self.listener = listener
+        self.stop = stop
+        self.goal = goal
         for division in plan.divisions:
             division.terms.keep_in(home.path)
-            if program := division.terms.load_program():
+            program = division.terms.load_program()
+            if program:
                 # A referee that does not build is found before any bot is built.
                 shelf.build(program)
         # This replays matches, which must not hold up other writers.
@@ -112,8 +116,12 @@ class _Run:
     def play(self, sound: set[tuple[int, int]]) -> None:
         self.sound, self.started = sound, set(sound)
         self._announce()
-        began, abandoned = monotonic(), 0
-        while not (abandoned or self._is_over()) and (unfinished := self._unfinished()):
+        began = monotonic()
+        abandoned = 0
+        while not (abandoned or self._is_over()):
+            unfinished = self._unfinished()
+            if not unfinished:
+                break
             if self._shake_hands(unfinished) and not self.stop.is_set():
                 self.total = self.played + sum(table.missing for _, table in unfinished)
                 abandoned = self._play_wave(unfinished)
@@ -127,7 +135,8 @@ class _Run:
         self._conclude(monotonic() - began, abandoned)
         if self.held_up and not self.stop.is_set():
             causes = (
-                f"{self.bots[each].name} could not play: {cause}." for each, cause in self.held_up.items()
+                f"{self.bots[entrant].name} could not play: {cause}."
+                for entrant, cause in self.held_up.items()
             )
             raise MissingToolchain(f"{' '.join(causes)} Install it, and run again. No bot was blamed for it.")
 
@@ -162,7 +171,8 @@ class _Run:
                 "The seed is a chosen one, so a bot could guess the cards. Use it only to practise."
             )
         for division in self.tournament.current_divisions:
-            terms, entrants = division.terms, self.tournament.entrants_in_play(division)
+            terms = division.terms
+            entrants = self.tournament.entrants_in_play(division)
             opponents = sum(entrant.is_opponent for entrant in entrants)
             shortage = self.plan.format.shortage(terms.seats, len(entrants), opponents)
             if shortage and not self.tournament.standings:
@@ -198,14 +208,14 @@ class _Run:
         ]
         held_up = set(self.held_up)
         refused: dict[tuple[int, str], tuple[list[str], HandshakeResult]] = {}
-        for task, result in shake_hands(waiting, self.pool, self.listener, self.stop):
-            self.started.add((task.division_id, task.entrant_id))
+        for task, result in _handshake_results(waiting, self.pool, self.listener, self.stop):
+            who = task.division_id, task.entrant_id
+            self.started.add(who)
             if not result.kind:
-                self.sound.add((task.division_id, task.entrant_id))
+                self.sound.add(who)
             elif result.lacks_toolchain:
                 self.held_up[task.entrant_id] = result.message
             else:
-                who = task.division_id, task.entrant_id
                 reason = result.reason
                 if roster.is_anonymous_entrant(self.home, task.entrant_id):
                     reason = f"{result.kind}: it could not be built and started"
@@ -223,7 +233,10 @@ class _Run:
         ended: Ended = []
         while True:
             # Workers get their next legs before the last ones are stored, so that they never wait for SQLite.
-            while not self.stop.is_set() and self.pool.room() > 0 and (leg := legs.next_leg()):
+            while not self.stop.is_set() and self.pool.room() > 0:
+                leg = legs.next_leg()
+                if leg is None:
+                    break
                 self.pool.submit(leg)
                 in_flight += 1
             self._store(legs, ended)
@@ -287,9 +300,57 @@ class _Run:
 
 def _require_a_table(plan: Plan) -> None:
     if not plan.fills_a_table():
-        terms, hint = plan.divisions[0].terms, "List more bots, or enter them with `arena submit`."
+        terms = plan.divisions[0].terms
         if plan.lineup.seeded and plan.lineup.admits == "listed":
             hint = 'List more bots, or with "from", raise "top".'
-        raise BadInput(
-            " ".join([f"too few bots: {terms.name} {plan.shortage(terms)}.", *plan.lineup.notes, hint])
-        )
+        else:
+            hint = "List more bots, or enter them with `arena submit`."
+        problem = f"too few bots: {terms.name} {plan.shortage(terms)}."
+        raise BadInput(" ".join([problem, *plan.lineup.notes, hint]))
+
+
+def _handshake_results(
+    handshakes: Sequence[Handshake], pool: Pool, listener: Listener, stop: threading.Event
+) -> Iterator[tuple[Handshake, HandshakeResult]]:
+    """Yield each handshake with its result as it arrives, until all are done or `stop` is set."""
+    waiting = list(handshakes)
+    done = 0
+    while done < len(handshakes) and not stop.is_set():
+        listener.progress(done, len(handshakes), "building and starting")
+        while waiting and pool.room() > 0:
+            pool.submit(waiting.pop())
+        for task, result in pool.collect(TICK_SECONDS):
+            assert isinstance(task, Handshake)
+            if not isinstance(result, HandshakeResult):
+                waiting.append(task)
+                continue
+            settled = [task]
+            if result.kind == "build":
+                # The build would fail for the bot's other divisions too.
+                settled += [other for other in waiting if other.entrant_id == task.entrant_id]
+                waiting = [other for other in waiting if other.entrant_id != task.entrant_id]
+            done += len(settled)
+            for handshake in settled:
+                yield handshake, result
+
+
+@contextmanager
+def _deferring_interrupts(stop: threading.Event) -> Iterator[threading.Event]:
+    """Make Ctrl-C set `stop` during the block, so that it never interrupts between playing and storing."""
+    if threading.current_thread() is not threading.main_thread():
+        yield stop
+        return
+    caught = []
+
+    def catch(number: int, frame: object) -> None:
+        caught.append(number)
+        stop.set()
+
+    before = {number: signal.signal(number, catch) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+    if caught:
+        raise KeyboardInterrupt

@@ -35,7 +35,7 @@ class _Waiting:
     division: StoredDivision
     table: Table
     next_deal: int
-    pieces: deque[tuple[int, list[int]]] = field(default_factory=deque)
+    batches: deque[tuple[int, list[int]]] = field(default_factory=deque)
     """Deals below `next_deal` that are still to be given out, with their rotation."""
     seconds: float = 0.0
     """The worker time that this table's legs took, or are expected to take."""
@@ -48,7 +48,7 @@ class _Waiting:
 
     @property
     def has_work(self) -> bool:
-        return not self.is_dropped and (bool(self.pieces) or self.next_deal < self.table.wanted)
+        return not self.is_dropped and (bool(self.batches) or self.next_deal < self.table.wanted)
 
 
 class LegQueue:
@@ -101,7 +101,8 @@ class LegQueue:
             if not begun and self._tournament.admits != "uploads":
                 continue
             for entrant in self._tournament.entrants_in_play(division):
-                fresh = [each for each in self._of_entrant[division.id, entrant.id] if not each.table.played]
+                own = self._of_entrant[division.id, entrant.id]
+                fresh = [waiting for waiting in own if not waiting.table.played]
                 turns = range(begun[entrant.id], _FIRST_TABLES)[: len(fresh)]
                 for turn, waiting in zip(turns, Random(entrant.id).sample(fresh, len(turns)), strict=True):
                     waiting.urgency = min(waiting.urgency, (turn, -entrant.id))
@@ -111,25 +112,24 @@ class LegQueue:
 
     def next_leg(self) -> Leg | None:
         """Return the leg for the worker that has just become free."""
+        last = self._last_ended
+        if last is None or not self._expected or self._is_failing(last):
+            return self._next_leg()
         # Its processes have seen the deals of its last table, so another worker can play the rest of them.
-        passed_over = [
-            each
-            for each in self._first
-            if each is self._last_ended and self._expected and not self._is_failing(each)
-        ]
-        for each in passed_over:
-            self._first.remove(each)
+        passed_over = [waiting for waiting in self._first if waiting is last]
+        for waiting in passed_over:
+            self._first.remove(waiting)
         leg = self._next_leg()
-        self._first.extendleft(each for count, each in enumerate(passed_over) if count < len(each.pieces))
+        self._first.extendleft(passed_over[: len(last.batches)])
         return leg or self._next_leg()
 
     def _next_leg(self) -> Leg | None:
         while waiting := self._next_table():
-            if not waiting.pieces:
-                self._cut_pieces(waiting)
+            if not waiting.batches:
+                self._cut_batches(waiting)
                 # A deal's other rotations follow at once, so that a run which is cut short has whole deals.
-                self._first += [waiting] * (len(waiting.pieces) - 1)
-            leg = self._leg(waiting) if waiting.pieces else None
+                self._first += [waiting] * (len(waiting.batches) - 1)
+            leg = self._leg(waiting) if waiting.batches else None
             self._enqueue(waiting)
             if leg:
                 return leg
@@ -139,7 +139,8 @@ class LegQueue:
         """Record a finished leg, and queue the deals that it did not play again."""
         waiting = self._last_ended = self._tables[leg.table_id]
         waiting.seconds -= self._expected.pop((leg.table_id, leg.rotation, leg.deals[0][0]))
-        left = [number for number, _ in leg.deals[len(result.matches) if result else 0 :]]
+        played = len(result.matches) if result else 0
+        left = [number for number, _ in leg.deals[played:]]
         if result:
             waiting.seconds += result.start_seconds + result.play_seconds
             self._pace.learn(waiting.division.id, waiting.table, result)
@@ -148,13 +149,14 @@ class LegQueue:
             if self._is_failing(waiting):
                 self._first.append(waiting)
         if result and result.starved is not None and left:
-            self._voids[leg.table_id, leg.rotation, left[0]] += 1
-            if self._voids[leg.table_id, leg.rotation, left[0]] >= _MOST_VOIDS:
+            voided = leg.table_id, leg.rotation, left[0]
+            self._voids[voided] += 1
+            if self._voids[voided] >= _MOST_VOIDS:
                 self.abandoned += 1
                 entrant = waiting.table.entrants[result.starved]
                 recording.give_up(self._home, leg.table_id, left.pop(0), leg.rotation, entrant)
         if left:
-            waiting.pieces.append((leg.rotation, left))
+            waiting.batches.append((leg.rotation, left))
             self._enqueue(waiting)
 
     def drop(self, unwanted: Callable[[StoredDivision, Table], bool]) -> int:
@@ -193,7 +195,7 @@ class LegQueue:
     def _next_table(self) -> _Waiting | None:
         while self._first:
             waiting = self._first.popleft()
-            goes_on = bool(waiting.pieces) and not self._overrun(waiting)
+            goes_on = bool(waiting.batches) and not self._overrun(waiting)
             if waiting.has_work and (goes_on or self._is_failing(waiting)):
                 return waiting
         while self._queue:
@@ -206,7 +208,7 @@ class LegQueue:
             self._enqueue(waiting)
         return None
 
-    def _cut_pieces(self, waiting: _Waiting) -> None:
+    def _cut_batches(self, waiting: _Waiting) -> None:
         division, table, start = waiting.division, waiting.table, waiting.next_deal
         size = min(self._pace.deals_per_leg(division.id, table), self._largest(start))
         # A short last leg would cost a whole start of the bots.
@@ -214,15 +216,16 @@ class LegQueue:
         deals = range(start, waiting.next_deal)
         stored = tables.stored(self._home, table.id, deals) if table.played else set()
         for rotation in range(division.terms.seats):
-            if numbers := [number for number in deals if (number, rotation) not in stored]:
-                waiting.pieces.append((rotation, numbers))
+            numbers = [number for number in deals if (number, rotation) not in stored]
+            if numbers:
+                waiting.batches.append((rotation, numbers))
 
     def _leg(self, waiting: _Waiting) -> Leg:
         division, table = waiting.division, waiting.table
-        rotation, numbers = waiting.pieces.popleft()
+        rotation, numbers = waiting.batches.popleft()
         size = self._pace.deals_per_leg(division.id, table)
         if len(numbers) > 2 * size:
-            waiting.pieces.append((rotation, numbers[size:]))
+            waiting.batches.append((rotation, numbers[size:]))
             numbers = numbers[:size]
         expected = _LEAST_SECONDS + len(numbers) * self._pace.seconds_per_match(division.id, table)
         waiting.seconds += expected
@@ -245,4 +248,4 @@ class LegQueue:
         """Return whether the entrant has more to play. An opponent's other tables have the same deals."""
         if self._tournament.entrants[entrant].is_opponent and not self._is_warm(entrant):
             return waiting.next_deal < waiting.table.wanted
-        return any(each.has_work for each in self._of_entrant[waiting.division.id, entrant])
+        return any(other.has_work for other in self._of_entrant[waiting.division.id, entrant])

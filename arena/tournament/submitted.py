@@ -22,7 +22,8 @@ def with_submitted_bots(
     # An opponent or a built-in bot replaces nobody, so a submitted bot with the same name gets another.
     others = {name_key(bot.name): bot for bot in lineup.bots if bot.built_in or bot.name in lineup.opponents}
     every_name = taken | {name_key(bot.name) for bot in bots}
-    added, notes = [], [*lineup.notes]
+    added = []
+    notes = list(lineup.notes)
     for bot in bots:
         namesake = others.get(name_key(bot.name))
         if namesake and namesake.submitted_id != bot.submitted_id and namesake.source_hash != bot.source_hash:

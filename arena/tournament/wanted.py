@@ -14,7 +14,8 @@ FurtherDeals = Callable[[Home, Tournament], Mapping[int, int]]
 def reschedule(home: Home, stored: TournamentInfo, further_deals: FurtherDeals | None = None) -> Tournament:
     """Store the tables that the format wants, with the deals of each. Return the tournament afterwards."""
     with home.writing():
-        tournament, has_changed = load(home, stored), False
+        tournament = load(home, stored)
+        has_changed = False
         further = further_deals(home, tournament) if further_deals else {}
         for division in tournament.current_divisions:
             wanted = tournament.format.wanted(tournament, division)

@@ -10,7 +10,14 @@ from arena.build.taking import take_path
 from arena.store import roster
 from arena.store.home import Home
 from arena.submissions.submission import accept
-from arena.tournament.file import DivisionTable, Entry, LimitsTable, TournamentFile, bundled_names, read_file
+from arena.tournament.file import (
+    BotEntry,
+    DivisionTable,
+    LimitsTable,
+    TournamentFile,
+    bundled_names,
+    read_file,
+)
 from arena.tournament.planning import plan_file
 from tests import any_settings
 from tests.saved_forms import FORMS
@@ -220,7 +227,7 @@ def test_two_versions_of_a_bot_play_under_their_own_names(plan, enter):
 
 
 KEYS = sorted(
-    {key for table in (TournamentFile, DivisionTable, LimitsTable, Entry) for key in table.model_fields}
+    {key for table in (TournamentFile, DivisionTable, LimitsTable, BotEntry) for key in table.model_fields}
 )
 
 
