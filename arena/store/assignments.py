@@ -124,7 +124,8 @@ def every(home: Home) -> list[Assignment]:
 
 
 def find(home: Home, name: str) -> Assignment | None:
-    return next(iter(_assignments(home, "name_key = ?", name_key(name))), None)
+    found = _assignments(home, "name_key = ?", name_key(name))
+    return found[0] if found else None
 
 
 def with_own_work(home: Home) -> list[Assignment]:

@@ -78,11 +78,10 @@ def _view(table: str, columns: list[str]) -> str:
     values = ", ".join(f"{at_freeze(column)} AS {column}" for column in columns)
     owner = "id" if table == "tournaments" else "tournament_id"
     # Entrants have periods, which also cover the edits of earlier releases.
-    was_there = (
-        f"EXISTS ({_ENTERED})"
-        if table == "entrants"
-        else f"NOT EXISTS (SELECT 1 {_REPLACED.format(table, 'id')})"
-    )
+    if table == "entrants":
+        was_there = f"EXISTS ({_ENTERED})"
+    else:
+        was_there = f"NOT EXISTS (SELECT 1 {_REPLACED.format(table, 'id')})"
     return (
         f"CREATE TEMP VIEW {table} AS SELECT {values} FROM main.{table} r"
         f" LEFT JOIN frozen f ON f.tournament_id = r.{owner} WHERE f.freeze IS NULL OR {was_there}"

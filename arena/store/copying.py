@@ -56,7 +56,8 @@ def copy_store(home: Home, target: Path) -> tuple[int, dict[str, str]]:
         with closing(sqlite3.connect(target)) as copy:
             # All pages go in one step, under one read transaction, which holds up no writer in WAL mode.
             home.db.backup(copy)
-            if found := damage.find_damage(copy):
+            found = damage.find_damage(copy)
+            if found:
                 raise damage.Damaged(home.path, found)
             named = "SELECT files, name FROM entrants UNION SELECT files, name FROM submissions"
             versions = dict(copy.execute(f"{named} JOIN bots b ON b.id = bot_id"))
@@ -103,6 +104,6 @@ def compare(earlier: Path, later: Path) -> Loss:
             db.execute(f"ATTACH ? AS {name}", (f"{path.absolute().as_uri()}?immutable=1",))
         query = "SELECT 1 FROM earlier.removals e JOIN later.removals l USING (home) WHERE e.count < l.count"
         is_by_removal = db.execute(query).fetchone() is not None
-        return Loss(
-            _first_lost(db, _LASTING), is_by_removal, is_by_removal and bool(_first_lost(db, _PERSONAL))
-        )
+        what = _first_lost(db, _LASTING)
+        has_forgotten_person = is_by_removal and bool(_first_lost(db, _PERSONAL))
+        return Loss(what, is_by_removal, has_forgotten_person)

@@ -57,7 +57,7 @@ def has_been_used(path: Path) -> bool:
     versions = (path / "sources").glob("*")
     return (
         (path / MARK).exists()
-        or any(re.fullmatch("[0-9a-f]{64}", each.name) for each in versions)
+        or any(re.fullmatch("[0-9a-f]{64}", version.name) for version in versions)
         or (log.exists() and not (path / "arena.db").exists())
     )
 
@@ -65,16 +65,15 @@ def has_been_used(path: Path) -> bool:
 def explains(db: sqlite3.Connection, error: Exception) -> bool:
     """Return whether damage is the cause of an error. If not, the statement itself is wrong."""
     name = getattr(error, "sqlite_errorname", "")
-    is_bad_value = isinstance(error, UnicodeError) or str(error).startswith(
-        ("Could not decode", "malformed JSON")
-    )
+    is_bad_text = str(error).startswith(("Could not decode", "malformed JSON"))
+    is_bad_value = isinstance(error, UnicodeError) or is_bad_text
     return is_bad_value or name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")) or bool(find_damage(db))
 
 
 def _columns(db: sqlite3.Connection) -> set[tuple[str, str, str]]:
     query = (
-        "SELECT m.type, m.name, c.name FROM main.sqlite_master m LEFT JOIN pragma_table_info(m.name, "
-        "'main') c"
+        "SELECT m.type, m.name, c.name FROM main.sqlite_master m"
+        " LEFT JOIN pragma_table_info(m.name, 'main') c"
     )
     return set(db.execute(query))
 
@@ -91,9 +90,12 @@ def find_damage(db: sqlite3.Connection) -> str:
         (finding,) = db.execute("PRAGMA integrity_check(1)").fetchone()
         if finding != "ok":
             return f"SQLite finds {' '.join(finding.split())!r}"
-        if lost := _expected_columns() - _columns(db):
-            return f"the {' '.join(min(lost)[:2])} is missing, or has lost a column"
-        if orphan := db.execute("PRAGMA foreign_key_check").fetchone():
+        lost = _expected_columns() - _columns(db)
+        if lost:
+            kind, name, _ = min(lost)
+            return f"the {kind} {name} is missing, or has lost a column"
+        orphan = db.execute("PRAGMA foreign_key_check").fetchone()
+        if orphan:
             return f"a row of {orphan[0]} refers to one of {orphan[2]} that is not there"
     except (sqlite3.DatabaseError, UnicodeError) as error:
         return f"SQLite finds {str(error)!r}"

@@ -35,8 +35,12 @@ def of_division(home: Home, division_id: int) -> dict[int, Disqualification]:
 
 
 def _cited(home: Home, fault_id: int | None) -> tuple[int | None, str]:
+    """Return the match and the message of the fault that a disqualification cites."""
     row = home.db.execute("SELECT match_id, detail FROM faults WHERE id = ?", (fault_id,)).fetchone()
-    return (row[0], msgspec.json.decode(row[1], type=Fault).message) if row else (None, "")
+    if row is None:
+        return None, ""
+    match_id, detail = row
+    return match_id, msgspec.json.decode(detail, type=Fault).message
 
 
 def until_next_run(
@@ -74,13 +78,13 @@ def judge_new_matches(
     reach = division.max_forfeits
     deals = range(added[0].deal_number - reach, added[-1].deal_number + reach + 1)
     newly_out = _judge(home, division, table, failing, deals)
-    return {each: of_division(home, division.id)[each] for each in newly_out}
+    return {entrant: of_division(home, division.id)[entrant] for entrant in newly_out}
 
 
 def judge_again(home: Home, division: DivisionInfo, entrants: set[int]) -> list[int]:
     """Judge these entrants on the matches that are left. Return those that are no longer disqualified."""
     out = entrants.intersection(of_division(home, division.id))
-    keys = [(division.id, each) for each in out]
+    keys = [(division.id, entrant) for entrant in out]
     where = "WHERE division_id = ? AND entrant_id = ?"
     home.db.executemany(f"UPDATE disqualifications SET reason = NULL, streak_end = NULL {where}", keys)
     for table in tables.of_division(home, division.id):
@@ -92,8 +96,11 @@ def judge_again(home: Home, division: DivisionInfo, entrants: set[int]) -> list[
 def _judge(
     home: Home, division: DivisionInfo, table: TableRow, entrants: Iterable[int], deals: range
 ) -> list[int]:
+    """Disqualify those of the entrants that have a streak in these deals. Return those that are newly out."""
+    if not division.max_forfeits:
+        return []
     newly_out = []
-    for entrant in sorted(entrants) if division.max_forfeits else ():
+    for entrant in sorted(entrants):
         streak = _first_streak(home, division, table, entrant, deals)
         if streak and _store(home, division, table, entrant, streak):
             newly_out.append(entrant)
@@ -118,9 +125,11 @@ def _first_streak(
         " WHERE m.table_id = ? AND deal_number BETWEEN ? AND ? AND entrant_id = ? GROUP BY 1 ORDER BY 1",
         (len(table.entrants), table.id, deals.start, deals.stop - 1, entrant),
     ).fetchall()
-    length, last = 0, None
+    length = 0
+    last = None
     for position, fault_id, kind in rows:
-        length, last = length + 1 if last == position - 1 else 1, position
+        length = length + 1 if last == position - 1 else 1
+        last = position
         if length == division.max_forfeits:
             return _Streak(position, fault_id, kind)
     return None
@@ -130,15 +139,11 @@ def _store(home: Home, division: DivisionInfo, table: TableRow, entrant: int, st
     """Store the streak, unless a streak that ends earlier is already stored.
 
     Return whether the entrant is newly disqualified.
-
-    Return whether the entrant was in until now.
     """
     query = "SELECT name_key || '@' || version FROM entrants WHERE id = ?"
-    labels = ",".join(home.db.execute(query, (each,)).fetchone()[0] for each in table.entrants)
-    end, reason = (
-        f"{streak.position:020} {labels}",
-        f"{streak.kind}: {division.max_forfeits} forfeits in a row",
-    )
+    labels = ",".join(home.db.execute(query, (entrant_id,)).fetchone()[0] for entrant_id in table.entrants)
+    end = f"{streak.position:020} {labels}"
+    reason = f"{streak.kind}: {division.max_forfeits} forfeits in a row"
     query = "SELECT reason, streak_end FROM disqualifications WHERE division_id = ? AND entrant_id = ?"
     before, earliest = home.db.execute(query, (division.id, entrant)).fetchone() or (None, None)
     if before is None or (earliest is not None and end < earliest):

@@ -30,13 +30,14 @@ def keeping(home: Home, tournament: TournamentInfo) -> Iterator[None]:
     for table, live in LIVE_COLUMNS.items():
         for row_id, row in _rows(home, table, tournament).items():
             old = before[table].get(row_id, {"id": None})
-            changed = (column for column in old if old[column] != row[column])
-            held = (column for column in changed if column == "id" or column not in live.split())
-            replaced += [(table, row_id, column, old[column]) for column in held]
+            for column, value in old.items():
+                is_held = column == "id" or column not in live.split()
+                if is_held and value != row[column]:
+                    replaced.append((table, row_id, column, value))
     now = timestamp()
     home.db.executemany(
         "INSERT INTO earlier_values VALUES (?, ?, ?, ?, ?, ?)",
-        [(tournament.id, *each, now) for each in replaced],
+        [(tournament.id, *change, now) for change in replaced],
     )
 
 

@@ -33,7 +33,8 @@ class Traces:
     @property
     def source_hashes(self) -> set[str]:
         played = {entrant.source_hash for _, own in self.entrants for entrant in own}
-        return (played | {each.source_hash for bot in self.bots for each in bot.submissions}) - {""}
+        submitted = {submission.source_hash for bot in self.bots for submission in bot.submissions}
+        return (played | submitted) - {""}
 
     def blanked(self, text: str) -> str:
         """Return the text with the person's names and bot names replaced, where they are whole words."""
@@ -60,16 +61,23 @@ def find_traces(
     `handed_in` has the ids of a class's bots that are theirs, and `owners` their own ids in that class. For
     any other bot without an author, the bot's name is used as the author.
     """
-    keys, listings = {*map(name_key, (author, *other_names))}, roster.every(home)
-    bots = [
-        bot
-        for bot in listings
-        if (bot.id in handed_in if bot.is_handed_in else name_key(bot.author or bot.name) in keys)
-    ]
-    own = {(name_key(bot.name), each.source_hash) for bot in bots for each in bot.submissions}
-    others = {each.source_hash for bot in listings if bot not in bots for each in bot.submissions}
-    only_theirs = {source_hash for _, source_hash in own if source_hash} - others
+    keys = {name_key(name) for name in (author, *other_names)}
 
+    def is_their_bot(bot: Listing) -> bool:
+        if bot.is_handed_in:
+            return bot.id in handed_in
+        return name_key(bot.author or bot.name) in keys
+
+    def is_their_token(token: Token) -> bool:
+        if token.owner_id:
+            return token.owner_id in owners
+        return name_key(token.author) in keys
+
+    listings = roster.every(home)
+    bots = [bot for bot in listings if is_their_bot(bot)]
+    own = {(name_key(bot.name), submission.source_hash) for bot in bots for submission in bot.submissions}
+    others = {submission.source_hash for bot in listings if bot not in bots for submission in bot.submissions}
+    only_theirs = {source_hash for _, source_hash in own if source_hash} - others
     names = {name for name, _ in own}
 
     def is_theirs(entrant: Entrant, tournament: TournamentInfo) -> bool:
@@ -84,16 +92,13 @@ def find_traces(
         is_trial = entrant.source_hash in only_theirs and tournament.purpose != "event"
         return not (entrant.author or entrant.is_opponent) and (is_draft or is_trial)
 
-    entrants = [
-        (tournament, found)
-        for tournament in tournaments.every(home)
-        if (found := [e for e in tournaments.entrants(home, tournament).values() if is_theirs(e, tournament)])
-    ]
-    own_tokens = [
-        token
-        for token in tokens.every(home)
-        if (token.owner_id in owners if token.owner_id else name_key(token.author) in keys)
-    ]
+    entrants = []
+    for tournament in tournaments.every(home):
+        entered = tournaments.entrants(home, tournament).values()
+        theirs = [entrant for entrant in entered if is_theirs(entrant, tournament)]
+        if theirs:
+            entrants.append((tournament, theirs))
+    own_tokens = [token for token in tokens.every(home) if is_their_token(token)]
     return Traces(author.strip(), other_names, bots, own_tokens, entrants)
 
 
@@ -111,12 +116,14 @@ def drop_entrants(home: Home, tournament: TournamentInfo, entrants: list[Entrant
 
 def make_nameless(home: Home, tournament: Tournament, entrants: list[Entrant]) -> int:
     """Take from entrants all but their moves and results. Return how many matches they have."""
-    ids, matches = {entrant.id for entrant in entrants}, 0
+    ids = {entrant.id for entrant in entrants}
+    matches = 0
     for division in tournament.divisions:
-        for table in (table for table in division.tables if not ids.isdisjoint(table.entrants)):
-            _keep_deals(home, tournament, division.terms, table, ids)
-            _drop_own_words(home, table, ids)
-            matches += table.played
+        for table in division.tables:
+            if not ids.isdisjoint(table.entrants):
+                _keep_deals(home, tournament, division.terms, table, ids)
+                _drop_own_words(home, table, ids)
+                matches += table.played
     taken = {name_key(entrant.name) for entrant in tournament.entrants.values()}
     names = {}
     for key in dict.fromkeys(name_key(entrant.name) for entrant in entrants):
@@ -207,9 +214,8 @@ def _drop_own_words(home: Home, table: Table, ids: set[int]) -> None:
         "SELECT id, seating, places, asked, moves, extras, metrics FROM matches"
         " LEFT JOIN metrics ON id = match_id WHERE table_id = ?"
     )
-    for match_id, seating, places, asked, moves, extras, metrics in home.db.execute(
-        query, (table.id,)
-    ).fetchall():
+    rows = home.db.execute(query, (table.id,)).fetchall()
+    for match_id, seating, places, asked, moves, extras, metrics in rows:
         seats = [seat for seat, index in enumerate(seating) if table.entrants[index] in ids]
         home.db.executemany(
             "DELETE FROM logs WHERE match_id = ? AND seat = ?", [(match_id, seat) for seat in seats]
@@ -221,7 +227,7 @@ def _drop_own_words(home: Home, table: Table, ids: set[int]) -> None:
                 "UPDATE matches SET extras = ? WHERE id = ?", (pack_extras(notes, record.banks), match_id)
             )
         if metrics:
-            kept = pack_metrics([each for each in unpack_metrics(metrics) if each.seat not in seats])
+            kept = pack_metrics([metric for metric in unpack_metrics(metrics) if metric.seat not in seats])
             home.db.execute("UPDATE metrics SET metrics = ? WHERE match_id = ?", (kept, match_id))
     for entrant in ids.intersection(table.entrants):
         query = "SELECT id, detail FROM faults WHERE entrant_id = ? AND table_id = ?"
@@ -240,7 +246,7 @@ def drop_person(home: Home, traces: Traces) -> list[str]:
         "DELETE FROM submissions WHERE bot_id = (SELECT id FROM bots WHERE name_key = ?)", keys
     )
     home.db.executemany("DELETE FROM bots WHERE name_key = ?", keys)
-    home.db.executemany("DELETE FROM tokens WHERE id = ?", [(each.id,) for each in traces.tokens])
+    home.db.executemany("DELETE FROM tokens WHERE id = ?", [(token.id,) for token in traces.tokens])
     home.db.execute("DELETE FROM answers")
     # SQLite gives the last ids out again.
     home.db.execute(
@@ -248,7 +254,7 @@ def drop_person(home: Home, traces: Traces) -> list[str]:
     )
     used = "SELECT files FROM entrants UNION SELECT files FROM submissions"
     home.db.execute(f"DELETE FROM recipes WHERE files NOT IN ({used})")
-    return sorted(traces.source_hashes.intersection(each for (each,) in home.db.execute(used)))
+    return sorted(traces.source_hashes.intersection(files for (files,) in home.db.execute(used)))
 
 
 def blank_voids(home: Home, traces: Traces) -> list[tuple[TournamentInfo, str]]:
@@ -273,10 +279,9 @@ def blank_earlier_titles(home: Home, traces: Traces) -> None:
 
 def named_after(home: Home, traces: Traces) -> list[str]:
     """Return the tournaments whose name or title contains one of the person's names."""
-    names = [
-        each.name
-        for each in tournaments.every(home)
-        if any(traces.blanked(text) != text for text in (each.name, each.title))
-    ]
+    names = []
+    for tournament in tournaments.every(home):
+        if any(traces.blanked(text) != text for text in (tournament.name, tournament.title)):
+            names.append(tournament.name)
     unplayed = home.db.execute("SELECT name_key FROM unused_seeds")
     return names + [name for (name,) in unplayed if traces.blanked(name) != name]

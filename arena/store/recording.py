@@ -76,7 +76,8 @@ def _insert(home: Home, table: TableRow, rotation: int, matches: Sequence[Packed
         if match.notes or match.logs or match.metrics:
             match = _within_budget(home, table, match, used)
             logs += [(match_id, seat, text) for seat, text in match.logs.items()]
-            metrics += [(match_id, pack_metrics(match.metrics))] if match.metrics else []
+            if match.metrics:
+                metrics.append((match_id, pack_metrics(match.metrics)))
         extras = pack_extras(match.notes, match.banks)
         rows.append((match_id, table.id, rotation, *match[:8], extras, played_at))
         for fault in match.faults:
@@ -104,13 +105,13 @@ def _without_own_words(home: Home, table: TableRow, matches: Sequence[Packed]) -
     if not any(match.notes or match.faults for match in matches):
         return matches
     hidden = [roster.is_anonymous_entrant(home, entrant) for entrant in table.entrants]
-    return [
-        match._replace(
-            notes=[note for note in match.notes if not hidden[match.seating[note.seat]]],
-            faults=[_unquoted(each) if hidden[match.seating[each.seat]] else each for each in match.faults],
-        )
-        for match in matches
-    ]
+    kept = []
+    for match in matches:
+        seats = {seat for seat, index in enumerate(match.seating) if hidden[index]}
+        notes = [note for note in match.notes if note.seat not in seats]
+        faults = [_unquoted(fault) if fault.seat in seats else fault for fault in match.faults]
+        kept.append(match._replace(notes=notes, faults=faults))
+    return kept
 
 
 def _unquoted(fault: Fault) -> Fault:
@@ -122,6 +123,7 @@ def _unquoted(fault: Fault) -> Fault:
 
 
 def _within_budget(home: Home, table: TableRow, match: Packed, used: dict[int, int]) -> Packed:
+    """Return the match without the logs, notes and metrics that are over budget. `used` gains the rest."""
     kept = {fault.seat for fault in match.faults}
     for seat, index in enumerate(match.seating):
         entrant = table.entrants[index]
@@ -133,12 +135,12 @@ def _within_budget(home: Home, table: TableRow, match: Packed, used: dict[int, i
             texts = [match.logs.get(seat, ""), *(note.text for note in match.notes if note.seat == seat)]
             used[entrant] += len("".join(texts).encode())
             used[entrant] += sum(
-                len(msgspec.json.encode(each.values)) for each in match.metrics if each.seat == seat
+                len(msgspec.json.encode(metric.values)) for metric in match.metrics if metric.seat == seat
             )
     return match._replace(
         notes=[note for note in match.notes if note.seat in kept],
         logs={seat: text for seat, text in match.logs.items() if seat in kept},
-        metrics=[each for each in match.metrics if each.seat in kept],
+        metrics=[metric for metric in match.metrics if metric.seat in kept],
     )
 
 

@@ -39,16 +39,17 @@ def drop_matches(
 ) -> Dropped:
     """Drop the matches of some entrants or of all, so that they are missing again."""
     since = microseconds(after) if after else -1
-    matches, readmitted = 0, []
+    matches = 0
+    readmitted = []
     for division in tournaments.divisions(home, tournament):
         doubted: set[int] = set()
         for table in tables.of_division(home, division.id):
-            if entrants is None or any(each in entrants for each in table.entrants):
+            if entrants is None or any(entrant in entrants for entrant in table.entrants):
                 doubted |= _drop_from_table(home, table.id, since)
                 matches += _count_again(home, table)
         # A failure to start has no match to void, but in a seeded format nothing else would lift it.
         query = "SELECT entrant_id FROM disqualifications WHERE division_id = ? AND (? IS NULL OR out_at > ?)"
-        out = {each for (each,) in home.db.execute(query, (division.id, after, after))}
+        out = {entrant for (entrant,) in home.db.execute(query, (division.id, after, after))}
         doubted |= out if entrants is None else out.intersection(entrants)
         readmitted += disqualifications.judge_again(home, division, doubted)
     freezing.refreeze(home, tournament)
@@ -59,15 +60,14 @@ def drop_meetings(
     home: Home, tournament: TournamentInfo, meetings_left: Mapping[frozenset[int | None], int]
 ) -> Dropped:
     """Delete all but each pair's first meetings, and the disqualifications that happened in the others."""
-    matches, readmitted = 0, []
+    matches = 0
+    readmitted = []
     for division in tournaments.divisions(home, tournament):
-        meant = [t for t in tables.of_division(home, division.id) if frozenset(t.entrants) in meetings_left]
+        stored = tables.of_division(home, division.id)
+        meant = [table for table in stored if frozenset(table.entrants) in meetings_left]
         ids = {table.id for table in meant}
-        out = {
-            each
-            for each, why in disqualifications.of_division(home, division.id).items()
-            if why.table_id in ids
-        }
+        disqualified = disqualifications.of_division(home, division.id)
+        out = {entrant for entrant, why in disqualified.items() if why.table_id in ids}
         for table in meant:
             deals_left = meetings_left[frozenset(table.entrants)] * division.deals
             if deals_left:
@@ -107,7 +107,7 @@ def _drop_from_table(home: Home, table_id: int, since: int, first_deal: int = 0)
     dropped = "SELECT id FROM matches WHERE table_id = ? AND played_at > ? AND deal_number >= ?"
     values = table_id, since, first_deal
     query = f"SELECT DISTINCT entrant_id FROM faults WHERE match_id IN ({dropped})"
-    failing = {each for (each,) in home.db.execute(query, values)}
+    failing = {entrant for (entrant,) in home.db.execute(query, values)}
     home.db.execute(f"DELETE FROM logs WHERE match_id IN ({dropped})", values)
     home.db.execute(f"DELETE FROM faults WHERE match_id IN ({dropped})", values)
     home.db.execute(f"DELETE FROM matches WHERE id IN ({dropped})", values)

@@ -90,9 +90,14 @@ class Listing(Struct, frozen=True):
         storing.
         """
         start = timestamp(since) if since else ""
-        fitting = (each for each in self.submissions if each.status == status and each.submitted_at >= start)
-        in_time = [each for each in fitting if not each.is_late(deadline)]
-        return max(in_time, key=lambda each: each.order, default=None)
+        fitting = [
+            submission
+            for submission in self.submissions
+            if submission.status == status
+            and submission.submitted_at >= start
+            and not submission.is_late(deadline)
+        ]
+        return max(fitting, key=lambda submission: submission.order, default=None)
 
     def would_admit(self, submission: Submission) -> bool:
         """Return whether this version may play once it passes its check, as far as retirement decides."""
@@ -100,7 +105,8 @@ class Listing(Struct, frozen=True):
 
     @property
     def versions(self) -> list[str]:
-        return list(dict.fromkeys(each.version for each in self.submissions if each.source_hash))
+        stored = [submission for submission in self.submissions if submission.source_hash]
+        return list(dict.fromkeys(submission.version for submission in stored))
 
     def number_of(self, version: str) -> int:
         """Return a version's number. They count from 1, in the order in which they first came."""
@@ -109,7 +115,9 @@ class Listing(Struct, frozen=True):
     @property
     def status(self) -> str:
         """One of "retired", "ok" (it has a version that plays), "pending" and "failed"."""
-        return "retired" if self.is_retired else "ok" if self.current() else self.submissions[-1].status
+        if self.is_retired:
+            return "retired"
+        return "ok" if self.current() else self.submissions[-1].status
 
 
 def every(home: Home) -> list[Listing]:
@@ -118,21 +126,22 @@ def every(home: Home) -> list[Listing]:
 
 
 def pending(home: Home) -> list[Submission]:
-    return [each for listing in _listings(home, "status = 'pending'", ()) for each in listing.submissions]
+    bots = _listings(home, "status = 'pending'", ())
+    return [submission for bot in bots for submission in bot.submissions]
 
 
 def find(home: Home, name: str) -> Listing | None:
-    return next(
-        iter(_listings(home, "name_key = ?", (name_key(name).encode(errors="replace").decode(),))), None
-    )
+    key = name_key(name).encode(errors="replace").decode()
+    found = _listings(home, "name_key = ?", (key,))
+    return found[0] if found else None
 
 
 def get(home: Home, name: str) -> Listing:
-    if found := find(home, name):
-        return found
-    raise BadInput(
-        f"no bot {quoted(name)} is submitted. {suggestion(name, (bot.name for bot in every(home)))}"
-    )
+    found = find(home, name)
+    if found is None:
+        hint = suggestion(name, (bot.name for bot in every(home)))
+        raise BadInput(f"no bot {quoted(name)} is submitted. {hint}")
+    return found
 
 
 def by_id(home: Home, bot_id: int) -> Listing:
@@ -140,7 +149,8 @@ def by_id(home: Home, bot_id: int) -> Listing:
 
 
 def with_id(home: Home, bot_id: int) -> Listing | None:
-    return next(iter(_listings(home, "b.id = ?", (bot_id,))), None)
+    found = _listings(home, "b.id = ?", (bot_id,))
+    return found[0] if found else None
 
 
 def submission_by_id(home: Home, submission_id: int) -> Submission:
@@ -167,9 +177,11 @@ def name_for(home: Home, given: str, tournament: str = "") -> str:
     ).fetchall()
     if len({person_id for person_id, _ in rows}) != 1 or find(home, name):
         return given
-    bots = (of_owner(home, owner_id) for _, owner_id in rows)
-    bot = next(filter(None, bots), None)
-    return f"{bot.name}{at}{version}" if bot else given
+    for _, owner_id in rows:
+        bot = of_owner(home, owner_id)
+        if bot:
+            return f"{bot.name}{at}{version}"
+    return given
 
 
 def _listings(home: Home, condition: str, values: tuple[object, ...]) -> list[Listing]:
@@ -310,18 +322,17 @@ def conclude(home: Home, submission: Submission, *, passed: bool, report: str) -
     with home.writing():
         key = name_key(submission.name)
         home.db.execute(
-            "UPDATE submissions SET status = ?, report = json_set(nullif(?, ''), '$.checked_at', ?)"
-            " WHERE id = ? OR (id < ? AND status = 'pending'"
-            " AND files = ? AND bot_id = (SELECT id FROM bots WHERE name_key = ?))",
-            (
-                "passed" if passed else "failed",
-                report,
-                timestamp(),
-                submission.id,
-                submission.id,
-                submission.source_hash,
-                key,
-            ),
+            "UPDATE submissions SET status = :status, report = json_set(nullif(:report, ''), '$.checked_at', "
+            ":now) WHERE id = :id OR (id < :id AND status = 'pending'"
+            " AND files = :files AND bot_id = (SELECT id FROM bots WHERE name_key = :key))",
+            {
+                "status": "passed" if passed else "failed",
+                "report": report,
+                "now": timestamp(),
+                "id": submission.id,
+                "files": submission.source_hash,
+                "key": key,
+            },
         )
         if passed:
             query = "UPDATE bots SET is_retired = 0 WHERE name_key = ? AND retired_after < ?"
@@ -358,7 +369,7 @@ def checked_at(home: Home, submission: Submission) -> str:
 def strangers_hashes(home: Home) -> set[str]:
     if not is_for_strangers(home):
         return set()
-    return {each for (each,) in home.db.execute("SELECT files FROM submissions")}
+    return {files for (files,) in home.db.execute("SELECT files FROM submissions")}
 
 
 def has_strangers(home: Home, bots: Iterable[Bot]) -> bool:

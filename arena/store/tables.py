@@ -68,9 +68,8 @@ def add(home: Home, division_id: int, wanted: Mapping[tuple[int, ...], int]) -> 
 
 def set_wanted(home: Home, wanted: Mapping[int, int]) -> None:
     """Store how many deals each of these tables should have, by the table's id."""
-    home.db.executemany(
-        "UPDATE tables SET wanted = ? WHERE id = ?", ((n, each) for each, n in wanted.items())
-    )
+    rows = ((deals, table_id) for table_id, deals in wanted.items())
+    home.db.executemany("UPDATE tables SET wanted = ? WHERE id = ?", rows)
 
 
 def stored(home: Home, table_id: int, deals: range) -> set[tuple[int, int]]:
@@ -111,7 +110,8 @@ def add_scores(home: Home, table_id: int, tally: Tally, deals: Collection[int]) 
 
 def recount(home: Home, table: TableRow, *, until: int = _END_OF_TIME) -> tuple[int, int, bytes]:
     """Return the table's complete deals, number of matches and packed tally, counted from its matches."""
-    seats, found = len(table.entrants), results(home, table.id, until=until)
+    seats = len(table.entrants)
+    found = results(home, table.id, until=until)
     tally = Tally(seats)
     whole = {number for number, deal in found.items() if len(deal) == seats}
     tally.add(found[number] for number in whole)

@@ -67,7 +67,7 @@ def revoke(home: Home, which: str) -> list[Token]:
             raise BadInput(f"no token has the author or the number {quoted(which, 16)}. {hint}")
         valid = [token for token in named if not token.revoked_at]
         home.db.executemany(
-            "UPDATE tokens SET revoked_at = ? WHERE id = ?", [(timestamp(), each.id) for each in valid]
+            "UPDATE tokens SET revoked_at = ? WHERE id = ?", [(timestamp(), token.id) for token in valid]
         )
     return valid
 

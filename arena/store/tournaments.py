@@ -20,7 +20,7 @@ from arena.store import recipes
 from arena.store.damage import unreadable_as
 from arena.store.home import Home
 
-_FIELDS = [each.name for each in fields(TournamentInfo)]
+_FIELDS = [field.name for field in fields(TournamentInfo)]
 
 
 def every(home: Home) -> list[TournamentInfo]:
@@ -30,7 +30,8 @@ def every(home: Home) -> list[TournamentInfo]:
 
 def find(home: Home, name: str) -> TournamentInfo | None:
     key = name_key(name_of_title(name)).encode(errors="replace").decode()
-    return next(iter(_select(home, "WHERE name_key = ?", key)), None)
+    found = _select(home, "WHERE name_key = ?", key)
+    return found[0] if found else None
 
 
 def by_id(home: Home, tournament_id: int) -> TournamentInfo:
@@ -59,14 +60,19 @@ def get(home: Home, name: str | None) -> TournamentInfo:
 
     Raises BadInput if there is none.
     """
-    if name is not None and (found := find(home, name)):
+    found = None if name is None else find(home, name)
+    if found:
         return found
-    known = [each for each in every(home) if (not each.is_check if name else each.is_rated)]
+    if name:
+        known = [tournament for tournament in every(home) if not tournament.is_check]
+    else:
+        known = [tournament for tournament in every(home) if tournament.is_rated]
     if not known:
         raise BadInput(f"there is no tournament in {home.path} yet. Try `arena run demo`, or another --home.")
     if name is None:
         return known[-1]
-    raise BadInput(f"unknown tournament {quoted(name)}. {suggestion(name, (each.name for each in known))}")
+    hint = suggestion(name, (tournament.name for tournament in known))
+    raise BadInput(f"unknown tournament {quoted(name)}. {hint}")
 
 
 def create(
@@ -117,8 +123,9 @@ def mark_run(home: Home, tournament: TournamentInfo) -> None:
 
 def add_sandbox(home: Home, tournament: TournamentInfo, kind: str) -> None:
     with home.writing():
-        kinds = ",".join(sorted({*by_id(home, tournament.id).sandboxes.split(","), kind} - {""}))
-        home.db.execute("UPDATE tournaments SET sandboxes = ? WHERE id = ?", (kinds, tournament.id))
+        kinds = {*by_id(home, tournament.id).sandboxes.split(","), kind} - {""}
+        query = "UPDATE tournaments SET sandboxes = ? WHERE id = ?"
+        home.db.execute(query, (",".join(sorted(kinds)), tournament.id))
 
 
 def mark_closed(home: Home, tournament: TournamentInfo) -> None:
@@ -134,9 +141,9 @@ def divisions(home: Home, tournament: TournamentInfo) -> list[DivisionInfo]:
         (tournament.id,),
     )
     with unreadable_as(home.path, f"a division of {tournament.name}"):
-        names = [each.name for each in fields(DivisionInfo)]
+        names = [field.name for field in fields(DivisionInfo)]
         stored = [dict(zip(names, row, strict=True)) for row in rows]
-        decoded = [{**each, "terms": msgspec.json.decode(each["terms"])} for each in stored]
+        decoded = [{**row, "terms": msgspec.json.decode(row["terms"])} for row in stored]
         return msgspec.convert(decoded, list[DivisionInfo], strict=False)
 
 
@@ -162,7 +169,7 @@ def entrants(home: Home, tournament: TournamentInfo) -> dict[int, Entrant]:
     with unreadable_as(home.path, f"an entrant of {tournament.name}"):
         rows = home.db.execute(query, (tournament.id,))
         decoded = [(*row[:5], *map(json.loads, row[5:8]), *row[8:]) for row in rows]
-        return {each.id: each for each in msgspec.convert(decoded, list[Entrant], strict=False)}
+        return {entrant.id: entrant for entrant in msgspec.convert(decoded, list[Entrant], strict=False)}
 
 
 def set_entrants(
@@ -215,8 +222,8 @@ def _record_periods(home: Home, tournament: TournamentInfo) -> None:
     )
     home.db.execute(
         "INSERT INTO entrant_periods SELECT id, :now, NULL FROM entrants WHERE tournament_id = :tournament"
-        " AND is_current AND NOT EXISTS (SELECT 1 FROM entrant_periods WHERE entrant_id = id AND ended IS "
-        "NULL)",
+        " AND is_current"
+        " AND NOT EXISTS (SELECT 1 FROM entrant_periods WHERE entrant_id = id AND ended IS NULL)",
         values,
     )
 

@@ -7,8 +7,11 @@ under tests/release. No code outside this folder knows an old format.
 import sqlite3
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 FORMAT = 4
+
+Row = dict[str, Any]
 
 
 def migrate(db: sqlite3.Connection, home: Path, found: int) -> None:
@@ -22,3 +25,10 @@ def run_statements(db: sqlite3.Connection, script: str) -> None:
     """Run statements that each end with a semicolon at the end of a line. `executescript` would commit."""
     for statement in script.split(";\n"):
         db.execute(statement)
+
+
+def read_rows(db: sqlite3.Connection, query: str, *values: object) -> list[Row]:
+    """Return the query's rows, each by its columns' names."""
+    cursor = db.execute(query, values)
+    columns = [column[0] for column in cursor.description]
+    return [dict(zip(columns, row, strict=True)) for row in cursor]

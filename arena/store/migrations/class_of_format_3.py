@@ -8,22 +8,16 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from arena.bots.names import id_key, name_key
 from arena.classroom.matching import ClassList, Found, recognise, sender_of, team_key
 from arena.model.people import Known, Participant, Person, Sender
-
-Row = dict[str, Any]
+from arena.store.migrations import Row, read_rows
 
 _STORED_AT = "coalesce(json_extract(report, '$.checked_at'), submitted_at)"
-
-
-def _rows(db: sqlite3.Connection, query: str, *values: object) -> list[Row]:
-    cursor = db.execute(query, values)
-    return [dict(zip((column[0] for column in cursor.description), row, strict=True)) for row in cursor]
 
 
 def _insert(db: sqlite3.Connection, table: str, **row: object) -> int:
@@ -39,14 +33,14 @@ def move_class(db: sqlite3.Connection) -> None:
     everyone = _Everyone(db)
     closed = {
         row["tournament_id"]: _Class(json.loads(row["records"]), everyone)
-        for row in _rows(db, "SELECT * FROM closed_classes ORDER BY tournament_id")
+        for row in read_rows(db, "SELECT * FROM closed_classes ORDER BY tournament_id")
     }
     present = _Class(_present_records(db), everyone)
     for records in (*closed.values(), present):
         records.store_owners(db)
     present.store_tokens(db)
 
-    tournaments = _rows(db, "SELECT * FROM tournaments WHERE purpose IN ('event', 'duel') ORDER BY id")
+    tournaments = read_rows(db, "SELECT * FROM tournaments WHERE purpose IN ('event', 'duel') ORDER BY id")
     last_runs = []
     for tournament in tournaments:
         if _store_assignment(db, tournament, closed.get(tournament["id"], present), tournaments):
@@ -54,22 +48,25 @@ def move_class(db: sqlite3.Connection) -> None:
     _store_loose(db, present, max(last_runs, default=""))
 
     is_anonymous, has_bots = db.execute("SELECT max(is_anonymous), max(is_handed_in) FROM bots").fetchone()
-    naming = (
-        "named" if has_bots and not is_anonymous else "anonymous" if is_anonymous or present.members else ""
-    )
+    if has_bots and not is_anonymous:
+        naming = "named"
+    elif is_anonymous or present.members:
+        naming = "anonymous"
+    else:
+        naming = ""
     db.execute("UPDATE class SET naming = ?", (naming,))
 
 
 def _present_records(db: sqlite3.Connection) -> Row:
     """Return the home's class in the form in which format 3 kept that of a closed tournament."""
     submissions = defaultdict(list)
-    for row in _rows(db, "SELECT *, files AS source_hash FROM submissions ORDER BY id"):
+    for row in read_rows(db, "SELECT *, files AS source_hash FROM submissions ORDER BY id"):
         submissions[row["bot_id"]].append(row)
-    bots = _rows(db, "SELECT *, is_retired AS is_withdrawn FROM bots ORDER BY name_key")
-    hand_ins = _rows(db, "SELECT * FROM old_hand_ins")
+    bots = read_rows(db, "SELECT *, is_retired AS is_withdrawn FROM bots ORDER BY name_key")
+    hand_ins = read_rows(db, "SELECT * FROM old_hand_ins")
     return {
         "people": [
-            json.loads(row["person"]) for row in _rows(db, "SELECT * FROM old_people ORDER BY position")
+            json.loads(row["person"]) for row in read_rows(db, "SELECT * FROM old_people ORDER BY position")
         ],
         "hand_ins": [{**hand_in, "senders": json.loads(hand_in["senders"])} for hand_in in hand_ins],
         "bots": [{**bot, "submissions": submissions[bot["id"]]} for bot in bots if submissions[bot["id"]]],
@@ -90,14 +87,13 @@ class _Everyone:
     def participants(self, rows: Sequence[Person]) -> Iterator[Participant]:
         for row, found in zip(rows, recognise(rows, list(self._people.values())), strict=True):
             person_id = found or self._new_owner()
-            earlier, ids = (
-                self._people.get(person_id, Known(person_id, row, [], [])),
-                [row.id, *row.other_ids],
-            )
+            earlier = self._people.get(person_id, Known(person_id, row, [], []))
+            ids = [row.id, *row.other_ids]
             self._people[person_id] = Known(person_id, row, earlier.ids + ids, [*earlier.names, row.name])
             _insert(self._db, "people", id=person_id, person=_json(row))
             aliases = [("name", name_key(row.name), row.name), ("given", id_key(row.alias), row.alias)]
-            for kind, key, text in [*aliases, *(("id", id_key(text), text) for text in ids)]:
+            aliases += [("id", id_key(text), text) for text in ids]
+            for kind, key, text in aliases:
                 if text:
                     _insert(self._db, "aliases", kind=kind, key=key, person_id=person_id, text=text)
             owner_id = self._team(row.team) if row.team else person_id
@@ -128,13 +124,13 @@ class _Class:
         self._claims = [claim for bot in self.bots for claim in self._claims_on(bot)]
         self.in_class = {claim.bot["id"] for claim in self._claims if claim.found.people}
         self.in_class |= {
-            bot["id"] for bot in self.bots if any(each["hand_in"] for each in bot["submissions"])
+            bot["id"] for bot in self.bots if any(submission["hand_in"] for submission in bot["submissions"])
         }
 
     def _match_senders(self) -> dict[str, dict[Sender, Found]]:
         withdrawn = {bot["id"] for bot in self.bots if bot["is_withdrawn"]}
         senders = {
-            key: msgspec.convert(each["senders"], list[Sender]) for key, each in self._hand_ins.items()
+            key: msgspec.convert(hand_in["senders"], list[Sender]) for key, hand_in in self._hand_ins.items()
         }
         downloads = defaultdict(list)
         for key, hand_in in self._hand_ins.items():
@@ -160,43 +156,41 @@ class _Class:
         return self.class_list.match([sender])[sender]
 
     def _claims_on(self, bot: Row) -> Iterator[_Claim]:
-        keys = {each["hand_in"] for each in bot["submissions"]} & self._hand_ins.keys()
+        keys = {submission["hand_in"] for submission in bot["submissions"]} & self._hand_ins.keys()
         times = [self._hand_ins[key]["taken_at"] for key in keys] or [bot["submissions"][-1]["submitted_at"]]
         for key in keys:
-            yield from (
-                _Claim(bot, self._hand_ins[key]["taken_at"], found) for found in self._found[key].values()
-            )
-        team = [
-            row for row, member in enumerate(self.members) if team_key(member.row.team) == bot["team"] != ""
-        ]
+            for found in self._found[key].values():
+                yield _Claim(bot, self._hand_ins[key]["taken_at"], found)
+        team = [row for row, member in enumerate(self.members) if _is_teams_bot(bot, member)]
         if team:
             yield _Claim(bot, max(times), Found(tuple(team)))
         elif not keys:
-            yield from (
-                _Claim(bot, max(times), found) for found in self.senders_of(bot, {"hand_in": ""}).values()
-            )
+            for found in self.senders_of(bot, {"hand_in": ""}).values():
+                yield _Claim(bot, max(times), found)
 
     def bots_by_row(self, tournament: Row) -> list[list[Row]]:
         """Return the bot that counts for each row of the list. There are several if that is not clear."""
         own = defaultdict(list)
         for claim in self._claims:
-            for row in () if claim.bot["is_displaced"] else claim.found.people:
+            if claim.bot["is_displaced"]:
+                continue
+            for row in claim.found.people:
                 if claim.bot["team"] in ("", team_key(self.members[row].row.team)):
                     own[row].append(claim)
         found = []
         for row in range(len(self.members)):
-            bots = _best(
-                [claim for member in self.class_list.team_of(row) for claim in own[member]], tournament
-            )
-            found.append(bots if len(bots) < 2 else _best(own[row], tournament) or bots)
+            claims = [claim for member in self.class_list.team_of(row) for claim in own[member]]
+            bots = _best(claims, tournament)
+            if len(bots) > 1:
+                bots = _best(own[row], tournament) or bots
+            found.append(bots)
         return found
 
     def store_owners(self, db: sqlite3.Connection) -> None:
         claimants = defaultdict(set)
         for claim in self._claims:
             members = [self.members[row] for row in claim.found.people]
-            is_the_teams = [team_key(member.row.team) == claim.bot["team"] != "" for member in members]
-            if any(is_the_teams) or len(members) > 1:
+            if any(_is_teams_bot(claim.bot, member) for member in members) or len(members) > 1:
                 claimants[claim.bot["id"]].add(members[0].owner_id)
             elif members and not claim.bot["team"]:
                 claimants[claim.bot["id"]].add(members[0].person_id)
@@ -206,13 +200,18 @@ class _Class:
             db.execute(query, (owner_id, bot_id))
 
     def store_tokens(self, db: sqlite3.Connection) -> None:
-        for token in _rows(db, "SELECT id, author FROM tokens"):
+        for token in read_rows(db, "SELECT id, author FROM tokens"):
             rows = self._by_author(sender_of("", token["author"]), token["author"]).people
             if rows:
                 db.execute(
                     "UPDATE tokens SET owner_id = ? WHERE id = ?",
                     (self.members[rows[0]].owner_id, token["id"]),
                 )
+
+
+def _is_teams_bot(bot: Row, member: Participant) -> bool:
+    team: str = bot["team"]
+    return team != "" and team_key(member.row.team) == team
 
 
 def _best(claims: Sequence[_Claim], tournament: Row) -> list[Row]:
@@ -244,7 +243,8 @@ def _works(records: _Class, tournament: Row) -> tuple[list[Participant], list[_W
     if not records.members:
         graded = [bot for bot in records.bots if tournament["closed_at"] or bot["id"] in records.in_class]
         return [], [_Work(bot) for bot in graded if not bot["is_displaced"]]
-    by_row, members = records.bots_by_row(tournament), []
+    by_row = records.bots_by_row(tournament)
+    members = []
     counts_for: dict[tuple[int, int | None], list[int]] = defaultdict(list)
     for row, member in enumerate(records.members):
         # A team whose members were graded by different bots has no work in common.
@@ -253,13 +253,18 @@ def _works(records: _Class, tournament: Row) -> tuple[list[Participant], list[_W
         for bot in by_row[row]:
             counts_for[bot["id"], members[-1].owner_id if len(by_row[row]) == 1 else None].append(row)
     for bot in records.bots:
-        found = [each for version in bot["submissions"] for each in records.senders_of(bot, version).values()]
-        rows = [row for each in found for row in each.people]
+        found = [
+            match for version in bot["submissions"] for match in records.senders_of(bot, version).values()
+        ]
+        rows = [row for match in found for row in match.people]
         if bot["id"] in records.in_class and not (rows or bot["is_displaced"] or bot["team"]):
-            counts_for[bot["id"], None] = [row for each in found for row in each.suspects if not by_row[row]]
+            counts_for[bot["id"], None] = [
+                row for match in found for row in match.suspects if not by_row[row]
+            ]
         elif rows and any(version["file_name"] for version in bot["submissions"]):
             counts_for.setdefault((bot["id"], members[rows[0]].owner_id), rows[:1])
-    bots, owners = {bot["id"]: bot for bot in records.bots}, defaultdict(set)
+    bots = {bot["id"]: bot for bot in records.bots}
+    owners = defaultdict(set)
     for bot_id, owner_id in counts_for:
         owners[bot_id].add(owner_id)
     works = [
@@ -270,7 +275,8 @@ def _works(records: _Class, tournament: Row) -> tuple[list[Participant], list[_W
 
 
 def _hand_in_rows(records: _Class, work: _Work, submission: Row) -> Iterator[Row]:
-    senders, mark = records.senders_of(work.bot, submission), submission["mark"]
+    senders = records.senders_of(work.bot, submission)
+    mark = submission["mark"]
     own = {sender: found for sender, found in senders.items() if set(found.people) & set(work.rows)}
     key = submission["hand_in"].replace("GitHub Classroom:", "git clones:")
     if key.startswith("mail:") or not key:
@@ -305,7 +311,7 @@ def _store(
         ids = {"assignment_id": assignment_id, "person_id": member.person_id, "owner_id": member.owner_id}
         _insert(db, "participants", **ids, position=position, person=_json(member.row))
     query = "SELECT terms FROM divisions WHERE tournament_id = ? AND position IS NOT NULL ORDER BY position"
-    divisions = _json([json.loads(row["terms"]) for row in _rows(db, query, tournament["id"])])
+    divisions = _json([json.loads(row["terms"]) for row in read_rows(db, query, tournament["id"])])
     reports = dict(db.execute("SELECT id, coalesce(report, '') FROM submissions"))
     for work in works:
         bot = {
@@ -331,29 +337,24 @@ def _store(
 
 def _store_assignment(db: sqlite3.Connection, tournament: Row, records: _Class, every: Sequence[Row]) -> bool:
     """Store a tournament's assignment, if it needs one. Return whether that has hand-ins of its own."""
-    entrants = _rows(db, "SELECT bot_id, files FROM entrants WHERE tournament_id = ?", tournament["id"])
-    has_class = tournament["admits"] != "listed" or any(
-        each["bot_id"] in records.in_class for each in entrants
-    )
-    is_own = bool(
-        has_class and records.in_class and not tournament["source_id"] and tournament["purpose"] == "event"
-    )
-    stored = _rows(db, "SELECT grading FROM gradings WHERE tournament_id = ?", tournament["id"])
+    entrants = read_rows(db, "SELECT bot_id, files FROM entrants WHERE tournament_id = ?", tournament["id"])
+    has_handed_in_entrant = any(entrant["bot_id"] in records.in_class for entrant in entrants)
+    admits_class = tournament["admits"] != "listed" or has_handed_in_entrant
+    has_class = admits_class and bool(records.in_class)
+    is_own = has_class and not tournament["source_id"] and tournament["purpose"] == "event"
+    stored = read_rows(db, "SELECT grading FROM gradings WHERE tournament_id = ?", tournament["id"])
     grading = json.loads(stored[0]["grading"]) if stored else {}
-    if not (
-        grading
-        or (has_class and records.in_class)
-        or (tournament["closed_at"] and (records.bots or records.members))
-    ):
+    has_final_grades = tournament["closed_at"] and (records.bots or records.members)
+    if not (grading or has_class or has_final_grades):
         return False
     scheme = _json(grading["marks"]) if grading.get("marks") else ""
     names = {"name": tournament["name"], "name_key": tournament["name_key"]}
     assignment_id = _insert(db, "assignments", **names, is_borrowing=not is_own, scheme=scheme)
 
-    played = {each["files"] for each in entrants}
+    played = {entrant["files"] for entrant in entrants}
     left_out = set()
     if is_own and not tournament["closed_at"]:
-        left_out = {each["id"] for each in _later_work(db, tournament, every) if each["files"] not in played}
+        left_out = {row["id"] for row in _later_work(db, tournament, every) if row["files"] not in played}
     members = _store(db, assignment_id, records, tournament, left_out)
     for exception in grading.get("exceptions", ()):
         _store_exception(db, assignment_id, exception, ClassList(members), records)
@@ -362,13 +363,13 @@ def _store_assignment(db: sqlite3.Connection, tournament: Row, records: _Class, 
 
 def _later_work(db: sqlite3.Connection, tournament: Row, every: Sequence[Row]) -> list[Row]:
     """Return the submissions that may be for a later assignment. That one has them, or else the next run."""
-    later = [each["since"] for each in every if each["id"] > tournament["id"] and each["since"]]
+    later = [other["since"] for other in every if other["id"] > tournament["id"] and other["since"]]
     next_since = min((since for since in later if since > tournament["ran_at"]), default=None)
     if next_since:
-        return _rows(db, "SELECT id, files FROM submissions WHERE submitted_at >= ?", next_since)
+        return read_rows(db, "SELECT id, files FROM submissions WHERE submitted_at >= ?", next_since)
     # An upload is for the ladder that took it.
     query = f"SELECT id, files FROM submissions WHERE {_STORED_AT} > ? AND file_name = ''"
-    return _rows(db, query, tournament["ran_at"])
+    return read_rows(db, query, tournament["ran_at"])
 
 
 def _store_exception(
@@ -384,36 +385,40 @@ def _store_exception(
         "SELECT owner_id, bot_id, sender, name FROM (SELECT * FROM hand_ins WHERE assignment_id = ?) h"
         " JOIN submissions s ON s.id = submission_id JOIN (SELECT id, name FROM bots) b ON b.id = bot_id"
     )
-    candidates = _rows(db, query, assignment_id)
-    for bot in () if class_list.people else records.bots:
-        sender = _json(sender_of(bot["name"], bot["author"]))
-        candidates.append({"owner_id": None, "bot_id": bot["id"], "sender": sender, "name": bot["name"]})
-    for candidate in () if subject else candidates:
-        sent_by = msgspec.json.decode(candidate["sender"], type=Sender)
-        texts = [candidate["name"], *([] if class_list.people else [sent_by.name, sent_by.id])]
-        if id_key(who) in map(id_key, texts):
-            subject = (
-                {"owner_id": candidate["owner_id"]} if class_list.people else {"bot_id": candidate["bot_id"]}
-            )
-            break
+    candidates = read_rows(db, query, assignment_id)
+    if not class_list.people:
+        for bot in records.bots:
+            sender = _json(sender_of(bot["name"], bot["author"]))
+            candidates.append({"owner_id": None, "bot_id": bot["id"], "sender": sender, "name": bot["name"]})
+    if not subject:
+        subject = _subject_among(candidates, who, has_list=bool(class_list.people))
     if any(subject.values()):
         _insert(db, "exceptions", assignment_id=assignment_id, **subject, terms=_json(exception))
 
 
+def _subject_among(candidates: Sequence[Row], who: str, *, has_list: bool) -> Row:
+    """Return the owner or the bot of the first candidate that is called `who`, as a column of exceptions."""
+    for candidate in candidates:
+        sent_by = msgspec.json.decode(candidate["sender"], type=Sender)
+        texts = [candidate["name"]]
+        if not has_list:
+            texts += [sent_by.name, sent_by.id]
+        if id_key(who) in map(id_key, texts):
+            column = "owner_id" if has_list else "bot_id"
+            return {column: candidate[column]}
+    return {}
+
+
 def _store_loose(db: sqlite3.Connection, records: _Class, last_run: str) -> None:
     """Keep for the next run the class list, and whatever has come since the last one."""
-    old = {row["id"] for row in _rows(db, f"SELECT id FROM submissions WHERE {_STORED_AT} <= ?", last_run)}
-    has_news = any(
-        each["id"] not in old
-        for bot in records.bots
-        if bot["id"] in records.in_class
-        for each in bot["submissions"]
-    )
+    query = f"SELECT id FROM submissions WHERE {_STORED_AT} <= ?"
+    old = {row["id"] for row in read_rows(db, query, last_run)}
+    handed_in = [bot for bot in records.bots if bot["id"] in records.in_class]
+    has_news = any(submission["id"] not in old for bot in handed_in for submission in bot["submissions"])
     latest = "SELECT person FROM participants"
     latest += " WHERE assignment_id = (SELECT max(id) FROM assignments WHERE NOT is_borrowing)"
-    is_list_stored = {row["person"] for row in _rows(db, latest)} == {
-        _json(member.row) for member in records.members
-    }
+    stored_list = {row["person"] for row in read_rows(db, latest)}
+    is_list_stored = stored_list == {_json(member.row) for member in records.members}
     if has_news or not is_list_stored:
         assignment_id = _insert(db, "assignments", name="", name_key="")
         _store(db, assignment_id, records, dict.fromkeys(("id", "deadline", "since", "closed_at")), old)

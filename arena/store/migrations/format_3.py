@@ -7,7 +7,6 @@ from contextlib import suppress
 from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -15,7 +14,7 @@ from arena.base.errors import ArenaError
 from arena.bots.bot import Recipe
 from arena.bots.names import name_key
 from arena.bots.source_store import SourceStore
-from arena.store.migrations import run_statements
+from arena.store.migrations import read_rows, run_statements
 
 _CHANGES = """
 ALTER TABLE entrants ADD COLUMN bot_id INTEGER REFERENCES bots ON DELETE SET NULL;
@@ -109,55 +108,56 @@ def migrate(db: sqlite3.Connection, home: Path) -> None:
     _fix_closed_classes(db)
 
 
-def _rows(db: sqlite3.Connection, query: str) -> list[dict[str, Any]]:
-    cursor = db.execute(query)
-    return [dict(zip((column[0] for column in cursor.description), row, strict=True)) for row in cursor]
-
-
 def _find_what_was_meant_to_be_public(db: sqlite3.Connection) -> None:
-    every = _rows(db, "SELECT * FROM tournaments")
+    every = read_rows(db, "SELECT * FROM tournaments")
     (largest_field,) = db.execute("SELECT max(count(*), 1000) FROM entrants").fetchone()
     # Format 2 has only a digest of the keys "from" and "top".
-    sources = {
-        sha256(
-            json.dumps([source["name_key"], top, []], separators=(",", ":"), ensure_ascii=False).encode()
-        ).hexdigest(): source["id"]
-        for source in (every if any(each["chosen_by"] for each in every) else ())
-        if source["kind"] not in ("exhibition", "tuning")
-        for top in (None, *range(1, largest_field + 1))
-    }
-    for each in every:
-        has_automatic_name = re.fullmatch(r"(.+-vs-.+|\d+-bots|.{57})-[0-9a-f]{6}", each["name"])
-        is_duel = each["kind"] == "duel" or each["judged_by"]
+    sources = {}
+    if any(tournament["chosen_by"] for tournament in every):
+        for tournament in every:
+            if tournament["kind"] not in ("exhibition", "tuning"):
+                for top in (None, *range(1, largest_field + 1)):
+                    sources[_digest_of_choice(tournament["name_key"], top)] = tournament["id"]
+    for tournament in every:
+        has_automatic_name = re.fullmatch(r"(.+-vs-.+|\d+-bots|.{57})-[0-9a-f]{6}", tournament["name"])
+        is_duel = tournament["kind"] == "duel" or tournament["judged_by"]
         # A wrong guess only hides the tournament until its next run. A closed one has no next run.
-        (likely,) = db.execute(_LIKELY_SOURCE, each).fetchone() or (None,)
-        source = None if each["closed_at"] else sources.get(each["chosen_by"], likely)
+        (likely,) = db.execute(_LIKELY_SOURCE, tournament).fetchone() or (None,)
+        source = None if tournament["closed_at"] else sources.get(tournament["chosen_by"], likely)
         db.execute(
             "UPDATE tournaments SET is_from_file = ?, source_id = ? WHERE id = ?",
-            (not (has_automatic_name or is_duel), source, each["id"]),
+            (not (has_automatic_name or is_duel), source, tournament["id"]),
         )
 
 
+def _digest_of_choice(source_key: str, top: int | None) -> str:
+    choice = json.dumps([source_key, top, []], separators=(",", ":"), ensure_ascii=False)
+    return sha256(choice.encode()).hexdigest()
+
+
 def _move_hand_ins(db: sqlite3.Connection) -> None:
-    bots = {each["name_key"]: each["id"] for each in _rows(db, "SELECT id, name_key FROM bots")}
-    old = _rows(db, "SELECT * FROM old_hand_ins ORDER BY taken_at, key")
-    for each in old:
-        key, senders, bot_id = each["key"], json.loads(each["senders"]), bots.get(name_key(each["bot"]))
+    bots = {bot["name_key"]: bot["id"] for bot in read_rows(db, "SELECT id, name_key FROM bots")}
+    old = read_rows(db, "SELECT * FROM old_hand_ins ORDER BY taken_at, key")
+    for hand_in in old:
+        key = hand_in["key"]
+        senders = json.loads(hand_in["senders"])
+        bot_id = bots.get(name_key(hand_in["bot"]))
         if key.startswith("Moodle:"):
             key = f"Moodle:{senders[0]['names'][0]}_{key.removeprefix('Moodle:')}"
             senders = [{**sender, "may_be_group": True} for sender in senders]
         db.execute(
-            "REPLACE INTO hand_ins VALUES (?, ?, ?, ?)", (key, bot_id, each["taken_at"], json.dumps(senders))
+            "REPLACE INTO hand_ins VALUES (?, ?, ?, ?)",
+            (key, bot_id, hand_in["taken_at"], json.dumps(senders)),
         )
         _credit_versions(db, key, bot_id)
-        if each["entered_as"].startswith("team:"):
-            team = each["entered_as"].removeprefix("team:")
+        if hand_in["entered_as"].startswith("team:"):
+            team = hand_in["entered_as"].removeprefix("team:")
             db.execute("UPDATE bots SET team = ? WHERE id = ?", (team, bot_id))
     # Format 2 retired a bot when its hand-ins moved to another.
     db.executemany(
         "UPDATE bots SET is_displaced = 1, is_retired = 0 WHERE is_retired AND name_key = ?"
         " AND id NOT IN (SELECT bot_id FROM hand_ins WHERE bot_id)",
-        [(name_key(each["bot"]),) for each in old],
+        [(name_key(hand_in["bot"]),) for hand_in in old],
     )
     db.execute("DROP TABLE old_hand_ins")
     if not old and not db.execute("SELECT 1 FROM tokens").fetchone():
@@ -165,10 +165,9 @@ def _move_hand_ins(db: sqlite3.Connection) -> None:
 
 
 def _credit_versions(db: sqlite3.Connection, key: str, bot_id: int | None) -> None:
-    """Format 2 did not record which member of a team sent a version, so each is credited with them all."""
-    if db.execute(
-        "UPDATE submissions SET hand_in = ? WHERE bot_id = ? AND hand_in = ''", (key, bot_id)
-    ).rowcount:
+    """Credit a hand-in with all its bot's versions. Format 2 did not record which member sent each."""
+    query = "UPDATE submissions SET hand_in = ? WHERE bot_id = ? AND hand_in = ''"
+    if db.execute(query, (key, bot_id)).rowcount:
         return
     columns = "bot_id, files, submitted_at, is_strangers, status, report, mark, attempt, file_name"
     db.execute(
@@ -180,27 +179,30 @@ def _credit_versions(db: sqlite3.Connection, key: str, bot_id: int | None) -> No
 
 
 def _find_hand_ins_of_format_1(db: sqlite3.Connection) -> None:
-    """Format 1 kept no record of hand-ins. Without tokens, every stranger's bot came from a folder."""
+    """Store a hand-in for each stranger's bot.
+
+    Format 1 kept none, and without tokens each came from a folder.
+    """
     query = (
         "SELECT b.id, name, name_key, author, max(submitted_at) AS taken_at FROM bots b"
         " JOIN submissions ON b.id = bot_id GROUP BY b.id HAVING max(is_strangers OR files = '')"
     )
-    for bot in _rows(db, query):
+    for bot in read_rows(db, query):
         key, name = f"folder:{bot['name_key']}", bot["name"]
-        names = [*filter(None, [bot["author"]]), name]
+        names = [bot["author"], name] if bot["author"] else [name]
         senders = json.dumps([{"names": names, "ids": [name, *re.findall(r"\d{4,}", name)]}])
         db.execute("INSERT INTO hand_ins VALUES (?, ?, ?, ?)", (key, bot["id"], bot["taken_at"], senders))
         db.execute("UPDATE submissions SET hand_in = ? WHERE bot_id = ?", (key, bot["id"]))
 
 
 def _fix_closed_classes(db: sqlite3.Connection) -> None:
-    """The class as it stands now is the best record that there is of the class at an earlier closing."""
-    submissions = _rows(
+    """Give each closed tournament the class as it stands now. There is no better record of it."""
+    submissions = read_rows(
         db,
         "SELECT s.id, bot_id, name, author, files AS source_hash, submitted_at, status, mark, attempt,"
         " file_name, hand_in FROM submissions s JOIN bots b ON b.id = bot_id ORDER BY bot_id, s.id",
     )
-    by_bot = {bot: [*own] for bot, own in groupby(submissions, lambda each: each["bot_id"])}
+    by_bot = {bot: list(own) for bot, own in groupby(submissions, lambda submission: submission["bot_id"])}
     bots = [
         {
             **{key: bot[key] for key in ("id", "name", "author", "team", "retired_after")},
@@ -209,15 +211,15 @@ def _fix_closed_classes(db: sqlite3.Connection) -> None:
             "is_anonymous": bool(bot["is_anonymous"]),
             "submissions": by_bot[bot["id"]],
         }
-        for bot in _rows(db, "SELECT * FROM bots ORDER BY name_key")
+        for bot in read_rows(db, "SELECT * FROM bots ORDER BY name_key")
         if bot["id"] in by_bot
     ]
-    hand_ins = _rows(db, "SELECT * FROM hand_ins ORDER BY taken_at, key")
+    hand_ins = read_rows(db, "SELECT * FROM hand_ins ORDER BY taken_at, key")
     records = {
         "people": [
-            json.loads(each["person"]) for each in _rows(db, "SELECT * FROM people ORDER BY position")
+            json.loads(row["person"]) for row in read_rows(db, "SELECT * FROM people ORDER BY position")
         ],
-        "hand_ins": [{**each, "senders": json.loads(each["senders"])} for each in hand_ins],
+        "hand_ins": [{**row, "senders": json.loads(row["senders"])} for row in hand_ins],
         "bots": bots,
     }
     query = "INSERT INTO closed_classes SELECT id, ? FROM tournaments WHERE closed_at IS NOT NULL"
@@ -225,20 +227,20 @@ def _fix_closed_classes(db: sqlite3.Connection) -> None:
 
 
 def _move_citations(db: sqlite3.Connection) -> None:
-    """A disqualification's reason ended with a match and the message of its fault. Link the fault instead."""
-    for each in _rows(db, "SELECT * FROM disqualifications WHERE reason IS NOT NULL"):
-        cited = re.fullmatch(r"(.*?); in match (\d+), .*", each["reason"], re.DOTALL)
+    """Link each disqualification to its fault. Format 2 cites the match and the message in the reason."""
+    for row in read_rows(db, "SELECT * FROM disqualifications WHERE reason IS NOT NULL"):
+        cited = re.fullmatch(r"(.*?); in match (\d+), .*", row["reason"], re.DOTALL)
         if cited:
             db.execute(
                 "UPDATE disqualifications SET reason = :reason, fault_id ="
                 " (SELECT min(id) FROM faults WHERE match_id = :match AND entrant_id = :entrant_id)"
                 " WHERE division_id = :division_id AND entrant_id = :entrant_id",
-                {**each, "reason": cited[1], "match": int(cited[2])},
+                {**row, "reason": cited[1], "match": int(cited[2])},
             )
 
 
 def _store_recipes(db: sqlite3.Connection, home: Path) -> None:
-    of_format_1 = {each for (each,) in db.execute("SELECT files FROM played_in_format_1")}
+    of_format_1 = {files for (files,) in db.execute("SELECT files FROM played_in_format_1")}
     db.execute("DROP TABLE played_in_format_1")
     used = db.execute("SELECT files FROM entrants UNION SELECT files FROM submissions").fetchall()
     for (source_hash,) in used:
@@ -252,7 +254,7 @@ def _store_recipes(db: sqlite3.Connection, home: Path) -> None:
 
 
 def _recipe(sources: SourceStore, source_hash: str, *, is_of_format_1: bool) -> Recipe:
-    """Without a bot.toml, format 1 chose a version's main file by simpler rules than later formats did."""
+    """Return a version's recipe. Without a bot.toml, format 1 chose the main file by simpler rules."""
     # A new home has no versions, and need not wait for these imports.
     from arena.bots.manifest import find_manifest
     from arena.bots.program import is_named_as_bot
