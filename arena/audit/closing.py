@@ -2,17 +2,19 @@
 
 import filecmp
 import os
+from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
 from arena.audit.file import audit_lines
-from arena.audit.outstanding import outstanding
 from arena.audit.verify import verify_lines
 from arena.base.errors import BadInput, CheckFailed
 from arena.base.text import counted, some_of
+from arena.bots.names import name_key
 from arena.classroom import closing as class_closing
+from arena.model.parts import Entrant
 from arena.model.tournament import Tournament, TournamentInfo
-from arena.store import freezing, tournaments
+from arena.store import freezing, roster, tournaments
 from arena.store.home import Home
 from arena.store.loading import load
 
@@ -31,7 +33,8 @@ def close(home: Home, stored: TournamentInfo, out: Path, *, force: bool = False)
             raise BadInput(
                 f"{out} cannot be written: it is a folder, or its folder is missing. Name a new file."
             )
-        partial, digest = out.with_name(f".{out.name}.partial"), sha256()
+        partial = out.with_name(f".{out.name}.partial")
+        digest = sha256()
         try:
             with partial.open("wb") as file, home.reading():
                 for line in audit_lines(home, tournament):
@@ -88,3 +91,59 @@ def _require_finished(home: Home, tournament: Tournament) -> None:
             "Close it once that has played, or as it is with --force."
         )
     class_closing.require_settled(home, tournament)
+
+
+def outstanding(home: Home, tournament: Tournament) -> Iterator[str]:
+    """Yield a short description of each bot that came in time but whose latest version is not entered."""
+    if tournament.purpose != "event" or tournament.format.is_seeded:
+        return
+    deadline, since = tournament.window
+    fixed = set(tournament.seeds)
+    # Without a ladder or a deadline, nothing says that a later submission was meant for it.
+    takes_later_ones = tournament.admits == "uploads" or deadline is not None
+    entered = tournament.current_entrants
+    for listing in roster.every(home):
+        if listing.is_handed_in:
+            continue
+        current = listing.current(deadline, since)
+        entrant = _entrant_of(listing, current, entered)
+        if entrant is None:
+            namesakes = [other for other in entered if name_key(other.name) == name_key(listing.name)]
+            is_replaced = any(not other.is_opponent for other in namesakes)
+            if is_replaced or tournament.admits == "listed":
+                continue
+        elif (
+            entrant.id in fixed
+            or entrant.is_opponent
+            or (current and _is_pinned(home, tournament, entrant, listing, current))
+        ):
+            continue
+        pending = listing.latest("pending", deadline, since)
+        is_entered = entrant and current and entrant.source_hash == current.source_hash
+        if pending and (current is None or pending.order > current.order) and listing.would_admit(pending):
+            yield f"{listing.name}@{pending.version} is still being checked"
+        elif takes_later_ones and current and not (listing.is_retired or is_entered):
+            yield f"{listing.name}@{current.version} has passed its check, and has not been entered"
+
+
+def _entrant_of(
+    listing: roster.Listing, current: roster.Submission | None, entered: list[Entrant]
+) -> Entrant | None:
+    """Return the bot's entrant. Where several of its versions play, the current one among them is meant."""
+    own = [entrant for entrant in entered if entrant.bot_id == listing.id]
+    for entrant in own:
+        if current and entrant.source_hash == current.source_hash:
+            return entrant
+    return own[0] if own else None
+
+
+def _is_pinned(
+    home: Home, tournament: Tournament, entrant: Entrant, listing: roster.Listing, current: roster.Submission
+) -> bool:
+    """Return whether the last run could have entered the current version, but entered another version."""
+    if entrant.source_hash == current.source_hash:
+        return False
+    # Submitting either again, with another time, can change which of the two is current.
+    hashes = entrant.source_hash, current.source_hash
+    rivals = [submission for submission in listing.submissions if submission.source_hash in hashes]
+    return all(roster.checked_at(home, rival) < tournament.ran_at for rival in rivals)

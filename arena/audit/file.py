@@ -93,10 +93,10 @@ def audit_lines(home: Home, tournament: Tournament) -> Iterator[str]:
         seed=tournament.seed.hex(),
         commitment=tournament.commitment,
         sandboxes=list(filter(None, tournament.sandboxes.split(","))),
-        entrants=[*map(_entrant, tournament.entrants.values())],
-        divisions=[_division(home, tournament, each, index) for each in tournament.divisions],
+        entrants=[_entrant(entrant) for entrant in tournament.entrants.values()],
+        divisions=[_division(home, tournament, division, index) for division in tournament.divisions],
         voids=list(tournament.voids),
-        seeds=[None if each is None else index[each] for each in tournament.seeds],
+        seeds=[None if entrant_id is None else index[entrant_id] for entrant_id in tournament.seeds],
         kept_ties=[(*seeds, result) for seeds, result in tournament.kept_ties.items()],
         champion=tournament.standings.champion if tournament.standings else None,
     )
@@ -104,24 +104,41 @@ def audit_lines(home: Home, tournament: Tournament) -> Iterator[str]:
     yield from match_lines(matches.of_tournament(home, tournament))
 
 
-def _entrant(e: Entrant) -> AuditEntrant:
-    first_name = e.key if len(e.names) > 1 else ""
+def _entrant(entrant: Entrant) -> AuditEntrant:
     return AuditEntrant(
-        e.name, e.version, e.author, e.is_current, e.games, e.seats, e.is_opponent, first_name, e.note
+        name=entrant.name,
+        version=entrant.version,
+        author=entrant.author,
+        current=entrant.is_current,
+        games=entrant.games,
+        seats=entrant.seats,
+        opponent=entrant.is_opponent,
+        first_name=entrant.key if len(entrant.names) > 1 else "",
+        note=entrant.note,
     )
 
 
 def _division(
     home: Home, tournament: Tournament, division: StoredDivision, index: Mapping[int, int]
 ) -> AuditDivision:
-    entries = []
+    tables = []
     for table in division.tables:
         slots = product(range(table.complete_deals, table.deals_begun), range(division.terms.seats))
-        unplayed = [slot for slot in slots if slot not in table.later_matches]
-        out_here = [index[each] for each, why in division.disqualified.items() if why.table_id == table.id]
-        members = [index[each] for each in table.entrants]
+        out_here = [entrant for entrant, why in division.disqualified.items() if why.table_id == table.id]
         stored = matches.stored_deals(home, table.id) if tournament.has_forgotten(table) else {}
-        keys = {number: deal.hex() for number, deal in stored.items()}
-        entries.append(AuditTable(members, table.deals_begun, unplayed, table.wanted, out_here, keys))
-    out = [(index[entrant], why.text) for entrant, why in division.disqualified.items()]
-    return AuditDivision(division.terms, division.is_current, division.deals, out, entries)
+        audit_table = AuditTable(
+            entrants=[index[entrant] for entrant in table.entrants],
+            deals=table.deals_begun,
+            unplayed=[slot for slot in slots if slot not in table.later_matches],
+            wanted=table.wanted,
+            disqualified=[index[entrant] for entrant in out_here],
+            keys={number: deal.hex() for number, deal in stored.items()},
+        )
+        tables.append(audit_table)
+    return AuditDivision(
+        terms=division.terms,
+        current=division.is_current,
+        deals=division.deals,
+        disqualified=[(index[entrant], why.text) for entrant, why in division.disqualified.items()],
+        tables=tables,
+    )

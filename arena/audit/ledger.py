@@ -5,17 +5,12 @@ The tallies are made here from the matches alone. Comparing them with the store'
 
 from collections.abc import Iterator
 from hashlib import sha256
-from itertools import count, product
+from itertools import count
 from typing import Any
 
 from msgspec import Struct
 
-from arena.audit.file import (
-    AuditDivision,
-    AuditTable,
-    Count,
-    Header,
-)
+from arena.audit.file import AuditDivision, AuditTable, Count, Header
 from arena.base.text import listed, one_line, quoted
 from arena.bots.names import name_key
 from arena.formats import format_named
@@ -69,6 +64,17 @@ class _Table:
         self.points: dict[int, int] = {}
         self.faults: list[tuple[int, str, int]] = []
 
+    def complete_deal(self, number: int) -> None:
+        """Add a deal that has all its rotations to the tally."""
+        self.distinct.update(self.digests.pop(number, ()))
+        self.tally.distinct = len(self.distinct) or None
+        rotations = self.open_deals.pop(number)
+        whole = tuple(rotations[rotation] for rotation in sorted(rotations))
+        self.tally.add([whole])
+        for seated, scores in self.open_scores.pop(number, ()):
+            self.tally.add_scores(seated, scores)
+        self.points[number] = points_of_first(whole)
+
 
 class Ledger:
     """The matches that the header lists, compared with the lines that have been read so far."""
@@ -91,26 +97,29 @@ class Ledger:
         )
         if self._info.commitment != header.commitment:
             raise WrongRecord("the seed is not the one of the commitment")
-        self._labels = [f"{name_key(each.name)}@{each.version}" for each in header.entrants]
+        self._labels = [f"{name_key(entrant.name)}@{entrant.version}" for entrant in header.entrants]
         self._first_labels = [
-            f"{name_key(each.first_name or each.name)}@{each.version}" for each in header.entrants
+            f"{name_key(entrant.first_name or entrant.name)}@{entrant.version}" for entrant in header.entrants
         ]
-        if any(len(set(each)) < len(each) for each in (self._labels, self._first_labels)):
+        if any(len(set(labels)) < len(labels) for labels in (self._labels, self._first_labels)):
             raise WrongRecord("an entrant is listed twice")
-        if len({name_key(each.terms.name) for each in header.divisions}) < len(header.divisions):
+        if len({name_key(division.terms.name) for division in header.divisions}) < len(header.divisions):
             raise WrongRecord("a division is listed twice")
         self._tables: dict[tuple[str, ...], _Table] = {}
         for division in header.divisions:
             self._add_division(division)
 
     def _add_division(self, division: AuditDivision) -> None:
-        terms, name = division.terms, quoted(division.terms.name)
+        terms = division.terms
+        name = quoted(terms.name)
         if terms.load_game().read_rules(terms.seats, terms.rules) != terms.rules:
             raise WrongRecord(f"the rules of {name} are incomplete")
         for table in division.tables:
             if len(table.entrants) != terms.seats or max(table.entrants) >= len(self._labels):
                 raise WrongRecord(f"a table of {name} does not have {terms.seats} of the entrants")
-            if table.keys and not any(self._labels[each].startswith(FORGOTTEN) for each in table.entrants):
+            if table.keys and not any(
+                self._labels[member].startswith(FORGOTTEN) for member in table.entrants
+            ):
                 raise WrongRecord(f"a table of {name} brings its own deals, and has no forgotten entrant")
             entered = _Table(division, table, self._labels)
             if self._tables.setdefault((terms.name, *sorted(entered.labels)), entered) is not entered:
@@ -123,7 +132,8 @@ class Ledger:
         table = self._tables.get((line.division, *sorted(labels)))
         if table is None or len(line.bots) != len(line.versions):
             raise WrongRecord("no table seats these bots with these versions")
-        terms, slot = table.division.terms, (line.deal_number, line.rotation)
+        terms = table.division.terms
+        slot = line.deal_number, line.rotation
         if (line.game, line.rules) != (terms.game, terms.rules):
             raise WrongRecord("its game or rules are not its division's")
         if slot in table.seen or line.id in self.ids:
@@ -156,22 +166,17 @@ class Ledger:
             digest = sha256(repr((order, line.places, moves)).encode()).digest()
             table.digests.setdefault(line.deal_number, []).append(digest)
         if len(rotations) == terms.seats:
-            table.distinct.update(table.digests.pop(line.deal_number, ()))
-            table.tally.distinct = len(table.distinct) or None
-            whole = tuple(match for _, match in sorted(table.open_deals.pop(line.deal_number).items()))
-            table.tally.add([whole])
-            for seated, scores in table.open_scores.pop(line.deal_number, ()):
-                table.tally.add_scores(seated, scores)
-            table.points[line.deal_number] = points_of_first(whole)
+            table.complete_deal(line.deal_number)
 
     def missing(self) -> Iterator[str]:
         for table in self._tables.values():
             terms = table.division.terms
             for number in range(table.listed.deals):
-                for slot in product([number], range(terms.seats)):
+                for rotation in range(terms.seats):
+                    slot = number, rotation
                     if slot not in table.seen and slot not in table.unplayed:
                         who = listed(self._header.entrants[member].name for member in table.members)
-                        yield one_line(f"{terms.name}, deal {number}, rotation {slot[1]}, between {who}")
+                        yield one_line(f"{terms.name}, deal {number}, rotation {rotation}, between {who}")
 
     def tournament(self) -> Tournament:
         """Return what the lines add up to. Raises WrongRecord if its format cannot have produced that."""
@@ -179,22 +184,22 @@ class Ledger:
         entrants = {
             index: Entrant(
                 index,
-                e.name,
-                e.version,
-                e.author,
-                games=e.games,
-                seats=e.seats,
-                is_current=e.current,
-                is_opponent=e.opponent,
-                first_name=e.first_name,
-                note=e.note,
+                entrant.name,
+                entrant.version,
+                entrant.author,
+                games=entrant.games,
+                seats=entrant.seats,
+                is_current=entrant.current,
+                is_opponent=entrant.opponent,
+                first_name=entrant.first_name,
+                note=entrant.note,
             )
-            for index, e in enumerate(header.entrants)
+            for index, entrant in enumerate(header.entrants)
         }
         tournament = Tournament(
             **vars(self._info),
             entrants=entrants,
-            divisions=[self._division(number, each) for number, each in enumerate(header.divisions)],
+            divisions=[self._division(number, division) for number, division in enumerate(header.divisions)],
             seeds=header.seeds,
             kept_ties={(better, worse): result for better, worse, result in header.kept_ties},
             voids=header.voids,
@@ -224,12 +229,12 @@ class Ledger:
     def _table(self, table_id: int, table: _Table) -> Table:
         complete = next(number for number in count() if number not in table.points)
         return Table(
-            table_id,
-            tuple(table.members),
-            table.listed.wanted,
-            complete,
-            {slot for slot in table.seen if slot[0] >= complete},
-            table.tally,
-            table.points,
-            [Forfeits(member, kind, 1, match_id) for member, kind, match_id in table.faults],
+            id=table_id,
+            entrants=tuple(table.members),
+            wanted=table.listed.wanted,
+            complete_deals=complete,
+            later_matches={(number, rotation) for number, rotation in table.seen if number >= complete},
+            tally=table.tally,
+            points_by_deal=table.points,
+            forfeits=[Forfeits(member, kind, 1, match_id) for member, kind, match_id in table.faults],
         )

@@ -20,7 +20,7 @@ def upgraded(old: Any) -> Header:
             "kind": "duel" if old.get("stops_early") else old["kind"],
             "tournament_format": "round-robin" if old["kind"] == "duel" else old["kind"],
             "format_keys": {},
-            "entrants": [{"seats": None, "opponent": False, **each} for each in old["entrants"]],
+            "entrants": [{"seats": None, "opponent": False, **entrant} for entrant in old["entrants"]],
             "divisions": [
                 {
                     **division,

@@ -9,20 +9,24 @@ from arena.formats.round_robin import RoundRobin
 from arena.formats.swiss import Swiss
 from arena.model.tournament import Format
 
-FORMATS: dict[str, type[Format]] = {each.name: each for each in (RoundRobin, Gauntlet, Knockout, Swiss)}
+FORMATS: dict[str, type[Format]] = {kind.name: kind for kind in (RoundRobin, Gauntlet, Knockout, Swiss)}
 
 
 def default_format(*, has_opponents: bool) -> type[Format]:
     """Return the format of a tournament that names none."""
-    return next(each for each in FORMATS.values() if each.has_opponents == has_opponents)
+    return next(kind for kind in FORMATS.values() if kind.has_opponents == has_opponents)
 
 
 def format_named(name: str, settings: Mapping[str, int]) -> Format:
     """Return a stored format, from its `settings`. Raises ValueError if there is no such thing."""
+    unknown = f"there is no format {quoted(name)} with these keys"
     kind = FORMATS.get(name)
-    if kind and kind.latest_edition > 1:
+    if kind is None:
+        raise ValueError(unknown)
+    allowed = dict(kind.keys)
+    if kind.latest_edition > 1:
+        allowed["edition"] = range(1, kind.latest_edition + 1)
         settings = {"edition": 1, **settings}
-    allowed = {**kind.keys, "edition": range(1, kind.latest_edition + 1)} if kind else {}
-    if not (kind and all(key in vars(kind()) and value in allowed[key] for key, value in settings.items())):
-        raise ValueError(f"there is no format {quoted(name)} with these keys")
+    if not all(key in allowed and value in allowed[key] for key, value in settings.items()):
+        raise ValueError(unknown)
     return kind(**settings)

@@ -35,14 +35,18 @@ class Selection:
             frontier = [entrant for entrant in order if not reached[entrant]][: self._seats - 1]
             if not frontier:
                 return
-            inside = sorted((each for each in order if reached[each]), key=lambda each: self._load[each])
+            inside = [entrant for entrant in order if reached[entrant]]
+            inside.sort(key=lambda entrant: self._load[entrant])
             self._add(tuple(sorted([*frontier, *inside][: self._seats])))
 
     def fill(self, most: int) -> None:
         needy = 2 * self._stored_load < most
         # Those who have their tables already make room for a newcomer, even beyond the most.
         settled = ~needy
-        while (waiting := needy & (self._load < most)).any():
+        while True:
+            waiting = needy & (self._load < most)
+            if not waiting.any():
+                return
             first = int(np.argmin(np.where(waiting, self._load + self._noise(), np.inf)))
             table = self._table_for(first, waiting | settled)
             if table is None and 2 * self._load[first] < most:
@@ -53,7 +57,7 @@ class Selection:
                 self._add(table)
 
     def _table_for(self, first: int, allowed: NDArray[np.bool_]) -> Seats | None:
-        """A new table for `first`, with those whom its members have met least, and then the least busy."""
+        """Return a new table for `first`, with those whom its members have met least, then the least busy."""
         for attempt in range(30):
             # Each failed attempt leaves more to chance.
             cost = (self._load - self._load.min()) / (2 * self._seats) + self._noise() * (0.1 + attempt**2)
@@ -65,7 +69,8 @@ class Selection:
                 members.append(int(np.argmin(cost)))
                 if cost[members[-1]] == np.inf:
                     return None
-            if (table := tuple(sorted(members))) not in self.tables:
+            table = tuple(sorted(members))
+            if table not in self.tables:
                 return table
         return None
 

@@ -33,19 +33,19 @@ class Gauntlet(Format):
         )
 
     def wanted(self, tournament: Tournament, division: StoredDivision) -> dict[tuple[int, ...], int]:
-        entrants, copies = tournament.entrants_in_play(division), division.terms.seats - 1
-        opponents = [each for each in entrants if each.is_opponent]
-        return {
-            (challenger.id, *[opponent.id] * copies): division.deals
-            for challenger in entrants
-            for opponent in opponents
-            if not challenger.is_opponent
-        }
+        entrants = tournament.entrants_in_play(division)
+        challengers = [entrant.id for entrant in entrants if not entrant.is_opponent]
+        opponents = [entrant.id for entrant in entrants if entrant.is_opponent]
+        copies = division.terms.seats - 1
+        tables = [
+            (challenger,) + (opponent,) * copies for challenger in challengers for opponent in opponents
+        ]
+        return dict.fromkeys(tables, division.deals)
 
     def why_impossible(self, tournament: Tournament) -> str:
         for division in tournament.divisions:
             for table in division.tables:
-                challenger, *copies = (tournament.entrants[each] for each in table.entrants)
+                challenger, *copies = (tournament.entrants[entrant] for entrant in table.entrants)
                 if challenger.is_opponent or not copies[0].is_opponent or len(set(copies)) > 1:
                     name = quoted(division.terms.name)
                     return f"a table of {name} is not a challenger with copies of one opponent"

@@ -29,7 +29,7 @@ class Knockout(SeededFormat):
     def standings(self, tournament: Tournament) -> "Bracket":
         ties = Ties(tournament)
         rounds = []
-        left: list[int | None] = [*first_round(len(ties.names))]
+        left: list[int | None] = list(first_round(len(ties.names)))
         while len(left) > 1:
             rounds.append([_tie(ties, a, b) for a, b in zip(left[::2], left[1::2], strict=True)])
             left = [(result.winner or _NOBODY) if result.decided_by else None for _, result in rounds[-1]]
@@ -40,7 +40,8 @@ def first_round(count: int) -> list[int]:
     """Return the seeds from the top of the bracket down, with 0 for a bye: 1, 8, 4, 5, 2, 7, 3, 6."""
     order = [1]
     while len(order) < count:
-        order = [each for seed in order for each in (seed, 2 * len(order) + 1 - seed)]
+        size = 2 * len(order)
+        order = [side for seed in order for side in (seed, size + 1 - seed)]
     return [seed if seed <= count else _NOBODY for seed in order]
 
 
@@ -121,27 +122,26 @@ class Bracket:
         if not meetings or meetings[-1].outcome != "lost":
             return ""
         ties = len(self.rounds[len(meetings) - 1])
-        first, last = ties + 1, min(2 * ties, len(self.names))
+        first = ties + 1
+        last = min(2 * ties, len(self.names))
         return str(first) if first == last else f"{first}–{last}"
 
     def meetings(self, name: str) -> list[Meeting]:
         """Return what a bot did in each round that it has reached."""
-        seed, found = self.names.index(name) + 1, []
-        for ties in self.rounds:
-            for seeds, result in (tie for tie in ties if seed in tie.seeds):
-                own = seeds.index(seed)
-                opponent = self.name(seeds[1 - own]) or ""
-                if result.decided_by == "bye":
-                    found.append(Meeting("", "bye"))
-                elif not result.decided_by:
-                    found.append(
-                        Meeting(opponent, "undecided", score_text(result, own) if result.matches else "")
-                    )
-                else:
-                    by_seed = ", by seed" if result.decided_by == "seed" else ""
-                    outcome = "won" if result.winner == seed else "lost"
-                    found.append(Meeting(opponent, outcome, score_text(result, own) + by_seed))
-        return found
+        seed = self.names.index(name) + 1
+        return [self._meeting(seed, tie) for ties in self.rounds for tie in ties if seed in tie.seeds]
+
+    def _meeting(self, seed: int, tie: Tie) -> Meeting:
+        seeds, result = tie
+        if result.decided_by == "bye":
+            return Meeting("", "bye")
+        own = seeds.index(seed)
+        opponent = self.name(seeds[1 - own]) or ""
+        if not result.decided_by:
+            return Meeting(opponent, "undecided", score_text(result, own) if result.matches else "")
+        by_seed = ", by seed" if result.decided_by == "seed" else ""
+        outcome = "won" if result.winner == seed else "lost"
+        return Meeting(opponent, outcome, score_text(result, own) + by_seed)
 
     @property
     def ties(self) -> dict[tuple[int, int], TieResult]:
@@ -190,16 +190,20 @@ class Bracket:
     def as_text(self, *, markdown: bool) -> str:
         lines = [*self._tie_lines(), self.outcome]
         if markdown:
-            return "\n".join(
-                ["```", self._drawing(), "```", "", *(f"- {as_markdown(each)}" for each in lines)]
-            )
+            items = [f"- {as_markdown(line)}" for line in lines]
+            return "\n".join(["```", self._drawing(), "```", "", *items])
         return "\n".join([self._drawing(), "", *map(one_line, lines)])
 
     def _tie_lines(self) -> Iterator[str]:
         for ties in self.rounds:
-            for tie in (each for each in ties if each.verdict):
-                both = list(zip(tie.seeds, tie.result.points, strict=True))
-                (a, gained), (b, lost) = both[::-1] if tie.result.winner == tie.seeds[1] else both
+            for tie in ties:
+                if not tie.verdict:
+                    continue
+                a, b = tie.seeds
+                gained, lost = tie.result.points
+                if tie.result.winner == b:
+                    a, b = b, a
+                    gained, lost = lost, gained
                 points = f" {points_text(gained)}–{points_text(lost)}" if tie.result.matches else ""
                 verb = "beat" if tie.result.winner else "against"
                 stage = self.round_name(ties).removesuffix("s")
@@ -216,18 +220,19 @@ class Bracket:
         lines = [""] * (2 * len(names) - 1)
         for depth, column in enumerate(columns):
             labels = [one_line(name) for name in column]
-            width, step = max(map(wcswidth, labels)), 2**depth
+            width = max(map(wcswidth, labels))
+            step = 2**depth
+            lead = "─ " if depth else ""
             for row in range(len(lines)):
                 index, offset = divmod(row - (step - 1), 2 * step)
-                lead = "─ " if depth else ""
                 if len(labels) == 1:
                     cell = lead + labels[0] if row == step - 1 else ""
                 elif offset == 0:
                     rule = "─" * (width - wcswidth(labels[index]) + 1)
                     cell = f"{lead}{labels[index]} {rule}{'┘' if index % 2 else '┐'}"
                 else:
-                    joint = " " if index % 2 else "├" if offset == step else "│"
-                    cell = " " * (len(lead) + width + 2) + joint
+                    joint = "├" if offset == step else "│"
+                    cell = " " * (len(lead) + width + 2) + (" " if index % 2 else joint)
                 lines[row] += cell
         return "\n".join(line.rstrip() for line in lines)
 

@@ -16,6 +16,8 @@ from arena.formats.ties import Meeting, SeededFormat, Ties, points_text, score_t
 from arena.model.parts import TieResult
 from arena.model.tournament import Tournament
 
+_OUTCOMES = {1.0: "won", 0.5: "level", 0.0: "lost"}
+
 
 @dataclass(frozen=True)
 class Swiss(SeededFormat):
@@ -43,7 +45,8 @@ class Swiss(SeededFormat):
             if not pairs:
                 break
             results = {pair: ties.of_meeting(*pair, meetings[pair]) for pair in pairs if BYE not in pair}
-            rounds.append(Round(results, next((seed for other, seed in pairs if other == BYE), None)))
+            bye = next((seed for other, seed in pairs if other == BYE), None)
+            rounds.append(Round(results, bye))
             meetings.update(pairs)
             if any(
                 not result.decided_by or ties.may_change(pair, result) for pair, result in results.items()
@@ -76,21 +79,25 @@ class Row(NamedTuple):
 
 
 def _points_of(seed: int, result: TieResult) -> float:
-    return 1.0 if result.winner == seed else 0.5 if result.decided_by == "level" else 0.0
+    if result.winner == seed:
+        return 1.0
+    return 0.5 if result.decided_by == "level" else 0.0
 
 
 def _rows(names: Sequence[str], rounds: Sequence[Round], edition: int) -> list[Row]:
     """Return a row for each seed, the best first, from the byes and the ties that are decided."""
     seeds = range(1, len(names) + 1)
-    byes = Counter(each.bye for each in rounds)
+    byes = Counter(round_.bye for round_ in rounds)
     points = {seed: float(byes[seed]) for seed in seeds}
     opponents: dict[int, list[tuple[int, bool]]] = {seed: [] for seed in seeds}
-    """For each seed, its opponent in each tie, and whether that one was disqualified in it."""
+    """For round_ seed, its opponent in round_ tie, and whether that one was disqualified in it."""
     rounds_missed: dict[int, int] = {}
-    """For each disqualified seed, how many rounds came after that."""
-    for number, each in enumerate(rounds, 1):
-        for pair, result in each.results.items():
-            for seed, other in (pair, pair[::-1]) if result.decided_by else ():
+    """For round_ disqualified seed, how many rounds came after that."""
+    for number, round_ in enumerate(rounds, 1):
+        for pair, result in round_.results.items():
+            if not result.decided_by:
+                continue
+            for seed, other in (pair, pair[::-1]):
                 points[seed] += _points_of(seed, result)
                 is_walkover = result.decided_by == "disqualification"
                 opponents[seed].append((other, is_walkover and result.winner != other))
@@ -136,7 +143,7 @@ class SwissStandings:
     def places(self) -> list[int]:
         """For each row, its place. Bots that are level on points and on the tiebreak share one."""
         merits = [_merit(row) for row in self.rows]
-        return [bisect_left(merits, each) + 1 for each in merits]
+        return [bisect_left(merits, merit) + 1 for merit in merits]
 
     @property
     def ranks(self) -> dict[str, int]:
@@ -146,8 +153,8 @@ class SwissStandings:
     def ties(self) -> dict[Pair, TieResult]:
         """Each pair's latest result, in the order of the rounds."""
         latest: dict[Pair, TieResult] = {}
-        for each in self.rounds:
-            for pair, result in each.results.items():
+        for round_ in self.rounds:
+            for pair, result in round_.results.items():
                 last = latest.pop(pair, None)
                 earlier = (*last.earlier, replace(last, earlier=())) if last else ()
                 latest[pair] = replace(result, earlier=earlier)
@@ -172,11 +179,9 @@ class SwissStandings:
             after += f" of {self.planned}, since no further round can be paired"
         if self.champion:
             return f"champion: {self.champion}, {after}"
-        return (
-            f"level at the top: {some_of(self._leaders, 4)}, {after}"
-            if self._leaders
-            else "no champion: nobody is left"
-        )
+        if self._leaders:
+            return f"level at the top: {some_of(self._leaders, 4)}, {after}"
+        return "no champion: nobody is left"
 
     @property
     def round_names(self) -> list[str]:
@@ -200,17 +205,14 @@ class SwissStandings:
     def meetings(self, seed: int) -> list[Meeting | None]:
         """Return what a bot did in each round, with None for a round in which it did not play."""
         found: list[Meeting | None] = []
-        for each in self.rounds:
-            pair = next((pair for pair in each.results if seed in pair), None)
+        for round_ in self.rounds:
+            pair = next((pair for pair in round_.results if seed in pair), None)
             if pair is None:
-                found.append(Meeting("", "bye") if each.bye == seed else None)
+                found.append(Meeting("", "bye") if round_.bye == seed else None)
                 continue
-            result, own = each.results[pair], pair.index(seed)
-            outcome = (
-                {1.0: "won", 0.5: "level", 0.0: "lost"}[_points_of(seed, result)]
-                if result.decided_by
-                else "undecided"
-            )
+            result = round_.results[pair]
+            own = pair.index(seed)
+            outcome = _OUTCOMES[_points_of(seed, result)] if result.decided_by else "undecided"
             found.append(Meeting(self.names[pair[1 - own] - 1], outcome, score_text(result, own)))
         return found
 

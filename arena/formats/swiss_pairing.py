@@ -37,7 +37,8 @@ def pair_with_repeats(playing: Sequence[int], meetings: Counter[Pair]) -> list[P
     `playing` has the seeds, the best first. As few pairs as possible have met before.
     """
     most_pairs = _Pairing({}, meetings.keys()).most_pairs
-    left, pairs = list(playing), []
+    left = list(playing)
+    pairs = []
 
     def repeats_without(seed: int) -> int:
         others = [other for other in left if other != seed]
@@ -72,7 +73,8 @@ class _Pairing:
     def pairs(self) -> list[Pair]:
         if not self.is_possible():
             return []
-        left, pairs = list(self._points), []
+        left = list(self._points)
+        pairs = []
         if len(left) % 2:
             lowest = next(self._allowed(BYE, left[::-1], left))
             pairs.append(pair_of(BYE, lowest))
@@ -86,25 +88,27 @@ class _Pairing:
 
     def _opponent(self, bot: int, left: list[int]) -> int:
         """Return the opponent with the nearest points that lets the most others with those points meet."""
-        level = [each for each in left if self._points[each] == self._points[bot]]
+        level = [seed for seed in left if self._points[seed] == self._points[bot]]
         # The upper half of a group meets its lower half, so that the best bots meet late.
         middle = max(0, len(level) - 1) // 2
-        allowed = self._allowed(bot, level[middle:] + level[:middle][::-1] + left[len(level) :], left)
+        candidates = level[middle:] + level[:middle][::-1] + left[len(level) :]
+        allowed = self._allowed(bot, candidates, left)
         first = next(allowed)
-        group = [each for each in left if self._points[each] == self._points[first]]
+        group = [seed for seed in left if self._points[seed] == self._points[first]]
 
         def pairs_left(opponent: int) -> int:
-            return self.most_pairs([each for each in group if each != opponent])
+            return self.most_pairs([seed for seed in group if seed != opponent])
 
         if pairs_left(first) == (len(group) - 1) // 2:
             return first
-        return max([first, *takewhile(group.__contains__, allowed)], key=pairs_left)
+        equally_near = takewhile(lambda seed: seed in group, allowed)
+        return max([first, *equally_near], key=pairs_left)
 
     def _allowed(self, bot: int, candidates: Sequence[int], left: Sequence[int]) -> Iterator[int]:
         """Yield the candidates that the bot has not met, and without whom the rest can all be paired."""
         for candidate in candidates:
             is_new = pair_of(bot, candidate) not in self._met
-            if is_new and self._can_all_meet([each for each in left if each != candidate]):
+            if is_new and self._can_all_meet([seed for seed in left if seed != candidate]):
                 yield candidate
 
     def _can_all_meet(self, bots: Sequence[int]) -> bool:

@@ -24,7 +24,8 @@ class Ties:
 
     def __init__(self, tournament: Tournament) -> None:
         self.names = [
-            FORGOTTEN if each is None else tournament.entrants[each].name for each in tournament.seeds
+            FORGOTTEN if entrant is None else tournament.entrants[entrant].name
+            for entrant in tournament.seeds
         ]
         self._kept = tournament.kept_ties
         self._divisions = tournament.current_divisions
@@ -32,18 +33,19 @@ class Ties:
         everyone = set(range(1, len(self.names) + 1))
 
         self._tables: list[dict[tuple[int, ...], Table]] = []
-        """For each division, its tables by their entrants' seeds."""
+        """For entrant division, its tables by their entrants' seeds."""
         self._in_play: list[set[int]] = []
         self._out: dict[int, set[int]] = defaultdict(set)
-        """For each disqualified seed, the seeds against which that happened."""
+        """For entrant disqualified seed, the seeds against which that happened."""
         self._out.update(dict.fromkeys(everyone.difference(seed_of.values()), everyone))
         for division in self._divisions:
             seeds_at = {
-                table.id: tuple(seed_of.get(each, 0) for each in table.entrants) for table in division.tables
+                table.id: tuple(seed_of.get(entrant, 0) for entrant in table.entrants)
+                for table in division.tables
             }
             self._tables.append({seeds_at[table.id]: table for table in division.tables})
             self._in_play.append(
-                {seed for each, seed in seed_of.items() if each not in division.disqualified}
+                {seed for entrant, seed in seed_of.items() if entrant not in division.disqualified}
             )
             for entrant, why in division.disqualified.items():
                 self._out[seed_of.get(entrant, 0)].update(seeds_at.get(why.table_id or 0, ()))
@@ -63,7 +65,8 @@ class Ties:
 
     def on_points(self, better: int, worse: int, further_deals: int = 0, *, meeting: int = 0) -> TieResult:
         """Return a tie's result by its points alone, with this many more deals in each division."""
-        shares, total, deals = Shares(), 0, 0
+        shares = Shares()
+        total = deals = 0
         for division, tables in zip(self._divisions, self._tables, strict=True):
             table = tables.get((better, worse)) or tables.get((worse, better))
             wanted = range(meeting * division.deals, (meeting + 1) * division.deals + further_deals)
@@ -76,20 +79,20 @@ class Ties:
                 shares.add(
                     count, 2 * count, points=points, squares=squares, most=_POINTS_PER_DEAL, weight=weight
                 )
-                total, deals = total + points, deals + count
+                total += points
+                deals += count
         if not deals:
             return TieResult(further_deals=further_deals, meeting=meeting)
 
-        won, matches = total / 2, 2 * deals
+        won = total / 2
+        matches = 2 * deals
         result = TieResult(
-            None,
-            None,
-            (won, matches - won),
-            matches,
-            won / matches,
-            shares.score().interval,
-            further_deals,
-            meeting,
+            points=(won, matches - won),
+            matches=matches,
+            score=won / matches,
+            interval=shares.score().interval,
+            further_deals=further_deals,
+            meeting=meeting,
         )
         if deals < sum(division.deals + further_deals for division in self._divisions):
             return result
@@ -110,9 +113,8 @@ class Ties:
             losers = {better, worse} & self._out.keys()
         if not losers:
             return on_points
-        return replace(
-            on_points, decided_by="disqualification", winner=min({better, worse} - losers, default=None)
-        )
+        winner = min({better, worse} - losers, default=None)
+        return replace(on_points, decided_by="disqualification", winner=winner)
 
     def may_change(self, seeds: tuple[int, int], result: TieResult) -> bool:
         """Return whether a tie that a disqualification decided is still being played in another division.
@@ -123,9 +125,8 @@ class Ties:
             return False
         for division, tables, in_play in zip(self._divisions, self._tables, self._in_play, strict=True):
             table = tables.get(seeds) or tables.get(seeds[::-1])
-            if in_play.issuperset(seeds) and not (
-                table and table.complete_deals >= (result.meeting + 1) * division.deals
-            ):
+            is_complete = table and table.complete_deals >= (result.meeting + 1) * division.deals
+            if in_play.issuperset(seeds) and not is_complete:
                 return True
         return False
 
@@ -136,8 +137,8 @@ def _sums(table: Table, wanted: range) -> tuple[int, int, int]:
         # Then it has no deal beyond those of a first meeting.
         tally = table.tally
         return (0, 0, 0) if wanted.start else (tally.deals, tally.pair_points[0], tally.pair_products[0])
-    points = [each for number, each in table.points_by_deal.items() if number in wanted]
-    return len(points), sum(points), sum(each**2 for each in points)
+    by_deal = [points for number, points in table.points_by_deal.items() if number in wanted]
+    return len(by_deal), sum(by_deal), sum(points**2 for points in by_deal)
 
 
 def points_text(points: float) -> str:
@@ -187,26 +188,26 @@ class SeededFormat(Format):
 
     def wanted(self, tournament: Tournament, division: StoredDivision) -> dict[tuple[int, ...], int]:
         assert tournament.standings
-        ties, found, waiting = Ties(tournament), {}, set[int]()
+        ties = Ties(tournament)
+        found = {}
+        waiting: set[int] = set()
         position = {entrant.id: index for index, entrant in enumerate(tournament.entrants_in_play(division))}
         for seeds, result in tournament.standings.ties.items():
             seated = (tournament.seeds[seed - 1] for seed in seeds)
-            pair = [each for each in seated if each is not None and each in position]
+            pair = [entrant for entrant in seated if entrant is not None and entrant in position]
             if len(pair) == 2 and waiting.isdisjoint(seeds):
                 further = 0 if result.decided_by == "disqualification" else result.further_deals
-                found[tuple(sorted(pair, key=position.__getitem__))] = (
-                    result.meeting + 1
-                ) * division.deals + further
+                pair.sort(key=lambda entrant: position[entrant])
+                found[tuple(pair)] = (result.meeting + 1) * division.deals + further
             if waiting.intersection(seeds) or ties.may_change(seeds, result):
                 waiting.update(seeds)
         return found
 
     def why_impossible(self, tournament: Tournament) -> str:
         seeds = tournament.seeds
-        has_everyone = sorted(each for each in seeds if each is not None) == sorted(
-            each.id for each in tournament.current_entrants if not each.is_forgotten
-        )
-        if not has_everyone or any(each.terms.seats != 2 for each in tournament.divisions):
+        seeded = sorted(entrant for entrant in seeds if entrant is not None)
+        current = sorted(entrant.id for entrant in tournament.current_entrants if not entrant.is_forgotten)
+        if seeded != current or any(division.terms.seats != 2 for division in tournament.divisions):
             return "the seeds do not fit the entrants, or a division does not have two seats"
         for (better, worse), result in tournament.kept_ties.items():
             is_forgotten = 0 < better < worse <= len(seeds) and None in (seeds[better - 1], seeds[worse - 1])

@@ -26,11 +26,13 @@ class Checks:
     def start(self, read_pending: Callable[[], Iterable[Submission]]) -> None:
         """Start the checks that are due and have room, the oldest first."""
         # The store is read after this, so a check that has ended is no longer pending there.
-        self._running = {each: thread for each, thread in self._running.items() if thread.is_alive()}
-        authors = Counter(name_key(each.author or each.name) for each in self._running)
-        under_way = {each.id for each in self._running}
-        for submission in sorted(read_pending(), key=lambda each: each.id):
-            author = name_key(submission.author or submission.name)
+        self._running = {
+            submission: thread for submission, thread in self._running.items() if thread.is_alive()
+        }
+        authors = Counter(_author_of(submission) for submission in self._running)
+        under_way = {submission.id for submission in self._running}
+        for submission in sorted(read_pending(), key=lambda submission: submission.id):
+            author = _author_of(submission)
             has_room = len(self._running) < MOST_AT_ONCE and authors[author] < MOST_PER_AUTHOR
             is_due = submission.id not in under_way and monotonic() >= self._not_before.get(submission.id, 0)
             if has_room and is_due:
@@ -44,3 +46,7 @@ class Checks:
         if not self._check(submission):
             self._not_before[submission.id] = monotonic() + RETRY_SECONDS
         self._ended()
+
+
+def _author_of(submission: Submission) -> str:
+    return name_key(submission.author or submission.name)

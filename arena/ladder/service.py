@@ -123,11 +123,9 @@ class Ladder:
         """Return the tournament's name, or "" if the tournament is not public."""
         plan = self.settings.plan
         stored = tournaments.find(home, plan.name)
-        return (
-            plan.name
-            if plan.audience.public is not False and not (stored and why_hidden(home, stored))
-            else ""
-        )
+        if plan.audience.public is False or (stored and why_hidden(home, stored)):
+            return ""
+        return plan.name
 
     def why_shut(self, home: Home, at: datetime | None = None) -> str:
         """Return why an upload that arrives at this time, or now, would never play, or else ""."""
@@ -144,7 +142,8 @@ class Ladder:
         return ""
 
     def _read(self, home: Home) -> LadderSettings:
-        settings, shown_as = read_file(self._path), one_line(str(self._path))
+        settings = read_file(self._path)
+        shown_as = one_line(str(self._path))
         if settings.seed is not None:
             raise BadInput(
                 f'{shown_as}: a ladder cannot have a "seed", because an uploaded bot could guess it and know '
@@ -153,11 +152,10 @@ class Ladder:
         with located(shown_as):
             form = settings.read_format()
         if form.why_no_ladder or settings.from_:
-            what = (
-                f'the format "{form.name}", because {form.why_no_ladder}'
-                if form.why_no_ladder
-                else '"from", because it takes bots at any time'
-            )
+            if form.why_no_ladder:
+                what = f'the format "{form.name}", because {form.why_no_ladder}'
+            else:
+                what = '"from", because it takes bots at any time'
             raise BadInput(
                 f"{shown_as}: a ladder cannot have {what}. Play this with `arena run`; the site shows it "
                 "all the same."
@@ -169,9 +167,8 @@ class Ladder:
         for division in plan.divisions:
             division.terms.keep_in(home.path)
         listed_bots = [entry for entry in settings.bots or [] if entry.bot != EVERYONE]
-        course = Course(
-            home, self._once, None, self._options._replace(build_network=False), file_name=plan.name
-        )
+        offline = self._options._replace(build_network=False)
+        course = Course(home, self._once, confirm=None, options=offline, file_name=plan.name)
         versions = by_time if _is_closed(home, plan) else course.versions
         choose = versions(plan, settings.model_copy(update={"bots": None}), shown_as)
         origin = Origin(self._path.parent, shown_as, home.sources)
@@ -228,7 +225,8 @@ class Ladder:
         return True
 
     def _replan_if_changed(self, home: Home) -> None:
-        if (circumstances := self._circumstances(home)) != self._seen:
+        circumstances = self._circumstances(home)
+        if circumstances != self._seen:
             self._seen = circumstances
             self._replan.set()
 
@@ -274,7 +272,9 @@ class Ladder:
     def _build_own(self, home: Home, plan: Plan) -> None:
         """Build the organiser's own bots with network access first, because the workers build without it."""
         strangers = roster.strangers_hashes(home)
-        for bot in (each for each in plan.lineup.bots if each.source_hash not in strangers):
+        for bot in plan.lineup.bots:
+            if bot.source_hash in strangers:
+                continue
             # The run builds it again, and reports the failure.
             with suppress(NotRunnable):
                 Builder(self.home_path, self._sandbox, network=True).build(bot)

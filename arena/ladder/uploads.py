@@ -122,12 +122,15 @@ class Uploads:
         """
         now = datetime.now(UTC)
         waits = [0.0]
-        for each in (submission for listing in own for submission in listing.submissions):
-            since = (now - datetime.fromisoformat(each.submitted_at)).total_seconds()
-            whole = self.allowance.seconds_between
+        submissions = [submission for listing in own for submission in listing.submissions]
+        for submission in submissions:
+            elapsed = (now - datetime.fromisoformat(submission.submitted_at)).total_seconds()
+            pause = self.allowance.seconds_between
+            if submission.status == "failed":
+                pause = min(pause, _AFTER_A_FAILURE)
             # An organiser may have given a version a time that has not come yet.
-            if since >= 0:
-                waits.append((min(whole, _AFTER_A_FAILURE) if each.status == "failed" else whole) - since)
+            if elapsed >= 0:
+                waits.append(pause - elapsed)
         return math.ceil(max(waits))
 
     def take(
@@ -176,7 +179,7 @@ class Uploads:
             raise NotAllowed(f"the name {quoted(name)} belongs to another author. Choose another.")
         own = roster.bots_of(home, author)
         # Bots that never passed do not count, except beyond the first few, so that nobody hoards names.
-        failed = [each.name for each in own if each.status == "failed" and name_key(each.name) != key]
+        failed = [bot.name for bot in own if bot.status == "failed" and name_key(bot.name) != key]
         # A retired bot whose upload waits for its check is about to come back.
         playing = [bot.name for bot in own if bot.status == "ok" or bot.submissions[-1].status == "pending"]
         active = playing + failed[_FAILED_NAMES:]
@@ -185,7 +188,8 @@ class Uploads:
                 f"an author may have {counted(self.allowance.bots, 'bot')} here, and you have "
                 f"{listed(active)}. Upload under that name, or ask the organiser to retire it.",
             )
-        if seconds := self.wait_seconds(own):
+        seconds = self.wait_seconds(own)
+        if seconds:
             raise TooSoon(seconds)
 
 

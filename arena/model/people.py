@@ -52,7 +52,9 @@ class Person(Struct, frozen=True):
 
     @property
     def shown_as(self) -> str:
-        return f"{self.name} ({self.id})" if self.name and self.id else self.name or self.id
+        if self.name and self.id:
+            return f"{self.name} ({self.id})"
+        return self.name or self.id
 
 
 class Sender(Struct, frozen=True):

@@ -95,7 +95,9 @@ class Format:
         """The values of its own keys, without those that are not set, and any edition but the first."""
         own = {key: getattr(self, key) for key in self.keys if getattr(self, key) is not None}
         edition = getattr(self, "edition", 1)
-        return own | ({"edition": edition} if edition > 1 else {})
+        if edition > 1:
+            own["edition"] = edition
+        return own
 
     def check(self, divisions: Sequence[DivisionPlan]) -> None:
         """Raise BadInput if it cannot be played in these divisions."""
@@ -115,7 +117,7 @@ class Format:
         """Return why this format cannot have produced the tournament's tables, or "". Audits ask this."""
         for division in tournament.divisions:
             for table in division.tables:
-                labels = [tournament.entrants[each].label for each in table.entrants]
+                labels = [tournament.entrants[entrant].label for entrant in table.entrants]
                 if labels != sorted(set(labels)) and not tournament.has_forgotten(table):
                     return f"a table of {quoted(division.terms.name)} does not list distinct bots in order"
         return ""
@@ -176,7 +178,9 @@ class TournamentInfo:
 
     @property
     def window(self) -> Window:
-        return Window(*(datetime.fromisoformat(at) if at else None for at in (self.deadline, self.since)))
+        deadline = datetime.fromisoformat(self.deadline) if self.deadline else None
+        since = datetime.fromisoformat(self.since) if self.since else None
+        return Window(deadline, since)
 
     @property
     def fingerprint(self) -> str:
@@ -213,23 +217,23 @@ class Tournament(TournamentInfo):
 
     @property
     def current_entrants(self) -> list[Entrant]:
-        return [each for each in self.entrants.values() if each.is_current]
+        return [entrant for entrant in self.entrants.values() if entrant.is_current]
 
     @property
     def current_divisions(self) -> list[StoredDivision]:
-        return [each for each in self.divisions if each.is_current]
+        return [division for division in self.divisions if division.is_current]
 
     def entrants_in_play(self, division: StoredDivision) -> list[Entrant]:
         """Return the current entrants that play this division and still can, sorted by label."""
         terms = division.terms
-        playing = (
-            each
-            for each in self.current_entrants
-            if each.plays(terms.game, terms.seats) and not each.is_forgotten
-        )
-        return sorted(
-            (each for each in playing if each.id not in division.disqualified), key=lambda e: e.label
-        )
+        playing = [
+            entrant
+            for entrant in self.current_entrants
+            if entrant.plays(terms.game, terms.seats)
+            and not entrant.is_forgotten
+            and entrant.id not in division.disqualified
+        ]
+        return sorted(playing, key=lambda entrant: entrant.label)
 
     def has_forgotten(self, table: Table) -> bool:
         return any(self.entrants[entrant].is_forgotten for entrant in table.entrants)
@@ -254,7 +258,9 @@ class Tournament(TournamentInfo):
         """How many wanted matches have not been played. A duel stops early by design, so it misses none."""
         if self.purpose != "event":
             return 0
-        return sum(table.missing for each in self.current_divisions for table in self.tables_in_play(each))
+        return sum(
+            table.missing for division in self.current_divisions for table in self.tables_in_play(division)
+        )
 
     @cached_property
     def standings(self) -> Standings | None:

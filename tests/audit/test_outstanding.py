@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from arena.audit.outstanding import outstanding
+from arena.audit.closing import outstanding
 from arena.build.taking import take_path
 from arena.store import roster
 from arena.store.home import Home

@@ -4,7 +4,7 @@ from itertools import combinations
 import pytest
 
 from arena.base.errors import BadInput
-from arena.formats.selection import select_tables
+from arena.formats.round_robin import select_tables
 
 KEY = bytes(32)
 SHAPES = [(12, 2, 4), (13, 2, 2), (30, 4, 40), (20, 8, 50), (9, 4, 55), (11, 3, 2), (40, 3, 7)]
