@@ -33,16 +33,21 @@ class _Clock:
 
     def left(self) -> float:
         """Return the seconds left. Raises Starved if the machine kept the program waiting far too long."""
-        if (gap := time.monotonic() - self._looked) > _SLICE / 2:
-            cpu, waiting = self._meter.cpu, self._meter.waiting
-            self._meter.read()
-            # A longer gap means that the arena was suspended.
-            self._looked, gap = self._looked + gap, min(gap, 2 * _SLICE)
-            held_up = self._meter.waiting - waiting + self._stolen_time.take()
-            self._left -= max(gap - held_up, min(gap, self._meter.cpu - cpu))
-            self._patience -= gap
-            if self._patience < 0:
-                raise Starved
+        gap = time.monotonic() - self._looked
+        if gap <= _SLICE / 2:
+            return self._left
+        cpu_before = self._meter.cpu
+        waiting_before = self._meter.waiting
+        self._meter.read()
+        self._looked += gap
+        # A longer gap means that the arena was suspended.
+        gap = min(gap, 2 * _SLICE)
+        ran = min(gap, self._meter.cpu - cpu_before)
+        held_up = self._meter.waiting - waiting_before + self._stolen_time.take()
+        self._left -= max(gap - held_up, ran)
+        self._patience -= gap
+        if self._patience < 0:
+            raise Starved
         return self._left
 
 
@@ -52,21 +57,25 @@ def run_to_end(job: Job, sandbox: Sandbox, *, seconds: float, cancel: int | None
     Raises Cancelled as soon as the descriptor `cancel` is readable.
     """
     child = Child(job, sandbox)
-    head, tail, size = b"", b"", 0
+    head = tail = b""
+    size = 0
     try:
         poll = select.poll()
         # A program may close its output long before it ends. Its keeper's report is what counts.
         report = child.control.fileno()
         awaited = {child.stdout, child.stderr, report}
-        for descriptor in awaited | ({cancel} if cancel is not None else set()):
+        for descriptor in awaited:
             poll.register(descriptor, select.POLLIN)
+        if cancel is not None:
+            poll.register(cancel, select.POLLIN)
         child.close_input()
         clock = _Clock(child.keeper, seconds)
         while awaited and clock.left() > 0:
             for descriptor, _ in poll.poll(min(seconds, _SLICE) * 1000):
                 if descriptor == cancel:
                     raise Cancelled
-                if descriptor != report and (chunk := os.read(descriptor, 65536)):
+                chunk = b"" if descriptor == report else os.read(descriptor, 65536)
+                if chunk:
                     room = _KEPT_AT_EACH_END - len(head)
                     head += chunk[:room]
                     tail = (tail + chunk[room:])[-_KEPT_AT_EACH_END:]
@@ -74,7 +83,8 @@ def run_to_end(job: Job, sandbox: Sandbox, *, seconds: float, cancel: int | None
                 else:
                     poll.unregister(descriptor)
                     awaited.remove(descriptor)
-        gap = f"\n[{size - len(head + tail):,} bytes left out]\n" if size > len(head + tail) else ""
+        left_out = size - len(head) - len(tail)
+        gap = f"\n[{left_out:,} bytes left out]\n" if left_out > 0 else ""
         return Finished(child.finish(), decoded(head + gap.encode() + tail), max(0.0, clock.left()))
     finally:
         child.close()

@@ -18,9 +18,10 @@ _NEVER_STARTED = ("bwrap: ", "arena: cannot start ")
 
 def require_sound_machine(job: Job, sandbox: Sandbox, ending: Ending, log: str) -> None:
     """Raise SetupError if a program's failure may be the machine's fault. Call it only after a failure."""
-    if not ending.excess and (
-        cause := ending.shortage or _lack_of_room(job, sandbox, log) or _no_start(job, sandbox, log)
-    ):
+    if ending.excess:
+        return
+    cause = ending.shortage or _lack_of_room(job, sandbox, log) or _no_start(job, sandbox, log)
+    if cause:
         raise SetupError(f"{cause}, and try again. No bot was blamed for it.")
 
 

@@ -40,7 +40,9 @@ def prepare(sandbox: Sandbox, job: Job, scratch: str, shared: str, user: int | N
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
 
-    command = [sandbox.setting, *_NAMESPACES, *([] if job.network else ["--unshare-net"])]
+    command = [sandbox.setting, *_NAMESPACES]
+    if not job.network:
+        command.append("--unshare-net")
     command += ["--die-with-parent", "--hostname", "arena", "--seccomp", str(_filter(job))]
     command += ["--dir", "/etc", "--file", str(_account(user)), "/etc/passwd"]
     command += ["--cap-drop", "ALL", *_mounts(sandbox, job, scratch, shared)]
@@ -52,12 +54,15 @@ def prepare(sandbox: Sandbox, job: Job, scratch: str, shared: str, user: int | N
     argv, env = job.command(SCRATCH, FOLDER)
     # The environment is set last, so that none of it reaches a program that is still root.
     exports = [f"export {name}={shlex.quote(value)}" for name, value in env.items()]
-    steps = [*([_MEET_KEEPER] if sandbox.gives_tmpfs(job) else []), *exports, _HAND_OVER]
+    steps = [_MEET_KEEPER] if sandbox.gives_tmpfs(job) else []
+    steps += [*exports, _HAND_OVER]
     return [*command, "/bin/sh", "-c", "; ".join(steps), "arena", *argv]
 
 
 def _filter(job: Job) -> int:
-    rules = [*seccomp.EVERY_SANDBOX, seccomp.PLAIN_SOCKETS, *(() if job.is_build else seccomp.NO_METADATA)]
+    rules = [*seccomp.EVERY_SANDBOX, seccomp.PLAIN_SOCKETS]
+    if not job.is_build:
+        rules += seccomp.NO_METADATA
     return _pipe_with(seccomp.assemble(rules))
 
 

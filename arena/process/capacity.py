@@ -17,7 +17,8 @@ def core_count() -> int:
     for group in _control_groups("cpu"):
         quota = _words(group, "cpu.max") or _words(group, "cpu.cfs_quota_us", "cpu.cfs_period_us")
         if len(quota) == 2 and quota[0].isdigit():
-            cores = min(cores, -(-int(quota[0]) // int(quota[1])))
+            allowed, period = map(int, quota)
+            cores = min(cores, (allowed + period - 1) // period)
     return max(1, cores)
 
 
@@ -30,9 +31,9 @@ def free_memory_mb() -> int:
         used = _words(group, "memory.current", "memory.usage_in_bytes")
         # The kernel drops cached files to make room. Version 1 gives the sum over child groups as "total".
         statistics = tree.read(f"{group}/memory.stat")
-        cached = re.findall(rb"(?m)^total_(?:in)?active_file (\d+)", statistics) or re.findall(
-            rb"(?m)^(?:in)?active_file (\d+)", statistics
-        )
+        cached = re.findall(rb"(?m)^total_(?:in)?active_file (\d+)", statistics)
+        if not cached:
+            cached = re.findall(rb"(?m)^(?:in)?active_file (\d+)", statistics)
         for limit in _words(group, "memory.max", "memory.high", "memory.limit_in_bytes"):
             if used and limit.isdigit():
                 free = min(free, int(limit) - int(used[0]) + sum(map(int, cached)))
@@ -54,9 +55,8 @@ def _control_groups(controller: str) -> Iterator[Path]:
     for line in os.fsdecode(tree.read("/proc/self/cgroup")).splitlines():
         _, controllers, path = line.split(":", 2)
         for _, _, _, root, mount_point, *_, kind, _, options in mounts:
-            is_version_1 = kind == "cgroup" and controller in {*controllers.split(",")} & {
-                *options.split(",")
-            }
+            has_controller = controller in controllers.split(",") and controller in options.split(",")
+            is_version_1 = kind == "cgroup" and has_controller
             is_version_2 = kind == "cgroup2" and not controllers
             if (is_version_1 or is_version_2) and Path(path).is_relative_to(root):
                 own = Path(path).relative_to(root)

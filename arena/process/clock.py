@@ -52,18 +52,24 @@ class Account:
 
     def read(self, *, on_turn: float = 0.0) -> float:
         """Read the meter, and return the new CPU time that belongs to the current turn, at most `on_turn`."""
-        before, now = self.meter.cpu, monotonic()
+        cpu_before = self.meter.cpu
+        now = monotonic()
+        elapsed = now - self._read_at
         self.meter.read()
         self.stolen = self._stolen_time.take(self.core)
-        unexplained = max(0.0, self.meter.cpu - before - self.quick_turns)
-        surely_stolen = max(0.0, self.stolen - TICK)
-        passed = min(now - self._read_at, on_turn or inf)
+        unexplained = max(0.0, self.meter.cpu - cpu_before - self.quick_turns)
+
         # Some kernels count stolen time as the running thread's. The two then add up to more than has passed.
+        surely_stolen = max(0.0, self.stolen - TICK)
+        passed = min(elapsed, on_turn) if on_turn else elapsed
         counted_twice = max(0.0, unexplained + surely_stolen - passed)
         unexplained -= min(unexplained, surely_stolen, counted_twice)
+
         this_turn = min(unexplained, on_turn)
-        self.off_turn = max(0.0, self.off_turn + unexplained - this_turn - _FORGIVEN * (now - self._read_at))
-        self.quick_turns, self._read_at = 0.0, now
+        forgiven = _FORGIVEN * elapsed
+        self.off_turn = max(0.0, self.off_turn + unexplained - this_turn - forgiven)
+        self.quick_turns = 0.0
+        self._read_at = now
         return this_turn
 
     def take_excess(self) -> float:
@@ -85,24 +91,27 @@ class TurnClock:
         self.needed_arena = False
         """Whether, since the last reading, the bot may have waited for the arena to empty or fill a pipe."""
         self._account = account
-        self._ticked = began
-        self._own_wait: float | None = None
+        self._ticked_at = began
+        self._arena_waited: float | None = None
+        """The arena's own total wait for a core at this turn's last reading, or None before the first."""
         self._patience = min(QUICK, limit)
+        """The seconds from the last reading to the next."""
         self._held: defaultdict[str, float] = defaultdict(float)
         """By thread, for how long it was seen to want a core while the bot's time seemed to be up."""
 
     @property
     def charged(self) -> float:
+        """The seconds that the turn has cost so far."""
         return max(self.wall - self.waiting - self.stolen, self.cpu)
 
     def patience(self) -> float:
         """Return how many seconds to wait for output before the next `tick`."""
-        return max(0.0, self._ticked + self._patience - monotonic())
+        return max(0.0, self._ticked_at + self._patience - monotonic())
 
     def stop(self) -> bool:
         """Stop the clock when the reply has arrived. Return whether it came in time."""
-        gap = monotonic() - self._ticked
-        if self._own_wait is None and gap <= self._patience:
+        gap = monotonic() - self._ticked_at
+        if self._arena_waited is None and gap <= self._patience:
             self.wall = gap
             self._account.quick_turns += gap
         else:
@@ -113,14 +122,15 @@ class TurnClock:
         """Update the clock while there is no reply. Return whether the bot still has time."""
         if self.patience() > 0:
             return True
-        before = self.wall
+        wall_before = self.wall
         self._advance(answered=False)
         if self.cpu > self.limit:
             return False
         if self.charged >= self.limit:
+            # The kernel reports a wait only once it is over, so a thread that still waits gets more time.
             runnable = self._account.meter.runnable()
             for thread in runnable:
-                self._held[thread] += self.wall - before
+                self._held[thread] += self.wall - wall_before
             if not runnable:
                 # The bot may have run and replied since the reading, so its last wait is read again.
                 self._advance(answered=False)
@@ -143,34 +153,46 @@ class TurnClock:
         """
         waits = self._account.meter.waits_in_turn()
         longest = max((wait + self._held[thread] for thread, wait in waits.items()), default=0.0)
-        return longest + self.stolen > self.wall / 2 and self.cpu < self.wall / LONGEST
+        mostly_waited = longest + self.stolen > self.wall / 2
+        hardly_ran = self.cpu < self.wall / LONGEST
+        return mostly_waited and hardly_ran
 
     def _advance(self, *, answered: bool) -> None:
-        meter, now = self._account.meter, monotonic()
-        gap, own_wait = now - self._ticked, waited("/proc/thread-self")
-        if self._own_wait is None:
+        """Read the meter, and add what has happened since the last reading to the turn's figures."""
+        meter = self._account.meter
+        now = monotonic()
+        gap = now - self._ticked_at
+        arena_waited = waited("/proc/thread-self")
+        if self._arena_waited is None:
             # Without an earlier reading, the waits are not known, so the bot gets the benefit of the doubt.
             self.cpu += self._account.read(on_turn=gap)
             meter.begin_turn()
             self.wall = min(gap, self._patience)
         else:
-            before, wall_before = meter.waiting, self.wall
+            waiting_before = meter.waiting
+            wall_before = self.wall
             self.cpu += self._account.read(on_turn=inf)
-            self.waiting += meter.waiting - before
-            until_woken = max(0.0, gap - (own_wait - self._own_wait))
-            if until_woken - self._patience < _SUSPENDED:
+            self.waiting += meter.waiting - waiting_before
+            arena_delay = arena_waited - self._arena_waited
+            until_woken = max(0.0, gap - arena_delay)
+            was_suspended = until_woken - self._patience >= _SUSPENDED
+            if not was_suspended:
                 if answered:
                     # A reply that the arena was late to see may have come at any moment since it last looked.
                     self.wall += min(until_woken, self._patience * 0.99)
+                elif self.needed_arena:
+                    self.wall += until_woken
                 else:
-                    self.wall += until_woken if self.needed_arena else gap
+                    self.wall += gap
             self.stolen += min(self._account.stolen, self.wall - wall_before)
         # Threads that wait side by side do not add up to more time than has passed.
         self.waiting = min(self.waiting, self.wall)
-        self._ticked, self._own_wait, self.needed_arena = now, own_wait, False
+        self._ticked_at = now
+        self._arena_waited = arena_waited
+        self.needed_arena = False
 
     def describe(self) -> str:
-        figures = (self.wall, self.cpu, min(self.wall, self.waiting + self.stolen))
-        return "{:,.0f} ms passed, {:,.0f} ms of CPU, {:,.0f} ms waiting for a core".format(
-            *(1000 * seconds for seconds in figures)
-        )
+        wall_ms = 1000 * self.wall
+        cpu_ms = 1000 * self.cpu
+        waiting_ms = 1000 * min(self.wall, self.waiting + self.stolen)
+        return f"{wall_ms:,.0f} ms passed, {cpu_ms:,.0f} ms of CPU, {waiting_ms:,.0f} ms waiting for a core"

@@ -44,9 +44,12 @@ def installation_of(program: str) -> tuple[str, ...]:
     system = system_paths()
     shown = [program, real]
     if is_within(real, system):
-        return (*shown, *(place for name in sorted(names) for place in _system_settings(name, system)))
+        for name in sorted(names):
+            shown += _system_settings(name, system)
+        return tuple(shown)
     folder = os.path.dirname(real)
-    shown += parts_of(os.path.dirname(folder) if os.path.basename(folder) == "bin" else folder, sorted(names))
+    prefix = os.path.dirname(folder) if os.path.basename(folder) == "bin" else folder
+    shown += parts_of(prefix, sorted(names))
     if _first_line(real).startswith("\x7fELF"):
         shown += re.findall(r"(?m)(/.+) \(0x\w+\)$", ask("ldd", (real,)))
     return tuple(map(os.path.normpath, shown))
@@ -58,14 +61,18 @@ def interpreter_of(program: str, path: str) -> str | None:
     words = [word for word in first_line.removeprefix("#!").split() if not word.startswith("-")]
     if not (first_line.startswith("#!") and words):
         return None
-    return on_path(words[1], path) if words[0].endswith("/env") and words[1:] else words[0]
+    if words[0].endswith("/env") and len(words) > 1:
+        return on_path(words[1], path)
+    return words[0]
 
 
 def activation_of(program: str) -> dict[str, str]:
     """Return the variables that a program finds its own files by, if it needs any."""
     prefix = os.path.dirname(os.path.dirname(program))
     env = {"CONDA_PREFIX": prefix} if os.path.isdir(f"{prefix}/conda-meta") else {}
-    return env | {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
+    if "LD_LIBRARY_PATH" in os.environ:
+        env["LD_LIBRARY_PATH"] = os.environ["LD_LIBRARY_PATH"]
+    return env
 
 
 def parts_of(prefix: str, names: Sequence[str], more: Sequence[str] = ()) -> list[str]:

@@ -57,13 +57,8 @@ class Job(NamedTuple):
             return word.replace(SCRATCH, scratch).replace(FOLDER, folder)
 
         env = {name: filled(value) for name, value in self.env.items()}
-        return list(map(filled, self.argv)), {
-            **env,
-            "HOME": scratch,
-            "TMPDIR": scratch,
-            "USER": USER,
-            "LOGNAME": USER,
-        }
+        env |= {"HOME": scratch, "TMPDIR": scratch, "USER": USER, "LOGNAME": USER}
+        return [filled(word) for word in self.argv], env
 
 
 class Sandbox(NamedTuple):

@@ -67,8 +67,17 @@ def _keep(control: socket.socket, pipes: list[int]) -> None:
                 folder = stack.enter_context(_scratch_folder(temporary))
                 shared = "" if sandbox.kind == "none" else stack.enter_context(_scratch_folder(temporary))
             user = stack.enter_context(_user_for(job, sandbox, [folder, shared], pipes))
-            gauge, kills = Gauge(job, sandbox, folder, shared), memory_kills()
-            launch = Launch(job, sandbox, core, folder, shared, user, gauge.largest_file_mb)
+            gauge = Gauge(job, sandbox, folder, shared)
+            kills = memory_kills()
+            launch = Launch(
+                job=job,
+                sandbox=sandbox,
+                core=core,
+                scratch=folder,
+                shared=shared,
+                user=user,
+                largest_file_mb=gauge.largest_file_mb,
+            )
             with _started(launch, pipes) as (child, gate):
                 control.sendall(b"%d %d\n" % (os.getpid(), child))
                 ending = _watch(launch, gauge, child, control, gate)
@@ -199,9 +208,8 @@ def _watch(launch: Launch, gauge: Gauge, child: int, control: socket.socket, gat
     rest: _Rest | None = None
     while True:
         is_last_look = grace is not None and grace.is_over()
-        ready = select.select(
-            watched, [], [], 0 if is_last_look else _REST_SECONDS if rest else POLL_SECONDS
-        )[0]
+        pause = _REST_SECONDS if rest else POLL_SECONDS
+        ready, _, _ = select.select(watched, [], [], 0 if is_last_look else pause)
         if gate.fileno() in ready:
             if _is_waiting(gate):
                 gauge.tmpfs, gauge.shared_tmpfs = _open_tmpfs()
@@ -211,10 +219,12 @@ def _watch(launch: Launch, gauge: Gauge, child: int, control: socket.socket, gat
                 gauge.is_confined = sandbox.kind != "none"
             continue
         if control.fileno() in ready:
-            if not (word := control.recv(1)):
+            word = control.recv(1)
+            if not word:
                 return Ending(None, memory=gauge.peak_memory)
             if word == RESTS:
-                if excess := gauge.excess():
+                excess = gauge.excess()
+                if excess:
                     return Ending(None, excess, memory=gauge.peak_memory)
                 control.sendall(marshal.dumps(tuple(gauge.holding())))
             rest = _Rest() if word == RESTS else None

@@ -50,7 +50,8 @@ def confine(job: Job, writable: list[str], abi: int, user: int | None) -> None:
 
 
 def _restrict_files(job: Job, writable: list[str], abi: int) -> None:
-    everything = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(abi, 16)) - 1
+    right_count = {1: 13, 2: 14, 3: 15, 4: 15}.get(abi, 16)
+    everything = (1 << right_count) - 1
     handled = struct.pack("=QQQ", everything, 0, _SCOPE_SOCKETS_AND_SIGNALS if abi >= 6 else 0)
     ruleset = libc.call("syscall", _CREATE_RULESET, handled, len(handled), 0)
     grants = dict.fromkeys([*system_paths(network=job.network), *_MACHINE, *job.readable, job.preload], _READ)

@@ -63,9 +63,10 @@ class Gauge:
         }
         # The same folders, as /proc names the files in them.
         is_mounted = sandbox.kind == "bubblewrap"
-        self._shown = (
-            [bubblewrap.SCRATCH, bubblewrap.FOLDER] if is_mounted else [*map(os.path.realpath, self._allowed)]
-        )
+        if is_mounted:
+            self._shown = [bubblewrap.SCRATCH, bubblewrap.FOLDER]
+        else:
+            self._shown = [os.path.realpath(folder) for folder in self._allowed]
         self._shared_folder = shared_folder
         self._shared_as_shown = bubblewrap.SHARED if is_mounted else os.path.realpath(shared_folder)
         self._shared_mb = job.memory_mb
@@ -94,19 +95,22 @@ class Gauge:
             )
         except usage.TooManyMappings:
             return "it had too many memory mappings to measure"
-        self._used, self.peak_memory = used, max(self.peak_memory, used.memory)
+        self._used = used
+        self.peak_memory = max(self.peak_memory, used.memory)
         if used.tasks > job.tasks:
             return f"it had more than {job.tasks} processes and threads"
         if used.memory > job.memory_mb * MB:
             return f"it used more than its {job.memory_mb} MB of memory"
         pieces = sum(
-            each.is_memory and not each.path.startswith(b"/dev/shm/") for each in used.mapped.values()
+            piece.is_memory and not piece.path.startswith(b"/dev/shm/") for piece in used.mapped.values()
         )
-        if pieces > (most := job.tasks // _TASKS_PER_MAPPING):
-            return f"it had more than {most} pieces of shared memory"
+        most_pieces = job.tasks // _TASKS_PER_MAPPING
+        if pieces > most_pieces:
+            return f"it had more than {most_pieces} pieces of shared memory"
         descriptors = usage.open_files(used)
-        if len(descriptors) > (most := _OPEN_FILES_PER_TASK * job.tasks):
-            return f"it had more than {most:,} files open"
+        most_files = _OPEN_FILES_PER_TASK * job.tasks
+        if len(descriptors) > most_files:
+            return f"it had more than {most_files:,} files open"
         if self.is_confined:
             before, self._hidden = self._hidden, usage.hidden_threads(used)
             if before & self._hidden:
@@ -132,8 +136,10 @@ class Gauge:
         return named._replace(size=named.size + deleted)
 
     def _open_in_shared(self, descriptors: list[str]) -> list[str]:
+        if not self._shared_folder:
+            return []
         found = []
-        for descriptor in descriptors if self._shared_folder else ():
+        for descriptor in descriptors:
             with suppress(OSError):
                 if os.readlink(descriptor).startswith(f"{self._shared_as_shown}/"):
                     found.append(descriptor)
@@ -147,8 +153,8 @@ class Gauge:
             in_scratch = set(descriptors).difference(self._open_in_shared(descriptors))
             deleted = scratch.deleted_bytes(self._used, list(in_scratch), self._shown)
             found = {folder: scratch.written_to_folder(job, folder) for folder in self._allowed}
-            self._written = deleted + sum(each.size for each in found.values())
-            files = sum(each.files for each in found.values())
+            self._written = deleted + sum(written.size for written in found.values())
+            files = sum(written.files for written in found.values())
             for folder, allowed in self._allowed.items():
                 if allowed < job.scratch_mb and found[folder].size + deleted > allowed * MB:
                     return f"it wrote more than {allowed:,} MB, which was all that the disk could spare"

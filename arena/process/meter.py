@@ -57,11 +57,11 @@ class Meter:
         self._missed = missed - gone
         ran = max(0.0, cpu + self._lost - self.cpu)
         self.cpu += ran
-        added = [
-            wait
-            for thread, now in self._threads.items()
-            if (wait := now.waited - before.get(thread, _UNSEEN).waited) > 0 and self._is_working(thread)
-        ]
+        added = []
+        for thread, now in self._threads.items():
+            wait = now.waited - before.get(thread, _UNSEEN).waited
+            if wait > 0 and self._is_working(thread):
+                added.append(wait)
         if added:
             # Threads also wait for each other, and that is not the machine's fault.
             self.waiting += max(*added, sum(added) - (len(added) - 1) * ran)
@@ -78,7 +78,7 @@ class Meter:
         return _Thread(now.ran - then.ran, now.waited - then.waited, now.sleeps - then.sleeps)
 
     def _working(self) -> list[str]:
-        return [*filter(self._is_working, self._threads)]
+        return list(filter(self._is_working, self._threads))
 
     def _is_working(self, thread: str) -> bool:
         done = self._in_turn(thread)

@@ -154,8 +154,10 @@ class Program:
         excess = self._account.take_excess()
         # The CPU time of a child that nobody waits for is lost, so a child that ends off turn counts too.
         if excess or not before.issubset(meter.pids):
-            self._debt += excess if self._paused else 0
-            self._paused, self._plain = True, False
+            if self._paused:
+                self._debt += excess
+            self._paused = True
+            self._plain = False
             self._signal(signal.SIGKILL if self._debt > _DEBT_LIMIT else signal.SIGSTOP)
 
     def take_log(self) -> bytes:
@@ -167,9 +169,8 @@ class Program:
     def dismiss(self, data: bytes) -> None:
         """Send as many whole lines of `data` as fit in the pipe, and let the program exit by itself."""
         # Measure here, because the keeper may not have measured the program yet.
-        self.memory_mb = (
-            usage.measure(self._job, self._child.keeper, helpers=self._stage.sandbox.helpers).memory / MB
-        )
+        used = usage.measure(self._job, self._child.keeper, helpers=self._stage.sandbox.helpers)
+        self.memory_mb = used.memory / MB
         if self._paused:
             self._signal(signal.SIGCONT)
         with suppress(OSError):
@@ -198,10 +199,11 @@ class Program:
         If it ran while resting, leave it stopped and return False.
         """
         meter = self._account.meter
-        before = meter.cpu, set(meter.pids)
+        cpu_before = meter.cpu
+        pids_before = set(meter.pids)
         self._account.read()
         has_output = self._stdout in dict(self._poll.poll(0))
-        if has_output or meter.cpu - before[0] > RESTLESS_SECONDS or set(meter.pids) != before[1]:
+        if has_output or meter.cpu - cpu_before > RESTLESS_SECONDS or set(meter.pids) != pids_before:
             return False
         # A container's root may not move another user's process, which then plays on where it is.
         if stage.core != self._account.core and move_to(self._child.keeper, stage.core):
@@ -262,7 +264,10 @@ class Program:
         if unsent:
             self._poll.register(self._stdin, select.POLLOUT)
         in_time = True
-        while (line := self._next_line()) is None or unsent:
+        while True:
+            line = self._next_line()
+            if line is not None and not unsent:
+                break
             if line is not None:
                 # A reply to a turn that the bot has not read yet does not count.
                 raise timed_out(clock, line, unread=True)
@@ -315,7 +320,8 @@ class Program:
         if self._child.stderr in ready and not self._read_log():
             self._poll.unregister(self._child.stderr)
         if self._stdout in ready:
-            if chunk := read(self._stdout, _CHUNK):
+            chunk = read(self._stdout, _CHUNK)
+            if chunk:
                 self._lines.feed(chunk)
                 return
             self._child.allow_exit()
@@ -344,6 +350,5 @@ class Program:
 
     def _signal(self, number: int) -> None:
         # Only a sandbox keeps all of a program's processes in one group.
-        self._child.send_signal(
-            number, self._account.meter.pids if self._stage.sandbox.kind == "none" else ()
-        )
+        strays = self._account.meter.pids if self._stage.sandbox.kind == "none" else ()
+        self._child.send_signal(number, strays)

@@ -63,7 +63,8 @@ def choose_sandbox(wanted: str = "auto", *, strangers: bool = False) -> Sandbox:
     """
     if wanted == "auto":
         for kind in KINDS[:-1]:
-            if isinstance(found := probe(kind), Sandbox):
+            found = probe(kind)
+            if isinstance(found, Sandbox):
                 return found
         if strangers:
             raise SetupError(
@@ -143,4 +144,5 @@ def find_leak(sandbox: Sandbox) -> str:
         ending, output, _ = run_to_end(job, sandbox, seconds=60)
     if ending.status == 0:
         return ""
-    return (output.strip().splitlines() or ["a program does not start in it"])[-1].rstrip(".")
+    lines = output.strip().splitlines()
+    return lines[-1].rstrip(".") if lines else "a program does not start in it"

@@ -39,10 +39,13 @@ def written_to_tmpfs(descriptor: int) -> Written:
 
 def written_to_folder(job: Job, folder: str) -> Written:
     """Add up the files in a folder. The count stops once it is over the job's limits."""
-    size, files = 0, -1
+    size = 0
+    # The walk begins with the folder itself, which does not count.
+    files = -1
     try:
         for _, status in folders.walk(folder):
-            size, files = size + status.st_size, files + 1
+            size += status.st_size
+            files += 1
             if size > job.scratch_mb * MB or files > job.files:
                 break
     except OSError:

@@ -101,7 +101,8 @@ def assemble(rules: Sequence[Rule]) -> bytes:
     for rule in rules:
         body = list(_body(rule))
         for call in rule.calls.split():
-            if (number := NUMBERS[call][column]) is not None:
+            number = NUMBERS[call][column]
+            if number is not None:
                 program += [(_IF_EQUAL, 0, len(body), number), *body]
     program.append((_RETURN, 0, 0, _ALLOW))
     return b"".join(struct.pack("=HBBI", *instruction) for instruction in program)

@@ -15,9 +15,9 @@ def memory_kills() -> int:
     return int(found[1]) if found else 0
 
 
-def find_shortage(folders: list[str], kills_before: int | None) -> str:
+def find_shortage(disks: list[str], kills_before: int | None) -> str:
     """Return a message if a folder cannot be written or memory ran out since `kills_before`, or else ""."""
-    for folder in folders:
+    for folder in disks:
         # A real write also detects a full quota or a lack of inodes, which the free bytes do not show.
         path = os.path.join(folder, f".arena-probe-{os.getpid()}")
         try:

@@ -78,10 +78,13 @@ def missing(program: str, name: str) -> MissingProgram:
     """Return the error for a language's program that cannot be used. It is looked for again the next time."""
     language = TOOLCHAINS[name]
     if program in COMPANIONS:
-        problem, way = f"{program} is missing", f"Its Debian package is {COMPANIONS[program][1]}"
+        problem = f"{program} is missing"
+        _, package = COMPANIONS[program]
+        way = f"Its Debian package is {package}"
     else:
         cause = find_toolchain(name).problem or f"{program} is not installed, or does not run"
-        problem, way = f"{language.title} is missing: {cause}", language.way_to_install
+        problem = f"{language.title} is missing: {cause}"
+        way = language.way_to_install
     error = MissingProgram(f"{problem}. {what_is_installed()}", way)
     forget_toolchains()
     return error
@@ -98,7 +101,8 @@ def forget_toolchains() -> None:
 
 
 def is_installed(name: str) -> bool:
-    language, programs = TOOLCHAINS[name], find_toolchain(name).programs
+    language = TOOLCHAINS[name]
+    programs = find_toolchain(name).programs
     required = language.programs[: language.required]
     return bool(programs) and all(program in programs for program in required)
 
@@ -135,7 +139,8 @@ def _find_program(name: str, path: str) -> Toolchain:
 @cache
 def _find(name: str, path: str) -> Toolchain:
     language = TOOLCHAINS[name]
-    found = {program: place for program in language.programs if (place := on_path(program, path))}
+    places = {program: on_path(program, path) for program in language.programs}
+    found = {program: place for program, place in places.items() if place}
     if not found:
         return Toolchain({})
     first = next(iter(found.values()))
@@ -179,7 +184,8 @@ def _installed_in(name: str, home: str, found: Mapping[str, str]) -> Toolchain:
 def _java(found: Mapping[str, str]) -> Toolchain:
     """Return the Java toolchain. Java is always run to check it, since macOS has stubs in /usr/bin."""
     answer = ask(found["java"], LANGUAGES["java"].where) if "java" in found else ""
-    home, version = (re.search(rf"java\.{key} = (.+)", answer) for key in ("home", "specification.version"))
+    home = re.search(r"java\.home = (.+)", answer)
+    version = re.search(r"java\.specification.version = (.+)", answer)
     if not (home and os.path.isdir(home[1])):
         return Toolchain({}, problem="the java on the PATH does not run")
     release = int(re.findall(r"\d+", version[1].removeprefix("1."))[0]) if version else 0
@@ -191,7 +197,8 @@ def _java(found: Mapping[str, str]) -> Toolchain:
 def _dotnet(program: str) -> Toolchain:
     home = os.path.dirname(program)
     sdks = [os.path.basename(path) for path in glob(f"{escape(home)}/sdk/*.*")]
-    releases = [int(major) for sdk in sdks if (major := sdk.partition(".")[0]).isdigit()]
+    majors = [sdk.partition(".")[0] for sdk in sdks]
+    releases = [int(major) for major in majors if major.isdigit()]
     if not (releases and glob(f"{escape(home)}/packs/Microsoft.NETCore.App.Ref/{max(releases)}.*")):
         return Toolchain({}, problem="the dotnet on the PATH has no SDK")
     env = {

@@ -47,7 +47,8 @@ def descendants(root: int) -> Iterator[tuple[int, list[str]]]:
     waiting = _children([f"/proc/{root}/task/{root}"]) if HAS_PROC else []
     while waiting:
         pid = waiting.pop()
-        if threads := listing(f"/proc/{pid}/task"):
+        threads = listing(f"/proc/{pid}/task")
+        if threads:
             yield pid, threads
             waiting += _children(threads)
 

@@ -17,10 +17,13 @@ def choose_id() -> int | None:
     """Return the user and group id for a new program, or None if there are no privileges to give up."""
     if os.geteuid() != 0:
         return None
-    users, groups = (_ranges(f"/proc/self/{kind}_map") for kind in ("uid", "gid"))
-    if len(users) == 1 and users[0][1] != 0 and users[0][2] == 1:
-        # This is a plain user, who is only called root inside a user namespace.
-        return None
+    users = _ranges("/proc/self/uid_map")
+    groups = _ranges("/proc/self/gid_map")
+    if len(users) == 1:
+        _, id_outside, length = users[0]
+        if id_outside != 0 and length == 1:
+            # This is a plain user, who is only called root inside a user namespace.
+            return None
     spare = _FIRST_SPARE + int.from_bytes(os.urandom(4)) % _SPARE_COUNT
     # A container may have only the first 65,536 ids.
     exists = all(any(first <= spare < first + count for first, _, count in ids) for ids in (users, groups))
@@ -29,7 +32,8 @@ def choose_id() -> int | None:
 
 def _ranges(path: str) -> list[list[int]]:
     """Return each range of a namespace's ids: its first id, that id outside, and its length."""
-    return [[*map(int, line.split())] for line in tree.read(path).splitlines()] or [[0, 0, 2**32]]
+    ranges = [[int(word) for word in line.split()] for line in tree.read(path).splitlines()]
+    return ranges or [[0, 0, 2**32]]
 
 
 def give(folder: str, user: int) -> None:

@@ -91,7 +91,9 @@ def measure(
 
     if total() > job.memory_mb * MB >= peak and living:
         # Forked processes share pages. The exact figure is slow to read, so it only confirms.
-        resident, shared = map(sum, zip(*map(_proportional_sizes, living), strict=True))
+        sizes = [_proportional_sizes(thread) for thread in living]
+        resident = sum(whole for whole, _ in sizes)
+        shared = sum(in_shared for _, in_shared in sizes)
     return Usage(tasks, max(total(), peak), tuple(living), mapped, private)
 
 
@@ -119,7 +121,8 @@ def hidden_threads(used: Usage) -> set[str]:
 def bytes_written(used: Usage) -> dict[str, int]:
     """Return, by process, the bytes that the process and its reaped children have ever written."""
     found = {}
-    for process in (thread.partition("/task/")[0] for thread in used.threads):
+    for thread in used.threads:
+        process = thread.partition("/task/")[0]
         counts = re.findall(rb"(?m)^(?:wchar|write_bytes): (\d+)", tree.read(f"{process}/io"))
         found[process] = max(map(int, counts), default=0)
     return found
@@ -135,7 +138,8 @@ def _nameless_mappings(threads: list[str], before: Mapping[FileId, Mapped]) -> d
             continue
         for *numbers, inode, path in _NAMELESS.findall(maps):
             start, end, offset, major, minor = (int(number, 16) for number in numbers)
-            file, piece = (os.makedev(major, minor), int(inode)), Mapped(offset + end - start, path)
+            file = os.makedev(major, minor), int(inode)
+            piece = Mapped(offset + end - start, path)
             if file not in found:
                 # Only root may ask for the size of the whole file.
                 with suppress(OSError):
@@ -148,7 +152,8 @@ def _nameless_mappings(threads: list[str], before: Mapping[FileId, Mapped]) -> d
 
 def _proportional_sizes(thread: str) -> tuple[int, int]:
     """Return a process's share of all its resident pages, and of those in shared memory."""
-    if exact := tree.read(f"{thread}/smaps_rollup"):
+    exact = tree.read(f"{thread}/smaps_rollup")
+    if exact:
         return _size(exact, b"Pss"), _size(exact, b"Pss_Shmem")
     status = tree.read(f"{thread}/status")
     return _size(status, b"VmRSS"), _size(status, b"RssShmem")

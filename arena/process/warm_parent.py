@@ -18,9 +18,10 @@ def main() -> None:
     sys.path.insert(0, os.getcwd())
     with open(sys.argv[0], "rb") as file:
         tree = ast.parse(file.read())
-    imports: list[ast.stmt] = [each for each in tree.body if isinstance(each, ast.Import | ast.ImportFrom)]
+    imports: list[ast.stmt] = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
     exec(compile(ast.Module(imports, []), sys.argv[0], "exec"), {})
-    code, parent = compile(tree, sys.argv[0], "exec"), os.getpid()
+    code = compile(tree, sys.argv[0], "exec")
+    parent = os.getpid()
     gc.freeze()
 
     def make_way(*_: object) -> None:

@@ -1,5 +1,6 @@
 """Workers on a Dask cluster. benchmarks/README.md lists what this relies on in Dask."""
 
+import logging
 import pickle
 import queue
 import sys
@@ -14,7 +15,6 @@ from arena import __version__
 from arena.base.errors import GameFailed, SetupError
 from arena.base.text import one_line
 from arena.bots.source_store import SourceStore
-from arena.workers.dask_client import CONNECT_SECONDS, connect
 from arena.workers.listener import Listener
 from arena.workers.remote import Needs, Unfit, WorkerOptions
 from arena.workers.tasks import Ended, Task
@@ -33,7 +33,8 @@ _TASK = """
 def answer():
     import sys
 
-    if (theirs := "%d.%d" % sys.version_info[:2]) != python:
+    theirs = "%d.%d" % sys.version_info[:2]
+    if theirs != python:
         return "it has Python %s, and this is %s. Install the same version" % (theirs, python)
     try:
         import arena
@@ -49,6 +50,8 @@ def answer():
 """
 _CALL = "exec(source, globals()) or answer()"
 
+_CONNECT_SECONDS = 10
+
 
 class ClusterPool:
     """Gives each task to one named worker, so that the tasks in progress are known and limited in number."""
@@ -60,7 +63,7 @@ class ClusterPool:
         self._sources = sources
         self._options = options
         self._listener = listener
-        self._client = connect(address.strip())
+        self._client = _connect(address.strip())
         self._threads: dict[str, int] = {}
         self._unfit: dict[str, str] = {}
         self._flying: dict[Any, tuple[Task, str]] = {}
@@ -88,9 +91,8 @@ class ClusterPool:
         return sum(max(0, _TASKS_PER_THREAD * n - self._load[worker]) for worker, n in self._threads.items())
 
     def submit(self, task: Task) -> None:
-        self._send(
-            task, min(self._threads, key=lambda worker: self._load[worker] / self._threads[worker]), []
-        )
+        least_busy = min(self._threads, key=lambda worker: self._load[worker] / self._threads[worker])
+        self._send(task, least_busy, [])
 
     def collect(self, seconds: float) -> Ended:
         ended = self._roll_call() if monotonic() >= self._next_roll_call else []
@@ -109,13 +111,13 @@ class ClusterPool:
         return self.collect(0)
 
     def _send(self, task: Task, worker: str, source_hashes: list[str]) -> None:
-        payload = pickle.dumps((self._options, task, [self._sources.bundle(each) for each in source_hashes]))
+        bundles = [self._sources.bundle(source_hash) for source_hash in source_hashes]
+        payload = pickle.dumps((self._options, task, bundles))
         python = f"{sys.version_info.major}.{sys.version_info.minor}"
         scope = {"source": _TASK, "python": python, "version": __version__, "payload": payload}
         try:
-            with warnings.catch_warnings(
-                action="ignore"
-            ):  # Dask warns that a task with a bot's files is large.
+            # Dask warns that a task with a bot's files is large.
+            with warnings.catch_warnings(action="ignore"):
                 future = self._client.submit(eval, _CALL, scope, pure=False, workers=[worker])
         except Exception as error:
             raise self._gone() from error
@@ -189,10 +191,8 @@ class ClusterPool:
         """Check which workers have joined, left or been paused. Return the tasks that this loses."""
         try:
             scheduler = self._client.scheduler
-            present, running = (
-                self._client.sync(ask, callback_timeout=CONNECT_SECONDS)
-                for ask in (scheduler.ncores, scheduler.ncores_running)
-            )
+            present = self._client.sync(scheduler.ncores, callback_timeout=_CONNECT_SECONDS)
+            running = self._client.sync(scheduler.ncores_running, callback_timeout=_CONNECT_SECONDS)
         except Exception as error:
             raise self._gone() from error
         self._next_roll_call = monotonic() + _ROLL_CALL_SECONDS
@@ -239,3 +239,63 @@ class ClusterPool:
             f"the Dask scheduler at {self._address} no longer answers. What was played is stored: "
             "start the scheduler and run again."
         )
+
+
+def _connect(address: str) -> Any:
+    try:
+        import distributed
+    except ImportError:
+        raise SetupError(
+            'a cluster needs Dask, which is not installed. In the checkout of arena: pip install ".[cluster]"'
+        ) from None
+    # Dask logs tracebacks for what the messages here explain.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+    # A client that fails for any cause but the network is left half open, and hangs the exit for 20 seconds.
+    _check_address(address)
+    is_secure = address.startswith(("tls://", "wss://"))
+    if is_secure:
+        _check_certificates(address)
+    try:
+        # Dask warns about every package that differs on a worker. The differences that matter are reported
+        # when the worker gets a task.
+        with warnings.catch_warnings(action="ignore"):
+            return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except Exception as error:
+        hint = (
+            "Check that it runs with TLS, and that one authority signed its certificate and yours."
+            if is_secure
+            else "Start one with `dask scheduler`. If it runs with TLS, its address begins with tls://."
+        )
+        cause = one_line(str(error)[:200])
+        raise SetupError(
+            f"no Dask scheduler can be reached at {one_line(address)} ({cause}). {hint}"
+        ) from error
+
+
+def _check_address(address: str) -> None:
+    from distributed.comm.addressing import get_address_host_port
+
+    try:
+        get_address_host_port(address)
+    except (ValueError, AssertionError) as error:
+        raise SetupError(
+            f"{one_line(address)} is not the address of a Dask scheduler. "
+            "Give the one that `dask scheduler` prints, such as tcp://HOST:8786."
+        ) from error
+
+
+def _check_certificates(address: str) -> None:
+    from distributed import Security
+
+    try:
+        if Security().get_connection_args("client")["ssl_context"]:  # type: ignore[no-untyped-call]
+            return
+        cause = "none is set"
+    except OSError as error:
+        cause = f"they cannot be read ({one_line(str(error))})"
+    raise SetupError(
+        f"{one_line(address)} needs certificates, and {cause}. Name the files in "
+        "DASK_DISTRIBUTED__COMM__TLS__CA_FILE, DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT and "
+        "DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY."
+    )

@@ -54,7 +54,8 @@ class LocalPool:
 
     def submit(self, task: Task) -> None:
         self._fit_into_memory(task.division)
-        worker = next((each for each in self._processes if each not in self._busy), None) or self._start()
+        idle = [worker for worker in self._processes if worker not in self._busy]
+        worker = idle[0] if idle else self._start()
         self._busy[worker] = task
         # A worker that has died is found by `collect`.
         with suppress(OSError):
@@ -71,7 +72,11 @@ class LocalPool:
                 worker.send(None)
         ended = []
         deadline = monotonic() + _RECALL_SECONDS
-        while self._busy and (left := deadline - monotonic()) > 0:
+        while self._busy:
+            left = deadline - monotonic()
+            if left <= 0:
+                break
+            # A worker that ends when it is recalled must not count as one that keeps dying.
             self._deaths = -self.size
             ended += self.collect(left)
         return ended
@@ -83,7 +88,8 @@ class LocalPool:
         memory_mb = division.limits.memory_mb
         # A scratch folder may be in memory. The idle bots together may hold as much as one more bot.
         each_mb = _WORKER_MB + division.seats * (memory_mb + SCRATCH_MB) + memory_mb
-        if (fitting := max(1, self._free_mb // each_mb)) < self.size:
+        fitting = max(1, self._free_mb // each_mb)
+        if fitting < self.size:
             self.size = fitting
             self._note(
                 f"Using {counted(fitting, 'worker')}: {self._free_mb:,} MB of memory is free, and each may "

@@ -28,7 +28,8 @@ class RunOptions(NamedTuple):
 
 def open_builder(home: Home, options: RunOptions, listener: Listener, *, strangers: bool) -> Builder:
     sandbox = choose_sandbox(options.sandbox, strangers=strangers)
-    listener.note(f"Sandbox: {sandbox.kind}. {NO_SECRECY if sandbox.kind == 'none' else ''}".rstrip())
+    warning = f" {NO_SECRECY}" if sandbox.kind == "none" else ""
+    listener.note(f"Sandbox: {sandbox.kind}.{warning}")
     shelf.build_with(home.path, sandbox, network=options.build_network)
     return Builder(home.path, sandbox, network=options.build_network)
 

@@ -50,24 +50,25 @@ def handle(payload: bytes, folder: str) -> bytes:
 def _handle(
     root: Path, options: WorkerOptions, task: Task, bundles: list[dict[str, bytes]]
 ) -> Result | Needs | Unfit | None:
-    builder = Builder(
-        root, choose_sandbox(options.sandbox, strangers=options.strangers), network=options.build_network
-    )
+    sandbox = choose_sandbox(options.sandbox, strangers=options.strangers)
+    builder = Builder(root, sandbox, network=options.build_network)
     for bundle in bundles:
         builder.sources.add_bundle(bundle)
     needed = {bot.source_hash for bot in task.bots}
     if task.division.referee:
         needed.add(task.division.referee.hash)
-    if lacking := sorted(source_hash for source_hash in needed if not builder.sources.has(source_hash)):
+    lacking = sorted(source_hash for source_hash in needed if not builder.sources.has(source_hash))
+    if lacking:
         return Needs(lacking)
     pools = vars(_threads).setdefault("pools", {})
     if (root, options) not in pools:
         pools[root, options] = LocalPool(builder, 1)
     pool: LocalPool = pools[root, options]
     pool.submit(task)
-    while not (ended := pool.collect(60)):
-        pass
-    result = ended[0][1]
+    ended = pool.collect(60)
+    while not ended:
+        ended = pool.collect(60)
+    _, result = ended[0]
     if isinstance(result, HandshakeResult) and result.lacks_toolchain:
         return Unfit(f"for {task.bots[0].name}, {result.message}")
     return result

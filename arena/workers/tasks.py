@@ -100,7 +100,8 @@ def perform(task: Task, builder: Builder, bench: Bench, cancel: int | None = Non
             job = builder.job(
                 task.division.wrapped(bot), task.division.limits.memory_mb, cancel, verify=False
             )
-            job = job.with_warm_parent() if index in task.warm else job
+            if index in task.warm:
+                job = job.with_warm_parent()
             entrants.append(Contender(job, _key(bot, task.division), index in task.play_on, bot.name))
         except NotRunnable as error:
             raise SetupError(
@@ -117,16 +118,15 @@ def perform(task: Task, builder: Builder, bench: Bench, cancel: int | None = Non
             seconds=task.seconds,
             max_forfeits=task.max_forfeits,
         )
-    matches = [pack(*match) for match in outcome.matches]
     return LegResult(
-        matches,
-        outcome.start_seconds,
-        outcome.play_seconds,
-        outcome.turn_seconds,
-        outcome.starved,
-        builder.sandbox.kind,
-        outcome.times,
-        outcome.waited_seconds,
+        matches=[pack(*match) for match in outcome.matches],
+        start_seconds=outcome.start_seconds,
+        play_seconds=outcome.play_seconds,
+        turn_seconds=outcome.turn_seconds,
+        starved=outcome.starved,
+        sandbox=builder.sandbox.kind,
+        times=outcome.times,
+        waited_seconds=outcome.waited_seconds,
     )
 
 

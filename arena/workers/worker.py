@@ -32,8 +32,8 @@ def serve() -> None:
         shelf.build_with(root, sandbox, network=network)
         benches = max(workers, core_count())
         bench = Bench(benches, free_memory_mb() // (_SPARE_SHARE * benches))
-        # Matches make many short-lived containers and no cycles, so frequent collections only cost time.
         threading.Thread(target=_end_when_lost, args=[os.getppid()], daemon=True).start()
+        # Matches make many short-lived containers and no cycles, so frequent collections only cost time.
         gc.freeze()
         gc.set_threshold(50_000)
         # During a task, only a request to stop or the end of the socket can arrive.
