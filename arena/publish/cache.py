@@ -15,12 +15,8 @@ from arena.store.at_freeze import HomeAtFreeze
 from arena.store.home import Home
 
 _KEPT_TOURNAMENTS = 32
-
-
 # After rating a tournament, the cache rests this many times as long before it looks at the store again.
 _REST = 9
-
-
 _LEAST_REST_SECONDS = 0.2
 
 
@@ -59,7 +55,9 @@ class Snapshots:
                     self._renew(slot, name)
             finally:
                 slot.lock.release()
-        if (snapshot := slot.snapshot) is None:
+        # Another thread may empty the slot, so it is read only once.
+        snapshot = slot.snapshot
+        if snapshot is None:
             raise _unknown(name)
         return snapshot
 
@@ -76,7 +74,8 @@ class Snapshots:
     def _renew(self, slot: _Slot, name: str) -> None:
         began = monotonic()
         with HomeAtFreeze(self._home_path) as home, home.reading():
-            if not (tournament := _find(home, name)):
+            tournament = _find(home, name)
+            if tournament is None:
                 # It has been deleted or made private.
                 slot.snapshot = slot.stamp = None
                 return

@@ -31,10 +31,8 @@ def without_hidden_faults(home: Home, tournament: Tournament) -> Tournament:
             return why._replace(match_id=None, fault="")
         return why
 
-    divisions = [
-        replace(
-            division, disqualified={entrant: shown(why) for entrant, why in division.disqualified.items()}
-        )
-        for division in tournament.divisions
-    ]
+    divisions = []
+    for division in tournament.divisions:
+        disqualified = {entrant: shown(why) for entrant, why in division.disqualified.items()}
+        divisions.append(replace(division, disqualified=disqualified))
     return replace(tournament, divisions=divisions)

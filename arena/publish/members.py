@@ -70,19 +70,25 @@ class Members:
         view = owners_view(home, listing, most)
         has_more = most in (len(view.faults), len(view.logs)) or len(listing.submissions) > len(view.versions)
         if match_id is not None:
-            asked = _faults_in(home, match_id, [each for own in entered.values() for each in own])
-            view.faults = [*asked, *(each for each in view.faults if each.match != match_id)]
+            entrants = [entrant for own in entered.values() for entrant in own]
+            others = [fault for fault in view.faults if fault.match != match_id]
+            view.faults = _faults_in(home, match_id, entrants) + others
         standings = []
         for tournament, own in entered.items():
             with suppress(NotShown):
                 if tournament.purpose == "event":
                     standings += _standing(self._snapshots.get(tournament.name), own)
         numbers = {version: number for number, version in enumerate(listing.versions, 1)}
-        frozen = [each for each in open_ladders(public) if each.is_frozen]
         shown = next(filter(_can_be_reviewed, standings), None)
-        if shown is None:
-            return OwnBot(view, numbers, standings, None, None, has_more, frozen)
-        return OwnBot(view, numbers, standings, shown.entrant, self._review(home, shown), has_more, frozen)
+        return OwnBot(
+            view=view,
+            numbers=numbers,
+            standings=standings,
+            reviewed=shown.entrant if shown else None,
+            review=self._review(home, shown) if shown else None,
+            has_more=has_more,
+            frozen=[ladder for ladder in open_ladders(public) if ladder.is_frozen],
+        )
 
     def _review(self, home: Home, standing: Standing) -> Review | None:
         """Return the latest review that is ready, and begin another if one is due."""
@@ -95,7 +101,7 @@ class Members:
         amount = standing.versions[0].matches.bit_length()
         if amount not in reviews and not (standing.missing and reviews):
             reviews[amount] = self._reviewer.apply_async(_review, (home.path, tournament, entrant))
-        for amount, review in reversed([*reviews.items()]):
+        for amount, review in reversed(list(reviews.items())):
             if review.ready():
                 if not review.successful():
                     reviews.pop(amount, None)
@@ -116,8 +122,9 @@ def _review(home_path: Path, tournament: Tournament, entrant: Entrant) -> Review
 
 def _standing(snapshot: Snapshot, own: Sequence[Entrant]) -> list[Standing]:
     """Return a list with the bot's standing, or an empty list if the snapshot is older than the bot."""
-    ids = {each.id for each in own}
-    if not (versions := [each for each in snapshot.versions_of(own[0].name) if each.id in ids]):
+    ids = {entrant.id for entrant in own}
+    versions = [entrant for entrant in snapshot.versions_of(own[0].name) if entrant.id in ids]
+    if not versions:
         return []
     results = snapshot.rows_of(versions[0]) if versions[0].is_current else []
     missing = snapshot.missing_of(versions[0])
@@ -126,6 +133,6 @@ def _standing(snapshot: Snapshot, own: Sequence[Entrant]) -> list[Standing]:
 
 def _faults_in(home: Home, match_id: int, own: Sequence[Entrant]) -> list[FaultReport]:
     try:
-        return [*own_faults(home, matches.get(home, match_id), {each.id for each in own})]
+        return list(own_faults(home, matches.get(home, match_id), {entrant.id for entrant in own}))
     except BadInput:
         return []

@@ -17,9 +17,15 @@ class NoteRules:
     def __init__(self, home: Home, tournament: Tournament, everyone: Sequence[Person]) -> None:
         self._home = home
         self._personal = set().union(*map(_names_and_ids, everyone))
-        submitted = {each.source_hash for listing in roster.every(home) for each in listing.submissions}
+        submitted = {
+            submission.source_hash for listing in roster.every(home) for submission in listing.submissions
+        }
         entrants = tournament.entrants.values()
-        self.teachers_bots = {e.id: e.name for e in entrants if e.built_in or e.source_hash not in submitted}
+        self.teachers_bots = {
+            entrant.id: entrant.name
+            for entrant in entrants
+            if entrant.built_in or entrant.source_hash not in submitted
+        }
         """By id, the names of the only other bots that a note may name."""
         self.needs_other_deals = hides_all_cards(tournament)
         """Whether notes must describe extra matches played for the notes, instead of the tournament's."""
@@ -40,7 +46,9 @@ class NoteRules:
         """Return a bot's output or the names of its files, without other students' names and ids."""
         # A capital or a digit begins a word too, as in "AmyWuBot" and "amywu2".
         parts = re.split(r"([A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+|\d+)", text)
-        own, words = _names_and_ids(reader), [*map(folded, parts[1::2])]
+        own = _names_and_ids(reader)
+        # The words are at the odd indexes of `parts`, with what separates them in between.
+        words = [folded(word) for word in parts[1::2]]
         for start in range(len(words)):
             for end in range(min(start + 5, len(words)), start, -1):
                 run = "".join(words[start:end])

@@ -59,7 +59,9 @@ def variants(home: Home, games: Sequence[Game]) -> list[Variant]:
     played_names = {terms.game for terms in played}
     found, others = [], []
     for game in every:
-        variant = Variant(game.name, game.name, game.name, game.sizes, {}, programs.get(game.name))
+        variant = Variant(
+            key=game.name, label=game.name, game=game.name, seats=game.sizes, program=programs.get(game.name)
+        )
         if game.name in played_names:
             found.append(variant)
         else:
@@ -68,13 +70,15 @@ def variants(home: Home, games: Sequence[Game]) -> list[Variant]:
     for tournament in public:
         for terms in _terms_of(home, tournament):
             if terms.game in names and house_rules(terms):
-                key, label = (
-                    variant_key(tournament, terms),
-                    f"{terms.game}, as in {tournament.shown_as}, {terms.name}",
+                variant = Variant(
+                    key=variant_key(tournament, terms),
+                    label=f"{terms.game}, as in {tournament.shown_as}, {terms.name}",
+                    game=terms.game,
+                    seats=[terms.seats],
+                    rules=terms.rules,
+                    program=terms.load_program(),
                 )
-                found.append(
-                    Variant(key, label, terms.game, [terms.seats], terms.rules, terms.load_program())
-                )
+                found.append(variant)
     return found + others
 
 
@@ -84,6 +88,7 @@ def is_for_people(terms: Division) -> bool:
 
 
 def _listing_programs(divisions: Sequence[Division]) -> Iterator[Game]:
+    """Yield those of these divisions' games that are programs and list their legal moves."""
     for terms in divisions:
         for game in loaded_games([terms]):
             turn = first_turn(game, terms.seats, terms.rules) if isinstance(game, ProgramGame) else None
@@ -104,9 +109,9 @@ def opponent_key(home: Home, tournament: TournamentInfo, entrant: Entrant, game:
     """Return the key under which every visitor may play this entrant in this game, or ""."""
     keys = [f"{tournament.name}/{entrant.name}", "" if entrant.args else entrant.built_in]
     offered = {
-        each.key
-        for each in opponents(home, None, catalogue.working_games([game]))
-        if is_among(game, each.entrant.games)
+        opponent.key
+        for opponent in opponents(home, None, catalogue.working_games([game]))
+        if is_among(game, opponent.entrant.games)
     }
     return next((key for key in keys if key in offered), "")
 
@@ -116,29 +121,41 @@ def _built_in(games: Sequence[Game]) -> Iterator[Opponent]:
     cards = [game.name for game in catalogue.BUILT_IN]
     boards = [game.name for game in games if game.name.startswith(openspiel.PREFIX) and not game.has_secrets]
     for name in BUILT_IN:
-        own = None if name == "random" else tuple(boards if name == "mcts" else cards)
+        if name == "random":
+            own = None
+        elif name == "mcts":
+            own = tuple(boards)
+        else:
+            own = tuple(cards)
         yield Opponent(name, "Built in", Entrant(0, name, "", games=own, built_in=name), is_own=True)
 
 
 def _own(home: Home, member: str) -> Iterator[Opponent]:
     ladders = open_ladders(public_tournaments(home))
-    limits = {terms.game: terms.limits for each in ladders for terms in _terms_of(home, each)}
+    limits = {terms.game: terms.limits for ladder in ladders for terms in _terms_of(home, ladder)}
     for listing in roster.bots_of(home, member):
         current = listing.current()
         recipe = current and recipes.of_version(home, current.source_hash)
         if current and recipe and not listing.is_retired:
             entrant = Entrant(
-                0, listing.name, current.version, "", current.source_hash, (), recipe.games, recipe.seats
+                id=0,
+                name=listing.name,
+                version=current.version,
+                source_hash=current.source_hash,
+                games=recipe.games,
+                seats=recipe.seats,
             )
             yield Opponent(f"own:{listing.name}", "Yours", entrant, is_own=True, limits=limits)
 
 
 def _entered(home: Home) -> Iterator[Opponent]:
     public = public_tournaments(home)
-    if not any(each.allows_play for each in public):
+    if not any(tournament.allows_play for tournament in public):
         return
     guarded = _guarded_files(home, public)
-    for tournament in (each for each in public if each.allows_play and not each.is_frozen):
+    for tournament in public:
+        if tournament.is_frozen or not tournament.allows_play:
+            continue
         limits = {terms.game: terms.limits for terms in _terms_of(home, tournament)}
         for entrant in tournaments.entrants(home, tournament).values():
             is_plain_built_in = entrant.built_in == entrant.name and not entrant.args
@@ -151,12 +168,14 @@ def _entered(home: Home) -> Iterator[Opponent]:
 
 def _guarded_files(at_freeze: Home, among: Sequence[TournamentInfo]) -> set[str]:
     """Return the hashes of the bots that no tournament may offer, also those entered after a freeze."""
-    guarding = [each for each in among if each.is_frozen or hides_all_cards(each)]
+    guarding = [tournament for tournament in among if tournament.is_frozen or hides_all_cards(tournament)]
     with Home(at_freeze.path, create=False) as home:
         return {
-            entrant.source_hash for each in guarding for entrant in tournaments.entrants(home, each).values()
+            entrant.source_hash
+            for tournament in guarding
+            for entrant in tournaments.entrants(home, tournament).values()
         }
 
 
 def _terms_of(home: Home, tournament: TournamentInfo) -> list[Division]:
-    return [each.terms for each in tournaments.divisions(home, tournament) if each.is_current]
+    return [division.terms for division in tournaments.divisions(home, tournament) if division.is_current]

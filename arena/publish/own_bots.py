@@ -73,29 +73,25 @@ def owners_view(home: Home, listing: Listing, most: int = MOST_MATCHES) -> Owner
     with home.reading():
         entered = list(entered_as(home, listing, public_tournaments(home)))
         faults = (fault for _, entrant in entered for fault in _faults(home, entrant, most))
-        by_tournament = groupby(entered, key=lambda pair: pair[0])
-        logs = (
-            log
-            for tournament, own in by_tournament
-            for log in _logs(home, tournament, [e for _, e in own], most)
-        )
+        logs = _latest_logs(home, entered, most)
         numbers = {version: number for number, version in enumerate(listing.versions, 1)}
         current = listing.current()
+        latest_submissions = listing.submissions[::-1][: 2 * most]
         return OwnersView(
             name=listing.name,
             author=listing.author,
             version=current.version if current else None,
             status=listing.submissions[-1].status,
-            versions=[_version(home, each, numbers) for each in listing.submissions[::-1][: 2 * most]],
+            versions=[_version(home, submission, numbers) for submission in latest_submissions],
             faults=list(islice(faults, most)),
             logs=list(islice(logs, most)),
             retired=listing.is_retired,
-            disqualified=[*_disqualifications(home.path, listing, current)] if current else [],
+            disqualified=list(_disqualifications(home.path, listing, current)) if current else [],
         )
 
 
 def open_ladders(among: Iterable[TournamentInfo]) -> list[TournamentInfo]:
-    return [each for each in among if each.admits == "uploads" and not each.closed_at]
+    return [tournament for tournament in among if tournament.admits == "uploads" and not tournament.closed_at]
 
 
 def _disqualifications(home_path: Path, listing: Listing, current: Submission) -> Iterator[str]:
@@ -131,7 +127,7 @@ def entered_as(
     home: Home, listing: Listing, among: Iterable[TournamentInfo]
 ) -> Iterator[tuple[TournamentInfo, Entrant]]:
     # The files decide, because a tournament file may give this name to somebody else's bot.
-    own = {(name_key(listing.name), each.source_hash) for each in listing.submissions}
+    own = {(name_key(listing.name), submission.source_hash) for submission in listing.submissions}
     for tournament in among:
         for entrant in reversed(tournaments.entrants(home, tournament).values()):
             if (name_key(entrant.name), entrant.source_hash) in own:
@@ -154,6 +150,11 @@ def own_faults(home: Home, match: Match, entrants: Container[int]) -> Iterator[F
             yield FaultReport(
                 **asdict(fault), match=match.id, tournament=match.tournament.name, version=entrant.version
             )
+
+
+def _latest_logs(home: Home, entered: list[tuple[TournamentInfo, Entrant]], most: int) -> Iterator[LogReport]:
+    for tournament, pairs in groupby(entered, key=lambda pair: pair[0]):
+        yield from _logs(home, tournament, [entrant for _, entrant in pairs], most)
 
 
 def _logs(home: Home, tournament: TournamentInfo, own: list[Entrant], most: int) -> Iterator[LogReport]:

@@ -43,7 +43,6 @@ def report_of(home_path: Path, name: str, most_replays: int) -> Report:
         bots = []
         for bot_name in {name_key(entrant.name) for entrant in snapshot.tournament.entrants.values()}:
             entrant = snapshot.versions_of(bot_name)[0]
-            bots.append(
-                bot_view(home, snapshot, entrant, [link for link in chosen if entrant in link.entrants])
-            )
+            played = [link for link in chosen if entrant in link.entrants]
+            bots.append(bot_view(home, snapshot, entrant, played))
         return Report(snapshot, to_watch, bots, [match_view(home, link.id) for link in chosen])

@@ -49,8 +49,11 @@ class Filter(NamedTuple):
 
 def match_links(home: Home, snapshot: Snapshot, deals: Iterable[Deal]) -> Iterator[list[MatchLink]]:
     """Yield a list of the matches of each deal, or nothing if the tournament's cards are hidden."""
-    for division, table, number in () if snapshot.hides_cards else deals:
-        yield [_link(snapshot, division, table, each) for each in browsing.rotations(home, table.id, number)]
+    if snapshot.hides_cards:
+        return
+    for division, table, number in deals:
+        rotations = browsing.rotations(home, table.id, number)
+        yield [_link(snapshot, division, table, match) for match in rotations]
 
 
 def _link(snapshot: Snapshot, division: str, table: Table, match: browsing.Outline) -> MatchLink:
@@ -74,15 +77,18 @@ def _deals_of_division(snapshot: Snapshot, division: StoredDivision) -> Iterator
     """
     board = next(rated.board for rated in snapshot.boards if rated.board.name == division.terms.name)
     rank = {row.bot: position for position, row in enumerate(board.rows)}
-    ranked = sorted(
-        (sorted(rank[snapshot.tournament.entrants[each].name] for each in table.entrants), table.id, table)
-        for table in snapshot.tournament.tables_in_play(division)
-    )
+    entrants = snapshot.tournament.entrants
+
+    def ranks_at(table: Table) -> list[int]:
+        return sorted(rank[entrants[entrant].name] for entrant in table.entrants)
+
+    in_play = snapshot.tournament.tables_in_play(division)
     by_bot: list[list[Table]] = [[] for _ in rank]
-    for positions, _, table in ranked:
-        for position in positions:
+    for table in sorted(in_play, key=lambda table: (ranks_at(table), table.id)):
+        for position in ranks_at(table):
             by_bot[position].append(table)
-    return _latest_first(division.terms.name, list({table.id: table for table in _in_turn(by_bot)}.values()))
+    distinct = {table.id: table for table in _in_turn(by_bot)}
+    return _latest_first(division.terms.name, list(distinct.values()))
 
 
 def matches_of_bot(home: Home, snapshot: Snapshot, entrant: Entrant, wanted: Filter) -> list[MatchLink]:
@@ -90,30 +96,30 @@ def matches_of_bot(home: Home, snapshot: Snapshot, entrant: Entrant, wanted: Fil
 
     The bot's tables take turns, and each starts with its latest match.
     """
-    end = wanted.page * PER_PAGE + 1
+    if snapshot.hides_cards:
+        return []
+    start = (wanted.page - 1) * PER_PAGE
+    end = start + PER_PAGE + 1
 
     def at(division: str, table: Table) -> Iterator[MatchLink]:
         company = {
-            name_key(snapshot.tournament.entrants[each].name) for each in table.entrants if each != entrant.id
+            name_key(snapshot.tournament.entrants[other].name)
+            for other in table.entrants
+            if other != entrant.id
         }
         if not wanted.against or name_key(wanted.against) in company:
             for match in browsing.of_entrant(home, table, entrant.id, wanted.only, end):
                 yield _link(snapshot, division, table, match)
 
-    found = _in_turn(
-        _in_turn(
-            [
-                at(division.terms.name, table)
-                for table in reversed(division.tables)
-                if entrant.id in table.entrants
-            ]
-        )
-        for division in (() if snapshot.hides_cards else snapshot.tournament.current_divisions)
-    )
-    return [
-        link._replace(is_shown=not link.forfeited or not why_cards_hidden(home, matches.get(home, link.id)))
-        for link in islice(found, end - PER_PAGE - 1, end)
-    ]
+    by_division = []
+    for division in snapshot.tournament.current_divisions:
+        own = [table for table in reversed(division.tables) if entrant.id in table.entrants]
+        by_division.append(_in_turn([at(division.terms.name, table) for table in own]))
+    page = []
+    for link in islice(_in_turn(by_division), start, end):
+        is_hidden = link.forfeited and why_cards_hidden(home, matches.get(home, link.id))
+        page.append(link._replace(is_shown=not is_hidden))
+    return page
 
 
 def sample(home: Home, snapshot: Snapshot, most: int) -> list[MatchLink]:
@@ -123,7 +129,7 @@ def sample(home: Home, snapshot: Snapshot, most: int) -> list[MatchLink]:
     """
     forfeited: list[Deal] = []
     for deal in _forfeited_deals(home, snapshot):
-        if sum(len(each.table.entrants) for each in [*forfeited, deal]) * _FORFEITS_SHARE > most:
+        if sum(len(other.table.entrants) for other in [*forfeited, deal]) * _FORFEITS_SHARE > most:
             break
         if deal not in forfeited:
             forfeited.append(deal)
@@ -140,31 +146,36 @@ def sample(home: Home, snapshot: Snapshot, most: int) -> list[MatchLink]:
 
 def _cited(home: Home, snapshot: Snapshot) -> Iterator[MatchLink]:
     """Yield the matches that the boards cite as reasons for disqualifications."""
-    known = {table.id: table for each in snapshot.tournament.current_divisions for table in each.tables}
-    for match_id in sorted({each.match_id for each in snapshot.cited.values()}):
+    known = _tables_by_id(snapshot)
+    for match_id in sorted({cited.match_id for cited in snapshot.cited.values()}):
         match = matches.get(home, match_id)
-        (deal,) = match_links(
-            home, snapshot, [Deal(match.division.name, known[match.table_id], match.deal_number)]
-        )
-        yield from (link for link in deal if link.id == match_id)
+        deal = Deal(match.division.name, known[match.table_id], match.deal_number)
+        (rotations,) = match_links(home, snapshot, [deal])
+        yield from (link for link in rotations if link.id == match_id)
+
+
+def _tables_by_id(snapshot: Snapshot) -> dict[int, Table]:
+    return {
+        table.id: table for division in snapshot.tournament.current_divisions for table in division.tables
+    }
 
 
 def _forfeited_deals(home: Home, snapshot: Snapshot) -> Iterator[Deal]:
-    known = {table.id: table for each in snapshot.tournament.current_divisions for table in each.tables}
-    current = (entrant for entrant in snapshot.tournament.entrants.values() if entrant.is_current)
-    for match_id in _in_turn(browsing.latest_forfeits(home, each.id, _FORFEITS_PER_BOT) for each in current):
+    known = _tables_by_id(snapshot)
+    current = snapshot.tournament.current_entrants
+    by_entrant = [browsing.latest_forfeits(home, entrant.id, _FORFEITS_PER_BOT) for entrant in current]
+    for match_id in _in_turn(by_entrant):
         match = matches.get(home, match_id)
         if match.table_id in known and not why_cards_hidden(home, match):
             yield Deal(match.division.name, known[match.table_id], match.deal_number)
 
 
 def _latest_first(division: str, tables: Sequence[Table]) -> Iterator[Deal]:
-    for back in range(1, max((table.complete_deals for table in tables), default=0) + 1):
-        yield from (
-            Deal(division, table, table.complete_deals - back)
-            for table in tables
-            if table.complete_deals >= back
-        )
+    most_deals = max((table.complete_deals for table in tables), default=0)
+    for back in range(1, most_deals + 1):
+        for table in tables:
+            if table.complete_deals >= back:
+                yield Deal(division, table, table.complete_deals - back)
 
 
 def _in_turn(sources: Iterable[Iterable[T]]) -> Iterator[T]:

@@ -54,18 +54,8 @@ class Site:
 
     def summaries(self) -> list[dict[str, object]]:
         """Return each public tournament's entry in the API's list."""
-        keys = ("name", "kind", "commitment", "created_at", "ran_at", "closed_at")
         with self._reading() as home:
-            return [
-                {
-                    **{key: getattr(each, key) for key in keys},
-                    "title": each.shown_as,
-                    "frozen_at": each.freeze if each.is_frozen else None,
-                    "divisions": [d.terms.name for d in tournaments.divisions(home, each) if d.is_current],
-                    "matches": tournaments.match_count(home, each),
-                }
-                for each in public_tournaments(home)
-            ]
+            return [_summary(home, tournament) for tournament in public_tournaments(home)]
 
     def to_watch(self, snapshot: Snapshot) -> dict[str, list[MatchLink]]:
         with self._reading() as home:
@@ -77,15 +67,15 @@ class Site:
         if not versions:
             raise NotShown(f"{quoted(name)} has not played in {snapshot.tournament.name}.")
         with self._reading() as home:
-            return bot_view(
-                home, snapshot, versions[0], samples.matches_of_bot(home, snapshot, versions[0], wanted)
-            )
+            played = samples.matches_of_bot(home, snapshot, versions[0], wanted)
+            return bot_view(home, snapshot, versions[0], played)
 
     def way_to_play(self, view: BotView) -> dict[str, object]:
         """Return the query that sets up a match against this bot, or {} if a visitor may not play it."""
         tournament = view.snapshot.tournament
         with self._reading() as home:
-            for terms in (each.terms for each in tournament.current_divisions):
+            for division in tournament.current_divisions:
+                terms = division.terms
                 key = opponent_key(home, tournament, view.entrant, terms.game)
                 if key and view.entrant.plays(terms.game, terms.seats) and is_for_people(terms):
                     return {"game": variant_key(tournament, terms), "seats": terms.seats, "against": key}
@@ -121,3 +111,19 @@ class Site:
         with self._reading() as home:
             listings = [listing for listing in roster.bots_of(home, author) if not listing.is_removed]
             return [self._members.own_bot(home, listing, most, match_id) for listing in listings]
+
+
+def _summary(home: HomeAtFreeze, tournament: TournamentInfo) -> dict[str, object]:
+    divisions = tournaments.divisions(home, tournament)
+    return {
+        "name": tournament.name,
+        "kind": tournament.kind,
+        "commitment": tournament.commitment,
+        "created_at": tournament.created_at,
+        "ran_at": tournament.ran_at,
+        "closed_at": tournament.closed_at,
+        "title": tournament.shown_as,
+        "frozen_at": tournament.freeze if tournament.is_frozen else None,
+        "divisions": [division.terms.name for division in divisions if division.is_current],
+        "matches": tournaments.match_count(home, tournament),
+    }

@@ -53,9 +53,13 @@ class Snapshot:
     @property
     def takes_uploads(self) -> bool:
         """Whether a version that passes its check now will appear on these boards."""
-        each = self.tournament
-        is_in_time = not each.deadline or each.deadline > timestamp()
-        return each.admits == "uploads" and is_in_time and not (each.closed_at or each.is_frozen)
+        tournament = self.tournament
+        is_in_time = not tournament.deadline or tournament.deadline > timestamp()
+        return (
+            tournament.admits == "uploads"
+            and is_in_time
+            and not (tournament.closed_at or tournament.is_frozen)
+        )
 
     @property
     def missing(self) -> int:
@@ -76,18 +80,26 @@ class Snapshot:
         return [(rated, row) for rated in self.shown for row in rated.board.rows if row.bot == entrant.name]
 
     def missing_of(self, entrant: Entrant) -> int:
+        if not self.missing:
+            return 0
         tournament = self.tournament
-        in_play = (
-            table for each in tournament.current_divisions for table in tournament.tables_in_play(each)
-        )
-        return sum(table.missing for table in in_play if entrant.id in table.entrants) if self.missing else 0
+        in_play = [
+            table
+            for division in tournament.current_divisions
+            for table in tournament.tables_in_play(division)
+        ]
+        return sum(table.missing for table in in_play if entrant.id in table.entrants)
 
     def compared(self, versions: Sequence[Entrant]) -> list[Version]:
         return list(compare_versions(self.tournament, versions))
 
     def versions_of(self, name: str) -> list[Entrant]:
         """Return the entrants with this name: the current version first, then the others, latest first."""
-        own = [each for each in self.tournament.entrants.values() if name_key(each.name) == name_key(name)]
+        own = [
+            entrant
+            for entrant in self.tournament.entrants.values()
+            if name_key(entrant.name) == name_key(name)
+        ]
         return sorted(own, key=lambda entrant: (entrant.is_current, entrant.id), reverse=True)
 
 

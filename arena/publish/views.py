@@ -51,21 +51,30 @@ def bot_view(
     forfeits = []
     for match_id in browsing.latest_forfeits(home, entrant.id, _MOST_FORFEITS):
         match = matches.get(home, match_id)
-        fault = next(each for each in match.record.faults if match.entrants[each.seat].id == entrant.id)
+        fault = next(fault for fault in match.record.faults if match.entrants[fault.seat].id == entrant.id)
         hidden = why_cards_hidden(home, match)
         message = f"hidden {hidden}" if hidden else fault.message
         forfeits.append(ForfeitRow(match_id, fault.seat, fault.kind, message, has_replay=not hidden))
     tournament = snapshot.tournament
-    own = [table for each in tournament.divisions for table in each.tables if entrant.id in table.entrants]
-    total = sum(each.number for table in own for each in table.forfeits if each.entrant_id == entrant.id)
-    opponents = {tournament.entrants[each].name for table in own for each in table.entrants} - {entrant.name}
+    own = [
+        table
+        for division in tournament.divisions
+        for table in division.tables
+        if entrant.id in table.entrants
+    ]
+    total = sum(
+        forfeit.number for table in own for forfeit in table.forfeits if forfeit.entrant_id == entrant.id
+    )
+    opponents = {tournament.entrants[other].name for table in own for other in table.entrants} - {
+        entrant.name
+    }
     numbers = _version_numbers(home, snapshot.versions_of(entrant.name))
     return BotView(snapshot, entrant, played, forfeits, total, sorted(opponents, key=name_key), numbers)
 
 
 def _version_numbers(home: HomeAtFreeze, own: Sequence[Entrant]) -> dict[str, int]:
     """Number a submitted bot's versions as its author knows them, and others in the order of their entry."""
-    entered = [each.version for each in sorted(own)]
+    entered = [entrant.version for entrant in sorted(own)]
     listing = roster.find(home, without_number(own[0].name))
     known = listing.versions if listing and set(entered) <= set(listing.versions) else entered
     numbers = {version: number for number, version in enumerate(known, 1)}
@@ -84,4 +93,4 @@ def match_view(home: HomeAtFreeze, match_id: int) -> MatchView:
     if hidden:
         raise NotShown(f"match {match_id} stays hidden {hidden}.")
     deal = browsing.rotations(home, match.table_id, match.deal_number)
-    return MatchView(match, [each.id for each in deal if each.id != match.id])
+    return MatchView(match, [rotation.id for rotation in deal if rotation.id != match.id])

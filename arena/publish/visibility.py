@@ -18,16 +18,18 @@ def why_hidden(home: Home, tournament: TournamentInfo) -> str:
         source = tournaments.by_id(home, tournament.source_id)
         if source.is_frozen or why_hidden(home, source):
             return f"it is from {source.name}, which is {'frozen' if source.is_frozen else 'not public'}"
-    if not tournament.is_from_file and (
-        roster.has_tokens_or_hand_ins(home) or tournaments.any_is_frozen(home)
-    ):
+    if tournament.is_from_file:
+        return ""
+    if roster.has_tokens_or_hand_ins(home) or tournaments.any_is_frozen(home):
         return "it was not run from a file, and this home has a token, a hand-in or a frozen tournament"
     return ""
 
 
 def public_tournaments(home: Home) -> list[TournamentInfo]:
     """Return the public tournaments, the most recently run first."""
-    return [each for each in reversed(tournaments.every(home)) if not why_hidden(home, each)]
+    return [
+        tournament for tournament in reversed(tournaments.every(home)) if not why_hidden(home, tournament)
+    ]
 
 
 def keep_hidden_without(home: Home, source: TournamentInfo) -> None:
@@ -35,6 +37,6 @@ def keep_hidden_without(home: Home, source: TournamentInfo) -> None:
 
     Otherwise they could become public once it is gone.
     """
-    for each in tournaments.every(home):
-        if each.source_id == source.id and not each.private_by and why_hidden(home, each):
-            tournaments.make_private(home, each)
+    for tournament in tournaments.every(home):
+        if tournament.source_id == source.id and not tournament.private_by and why_hidden(home, tournament):
+            tournaments.make_private(home, tournament)
