@@ -117,9 +117,8 @@ class Ledger:
         for table in division.tables:
             if len(table.entrants) != terms.seats or max(table.entrants) >= len(self._labels):
                 raise WrongRecord(f"a table of {name} does not have {terms.seats} of the entrants")
-            if table.keys and not any(
-                self._labels[member].startswith(FORGOTTEN) for member in table.entrants
-            ):
+            has_forgotten = any(self._labels[member].startswith(FORGOTTEN) for member in table.entrants)
+            if table.keys and not has_forgotten:
                 raise WrongRecord(f"a table of {name} brings its own deals, and has no forgotten entrant")
             entered = _Table(division, table, self._labels)
             if self._tables.setdefault((terms.name, *sorted(entered.labels)), entered) is not entered:

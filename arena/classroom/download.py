@@ -238,7 +238,8 @@ def _is_part_of(attempt: Attempt, earlier: Attempt) -> bool:
     own = {name: path for name, path in attempt.files.items() if name in new}
     code = Project({name: path for name, path in own.items() if is_file_within(path.parent, path)})
     text = " ".join(map(code.text, code.files))
-    shared, rest = old & new, old - new
+    shared = old & new
+    rest = old - new
     if not (shared and rest):
         return False
     return all(re.search(rf"\b{re.escape(Path(name).stem)}\b", text) for name in rest)

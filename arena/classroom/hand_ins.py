@@ -203,7 +203,7 @@ class Intake:
         self._keep_times_of_named_entries()
 
     def _keep_times_of_named_entries(self) -> None:
-        """Give a version that only names another file to play the time of the hand-in that it repeats."""
+        """Keep a hand-in's time when naming the file that plays makes another version of it."""
         last: dict[tuple[tuple[str, str], str], HandIn] = {}
         hand_ins = assignments.hand_ins(self._home, self.assignment)
         for hand_in in sorted(hand_ins, key=lambda hand_in: hand_in.id):

@@ -90,9 +90,9 @@ def _rows(names: Sequence[str], rounds: Sequence[Round], edition: int) -> list[R
     byes = Counter(round_.bye for round_ in rounds)
     points = {seed: float(byes[seed]) for seed in seeds}
     opponents: dict[int, list[tuple[int, bool]]] = {seed: [] for seed in seeds}
-    """For round_ seed, its opponent in round_ tie, and whether that one was disqualified in it."""
+    """For each seed, its opponent in each tie, and whether that one was disqualified in it."""
     rounds_missed: dict[int, int] = {}
-    """For round_ disqualified seed, how many rounds came after that."""
+    """For each disqualified seed, how many rounds came after that."""
     for number, round_ in enumerate(rounds, 1):
         for pair, result in round_.results.items():
             if not result.decided_by:

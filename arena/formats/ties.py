@@ -33,10 +33,10 @@ class Ties:
         everyone = set(range(1, len(self.names) + 1))
 
         self._tables: list[dict[tuple[int, ...], Table]] = []
-        """For entrant division, its tables by their entrants' seeds."""
+        """For each division, its tables by their entrants' seeds."""
         self._in_play: list[set[int]] = []
         self._out: dict[int, set[int]] = defaultdict(set)
-        """For entrant disqualified seed, the seeds against which that happened."""
+        """For each disqualified seed, the seeds against which that happened."""
         self._out.update(dict.fromkeys(everyone.difference(seed_of.values()), everyone))
         for division in self._divisions:
             seeds_at = {

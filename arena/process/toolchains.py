@@ -185,7 +185,7 @@ def _java(found: Mapping[str, str]) -> Toolchain:
     """Return the Java toolchain. Java is always run to check it, since macOS has stubs in /usr/bin."""
     answer = ask(found["java"], LANGUAGES["java"].where) if "java" in found else ""
     home = re.search(r"java\.home = (.+)", answer)
-    version = re.search(r"java\.specification.version = (.+)", answer)
+    version = re.search(r"java\.specification\.version = (.+)", answer)
     if not (home and os.path.isdir(home[1])):
         return Toolchain({}, problem="the java on the PATH does not run")
     release = int(re.findall(r"\d+", version[1].removeprefix("1."))[0]) if version else 0

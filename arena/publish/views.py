@@ -65,9 +65,8 @@ def bot_view(
     total = sum(
         forfeit.number for table in own for forfeit in table.forfeits if forfeit.entrant_id == entrant.id
     )
-    opponents = {tournament.entrants[other].name for table in own for other in table.entrants} - {
-        entrant.name
-    }
+    opponents = {tournament.entrants[other].name for table in own for other in table.entrants}
+    opponents.discard(entrant.name)
     numbers = _version_numbers(home, snapshot.versions_of(entrant.name))
     return BotView(snapshot, entrant, played, forfeits, total, sorted(opponents, key=name_key), numbers)
 

@@ -322,8 +322,9 @@ def conclude(home: Home, submission: Submission, *, passed: bool, report: str) -
     with home.writing():
         key = name_key(submission.name)
         home.db.execute(
-            "UPDATE submissions SET status = :status, report = json_set(nullif(:report, ''), '$.checked_at', "
-            ":now) WHERE id = :id OR (id < :id AND status = 'pending'"
+            "UPDATE submissions SET status = :status,"
+            " report = json_set(nullif(:report, ''), '$.checked_at', :now)"
+            " WHERE id = :id OR (id < :id AND status = 'pending'"
             " AND files = :files AND bot_id = (SELECT id FROM bots WHERE name_key = :key))",
             {
                 "status": "passed" if passed else "failed",
