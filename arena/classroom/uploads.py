@@ -44,6 +44,7 @@ def add_tokens(home: Home, assignment: Assignment) -> list[list[str]]:
             if owner_id not in authors and name_key(author) in taken:
                 author = f"{author[: AUTHOR_LIMIT - 12]} #{owner_id}"
             author = authors.get(owner_id, author)
+            taken.add(name_key(author))
             members = [class_list.people[row] for row in team]
             ids = " / ".join(member.id for member in members)
             names = " / ".join(member.name for member in members)

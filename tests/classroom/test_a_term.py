@@ -611,6 +611,13 @@ def test_the_next_assignments_download_does_not_join_the_last_unasked(teacher):
     assert "are all late for class, and repeat none of its own" in teacher.play(PAST, code=2).stderr
 
 
+def test_two_teams_whose_long_names_begin_alike_get_tokens_of_different_authors(teacher):
+    teams = [f"{'The ' * 25}{colour}" for colour in ("Reds", "Blues")]
+    sheet = teacher.write("l.csv", "\n".join(["id,name,team", *listing(*teams)]))
+    rows = teacher("token", "add", "--each", sheet).stdout.splitlines()[1:]
+    assert len({row.split(",")[0] for row in rows}) == len(rows) == 3
+
+
 @pytest.mark.edge
 def test_a_class_that_uploads_keeps_its_bots_names_shows_no_author_and_is_graded(teacher):
     needs.sandbox("bubblewrap")
