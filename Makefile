@@ -74,6 +74,6 @@ $(BIN)/pip:
 # Kaggle's games run in the python3 on the PATH. The package's own dependencies conflict with ours, and are not needed.
 .venv/kaggle/installed: requirements.lock | $(BIN)/pip
 	$(PYTHON) -m venv .venv/kaggle
-	.venv/kaggle/$(PIP) --constraint requirements.lock jsonschema requests numpy
+	.venv/kaggle/$(PIP) --constraint requirements.lock jsonschema msgspec numpy requests
 	.venv/kaggle/$(PIP) --no-deps kaggle-environments==1.33.3
 	@touch $@

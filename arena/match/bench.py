@@ -12,7 +12,9 @@ from arena.process.limits import RESTING_TASKS
 from arena.process.program import Stage
 
 LONGEST_SECONDS = 5.0
-"""A process is reused for only as long as the longest leg lasts, so reuse makes a slow leak no worse."""
+"""How long a leg may last, and a process that starts quickly is reused. So a slow leak gets no worse."""
+_STARTS_A_LIFE = 100
+"""A process that starts slowly, as one with torch does, is reused for this many times its start."""
 
 _FILES_EACH = 8
 
@@ -26,6 +28,10 @@ class Seated:
     deals: set[bytes] = field(default_factory=set)
     seconds: float = 0.0
     holds: Holding = field(default_factory=Holding)
+
+    @property
+    def is_worn(self) -> bool:
+        return self.seconds >= max(LONGEST_SECONDS, _STARTS_A_LIFE * self.player.launch_seconds)
 
 
 class Bench:
@@ -51,9 +57,10 @@ class Bench:
         A process that had seen one of the deals would know its opponent's cards. One that has a warm parent
         is renewed instead.
         """
-        own = [each for each in reversed(self._resting) if each.key == key]
-        unspoilt = (each for each in own if each.deals.isdisjoint(deals))
-        found = next(chain(unspoilt, (each for each in own if each.player.can_renew)), None)
+        own = [seated for seated in reversed(self._resting) if seated.key == key]
+        unspoilt = (seated for seated in own if seated.deals.isdisjoint(deals))
+        renewable = (seated for seated in own if seated.player.can_renew)
+        found = next(chain(unspoilt, renewable), None)
         if found is None:
             return None
         self._resting.remove(found)
@@ -68,19 +75,21 @@ class Bench:
 
     def keep(self, seated: Seated, memory_mb: int) -> bool:
         """Put a process on the bench, and return whether that worked. If not, the caller must end it."""
-        is_fit = seated.seconds < LONGEST_SECONDS and seated.key not in self._restless
-        if not (self._most and is_fit and (holds := seated.player.rest())):
+        if not self._most or seated.is_worn or seated.key in self._restless:
+            return False
+        holds = seated.player.rest()
+        if not holds:
             return False
         seated.holds = holds
         self._resting.append(seated)
-        while (
-            len(self._resting) > self._most
-            or sum(each.holds.tasks + 1 for each in self._resting) > self._most_tasks
-            or sum(each.holds.memory + each.holds.scratch for each in self._resting)
-            > max(memory_mb, self._spare_mb) * MB
-        ):
+        while self._is_overfull(max(memory_mb, self._spare_mb)):
             self._resting.pop(0).player.close()
         return True
+
+    def _is_overfull(self, memory_mb: int) -> bool:
+        tasks = sum(seated.holds.tasks + 1 for seated in self._resting)
+        memory = sum(seated.holds.memory + seated.holds.scratch for seated in self._resting)
+        return len(self._resting) > self._most or tasks > self._most_tasks or memory > memory_mb * MB
 
     def clear(self) -> None:
         while self._resting:

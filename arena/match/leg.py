@@ -87,16 +87,17 @@ def _from_the_bench(
         bench.take(key, deals, stage) or Seated(key, BotPlayer(job, division, stage))
         for job, key, *_ in entrants
     ]
-    leaving, began = [each.player for each in present], monotonic()
+    leaving = [seat.player for seat in present]
+    began = monotonic()
     try:
         yield leaving.copy()
-        for entrant, each in zip(entrants, present, strict=True):
-            each.deals |= deals
-            each.seconds += monotonic() - began
-            if entrant.plays_on and bench.keep(each, division.limits.memory_mb):
-                leaving.remove(each.player)
+        for entrant, seat in zip(entrants, present, strict=True):
+            seat.deals |= deals
+            seat.seconds += monotonic() - began
+            if entrant.plays_on and bench.keep(seat, division.limits.memory_mb):
+                leaving.remove(seat.player)
             else:
-                each.player.dismiss()
+                seat.player.dismiss()
     finally:
         for player in leaving:
             player.close()

@@ -98,10 +98,11 @@ class BotPlayer:
         self._waiting = 0
         try:
             answer = program.exchange(unsent, self._time_ms / 1000)
-            reply = read_reply(answer)
-            if reply is None or reply.id != turn or reply.move not in legal:
-                if legal:
+            if legal:
+                reply = read_reply(answer)
+                if reply is None or reply.id != turn or reply.move not in legal:
                     raise _bad_reply(answer, reply, turn, legal)
+            else:
                 reply = self._unlisted_reply(answer)
         except Failure as failure:
             if self._job.built_in and not legal:
@@ -223,7 +224,7 @@ class BotPlayer:
 
     def _start(self) -> None:
         began = monotonic()
-        self._program = Program(self._job, self._stage)
+        self._program = Program(self._job, self._stage, self._move_ms)
         self._finished = self._record, self._seat
         self._waiting = self._turns = 0
         hello = self._division.hello()

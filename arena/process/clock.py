@@ -2,8 +2,7 @@
 
 A turn costs its wall time less the time that the machine kept the bot waiting or a virtual machine's host
 took its core away. It never costs less than the CPU time of the bot's whole tree. Reading those figures
-costs as much as several fast moves, so a reply that comes within QUICK is charged its wall time and nothing
-is read.
+costs as much as several fast moves, so a quick reply is charged its wall time and nothing is read.
 """
 
 from collections import defaultdict
@@ -14,7 +13,7 @@ from arena.base.errors import SetupError
 from arena.process.meter import Meter, waited
 from arena.process.steal import TICK, StolenTime
 
-QUICK = 0.002
+QUICK_MS = 2
 SLICE = 0.05
 # After STARVED times its limit, a turn is void if the bot has had almost no time on a core. After LONGEST
 # times its limit, the turn ends in any case. A void match is a second chance, so it must be rare.
@@ -29,6 +28,11 @@ _FORGIVEN = 0.01
 _SUSPENDED = 0.025
 
 
+def quick_ms(move_ms: int) -> int:
+    """Return within how many milliseconds a reply is quick. That is too little to matter to this limit."""
+    return min(max(QUICK_MS, move_ms // 500), 10)
+
+
 class Starved(SetupError):
     """The machine gave a bot so little time that the turn cannot be judged."""
 
@@ -39,8 +43,10 @@ class Starved(SetupError):
 class Account:
     """Splits one program's CPU time into the time used in its turns and the time used outside them."""
 
-    def __init__(self, meter: Meter, core: int | None = None) -> None:
+    def __init__(self, meter: Meter, core: int | None = None, quick: float = QUICK_MS / 1000) -> None:
         self.meter = meter
+        self.quick = quick
+        """The seconds within which a reply is quick."""
         self.core = core
         self.stolen = 0.0
         """The time stolen from its core between the last two readings."""
@@ -94,7 +100,7 @@ class TurnClock:
         self._ticked_at = began
         self._arena_waited: float | None = None
         """The arena's own total wait for a core at this turn's last reading, or None before the first."""
-        self._patience = min(QUICK, limit)
+        self._patience = min(account.quick, limit)
         """The seconds from the last reading to the next."""
         self._held: defaultdict[str, float] = defaultdict(float)
         """By thread, for how long it was seen to want a core while the bot's time seemed to be up."""

@@ -15,7 +15,7 @@ from arena.base.text import decoded, quoted
 from arena.process import tree, usage
 from arena.process.blame import require_sound_machine
 from arena.process.capacity import MB
-from arena.process.clock import QUICK, SLICE, Account, TurnClock
+from arena.process.clock import SLICE, Account, TurnClock, quick_ms
 from arena.process.cores import move_to
 from arena.process.failure import Failure, ended, timed_out
 from arena.process.job import PLAYS_ON, RESTLESS_SECONDS, Holding, Job, Sandbox
@@ -25,7 +25,6 @@ from arena.process.meter import Meter
 
 LOG_LIMIT = 16 * 1024
 
-_QUICK_MS = round(QUICK * 1000)
 _POLLS = 16
 _CHUNK = 64 * 1024
 # Python takes a buffer of this size from its own pool, and nearly every reply fits in it.
@@ -76,7 +75,7 @@ class Stage:
 class Program:
     """One process of a bot. No method blocks for longer than its clock allows."""
 
-    def __init__(self, job: Job, stage: Stage) -> None:
+    def __init__(self, job: Job, stage: Stage, move_ms: int = 0) -> None:
         self.spent = 0.0
         """The seconds charged for the last exchange."""
         self.slow_seconds = 0.0
@@ -90,7 +89,9 @@ class Program:
         self._child = child = Child(job, stage.sandbox, stage.core)
         stage.programs.append(self)
         self._stdin, self._stdout = child.stdin, child.stdout
-        self._account = Account(Meter(child.keeper), stage.core)
+        self._quick_ms = quick_ms(move_ms)
+        self._quick = self._quick_ms / 1000
+        self._account = Account(Meter(child.keeper), stage.core, self._quick)
         self._lines = LineReader()
         self._log = b""
         self._paused = stage.pauses
@@ -128,7 +129,7 @@ class Program:
                 chunk = self._read_when_ready()
         spent = monotonic() - began
         if (
-            spent < QUICK
+            spent < self._quick
             and spent < limit
             and sent == len(data)
             and chunk
@@ -143,7 +144,7 @@ class Program:
         return self._wait(bytes(data[sent:]), began, limit)
 
     def _read_when_ready(self) -> bytes:
-        is_ready = self._poll.poll(_QUICK_MS) == self._only_output
+        is_ready = self._poll.poll(self._quick_ms) == self._only_output
         return read(self._stdout, _SMALL_CHUNK) if is_ready else b""
 
     def look(self) -> None:

@@ -19,10 +19,17 @@ if TYPE_CHECKING:
     from episode import Terms
 
 INSTALL = (
-    "python3 -m pip install --no-deps kaggle-environments && python3 -m pip install jsonschema requests numpy"
+    "python3 -m pip install --no-deps kaggle-environments && "
+    "python3 -m pip install jsonschema msgspec numpy requests"
 )
 FOUR_SEATS = ("halite", "hungry_geese")
-HASHED = ("referee.py", "episode.py", "wrapper/kaggle_package.py", "wrapper/kaggle_wrapper.py")
+HASHED = (
+    "referee.py",
+    "episode.py",
+    "shortcuts.py",
+    "wrapper/kaggle_package.py",
+    "wrapper/kaggle_wrapper.py",
+)
 
 KIT = '''def agent(observation, configuration):
     """Return this step's action. `arena rules kaggle:{name}` describes both arguments, and the actions."""

@@ -9,13 +9,16 @@ import json
 import random
 import sys
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from hashlib import sha256
 from itertools import chain
 from typing import Any
 
 import jsonschema
+import msgspec
 from kaggle_environments import core, utils
 from kaggle_package import Struct, environment_parts, struct_of
+from shortcuts import needs_no_copy, remember_comets
 
 FAILED = ("ERROR", "INVALID", "TIMEOUT")
 
@@ -52,6 +55,8 @@ class Terms:
         """Raises the package's InvalidArgument for rules that it refuses."""
         self.name = name
         self.parts = environment_parts(name)
+        self.needs_copy = not needs_no_copy(self.parts["interpreter"])
+        remember_comets(self.parts["interpreter"])
         # Without its interpreter, the environment has not begun an episode, and has drawn no seed.
         blank = {**self.parts, "interpreter": lambda state: state, "html_renderer": lambda: ""}
         self.defaults = core.make(blank).configuration
@@ -59,6 +64,8 @@ class Terms:
         self.specification = self.env.specification
         self.action_schema = self._state_schema(0)["properties"]["action"]
         self.validator = jsonschema.validators.validator_for(self.action_schema)(self.action_schema)
+        # Agents repeat their actions, and checking one takes longer than many games' rules do.
+        self.checked = lru_cache(maxsize=256)(self._checked)
         self.observed = dict(self.specification.observation)
         self.schemas = [self._state_schema(seat) for seat in range(max(self.specification.agents))]
         self.blank_states = [utils.default_schema(schema, {}) for schema in self.schemas]
@@ -76,6 +83,13 @@ class Terms:
                 is_fraction = self.specification.configuration[key].get("type") == "number"
                 rules[key] = float(value) if is_fraction else value
         return rules
+
+    def _checked(self, move: bytes) -> tuple[Any, str]:
+        """Return the action with its schema's defaults and "", or None and why it is invalid."""
+        action = utils.default_schema(self.action_schema, msgspec.json.decode(move))
+        for error in self.validator.iter_errors(action):
+            return None, error.message
+        return action, ""
 
     def _configuration(self, rules: Mapping[str, Any]) -> dict[str, object]:
         changed = {}
@@ -137,14 +151,14 @@ class Episode:
         # An interpreter knows a reset by `env.done`.
         env.state = copied([{**state, "status": "INACTIVE"} for state in blank])
         env.steps = [env.state]
-        begun = copied(self._interpret(env.state))
+        begun = copied(self._interpret(copied(env.state), {}))
         env.state = copied([*map(utils.default_schema, self.terms.schemas, begun)])
         env.steps = [env.state]
         if env.done:
             for state, first in zip(env.state, blank, strict=True):
                 state.status = first["status"]
 
-    def step(self, actions: Sequence[Any], failures: Mapping[int, str]) -> dict[int, str]:
+    def step(self, moves: Sequence[bytes], failures: Mapping[int, str]) -> dict[int, str]:
         """Play one step.
 
         `failures` has the status of seats that cannot act. Return why actions are invalid.
@@ -156,12 +170,11 @@ class Episode:
             if status == "ACTIVE" and seat in failures:
                 status = failures[seat]
             else:
-                action = utils.default_schema(terms.action_schema, actions[seat])
-                if not terms.validator.is_valid(action):
-                    invalid[seat] = next(terms.validator.iter_errors(action)).message
-                    action, status = None, "INVALID"
-            acting.append({**state, "action": action, "status": status})
-        after = self._interpret(acting, invalid)
+                action, problem = terms.checked(moves[seat])
+                if problem:
+                    status, invalid[seat] = "INVALID", problem
+            acting.append(struct_of({**state, "action": action, "status": status}))
+        after = self._interpret(copied(acting) if terms.needs_copy else acting, invalid)
         if after[0].observation.step >= env.configuration.episodeSteps - 1:
             for state in after:
                 if state.status in ("ACTIVE", "INACTIVE"):
@@ -170,9 +183,9 @@ class Episode:
         env.steps.append(after)
         return invalid
 
-    def _interpret(self, states: list[Any], invalid: dict[int, str] | None = None) -> list[Struct]:
+    def _interpret(self, states: list[Any], invalid: dict[int, str]) -> list[Struct]:
         env = self.env
-        arguments: list[object] = [copied(states), env, []][: env.interpreter.__code__.co_argcount]
+        arguments: list[object] = [states, env, []][: env.interpreter.__code__.co_argcount]
         after = [
             struct_of({**state, "observation": struct_of(dict(state["observation"]))})
             for state in env.interpreter(*arguments)
@@ -180,8 +193,7 @@ class Episode:
         after[0].observation.step = 0 if env.done else len(env.steps)
         for seat, state in enumerate(after):
             if state.status not in ("ACTIVE", "INACTIVE", "DONE", *FAILED):
-                if invalid is not None:
-                    invalid[seat] = str(state.status)
+                invalid[seat] = str(state.status)
                 state.status = "INVALID"
             if state.status in FAILED:
                 state.reward = None

@@ -1,6 +1,5 @@
 """Referees one of Kaggle's games. The arguments are its name, and the package's version that it needs."""
 
-import gc
 import json
 import os
 import sys
@@ -11,92 +10,95 @@ from typing import TYPE_CHECKING, Any
 
 sys.path.append(os.path.join(os.path.dirname(__file__), "wrapper"))
 
-from kaggle_package import import_lazily, installed_version, take_standard_output
+import msgspec
+from kaggle_package import collect_garbage_seldom, import_lazily, installed_version, take_standard_output
+from msgspec import Raw
 
 if TYPE_CHECKING:
     from episode import Episode, Terms
 
 # An array of numpy's or jax's is sent as a list.
-encode = json.JSONEncoder(
-    separators=(",", ":"), check_circular=False, default=lambda array: array.tolist()
-).encode
+encode = msgspec.json.Encoder(enc_hook=lambda array: array.tolist()).encode
+
+
+class Start(msgspec.Struct, tag="start"):
+    seats: int
+    rules: Raw
+    seed: int
+    watched: bool
+    record: bool = False
+    names: list[str] = []
+
+
+class Moves(msgspec.Struct, tag="moves"):
+    moves: list[Raw]
+    faults: list[str | None]
+
+
+decode = msgspec.json.Decoder(Start | Moves).decode
 
 
 class Match:
     """An episode, as the arena's lines."""
 
-    def __init__(self, episode: "Episode", start: Mapping[str, Any]) -> None:
+    def __init__(self, episode: "Episode", start: Start) -> None:
         self._episode, self._start = episode, start
         self._failures: dict[int, str] = {}
         self._configurations: dict[int, object] = {}
         """By seat, the configuration that it was last sent."""
-        self._texts: dict[int, str] = {}
-        """By its id, each value of this step as JSON. Seats often see the same one."""
-        self._last_frame: list[dict[str, str]] = []
-        self._recorded_steps: list[object] = []
+        self._last_frame: list[dict[str, bytes]] = []
+        self._recorded_steps: list[Raw] = []
 
-    def step(self, moves: list[Any], faults: list[str | None]) -> str:
-        for seat, fault in enumerate(faults):
+    def step(self, message: Moves) -> dict[str, object]:
+        for seat, fault in enumerate(message.faults):
             if fault:
                 self._failures[seat] = "TIMEOUT" if fault == "timeout" else "ERROR"
-        return self.answer(self._episode.step(moves, self._failures))
+        invalid = self._episode.step(list(map(bytes, message.moves)), self._failures)
+        return self.answer(invalid)
 
-    def answer(self, invalid: Mapping[int, str]) -> str:
+    def answer(self, invalid: Mapping[int, str]) -> dict[str, object]:
         episode = self._episode
-        self._texts.clear()
-        fields = {}
+        answer: dict[str, object] = {}
         if any(state.reward is None for state in episode.state):
-            fields["illegal"] = encode([*self._illegal(invalid)])
-        if self._start["watched"]:
-            fields["frame"] = self._frame()
-        if self._start.get("record"):
-            self._recorded_steps.append(json.loads(encode(episode.state)))
+            answer["illegal"] = list(self._illegal(invalid))
+        if self._start.watched:
+            answer["frame"] = self._frame()
+        if self._start.record:
+            self._recorded_steps.append(Raw(encode(episode.state)))
         if episode.env.done:
-            fields |= self._ending()
-        else:
-            fields["turns"] = f"[{','.join(map(self._turn, range(len(episode.state))))}]"
-        return _object(fields)
+            return answer | self._ending()
+        answer["turns"] = [self._turn(seat) for seat in range(len(episode.state))]
+        return answer
 
     def _illegal(self, invalid: Mapping[int, str]) -> Iterator[str | None]:
         for seat, state in enumerate(self._episode.state):
             has_failed = state.status in ("ERROR", "INVALID", "TIMEOUT")
             yield invalid.get(seat, f"the game made it {state.status}") if has_failed else None
 
-    def _turn(self, seat: int) -> str:
-        if self._episode.state[seat].status != "ACTIVE":
-            return "null"
-        turn = {"view": _object(self._encoded(self._episode.observation(seat)))}
-        if self._configurations.get(seat) != self._episode.env.configuration:
-            self._configurations[seat] = dict(self._episode.env.configuration)
-            turn["events"] = encode(
-                [{"event": "configuration", "configuration": self._episode.configuration()}]
-            )
-        return _object(turn)
+    def _turn(self, seat: int) -> dict[str, object] | None:
+        episode = self._episode
+        if episode.state[seat].status != "ACTIVE":
+            return None
+        turn: dict[str, object] = {"view": episode.observation(seat)}
+        if self._configurations.get(seat) != episode.env.configuration:
+            self._configurations[seat] = dict(episode.env.configuration)
+            turn["events"] = [{"event": "configuration", "configuration": episode.configuration()}]
+        return turn
 
-    def _encoded(self, fields: Mapping[str, object]) -> dict[str, str]:
-        texts = {}
-        for key, value in fields.items():
-            if type(value) is int:
-                texts[key] = str(value)
-            elif key != "items":
-                if id(value) not in self._texts:
-                    self._texts[id(value)] = encode(value)
-                texts[key] = self._texts[id(value)]
-        return texts
-
-    def _ending(self) -> dict[str, str]:
+    def _ending(self) -> dict[str, object]:
         env = self._episode.env
-        fields = {"scores": encode([state.reward for state in env.state])}
-        if self._start["watched"]:
+        ending: dict[str, object] = {"scores": [state.reward for state in env.state]}
+        if self._start.watched:
             # A game's own picture is no part of its rules.
             with suppress(Exception):
-                fields["text"] = encode(str(env.render(mode="ansi")))
-        if self._start.get("record"):
-            names = {"TeamNames": self._start["names"], "Agents": [{"Name": n} for n in self._start["names"]]}
-            record: dict[str, Any] = self._description() | {"steps": self._recorded_steps}
-            record["info"] |= names
-            fields["record"] = encode(encode(record))
-        return fields
+                ending["text"] = str(env.render(mode="ansi"))
+        if self._start.record:
+            names = self._start.names
+            record = self._description()
+            record["steps"] = self._recorded_steps
+            record["info"] |= {"TeamNames": names, "Agents": [{"Name": name} for name in names]}
+            ending["record"] = encode(record).decode()
+        return ending
 
     def _description(self) -> dict[str, Any]:
         """Return Kaggle's episode JSON as it stands, with only its last step."""
@@ -107,37 +109,31 @@ class Match:
         description["info"]["seed"] = self._episode.seed
         return description
 
-    def _frame(self) -> str:
+    def _frame(self) -> dict[str, object]:
         """Return the step for viewer.js. A field that is as it was, or as seat 0 has it, is only named."""
-        observations = [self._encoded(state.observation) for state in self._episode.state]
+        states = self._episode.state
+        observations = [{key: encode(value) for key, value in state.observation.items()} for state in states]
         seats = []
-        for seat, state in enumerate(self._episode.state):
-            texts = observations[seat]
+        for seat, texts in enumerate(observations):
             before = self._last_frame[seat] if self._last_frame else {}
-            kept = [key for key in texts if texts[key] == before.get(key)]
-            borrowed = [
-                key for key in texts if seat and key not in kept and texts[key] == observations[0].get(key)
-            ]
-            new = {key: text for key, text in texts.items() if key not in kept and key not in borrowed}
-            fields = self._encoded({**state, "observation": None}) | {"observation": _object(new)}
-            seats.append(_object(fields | {"kept": encode(kept), "borrowed": encode(borrowed)}))
-        frame = {"seats": f"[{','.join(seats)}]"}
+            kept, borrowed, new = [], [], {}
+            for key, text in texts.items():
+                if text == before.get(key):
+                    kept.append(key)
+                elif seat and text == observations[0].get(key):
+                    borrowed.append(key)
+                else:
+                    new[key] = Raw(text)
+            seats.append({**states[seat], "observation": new, "kept": kept, "borrowed": borrowed})
+        frame: dict[str, object] = {"seats": seats}
         if not self._last_frame or self._episode.env.done:
-            frame["episode"] = encode(self._description() | {"steps": []})
+            frame["episode"] = self._description() | {"steps": []}
         self._last_frame = observations
-        return _object(frame)
-
-
-def _object(texts: Mapping[str, str]) -> str:
-    """Return a JSON object from values that are JSON already."""
-    return "{" + ",".join([f"{_key(key)}:{text}" for key, text in texts.items()]) + "}"
-
-
-_key = cache(encode)
+        return frame
 
 
 @cache
-def terms_of(game: str, rules: str) -> "Terms":
+def terms_of(game: str, rules: bytes) -> "Terms":
     from episode import Terms
 
     return Terms(game, json.loads(rules))
@@ -159,26 +155,27 @@ def main() -> None:
     problem = why_unfit(version)
     if problem:
         sys.stdin.readline()
-        print(encode({"error": problem}), file=answers, flush=True)
+        answers.write(encode({"error": problem}) + b"\n")
         return
     from episode import Episode
     from kaggle_environments.errors import InvalidArgument
 
-    # An episode keeps every step, and collecting garbage would go through them all: a fifth of its time.
-    gc.set_threshold(1_000_000)
-    for line in sys.stdin:
-        message = json.loads(line)
-        if message["type"] == "start":
-            try:
-                terms = terms_of(game, encode(message["rules"]))
-            except (InvalidArgument, json.JSONDecodeError) as error:
-                answer = encode({"error": f"its rules are wrong: {str(error).splitlines()[0]}"})
-            else:
-                match = Match(Episode(terms, message["seats"], message["seed"]), message)
-                answer = match.answer({})
+    collect_garbage_seldom()
+    match: Match | None = None
+    for line in sys.stdin.buffer:
+        message = decode(line)
+        if isinstance(message, Moves):
+            assert match
+            answer = match.step(message)
         else:
-            answer = match.step(message["moves"], message["faults"])
-        answers.write(answer + "\n")
+            try:
+                terms = terms_of(game, bytes(message.rules))
+            except (InvalidArgument, json.JSONDecodeError) as error:
+                answer = {"error": f"its rules are wrong: {str(error).splitlines()[0]}"}
+            else:
+                match = Match(Episode(terms, message.seats, message.seed), message)
+                answer = match.answer({})
+        answers.write(encode(answer) + b"\n")
         answers.flush()
 
 

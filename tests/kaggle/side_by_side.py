@@ -27,9 +27,13 @@ referee = subprocess.Popen(
 )
 
 
+dialogue = []
+
+
 def say(**message):
     print(json.dumps(message), file=referee.stdin, flush=True)
-    return json.loads(referee.stdout.readline())
+    dialogue.append((message, referee.stdout.readline()))
+    return json.loads(dialogue[-1][1])
 
 
 def as_json(value):
@@ -114,4 +118,8 @@ for step, states in enumerate(history):
 for key in expected.keys() - {"id", "info"}:
     assert episode[key] == expected[key], key
 assert episode["info"]["seed"] == SEED
+# What the referee remembers of a map does not change the next match on it.
+if game in ("orbit_wars", "kaggriculture"):
+    for message, line in dialogue.copy():
+        assert say(**message) == json.loads(line)
 print(json.dumps({"steps": len(history) - 1, "statuses": [states[1]["status"] for states in history]}))

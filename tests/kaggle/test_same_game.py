@@ -1,6 +1,7 @@
 """Our referee beside Kaggle's own runner, step by step."""
 
 import json
+import runpy
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import pytest
 from tests import needs
 
 pytestmark = pytest.mark.edge
+
+WRAPPER = Path(__file__).parents[2] / "games" / "kaggle" / "wrapper"
 
 TABLES = [
     "connectx random random",
@@ -40,3 +43,25 @@ def test_every_observation_status_and_reward_is_kaggle_s(table, trouble):
         assert (
             played["statuses"][-1] == {"invalid": "INVALID", "crash": "ERROR", "timeout": "TIMEOUT"}[trouble]
         )
+
+
+def test_the_shortcuts_hold_for_the_tested_version_and_only_for_their_games():
+    script = """
+import referee
+referee.import_lazily()
+from episode import Terms
+print([Terms(game, {}).needs_copy for game in ("kaggriculture", "kaggriculture_beginner", "orbit_wars")])
+print(Terms("orbit_wars", {}).parts["interpreter"].__globals__["generate_comet_paths"].__module__)
+"""
+    folder = WRAPPER.parent
+    done = subprocess.run([needs.kaggle(), "-B", "-c", script], cwd=folder, capture_output=True, text=True)
+    assert done.stdout.splitlines() == ["[False, True, True]", "shortcuts"], done.stderr
+
+
+def test_every_dict_that_an_agent_gets_has_its_keys_as_attributes():
+    line = b'{"a":[[1,2],[3,{"b":{"c":[{"d":4}]}}]],"text":"{{","items":1,"e":{}}'
+    make_structs = runpy.run_path(WRAPPER / "kaggle_package.py")["make_structs"]
+    message = make_structs(json.loads(line), line)
+    assert message.a[1][1].b.c[0].d == message["a"][1][1]["b"]["c"][0].d == 4
+    assert list(message) == ["a", "text", "e"]
+    assert type(message.e) is type(message)

@@ -2,13 +2,14 @@
 
 import json
 from collections import Counter, defaultdict
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from arena.build.builder import Builder
 from arena.build.taking import take_path
-from arena.match.bench import Bench
+from arena.match.bench import Bench, Seated
 from arena.match.leg import Contender, play_leg, shake_hands
 from arena.process.program import Stage
 from tests import needs
@@ -183,3 +184,10 @@ def test_a_gauntlets_matches_do_not_depend_on_the_workers_or_on_renewed_opponent
     assert played[0] == played[1]
     # The challengers play alike, so the same cards give the same matches.
     assert all(count % 3 == 0 for count in Counter(str(moves) for _, moves, _ in played[0]).values())
+
+
+@pytest.mark.parametrize(
+    ("start", "played", "is_worn"), [(0.02, 4.9, False), (0.02, 5, True), (3, 290, False), (3, 300, True)]
+)
+def test_a_process_that_is_slow_to_start_plays_on_for_longer(start, played, is_worn):
+    assert Seated("a", SimpleNamespace(launch_seconds=start), seconds=played).is_worn == is_worn

@@ -3,7 +3,7 @@
 import pytest
 
 from arena.process import clock
-from arena.process.clock import Account, Starved, TurnClock
+from arena.process.clock import Account, Starved, TurnClock, quick_ms
 
 LIMIT = 1.0
 
@@ -111,3 +111,7 @@ def test_computing_off_turn_is_noticed_and_a_debt_shortens_the_next_turn(account
     assert debt == pytest.approx(0.396)
     assert not wait(machine, TurnClock(account, machine.now, LIMIT, debt), 100)
     assert machine.now == pytest.approx(1.0, abs=clock.SLICE)
+
+
+def test_a_reply_goes_unmeasured_only_if_it_takes_a_sliver_of_the_limit():
+    assert [quick_ms(move_ms) for move_ms in (20, 1000, 3000, 60_000)] == [2, 2, 6, 10]

@@ -1,12 +1,13 @@
 """What the referee and the wrapper both need of kaggle-environments."""
 
+import gc
 import importlib
 import importlib.machinery
 import importlib.util
 import os
 import sys
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 PACKAGE = "kaggle_environments"
 
@@ -30,9 +31,38 @@ def struct_of(fields: dict[str, Any]) -> Struct:
     return struct
 
 
-def take_standard_output() -> TextIO:
+def make_structs(message: dict[str, Any], line: bytes) -> Struct:
+    """Return a message that was decoded from this line, with every dict in it as a Struct.
+
+    The line has no more dicts than braces. So the search ends early, and skips most tables of numbers.
+    """
+    unfound = line.count(b"{") - 1
+    containers: list[Any] = [message]
+    places = []
+    for container in containers:
+        if not unfound:
+            break
+        for key, item in container.items() if type(container) is dict else enumerate(container):
+            if type(item) is list:
+                containers.append(item)
+            elif type(item) is dict:
+                containers.append(item)
+                places.append((container, key))
+                unfound -= 1
+    for container, key in reversed(places):
+        container[key] = struct_of(container[key])
+    return struct_of(message)
+
+
+def collect_garbage_seldom() -> None:
+    """Let a step's objects die before the collector looks at them. Some games make thousands in each."""
+    gc.freeze()
+    gc.set_threshold(50_000, 50)
+
+
+def take_standard_output() -> BinaryIO:
     """Return the stream for the protocol's lines. Whatever is printed from now on goes to the log."""
-    lines = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    lines = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     return lines

@@ -13,7 +13,16 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType
 from typing import Any, NoReturn
 
-from kaggle_package import Struct, environment_parts, import_lazily, struct_of, take_standard_output
+import msgspec
+from kaggle_package import (
+    Struct,
+    collect_garbage_seldom,
+    environment_parts,
+    import_lazily,
+    make_structs,
+    struct_of,
+    take_standard_output,
+)
 
 FOLDER = os.getcwd()
 ON_KAGGLE = b"/kaggle_simulations"
@@ -115,14 +124,13 @@ def action_text(game: str, action: object) -> str:
 
 def play(game: str, path: str) -> None:
     replies = take_standard_output()
-    decode = json.JSONDecoder(object_hook=struct_of).decode
     has_played = False
-    for line in sys.stdin:
-        message = decode(line)
+    for line in sys.stdin.buffer:
+        message = make_structs(msgspec.json.decode(line), line)
         if message.type == "hello":
             move_ms = message.limits.move_ms
             agent = load_agent(path)
-            print('{"ready":true}', file=replies, flush=True)
+            replies.write(b'{"ready":true}\n')
         elif message.type == "start":
             seed_generators(message.seed)
             if has_played:
@@ -137,8 +145,8 @@ def play(game: str, path: str) -> None:
                 configuration["__raw_path__"] = path
             message.view.remainingOverageTime = (message.time_ms - move_ms) / 1000
             action = agent(*(message.view, struct_of(dict(configuration)))[:wanted])
-            replies.write(f'{{"id":{message.id},"move":{action_text(game, action)}}}\n')
-            replies.flush()
+            replies.write(b'{"id":%d,"move":%b}\n' % (message.id, action_text(game, action).encode()))
+        replies.flush()
 
 
 def main() -> None:
@@ -149,6 +157,7 @@ def main() -> None:
     sys.path[:] = [*sys.path[1:], os.path.dirname(path)]
     sys.meta_path.insert(sys.meta_path.index(PathFinder), OwnModules)
     import_lazily()
+    collect_garbage_seldom()
     try:
         play(game, path)
     except Exception as error:
