@@ -6,7 +6,7 @@ import subprocess
 import urllib.error
 import urllib.request
 from email.message import Message
-from itertools import count
+from itertools import accumulate, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -166,4 +166,17 @@ class Table:
     def replay(self) -> dict:
         """The frames of the finished match, with all cards shown."""
         page = self.server.ask(f"play/{self.key}/replay").text
-        return json.loads(re.search(r'type="application/json">(.*)</script>', page)[1])
+        replay = json.loads(re.search(r'type="application/json">(.*)</script>', page)[1])
+        return replay | {"frames": list(accumulate(replay["frames"], with_changes))}
+
+
+def with_changes(before, changes):
+    """What replay.js makes of a frame."""
+    if not (before and changes):
+        return changes
+    now = before | changes
+    for key in changes.keys() & {"table", "grid"}:
+        now[key] = with_changes(before[key], changes[key])
+    if "rows" in changes:
+        now["rows"] = [before["rows"][at] if row is None else row for at, row in enumerate(changes["rows"])]
+    return now

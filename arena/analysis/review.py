@@ -15,6 +15,7 @@ from arena.match.retell import Choice, choices_of
 
 GLANCE = 10
 """The number of samples that is enough to find the moves that may be mistakes."""
+SECOND_LOOK = 16
 CLOSE_LOOK = 128
 
 

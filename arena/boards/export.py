@@ -4,6 +4,8 @@ import json
 from collections.abc import Container, Iterable, Iterator
 from typing import Any, NotRequired, TypedDict
 
+import msgspec
+
 from arena.games import Event, Rules
 from arena.games.game import Scores
 from arena.match.retell import choices_of, events_of
@@ -13,8 +15,13 @@ from arena.referees.moves import value_of
 from arena.store import matches
 from arena.store.home import Home
 
-# Escaping all but ASCII keeps a note from driving the terminal that the line is printed to.
-to_json = json.JSONEncoder(separators=(",", ":")).encode
+_encode = msgspec.json.Encoder().encode
+
+
+def to_json(value: object) -> str:
+    """Return compact JSON. All but ASCII is escaped, so that a note cannot drive the terminal."""
+    line = _encode(value)
+    return line.decode() if line.isascii() else json.dumps(json.loads(line), separators=(",", ":"))
 
 
 class NoteJson(TypedDict):

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from arena.analysis.judge import network_for, why_no_evaluator, why_no_review
 from arena.analysis.moment import Moment
 from arena.analysis.network import Network
-from arena.analysis.review import CLOSE_LOOK, GLANCE, Decision, decisions_of
+from arena.analysis.review import CLOSE_LOOK, GLANCE, SECOND_LOOK, Decision, decisions_of
 from arena.base.errors import BadInput
 from arena.base.text import counted, one_line
 from arena.games import Move
 from arena.games.narration import view_text
-from arena.match.record import Division
+from arena.match.record import Division, Record
 from arena.model.match import Match
 from arena.model.parts import StoredDivision, Table
 from arena.model.tournament import Tournament
@@ -54,18 +54,42 @@ class Review(NamedTuple):
     of_matches: int
 
 
+class Case(NamedTuple):
+    """A match to review. It has no more than a review needs, since it may go to another process."""
+
+    match_id: int
+    division: Division
+    deal: bytes
+    record: Record
+    seats: list[int]
+    """The seats whose decisions are judged."""
+
+
+class _Suspect(NamedTuple):
+    loss: float
+    earliness: int
+    decision: Decision
+    case: Case
+
+
 def judged_divisions(
     tournament: Tournament, note: Callable[[str], None], *, for_luck: bool = False
 ) -> list[StoredDivision]:
     """Return the divisions that have an evaluator, and note the others. Raises BadInput if none has one."""
     why_not = why_no_evaluator if for_luck else why_no_review
-    found = [(d, why_not(d.terms.game, d.terms.seats, d.terms.rules)) for d in tournament.divisions]
-    if found and all(why for _, why in found):
-        raise _no_judge(tournament.name, found[0][1])
-    for division, why in found:
-        if why:
-            note(f"{division.terms.name} cannot be judged: {why}.")
-    return [division for division, why in found if not why]
+    judged, reasons = [], {}
+    for division in tournament.divisions:
+        terms = division.terms
+        reason = why_not(terms.game, terms.seats, terms.rules)
+        if reason:
+            reasons[terms.name] = reason
+        else:
+            judged.append(division)
+    if reasons and not judged:
+        raise _no_judge(tournament.name, next(iter(reasons.values())))
+    for name, reason in reasons.items():
+        note(f"{name} cannot be judged: {reason}.")
+    return judged
 
 
 def _no_judge(what: str, why: str) -> BadInput:
@@ -82,32 +106,58 @@ def review_bot(
     most: int,
 ) -> Review:
     """Review whole matches, from each table in turn, until `most` decisions are seen. 0 means no limit."""
-    own = [
-        each
-        for division in judged_divisions(tournament, listener.note)
-        for each in division.tables
-        if each.played and any(entrant in entrants for entrant in each.entrants)
-    ]
-    total = sum(each.played for each in own)
-    return _review(_in_turn(home, own), total, entrants, listener, worst=worst, most=most)
+    tables = _tables_of(judged_divisions(tournament, listener.note), entrants)
+    cases = (_case(match, entrants) for match in _in_turn(home, tables))
+    return _review(cases, sum(table.played for table in tables), listener, worst=worst, most=most)
 
 
-def _review(
-    played: Iterable[Match],
-    total: int,
-    entrants: Collection[int],
-    listener: Listener,
-    *,
-    worst: int,
-    most: int,
-) -> Review:
-    suspects: list[tuple[float, int, Match, Decision]] = []
-    seen = looked_at = 0
+def stored_matches_to_review(home: Home, tournament: Tournament, entrant_id: int) -> Iterator[Match]:
+    """Yield the entrant's matches that can be judged, from each table in turn."""
+    judged = [division for division in tournament.divisions if _can_be_judged(division.terms)]
+    return _in_turn(home, _tables_of(judged, {entrant_id}))
+
+
+def cases_among(played: Iterable[Match], entrant_id: int, decisions: int) -> list[Case]:
+    """Return enough of the first matches that can be judged for this many of the entrant's decisions."""
+    cases, asked = [], 0
     for match in played:
-        for decision in decisions_of(network_of(match), match.division, match.deal, match.record):
-            if match.entrants[decision.seat].id in entrants:
+        if _can_be_judged(match.division):
+            cases.append(_case(match, {entrant_id}))
+            asked += match.record.asked
+        # A seat makes about half of the decisions.
+        if asked >= 3 * decisions:
+            break
+    return cases
+
+
+def costliest_moves(cases: Sequence[Case], decisions: int) -> Review:
+    """Return the three worst moves among about this many decisions."""
+    return _review(cases, len(cases), Listener(), worst=3, most=decisions)
+
+
+def _can_be_judged(terms: Division) -> bool:
+    return not why_no_review(terms.game, terms.seats, terms.rules)
+
+
+def _tables_of(divisions: Iterable[StoredDivision], entrants: Collection[int]) -> list[Table]:
+    tables = [table for division in divisions for table in division.tables if table.played]
+    return [table for table in tables if not set(table.entrants).isdisjoint(entrants)]
+
+
+def _case(match: Match, entrants: Collection[int]) -> Case:
+    seats = [seat for seat, entrant in enumerate(match.entrants) if entrant.id in entrants]
+    return Case(match.id, match.division, match.deal, match.record, seats)
+
+
+def _review(cases: Iterable[Case], total: int, listener: Listener, *, worst: int, most: int) -> Review:
+    suspects: list[_Suspect] = []
+    seen = looked_at = 0
+    for case in cases:
+        network = _network_for(case.division, case.match_id)
+        for decision in decisions_of(network, case.division, case.deal, case.record):
+            if decision.seat in case.seats:
                 seen += 1
-                heapq.heappush(suspects, (decision.judge(GLANCE).loss, -seen, match, decision))
+                heapq.heappush(suspects, _Suspect(decision.judge(GLANCE).loss, -seen, decision, case))
                 if len(suspects) > 3 * worst + 3:
                     heapq.heappop(suspects)
         looked_at += 1
@@ -115,43 +165,34 @@ def _review(
         listener.progress(min(done, 1), 1, f"judged {counted(seen, 'decision')}")
         if 0 < most <= seen:
             break
-    # The largest of many rough figures are too large, so the suspects are judged again on fresh samples.
+    # The largest of many rough figures are too large, so each look at the suspects has fresh samples.
+    suspects.sort(key=_loss_at_second_look, reverse=True)
+    likeliest = suspects[: worst + worst // 2 + 2]
     mistakes = []
-    for number, (*_, match, decision) in enumerate(suspects):
-        listener.progress(number, len(suspects), "looking closely at the worst")
-        mistakes.append(judge_closely(decision, match.division, match.id))
+    for number, suspect in enumerate(likeliest):
+        listener.progress(number, len(likeliest), "looking closely at the worst")
+        mistakes.append(judge_closely(suspect.decision, suspect.case.division, suspect.case.match_id))
     return Review(worst_first(mistakes)[:worst], seen, looked_at, total)
 
 
-def costliest_moves(home: Home, tournament: Tournament, entrant_id: int, decisions: int) -> Review:
-    """Return the three worst moves in a sample of decisions, or no moves if no evaluator fits."""
-    try:
-        return review_bot(home, tournament, {entrant_id}, Listener(), worst=3, most=decisions)
-    except BadInput:
-        return Review([], 0, 0, 0)
+def _loss_at_second_look(suspect: _Suspect) -> float:
+    """Return the mean loss over the samples of the glance and of a second look."""
+    second = suspect.decision.judge(SECOND_LOOK).loss
+    return (GLANCE * suspect.loss + SECOND_LOOK * second) / (GLANCE + SECOND_LOOK)
 
 
-def costliest_moves_in(played: Sequence[Match], entrant_id: int, decisions: int) -> Review:
-    """Return the same review as `costliest_moves`, for matches that are not stored."""
-    judged = [
-        each
-        for each in played
-        if not why_no_review(each.division.game, each.division.seats, each.division.rules)
-    ]
-    return _review(judged, len(judged), {entrant_id}, Listener(), worst=3, most=decisions)
-
-
-def _in_turn(home: Home, own: Sequence[Table]) -> Iterator[Match]:
+def _in_turn(home: Home, tables: Sequence[Table]) -> Iterator[Match]:
     """Yield matches from each table in turn, one deal at a time.
 
     Only complete deals are used where a table has any, because the cards of an incomplete deal may still be
     played.
     """
     for number in count():
-        if not (left := [each for each in own if number < (each.complete_deals or _unrated(each))]):
+        left = [table for table in tables if number < (table.complete_deals or _unrated(table))]
+        if not left:
             return
-        for each in left:
-            yield from matches.of_table(home, each.id, range(number, number + 1))
+        for table in left:
+            yield from matches.of_table(home, table.id, range(number, number + 1))
 
 
 def _unrated(table: Table) -> int:
@@ -159,9 +200,13 @@ def _unrated(table: Table) -> int:
 
 
 def network_of(match: Match) -> Network:
-    terms = match.division
-    if why := why_no_review(terms.game, terms.seats, terms.rules):
-        raise _no_judge(f"match {match.id}", why)
+    return _network_for(match.division, match.id)
+
+
+def _network_for(terms: Division, match_id: int) -> Network:
+    why = why_no_review(terms.game, terms.seats, terms.rules)
+    if why:
+        raise _no_judge(f"match {match_id}", why)
     network = network_for(terms.game, terms.seats, terms.rules)
     assert network
     return network
@@ -175,4 +220,5 @@ def judge_closely(decision: Decision, division: Division, match_id: int = 0) -> 
 
 
 def worst_first(mistakes: Sequence[Mistake]) -> list[Mistake]:
-    return sorted((each for each in mistakes if each.loss > 0), key=lambda each: -each.loss)
+    costly = [mistake for mistake in mistakes if mistake.loss > 0]
+    return sorted(costly, key=lambda mistake: -mistake.loss)

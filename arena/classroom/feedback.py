@@ -4,8 +4,10 @@ import os
 import re
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +15,7 @@ from typing import NamedTuple
 from arena.base.errors import BadInput, SetupError
 from arena.base.text import counted, one_line, printable, some_of
 from arena.boards.against import ScoreAgainst
-from arena.boards.mistakes import FALLIBLE, Review, costliest_moves, costliest_moves_in
+from arena.boards.mistakes import FALLIBLE, Review, cases_among, costliest_moves, stored_matches_to_review
 from arena.boards.rendering import rating_text
 from arena.boards.story import explain_fault, tell
 from arena.bots.names import name_key, numbered_names, tidy_name
@@ -33,6 +35,7 @@ from arena.store.home import Home
 from arena.store.loading import load
 from arena.submissions.findings import findings_for_author
 from arena.workers.listener import Listener
+from arena.workers.spreading import on_all_cores
 
 _MOST_FILES = 30
 _DECISIONS = 200
@@ -68,16 +71,22 @@ def write_feedback(home: Home, stored: TournamentInfo, folder: Path, listener: L
         due = {path: row for path, row in zip(paths, grades.rows, strict=True) if path not in written}
         writer = _Writer(home, tournament, grades)
         remarks = grades.remarks + writer.play_practice(due.values(), listener)
-        for number, (path, row) in enumerate(due.items()):
-            listener.progress(number, len(due), f"{number:,} of {counted(len(due), 'note')}")
-            text = printable(writer.note(row)).encode() + b"\n\n"
-            path.write_bytes(text + f"note {tournament.fingerprint}-{_digest(text)}\n".encode())
-            with (folder / _UNFINISHED).open("a") as file:
-                file.write(f"{_digest(path.name.encode())}\n")
+        with closing(writer.notes(list(due.values()))) as notes:
+            for number, (path, note) in enumerate(zip(due, notes, strict=True), 1):
+                _write_sealed(path, note, tournament)
+                listener.progress(number, len(due), f"{number:,} of {counted(len(due), 'note')}")
     (folder / _UNFINISHED).unlink()
     for path in earlier.difference(paths):
         path.unlink()
     return Written(len(paths), remarks)
+
+
+def _write_sealed(path: Path, note: str, tournament: Tournament) -> None:
+    """Write the note with a last line that shows whether it is edited, and record that it is written."""
+    text = printable(note).encode() + b"\n\n"
+    path.write_bytes(text + f"note {tournament.fingerprint}-{_digest(text)}\n".encode())
+    with path.with_name(_UNFINISHED).open("a") as file:
+        file.write(f"{_digest(path.name.encode())}\n")
 
 
 def _written_so_far(folder: Path, tournament: Tournament, grades: Grades) -> set[Path]:
@@ -162,7 +171,22 @@ class _Writer:
     def _practice_of(self, entrant: Entrant) -> list[Match]:
         return [match for table in self._tables[entrant.id] for match in self._practice.get(table.id, ())]
 
-    def note(self, row: Graded) -> str:
+    def notes(self, rows: Sequence[Graded]) -> Generator[str, None, None]:
+        """Yield each row's note. Reviewing the bots' moves is nearly all of the work."""
+        players = {row.entrant.id: row.entrant for row in rows if row.entrant and row.grade.status == "ok"}
+        cases = [cases_among(self._to_review(bot), bot.id, _DECISIONS) for bot in players.values()]
+        with closing(on_all_cores(partial(costliest_moves, decisions=_DECISIONS), cases)) as reviews:
+            for row in rows:
+                if row.entrant and row.grade.status == "ok" and row.entrant.id not in self._reviews:
+                    self._reviews[row.entrant.id] = next(reviews)
+                yield self._note(row)
+
+    def _to_review(self, entrant: Entrant) -> Iterable[Match]:
+        if self._rules.needs_other_deals:
+            return self._practice_of(entrant)
+        return stored_matches_to_review(self._home, self._tournament, entrant.id)
+
+    def _note(self, row: Graded) -> str:
         grade, person, entrant = row.grade, row.person, row.entrant
         team = [one_line(f"Team: {person.team}")] if person.team else []
         sections = {"": [self._summary(row)]}
@@ -261,12 +285,6 @@ class _Writer:
                 yield f"  against {name}: {each.score:.1%} (luck could put it from {low:.1%} to {high:.1%})"
 
     def _costliest(self, entrant: Entrant) -> list[str]:
-        if entrant.id not in self._reviews:
-            self._reviews[entrant.id] = (
-                costliest_moves_in(self._practice_of(entrant), entrant.id, _DECISIONS)
-                if self._rules.needs_other_deals
-                else costliest_moves(self._home, self._tournament, entrant.id, _DECISIONS)
-            )
         review = self._reviews[entrant.id]
         if not review.mistakes:
             return []

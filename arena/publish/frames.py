@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
+from typing import Any
 
 from arena.analysis.judge import network_for
 from arena.analysis.luck import Swing, swings_of
@@ -113,6 +114,25 @@ class Replay:
     viewer: str = ""
     """The key of the game whose viewer.html draws the frames, if one does."""
 
+    def for_page(self) -> dict[str, object]:
+        """Return the replay with only what changes in each frame. replay.js puts the rest back."""
+        changes = [_changes(before, frame) for before, frame in pairwise([None, *self.frames])]
+        return {**vars(self), "frames": changes}
+
+
+def _changes(before: Any, now: Any) -> Any:
+    """Return the fields in which a frame, its table or its grid differs from the one before."""
+    if before is None or now is None:
+        return now
+    earlier = vars(before)
+    changed = {key: value for key, value in vars(now).items() if value != earlier[key]}
+    for key in changed.keys() & {"table", "grid"}:
+        changed[key] = _changes(earlier[key], changed[key])
+    if "rows" in changed:
+        pairs = zip_longest(before.rows[: len(now.rows)], now.rows)
+        changed["rows"] = [None if row == old else row for old, row in pairs]
+    return changed
+
 
 def replay_of(division: Division, deal: bytes, record: Record, names: Sequence[str]) -> Replay:
     film = Film(division, names, record)
@@ -141,7 +161,7 @@ class Film:
         self._viewer = viewer
         self._cards: dict[CardPicture, int] = {}
         self._pieces: dict[PiecePicture, int] = {}
-        self._rows: dict[int, tuple[list[PiecePicture | None], list[int]]] = {}
+        self._rows: dict[int, tuple[tuple[PiecePicture | None, ...], list[int]]] = {}
         """Each row of the last grid, with its pieces' numbers."""
         self._aim = ""
         self._places: list[int] = []
@@ -278,7 +298,7 @@ class Film:
     def _grid(self, grid: GridPicture) -> GridFrame:
         # Most rows are as they were, and numbering every cell again was a third of a board game's replay.
         rows = []
-        for index, cells in enumerate(map(list, grid.rows)):
+        for index, cells in enumerate(map(tuple, grid.rows)):
             if index not in self._rows or self._rows[index][0] != cells:
                 self._rows[index] = cells, [self._piece_number(cell) for cell in cells]
             rows.append(self._rows[index][1])

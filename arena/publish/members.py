@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from arena.analysis.judge import why_no_review
 from arena.base.errors import BadInput
-from arena.boards.mistakes import Review, costliest_moves
+from arena.boards.mistakes import Review, cases_among, costliest_moves, stored_matches_to_review
 from arena.boards.rated import Rated, Row
 from arena.boards.versions import Version
 from arena.model.parts import Entrant
@@ -117,7 +117,8 @@ def _can_be_reviewed(standing: Standing) -> bool:
 
 def _review(home_path: Path, tournament: Tournament, entrant: Entrant) -> Review:
     with HomeAtFreeze(home_path) as home, home.reading():
-        return costliest_moves(home, tournament, entrant.id, _DECISIONS)
+        played = stored_matches_to_review(home, tournament, entrant.id)
+        return costliest_moves(cases_among(played, entrant.id, _DECISIONS), _DECISIONS)
 
 
 def _standing(snapshot: Snapshot, own: Sequence[Entrant]) -> list[Standing]:

@@ -1,6 +1,7 @@
 """A tournament's pages as files, for a folder or any static host."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from arena.base.errors import BadInput
@@ -15,6 +16,7 @@ from arena.publish.report import Report, report_of
 from arena.referees.kits import kit_for
 from arena.web import guides, pages
 from arena.web.links import FolderLinks, bot_file, kit_file, viewer_file
+from arena.workers.spreading import on_all_cores
 
 _MARK = ".arena-report"
 
@@ -69,8 +71,9 @@ def _files(report: Report) -> Iterator[tuple[str, str | bytes]]:
     yield "enter.html", pages.enter_page(top, pages.Admission(divisions=terms), games)
     for bot in report.bots:
         yield bot_file(bot.entrant.name), pages.bot_page(below, bot, samples.Filter())
-    for view in report.matches:
-        yield f"matches/{view.match.id}.html", pages.match_page(below, view)
+    replays = on_all_cores(partial(pages.match_page, below), report.matches)
+    for view, page in zip(report.matches, replays, strict=True):
+        yield f"matches/{view.match.id}.html", page
 
 
 def _kits(games: Sequence[Division]) -> Iterator[tuple[str, bytes]]:

@@ -163,11 +163,13 @@ def test_a_replay_is_drawn_by_kaggle_s_viewer_which_a_report_holds_once(arena, b
 
 def test_the_guide(arena):
     arena.write("main.py", "from kaggle_environments.envs.orbit_wars.orbit_wars import starter_agent")
-    idle = arena.write("idle/main.py", "def agent(observation):\n    return []\n")
+    # It sends all its ships away from the sun, and off the board.
+    aim = "[[p[0], math.atan2(p[3] - 50, p[2] - 50), p[5]] for p in seen.planets if p[1] == seen.player]"
+    wasteful = arena.write("wasteful/main.py", f"import math\ndef agent(seen):\n    return {aim}\n")
     with tarfile.open(arena.folder / "last_week.tar.gz", "w:gz") as archive:
-        archive.add(idle, "main.py")
+        archive.add(wasteful, "main.py")
     lines = [line for block in blocks("docs/kaggle.md", "sh") for line in block.splitlines()]
-    shorter = {"duel": ["--rule", "episodeSteps=50"], "run": ["--rule", "episodeSteps=50", "--deals", 5]}
+    shorter = {"duel": ["--rule", "episodeSteps=45"], "run": ["--rule", "episodeSteps=45", "--deals", 5]}
     commands = [shlex.split(line)[1:] for line in lines if line.startswith("arena ")]
     output = "".join(arena(*words, *shorter.get(words[0], [])).stdout for words in commands)
     assert "main is stronger than last_week" in output

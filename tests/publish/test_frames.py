@@ -1,5 +1,8 @@
 """What the viewer is given to draw."""
 
+import json
+from itertools import accumulate
+
 import pytest
 
 from arena.games.keys import key_from_seed
@@ -7,6 +10,7 @@ from arena.match.referee import play_match
 from arena.publish.frames import replay_of
 from arena.web.plots import axis_for, shade
 from tests.played import Player, division
+from tests.served import with_changes
 
 
 def replay(terms, names):
@@ -72,3 +76,11 @@ def test_an_axis_holds_its_values_with_a_few_ticks(values):
 
 def test_shades_are_even_about_a_half():
     assert [shade(score) for score in (0, 0.4, 0.5, 0.6, 1)] == [-4, -1, 0, 1, 4]
+
+
+@pytest.mark.parametrize("terms", [division("crazy-eights", 3, points=True), division("openspiel:othello")])
+def test_a_page_has_only_what_changes_and_the_frames_follow_from_it(terms):
+    _, told = replay(terms, [f"bot{seat}" for seat in range(terms.seats)])
+    whole, changes = (json.dumps(frames, default=vars) for frames in (told.frames, told.for_page()["frames"]))
+    assert list(accumulate(json.loads(changes), with_changes)) == json.loads(whole)
+    assert len(changes) < 0.75 * len(whole)

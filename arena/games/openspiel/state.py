@@ -79,7 +79,7 @@ class SpielState:
         player = (seat - self._hand) % setup.seats
         view: View = {"player": player}
         if setup.has_observation:
-            view["observation"] = state.observation_string(player)
+            view["observation"] = self._observation(player)
         if setup.has_information_state:
             view["information_state"] = state.information_state_string(player)
         if setup.hands:
@@ -107,6 +107,10 @@ class SpielState:
         if self._setup.hands:
             return places_by(self._payoffs)
         return places_by(self._ruling.returns(self._state) if self._ruling else self._state.returns())
+
+    def _observation(self, player: int) -> str:
+        text: str = self._state.observation_string(player)
+        return text
 
     def _moves(self, player: int) -> dict[Move, int]:
         """Return the action of each legal move, in OpenSpiel's order."""

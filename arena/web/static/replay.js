@@ -1,10 +1,20 @@
 "use strict";
 
+// Returns a frame, a table or a grid, from the one before it and what has changed. An unchanged row is null.
+function withChanges(before, changes) {
+  if (!before || !changes) return changes;
+  const now = { ...before, ...changes };
+  for (const key of ["table", "grid"]) if (changes[key]) now[key] = withChanges(before[key], changes[key]);
+  if (changes.rows) now.rows = changes.rows.map((row, index) => row ?? before.rows[index]);
+  return now;
+}
+
 // The replay's controls: which frame is shown, through whose eyes, and the address that leads back to it.
 (() => {
   const byId = (id) => document.getElementById(id);
   const match = { ...JSON.parse(byId("match").textContent), seat: JSON.parse(byId("viewer").dataset.bottom) };
   const { frames } = match;
+  frames.forEach((changes, index) => (frames[index] = withChanges(frames[index - 1], changes)));
   const last = frames.length - 1;
   const [felt, list, scrub, eyes, speed, resume] = ["felt", "moves", "scrub", "eyes", "speed", "resume"].map(byId);
   const chart = byId("chances") && chanceChart(byId("chances"), match, jump);

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from string import ascii_lowercase
 from typing import ClassVar, NamedTuple
 
@@ -43,7 +44,7 @@ class BoardState(SpielState):
         return self._why_drawn() if places == [1, 1] else self._why_won(places.index(1))
 
     def _board(self) -> Board:
-        return self._read_board(self._state.observation_string(0))
+        return self._read_board(self._observation(0))
 
     def _read_board(self, observation: str) -> Board:
         return observation.split()
@@ -73,6 +74,10 @@ def board_game(
     def narrate(event: Event, names: Sequence[str]) -> str | None:
         return f"{names[event['seat']]} {words(event)}" if event["event"] == "move" else None
 
+    @lru_cache(maxsize=1024)
+    def pieces_in(row: str) -> tuple[PiecePicture | None, ...]:
+        return tuple(map(pieces.get, row))
+
     def draw(scene: Scene) -> Picture:
         board = scene.views[0]["board"]
         last = next((event for event in reversed(scene.events) if event["event"] == "move"), None)
@@ -80,7 +85,7 @@ def board_game(
         for side in state.sides:
             text = f"{side.name}, {count(board, side.letters)}" if are_counted else side.name
             seats.append(SeatPicture(text=text, piece=pieces[side.letters[0]]))
-        rows = [[pieces.get(letter) for letter in row] for row in board]
+        rows = list(map(pieces_in, board))
         return Picture(seats=seats, grid=replace(grid(board, last, scene.rules), rows=rows))
 
     return replace(

@@ -1,10 +1,11 @@
 """Go, scored by area."""
 
 from dataclasses import replace
+from functools import lru_cache
 from string import ascii_lowercase
 
 from arena.base.text import counted
-from arena.games.game import Event, Game, Rules
+from arena.games.game import Event, Game, Move, Rules
 from arena.games.openspiel.finished.board import (
     STONES,
     Board,
@@ -20,6 +21,8 @@ from arena.games.picture import GridPicture
 
 _LETTERS = str.maketrans("XO+", "xo.")
 _COLUMNS = ascii_lowercase.replace("i", "")
+_SPELLINGS: dict[tuple[int, int], list[Move]] = {}
+"""By the board's number of actions and the player, each action's move."""
 
 
 class Go(BoardState):
@@ -27,14 +30,31 @@ class Go(BoardState):
         area = _with_territory(self._board())
         return [count(area, "x"), count(area, "o") + float(self._setup.rules["komi"])]
 
-    def _read_board(self, observation: str) -> Board:
-        # A row is " 3 +XO", between a heading of two lines and the columns' letters.
-        return [line[3:] for line in observation.translate(_LETTERS).splitlines()[2:-1]]
+    def _go_on(self, events: list[Event]) -> list[Event]:
+        self._text = super()._observation(0)
+        """Both players are shown the same."""
+        return super()._go_on(events)
 
-    def _describe(self, event: Event) -> None:
-        theirs = self.sides[1 - event["seat"]].letters
-        after = self._read_board(self._state.child(event["action"]).observation_string(0))
-        event["captured"] = count(self._board(), theirs) - count(after, theirs)
+    def _observation(self, player: int) -> str:
+        return self._text
+
+    def _read_board(self, observation: str) -> Board:
+        return list(_rows_of(observation))
+
+    def _moves(self, player: int) -> dict[Move, int]:
+        # Asking OpenSpiel to spell each move again would be a third of a match's time.
+        state, key = self._state, (self.action_count(), player)
+        if key not in _SPELLINGS:
+            _SPELLINGS[key] = [state.action_to_string(player, action) for action in range(key[0])]
+        spellings = _SPELLINGS[key]
+        return {spellings[action]: action for action in state.legal_actions(player)}
+
+    def play(self, move: Move) -> list[Event]:
+        before = self._board()
+        events = super().play(move)
+        theirs = self.sides[1 - events[0]["seat"]].letters
+        events[0]["captured"] = count(before, theirs) - count(self._board(), theirs)
+        return events
 
     def _why_won(self, winner: int) -> str:
         points = self.scores()
@@ -54,6 +74,12 @@ def finish(raw: Game) -> Game:
     return replace(
         game, move_label=lambda move, view: "Pass" if move.endswith("PASS") else move, notation=sgf
     )
+
+
+@lru_cache(maxsize=16)
+def _rows_of(observation: str) -> tuple[str, ...]:
+    # A row is " 3 +XO", between a heading of two lines and the columns' letters.
+    return tuple(line[3:] for line in observation.translate(_LETTERS).splitlines()[2:-1])
 
 
 def _with_territory(board: Board) -> Board:
