@@ -106,9 +106,8 @@ def test_a_page_draws_a_board_and_shows_a_seat_only_its_own_text(arena, page):
 @pytest.mark.edge
 def test_duels_tunings_and_a_class_work_in_such_a_game(arena):
     assert "is stronger" in arena("duel", "mcts", "random", "--game", FOUR).stdout
-    tuned = arena(
-        "tune", "mcts", "--game", FOUR, "--param", "simulations=2:60", "--against", "random", "--matches", 40
-    )
+    search = "--param", "simulations=2:60", "--against", "random", "--matches", 40, "--seed", 1
+    tuned = arena("tune", "mcts", "--game", FOUR, *search, code=1)
     assert "--simulations" in tuned.stdout
     arena.write("class/ada.py", BOT)
     arena("submit", "--each", "class", "--people", arena.write("list.csv", "id,name\nada,Ada"))

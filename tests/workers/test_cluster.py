@@ -185,7 +185,7 @@ def test_a_tuning_on_a_cluster_gives_the_answer_of_a_local_one(arena, cluster, t
     cluster.add_worker()
     words = ["tune", "search --playouts 2", "--game", "crazy-eights", "--param", "playouts=1:9"]
     words += ["--matches", 40, "--seed", 1, "--format", "json"]
-    far = json.loads(arena(*words, "--cluster", cluster.address).stdout)
+    far = json.loads(arena(*words, "--cluster", cluster.address, code=1).stdout)
     assert not (arena.home / "builds").exists()
-    assert far == json.loads(arena("--home", tmp_path / "local", *words).stdout)
+    assert far == json.loads(arena("--home", tmp_path / "local", *words, code=1).stdout)
     assert far["search_matches"] == 40
