@@ -18,7 +18,6 @@ from arena.games.stepping import SteppedMatch, Watcher
 from arena.match.record import Division, Record
 from arena.model.match import Match
 from arena.practice import exhibition
-from arena.practice.difference import first_difference
 from arena.referees.moves import unlisted
 from arena.store import matches as stored
 from arena.tournament.planning import division_from_flags
@@ -106,7 +105,7 @@ def rerun(
         replaced = {} if seat is None or bot is None else {seat: bot}
         run_options = RunOptions(sandbox, build_network)
         again = exhibition.rerun(home, match, replaced, options.given(limits), run_options, Console())
-    click.echo(first_difference(match, again.record, again.names))
+    click.echo(exhibition.first_difference(match, again.record, again.names))
     click.echo("\n".join(story.result_lines(again.names, again.record)))
     _note_where(again)
 

@@ -1,4 +1,4 @@
-"""One match to be watched: a new one, or a stored match's deal played again."""
+"""One match to be watched: a new one, or a stored match's deal played again and compared with it."""
 
 import dataclasses
 import secrets
@@ -11,14 +11,17 @@ from arena.base.errors import BadInput
 from arena.bots.bot import Bot, Recipe, numbered
 from arena.bots.names import HUMAN, name_key, name_with
 from arena.build.builder import Builder
+from arena.games import Event, Move, State
 from arena.games.keys import key_from_seed
 from arena.games.stepping import Watcher
 from arena.match.leg import job_in, seated
-from arena.match.record import Division
+from arena.match.record import Division, Record
 from arena.match.referee import Player, play_match
+from arena.match.retell import check_record
 from arena.model.match import Match
 from arena.process.job import Job
 from arena.process.program import Stage
+from arena.referees.moves import move_words
 from arena.store import matches
 from arena.store.exhibitions import ExhibitionMatch, store_exhibition
 from arena.store.home import Home
@@ -124,3 +127,48 @@ def _job(builder: Builder, bot: Bot, division: Division) -> Job:
             "See `games` and `seats` in its bot.toml."
         )
     return job_in(builder, bot, division)
+
+
+def first_difference(before: Match, after: Record, names: Sequence[str]) -> str:
+    """Return a sentence about the first move that differs. `names` are the names in `after`, by seat."""
+    movers: list[int] = []
+    steps: list[int] = []
+
+    def watch(seat: int | None, move: Move | None, events: Sequence[Event], state: State) -> None:
+        if seat is not None and move is not None:
+            movers.append(seat)
+        for event in events if before.division.referee else ():
+            if event["event"] == "move":
+                movers.append(event["seat"])
+                steps.append(event["step"])
+
+    check_record(before.division, before.deal, before.record, watch)
+    old = before.record
+    for index in range(max(len(old.moves), len(after.moves)) + 1):
+        old_faults, new_faults = _faults_at(old, index), _faults_at(after, index)
+        if old.moves[index : index + 1] == after.moves[index : index + 1] and old_faults == new_faults:
+            continue
+        faulty = [*old_faults, *new_faults]
+        is_by_fault = faulty and (old_faults != new_faults or index >= len(movers))
+        seat = faulty[0] if is_by_fault else movers[min(index, len(movers) - 1)]
+        step = f", in step {steps[index]}," if index < len(steps) else ""
+        return (
+            f"Move {index}{step} is the first that differs: {names[seat]} in seat {seat} "
+            f"{_what_it_did(after, index, seat)}, where {before.entrants[seat].name} in match {before.id} "
+            f"{_what_it_did(old, index, seat)}."
+        )
+    return f"No move differs: all {len(old.moves)} are the same."
+
+
+def _faults_at(record: Record, index: int) -> dict[int, str]:
+    """Return the kind of each fault at this move, by seat."""
+    return {fault.seat: fault.kind for fault in record.faults if fault.move == index}
+
+
+def _what_it_did(record: Record, index: int, seat: int) -> str:
+    faults = _faults_at(record, index)
+    if seat in faults:
+        return f"forfeited ({faults[seat]})"
+    if index < len(record.moves):
+        return f"played {move_words(record.moves[index])}"
+    return "made no move"

@@ -1,14 +1,17 @@
 """Building a bot and playing it in short matches, to find its faults before a tournament does."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path, PurePosixPath
 from time import monotonic
 
 from msgspec import Struct, field
 
 from arena.base.errors import ArenaError, BadInput, MissingToolchain
-from arena.base.text import one_line
+from arena.base.text import listed, one_line, quoted
 from arena.bots.bot import Bot, is_among, numbered
+from arena.bots.project import Project, is_source
 from arena.build.builder import Builder
 from arena.build.taking import built_in
 from arena.build.workspace import NotRunnable, UnclearProgram
@@ -29,7 +32,6 @@ from arena.referees.finding import find_game, find_games, sparring_partners
 from arena.store import tournaments
 from arena.store.exhibitions import ExhibitionMatch, store_exhibition
 from arena.store.home import Home
-from arena.submissions.causes import beginners_mistake, why_no_table
 
 _LARGE_TABLE = 6
 _MATCHES = 6
@@ -38,6 +40,17 @@ _SECONDS = 1.0
 TRIAL_SECONDS = 10
 """A legal bot can take many minutes over one match. After this long at a table, the match is abandoned."""
 
+# What each kit's toolchain says when one of the kit's other files is missing.
+_LACKS_A_PART = re.compile(
+    r"No module named '(turn|strategy)'"
+    r"|Cannot find module '\./(strategy|log)\.js'"
+    r"|(json|turn)\.hpp'?:? (No such file|file not found)"
+    r"|symbol: +class Turn\b"
+    r"|undefined: Turn\b"
+    r"|file not found for module `strategy`|`crate::turn`"
+    r"|name 'Turn' could not be found"
+)
+_WHOLE_KIT = "Send the kit's whole folder, as a zip archive if you upload it."
 
 DivisionsFor = Callable[[Home, Bot], Sequence[Division]]
 """Returns the divisions to try a bot in. They depend on the table sizes that the bot plays."""
@@ -185,7 +198,7 @@ def check_build(home: Home, builder: Builder, bot: Bot, limits: Limits) -> Findi
         findings.problem = f"{error.kind}: {error}"
         findings.recognised = findings.recognised or f"Recognised {bot.recipe.title}."
         findings.build_output = error.output or findings.build_output
-        findings.cause = beginners_mistake(home.sources.files(bot.source_hash), error.output)
+        findings.cause = _beginners_mistake(home.sources.files(bot.source_hash), error.output)
         findings.is_unclear = isinstance(error, UnclearProgram)
     return findings
 
@@ -208,7 +221,7 @@ def check_bot(
     if not divisions:
         for name in bot.recipe.games or ():
             _require_game(bot, name, offered)
-        raise BadInput(why_no_table(bot, offered))
+        raise BadInput(_why_no_table(bot, offered))
     for division in divisions:
         division.keep_in(home.path)
     # Games with different wrappers each build the bot in their own way.
@@ -234,7 +247,7 @@ def check_bot(
 
     if findings.first_fault:
         files = home.sources.files(bot.source_hash)
-        findings.cause = beginners_mistake(files, findings.build_output, findings.first_fault)
+        findings.cause = _beginners_mistake(files, findings.build_output, findings.first_fault)
     if played and (keep or not findings.passed):
         findings.stored_as, ids = store_exhibition(home, CHECK + bot.name, played, builder.sandbox.kind)
         matches_so_far = 0
@@ -341,3 +354,36 @@ def _match_numbers() -> Iterator[int]:
         if monotonic() >= deadline:
             return
         yield number
+
+
+def _beginners_mistake(files: Mapping[str, Path], build_output: str, fault: Fault | None = None) -> str:
+    """Return what a failed bot's files and its failure together show to be wrong, or ""."""
+    code = [name for name in files if is_source(name)]
+    if len(code) != 1:
+        return ""
+    (name,) = code
+    text = Project(files).text(name)
+    if not text.strip():
+        return f"{quoted(name)} is empty. Save it in your editor, and send it again."
+    if _LACKS_A_PART.search(fault.log if fault else build_output):
+        return f"{quoted(name)} is only one part of a starter kit. {_WHOLE_KIT}"
+    has_only_ended = fault and fault.starting and fault.message == "it exited with code 0"
+    if has_only_ended and "ready" not in text.casefold():
+        is_a_strategy = PurePosixPath(name).stem.lower() == "strategy"
+        advice = _WHOLE_KIT if is_a_strategy else 'It must reply {"ready": true}.'
+        return f"{quoted(name)} never answers the arena's hello. {advice}"
+    return ""
+
+
+def _why_no_table(bot: Bot, divisions: Sequence[Division]) -> str:
+    """Return why a bot plays in none of these divisions."""
+    says = []
+    for key, values in (("games", bot.recipe.games), ("seats", bot.recipe.seats)):
+        if values is not None:
+            says.append(f"{key} = [{', '.join(map(quoted, values))}]")
+    tables = dict.fromkeys(f"{division.game} at {division.seats} seats" for division in divisions)
+    here = f", and here it would play {listed(tables)}" if tables else ""
+    return (
+        f"{bot.name} plays none of these games. Its bot.toml says {listed(says)}{here}. Change or remove "
+        "that."
+    )

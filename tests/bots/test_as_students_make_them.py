@@ -30,7 +30,7 @@ def take(tmp_path):
 
 
 def notebook(*cells):
-    code = [{"cell_type": "code", "source": each.splitlines(True), "outputs": []} for each in cells]
+    code = [{"cell_type": "code", "source": cell.splitlines(True), "outputs": []} for cell in cells]
     return json.dumps({"cells": [{"cell_type": "markdown", "source": "# Bot"}, *code], "nbformat": 4})
 
 

@@ -23,7 +23,7 @@ def take(tmp_path, sources):
 def test_a_version_depends_on_paths_contents_and_arguments(take):
     bot = take({"bot.py": "1"}, "a")
     others = [take({"bot.py": "2"}, "b"), take({"main.py": "1"}, "c"), replace(bot, args=("x",))]
-    assert len({each.version for each in [bot, *others]}) == 4
+    assert len({taken.version for taken in [bot, *others]}) == 4
     assert take({"bot.py": "1"}, "d").version == bot.version
 
 

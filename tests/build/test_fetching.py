@@ -210,8 +210,8 @@ def test_maven_with_modules(index, current_sandbox, tmp_path):
     plugins = Path("/usr/share/maven-repo/org/apache/maven/plugins/maven-dependency-plugin")
     if not plugins.exists():
         pytest.skip("needs Debian's libmaven-dependency-plugin-java")
-    for each in plugins.parents[4].iterdir():
-        (tmp_path / "index" / each.name).symlink_to(each)
+    for folder in plugins.parents[4].iterdir():
+        (tmp_path / "index" / folder.name).symlink_to(folder)
     source = 'package words; public class W { public static String word() { return "plays"; } }'
     lay_out(tmp_path, {"W.java": source})
     subprocess.run([needs.toolchain("java").programs["javac"], tmp_path / "W.java"], check=True)

@@ -166,7 +166,7 @@ def kit(language):
 
 
 @pytest.mark.parametrize(
-    "language", [pytest.param(each, marks=pytest.mark.edge if each in SLOW else ()) for each in KITS]
+    "language", [pytest.param(kit, marks=pytest.mark.edge if kit in SLOW else ()) for kit in KITS]
 )
 def test_every_starter_kit_makes_the_same_moves(language, building_sandbox, tmp_path):
     needs.toolchain(language)

@@ -59,7 +59,7 @@ class Trap:
 
 def state_of(top):
     statuses = {path: path.lstat() for path in [top, *top.rglob("*")]}
-    return {path: (each.st_mode, each.st_uid, each.st_ctime_ns) for path, each in statuses.items()}
+    return {path: (status.st_mode, status.st_uid, status.st_ctime_ns) for path, status in statuses.items()}
 
 
 @pytest.fixture(params=["file", "folder", "nothing", "pipe"])

@@ -14,12 +14,12 @@ def choices(game, *moves, hand=None):
     events = [*state.opening, *(event for move in moves for event in state.play(move))]
     if hand:
         state.hands[state.to_move] = hand
-    return {each.move: each for each in choices_in(game, rules, state, events, 2)}
+    return {choice.move: choice for choice in choices_in(game, rules, state, events, 2)}
 
 
 def test_an_eight_is_one_card_and_then_a_suit():
     found = choices(get_game("crazy-eights"), hand=["8H"])
-    assert [(each.cards, each.label.split()[-1]) for each in found.values()] == [
+    assert [(choice.cards, choice.label.split()[-1]) for choice in found.values()] == [
         ([0], suit) for suit in ("clubs", "diamonds", "hearts", "spades")
     ]
 
@@ -29,10 +29,10 @@ def test_a_card_is_found_wherever_the_picture_puts_it():
 
     def backwards(scene):
         picture = game.draw(scene)
-        return replace(picture, seats=[replace(each, hand=each.hand[::-1]) for each in picture.seats])
+        return replace(picture, seats=[replace(seat, hand=seat.hand[::-1]) for seat in picture.seats])
 
     found = choices(replace(game, draw=backwards), hand=["2", "-10", "2", "x2", "22"])
-    assert {move: each.cards for move, each in found.items()} == {
+    assert {move: choice.cards for move, choice in found.items()} == {
         "2": [2, 4],
         "-10": [3],
         "x2": [1],

@@ -26,8 +26,8 @@ SUITS = dict(zip("♣♦♥♠", "CDHS", strict=True))
 def cards_in(value):
     """Every card that a value names, in any of the ways in which the site writes one."""
     found = CARD.findall(json.dumps(value, ensure_ascii=False).replace("\\n", ""))
-    short = (re.sub(r" of (\w)\w+", lambda suit: suit[1].upper(), each).replace("10", "T") for each in found)
-    return {each[0] + SUITS.get(each[1], each[1]) for each in short}
+    short = (re.sub(r" of (\w)\w+", lambda suit: suit[1].upper(), card).replace("10", "T") for card in found)
+    return {card[0] + SUITS.get(card[1], card[1]) for card in short}
 
 
 @pytest.mark.parametrize("against", [["careful"], ["random", "greedy"]])
@@ -66,7 +66,7 @@ def test_a_match_is_reviewed_and_nothing_is_stored(site):
     with Table(site, "down-under", "careful", seat=1) as table:
         news = table.play_out()
     page = site.ask(f"play/{table.key}/replay").text
-    shares = [int(each.replace("−", "-")) for each in re.findall(r'"number">([+−]?\d+)%', page)]
+    shares = [int(share.replace("−", "-")) for share in re.findall(r'"number">([+−]?\d+)%', page)]
     assert shares[-1] == (100 if news["replay"]["places"][1] == 1 else 0)
     assert abs(sum(shares[:-1]) - shares[-1]) <= 2
     assert "Your costliest moves" in page
@@ -102,7 +102,7 @@ def test_a_match_that_is_not_on_offer_is_refused(site, game, against, more, stat
 def test_a_game_without_a_picture_has_its_text_and_its_moves(site):
     with Table(site, "high-card", "random", seat=0) as table:
         news = table.wait()
-        assert all(each["label"] in news["view"] and not each["cards"] for each in news["choices"])
+        assert all(choice["label"] in news["view"] and not choice["cards"] for choice in news["choices"])
         table.play_out()
 
 
@@ -114,7 +114,7 @@ def test_play_goes_on_from_a_replay_against_a_bot_that_counts_cards(site, find_m
         news = table.wait()
         first = table.frames[news["seen"]]
         hand = [
-            news["replay"]["cards"][each]["label"] for each in first["table"]["seats"][step.to_move]["hand"]
+            news["replay"]["cards"][card]["label"] for card in first["table"]["seats"][step.to_move]["hand"]
         ]
         assert hand == step.views[step.to_move]["hand"]
         table.play_out()
@@ -127,7 +127,7 @@ def test_bots_are_paused_and_give_way_while_the_person_thinks(site):
     with Table(site, "down-under", "greedy", seat=0) as table:
         table.wait()
         below = psutil.Process(site.process.pid).children(recursive=True)
-        (bot,) = [each for each in below if each.cmdline()[1:] == ["-S", "bot.py"]]
+        (bot,) = [process for process in below if process.cmdline()[1:] == ["-S", "bot.py"]]
         eventually(lambda: bot.status() == psutil.STATUS_STOPPED)
         assert bot.nice() > psutil.Process().nice()
     eventually(lambda: not bot.is_running())
@@ -220,7 +220,7 @@ def test_a_tournaments_bots_are_offered_only_if_it_says_so_and_hides_nothing(tmp
             keys = {"freeze": datetime.now(UTC)}
         play(home, "t", *arguments, **{"allows_play": True} | keys)
         play(home, "friendly", *arguments, allows_play=True)
-    offered = {each.key for each in Site(tmp_path).on_offer(None)[1]}
+    offered = {opponent.key for opponent in Site(tmp_path).on_offer(None)[1]}
     assert ("t/plain" in offered) == is_offered
     assert ("friendly/plain" in offered) == ("freeze" not in keys and "kind" not in keys)
 

@@ -32,7 +32,7 @@ def test_the_seat_sees_the_same_past_and_the_stock_is_new(terms, share):
     moves = moves[: int(share * len(moves))]
     assert can_redeal(terms, DEAL, moves)
     (old, old_events), (new, new_events) = (
-        after(terms, each, moves) for each in (DEAL, redeal(terms, DEAL, moves, 1))
+        after(terms, deal, moves) for deal in (DEAL, redeal(terms, DEAL, moves, 1))
     )
     conceal = terms.load_game().conceal
     assert (conceal(new_events, 1), new.view(1)) == (conceal(old_events, 1), old.view(1))

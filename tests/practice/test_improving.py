@@ -60,7 +60,7 @@ def duel(arena, *words, code=0):
 
 def test_a_duel_goes_by_results_less_luck_and_keeps_its_method(arena):
     result = duel(arena, "careful", "greedy", "--name", "d", "--max-deals", 20, code=1)
-    used = [each for each in arena.export("d", "--luck") if each["deal_number"] < result["matches"] / 2]
+    used = [match for match in arena.export("d", "--luck") if match["deal_number"] < result["matches"] / 2]
     own = [(match, match["bots"].index("careful")) for match in used]
     assert result["raw_score"] == pytest.approx(np.mean([match["places"][seat] == 1 for match, seat in own]))
     assert result["raw_score"] - result["score"] == pytest.approx(
@@ -101,7 +101,7 @@ def test_not_worse_errs_as_rarely_as_the_usual_question(score, wrong, most):
 @pytest.mark.edge
 def test_against_others_both_get_the_same_cards(arena):
     result = duel(arena, "greedy", "./mine", "--against", "careful", "--against", "random", "--name", "d")
-    used = [each for each in arena.export("d") if each["deal_number"] < result["matches"] / 8]
+    used = [match for match in arena.export("d") if match["deal_number"] < result["matches"] / 8]
     won = {
         name: np.mean([m["places"][m["bots"].index(name)] == 1 for m in used if name in m["bots"]])
         for name in ("greedy", "mine")
@@ -183,7 +183,9 @@ def test_a_bot_that_rejects_an_argument_is_reported_before_any_match(arena):
     said = arena.error("tune", "./mine", "--param", "depth=1:5", *GAME)
     assert "cannot play with --depth" in said
     assert "unrecognized arguments" in said
-    assert sum(each["matches"] for each in json.loads(arena("tournaments", "--format", "json").stdout)) == 0
+    assert (
+        sum(stored["matches"] for stored in json.loads(arena("tournaments", "--format", "json").stdout)) == 0
+    )
 
 
 def test_the_search_beats_the_luckiest_trial():

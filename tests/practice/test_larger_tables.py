@@ -14,7 +14,7 @@ FOUR = ("--game", "down-under", "--seats", 4, "--seed", 1)
 def score_of(name, matches):
     """How often the bot finished ahead of each other seat."""
     shares = []
-    for match in (each for each in matches if name in each["bots"]):
+    for match in (played for played in matches if name in played["bots"]):
         places = list(match["places"])
         own = places.pop(match["bots"].index(name))
         shares += [(own < place) + (own == place) / 2 for place in places]

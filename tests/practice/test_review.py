@@ -70,7 +70,7 @@ def test_a_board_without_luck_keeps_its_ratings_and_agrees_with_the_export(store
         pair["score"] for pair in real["head_to_head"]
     ]
     pair = next(
-        each for each in adjusted["head_to_head"] if (each["bot"], each["against"]) == ("plain", "clumsy")
+        pair for pair in adjusted["head_to_head"] if (pair["bot"], pair["against"]) == ("plain", "clumsy")
     )
     own = [
         (m, m["bots"].index("plain"))
@@ -102,18 +102,28 @@ def test_a_review_finds_planted_blunders(arena):
     )
     done = arena("review", "t", "--bot", "mine", "--decisions", 1000, "--format", "json")
     worst, by_id = json.loads(done.stdout), {match["id"]: match for match in arena.export("t")}
-    assert [list(each) for each in worst] == [["match", "move", "seat", "played", "best", "loss"]] * 10
-    assert [each["loss"] for each in worst] == sorted((each["loss"] for each in worst), reverse=True)
-    for each in worst:
-        match = by_id[each["match"]]
-        assert (match["moves"][each["move"]], match["bots"][each["seat"]]) == (each["played"], "mine")
-    assert sum(any(n["move"] == each["move"] for n in by_id[each["match"]]["notes"]) for each in worst) >= 7
+    assert [list(mistake) for mistake in worst] == [["match", "move", "seat", "played", "best", "loss"]] * 10
+    assert [mistake["loss"] for mistake in worst] == sorted(
+        (mistake["loss"] for mistake in worst), reverse=True
+    )
+    for mistake in worst:
+        match = by_id[mistake["match"]]
+        assert (match["moves"][mistake["move"]], match["bots"][mistake["seat"]]) == (
+            mistake["played"],
+            "mine",
+        )
+    assert (
+        sum(any(n["move"] == mistake["move"] for n in by_id[mistake["match"]]["notes"]) for mistake in worst)
+        >= 7
+    )
     assert "of 40 matches. --decisions 0" in done.stderr
     assert "can be wrong" in done.stderr
 
 
 def test_a_match_is_split_into_luck_and_play(stored):
-    match = next(each for each in stored.export("mixed", "--luck") if each["luck"] and not each["faults"])
+    match = next(
+        played for played in stored.export("mixed", "--luck") if played["luck"] and not played["faults"]
+    )
     lines = stored("review", match["id"]).stdout.splitlines()
     assert any(line.split() == ["the", "cards", f"{match['luck'][0]:+.0%}"] for line in lines)
     assert all(any(line.startswith(f"{name}'s play") for line in lines) for name in match["bots"])
