@@ -8,6 +8,7 @@ import msgspec
 
 from arena.games import Event, Rules
 from arena.games.game import Scores
+from arena.match.record import Fault
 from arena.match.retell import choices_of, events_of
 from arena.model.match import Match
 from arena.protocol.wire import FaultKind
@@ -75,14 +76,17 @@ def match_json(match: Match, *, events: bool = False) -> MatchJson:
         "moves": [*map(value_of, record.moves)] if match.division.referee else record.moves,
         "asked": record.asked,
         "notes": [{"move": note.move, "seat": note.seat, "text": note.text} for note in record.notes],
-        "faults": [
-            {"move": f.move, "seat": f.seat, "kind": f.kind, "message": f.message, "starting": f.starting}
-            for f in record.faults
-        ],
+        "faults": list(map(_fault_json, record.faults)),
     }
     if events:
         data["events"] = events_of(match.division, match.deal, record)
     return data
+
+
+def _fault_json(fault: Fault) -> FaultJson:
+    return FaultJson(
+        move=fault.move, seat=fault.seat, kind=fault.kind, message=fault.message, starting=fault.starting
+    )
 
 
 def match_lines(found: Iterable[Match], *, events: bool = False, luck: bool = False) -> Iterator[str]:
@@ -98,10 +102,11 @@ def _luck(match: Match) -> list[float] | None:
     from arena.analysis.luck import luck_of
 
     terms = match.division
-    if network := network_for(terms.game, terms.seats, terms.rules):
-        first = luck_of(network, terms, match.deal, match.record)
-        return [first, 0.0 - first]
-    return None
+    network = network_for(terms.game, terms.seats, terms.rules)
+    if network is None:
+        return None
+    first = luck_of(network, terms, match.deal, match.record)
+    return [first, 0.0 - first]
 
 
 def move_lines(home: Home, found: Iterable[Match], entrants: Container[int] | None) -> Iterator[str]:
@@ -111,14 +116,20 @@ def move_lines(home: Home, found: Iterable[Match], entrants: Container[int] | No
         times = {seat: iter(seconds) for seat, seconds in matches.seconds(home, match.id).items()}
         for move, seat, _, turn, played in choices_of(match.division, match.deal, match.record):
             spent = next(times[seat], None) if seat in times else None
-            if entrants is None or match.entrants[seat].id in entrants:
-                who = {"match": match.id, "game": match.division.game, "bot": match.entrants[seat].name}
-                choice = {
-                    "index": move,
-                    "view": turn["view"],
-                    "legal": turn["legal"],
-                    "move": value_of(played),
-                }
-                after = {"place": match.record.places[seat], "metrics": metrics.get(move, {})}
-                ms = None if spent is None else float(f"{1000 * spent:.3g}")
-                yield to_json({**who, "seat": seat, **choice, **after, "ms": ms}) + "\n"
+            entrant = match.entrants[seat]
+            if entrants is not None and entrant.id not in entrants:
+                continue
+            decision = {
+                "match": match.id,
+                "game": match.division.game,
+                "bot": entrant.name,
+                "seat": seat,
+                "index": move,
+                "view": turn["view"],
+                "legal": turn["legal"],
+                "move": value_of(played),
+                "place": match.record.places[seat],
+                "metrics": metrics.get(move, {}),
+                "ms": None if spent is None else float(f"{1000 * spent:.3g}"),
+            }
+            yield to_json(decision) + "\n"

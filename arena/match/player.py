@@ -60,11 +60,6 @@ class BotPlayer:
         self._turns = 0
         self._has_played = False
 
-    @property
-    def is_playing(self) -> bool:
-        """Whether the player has a process. After a fault it has none."""
-        return self._program is not None
-
     def begin(self, match: SteppedMatch, seat: int, record: Record) -> None:
         self.sit(seat, record)
         self._has_played = True
@@ -151,7 +146,8 @@ class BotPlayer:
         index = len(self._record.moves)
         if reply.note:
             self._record.notes.append(Note(index, self._seat, reply.note[:NOTE_LIMIT]))
-        if reply.metrics and (values := read_metrics(reply.metrics)):
+        values = read_metrics(reply.metrics) if reply.metrics else None
+        if values:
             self._record.metrics.append(Metrics(index, self._seat, values))
             self.times.count_metrics(values)
 
@@ -181,12 +177,13 @@ class BotPlayer:
 
     def rest(self) -> Holding | None:
         """Stop the process and keep it for another table. Return what it holds, or None if it cannot rest."""
-        if self._program and (used := self._program.rest()):
-            # Until it has played, its log and the time of its start belong to its first table.
-            if self._has_played:
-                self._settle(self._program)
-            return used
-        return None
+        if self._program is None:
+            return None
+        holding = self._program.rest()
+        # Until it has played, its log and the time of its start belong to its first table.
+        if holding and self._has_played:
+            self._settle(self._program)
+        return holding
 
     def play_on(self, stage: Stage) -> bool:
         """Reset the times and resume the resting process. Return whether the process can still play."""
@@ -244,7 +241,8 @@ class BotPlayer:
         self.launch_seconds, self.has_launched = monotonic() - began, True
 
     def _keep_log(self, record: Record, seat: int) -> None:
-        if self._program and (log := self._program.take_log()):
+        log = self._program.take_log() if self._program else b""
+        if log:
             record.logs[seat] = (record.logs.get(seat, "") + decoded(log))[-LOG_LIMIT:]
 
     def _forfeit(self, failure: Failure, sent: bytes, *, starting: bool = False) -> Forfeit:
@@ -280,7 +278,8 @@ def _bad_reply(line: bytes, reply: Reply | None, turn: int, legal: Sequence[Move
     if reply.id != turn:
         return _wrong_id(line, reply, turn)
     given = parts_of(reply.move)
-    if alike := [move for move in legal if parts_of(move)[: len(given)] == given]:
+    alike = [move for move in legal if parts_of(move)[: len(given)] == given]
+    if alike:
         hint = f"Send a move exactly as legal has it, such as {quoted(alike[0])}."
     else:
         hint = "Choose one of the moves in legal."

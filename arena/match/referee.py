@@ -92,7 +92,8 @@ def _play(match: SteppedMatch, division: Division, deal: bytes, players: Sequenc
     if is_contested():
         match.begin()
     while (seat := match.seat) is not None:
-        if (player := present[seat]) is None:
+        player = present[seat]
+        if player is None:
             move = stand_in_move(deal, len(match.moves), match.legal)
         else:
             asked += 1

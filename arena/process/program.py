@@ -163,7 +163,9 @@ class Program:
 
     def take_log(self) -> bytes:
         """Return the end of what the program has written to standard error since the last call."""
-        self._read_log()
+        # This runs after every match, and a read that fails costs more than a poll.
+        if self._child.stdout >= 0 and self._poll.poll(0):
+            self._read_log()
         log, self._log = self._log, b""
         return log
 

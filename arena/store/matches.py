@@ -35,9 +35,10 @@ def get(home: Home, match_id: int) -> Match:
     with unreadable_as(home.path, f"match {match_id}"):
         division_id, tournament_id = home.db.execute(query, (row[1],)).fetchone()
         tournament = tournaments.by_id(home, tournament_id)
-        terms = next(each.terms for each in tournaments.divisions(home, tournament) if each.id == division_id)
+        divisions = tournaments.divisions(home, tournament)
+        terms = next(division.terms for division in divisions if division.id == division_id)
         entrants = tournaments.entrants(home, tournament)
-        seated = [entrants[each] for each in tables.by_id(home, row[1]).entrants]
+        seated = [entrants[entrant_id] for entrant_id in tables.by_id(home, row[1]).entrants]
     return _match(home, tournament, terms, seated, row)
 
 
@@ -52,18 +53,21 @@ def of_tournament(
     home: Home, tournament: Tournament, *, entrants: Collection[int] | None = None, faults: bool = False
 ) -> Iterator[Match]:
     """Stream matches by division, table, deal and rotation: all, or those with one of these entrants."""
-    known = tournament.entrants
     only = " AND id IN (SELECT match_id FROM faults)" if faults else ""
+    query = f"{_SELECT} WHERE table_id = ?{only} ORDER BY deal_number, rotation"
     for division in tournament.divisions:
-        found = [
-            (table.id, [known[each] for each in table.entrants])
-            for table in division.tables
-            if table.played and (entrants is None or any(each in entrants for each in table.entrants))
-        ]
-        for table_id, seated in sorted(found, key=lambda table: [entrant.label for entrant in table[1]]):
-            query = f"{_SELECT} WHERE table_id = ?{only} ORDER BY deal_number, rotation"
-            for row in home.db.execute(query, (table_id,)):
+        played = [table for table in division.tables if table.played]
+        if entrants is not None:
+            played = [table for table in played if not set(table.entrants).isdisjoint(entrants)]
+        played.sort(key=lambda table: [entrant.label for entrant in _seated(tournament, table)])
+        for table in played:
+            seated = _seated(tournament, table)
+            for row in home.db.execute(query, (table.id,)):
                 yield _match(home, tournament, division.terms, seated, row)
+
+
+def _seated(tournament: Tournament, table: Table) -> list[Entrant]:
+    return [tournament.entrants[entrant_id] for entrant_id in table.entrants]
 
 
 def of_table(home: Home, table_id: int, deals: range) -> Iterator[Match]:
@@ -86,7 +90,7 @@ def sample(home: Home, tournament: Tournament, division: StoredDivision, most: i
         deals += [(table, number) for number in numbers]
     rng.shuffle(deals)
     for table, number in deals:
-        seated = [tournament.entrants[each] for each in table.entrants]
+        seated = _seated(tournament, table)
         query = f"{_SELECT} WHERE table_id = ? AND deal_number = ? LIMIT 1"
         for row in home.db.execute(query, (table.id, number)).fetchall():
             yield _match(home, tournament, division.terms, seated, row)
@@ -95,20 +99,23 @@ def sample(home: Home, tournament: Tournament, division: StoredDivision, most: i
 def _match(home: Home, tournament: TournamentInfo, terms: Division, table: list[Entrant], row: Any) -> Match:
     match_id, table_id, number, rotation, seating, deal, places, asked, moves, *rest = row
     scores, reason, extras, has_faults = rest
+    seats = len(table)
     with unreadable_as(home.path, f"match {match_id}"):
-        faults = []
-        if has_faults:
-            details = home.db.execute("SELECT detail FROM faults WHERE match_id = ? ORDER BY id", (match_id,))
-            faults = [msgspec.json.decode(detail, type=Fault) for (detail,) in details]
+        faults = _faults(home, match_id, seats) if has_faults else []
         record = unpack(places, asked, moves, extras, faults, scores, reason)
         seated = [table[index] for index in seating]
-        is_whole = len(set(seating)) == len(places) == len(table) and max(places) <= len(table)
-        is_whole = is_whole and len(record.scores or table) == len(table)
-        if not (
-            is_whole and min(number, rotation, asked) >= 0 and all(0 <= f.seat < len(table) for f in faults)
-        ):
+        has_each_seat = len(set(seating)) == len(places) == len(record.scores or table) == seats
+        if not has_each_seat or max(places) > seats or min(number, rotation, asked) < 0:
             raise ValueError("its seats are impossible")
     return Match(match_id, tournament, terms, table_id, number, rotation, seated, record, deal, table)
+
+
+def _faults(home: Home, match_id: int, seats: int) -> list[Fault]:
+    details = home.db.execute("SELECT detail FROM faults WHERE match_id = ? ORDER BY id", (match_id,))
+    faults = [msgspec.json.decode(detail, type=Fault) for (detail,) in details]
+    if not all(0 <= fault.seat < seats for fault in faults):
+        raise ValueError("a fault's seat is impossible")
+    return faults
 
 
 def stored_deals(home: Home, table_id: int) -> dict[int, bytes]:

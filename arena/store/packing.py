@@ -11,6 +11,7 @@ from arena.match.record import Fault, Metrics, Note, Record
 
 _LARGEST_HALF = 65504.0
 _Extras = tuple[list[tuple[int, int, str]], list[tuple[int, int]]]
+_decode_moves = msgspec.json.Decoder(list[str]).decode
 
 
 class Packed(NamedTuple):
@@ -94,7 +95,7 @@ def unpack(
 ) -> Record:
     notes, banks = msgspec.json.decode(zlib.decompress(extras, -15), type=_Extras) if extras else ([], [])
     return Record(
-        moves=msgspec.json.decode(zlib.decompress(moves, -15), type=list[str]),
+        moves=_decode_moves(zlib.decompress(moves, -15)),
         places=list(places),
         asked=asked,
         notes=[Note(*note) for note in notes],
