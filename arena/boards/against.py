@@ -25,20 +25,24 @@ class ScoreAgainst:
 
 def shared_deals(results: Results, index: Mapping[int, int]) -> list[SharedDeals]:
     """Return the shared deals in the form that the rating fit takes. `index` numbers the competitors."""
-    groups: dict[tuple[object, int], dict[int, Mapping[int, int]]] = defaultdict(dict)
+    points: dict[tuple[object, int], dict[int, Mapping[int, int]]] = defaultdict(dict)
     weights: dict[tuple[object, int], dict[int, float]] = defaultdict(dict)
-    for (challenger, opponent, *_), tally, cards, points in results.shared_tables:
-        if points:
-            groups[cards, index[opponent]][index[challenger]] = points
-            weights[cards, index[opponent]][index[challenger]] = tally.weight
+    for table in results.shared_tables:
+        if table.points:
+            challenger, opponent = table.members[:2]
+            group = table.cards, index[opponent]
+            points[group][index[challenger]] = table.points
+            weights[group][index[challenger]] = table.tally.weight
+    seats = results.division.seats
     return [
-        SharedDeals(key[1], results.division.seats, points, weights[key]) for key, points in groups.items()
+        SharedDeals(opponent, seats, points[cards, opponent], weights[cards, opponent])
+        for cards, opponent in points
     ]
 
 
 def shares_against(divisions: Sequence[Results]) -> dict[tuple[Key, Key], Shares]:
     """Return the shares over all deals of these divisions, by (challenger's key, opponent's key)."""
-    return _summed(divisions, [*map(_in_shared_deals, divisions)])
+    return _summed(divisions, [_in_shared_deals(results) for results in divisions])
 
 
 def shares_against_one(divisions: Sequence[Results], opponent: Key) -> dict[Key, Shares]:
@@ -46,14 +50,12 @@ def shares_against_one(divisions: Sequence[Results], opponent: Key) -> dict[Key,
     by_division = [_in_shared_deals(results) for results in divisions]
     for results, found in zip(divisions, by_division, strict=True):
         for pair, shares in shares_by_pair(results.tables).items():
-            first, second = (results.competitors[each].key for each in pair)
+            first, second = (results.competitors[member].key for member in pair)
             if opponent in (first, second):
-                found[first if second == opponent else second, opponent].merge(
-                    shares, opposite=first == opponent
-                )
-    return {
-        key: shares for (key, other), shares in _summed(divisions, by_division).items() if other == opponent
-    }
+                challenger = first if second == opponent else second
+                found[challenger, opponent].merge(shares, opposite=first == opponent)
+    total = _summed(divisions, by_division)
+    return {challenger: shares for (challenger, other), shares in total.items() if other == opponent}
 
 
 def _in_shared_deals(results: Results) -> dict[tuple[Key, Key], Shares]:
@@ -65,7 +67,7 @@ def _in_shared_deals(results: Results) -> dict[tuple[Key, Key], Shares]:
                 tally.deals,
                 tally.matches,
                 points=sum(points.values()),
-                squares=sum(each * each for each in points.values()),
+                squares=sum(in_deal * in_deal for in_deal in points.values()),
                 most=2 * seats * (seats - 1),
                 weight=tally.weight,
             )
@@ -83,7 +85,7 @@ def _summed(
     played = {pair: shares.deals for pair, shares in total.items()}
     most = [_most_deals(found) for found in by_division]
     for results, most_here in zip(divisions, most, strict=True):
-        playing = {each.key for each in results.competitors}
+        playing = {competitor.key for competitor in results.competitors}
         for key, opponent in total:
             if key not in playing and opponent in playing:
                 # Marks give some bots more deals than others, so its losses are in proportion to its own.

@@ -12,26 +12,33 @@ from arena.store.home import Home
 
 def classic_ratings(home: Home, results: Results, index: Mapping[int, int]) -> Ratings:
     """Rate a division. `index` numbers those of its competitors that have played."""
-    in_order = _in_order(home, results)
+    matches = (([index[member] for member in seated], places) for seated, places in _in_order(home, results))
     with unreadable_as(home.path, f"a match of {results.division.name}"):
-        return classic(len(index), (([index[each] for each in seats], places) for seats, places in in_order))
+        return classic(len(index), matches)
 
 
 def _in_order(home: Home, results: Results) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
     """Yield the competitors and the places of every rated match, deal by deal and then table by table."""
-    seated = sorted(results.stored_tables, key=lambda each: (each[0], each[1].id))
-    ends = [(members, table.id, round(table.tally.weight * table.deals_begun)) for members, table in seated]
-    for number in range(max((end for _, _, end in ends), default=0)):
-        for members, table_id, end in ends:
-            deal = tables.results(home, table_id, range(number, min(number + 1, end))).get(number, [])
-            for seating, places in deal if len(deal) == len(members) else ():
-                if len(set(members)) == len(members):
-                    yield [members[each] for each in seating], list(places)
-                else:
-                    # A bot cannot be rated against itself, so the challenger meets each copy separately.
-                    own = seating.index(0)
-                    yield from (
-                        (members[:2], [places[own], place])
-                        for seat, place in enumerate(places)
-                        if seat != own
-                    )
+    seated = sorted(results.stored_tables, key=lambda pair: (pair[0], pair[1].id))
+    ends = {table.id: round(table.tally.weight * table.deals_begun) for _, table in seated}
+    for number in range(max(ends.values(), default=0)):
+        for members, table in seated:
+            deals = range(number, min(number + 1, ends[table.id]))
+            rotations = tables.results(home, table.id, deals).get(number, [])
+            if len(rotations) == len(members):
+                for seating, places in rotations:
+                    yield from _as_rated(members, seating, places)
+
+
+def _as_rated(
+    members: Sequence[int], seating: Sequence[int], places: Sequence[int]
+) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
+    """Yield the competitors and the places of one match, or of each meeting in it."""
+    if len(set(members)) == len(members):
+        yield [members[position] for position in seating], list(places)
+        return
+    # A bot cannot be rated against itself, so the challenger meets each copy separately.
+    own_seat = seating.index(0)
+    for seat, place in enumerate(places):
+        if seat != own_seat:
+            yield members[:2], [places[own_seat], place]

@@ -188,14 +188,16 @@ def _in_turn(home: Home, tables: Sequence[Table]) -> Iterator[Match]:
     played.
     """
     for number in count():
-        left = [table for table in tables if number < (table.complete_deals or _unrated(table))]
+        left = [table for table in tables if number < _deals_to_review(table)]
         if not left:
             return
         for table in left:
             yield from matches.of_table(home, table.id, range(number, number + 1))
 
 
-def _unrated(table: Table) -> int:
+def _deals_to_review(table: Table) -> int:
+    if table.complete_deals:
+        return table.complete_deals
     return 0 if table.wanted else table.deals_begun
 
 
@@ -215,8 +217,17 @@ def _network_for(terms: Division, match_id: int) -> Network:
 def judge_closely(decision: Decision, division: Division, match_id: int = 0) -> Mistake:
     best, loss = decision.judge(CLOSE_LOOK)
     saw = one_line(view_text(division.load_game(), decision.view))
-    where = match_id, decision.move, decision.seat
-    return Mistake(*where, decision.played, best, loss, division.game, saw, decision.moment(best))
+    return Mistake(
+        match=match_id,
+        move=decision.move,
+        seat=decision.seat,
+        played=decision.played,
+        best=best,
+        loss=loss,
+        game=division.game,
+        saw=saw,
+        moment=decision.moment(best),
+    )
 
 
 def worst_first(mistakes: Sequence[Mistake]) -> list[Mistake]:

@@ -56,7 +56,9 @@ class Row:
     @property
     def record(self) -> tuple[int, int, int] | None:
         """The matches that it won alone, drew and lost, at two seats."""
-        return None if self.draws is None else (self.wins - self.draws, self.draws, self.matches - self.wins)
+        if self.draws is None:
+            return None
+        return self.wins - self.draws, self.draws, self.matches - self.wins
 
 
 @dataclass(frozen=True)
@@ -85,8 +87,13 @@ class Rated(NamedTuple):
     opponents: Sequence[str] = ()
     """The labels of the bots under `against`."""
     without_luck: Mapping[tuple[int, int], Score] | None = None
+    """Each pair's score, if that was asked for."""
     times: Mapping[str, Times] | None = None
-    """Each pair's score, and each bot's times, where those were asked for."""
+    """Each bot's times, if those were asked for."""
+
+    def field_index(self) -> dict[tuple[str, str], int]:
+        """Return each competitor's position in `field`, by its key."""
+        return {competitor.key: position for position, competitor in enumerate(self.field)}
 
 
 def tournament_boards(
@@ -97,15 +104,16 @@ def tournament_boards(
         raise BadInput(
             f"{tournament.name} is practice, and is not rated. See `arena matches {tournament.name}`."
         )
-    found = results.of_tournament(tournament, all_versions=all_versions)
-    return rate(*found, method=tournament.method if method is None else method, home=home)
+    divisions, everyone = results.of_tournament(tournament, all_versions=all_versions)
+    return rate(divisions, everyone, method=tournament.method if method is None else method, home=home)
 
 
 def all_boards(home: Home, *, method: str = "batch", all_versions: bool = False) -> list[Rated]:
     """Return boards across all rated tournaments: one for each game, rules and seats, and the overall one."""
     with home.reading():
-        every = (load(home, each) for each in tournaments.every(home) if each.is_rated)
-        return rate(*results.across_tournaments(every, all_versions=all_versions), method=method, home=home)
+        loaded = (load(home, stored) for stored in tournaments.every(home) if stored.is_rated)
+        divisions, everyone = results.across_tournaments(loaded, all_versions=all_versions)
+        return rate(divisions, everyone, method=method, home=home)
 
 
 def rate(
@@ -117,26 +125,26 @@ def rate(
 ) -> list[Rated]:
     if method not in METHODS:
         raise BadInput(f"unknown method {quoted(method)}. Choose {listed(METHODS, 'or')}.")
-    boards = [
-        _with_scores(_division_board(each, method, home), [each], each.competitors) for each in divisions
-    ]
+    boards = []
+    for division in divisions:
+        rated = _division_board(division, method, home)
+        boards.append(_with_scores(rated, [division], division.competitors))
     overall_board = _with_scores(_overall_board(boards, everyone), divisions, everyone)
-    return [each._replace(method=method) for each in [*boards, overall_board]]
+    return [rated._replace(method=method) for rated in [*boards, overall_board]]
 
 
 def labels(rows: Sequence[Row]) -> dict[tuple[str, str], str]:
     """Return each competitor's label by its key: the name, plus the version if the name is not unique."""
-    times = Counter(name_key(row.bot) for row in rows)
-    return {
-        (name_key(row.bot), row.version): f"{row.bot}@{row.version[:7]}"
-        if times[name_key(row.bot)] > 1
-        else row.bot
-        for row in rows
-    }
+    versions = Counter(name_key(row.bot) for row in rows)
+    found = {}
+    for row in rows:
+        name = name_key(row.bot)
+        found[name, row.version] = f"{row.bot}@{row.version[:7]}" if versions[name] > 1 else row.bot
+    return found
 
 
 def _with_scores(rated: Rated, divisions: Sequence[Results], competitors: Sequence[Competitor]) -> Rated:
-    opponents = sorted(each.key for each in competitors if each.is_opponent)
+    opponents = sorted(competitor.key for competitor in competitors if competitor.is_opponent)
     if not opponents:
         return rated
     names = labels(rated.board.rows)
@@ -148,7 +156,8 @@ def board_named(boards: Sequence[Rated], name: str) -> Rated:
     for rated in boards:
         if as_key(rated.board.name) == as_key(name):
             return rated
-    raise BadInput(f"unknown board {quoted(name)}. {suggestion(name, (each.board.name for each in boards))}")
+    names = [rated.board.name for rated in boards]
+    raise BadInput(f"unknown board {quoted(name)}. {suggestion(name, names)}")
 
 
 def unrated_row(
@@ -181,20 +190,23 @@ def unrated_row(
 
 
 def _division_board(division: Results, method: str, home: Home | None) -> Rated:
-    played, wins = [0] * len(division.competitors), [0] * len(division.competitors)
-    draws = [0] * len(division.competitors)
+    terms, competitors = division.division, division.competitors
+    played = [0] * len(competitors)
+    wins = [0] * len(competitors)
+    draws = [0] * len(competitors)
+    scores = [ScoreSum()] * len(competitors)
     own = [(members, tally) for members, tally in division.tables if tally.deals]
-    counted = own + [(each.members, each.tally) for each in division.shared_tables if each.tally.deals]
-    scores = [ScoreSum()] * len(division.competitors)
-    for members, tally in counted:
+    shared = [(table.members, table.tally) for table in division.shared_tables if table.tally.deals]
+    for members, tally in own + shared:
         for member, won, scored in zip(members, tally.wins, tally.scores, strict=True):
             scores[member] = scores[member].plus(scored)
             played[member] += tally.matches
             wins[member] += won
             draws[member] += tally.draws
-    index = {member: i for i, member in enumerate(m for m, matches in enumerate(played) if matches)}
+    have_played = [member for member, matches in enumerate(played) if matches]
+    index = {member: position for position, member in enumerate(have_played)}
     tables: list[TalliedTable] = [
-        ([index[member] for member in members], tally) for members, tally in counted
+        ([index[member] for member in members], tally) for members, tally in own + shared
     ]
     ratings = None
     if index and method == "classic":
@@ -206,30 +218,31 @@ def _division_board(division: Results, method: str, home: Home | None) -> Rated:
         ratings = fit(len(index), tables[: len(own)], MODELS[method], shared_deals(division, index))
     if ratings and len(index) == 2:
         ratings = judged_head_to_head(ratings, tables)
-    why = _why_unrated(division)
-    entries = [
+    why_unrated = _why_unrated(division)
+    standings = [
         _Standing(
-            each,
-            index.get(i),
-            played[i],
-            wins[i],
-            each.forfeits.total(),
-            each.reason,
-            why,
-            draws[i] if division.division.seats == 2 else None,
-            scores[i].mean,
+            competitor=competitor,
+            rating_index=index.get(member),
+            matches=played[member],
+            wins=wins[member],
+            forfeits=competitor.forfeits.total(),
+            disqualified=competitor.reason,
+            why_unrated=why_unrated,
+            draws=draws[member] if terms.seats == 2 else None,
+            mean_score=scores[member].mean,
         )
-        for i, each in enumerate(division.competitors)
+        for member, competitor in enumerate(competitors)
     ]
-    terms = division.division
-    board = Board(terms.name, terms.game, sum(tally.matches for _, tally in tables), _rows(entries, ratings))
-    return Rated(board, division, [division.competitors[member] for member in index], ratings, tables)
+    matches = sum(tally.matches for _, tally in tables)
+    board = Board(terms.name, terms.game, matches, _rows(standings, ratings))
+    return Rated(board, division, [competitors[member] for member in have_played], ratings, tables)
 
 
 def _why_unrated(division: Results) -> str:
-    left, seats = [each for each in division.competitors if not each.reason], division.division.seats
-    if any(each.is_opponent for each in division.competitors):
-        is_short = len({each.is_opponent for each in left}) < 2
+    seats = division.division.seats
+    left = [competitor for competitor in division.competitors if not competitor.reason]
+    if any(competitor.is_opponent for competitor in division.competitors):
+        is_short = len({competitor.is_opponent for competitor in left}) < 2
     else:
         is_short = len(left) < seats
     if not is_short:
@@ -240,36 +253,41 @@ def _why_unrated(division: Results) -> str:
 
 def _overall_board(boards: Sequence[Rated], everyone: Sequence[Competitor]) -> Rated:
     # A division that nobody has played yet would leave everybody unrated.
-    parts = [(each, {c.key: i for i, c in enumerate(each.field)}) for each in boards if each.ratings]
-    everyone = sorted(everyone, key=lambda competitor: competitor.key)
-    rows = [{(name_key(row.bot), row.version): row for row in each.board.rows} for each in boards]
-    has_two_seats = all(each.results and each.results.division.seats == 2 for each in boards)
+    played = [(rated, rated.field_index()) for rated in boards if rated.ratings]
+    rows_by_key = [{(name_key(row.bot), row.version): row for row in rated.board.rows} for rated in boards]
+    has_two_seats = all(rated.results and rated.results.division.seats == 2 for rated in boards)
     field: list[Competitor] = []
-    entries = []
-    for competitor in everyone:
-        own = [row for by_key in rows if (row := by_key.get(competitor.key))]
-        reason = next((row.reason for row in own if row.status == "disqualified"), None)
-        missed = [each.board.name for each, index in parts if competitor.key not in index]
-        is_rated = bool(parts) and not missed and not reason
-        matches, wins, forfeits = (
-            sum(getattr(row, key) for row in own) for key in ("matches", "wins", "forfeits")
+    standings = []
+    for competitor in sorted(everyone, key=lambda competitor: competitor.key):
+        own = [rows[competitor.key] for rows in rows_by_key if competitor.key in rows]
+        disqualified = next((row.reason for row in own if row.status == "disqualified"), None)
+        missed = [rated.board.name for rated, index in played if competitor.key not in index]
+        if missed:
+            why_unrated = f"it has no rating in {listed(missed)}"
+        else:
+            why_unrated = next((row.reason for row in own if row.reason), NO_DEAL)
+        rating_index = None
+        if played and not missed and not disqualified:
+            rating_index = len(field)
+            field.append(competitor)
+        standing = _Standing(
+            competitor=competitor,
+            rating_index=rating_index,
+            matches=sum(row.matches for row in own),
+            wins=sum(row.wins for row in own),
+            forfeits=sum(row.forfeits for row in own),
+            disqualified=disqualified,
+            why_unrated=why_unrated,
+            draws=sum(row.draws or 0 for row in own) if has_two_seats else None,
         )
-        draws = sum(row.draws or 0 for row in own) if has_two_seats else None
-        why = (
-            f"it has no rating in {listed(missed)}"
-            if missed
-            else next((row.reason for row in own if row.reason), NO_DEAL)
-        )
-        entries.append(
-            _Standing(
-                competitor, len(field) if is_rated else None, matches, wins, forfeits, reason, why, draws
-            )
-        )
-        field += [competitor] if is_rated else []
-    chosen = [(each.ratings, [index[c.key] for c in field]) for each, index in parts if each.ratings]
-    ratings = overall(chosen) if field else None
-    board = Board("overall", None, sum(each.board.matches for each in boards), _rows(entries, ratings))
-    return Rated(board, None, field, ratings, [])
+        standings.append(standing)
+    parts = []
+    for rated, index in played:
+        assert rated.ratings
+        parts.append((rated.ratings, [index[competitor.key] for competitor in field]))
+    ratings = overall(parts) if field else None
+    matches = sum(rated.board.matches for rated in boards)
+    return Rated(Board("overall", None, matches, _rows(standings, ratings)), None, field, ratings, [])
 
 
 class _Standing(NamedTuple):
@@ -284,21 +302,34 @@ class _Standing(NamedTuple):
     mean_score: float | None = None
 
 
-def _rows(entries: list[_Standing], ratings: Ratings | None) -> list[Row]:
-    def order(entry: _Standing) -> tuple[bool, float]:
-        # Rounding keeps the last bits of the arithmetic from ordering bots that are exactly level.
-        mu = round(ratings.mu[entry.rating_index], 6) if ratings and entry.rating_index is not None else -1e9
-        return entry.disqualified is not None, -mu
+def _rows(standings: list[_Standing], ratings: Ratings | None) -> list[Row]:
+    def order(standing: _Standing) -> tuple[bool, float]:
+        mu = -1e9
+        if ratings and standing.rating_index is not None:
+            # Rounding keeps the last bits of the arithmetic from ordering bots that are exactly level.
+            mu = round(ratings.mu[standing.rating_index], 6)
+        return standing.disqualified is not None, -mu
 
-    # Bots whose results are level share the better rank: their names, or who came first, decide nothing.
-    keys = sorted(map(order, entries))
-    return [_row(bisect_left(keys, order(each)) + 1, each, ratings) for each in sorted(entries, key=order)]
+    keys = sorted(map(order, standings))
+    rows = []
+    for standing in sorted(standings, key=order):
+        # Bots whose results are level share the better rank: their names, or who came first, decide nothing.
+        rank = bisect_left(keys, order(standing)) + 1
+        rows.append(_row(rank, standing, ratings))
+    return rows
 
 
 def _row(rank: int, standing: _Standing, ratings: Ratings | None) -> Row:
-    who, index, matches, wins, forfeits, disqualified, why_unrated, draws, mean_score = standing
-    status, reason = ("disqualified", disqualified) if disqualified else ("unrated", why_unrated)
-    row = unrated_row(who, status, reason, matches=matches, wins=wins, forfeits=forfeits, draws=draws)
+    row = unrated_row(
+        standing.competitor,
+        status="disqualified" if standing.disqualified else "unrated",
+        reason=standing.disqualified or standing.why_unrated,
+        matches=standing.matches,
+        wins=standing.wins,
+        forfeits=standing.forfeits,
+        draws=standing.draws,
+    )
+    index = standing.rating_index
     if ratings is None or index is None:
         return row
     best, worst = ratings.rank_range[index].tolist()
@@ -313,5 +344,5 @@ def _row(rank: int, standing: _Standing, ratings: Ratings | None) -> Row:
         interval=(low, high),
         status="ok",
         reason=None,
-        mean_score=mean_score,
+        mean_score=standing.mean_score,
     )

@@ -29,16 +29,18 @@ class Remark(NamedTuple):
 
 def ranked(rated: Rated) -> list[tuple[int, str]]:
     """Return (index in `rated.field`, label) for each rated competitor, the best first."""
-    index = {competitor.key: i for i, competitor in enumerate(rated.field)}
+    index = rated.field_index()
     return [(index[key], label) for key, label in labels(rated.board.rows).items() if key in index]
 
 
 def head_to_head(rated: Rated, *, is_raw: bool = False) -> tuple[list[str], list[list[Score | None]]]:
     """Return the labels, best first, and the grid of their scores. A pair that has not met has None."""
-    order, scores = ranked(rated), pairs.head_to_head(len(rated.field), rated.tables)
+    order = ranked(rated)
+    scores = pairs.head_to_head(len(rated.field), rated.tables)
     if rated.without_luck and not is_raw:
         scores = dict(rated.without_luck)
-    return [label for _, label in order], [[scores.get((a, b)) for b, _ in order] for a, _ in order]
+    grid = [[scores.get((bot, other)) for other, _ in order] for bot, _ in order]
+    return [label for _, label in order], grid
 
 
 def seat_worth(rated: Rated) -> list[Score]:
@@ -47,7 +49,8 @@ def seat_worth(rated: Rated) -> list[Score]:
     # Of tables that share their deals, only the fullest is used: the others add little about the seats.
     shared = sorted(rated.results.shared_tables, key=lambda table: table.tally.deals)
     fullest = {(table.cards, table.members[1]): table.tally for table in shared}
-    return pairs.seat_worth([*(tally for _, tally in rated.results.tables), *fullest.values()])
+    own = [tally for _, tally in rated.results.tables]
+    return pairs.seat_worth([*own, *fullest.values()])
 
 
 def remarks(rated: Rated, *, pairs_at: str = "--head-to-head", refer: Refer | None = None) -> list[Remark]:
@@ -60,7 +63,9 @@ def remarks(rated: Rated, *, pairs_at: str = "--head-to-head", refer: Refer | No
         names = labels(rated.board.rows)
         found += [*_extremes(rated), *_circle(rated, pairs_at), *_settlement(rated, rated.results)]
         forfeits = [
-            forfeit_remark(each, names[each.key]) for each in rated.results.competitors if each.forfeits
+            forfeit_remark(competitor, names[competitor.key])
+            for competitor in rated.results.competitors
+            if competitor.forfeits
         ]
         found += _some(forfeits, "bots forfeited matches")
     return [*found, *map(Remark, caveats(rated))]
@@ -68,24 +73,24 @@ def remarks(rated: Rated, *, pairs_at: str = "--head-to-head", refer: Refer | No
 
 def caveats(rated: Rated) -> Iterator[str]:
     """Yield the warnings that a reader needs even when only the board's numbers are shown."""
-    if rated.results:
-        names = labels(rated.board.rows)
-        if turns := [
-            f"{each.given_up:,} at {names[each.key]}'s turn"
-            for each in rated.results.competitors
-            if each.given_up
-        ]:
-            total = counted(sum(each.given_up for each in rated.results.competitors), "match")
-            yield f"{total} given up on a busy machine, {some_of(turns)}; the next run tries again"
-        if repeating := [tally for _, tally in rated.tables if tally.weight < 1]:
-            repeats = sum(tally.matches - (tally.distinct or 0) for tally in repeating)
-            yield (
-                f"this game has no chance, and {repeats:,} of these matches repeat another move for move; "
-                "the intervals count identical matches once"
-            )
-        if rated.results.mixed_limits:
-            limits = "; ".join(rated.results.mixed_limits)
-            yield f"these matches were played under different limits ({limits})"
+    if not rated.results:
+        return
+    names = labels(rated.board.rows)
+    held_up = [competitor for competitor in rated.results.competitors if competitor.given_up]
+    if held_up:
+        turns = [f"{competitor.given_up:,} at {names[competitor.key]}'s turn" for competitor in held_up]
+        total = counted(sum(competitor.given_up for competitor in held_up), "match")
+        yield f"{total} given up on a busy machine, {some_of(turns)}; the next run tries again"
+    repeating = [tally for _, tally in rated.tables if tally.weight < 1]
+    if repeating:
+        repeats = sum(tally.matches - (tally.distinct or 0) for tally in repeating)
+        yield (
+            f"this game has no chance, and {repeats:,} of these matches repeat another move for move; "
+            "the intervals count identical matches once"
+        )
+    if rated.results.mixed_limits:
+        limits = "; ".join(rated.results.mixed_limits)
+        yield f"these matches were played under different limits ({limits})"
 
 
 def without_rating(rated: Rated, *, is_last: bool) -> Iterator[Remark]:
@@ -93,8 +98,8 @@ def without_rating(rated: Rated, *, is_last: bool) -> Iterator[Remark]:
 
     A disqualification is explained under its division, and any other reason under the last board shown.
     """
+    is_due = {"disqualified": rated.results is not None, "unrated": is_last and rated.board.matches > 0}
     for row, label in zip(rated.board.rows, labels(rated.board.rows).values(), strict=True):
-        is_due = {"disqualified": rated.results is not None, "unrated": is_last and rated.board.matches > 0}
         if is_due.get(row.status):
             yield Remark(f"{label} is {row.status}: {row.reason}")
     if rated.results and not rated.board.matches:
@@ -135,27 +140,34 @@ def _duel(results: Results | None, pair: Sequence[Competitor], refer: Refer | No
         words += ["--rule", rule]
     own_limits = next((game.limits for game in loaded_games([results.division])), {})
     for name, usual in {**DEFAULT_LIMITS, **own_limits}.items():
-        if (value := getattr(results.division.limits, name)) != usual and not results.mixed_limits:
+        value = getattr(results.division.limits, name)
+        if value != usual and not results.mixed_limits:
             words += [f"--{name.replace('_', '-')}", str(value)]
     # Names contain no characters that need quoting in a shell.
-    return f"duel {' '.join(refer(each.name, each.version) for each in pair)} {shlex.join(words)}"
+    bots = " ".join(refer(competitor.name, competitor.version) for competitor in pair)
+    return f"duel {bots} {shlex.join(words)}"
 
 
 def _extremes(rated: Rated) -> Iterator[Remark]:
-    if rated.ratings:
-        for flags, what, side in (
-            (rated.ratings.never_lost, "lost", "higher"),
-            (rated.ratings.never_won, "won", "lower"),
-        ):
-            if names := [label for index, label in ranked(rated) if flags[index]]:
-                ratings = "its true rating" if len(names) == 1 else "their true ratings"
-                yield Remark(f"{listed(names)} never {what}, so {ratings} may be far {side}")
+    if not rated.ratings:
+        return
+    for flags, what, side in (
+        (rated.ratings.never_lost, "lost", "higher"),
+        (rated.ratings.never_won, "won", "lower"),
+    ):
+        names = [label for index, label in ranked(rated) if flags[index]]
+        if names:
+            ratings = "its true rating" if len(names) == 1 else "their true ratings"
+            yield Remark(f"{listed(names)} never {what}, so {ratings} may be far {side}")
 
 
 def _circle(rated: Rated, pairs_at: str) -> Iterator[Remark]:
-    if rated.ratings and not rated.opponents and (cycle := pairs.circle(rated.ratings, rated.tables)):
+    if not rated.ratings or rated.opponents:
+        return
+    cycle = pairs.circle(rated.ratings, rated.tables)
+    if cycle:
         label = dict(ranked(rated))
-        beats = (f"{label[a]} beats {label[b]}" for a, b in pairwise([*cycle, cycle[0]]))
+        beats = (f"{label[winner]} beats {label[loser]}" for winner, loser in pairwise([*cycle, cycle[0]]))
         yield Remark(f"the results are circular ({', '.join(beats)}), so read {pairs_at}")
 
 
@@ -173,13 +185,14 @@ def _settlement(rated: Rated, results: Results) -> Iterator[Remark]:
         model=MODELS.get(rated.method, TRUESKILL),
     )
     headings = {"separated": "separated", "level": f"level within {results.margin:g}", "open": "still open"}
+    deals = [tally.deals for _, tally in rated.tables]
+    if found.wanted == deals and any(number >= results.max_deals for number in deals):
+        headings["open"] += " at max_deals"
     for status, heading in headings.items():
         sign = ">" if status == "separated" else "and"
-        if named := [f"{label[a]} {sign} {label[b]}" for a, b, state in found.pairs if state == status]:
-            spent = status == "open" and found.wanted == [tally.deals for _, tally in rated.tables]
-            is_at_limit = any(tally.deals >= results.max_deals for _, tally in rated.tables)
-            limit = " at max_deals" if spent and is_at_limit else ""
-            yield Remark(f"{heading}{limit}: {'; '.join(named)}")
+        named = [f"{label[a]} {sign} {label[b]}" for a, b, state in found.pairs if state == status]
+        if named:
+            yield Remark(f"{heading}: {'; '.join(named)}")
 
 
 def forfeit_remark(competitor: Competitor, label: str) -> Remark:

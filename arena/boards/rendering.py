@@ -38,12 +38,27 @@ def render(
     markdown = form == "markdown"
     # With one division, the overall board would repeat it.
     shown = boards[:1] if len(boards) == 2 else boards
-    blocks = [f"# {as_markdown(title)}" if markdown else one_line(title)] if title else []
-    blocks += [standings.as_text(markdown=markdown)] if standings else []
-    blocks += [
-        _section(rated, markdown, head_to_head, seat_worth, program, refer, is_last=rated is shown[-1])
-        for rated in shown
-    ]
+    blocks = []
+    if title:
+        blocks.append(f"# {as_markdown(title)}" if markdown else one_line(title))
+    if standings:
+        blocks.append(standings.as_text(markdown=markdown))
+    for rated in shown:
+        notes = remarks.remarks(rated, refer=refer)
+        notes += remarks.without_rating(rated, is_last=rated is shown[-1])
+        parts = [_heading_line(rated, markdown), _board_table(rated, markdown)]
+        if notes:
+            parts.append("\n".join(_remark_line(remark, program, markdown) for remark in notes))
+        if not markdown:
+            # In a terminal, no empty line parts a board from its heading and its remarks.
+            parts = ["\n".join(parts)]
+        blocks += parts
+        if head_to_head and rated.tables:
+            blocks.append(_head_to_head_table(rated, markdown))
+        if seat_worth and rated.tables:
+            blocks.append(_seat_worth_table(rated, markdown))
+        if rated.times and rated.results:
+            blocks.append(times_table(rated.times, rated.results.division.limits, markdown=markdown))
     return "\n\n".join(blocks)
 
 
@@ -72,15 +87,21 @@ def heading(rated: Rated) -> str:
     parts = [rated.board.name]
     if rated.results and " " not in rated.board.name:
         terms = rated.results.division
-        parts += [*{terms.game} - {terms.name}, f"{terms.seats} seats", *house_rules(terms)]
+        if terms.game != terms.name:
+            parts.append(terms.game)
+        parts += [f"{terms.seats} seats", *house_rules(terms)]
     parts.append(counted(rated.board.matches, "match"))
-    return " · ".join([*parts, "Elo"] if rated.method == "elo" else parts)
+    if rated.method == "elo":
+        parts.append("Elo")
+    return " · ".join(parts)
 
 
 def standing_text(boards: Sequence[Rated]) -> str:
     """Return a line with the leaders of each division that has ratings."""
     lines = []
-    for rated in (rated for rated in boards if rated.results and rated.ratings):
+    for rated in boards:
+        if not (rated.results and rated.ratings):
+            continue
         rows = [row for row in rated.board.rows if row.interval][:_LEADERS]
         leaders = ", ".join(f"{row.bot} {rating_text(row)}" for row in rows)
         lines.append(
@@ -98,17 +119,16 @@ def void_text(void: Void, *, with_count: bool = True) -> str:
 
 def scores_by_row(rated: Rated) -> list[list[ScoreAgainst | None]]:
     """Return, for each row of a board, its score against each opponent under `against`."""
-    scores = {(each.bot, each.against): each for each in rated.board.scores or []}
+    scores = {(score.bot, score.against): score for score in rated.board.scores or []}
     names = labels(rated.board.rows).values()
     return [[scores.get((name, opponent)) for opponent in rated.opponents] for name in names]
 
 
 def score_text(found: ScoreAgainst | None) -> str:
-    return (
-        f"{found.score:.1%} ({found.interval[0]:.0%}–{found.interval[1]:.0%})".replace("%–", "–")
-        if found
-        else "–"
-    )
+    if not found:
+        return "–"
+    low, high = found.interval
+    return f"{found.score:.1%} ({100 * low:.0f}–{high:.0%})"
 
 
 def rank_text(row: Row) -> str:
@@ -131,78 +151,79 @@ def mean_score_text(row: Row, board: Sequence[Row]) -> str:
     if row.mean_score is None:
         return "–"
     largest = max(abs(other.mean_score or 0) for other in board)
-    digits = 0 if largest >= 1000 else 1 if largest >= 10 else 2
+    if largest >= 1000:
+        digits = 0
+    elif largest >= 10:
+        digits = 1
+    else:
+        digits = 2
     return f"{row.mean_score:z,.{digits}f}"
 
 
-def _section(
-    rated: Rated,
-    markdown: bool,
-    head_to_head: bool,
-    seat_worth: bool,
-    program: str,
-    refer: remarks.Refer | None,
-    *,
-    is_last: bool,
-) -> str:
+def _heading_line(rated: Rated, markdown: bool) -> str:
+    return f"## {as_markdown(heading(rated))}" if markdown else one_line(heading(rated))
+
+
+def _board_table(rated: Rated, markdown: bool) -> str:
     rows = rated.board.rows
+    has_authors = any(row.author not in ("", "arena") for row in rows)
     has_scores = any(row.mean_score is not None for row in rows)
-    cells: list[list[object]] = [
-        [
-            rank_text(row),
-            label,
-            *map(score_text, scores),
-            rating_text(row),
-            *([mean_score_text(row, rows)] if has_scores else []),
-            *([f"{count:,}" for count in row.record] if row.record else [_share(row.wins, row.matches)]),
-            row.forfeits,
-        ]
-        for row, label, scores in zip(rows, labels(rows).values(), scores_by_row(rated), strict=True)
-    ]
-    results = ["won", "drawn", "lost"] if any(row.record for row in rows) else ["first"]
-    ratings = ["rating", "mean score"] if has_scores else ["rating"]
-    figures = [*(f"against {name}" for name in rated.opponents), *ratings, *results, "forfeits"]
-    headers = ["rank", "bot", *figures]
-    if any(row.author not in ("", "arena") for row in rows):
-        headers.insert(2, "author")
-        for line, row in zip(cells, rows, strict=True):
-            line.insert(2, row.author)
-    if any(row.note for row in rows):
+    has_notes = any(row.note for row in rows)
+
+    figures = [f"against {name}" for name in rated.opponents]
+    figures += ["rating", "mean score"] if has_scores else ["rating"]
+    figures += ["won", "drawn", "lost"] if any(row.record for row in rows) else ["first"]
+    figures.append("forfeits")
+    headers = ["rank", "bot", "author"] if has_authors else ["rank", "bot"]
+    headers += figures
+    if has_notes:
         headers.append("note")
-        for line, row in zip(cells, rows, strict=True):
-            line.append(row.note)
-    bullet, gap = ("- ", "") if markdown else ("", "\n")
-    escape = as_markdown if markdown else one_line
-    blocks = [f"## {escape(heading(rated))}" if markdown else escape(heading(rated))]
-    blocks.append(table(cells, headers, right=figures, markdown=markdown))
 
     lines = []
-    for text, command in [
-        *remarks.remarks(rated, refer=refer),
-        *remarks.without_rating(rated, is_last=is_last),
-    ]:
-        call = f"`{program} {command}`" if markdown else f"{program} {command}"
-        lines.append(bullet + escape(text) + (f": {one_line(call)}" if command else ""))
-    blocks += ["\n".join(lines)] if lines else []
+    for row, label, scores in zip(rows, labels(rows).values(), scores_by_row(rated), strict=True):
+        line: list[object] = [rank_text(row), label]
+        if has_authors:
+            line.append(row.author)
+        line += [score_text(score) for score in scores]
+        line.append(rating_text(row))
+        if has_scores:
+            line.append(mean_score_text(row, rows))
+        if row.record:
+            line += [f"{count:,}" for count in row.record]
+        else:
+            line.append(_share(row.wins, row.matches))
+        line.append(row.forfeits)
+        if has_notes:
+            line.append(row.note)
+        lines.append(line)
+    return table(lines, headers, right=figures, markdown=markdown)
 
-    if head_to_head and rated.tables:
-        names, scores = remarks.head_to_head(rated)
-        grid = [
-            [name, *(f"{s.score:.1%}" if s else "–" for s in line)]
-            for name, line in zip(names, scores, strict=True)
-        ]
-        corner = "without luck, ahead of →" if rated.without_luck else "ahead of →"
-        blocks.append(gap + table(grid, [corner, *names], right=names, markdown=markdown))
-    if seat_worth and rated.tables:
-        worth = [
-            [seat, f"{s.score:.1%}", f"{s.interval[0]:.1%} to {s.interval[1]:.1%}"]
-            for seat, s in enumerate(remarks.seat_worth(rated))
-        ]
-        headers = ["seat", "ahead of another seat", "95% interval"]
-        blocks.append(gap + table(worth, headers, right=headers[1:], markdown=markdown))
-    if rated.times and rated.results:
-        blocks.append(gap + times_table(rated.times, rated.results.division.limits, markdown=markdown))
-    return ("\n\n" if markdown else "\n").join(blocks)
+
+def _remark_line(remark: remarks.Remark, program: str, markdown: bool) -> str:
+    line = f"- {as_markdown(remark.text)}" if markdown else one_line(remark.text)
+    if not remark.command:
+        return line
+    call = f"`{program} {remark.command}`" if markdown else f"{program} {remark.command}"
+    return f"{line}: {one_line(call)}"
+
+
+def _head_to_head_table(rated: Rated, markdown: bool) -> str:
+    names, grid = remarks.head_to_head(rated)
+    lines = []
+    for name, scores in zip(names, grid, strict=True):
+        cells = [f"{score.score:.1%}" if score else "–" for score in scores]
+        lines.append([name, *cells])
+    corner = "without luck, ahead of →" if rated.without_luck else "ahead of →"
+    return table(lines, [corner, *names], right=names, markdown=markdown)
+
+
+def _seat_worth_table(rated: Rated, markdown: bool) -> str:
+    lines = []
+    for seat, worth in enumerate(remarks.seat_worth(rated)):
+        low, high = worth.interval
+        lines.append([seat, f"{worth.score:.1%}", f"{low:.1%} to {high:.1%}"])
+    headers = ["seat", "ahead of another seat", "95% interval"]
+    return table(lines, headers, right=headers[1:], markdown=markdown)
 
 
 def _share(wins: int, matches: int) -> str:
@@ -224,7 +245,7 @@ def _csv(boards: Sequence[Rated]) -> str:
     rows = []
     for rated in boards:
         for row, scores in zip(rated.board.rows, scores_by_row(rated), strict=True):
-            against = {each.against: round(each.score, 6) for each in scores if each}
+            against = {score.against: round(score.score, 6) for score in scores if score}
             *cells, draws, mean_score, note = astuple(row)
             rows.append((rated.board.name, *cells, *map(against.get, opponents), draws, mean_score, note))
     *headers, draws, mean_score, note = (field.name for field in fields(Row))

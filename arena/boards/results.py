@@ -84,13 +84,14 @@ def of_tournament(
     """Return the results of each current division, and every entrant."""
     entrants = _entrants(tournament, all_versions)
     results = [
-        _gather(each.terms, [_Part(tournament, each, entrants)]) for each in tournament.current_divisions
+        _gather(division.terms, [_Part(tournament, division, entrants)])
+        for division in tournament.current_divisions
     ]
     return results, [competitor_of(entrant) for entrant in entrants]
 
 
 def _entrants(tournament: Tournament, all_versions: bool) -> list[Entrant]:
-    return [each for each in tournament.entrants.values() if each.is_current or all_versions]
+    return [entrant for entrant in tournament.entrants.values() if entrant.is_current or all_versions]
 
 
 class _Part(NamedTuple):
@@ -114,23 +115,26 @@ def across_tournaments(
             groups.setdefault(_title(division.terms), []).append(_Part(tournament, division, entrants))
     results = []
     for name, parts in groups.items():
-        results.append(_gather(replace(parts[0].division.terms, name=name), parts))
-        results[-1].margin = None
+        merged = _gather(replace(parts[0].division.terms, name=name), parts)
+        merged.margin = None
         played = [part.division for part in parts if any(table.played for table in part.division.tables)]
-        results[-1].mixed_limits = _mixed([division.terms.limits for division in played])
-    for competitor in [*everyone.values(), *(each for part in results for each in part.competitors)]:
+        merged.mixed_limits = _mixed([division.terms.limits for division in played])
+        for competitor in merged.competitors:
+            competitor.is_opponent = False
+        results.append(merged)
+    for competitor in everyone.values():
         competitor.is_opponent = False
     return results, list(everyone.values())
 
 
 def _under_own_names(entrants: list[Entrant]) -> list[Entrant]:
     """Return the entrants under the names that they share with other tournaments: with no version added."""
-    taken = {(name_key(each.name), each.version) for each in entrants}
+    taken = {(name_key(entrant.name), entrant.version) for entrant in entrants}
     found = []
-    for each in entrants:
-        plain = without_number(each.name).removesuffix(f".{each.version[:7]}")
-        name = each.name if (name_key(plain), each.version) in taken else plain
-        found.append(each._replace(name=name, first_name=""))
+    for entrant in entrants:
+        plain = without_number(entrant.name).removesuffix(f".{entrant.version[:7]}")
+        name = entrant.name if (name_key(plain), entrant.version) in taken else plain
+        found.append(entrant._replace(name=name, first_name=""))
     return found
 
 
@@ -145,41 +149,59 @@ def house_rules(division: Division) -> list[str]:
     return [f"{key}={str(value).lower() if isinstance(value, bool) else value}" for key, value in changed]
 
 
-def _mixed(limits: list[Limits]) -> list[str]:
-    values = {name: sorted({getattr(each, name) for each in limits}) for name in Limits.__struct_fields__}
-    return [f"{name} {listed(map(str, found))}" for name, found in values.items() if len(found) > 1]
+def _mixed(of_divisions: list[Limits]) -> list[str]:
+    """Return each limit that differs between the divisions, with its values."""
+    found = []
+    for name in Limits.__struct_fields__:
+        values = sorted({getattr(limits, name) for limits in of_divisions})
+        if len(values) > 1:
+            found.append(f"{name} {listed(map(str, values))}")
+    return found
 
 
 def _title(terms: Division) -> str:
-    revision = [f"revision {terms.revision}"] if terms.revision > 1 else []
-    revision += [terms.referee.label] if terms.referee else []
-    return ", ".join([terms.game, f"{terms.seats} seats", *house_rules(terms), *revision])
+    parts = [terms.game, f"{terms.seats} seats", *house_rules(terms)]
+    if terms.revision > 1:
+        parts.append(f"revision {terms.revision}")
+    if terms.referee:
+        parts.append(terms.referee.label)
+    return ", ".join(parts)
 
 
 def _gather(terms: Division, parts: list[_Part]) -> Results:
-    labels = sorted({e.label for part in parts for e in part.entrants if e.plays(terms.game, terms.seats)})
-    position = {label: index for index, label in enumerate(labels)}
-    index = {e.id: position[e.label] for part in parts for e in part.entrants if e.label in position}
+    """Return the results of these divisions as one. Entrants with the same label are one competitor."""
+    entrants = [entrant for part in parts for entrant in part.entrants]
+    labels = sorted({entrant.label for entrant in entrants if entrant.plays(terms.game, terms.seats)})
+    position = {label: number for number, label in enumerate(labels)}
+    index = {entrant.id: position[entrant.label] for entrant in entrants if entrant.label in position}
     competitors: dict[int, Competitor] = {}
+    entered = []
     # Tournaments with one chosen seed play the same deals at the same table, and those count once.
     rated: dict[tuple[tuple[bytes, str, bool], tuple[int, ...]], Table] = {}
-    for tournament, division, entrants in parts:
-        for entrant in (each for each in entrants if each.id in index):
+    for tournament, division, its_entrants in parts:
+        for entrant in its_entrants:
+            if entrant.id not in index:
+                continue
+            entered.append((index[entrant.id], division.id, entrant.id))
             competitor = competitors.setdefault(index[entrant.id], competitor_of(entrant))
             if entrant.id in division.disqualified:
                 competitor.reason = division.disqualified[entrant.id].text
         cards = tournament.seed, name_key(division.terms.name), tournament.format.shares_deals
+        eligible = index.keys() - division.disqualified.keys()
         for table in division.tables:
-            if all(each in index and each not in division.disqualified for each in table.entrants):
-                key = cards, tuple(index[each] for each in table.entrants)
+            if eligible.issuperset(table.entrants):
+                key = cards, tuple(index[entrant_id] for entrant_id in table.entrants)
                 if key not in rated or rated[key].played < table.played:
                     rated[key] = table
 
-    found = Results(terms, [competitors[each] for each in range(len(labels))], [])
-    found.margin, found.max_deals = parts[0].division.margin, parts[0].division.deals
-    found.entrants = [
-        (index[e.id], part.division.id, e.id) for part in parts for e in part.entrants if e.id in index
-    ]
+    found = Results(
+        division=terms,
+        competitors=[competitors[member] for member in range(len(labels))],
+        tables=[],
+        margin=parts[0].division.margin,
+        max_deals=parts[0].division.deals,
+        entrants=entered,
+    )
     for ((seed, name, shares_deals), members), table in rated.items():
         found.stored_tables.append((members, table))
         if shares_deals:
@@ -189,11 +211,12 @@ def _gather(terms: Division, parts: list[_Part]) -> Results:
         for entrant_id, number in table.given_up.items():
             competitors[index[entrant_id]].given_up += number
         # A bot that has rated matches in one tournament is rated, whatever happened in another.
-        for member in members if table.played else ():
-            competitors[member].reason = None
+        if table.played:
+            for member in members:
+                competitors[member].reason = None
 
     rated_ids = {table.id for table in rated.values()}
-    for division in (part.division for part in parts):
+    for _, division, _ in parts:
         for table in division.tables:
             for entrant_id, kind, number, first_match in table.forfeits:
                 if entrant_id in index and (table.id in rated_ids or entrant_id in division.disqualified):

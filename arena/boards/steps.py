@@ -52,11 +52,8 @@ def _view_lines(view: Any) -> list[str]:
         return [_compact(view)]
     lines = []
     for key, value in view.items():
-        if (
-            isinstance(value, list)
-            and len(_compact(value)) > _WIDTH
-            and isinstance(value[0], str | list | dict)
-        ):
+        is_long_list = isinstance(value, list) and len(_compact(value)) > _WIDTH
+        if is_long_list and isinstance(value[0], str | list | dict):
             lines += [f"{key}:", *(f"  {_compact(item)}" for item in value)]
         else:
             lines.append(f"{key}: {_compact(value)}")

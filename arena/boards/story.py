@@ -27,14 +27,17 @@ _SENT_LIMIT = 8000
 
 def explain_fault(fault: Fault) -> list[str]:
     """Return lines that show what was sent, what came back, the end of the log, and the hint."""
-    log = printable(fault.log).rstrip().split("\n")[-_LOG_LINES:]
     lines = [f"{fault.kind}: {one_line(fault.message)}"]
-    lines += [f"  sent      {one_line(fault.sent[:_SENT_LIMIT])}"] if fault.sent else []
+    if fault.sent:
+        lines.append(f"  sent      {one_line(fault.sent[:_SENT_LIMIT])}")
     lines.append(f"  received  {one_line(fault.received[:500]) or '(nothing)'}")
-    lines += [
-        f"  {'log' if number == 0 else '':8}  {line[:500]}" for number, line in enumerate(log) if fault.log
-    ]
-    return lines + ([f"  hint      {one_line(fault.hint)}"] if fault.hint else [])
+    if fault.log:
+        first, *rest = printable(fault.log).rstrip().split("\n")[-_LOG_LINES:]
+        lines.append(f"  log       {first[:500]}")
+        lines += [f"            {line[:500]}" for line in rest]
+    if fault.hint:
+        lines.append(f"  hint      {one_line(fault.hint)}")
+    return lines
 
 
 def describe(division: Division) -> str:
@@ -130,8 +133,10 @@ class Narrator:
             return
         self._last_unseen = unseen
         line = ", ".join([told[0], *(part.removeprefix(f"{name} ") for part in told[1:])])
-        line = f"random opening: {line}" if is_opening else line
-        line += " (a stand-in's move)" if seat in self._gone else ""
+        if is_opening:
+            line = f"random opening: {line}"
+        if seat in self._gone:
+            line += " (a stand-in's move)"
         if self._viewer in (None, seat):
             if isinstance(self._hand, list):
                 line = f"{line:58}  held {' '.join(map(str, self._hand))}"
@@ -149,7 +154,9 @@ class Narrator:
         self._say("")
         self._say(text)
         hands = event.get("hands")
-        for name, hand in zip(self._names, hands if isinstance(hands, list) else (), strict=False):
+        if not isinstance(hands, list):
+            return
+        for name, hand in zip(self._names, hands, strict=False):
             if isinstance(hand, list) and hand and "?" not in hand:
                 self._say(one_line(f"      {name} holds {' '.join(map(str, hand))}"))
 
@@ -175,12 +182,14 @@ def narrator_for(
         told = StepTold(game, state, viewer)
         step, noted = told.position.step, told.notes(names, notes)
         caption = told.caption(names) or ("" if step else "the start")
-        details = [
-            line for fault in faults if fault.seat in told.position.forfeits for line in explain_fault(fault)
-        ]
+        details = []
+        for fault in faults:
+            if fault.seat in told.position.forfeits:
+                details += explain_fault(fault)
         details += [f"  {line}" for line in told.text().splitlines()]
         if caption or details:
-            say(f"{step:4}  {caption}{noted and '  # '}{noted}".rstrip())
+            comment = f"  # {noted}" if noted else ""
+            say(f"{step:4}  {caption}{comment}".rstrip())
         for line in details:
             say(f"      {line}".rstrip())
 
@@ -190,24 +199,18 @@ def narrator_for(
 def tell(match: Match, viewer: int | None = None, other_names: Sequence[str] = ()) -> str:
     """Return the match as text, move by move. With `other_names`, the text does not identify the bots."""
     names = other_names or match.names
-    stored = (
-        f"match {match.id} · {match.tournament.name} · {describe(match.division)} · "
-        f"deal {match.deal_number}, rotation {match.rotation}"
-    )
-    lines = [
-        stored if match.id else f"a practice match · {describe(match.division)}",
-        *(
-            one_line(f"seat {seat}: {each.name}@{each.version} {shlex.join(each.args)}".rstrip())
-            for seat, each in enumerate(match.entrants)
-            if not other_names
-        ),
-    ]
-    narrator = narrator_for(
-        match.division,
-        names,
-        lines.append,
-        viewer=viewer,
-        record=match.record,
-    )
+    if match.id:
+        heading = (
+            f"match {match.id} · {match.tournament.name} · {describe(match.division)} · "
+            f"deal {match.deal_number}, rotation {match.rotation}"
+        )
+    else:
+        heading = f"a practice match · {describe(match.division)}"
+    lines = [heading]
+    if not other_names:
+        for seat, entrant in enumerate(match.entrants):
+            line = f"seat {seat}: {entrant.name}@{entrant.version} {shlex.join(entrant.args)}"
+            lines.append(one_line(line.rstrip()))
+    narrator = narrator_for(match.division, names, lines.append, viewer=viewer, record=match.record)
     record = with_result(match.division, match.deal, match.record, narrator)
     return "\n".join([*lines, "", *result_lines(names, record)])

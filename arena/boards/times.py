@@ -16,11 +16,14 @@ def times_of(home: Home, results: Results) -> dict[str, Times]:
     found: dict[int, Times] = defaultdict(Times)
     for index, division_id, entrant_id in results.entrants:
         found[index] += timing.of_entrant(home, division_id, entrant_id)
-    names = Counter(each.name for each in results.competitors)
-    return {
-        each.name if names[each.name] == 1 else f"{each.name}@{each.version[:7]}": found[index]
-        for index, each in enumerate(results.competitors)
-    }
+    versions = Counter(competitor.name for competitor in results.competitors)
+    by_name = {}
+    for index, competitor in enumerate(results.competitors):
+        name = competitor.name
+        if versions[name] > 1:
+            name += f"@{competitor.version[:7]}"
+        by_name[name] = found[index]
+    return by_name
 
 
 def _figures(times: Times) -> dict[str, float]:
@@ -36,10 +39,13 @@ def times_table(
     found: Mapping[str, Times], limits: Limits, *, heading: str = "bot", markdown: bool = False
 ) -> str:
     forms = ("{:,.2f} ms", "{:,.1f} ms", "{:,.0f} ms", "{:,.0f} ms", "{:,.0f} MB")
-    rows = [
-        [name, *(map(str.format, forms, _figures(times).values()) if times.start_ms else "–" * len(forms))]
-        for name, times in found.items()
-    ]
+    rows = []
+    for name, times in found.items():
+        if times.start_ms:
+            cells = [form.format(value) for form, value in zip(forms, _figures(times).values(), strict=True)]
+        else:
+            cells = ["–"] * len(forms)
+        rows.append([name, *cells])
     in_ms = (f"{limit:,} ms" for limit in (limits.move_ms, limits.bank_ms, limits.start_ms))
     rows.append(["(limit)", "", *in_ms, f"{limits.memory_mb:,} MB"])
     headers = [heading, "median move", "worst move", "bank used", "start-up", "peak memory"]

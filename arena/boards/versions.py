@@ -20,13 +20,9 @@ class Gain(NamedTuple):
 
     @property
     def verdict(self) -> Literal["better", "worse", "too close to call"]:
-        return (
-            "too close to call"
-            if abs(self.points) <= self.reach
-            else "better"
-            if self.points > 0
-            else "worse"
-        )
+        if abs(self.points) <= self.reach:
+            return "too close to call"
+        return "better" if self.points > 0 else "worse"
 
 
 class Version(NamedTuple):
@@ -44,15 +40,17 @@ def compare_versions(tournament: Tournament, own: Sequence[Entrant]) -> Iterator
     by_division = {
         division.terms.name: _by_company(division, ids) for division in tournament.current_divisions
     }
-    met = [{name: found[entrant_id] for name, found in by_division.items()} for entrant_id in ids]
-    played = [sum(s.matches for by_company in each.values() for s in by_company.values()) for each in met]
+    played = dict.fromkeys(ids, 0)
+    for by_entrant in by_division.values():
+        for entrant_id, by_company in by_entrant.items():
+            played[entrant_id] += sum(shares.matches for shares in by_company.values())
     for number, entrant in enumerate(own):
-        earlier = next((each for each in range(number + 1, len(own)) if played[each]), None)
-        if earlier is None:
-            yield Version(entrant, played[number], None, {})
-        else:
-            gains = {name: _gain(new, met[earlier][name]) for name, new in met[number].items()}
-            yield Version(entrant, played[number], own[earlier], gains)
+        before = next((earlier for earlier in own[number + 1 :] if played[earlier.id]), None)
+        gains = {}
+        if before is not None:
+            for name, by_entrant in by_division.items():
+                gains[name] = _gain(by_entrant[entrant.id], by_entrant[before.id])
+        yield Version(entrant, played[entrant.id], before, gains)
 
 
 def _by_company(division: StoredDivision, ids: Sequence[int]) -> dict[int, dict[frozenset[int], Shares]]:
@@ -67,14 +65,18 @@ def _by_company(division: StoredDivision, ids: Sequence[int]) -> dict[int, dict[
 
 
 def _gain(new: Mapping[frozenset[int], Shares], old: Mapping[frozenset[int], Shares]) -> Gain | None:
-    if not (common := new.keys() & old.keys()):
+    common = new.keys() & old.keys()
+    if not common:
         return None
     total = gained = variance = 0.0
-    for after, before in ((new[company], old[company]) for company in common):
+    for company in common:
+        after, before = new[company], old[company]
         weight = after.deals * before.deals / (after.deals + before.deals)
         total += weight
         gained += weight * (after.mean - before.mean)
-        variance += weight**2 * sum(each.padded(1)[1] / each.deals for each in (after, before))
+        variance += weight**2 * sum(shares.padded(1)[1] / shares.deals for shares in (after, before))
     return Gain(
-        100 * gained / total, 100 * Z95 * math.sqrt(variance) / total, len(frozenset().union(*common))
+        points=100 * gained / total,
+        reach=100 * Z95 * math.sqrt(variance) / total,
+        opponents=len(frozenset().union(*common)),
     )

@@ -38,7 +38,8 @@ def deal_shares(
         rotations = list(deal)
         if len(rotations) < rotations[0].division.seats:
             continue
-        raw, luck = fmean(_share_of(match, entrant_id) for match in rotations), 0.0
+        raw = fmean(_share_of(match, entrant_id) for match in rotations)
+        luck = 0.0
         if network:
             # An evaluator is for two seats, and gives the luck of the first.
             for match in rotations:
@@ -57,29 +58,34 @@ def _share_of(match: Match, entrant_id: int) -> float:
 
 def with_luck_taken_out(home: Home, boards: Sequence[Rated], listener: Listener) -> list[Rated]:
     """Return the boards with scores without luck added. Raises BadInput if no evaluator fits any board."""
-    terms = {each.board.name: each.results.division for each in boards if each.results}
-    why_not = {name: why for name, t in terms.items() if (why := why_no_evaluator(t.game, t.seats, t.rules))}
-    if len(why_not) == len(terms):
+    divisions = {rated.board.name: rated.results.division for rated in boards if rated.results}
+    why_not = {}
+    for name, terms in divisions.items():
+        why = why_no_evaluator(terms.game, terms.seats, terms.rules)
+        if why:
+            why_not[name] = why
+    if len(why_not) == len(divisions):
         cause = next(iter(why_not.values()), "the overall board has no pairs")
         raise BadInput(f"the luck cannot be taken out: {cause}. --head-to-head gives the real scores.")
     for name, why in why_not.items():
         listener.note(f"{name} keeps its luck: {why}.")
-    fitting = {each.board.name for each in boards if each.results and each.board.name not in why_not}
-    done, total = 0, sum(each.board.matches for each in boards if each.board.name in fitting)
+    fitting = divisions.keys() - why_not.keys()
+    total = sum(rated.board.matches for rated in boards if rated.board.name in fitting)
+    done = 0
 
     def count_deal() -> None:
         nonlocal done
         done += 2
         listener.progress(done, total, f"judged {done:,} of {counted(total, 'match')}")
 
-    return [_adjusted(home, each, count_deal) if each.board.name in fitting else each for each in boards]
+    return [_adjusted(home, rated, count_deal) if rated.board.name in fitting else rated for rated in boards]
 
 
 def _adjusted(home: Home, rated: Rated, count_deal: Callable[[], None]) -> Rated:
     assert rated.results
     terms, competitors = rated.results.division, rated.results.competitors
     network = network_for(terms.game, terms.seats, terms.rules)
-    index = {each.key: number for number, each in enumerate(rated.field)}
+    index = rated.field_index()
     pairs: dict[tuple[int, int], Shares] = defaultdict(Shares)
     for members, table in rated.results.stored_tables:
         seated = (index.get(competitors[member].key, -1) for member in members)
