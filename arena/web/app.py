@@ -39,7 +39,8 @@ def make_app(
     """
     # FastAPI's own pages load from a CDN, and its redirects would lose a proxy's scheme and path.
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    site, links = Site(home_path), partial(Links, has_play=lobby is not None)
+    site = Site(home_path)
+    links = partial(Links, has_play=lobby is not None)
     queue = PageQueue()
     at_home = lobby.seating.games_at_home if lobby else []
     app.include_router(public_routes(site, uploads, links, queue, at_home))
@@ -51,11 +52,15 @@ def make_app(
     def answer(request: Request, error: Exception) -> Response:
         if isinstance(error, ArenaError | OSError):
             log(f"{one_line(request.scope['path'])}: {error}")
-        path, query = request.scope["raw_path"], request.scope["query_string"].decode("latin-1")
-        if isinstance(error, HTTPException) and error.status_code == 404 and re.search(rb"[^/]/$", path):
+        path = request.scope["raw_path"]
+        is_not_found = isinstance(error, HTTPException) and error.status_code == 404
+        if is_not_found and re.search(rb"[^/]/$", path):
+            # Redirect to the same address without its last slash.
             last = path.split(b"/")[-2].decode("latin-1")
+            query = request.scope["query_string"].decode("latin-1")
             return RedirectResponse(f"../{last}?{query}".removesuffix("?"), 308)
-        return _response(path, _as_refusal(error), links(max(0, path.count(b"/") - 1)))
+        depth = max(0, path.count(b"/") - 1)
+        return _response(path, _as_refusal(error), links(depth))
 
     for kind in (
         Refusal,

@@ -86,9 +86,8 @@ def bot_routes(
 
     @router.get("/api/bots/{name}")
     def bot(request: Request, name: str) -> JSONResponse:
-        return JSONResponse(
-            msgspec.to_builtins(site.own_bot(author_of(site, request), name)), headers=PRIVATE
-        )
+        own_bot = site.own_bot(author_of(site, request), name)
+        return JSONResponse(msgspec.to_builtins(own_bot), headers=PRIVATE)
 
     @router.delete("/api/bots/{name}")
     def remove(request: Request, name: str) -> Response:

@@ -52,7 +52,8 @@ def _claim(folder: Path, tournament: Tournament) -> None:
 
 
 def _files(report: Report) -> Iterator[tuple[str, str | bytes]]:
-    snapshot, ids = report.snapshot, {view.match.id for view in report.matches}
+    snapshot = report.snapshot
+    ids = {view.match.id for view in report.matches}
     top, below = FolderLinks(0, ids), FolderLinks(1, ids)
     for asset in pages.STATIC.iterdir():
         yield f"static/{asset.name}", asset.read_text(encoding="utf-8")
@@ -61,7 +62,8 @@ def _files(report: Report) -> Iterator[tuple[str, str | bytes]]:
     games = list({division.terms.game: division.terms for division in snapshot.tournament.divisions}.values())
     yield "rules.html", pages.rules_page(top, guides.rules(games))
     yield "protocol.html", pages.protocol_page(top, games)
-    yield from ((address, file.read_bytes()) for address, file in guides.protocol_files().items())
+    for address, file in guides.protocol_files().items():
+        yield address, file.read_bytes()
     yield from _kits(games)
     for division in snapshot.tournament.divisions:
         program = division.terms.load_program()
@@ -81,7 +83,5 @@ def _kits(games: Sequence[Division]) -> Iterator[tuple[str, bytes]]:
         yield kit_file(language), zipped(card_kit(language), f"my-{language}-bot")
     for offer in guides.offers(games):
         for language in offer.kits:
-            yield (
-                kit_file(language, offer.game.name),
-                zipped(kit_for(offer.game, language), f"my-{language}-bot"),
-            )
+            kit = kit_for(offer.game, language)
+            yield kit_file(language, offer.game.name), zipped(kit, f"my-{language}-bot")

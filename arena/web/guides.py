@@ -77,9 +77,8 @@ def rules(
     `at_home` has a game's folder that an author plays on their own machine.
     """
     games = [*_with_installed_games(played), *at_home]
-    names = list(
-        dict.fromkeys([*(game.name for game in at_home), *(terms.game for terms in played), *game_names()])
-    )
+    names = [game.name for game in at_home] + [terms.game for terms in played] + list(game_names())
+    names = list(dict.fromkeys(names))
     if only:
         names = [only] if only in [*names, *FINISHED_NAMES, *RAW_NAMES] else []
         games = [*working_games(names), *games]
@@ -87,17 +86,20 @@ def rules(
     sections = []
     for name in names:
         text = texts.get(name, f"## {name}\n\nThis game could not be loaded.")
-        parts = filter(None, (part.strip() for part in re.split(r"^(?=## )", text, flags=re.MULTILINE)))
+        parts = [part.strip() for part in re.split(r"^(?=## )", text, flags=re.MULTILINE) if part.strip()]
         sections += [("" if number else name, part) for number, part in enumerate(parts)]
     # The games share a section, which is kept at its last place.
-    return [(name, _html(text)) for name, text in reversed(dict.fromkeys(reversed(sections)))]
+    last_first = dict.fromkeys(reversed(sections))
+    return [(name, _html(text)) for name, text in reversed(last_first)]
 
 
 def offers(played: Sequence[Division]) -> list[Offer]:
     """Return what the site hands out for each of these games but the card games, which share their kits."""
     found = []
     for terms in played:
-        for game in (game for game in loaded_games([terms]) if game not in BUILT_IN):
+        for game in loaded_games([terms]):
+            if game in BUILT_IN:
+                continue
             program = game if isinstance(game, ProgramGame) else None
             turn = program and first_turn(program, terms.seats, terms.rules)
             offer = Offer(
@@ -115,14 +117,21 @@ def offers(played: Sequence[Division]) -> list[Offer]:
 def rules_in_words(division: Division) -> list[str]:
     """Return a description of each rule of the division that differs from the default."""
     game = next(iter(loaded_games([division])), None)
-    usual = game.rules(division.seats) if game else {}
-    return [
-        option.meaning
-        if value is True and option.meaning
-        else f"{option.name} is {json.dumps(value)} ({option.meaning})".removesuffix(" ()")
-        for option in (game.options if game else ())
-        if (value := division.rules.get(option.name)) != usual[option.name]
-    ]
+    if not game:
+        return []
+    usual = game.rules(division.seats)
+    found = []
+    for option in game.options:
+        value = division.rules.get(option.name)
+        if value == usual[option.name]:
+            continue
+        if not option.meaning:
+            found.append(f"{option.name} is {json.dumps(value)}")
+        elif value is True:
+            found.append(option.meaning)
+        else:
+            found.append(f"{option.name} is {json.dumps(value)} ({option.meaning})")
+    return found
 
 
 def protocol_files() -> dict[str, Path]:
@@ -178,11 +187,12 @@ def _example(game: Game) -> Example | None:
         return message["legal"][0] if message["type"] == "turn" else None
 
     simulate(game.name, [player] * game.min_seats, seed="example")
-    for turn in [each for each in sent if each["type"] == "turn"][:1]:
-        reply = json.dumps({"id": turn["id"], "move": turn["legal"][0]})
-        own_rules = None if game in BUILT_IN else _html(rules_markdown(game))
-        return Example(game.name, _spread(sent[0]), _spread(turn), reply, own_rules)
-    return None
+    turn = next((message for message in sent if message["type"] == "turn"), None)
+    if turn is None:
+        return None
+    reply = json.dumps({"id": turn["id"], "move": turn["legal"][0]})
+    own_rules = None if game in BUILT_IN else _html(rules_markdown(game))
+    return Example(game.name, _spread(sent[0]), _spread(turn), reply, own_rules)
 
 
 def _spread(message: Message) -> str:

@@ -72,16 +72,17 @@ def screen_page(links: Links, snapshot: Snapshot) -> str:
 def bot_page(links: Links, view: BotView, wanted: Filter, way_to_play: Mapping[str, object] = {}) -> str:
     """Return the bot's page. On the live site, an extra match in `view` means that there is a next page."""
     snapshot, entrant = view.snapshot, view.entrant
+    shown = view._replace(played=view.played[:PER_PAGE]) if links.is_live else view
     return _render(
         "bot.html",
         links,
-        **view._replace(played=view.played[:PER_PAGE] if links.is_live else view.played)._asdict(),
+        **shown._asdict(),
         results=snapshot.rows_of(entrant),
         missing=snapshot.missing_of(entrant),
         versions=snapshot.compared(snapshot.versions_of(entrant.name)),
         wanted=wanted,
         way_to_play=way_to_play,
-        has_more=links.is_live and len(view.played) > PER_PAGE,
+        has_more=len(shown.played) < len(view.played),
     )
 
 
@@ -101,7 +102,7 @@ def match_page(links: Links, view: MatchView) -> str:
         match=match,
         game=match.division.load_game(),
         replay=replay,
-        rotations=[each for each in view.rotations if links.match(each)],
+        rotations=[match_id for match_id in view.rotations if links.match(match_id)],
         can_resume=links.has_play and can_redeal(match.division, match.deal, match.record.moves),
     )
 
@@ -110,22 +111,22 @@ def lobby_page(links: Links) -> str:
     return _render("lobby.html", links, "Play")
 
 
-def table_page(links: Links, key: str, entry: Booking) -> str:
-    setup = entry.match.setup
-    wish = msgspec.to_builtins(entry.wish)
+def table_page(links: Links, key: str, booking: Booking) -> str:
+    setup = booking.match.setup
+    wish = msgspec.to_builtins(booking.wish)
     return _render(
         "table.html", links, "Play", key=key, setup=setup, wish=wish, game=setup.division.load_game()
     )
 
 
-def afterwards_page(links: Links, entry: Booking, afterwards: Afterwards) -> str:
-    setup = entry.match.setup
+def afterwards_page(links: Links, booking: Booking, afterwards: Afterwards) -> str:
+    setup = booking.match.setup
     return _render(
         "afterwards.html",
         links,
         "Play",
         setup=setup,
-        wish=msgspec.to_builtins(entry.wish),
+        wish=msgspec.to_builtins(booking.wish),
         game=setup.division.load_game(),
         replay=any_replay_of(setup.division, afterwards.deal, afterwards.record, setup.names),
         **afterwards._asdict(),
@@ -133,7 +134,7 @@ def afterwards_page(links: Links, entry: Booking, afterwards: Afterwards) -> str
 
 
 def rules_page(links: Links, sections: Sequence[tuple[str, Markup]], for_bots: Container[str] = ()) -> str:
-    """`for_bots` are the games that no person can play."""
+    """Return the page of the rules. `for_bots` are the games that no person can play."""
     return _render("rules.html", links, "Rules", rules=sections, for_bots=for_bots)
 
 
@@ -147,17 +148,17 @@ def protocol_page(links: Links, played: Sequence[Division]) -> str:
     )
 
 
-def enter_page(links: Links, entry: Admission, played: Sequence[Division]) -> str:
-    games = {terms.game: terms for terms in entry.divisions or played}
+def enter_page(links: Links, admission: Admission, played: Sequence[Division]) -> str:
+    games = {terms.game: terms for terms in admission.divisions or played}
     offers = guides.offers(list(games.values()))
     return _render(
         "enter.html",
         links,
         "Enter",
-        entry=entry,
-        is_open=entry.allowance and not entry.why_shut,
+        admission=admission,
+        is_open=admission.allowance and not admission.why_shut,
         offers=offers,
-        divisions=entry.divisions or played,
+        divisions=admission.divisions or played,
         first_game=next(iter(games), BUILT_IN[0].name),
         has_cards=len(offers) < len(games) or not games,
     )

@@ -54,10 +54,12 @@ def play_routes(site: Site, lobby: Lobby, links: Callable[[int], Links], queue: 
     @router.get("/play/{key}/replay")
     @queue.in_turn
     def replay(request: Request, key: str) -> HTMLResponse:
-        entry = lobby.find(key)
-        if entry.match.afterwards is None:
+        booking = lobby.find(key)
+        if booking.match.afterwards is None:
             raise Refusal(404, "that match has no replay, since it has not been played to its end.")
-        return HTMLResponse(pages.afterwards_page(links(2), entry, entry.match.afterwards), headers=PRIVATE)
+        return HTMLResponse(
+            pages.afterwards_page(links(2), booking, booking.match.afterwards), headers=PRIVATE
+        )
 
     @router.get("/api/play")
     @queue.in_turn
@@ -65,13 +67,13 @@ def play_routes(site: Site, lobby: Lobby, links: Callable[[int], Links], queue: 
         variants, opponents = lobby.seating.on_offer(member(request), match)
         games = [
             {
-                "key": each.key,
-                "label": each.label,
-                "group": each.group,
-                "game": each.game,
-                "seats": [*each.seats],
+                "key": variant.key,
+                "label": variant.label,
+                "group": variant.group,
+                "game": variant.game,
+                "seats": [*variant.seats],
             }
-            for each in variants
+            for variant in variants
         ]
         bots = [
             {"key": key, "group": group, "name": entrant.name, "games": entrant.games, "seats": entrant.seats}
@@ -82,9 +84,11 @@ def play_routes(site: Site, lobby: Lobby, links: Callable[[int], Links], queue: 
     @router.post("/api/play")
     async def start(request: Request, replaces: str = "") -> JSONResponse:
         wish = await _read(request, Wish)
-        key = await run_in_threadpool(
-            lambda: lobby.start(wish, member(request), address_of(request), replaces)
-        )
+
+        def begin() -> str:
+            return lobby.start(wish, member(request), address_of(request), replaces)
+
+        key = await run_in_threadpool(begin)
         setup = lobby.find(key).match.setup
         title = f"{setup.division.game} against {listed(guest.bot.name for guest in setup.guests)}"
         return JSONResponse({"key": key, "title": title}, 201, PRIVATE)
@@ -92,7 +96,8 @@ def play_routes(site: Site, lobby: Lobby, links: Callable[[int], Links], queue: 
     @router.get("/api/play/{key}")
     async def news(key: str, frames: Annotated[int, Query(ge=0)] = 0) -> Response:
         """Answer with what follows this many frames, as soon as there is any."""
-        match, ends_at = lobby.find(key).match, monotonic() + _WAIT_SECONDS
+        match = lobby.find(key).match
+        ends_at = monotonic() + _WAIT_SECONDS
         while not _has_news(match.shown, frames) and monotonic() < ends_at:
             await asyncio.sleep(_TICK_SECONDS)
         return Response(_as_json(match, frames), headers=PRIVATE, media_type="application/json")
@@ -134,8 +139,10 @@ def _has_news(shown: Shown, frames: int) -> bool:
 
 def _as_json(match: LiveMatch, frames: int) -> str:
     shown = match.shown
-    # The last frame is sent again, since the end of the match adds its result there.
-    start = max(0, min(frames, len(shown.replay.frames) if shown.replay else 0) - 1)
-    replay = shown.replay and {**vars(shown.replay), "frames": shown.replay.frames[start:]}
+    start, replay = 0, None
+    if shown.replay:
+        # The last frame is sent again, since the end of the match adds its result there.
+        start = max(0, min(frames, len(shown.replay.frames)) - 1)
+        replay = {**vars(shown.replay), "frames": shown.replay.frames[start:]}
     more = {"replay": replay, "start": start, "forfeits": match.forfeits, "seconds_left": match.seconds_left}
     return json.dumps(vars(shown) | more, default=vars, separators=(",", ":"))

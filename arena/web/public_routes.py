@@ -56,7 +56,8 @@ class _Replays:
             self._size += len(body)
         self._bodies[key] = body
         while self._size > _KEPT_BYTES:
-            self._size -= len(self._bodies.pop(next(iter(self._bodies))))
+            oldest = next(iter(self._bodies))
+            self._size -= len(self._bodies.pop(oldest))
         return body
 
 
@@ -67,20 +68,22 @@ def public_routes(
     queue: PageQueue,
     at_home: Sequence[Game],
 ) -> APIRouter:
-    router, snapshots, replays = APIRouter(), site.snapshots, _Replays()
+    router = APIRouter()
+    snapshots = site.snapshots
+    replays = _Replays()
 
     def get(path: str) -> Callable[[Callable[..., object]], object]:
+        """Return a decorator that adds a route. One that is not async waits for its turn in the queue."""
         add = router.api_route(path, methods=["GET", "HEAD"])
         return lambda route: add(route if iscoroutinefunction(route) else queue.in_turn(route))
 
     def games_on_show() -> list[Division]:
         """Return a division for each game of the public tournaments. The ladder's come first."""
-        is_public = uploads and uploads.state()[0]
-        ladder = (
-            [planned.terms for planned in uploads.ladder.settings.plan.divisions]
-            if uploads and is_public
-            else []
-        )
+        ladder = []
+        if uploads:
+            public_name, _ = uploads.state()
+            if public_name:
+                ladder = [planned.terms for planned in uploads.ladder.settings.plan.divisions]
         found: dict[str, Division] = {}
         for terms in [*ladder, *site.games()]:
             found.setdefault(terms.game, terms)
@@ -104,7 +107,7 @@ def public_routes(
     @get("/")
     def index(request: Request) -> Response:
         known = site.tournaments()
-        latest = [snapshots.get(each.name) for each in known[:_WITH_LEADERS]]
+        latest = [snapshots.get(info.name) for info in known[:_WITH_LEADERS]]
         return _answer(request, pages.index_page(links(0), latest, known[_WITH_LEADERS:]), _HTML)
 
     @get("/tournaments/{name}")
@@ -185,12 +188,18 @@ def public_routes(
 
     @get("/enter")
     def enter(request: Request) -> Response:
-        entry = pages.Admission()
+        admission = pages.Admission()
         if uploads:
             name, why_shut = uploads.state()
-            terms = [each.terms for each in uploads.ladder.settings.plan.divisions] if name else []
-            entry = pages.Admission(name, uploads.allowance, why_shut, terms, machine(monotonic() // 60))
-        return _answer(request, pages.enter_page(links(0), entry, games_on_show()), _HTML)
+            terms = [planned.terms for planned in uploads.ladder.settings.plan.divisions] if name else []
+            admission = pages.Admission(
+                ladder=name,
+                allowance=uploads.allowance,
+                why_shut=why_shut,
+                divisions=terms,
+                machine=machine(monotonic() // 60),
+            )
+        return _answer(request, pages.enter_page(links(0), admission, games_on_show()), _HTML)
 
     @get("/api/tournaments")
     def tournaments_json(request: Request) -> Response:
@@ -198,20 +207,17 @@ def public_routes(
 
     @get("/api/tournaments/{name}/leaderboard")
     async def leaderboard_json(request: Request, name: str) -> Response:
-        return await cached(
-            request,
-            name,
-            "json",
-            lambda snapshot: boards_json(snapshot.boards, snapshot.tournament.standings),
-            _JSON,
-        )
+        def render(snapshot: Snapshot) -> str:
+            return boards_json(snapshot.boards, snapshot.tournament.standings)
+
+        return await cached(request, name, "json", render, _JSON)
 
     @get("/api/matches/{match_id}")
     def one_match_json(request: Request, match_id: int) -> Response:
-        body = replays.get(
-            "json", site.match(match_id), lambda view: to_json(match_json(view.match, events=True))
-        )
-        return _answer(request, body, _JSON)
+        def render(view: MatchView) -> str:
+            return to_json(match_json(view.match, events=True))
+
+        return _answer(request, replays.get("json", site.match(match_id), render), _JSON)
 
     return router
 

@@ -3,7 +3,6 @@
 import asyncio
 import ipaddress
 from collections.abc import Awaitable, Callable, Hashable
-from contextlib import suppress
 from inspect import signature
 from typing import Any, TypeVar
 
@@ -71,6 +70,8 @@ def _too_busy() -> Refusal:
 def address_of(request: Request) -> str:
     """Return the visitor's address. One IPv6 customer has a whole network of them."""
     host = request.client.host if request.client else ""
-    with suppress(ValueError):
-        return str(ipaddress.IPv6Address(host).ipv4_mapped or ipaddress.IPv6Network((host, 64), strict=False))
-    return host
+    try:
+        ipv4 = ipaddress.IPv6Address(host).ipv4_mapped
+        return str(ipv4 or ipaddress.IPv6Network((host, 64), strict=False))
+    except ValueError:
+        return host
