@@ -63,7 +63,8 @@ def verify_stored(home: Home, stored: TournamentInfo, games: Sequence[Game] = ()
 def verify_lines(lines: Iterable[str], shown_as: str, games: Sequence[Game] = ()) -> Tournament:
     """Verify the lines of an audit file. Each of `games` must be one that it was played with."""
     numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
-    header = _header(next(numbered, (1, ""))[1], shown_as)
+    _, first_line = next(numbered, (1, ""))
+    header = _header(first_line, shown_as)
     for game in games:
         _require_played(game, [division.terms for division in header.divisions], shown_as)
     try:
@@ -89,15 +90,13 @@ def verify_lines(lines: Iterable[str], shown_as: str, games: Sequence[Game] = ()
 
 
 def _require_played(game: Game, divisions: Sequence[Division], shown_as: str) -> None:
-    played = [f"{terms.game} {terms.referee.hash}" if terms.referee else terms.game for terms in divisions]
     given = game.referee.hash if isinstance(game, ProgramGame) else game.name
-    if given not in (terms.referee.hash if terms.referee else terms.game for terms in divisions):
-        raise CheckFailed(
-            one_line(
-                f"{shown_as} was played with {listed(dict.fromkeys(played))}, and --game gives {given}. "
-            )
-            + "Ask the organiser for the folder as it was then."
-        )
+    known = [terms.referee.hash if terms.referee else terms.game for terms in divisions]
+    if given in known:
+        return
+    played = [f"{terms.game} {terms.referee.hash}" if terms.referee else terms.game for terms in divisions]
+    problem = f"{shown_as} was played with {listed(dict.fromkeys(played))}, and --game gives {given}. "
+    raise CheckFailed(one_line(problem) + "Ask the organiser for the folder as it was then.")
 
 
 def _decode(text: str, shape: type[T]) -> T:
@@ -114,8 +113,8 @@ def _header(text: str, shown_as: str) -> Header:
         found = _decode(text, _Version).format
         if not 1 <= found <= AUDIT_FORMAT:
             raise BadInput(
-                f"{shown_as} has audit format {found}, and this release reads 1 to {AUDIT_FORMAT}. Upgrade "
-                "arena."
+                f"{shown_as} has audit format {found}, and this release reads 1 to {AUDIT_FORMAT}. "
+                "Upgrade arena."
             )
         return _decode(text, Header) if found >= 3 else upgraded(_decode(text, dict))
     except BadInput:

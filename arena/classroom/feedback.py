@@ -56,12 +56,11 @@ def write_feedback(home: Home, stored: TournamentInfo, folder: Path, listener: L
     with home.reading():
         tournament = load(home, stored)
         grades = grade_class(home, tournament)
-        names = numbered_names(
-            [tidy_name(f"{row.person.name}_{row.person.id}".strip("_")) for row in grades.rows]
-        )
-        paths = [folder / f"{name}.txt" for name in names]
+        stems = [tidy_name(f"{row.person.name}_{row.person.id}".strip("_")) for row in grades.rows]
+        paths = [folder / f"{stem}.txt" for stem in numbered_names(stems)]
         earlier = _earlier_notes(folder, tournament)
-        if edited := [path.name for path in paths if path.exists() and path not in earlier]:
+        edited = [path.name for path in paths if path.exists() and path not in earlier]
+        if edited:
             raise BadInput(
                 f"{one_line(str(folder))} holds notes that somebody has edited: {some_of(edited)}. "
                 "Move them away, or give another folder."
@@ -109,57 +108,62 @@ def _earlier_notes(folder: Path, tournament: Tournament) -> set[Path]:
     """Return this tournament's unedited notes in `folder`. Raises BadInput if it holds other notes."""
     untouched = set()
     for path in folder.glob("*.txt"):
-        if sealed := path.is_file() and _SEAL.fullmatch(path.read_bytes()):
-            text, fingerprint, digest, added = sealed.groups()
-            if fingerprint != tournament.fingerprint.encode():
-                raise BadInput(
-                    f"{one_line(str(folder))} holds the notes of another tournament, or of an unknown one, "
-                    "and is kept. Give another folder."
-                )
-            if _digest(text) == digest.decode() and not added:
-                untouched.add(path)
+        sealed = _SEAL.fullmatch(path.read_bytes()) if path.is_file() else None
+        if not sealed:
+            continue
+        text, fingerprint, digest, added = sealed.groups()
+        if fingerprint != tournament.fingerprint.encode():
+            raise BadInput(
+                f"{one_line(str(folder))} holds the notes of another tournament, or of an unknown one, "
+                "and is kept. Give another folder."
+            )
+        if _digest(text) == digest.decode() and not added:
+            untouched.add(path)
     return untouched
 
 
 class _Writer:
     def __init__(self, home: Home, tournament: Tournament, grades: Grades) -> None:
-        self._practice: dict[int, list[Match]] = {}
         self._home, self._tournament = home, tournament
-        self._reviews: dict[int, Review] = {}
         self._rules = NoteRules(home, tournament, [row.person for row in grades.rows])
+        self._practice: dict[int, list[Match]] = {}
+        """The practice matches, by the table's id."""
+        self._reviews: dict[int, Review] = {}
+        """By the entrant's id."""
         self._standings = [
-            (each.board, {name_key(row.bot): row for row in each.board.rows}) for each in grades.boards
+            (rated.board, {name_key(row.bot): row for row in rated.board.rows}) for rated in grades.boards
         ]
         self._scores: dict[tuple[str, str], list[ScoreAgainst]] = defaultdict(list)
+        """By the names of the board and the bot."""
         for rated in grades.boards:
             for score in rated.board.scores or ():
                 self._scores[rated.board.name, score.bot].append(score)
         self._tables: dict[int, list[Table]] = defaultdict(list)
-        for table in (table for division in tournament.current_divisions for table in division.tables):
-            if all(tournament.entrants[each].is_current for each in table.entrants):
-                for each in set(table.entrants):
-                    self._tables[each].append(table)
+        """Each entrant's tables at which every version is current."""
+        for division in tournament.current_divisions:
+            for table in division.tables:
+                if all(tournament.entrants[entrant_id].is_current for entrant_id in table.entrants):
+                    for entrant_id in set(table.entrants):
+                        self._tables[entrant_id].append(table)
 
     def play_practice(self, rows: Iterable[Graded], listener: Listener) -> list[str]:
         """Play practice matches if the notes may not show the tournament's own. Return remarks about that."""
         if not self._rules.needs_other_deals:
             return []
-        chosen, graded = [], {row.entrant.id for row in rows if row.entrant}
+        graded = {row.entrant.id for row in rows if row.entrant}
+        chosen = []
         for division in self._tournament.current_divisions:
-            by_entrant = defaultdict(list)
+            by_challenger = defaultdict(list)
             for table in division.tables:
-                if (
-                    table.played
-                    and not self._tournament.has_forgotten(table)
-                    and table.entrants[0] in graded
-                    and table in self._tables[table.entrants[0]]
-                ):
-                    by_entrant[table.entrants[0]].append(table)
-            # A bot is likeliest to lose where it has won least.
-            chosen += [
-                (division, min(own, key=lambda table: table.tally.wins[0] / table.played))
-                for own in by_entrant.values()
-            ]
+                if not table.played or self._tournament.has_forgotten(table):
+                    continue
+                challenger = table.entrants[0]
+                if challenger in graded and table in self._tables[challenger]:
+                    by_challenger[challenger].append(table)
+            for own in by_challenger.values():
+                # A bot is likeliest to lose where it has won least.
+                hardest = min(own, key=lambda table: table.tally.wins[0] / table.played)
+                chosen.append((division, hardest))
         try:
             self._practice = play_on_other_deals(self._home, self._tournament, chosen, listener)
         except SetupError as error:
@@ -199,12 +203,12 @@ class _Writer:
         if entrant:
             sections["Forfeits"] = [*self._forfeits(entrant)]
             sections["Scores"] = [*self._results(entrant)]
-        body = self._rules.without_classmates(
-            "\n\n".join(_section(*each) for each in sections.items() if each[1]), person
-        )
+        text = "\n\n".join(_section(title, lines) for title, lines in sections.items() if lines)
+        body = self._rules.without_classmates(text, person)
         lines = [one_line(f"{self._tournament.shown_as}: feedback for {person.shown_as}"), *team, "", body]
         if entrant and grade.status == "ok":
-            if moves := self._costliest(entrant):
+            moves = self._costliest(entrant)
+            if moves:
                 lines += ["", _section("Your three costliest moves", moves)]
             lines += ["", _section("A match that you lost", [*self._lost_match(entrant, person)])]
         return "\n".join(lines)
@@ -240,23 +244,26 @@ class _Writer:
         if hand_in.source_hash:
             files = [*map(one_line, sorted(self._home.sources.paths(hand_in.source_hash)))]
             yield textwrap.fill(f"Version {hand_in.version}: {some_of(files, _MOST_FILES)}.", _WIDTH)
-        if findings := findings_in(self._home, hand_in):
+        findings = findings_in(self._home, hand_in)
+        if findings:
             yield findings_for_author(findings)
 
     def _forfeits(self, entrant: Entrant) -> Iterator[str]:
-        counts, first = Counter[str](), dict[str, int]()
-        for each in (each for table in self._tables[entrant.id] for each in table.forfeits):
-            if each.entrant_id == entrant.id:
-                counts[each.kind] += each.number
-                first.setdefault(each.kind, each.first_match)
+        counts: Counter[str] = Counter()
+        first_match: dict[str, int] = {}
+        for table in self._tables[entrant.id]:
+            for forfeits in table.forfeits:
+                if forfeits.entrant_id == entrant.id:
+                    counts[forfeits.kind] += forfeits.number
+                    first_match.setdefault(forfeits.kind, forfeits.first_match)
         for kind, number in counts.most_common():
-            stored = matches.get(self._home, first[kind])
+            stored = matches.get(self._home, first_match[kind])
             told = [stored] if self._rules.may_tell(stored) else self._practice_of(entrant)
             faults = [
-                (match, each)
+                (match, fault)
                 for match in told
-                for each in match.record.faults
-                if match.entrants[each.seat].id == entrant.id and each.kind == kind
+                for fault in match.record.faults
+                if match.entrants[fault.seat].id == entrant.id and fault.kind == kind
             ]
             if not faults:
                 yield (
@@ -273,40 +280,41 @@ class _Writer:
 
     def _results(self, entrant: Entrant) -> Iterator[str]:
         for board, rows in self._standings:
-            if not (row := rows.get(name_key(entrant.name))) or (
-                board.game is None and len(self._standings) < 3
-            ):
+            row = rows.get(name_key(entrant.name))
+            # With one division, the overall board would repeat it.
+            is_repeat = board.game is None and len(self._standings) < 3
+            if not row or is_repeat:
                 continue
             rating = "not rated" if row.mu is None else f"rating {rating_text(row)}"
             yield f"{board.name}: won {row.wins:,} of {counted(row.matches, 'match')}; {rating}"
-            for each in self._scores[board.name, row.bot]:
-                low, high = each.interval
-                name = self._rules.name_of(each.against, "another bot")
-                yield f"  against {name}: {each.score:.1%} (luck could put it from {low:.1%} to {high:.1%})"
+            for score in self._scores[board.name, row.bot]:
+                low, high = score.interval
+                name = self._rules.name_of(score.against, "another bot")
+                yield f"  against {name}: {score.score:.1%} (luck could put it from {low:.1%} to {high:.1%})"
 
     def _costliest(self, entrant: Entrant) -> list[str]:
         review = self._reviews[entrant.id]
         if not review.mistakes:
             return []
-        lines = [
-            line for each in review.mistakes for line in (str(each), f"  It saw: {each.moment.in_words()}")
-        ]
-        return [f"Of {counted(review.decisions, 'decision')} that were looked at:", *lines, FALLIBLE]
+        lines = [f"Of {counted(review.decisions, 'decision')} that were looked at:"]
+        for mistake in review.mistakes:
+            lines += [str(mistake), f"  It saw: {mistake.moment.in_words()}"]
+        return [*lines, FALLIBLE]
 
     def _losses(self, entrant: Entrant) -> Iterator[Match]:
-        """Yield matches that the entrant lost without a forfeit. Matches against the teacher's bots come
-        first.
-        """
+        """Yield matches that the entrant lost without a forfeit, those against the teacher's bots first."""
         if self._rules.needs_other_deals:
             for match in self._practice_of(entrant):
                 if not match.record.faults and match.record.places[match.entrants.index(entrant)] > 1:
                     yield match
             return
-        for table in sorted(
-            self._tables[entrant.id],
-            key=lambda table: len(set(table.entrants) - self._rules.teachers_bots.keys()),
-        ):
-            if lost := matches.first_loss(self._home, table, table.entrants.index(entrant.id)):
+
+        def students_at(table: Table) -> int:
+            return len(set(table.entrants) - self._rules.teachers_bots.keys())
+
+        for table in sorted(self._tables[entrant.id], key=students_at):
+            lost = matches.first_loss(self._home, table, table.entrants.index(entrant.id))
+            if lost:
                 yield matches.get(self._home, lost)
 
     def _lost_match(self, entrant: Entrant, reader: Person) -> Iterator[str]:
@@ -318,12 +326,13 @@ class _Writer:
                 else "Your bot lost no match that it played to the end."
             )
             return
-        seat = next(seat for seat, each in enumerate(match.entrants) if each.id == entrant.id)
-        names = [self._rules.name_of(each.name, "opponent") for each in match.entrants]
+        seat = [seated.id for seated in match.entrants].index(entrant.id)
+        names = [self._rules.name_of(seated.name, "opponent") for seated in match.entrants]
         names[seat] = "your-bot"
-        yield "It is shown as your bot saw it." + (
-            "" if match.id else " It was played for this note, and does not count."
-        )
+        if match.id:
+            yield "It is shown as your bot saw it."
+        else:
+            yield "It is shown as your bot saw it. It was played for this note, and does not count."
         yield self._rules.without_classmates(tell(match, seat, numbered_names(names)), reader)
 
 

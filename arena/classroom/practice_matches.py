@@ -24,21 +24,25 @@ def play_on_other_deals(
     listener: Listener,
 ) -> dict[int, list[Match]]:
     """Play a few matches at each of these tables, and return them by the table's id. They are not stored."""
-    entrants = tournament.entrants
-    bots = {each: entered(home, entrants[each]) for _, table in tables for each in table.entrants}
-    seated = {table.id: [entrants[each] for each in table.entrants] for _, table in tables}
-    waiting = [
-        Leg(
-            table.id,
-            0,
-            [(number, derive(tournament.seed, f"feedback/{table.id}/{number}")) for number in range(_DEALS)],
-            division.terms,
-            tuple(bots[each] for each in table.entrants),
-            _SECONDS,
+    seated = {
+        table.id: [tournament.entrants[entrant_id] for entrant_id in table.entrants] for _, table in tables
+    }
+    bots = {entrant.id: entered(home, entrant) for entrants in seated.values() for entrant in entrants}
+    waiting = []
+    for division, table in tables:
+        deals = [
+            (number, derive(tournament.seed, f"feedback/{table.id}/{number}")) for number in range(_DEALS)
+        ]
+        leg = Leg(
+            table_id=table.id,
+            rotation=0,
+            deals=deals,
+            division=division.terms,
+            bots=tuple(bots[entrant_id] for entrant_id in table.entrants),
+            seconds=_SECONDS,
             max_forfeits=1,
         )
-        for division, table in tables
-    ]
+        waiting.append(leg)
     played: dict[int, list[Match]] = {}
     in_play = 0
     with open_pool(home, RunOptions(), list(bots.values()), listener) as pool:
@@ -64,12 +68,12 @@ def _matches(tournament: Tournament, leg: Leg, result: LegResult, table: list[En
             tournament=tournament,
             division=leg.division,
             table_id=leg.table_id,
-            deal_number=each.deal_number,
+            deal_number=played.deal_number,
             rotation=leg.rotation,
-            entrants=[table[index] for index in each.seating],
-            record=each.bare_record(),
-            own_deal=deals[each.deal_number],
+            entrants=[table[index] for index in played.seating],
+            record=played.bare_record(),
+            own_deal=deals[played.deal_number],
             table=table,
         )
-        for each in result.matches
+        for played in result.matches
     ]

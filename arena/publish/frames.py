@@ -177,13 +177,19 @@ class Film:
         self._round = 1
 
     def replay(self) -> Replay:
-        frames = self.frames.copy()
         return Replay(
-            self._bots, self._places, frames, [*self._cards], [*self._pieces], self._names, self._aim
+            bots=self._bots,
+            places=self._places,
+            frames=self.frames.copy(),
+            cards=list(self._cards),
+            pieces=list(self._pieces),
+            short_names=self._names,
+            aim=self._aim,
         )
 
     def end(self, record: Record) -> None:
-        last, self._places = self.frames[-1], record.places
+        self._places = record.places
+        last = self.frames[-1]
         # A forfeit can end a match that the rules would go on with.
         table = last.table and replace(last.table, to_move=None)
         self.frames[-1] = replace(last, result=" · ".join(result_lines(self._names, record)), table=table)
@@ -198,12 +204,14 @@ class Film:
         frame, events = self._heading(step), step.events
         if swing and swing.play is not None:
             frame.play = round(swing.play, 3)
-        # A round's last card and the next round's deal come in one move, and each needs a picture.
-        if self._game.draw and step.move is not None and (parts := split_at_round(self._game, events))[1]:
-            self._add_frame(frame, parts[0], None)
-            frame.chance = round(swing.chance - swing.luck, 3) if swing else None
-            self._round += 1
-            frame, events = Frame(None, f"round={self._round}", "New round"), parts[1]
+        if self._game.draw and step.move is not None:
+            # A round's last card and the next round's deal come in one move, and each needs a picture.
+            before_deal, from_deal = split_at_round(self._game, events)
+            if from_deal:
+                self._add_frame(frame, before_deal, None)
+                frame.chance = round(swing.chance - swing.luck, 3) if swing else None
+                self._round += 1
+                frame, events = Frame(None, f"round={self._round}", "New round"), from_deal
         self._add_frame(frame, events, step)
         if swing:
             frame.chance, frame.luck = round(swing.chance, 3), round(swing.luck, 3)
@@ -218,17 +226,20 @@ class Film:
         return events if self._viewer is None else self._game.conceal(events, self._viewer)
 
     def _heading(self, step: Step) -> Frame:
+        if step.seat is None and not self.frames:
+            return Frame(None, "start", "Start")
         if step.seat is None:
-            return (
-                Frame(None, "opened", "After the opening") if self.frames else Frame(None, "start", "Start")
-            )
+            return Frame(None, "opened", "After the opening")
         if step.move is None:
             self._forfeited.append(step.seat)
             frame = Frame(step.seat, f"forfeit={step.seat}", "Forfeit")
-            if fault := self._faults.get(step.seat):
-                frame.kind, frame.fault = fault.kind, one_line(f"{fault.kind}: {fault.message}".rstrip(": "))
+            fault = self._faults.get(step.seat)
+            if fault:
+                frame.kind = fault.kind
+                frame.fault = one_line(f"{fault.kind}: {fault.message}".rstrip(": "))
             return frame
-        number, self._moves = self._moves, self._moves + 1
+        number = self._moves
+        self._moves += 1
         if is_opening_move(self._game, self._rules, self._events, step.to_move):
             return Frame(step.seat, f"move={number}", f"Move {number}", number=number, is_opening=True)
         is_stand_in = step.seat in self._forfeited
@@ -239,7 +250,8 @@ class Film:
     def _add_frame(self, frame: Frame, events: Sequence[Event], after: Step | None) -> None:
         """Add a frame for these events. `after` has the views that follow them, or None at round end."""
         self._events += events
-        self._views = after.views if after else self._views
+        if after:
+            self._views = after.views
         spelling: Mapping[str, str] = {}
         if self._game.draw:
             scene = Scene(
@@ -249,20 +261,22 @@ class Film:
             frame.table, frame.cause = self._table(picture, after), one_line(picture.cause)
             self._aim, spelling = picture.aim, picture.spelling
         frame.said = self._words(self._shown(events), frame, spelling)
-        for seat in range(len(self._names)) if self._viewer is None and self._game.has_secrets else ():
-            if (seen := self._words(self._game.conceal(events, seat), frame, spelling)) != frame.said:
-                frame.seen[seat] = seen
+        if self._viewer is None and self._game.has_secrets:
+            for seat in range(len(self._names)):
+                seen = self._words(self._game.conceal(events, seat), frame, spelling)
+                if seen != frame.said:
+                    frame.seen[seat] = seen
         self.frames.append(frame)
 
     def _words(self, events: Sequence[Event], frame: Frame, spelling: Mapping[str, str]) -> str:
         game, seats = self._game, len(self._names)
         names = names_in_opening(game, seats) if frame.is_opening else names_in_play(game, self._names)
-        # A bot may have a card's name, so private-use characters replace the names during respelling.
-        marks = [chr(0xE000 + seat) for seat in range(seats)] if spelling else names
-        text = _caption(game, marks, events, "" if frame.seat is None else marks[frame.seat])
         if not spelling:
-            return text
-        return respelled(text, spelling).translate(dict(zip(map(ord, marks), names, strict=True)))
+            return _caption(game, names, events, frame.seat)
+        # A bot may have a card's name, so private-use characters replace the names during respelling.
+        marks = [chr(0xE000 + seat) for seat in range(seats)]
+        text = respelled(_caption(game, marks, events, frame.seat), spelling)
+        return text.translate({ord(mark): name for mark, name in zip(marks, names, strict=True)})
 
     def _table(self, picture: Picture, after: Step | None) -> TableFrame:
         seats = []
@@ -296,7 +310,7 @@ class Film:
         )
 
     def _grid(self, grid: GridPicture) -> GridFrame:
-        # Most rows are as they were, and numbering every cell again was a third of a board game's replay.
+        # Most rows are as they were, and to number every cell again takes a third of a board game's replay.
         rows = []
         for index, cells in enumerate(map(tuple, grid.rows)):
             if index not in self._rows or self._rows[index][0] != cells:
@@ -319,8 +333,9 @@ class Film:
         return [self._cards.setdefault(card, len(self._cards)) for card in cards]
 
 
-def _caption(game: Game, names: Sequence[str], events: Sequence[Event], mover: str) -> str:
-    """Return the events as one line. If there is a mover, its name comes first and is not repeated."""
+def _caption(game: Game, names: Sequence[str], events: Sequence[Event], seat: int | None) -> str:
+    """Return the events as one line. If a seat moved, its name comes first and is not repeated."""
+    mover = "" if seat is None else names[seat]
     told = event_texts(game, events, names)
     if not mover:
         return one_line(", ".join(told))

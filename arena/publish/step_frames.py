@@ -74,12 +74,22 @@ class StepFilm:
 
     def replay(self) -> Replay:
         viewer = self._game.key if self._is_framed else ""
-        return Replay(self._bots, self._places, self.frames.copy(), [], [], self._names, "", viewer=viewer)
+        return Replay(
+            bots=self._bots,
+            places=self._places,
+            frames=self.frames.copy(),
+            cards=[],
+            pieces=[],
+            short_names=self._names,
+            aim="",
+            viewer=viewer,
+        )
 
 
 def film_for(division: Division, names: Sequence[str], viewer: int) -> Film | StepFilm:
     """Return the film of a match in which a person plays this seat."""
-    return (StepFilm if division.referee else Film)(division, names, Record(), viewer)
+    film = StepFilm if division.referee else Film
+    return film(division, names, Record(), viewer)
 
 
 def any_replay_of(division: Division, deal: bytes, record: Record, names: Sequence[str]) -> Replay:

@@ -43,8 +43,9 @@ def stamp(home: Home, tournament: TournamentInfo) -> tuple[object, ...]:
         f"SELECT count(reason) FROM disqualifications {of_tournament}",
         f"SELECT count(*) FROM given_up JOIN tables t ON t.id = table_id {of_tournament}",
     )
-    moment = tournament, tournament.is_frozen, removal_count(home)
-    return *moment, *(home.db.execute(query, (tournament.id,)).fetchone() for query in queries)
+    is_frozen, removals = tournament.is_frozen, removal_count(home)
+    totals = [home.db.execute(query, (tournament.id,)).fetchone() for query in queries]
+    return tournament, is_frozen, removals, *totals
 
 
 def rotations(home: Home, table_id: int, deal_number: int) -> list[Outline]:
@@ -58,13 +59,20 @@ def of_entrant(home: Home, table: Table, entrant_id: int, only: Only, most: int)
     Matches of incomplete deals are included only when `only` is "forfeits".
     """
     query = f"{_OUTLINE} AND {_CONDITIONS[only]} ORDER BY deal_number DESC, rotation DESC LIMIT :most"
-    values = {"table": table.id, "complete": table.complete_deals, "entrant": entrant_id, "most": most}
-    rows = home.db.execute(query, values | {"index": bytes([table.entrants.index(entrant_id)])})
+    values = {
+        "table": table.id,
+        "complete": table.complete_deals,
+        "entrant": entrant_id,
+        "index": bytes([table.entrants.index(entrant_id)]),
+        "most": most,
+    }
+    rows = home.db.execute(query, values)
     return [_outline(*row) for row in rows]
 
 
 def _outline(match_id: int, seating: bytes, places: bytes, seats: str | None) -> Outline:
-    return Outline(match_id, seating, places, [*map(int, seats.split(","))] if seats else [])
+    forfeited = [int(seat) for seat in seats.split(",")] if seats else []
+    return Outline(match_id, seating, places, forfeited)
 
 
 def latest_forfeits(home: Home, entrant_id: int, most: int) -> list[int]:
@@ -88,10 +96,10 @@ def tables_of_entrants(
 ) -> dict[int, list[TableRow]]:
     """Return the tables at which each of these entrants has played, the oldest first."""
     found: dict[int, list[TableRow]] = {entrant_id: [] for entrant_id in ids}
-    divisions = tournaments.divisions(home, tournament)
-    for row in sorted(
-        row for division in divisions for row in tables.of_division(home, division.id) if row.played
-    ):
+    played = []
+    for division in tournaments.divisions(home, tournament):
+        played += [row for row in tables.of_division(home, division.id) if row.played]
+    for row in sorted(played):
         for entrant_id in found.keys() & set(row.entrants):
             found[entrant_id].append(row)
     return found

@@ -30,8 +30,11 @@ def load(home: Home, tournament: TournamentInfo, *, each_deal: bool = True) -> T
             for division in tournaments.divisions(home, info)
         ]
         seeds = seedings.of_tournament(home, info)
-        seated = {each for division in divisions for table in division.tables for each in table.entrants}
-        if not seated.union(filter(None, seeds)).issubset(entrants):
+        named = {seed for seed in seeds if seed}
+        for division in divisions:
+            for table in division.tables:
+                named.update(table.entrants)
+        if not named.issubset(entrants):
             raise ValueError("a table or a seed has an entrant that does not exist")
         return Tournament(
             **vars(info),

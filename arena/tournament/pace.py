@@ -9,8 +9,9 @@ from arena.workers.tasks import LegResult
 LEG_SECONDS = 1.0
 MOST_DEALS = 5000
 _MOST_UNKNOWN = 100
-# Bots have waited long for a core after this many seconds, if that is this share of their turns.
-_LONG_WAIT_SECONDS, _LONG_WAIT_SHARE = 2.0, 0.25
+# A wait for a core is long if it exceeds both of these: seconds, and a share of the bots' turns.
+_LONG_WAIT_SECONDS = 2.0
+_LONG_WAIT_SHARE = 0.25
 
 
 class _Seconds(NamedTuple):
@@ -50,7 +51,8 @@ class Pace:
         for entrant, own in zip(table.entrants, result.turn_seconds, strict=True):
             seen = _Seconds(result.start_seconds, max((own + shared) / matches, 1e-6))
             known = self._entrants.get((division_id, entrant), seen)
-            self._entrants[division_id, entrant] = _Seconds(*map(min, known, seen))
+            least = _Seconds(min(known.start, seen.start), min(known.match, seen.match))
+            self._entrants[division_id, entrant] = least
 
     def seconds_per_match(self, division_id: int, table: Table) -> float:
         """Return the estimated time of one match. An entrant that has not played adds nothing."""
@@ -68,18 +70,14 @@ class Pace:
         """
         if division_id not in self._latest:
             return 1
-        unknown = sum((division_id, each) not in self._entrants for each in table.entrants)
+        unknown = sum((division_id, entrant) not in self._entrants for entrant in table.entrants)
         per_match = self.seconds_per_match(division_id, table) + unknown * self._latest[division_id]
-        return max(
-            1,
-            min(
-                _MOST_UNKNOWN if unknown else MOST_DEALS,
-                int(self.seconds_per_leg(division_id, table) / per_match),
-            ),
-        )
+        fitting = int(self.seconds_per_leg(division_id, table) / per_match)
+        most = _MOST_UNKNOWN if unknown else MOST_DEALS
+        return max(1, min(most, fitting))
 
     def _guess(self, division_id: int, table: Table) -> _Seconds:
         if table.id in self._tables:
             return self._tables[table.id]
-        known = [self._entrants.get((division_id, each), _Seconds(0.0, 0.0)) for each in table.entrants]
-        return _Seconds(max(each.start for each in known), sum(each.match for each in known))
+        known = [self._entrants.get((division_id, entrant), _Seconds(0.0, 0.0)) for entrant in table.entrants]
+        return _Seconds(max(seconds.start for seconds in known), sum(seconds.match for seconds in known))
