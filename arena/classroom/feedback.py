@@ -68,7 +68,7 @@ def write_feedback(home: Home, stored: TournamentInfo, folder: Path, listener: L
         folder.mkdir(parents=True, exist_ok=True)
         written = _written_so_far(folder, tournament, grades) & earlier
         due = {path: row for path, row in zip(paths, grades.rows, strict=True) if path not in written}
-        writer = _Writer(home, tournament, grades)
+        writer = _NoteWriter(home, tournament, grades)
         remarks = grades.remarks + writer.play_practice(due.values(), listener)
         with closing(writer.notes(list(due.values()))) as notes:
             for number, (path, note) in enumerate(zip(due, notes, strict=True), 1):
@@ -122,7 +122,7 @@ def _earlier_notes(folder: Path, tournament: Tournament) -> set[Path]:
     return untouched
 
 
-class _Writer:
+class _NoteWriter:
     def __init__(self, home: Home, tournament: Tournament, grades: Grades) -> None:
         self._home, self._tournament = home, tournament
         self._rules = NoteRules(home, tournament, [row.person for row in grades.rows])

@@ -28,12 +28,12 @@ def play_on_other_deals(
         table.id: [tournament.entrants[entrant_id] for entrant_id in table.entrants] for _, table in tables
     }
     bots = {entrant.id: entered(home, entrant) for entrants in seated.values() for entrant in entrants}
-    waiting = []
+    waiting: list[Leg] = []
     for division, table in tables:
         deals = [
             (number, derive(tournament.seed, f"feedback/{table.id}/{number}")) for number in range(_DEALS)
         ]
-        leg = Leg(
+        practice = Leg(
             table_id=table.id,
             rotation=0,
             deals=deals,
@@ -42,7 +42,7 @@ def play_on_other_deals(
             seconds=_SECONDS,
             max_forfeits=1,
         )
-        waiting.append(leg)
+        waiting.append(practice)
     played: dict[int, list[Match]] = {}
     in_play = 0
     with open_pool(home, RunOptions(), list(bots.values()), listener) as pool:
