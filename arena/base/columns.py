@@ -19,7 +19,7 @@ def table(
     right: Sequence[str] = (),
     markdown: bool = False,
 ) -> str:
-    """Rows of anyone's text in columns. Those named in `right` are aligned right."""
+    """Return rows of anyone's text in columns. Those named in `right` are aligned right."""
     escape = as_markdown if markdown else one_line
     text = tabulate(
         [[escape(str(cell)) for cell in row] for row in rows],
@@ -44,9 +44,9 @@ def as_csv(
 ) -> str:
     quoting: Literal[0, 1] = csv.QUOTE_ALL if quotes_all else csv.QUOTE_MINIMAL
     out = io.StringIO()
-    csv.writer(out, delimiter=separator, lineterminator="\n", quoting=quoting).writerows(
-        [_cell(each, separator) for each in row] for row in [headers, *rows]
-    )
+    writer = csv.writer(out, delimiter=separator, lineterminator="\n", quoting=quoting)
+    for row in [headers, *rows]:
+        writer.writerow([_cell(value, separator) for value in row])
     text = out.getvalue().rstrip("\n")
     # Without a byte-order mark, Excel reads UTF-8 in the local code page.
     return text if text.isascii() else f"\ufeff{text}"

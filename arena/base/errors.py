@@ -57,11 +57,11 @@ def located(place: str) -> Iterator[None]:
 
 
 def is_disk_full(error: BaseException) -> bool:
-    """Whether a write met the end of the disk, of a quota or of `ulimit -f`, which is no input's fault."""
+    """Return whether a write met the end of the disk, of a quota or of `ulimit -f`: no input's fault."""
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def is_machines_fault(error: BaseException) -> bool:
-    """Whether reading or copying a file failed for a cause that another file would have met too."""
+    """Return whether reading or copying a file failed for a cause that another file would have met too."""
     lacks = (errno.EROFS, errno.EIO, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
     return is_disk_full(error) or (isinstance(error, OSError) and error.errno in lacks)

@@ -12,13 +12,15 @@ def short_names(names: Sequence[str]) -> list[str]:
         alike[_cut(name, _WIDTH)].add(name)
     short: dict[str, str] = {}
     for cut, group in alike.items():
-        start = max(0, _shared_length(min(group), max(group)) - 2)
-        # Cut out the shared beginning, and show the part where the names differ.
-        parted = {
-            name: cut if len(group) == 1 else f"{name[:4]}…{_cut(name[start:], _WIDTH - 5)}" for name in group
-        }
-        is_distinct = len({*parted.values()}) == len(group) and {*parted.values()}.isdisjoint(short.values())
-        short |= parted if is_distinct else {name: name for name in group}
+        if len(group) == 1:
+            cuts = dict.fromkeys(group, cut)
+        else:
+            # Cut out the shared beginning, and show the part where the names differ.
+            start = max(0, _shared_length(min(group), max(group)) - 2)
+            cuts = {name: f"{name[:4]}…{_cut(name[start:], _WIDTH - 5)}" for name in group}
+        shown = set(cuts.values())
+        is_distinct = len(shown) == len(group) and shown.isdisjoint(short.values())
+        short |= cuts if is_distinct else {name: name for name in group}
     return [short[name] for name in names]
 
 

@@ -21,6 +21,7 @@ _WANTED = {
     "dict": "a table of keys and values",
     "model": "a table of keys and values",
 }
+_BOUNDS = {"ge": "at least", "gt": "more than", "le": "at most", "lt": "less than"}
 
 
 def _no_truth_value(value: object) -> object:
@@ -50,7 +51,8 @@ class Settings(BaseModel):
     def _fold_keys(cls, given: object) -> object:
         if not isinstance(given, dict):
             return given
-        folded, known = {}, [field.alias or name for name, field in cls.model_fields.items()]
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        folded = {}
         for written, value in given.items():
             key = as_key(written)
             if key not in known:
@@ -108,13 +110,19 @@ def _value_message(problem: ErrorDetails, shown_as: str) -> str:
     elif kind == "too_long":
         cause = f"{key} has more than {context['max_length']:,} items. Shorten it."
     else:
-        bounds = {"ge": "at least", "gt": "more than", "le": "at most", "lt": "less than"}
-        wanted = [f"{words} {context[bound]:,}" for bound, words in bounds.items() if bound in context]
-        wanted += [_WANTED.get(kind.partition("_")[0], f"something else ({problem['msg']})")]
-        cause = f"{key} must be {wanted[0]}, not {quoted(_no_truth_value(given))}."
+        cause = f"{key} must be {_wanted(problem)}, not {quoted(_no_truth_value(given))}."
     return _placed(shown_as, path, cause)
 
 
+def _wanted(problem: ErrorDetails) -> str:
+    """Return the bound that a value broke, or else the type that it should have."""
+    context = problem.get("ctx", {})
+    for bound, words in _BOUNDS.items():
+        if bound in context:
+            return f"{words} {context[bound]:,}"
+    return _WANTED.get(problem["type"].partition("_")[0], f"something else ({problem['msg']})")
+
+
 def _placed(shown_as: str, path: list[str], cause: str) -> str:
-    """Settings that come from flags have no file to name, and no path in one."""
+    """Return the cause behind its place. Settings that come from flags have no file to name."""
     return f"{', '.join([shown_as, *path])}: {cause}" if shown_as else cause

@@ -15,7 +15,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """Like `printable`, for a place where a line end could forge a row or a message."""
+    """Return the text as `printable` does, for a place where a line end could forge a row or a message."""
     return printable(text).replace("\n", "\\n").replace("\t", "\\t")
 
 
@@ -48,7 +48,9 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     """Write "1 match" or "1,200 matches"."""
     if number == 1:
         return f"1 {noun}"
-    return f"{number:,} {plural or noun + ('es' if noun.endswith('ch') else 's')}"
+    if not plural:
+        plural = f"{noun}es" if noun.endswith("ch") else f"{noun}s"
+    return f"{number:,} {plural}"
 
 
 def listed(words: Iterable[str], last: str = "and") -> str:
@@ -63,16 +65,19 @@ def as_key(text: str) -> str:
 
 
 def suggestion(wrong: str, known: Iterable[str]) -> str:
-    """The sentence that follows an unknown name: the nearest right one, or else the choices."""
+    """Return the sentence that follows an unknown name: the nearest right one, or else the choices."""
     import difflib
 
     choices = {as_key(name): name for name in known}
     key = as_key(wrong[:100])
     # Part of a long name, such as a student's number, is nearer to it than any other name is.
     holding = [choice for choice in choices if len(key) > 3 and key in choice]
-    nearest = difflib.get_close_matches(key, choices, n=1, cutoff=0.9)
-    nearest = nearest or difflib.get_close_matches(key, holding, n=1, cutoff=0)
-    if nearest := nearest or difflib.get_close_matches(key, choices, n=1):
+    nearest = (
+        difflib.get_close_matches(key, choices, n=1, cutoff=0.9)
+        or difflib.get_close_matches(key, holding, n=1, cutoff=0)
+        or difflib.get_close_matches(key, choices, n=1)
+    )
+    if nearest:
         return f"Did you mean {quoted(choices[nearest[0]])}?"
     names = [quoted(name) if "," in name else name for name in choices.values()]
     if len(names) > 12:
@@ -81,5 +86,7 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
 
 
 def some_of(names: Sequence[str], most: int = 10) -> str:
-    """Like `listed`, with a count in place of the names past `most`."""
-    return listed([*names[:most], f"{len(names) - most} more"] if len(names) > most else names)
+    """Write the names as `listed` does, with a count in place of those past `most`."""
+    if len(names) <= most:
+        return listed(names)
+    return listed([*names[:most], f"{len(names) - most} more"])

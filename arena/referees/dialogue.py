@@ -119,16 +119,17 @@ class Dialogue:
     def fail(self, what: str) -> NoReturn:
         """Raise GameFailed with the referee's log, the line at fault, and a way to repeat the match."""
         log = printable(self.close()).rstrip().splitlines()[-_LOG_LINES:]
+        problem = f"the referee of {self._game.name} {what}. No bot was blamed, and the match is not stored."
         lines = [
-            one_line(
-                f"the referee of {self._game.name} {what}. No bot was blamed, and the match is not stored."
-            ),
+            one_line(problem),
             f"  step      {len(self.sent) - 1}",
             f"  sent      {_quote(self.sent[-1])}",
             f"  received  {_quote(self.line) or '(nothing)'}",
-            *(f"  {'' if number else 'log':8}  {text[:_QUOTE_LIMIT]}" for number, text in enumerate(log)),
-            f"  repeat    {self._repeating_command()}",
         ]
+        for number, text in enumerate(log):
+            label = "" if number else "log"
+            lines.append(f"  {label:8}  {text[:_QUOTE_LIMIT]}")
+        lines.append(f"  repeat    {self._repeating_command()}")
         raise RefereeFailed("\n".join(lines)) from None
 
     def _repeating_command(self) -> str:

@@ -31,8 +31,10 @@ def kit_for(game: Game, language: str) -> Kit:
         kit = {path.removeprefix(start): place.read_bytes() for path, place in own.items()}
     elif game.name in openspiel.FINISHED_NAMES:
         kit = finished_kit(language, game.name, game.rules_text)
+    elif game in BUILT_IN:
+        kit = card_kit(language)
     else:
-        kit = card_kit(language) if game in BUILT_IN else neutral_kit(language, game.name)
+        kit = neutral_kit(language, game.name)
     return declaring(kit, name_in_manifest(game))
 
 

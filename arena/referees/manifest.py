@@ -18,9 +18,8 @@ _MOST_SEATS = 16
 
 def _plain_values(rules: dict[str, Any]) -> dict[str, Any]:
     for name, value in rules.items():
-        if not isinstance(value, bool | int | float | str) or (
-            isinstance(value, float) and not isfinite(value)
-        ):
+        is_plain = isfinite(value) if isinstance(value, float) else isinstance(value, bool | int | str)
+        if not is_plain:
             raise BadInput(
                 f"{quoted(name)} must be a number, text, or true or false. Write the rest as text."
             )

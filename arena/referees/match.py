@@ -40,7 +40,11 @@ class Position:
     def events(self, seat: int) -> list[Any]:
         """Return what the seat is told in this step."""
         turn = self.answer.turns[seat] if self.answer.turns else None
-        told = turn.events if turn else self.answer.events[seat] if self.answer.events else None
+        told = None
+        if turn:
+            told = turn.events
+        elif self.answer.events:
+            told = self.answer.events[seat]
         return [msgspec.json.decode(event) for event in told or ()]
 
     def scores(self) -> Scores:

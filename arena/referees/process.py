@@ -79,7 +79,8 @@ class RefereeProcess:
                 received += chunk if received else chunk.lstrip()
         if unsent:
             raise Broken("answered a line before it had read it", bytes(received))
-        if rest := received[end:].strip():
+        rest = received[end:].strip()
+        if rest:
             hint = "Print debug text to standard error"
             raise Broken(f"wrote more than one line in answer. {hint}", bytes(received[:end] + b" " + rest))
         return bytes(received[:end])
@@ -95,11 +96,13 @@ class RefereeProcess:
         return rest
 
     def _read(self, so_far: bytes) -> bytes:
-        if chunk := os.read(self._stdout, _CHUNK):
+        chunk = os.read(self._stdout, _CHUNK)
+        if chunk:
             return chunk
         self._child.allow_exit()
         ending = self._child.finish()
-        if cause := ending.excess or ending.trouble:
+        cause = ending.excess or ending.trouble
+        if cause:
             raise Broken(f"was stopped, since {cause}", so_far)
         hint = ". Keep reading until the input ends: one process referees many matches"
         raise Broken(describe_ending(ending) + (hint if ending.status == 0 else ""), so_far)

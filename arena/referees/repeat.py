@@ -15,9 +15,8 @@ from arena.referees.game import read_folder
 
 
 def repeat(folder: Path, lines: list[bytes]) -> None:
-    game = shelf.note(
-        read_folder(folder, folder.resolve().name[:16], shown_as=str(folder), home=Path(".arena"))
-    )
+    name = folder.resolve().name[:16]
+    game = shelf.note(read_folder(folder, name, shown_as=str(folder), home=Path(".arena")))
     dialogue = Dialogue(game, json.loads(lines[0])["seats"])
     try:
         for line in lines:

@@ -68,12 +68,15 @@ def keep(home: Path, key: str) -> None:
     folder = home / GAMES / key
     kept = _files_in(folder)
     wanted = {path: source for path, source in game.extras.items() if source.exists()}
-    if kept.keys() != wanted.keys() or not all(filecmp.cmp(kept[path], wanted[path], False) for path in kept):
-        for path in kept.keys() - wanted.keys():
-            kept[path].unlink(missing_ok=True)
-        for path, source in wanted.items():
-            _copy(source, folder / path, drafts=folder.parent)
-        os.utime(folder)
+    if kept.keys() == wanted.keys() and all(
+        filecmp.cmp(kept[path], wanted[path], shallow=False) for path in kept
+    ):
+        return
+    for path in kept.keys() - wanted.keys():
+        kept[path].unlink(missing_ok=True)
+    for path, source in wanted.items():
+        _copy(source, folder / path, drafts=folder.parent)
+    os.utime(folder)
 
 
 def _copy(source: Path, copy: Path, *, drafts: Path) -> None:
@@ -86,10 +89,12 @@ def _copy(source: Path, copy: Path, *, drafts: Path) -> None:
 
 def load(name: str, source_hash: str) -> "ProgramGame":
     """Return the game with this hash. Raises SetupError if it is not at hand."""
-    if home := _home_with(source_hash):
+    home = _home_with(source_hash)
+    if home:
         extras = home / GAMES / key_of(name, source_hash)
         # `keep` changes this folder's time, which makes the cache read it again.
-        return _stored(home, name, source_hash, extras.exists() and extras.stat().st_mtime_ns)
+        stamp = extras.stat().st_mtime_ns if extras.exists() else 0
+        return _stored(home, name, source_hash, stamp)
     same = [game for game in list(_read.values()) if game.referee.hash == source_hash]
     if same:
         return _read.get(key_of(name, source_hash), same[0])
@@ -119,8 +124,10 @@ def viewer_of(key: str) -> Path | None:
     """Return the viewer.html of the stored game with this key, if it has one."""
     is_key = re.fullmatch("[0-9a-f]{64}-[^/\0]{1,64}", key)
     home = _home_with(key[:64]) if is_key else None
-    file = home and home / GAMES / key / "viewer.html"
-    return file if file and os.path.isfile(file) else None
+    if home is None:
+        return None
+    file = home / GAMES / key / "viewer.html"
+    return file if os.path.isfile(file) else None
 
 
 def _files_in(folder: Path) -> dict[str, Path]:
@@ -133,10 +140,10 @@ def _home_with(source_hash: str) -> Path | None:
 
 def place_of(game: "ProgramGame") -> Path:
     """Return the home in which the referee is built. Without one, that is a temporary folder."""
-    if home := _home_with(game.referee.hash):
-        return home
-    home = _temporary_home()
-    keep(home, game.key)
+    home = _home_with(game.referee.hash)
+    if home is None:
+        home = _temporary_home()
+        keep(home, game.key)
     return home
 
 

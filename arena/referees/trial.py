@@ -26,27 +26,30 @@ def require_repeatable(
 
     With `later`, the second match begins in another second, which shows a seed from the clock.
     """
-    if _difference(game, lines, {"watched": True}, seconds, fresh=True, later=later):
-        _difference(game, lines, {}, seconds, fresh=True, later=True, fault="does not repeat a match")
-        _difference(game, lines, {"watched": True}, seconds, fault="plays another match when it is watched")
-        # It has differed once, and that is enough.
-        with closing(Dialogue(game, _start(lines)["seats"])) as dialogue:
-            dialogue.sent += lines
-            dialogue.fail("does not always repeat a match. Take all chance from the seed")
+    watched: dict[str, object] = {"watched": True}
+    if not _answers_differ(game, lines, watched, seconds, fresh=True, later=later):
+        return
+    # These two look for the cause, and raise if they find it.
+    _answers_differ(game, lines, {}, seconds, fresh=True, later=True, fault="does not repeat a match")
+    _answers_differ(game, lines, watched, seconds, fault="plays another match when it is watched")
+    # It has differed once, and that is enough.
+    with closing(Dialogue(game, _start(lines)["seats"])) as dialogue:
+        dialogue.sent += lines
+        dialogue.fail("does not always repeat a match. Take all chance from the seed")
 
 
 def seed_matters(game: ProgramGame, lines: Sequence[bytes], *, seconds: float = float("inf")) -> bool:
     """Return whether these moves get other answers under any of a few other seeds."""
     seed = _start(lines)["seed"]
     others = [(seed * (2 * number + 3) + 1) % 2**53 for number in range(_OTHER_SEEDS)]
-    return any(_difference(game, lines, {"seed": other}, seconds / _OTHER_SEEDS) for other in others)
+    return any(_answers_differ(game, lines, {"seed": other}, seconds / _OTHER_SEEDS) for other in others)
 
 
 def _start(lines: Sequence[bytes]) -> dict[str, Any]:
     return {**json.loads(lines[0]), "watched": False}
 
 
-def _difference(
+def _answers_differ(
     game: ProgramGame,
     lines: Sequence[bytes],
     change: dict[str, object],
@@ -68,13 +71,15 @@ def _difference(
             time.sleep(1.01 - time.time() % 1)
         with closing(Dialogue(game, seats, fresh=fresh)) as other:
             other.say(msgspec.json.encode(start | change) + b"\n")
-            deadline, rest = time.monotonic() + seconds, iter(lines[1:])
+            deadline = time.monotonic() + seconds
+            rest = iter(lines[1:])
             while not (where := _where_they_differ(one.line, other.line)):
-                line = next(rest, None)
                 if answer.scores is not None:
                     one.end()
                     other.end()
-                if answer.scores is not None or line is None or time.monotonic() > deadline:
+                    return False
+                line = next(rest, None)
+                if line is None or time.monotonic() > deadline:
                     return False
                 answer = one.say(line)
                 other.say(line)
@@ -87,7 +92,7 @@ def _where_they_differ(one: bytes, other: bytes) -> str:
     """Describe the first difference between two answers as JSON values, or return ""."""
     if one == other:
         return ""
-    left, right = (json.loads(line) for line in (one, other))
+    left, right = json.loads(one), json.loads(other)
     for key in _FOR_WATCHERS:
         left.pop(key, None)
         right.pop(key, None)
@@ -103,7 +108,8 @@ def _first_difference(left: Any, right: Any, path: str) -> str:
     elif isinstance(left, list) and isinstance(right, list) and len(left) == len(right):
         parts = [(*pair, f"{path}[{index}]") for index, pair in enumerate(zip(left, right, strict=True))]
     for part in parts:
-        if found := _first_difference(*part):
+        found = _first_difference(*part)
+        if found:
             return found
     return f"{path.lstrip('.')} was {json.dumps(left):.80}, and then {json.dumps(right):.80}"
 
