@@ -41,11 +41,13 @@ def fit_with_evidence(
     includes what is known through other opponents, and discounts results that were almost certain in advance.
     """
     by_seats = defaultdict(list)
-    for table in tables:
-        if table[1].deals:
-            by_seats[table[1].seats].append(table)
-    stacks: list[_Stack | _SharedStack] = [_Stack(count, *alike) for alike in sorted(by_seats.items())]
-    stacks += [_SharedStack(count, each) for each in shared]
+    for entrants, tally in tables:
+        if tally.deals:
+            by_seats[tally.seats].append((entrants, tally))
+    stacks: list[_Stack | _SharedStack] = [
+        _Stack(count, seats, by_seats[seats]) for seats in sorted(by_seats)
+    ]
+    stacks += [_SharedStack(count, deals) for deals in shared]
     won = sum((stack.won for stack in stacks), np.zeros((count, count)))
     mu = _posterior_mode(won, model)
 
@@ -63,9 +65,9 @@ def fit_with_evidence(
         spread += (stack.seen_spread(v) + imagined) / model.scale**2
     # Only differences are known. The weights keep one barely known entrant from blurring all the others.
     weights = curvature.diagonal().copy()
-    for each in shared:
+    for deals in shared:
         # An opponent sits at every table, and is still only one of those whose ratings are averaged.
-        weights[each.opponent] = min(weights[each.opponent], weights[list(each.points)].max())
+        weights[deals.opponent] = min(weights[deals.opponent], weights[list(deals.points)].max())
     centring = np.eye(count) - weights / weights.sum()
     response = centring @ inverse
     # Rounding lets equal results give equal ratings, whatever noise the solver leaves.
@@ -118,7 +120,7 @@ class _SharedStack:
         self.points = np.full((len(self.challengers), deals), np.nan)
         for row, by_deal in zip(self.points, shared.points.values(), strict=True):
             row[list(by_deal)] = np.array(list(by_deal.values())) / 2
-        self.weights = np.array([shared.weights.get(each, 1.0) for each in shared.points])
+        self.weights = np.array([shared.weights.get(challenger, 1.0) for challenger in shared.points])
         self.won = np.zeros((count, count))
         self.won[self.challengers, self.opponent] = self.weights * np.nansum(self.points, axis=1)
         self.won[self.opponent, self.challengers] = self.weights * np.nansum(self.pairs - self.points, axis=1)

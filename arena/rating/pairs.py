@@ -33,7 +33,8 @@ def judged_head_to_head(ratings: Ratings, tables: Sequence[TalliedTable]) -> Rat
 def both_ways(pairs: dict[tuple[int, int], Shares]) -> dict[tuple[int, int], Score]:
     scores = {}
     for (a, b), shares in pairs.items():
-        score, (low, high), matches = scores[a, b] = shares.score()
+        scores[a, b] = shares.score()
+        score, (low, high), matches = scores[a, b]
         scores[b, a] = Score(1 - score, (1 - high, 1 - low), matches)
     return scores
 
@@ -44,7 +45,8 @@ def shares_of(index: int, tally: Tally) -> Shares:
     signs = [(a == index) - (b == index) for a, b in pairs]
     most = 2 * tally.seats
     # Where the entrant is second in a pair, its points are the maximum minus the first entrant's points.
-    start, signed = most * signs.count(-1), sum(map(mul, signs, tally.pair_points))
+    start = most * signs.count(-1)
+    signed = sum(map(mul, signs, tally.pair_points))
     weights = (
         signs[p] * signs[q] * (1 + (p != q)) for p, q in combinations_with_replacement(range(len(pairs)), 2)
     )
@@ -94,14 +96,16 @@ def circle(ratings: Ratings, tables: Sequence[TalliedTable]) -> list[int] | None
         elif high < 0.5:
             beaten[b].append(a)
     best_first = np.argsort(-ratings.mu, kind="stable").tolist()
-    return min(filter(None, (_way_back(start, beaten) for start in best_first)), key=len, default=None)
+    chains = [_way_back(start, beaten) for start in best_first]
+    return min(filter(None, chains), key=len, default=None)
 
 
 def shares_by_pair(tables: Sequence[TalliedTable]) -> dict[tuple[int, int], Shares]:
     """Return the shares of a against b, for a < b, over all the tables at which they met."""
     pairs: dict[tuple[int, int], Shares] = defaultdict(Shares)
     for entrants, tally in tables:
-        if not (deals := tally.deals):
+        deals = tally.deals
+        if not deals:
             continue
         for a, b, points, squares, most in _meetings(entrants, tally):
             if a > b:

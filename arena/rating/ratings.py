@@ -36,7 +36,14 @@ class Ratings:
     def from_results(cls, mu: Floats, covariance: Floats, won: Floats, model: Model = TRUESKILL) -> Self:
         """Return the ratings. `won[a, b]` counts the matches in which a beat b, and a tie counts as half."""
         gained, dropped = won.sum(axis=1) > 0, won.sum(axis=0) > 0
-        return cls(mu, covariance, _linked(won + won.T > 0), dropped & ~gained, gained & ~dropped, model)
+        return cls(
+            mu=mu,
+            covariance=covariance,
+            linked=_linked(won + won.T > 0),
+            never_won=dropped & ~gained,
+            never_lost=gained & ~dropped,
+            model=model,
+        )
 
     @cached_property
     def sigma(self) -> Floats:
@@ -74,10 +81,13 @@ def gap_variances(covariance: Floats) -> Floats:
 def _linked(met: Flags) -> Flags:
     group = np.full(len(met), -1)
     for first in range(len(met)):
+        if group[first] >= 0:
+            continue
         reached = np.array([first])
-        while (reached := reached[group[reached] < 0]).size:
+        while reached.size:
             group[reached] = first
-            reached = np.flatnonzero(met[reached].any(axis=0))
+            opponents = np.flatnonzero(met[reached].any(axis=0))
+            reached = opponents[group[opponents] < 0]
     linked: Flags = np.equal.outer(group, group)
     return linked
 

@@ -1,14 +1,15 @@
 """`deals = "auto"`: which neighbours on the board are settled, and where the next wave of deals goes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Literal
 
-from arena.rating.fit import fit_with_evidence
-from arena.rating.forecast import Forecast
-from arena.rating.models import TRUESKILL, Model
+import numpy as np
+
+from arena.rating.fit import fit_with_evidence, hessian
+from arena.rating.models import TRUESKILL, Floats, Model
 from arena.rating.ratings import Ratings
 from arena.rating.tally import SPENT_WEIGHT, TalliedTable
 
@@ -26,6 +27,9 @@ _GROWTH = 0.5
 
 _LUCK = 2.0
 """Other tables play for a pair if they would settle it with this many standard errors of luck."""
+
+_SLIGHT = 0.05
+"""A table is not worth playing if it gives less than this share of the best table's information."""
 
 _ERROR_RATE = 0.05
 _TYPICAL_SCORE = 0.593168
@@ -56,7 +60,8 @@ def settle(
     for index, (entrants, _) in enumerate(tables):
         for entrant in entrants:
             tables_of[entrant].add(index)
-    order = sorted(range(count), key=lambda a: (not any(have[t] for t in tables_of[a]), -ratings.mu[a]))
+    has_played = [any(have[index] for index in own) for own in tables_of]
+    order = sorted(range(count), key=lambda entrant: (not has_played[entrant], -ratings.mu[entrant]))
     pairs = [(a, b, _status(ratings, a, b, margin)) for a, b in pairwise(order)]
 
     wanted = [max(deals, min(FIRST_WAVE, max_deals)) for deals in have]
@@ -70,13 +75,14 @@ def settle(
         if status != "open" or not ratings.linked[a, b]:
             continue
         shared = tables_of[a] & tables_of[b]
-        if not (chosen := shared & with_room):
+        chosen = shared & with_room
+        if not chosen:
             others = (tables_of[a] | tables_of[b]) & with_room
             if not others and not shared:
                 # They are compared only through others, so the doubt that is left lies at those tables.
                 others = {index for index in with_room if ratings.linked[a, tables[index][0][0]]}
             if others:
-                forecast = forecast or Forecast(ratings.mu, tables, model)
+                forecast = forecast or _Forecast(ratings.mu, tables, model)
                 chosen = _worth_playing(ratings, forecast, a, b, others, margin=margin, max_deals=max_deals)
         for index in chosen:
             more = math.ceil(_GROWTH * max(have[index], evidence[a, b] / len(chosen)))
@@ -84,8 +90,41 @@ def settle(
     return Settlement(order, pairs, wanted)
 
 
+class _Forecast:
+    """Predicts, from the model and the current ratings, how much more deals would reveal about a gap."""
+
+    def __init__(self, mu: Floats, tables: Sequence[TalliedTable], model: Model = TRUESKILL) -> None:
+        self._model = model
+        met = [(index, a, b) for index, (seated, _) in enumerate(tables) for a, b in combinations(seated, 2)]
+        self._table, self._a, self._b = np.array(met, dtype=np.intp).T
+        self._deals = np.array([tally.deals for _, tally in tables], dtype=float)
+        self._seats = np.array([tally.seats for _, tally in tables], dtype=float)
+        self._curvature = model.chances(mu) * model.v_and_w(model.gaps(mu))[1]
+        """The information that one match is expected to add, for each ordered pair of entrants."""
+
+    def after_filling(self, a: int, b: int, tables: Collection[int], deals: int) -> tuple[float, set[int]]:
+        """Return the share of the gap's variance left once these tables are full, and the useful tables."""
+        filled = self._deals.copy()
+        filled[list(tables)] = deals
+        before, after = self._response(a, b, self._deals), self._response(a, b, filled)
+        both_ways = (self._curvature + self._curvature.T)[self._a, self._b]
+        by_pair = both_ways * (after[self._a] - after[self._b]) ** 2
+        per_deal = np.bincount(self._table, by_pair, len(filled))
+        best = max(per_deal[index] for index in tables)
+        useful = {index for index in tables if per_deal[index] >= _SLIGHT * best}
+        return float((after[a] - after[b]) / (before[a] - before[b])), useful
+
+    def _response(self, a: int, b: int, deals: Floats) -> Floats:
+        """Return the covariance of each rating with the gap between a and b."""
+        matches = np.zeros_like(self._curvature)
+        np.add.at(matches, (self._a, self._b), (deals * self._seats)[self._table])
+        gap = np.zeros(len(matches))
+        gap[[a, b]] = 1, -1
+        return np.linalg.solve(hessian(matches + matches.T, self._curvature, self._model), gap).astype(float)
+
+
 def _worth_playing(
-    ratings: Ratings, forecast: Forecast, a: int, b: int, others: set[int], *, margin: float, max_deals: int
+    ratings: Ratings, forecast: _Forecast, a: int, b: int, others: set[int], *, margin: float, max_deals: int
 ) -> set[int]:
     """Return the tables in `others` that inform the gap between a and b, or none if they cannot settle it."""
     share, useful = forecast.after_filling(a, b, others, max_deals)

@@ -40,7 +40,7 @@ def spread_out(count: int, axes: int, rng: np.random.Generator) -> Points:
 
 class Surface:
     def __init__(self, trials: Sequence[Trial]) -> None:
-        self._points, scores, variances, rounds = (np.array(each) for each in zip(*trials, strict=True))
+        self._points, scores, variances, rounds = (np.array(column) for column in zip(*trials, strict=True))
         self._scores = scores - scores.mean()
         self._noise = np.diag(variances + 1e-6) + variances.mean() * (rounds[:, None] == rounds)
         self._reaches, self._height = np.full(self._points.shape[1], 0.7), 0.04
@@ -79,9 +79,8 @@ class Surface:
         The fit may take an axis for flat for lack of evidence. So here it is assumed to have hills.
         """
         wary = copy(self)
-        wary._reaches = np.where(
-            np.arange(len(self._reaches)) == axis, min(self._reaches[axis], _HILLY), self._reaches
-        )
+        wary._reaches = self._reaches.copy()
+        wary._reaches[axis] = min(self._reaches[axis], _HILLY)
         wary._height = max(self._height, _HILL_HEIGHT)
         wary._inverse = np.linalg.inv(wary._alike(self._points, self._points) + self._noise)
         line = self._line(self.best(), axis)
@@ -99,11 +98,12 @@ class Surface:
         return np.array(points[drawn.argmax(axis=0)])
 
     def _likeliest_reach(self, axis: int) -> float:
-        is_it = np.arange(len(self._reaches)) == axis
-        return max(
-            _REACHES,
-            key=lambda r: _REACHES[r] + self._evidence(np.where(is_it, r, self._reaches), self._height),
-        )
+        def log_posterior(reach: float) -> float:
+            reaches = self._reaches.copy()
+            reaches[axis] = reach
+            return _REACHES[reach] + self._evidence(reaches, self._height)
+
+        return max(_REACHES, key=log_posterior)
 
     def _evidence(self, reaches: Points, height: float) -> float:
         covariance = _kernel(self._points, self._points, reaches, height) + self._noise

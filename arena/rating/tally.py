@@ -156,7 +156,8 @@ class Tally:
         if not data or data[0] not in _FORMATS or len(data) < 1 + size * data[0]:
             raise ValueError(f"these {len(data)} bytes are not the tally of a table with {seats} seats")
         tally._sums = list(struct.unpack_from(f"<{size}{_FORMATS[data[0]]}", data, 1))
-        if rest := data[1 + size * data[0] :]:
+        rest = data[1 + size * data[0] :]
+        if rest:
             tally.scores = _read_scores(rest, seats)
         return tally
 
