@@ -35,10 +35,11 @@ Observation = dict[str, NDArray[Any]]
 def env(
     game: str, *, seats: int = 2, rules: Mapping[str, object] | None = None, render_mode: str | None = None
 ) -> "AECEnv[str, Observation, int]":
-    """Action `i` is the move `get_game(game).encoding.moves[i]`, or OpenSpiel's action `i`.
+    """Return the game as an environment.
 
-    Forced moves are made without asking. The only reward comes at the end: the share of the other seats that
-    an agent beat, less the share that beat it. `render_mode` is "ansi", "human" or None.
+    Action `i` is the move `get_game(game).encoding.moves[i]`, or OpenSpiel's action `i`. Forced moves are
+    made without asking. The only reward comes at the end: the share of the other seats that an agent beat,
+    less the share that beat it. `render_mode` is "ansi", "human" or None.
     """
     return OrderEnforcingWrapper(_Table(game, seats, rules, render_mode))
 
@@ -148,7 +149,10 @@ class _Table(AECEnv):  # type: ignore[misc]
         self._ask(self._match.seat)
 
     def observe(self, agent: str) -> Observation:
-        """Off its turn, an agent still has its last turn's vector, and no legal action."""
+        """Return the agent's vector and its legal actions.
+
+        Off its turn, that is its last vector, and none.
+        """
         mask = np.zeros(self._numbers.action_count, np.int8)
         if agent == self.agent_selection and self._match.seat is not None:
             mask[[*self._numbers.legal()]] = 1
@@ -199,8 +203,8 @@ class _Table(AECEnv):  # type: ignore[misc]
     def _end(self) -> None:
         places = self._match.state.places()
         for agent, place in zip(self.agents, places, strict=True):
-            self.rewards[agent] = sum((place < other) - (place > other) for other in places) / (
-                len(places) - 1
-            )
-            self.terminations[agent], self.infos[agent] = True, {"place": place}
+            lead = sum((place < other) - (place > other) for other in places)
+            self.rewards[agent] = lead / (len(places) - 1)
+            self.terminations[agent] = True
+            self.infos[agent] = {"place": place}
         self._accumulate_rewards()

@@ -6,6 +6,7 @@ Stored copies of the built-in bot `expert` import `network_for` and `move_chance
 from collections.abc import Sequence
 from copy import deepcopy
 from functools import cache
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -29,9 +30,10 @@ def why_no_evaluator(game: str, seats: int, rules: Rules) -> str:
 
 
 def why_no_review(game: str, seats: int, rules: Rules) -> str:
-    return why_no_evaluator(game, seats, rules) or (
-        "" if get_game(game).sampler else f"{game} has no sampler"
-    )
+    why = why_no_evaluator(game, seats, rules)
+    if why:
+        return why
+    return "" if get_game(game).sampler else f"{game} has no sampler"
 
 
 def network_for(game: str, seats: int, rules: Rules) -> Network | None:
@@ -54,15 +56,14 @@ def chances_after(network: Network, states: Sequence[State], moves: Sequence[Mov
     """Return, by state and move, the mover's chance of winning after the move, before any card is drawn."""
     evaluator, chances = network.evaluator, np.empty(len(states) * len(moves), np.float32)
     positions, cells = [], []
-    for cell, (before, move) in enumerate((state, move) for state in states for move in moves):
+    for cell, (before, move) in enumerate(product(states, moves)):
         state = deepcopy(before)
         events = state.play(move)
         if state.to_move is None:
             chances[cell] = result_of(state.places())
         else:
-            positions.append(
-                next(iter(evaluator.chance_steps(state, events)), None) or evaluator.position(state)
-            )
+            before_draw = next(iter(evaluator.chance_steps(state, events)), None)
+            positions.append(before_draw or evaluator.position(state))
             cells.append(cell)
     if positions:
         chances[cells] = network.judge(positions)[0]

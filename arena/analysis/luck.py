@@ -39,7 +39,8 @@ def luck_of(
     positions: list[Position] = []
     # A bot that fails to start has seen no card, so leaving its match out biases nothing.
     if not any(fault.starting for fault in record.faults):
-        state, steps = division.load_game().start(deal, 2, division.rules), network.evaluator.chance_steps
+        state = division.load_game().start(deal, 2, division.rules)
+        steps = network.evaluator.chance_steps
         if opening:
             positions += steps(state, state.opening)
         for move in record.moves:
@@ -65,12 +66,16 @@ def swings_of(network: Network, division: Division, deal: bytes, record: Record)
         has_choice = len(state.legal_moves()) > 1
 
     check_record(division, deal, record, watch)
-    before, has_begun = 0.5, not any(fault.starting for fault in record.faults)
+    has_begun = not any(fault.starting for fault in record.faults)
+    before = 0.5
     for seat, positions, is_own in steps:
         chance, luck = result_of(record.places), 0.0
         if positions:
             chances, lucks = network.judge(positions)
             chance, luck = (float(chances[-1]), float(lucks.sum())) if has_begun else (0.5, 0.0)
         rest = chance - before - luck
-        yield Swing(seat, chance, luck, rest if is_own else None, 0.0 if is_own else rest)
+        if is_own:
+            yield Swing(seat, chance, luck, play=rest, drift=0.0)
+        else:
+            yield Swing(seat, chance, luck, play=None, drift=rest)
         before = chance

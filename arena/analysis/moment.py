@@ -20,19 +20,23 @@ class Moment(NamedTuple):
     """What the seat had, and what its opponent had, such as "2 chips"."""
 
     def in_words(self) -> str:
-        parts = [
-            self.hand and f"it held {', '.join(card.label for card in self.hand)}",
-            self.top and f"the top card was {self.top.label}",
-            self.table,
-            self.own and f"it had {self.own}, and its opponent {self.other}",
-        ]
-        return one_line("; ".join(map(str, filter(None, parts))))
+        parts = []
+        if self.hand:
+            parts.append(f"it held {', '.join(card.label for card in self.hand)}")
+        if self.top:
+            parts.append(f"the top card was {self.top.label}")
+        if self.table:
+            parts.append(self.table)
+        if self.own:
+            parts.append(f"it had {self.own}, and its opponent {self.other}")
+        return one_line("; ".join(parts))
 
 
 def moment_of(game: Game, scene: Scene, seat: int, played: Move, best: Move) -> Moment:
     """Describe a scene of two seats as `seat` sees it."""
     if game.draw is None:
-        return Moment(played, best, (), None, view_text(game, scene.views[seat]), "", "")
+        view = view_text(game, scene.views[seat])
+        return Moment(played, best, hand=(), top=None, table=view, own="", other="")
     picture = game.draw(scene)
     dial = picture.dial
     return Moment(
@@ -47,4 +51,5 @@ def moment_of(game: Game, scene: Scene, seat: int, played: Move, best: Move) -> 
 
 
 def _holdings(seat: SeatPicture) -> str:
-    return " and ".join(filter(None, [seat.chips and counted(seat.chips[0], "chip"), seat.text]))
+    chips = counted(seat.chips[0], "chip") if seat.chips else ""
+    return " and ".join(part for part in (chips, seat.text) if part)

@@ -55,7 +55,8 @@ class Network:
         data = evaluator.weights()
         with np.load(io.BytesIO(data)) as file:
             arrays = [file[f"arr_{index}"].astype(np.float32) for index in range(len(file))]
-        return cls(evaluator, [*zip(arrays[::2], arrays[1::2], strict=True)], sha256(data).hexdigest()[:12])
+        layers = list(zip(arrays[::2], arrays[1::2], strict=True))
+        return cls(evaluator, layers, name=sha256(data).hexdigest()[:12])
 
     def activations(self, inputs: Floats) -> list[Floats]:
         """Return the inputs, followed by each layer's outputs."""

@@ -31,7 +31,9 @@ class Decision:
     def __init__(self, network: Network, choice: Choice, earlier: list[Message]) -> None:
         self.move, self.seat, self.played = choice.move, choice.seat, choice.played
         self.view: View = choice.turn["view"]
-        self._network, self._legal, self._messages = network, choice.turn["legal"], [*earlier, choice.turn]
+        self._network = network
+        self._legal = choice.turn["legal"]
+        self._messages = [*earlier, choice.turn]
 
     def judge(self, samples: int) -> Judgement:
         """Return the best move and the loss."""

@@ -58,7 +58,8 @@ class Guard:
             del _guards[self._thread]
         if isinstance(error, Exception | SystemExit | _Stuck):
             frames = list(traceback.walk_tb(trace))
-            if call := self._call_into_game([frame for frame, _ in reversed(frames)]):
+            call = self._call_into_game([frame for frame, _ in reversed(frames)])
+            if call:
                 frame, line = [pair for pair in frames if _root(pair[0]) == _root(call)][-1]
                 place = f"{call.f_code.co_name}(), at {frame.f_code.co_filename}:{line}"
                 raise GameFailed(self._message(error, place)) from error
@@ -79,7 +80,9 @@ class Guard:
             if module != __name__ and (is_the_arenas or module in _CALLERS):
                 break
             callee = frame
-        return callee if callee and _root(callee) in self._roots() and _module(callee) != __name__ else None
+        if callee and _root(callee) in self._roots() and _module(callee) != __name__:
+            return callee
+        return None
 
     def _roots(self) -> set[str]:
         """Return the top-level packages of the game's code."""
@@ -93,7 +96,9 @@ class Guard:
         if self.match and self.match.failed_move is not None:
             moves.append(self.match.failed_move)
         what = f"was stuck for {STUCK_SECONDS} s" if isinstance(error, _Stuck) else f"raised {error!r:.300}"
-        last = " ".join(["…"] * (len(moves) > _SHOWN_MOVES) + moves[-_SHOWN_MOVES:])
+        last = " ".join(moves[-_SHOWN_MOVES:])
+        if len(moves) > _SHOWN_MOVES:
+            last = f"… {last}"
         words = [terms.game, str(terms.revision), str(terms.seats), json.dumps(terms.rules), self._deal.hex()]
         command = shlex.join([sys.executable, "-m", "arena.match.repeat", *words, json.dumps(moves)])
         return "\n".join(

@@ -140,17 +140,14 @@ def play_leg(
     except (Starved, Cancelled):
         ended = monotonic()
     starved = next((entrant for entrant, player in enumerate(players) if player.was_starved), None)
-    playing = max(
-        0.0, ended - began - sum(player.launch_seconds for player in players if player.has_launched)
-    )
-    turns, times = [player.turn_seconds for player in players], [player.times for player in players]
+    launching = sum(player.launch_seconds for player in players if player.has_launched)
     return LegOutcome(
         matches,
         start_seconds=sum(player.launch_seconds for player in players),
-        play_seconds=playing,
-        turn_seconds=turns,
+        play_seconds=max(0.0, ended - began - launching),
+        turn_seconds=[player.turn_seconds for player in players],
         starved=starved,
-        times=times,
+        times=[player.times for player in players],
         waited_seconds=sum(player.waited_seconds for player in players),
     )
 

@@ -78,7 +78,8 @@ class Division(Struct, frozen=True, omit_defaults=True):
         return program.wrapped(bot) if program else bot
 
     def load_game(self) -> Game:
-        if program := self.load_program():
+        program = self.load_program()
+        if program:
             return program
         game = get_game(self.game)
         if game.revision == self.revision:

@@ -88,7 +88,8 @@ def _replayed(
 ) -> list["_Script"]:
     """Play the record, check it, and return the players. Those in the seats `keeping` have their messages."""
     players = [_Script(division, record, keeps_messages=seat in keeping) for seat in range(division.seats)]
-    _compare(play_match(division.load_game(), division, deal, players, watcher, start), record, division)
+    again = play_match(division.load_game(), division, deal, players, watcher, start)
+    _compare(again, record, division)
     return players
 
 

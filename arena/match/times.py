@@ -38,7 +38,8 @@ class Times(Struct):
         """The median time of a move, accurate to about 2%."""
         left = sum(self.moves.values()) / 2
         for power, count in sorted(self.moves.items()):
-            if (left := left - count) <= 0:
+            left -= count
+            if left <= 0:
                 return min(self.worst_ms, 1000 * _SHORTEST * math.pow(_STEP, power - 0.5))
         return 0.0
 
@@ -52,7 +53,8 @@ class Times(Struct):
             power = math.ceil(math.log(max(ordered[start] / _SHORTEST, 1), _STEP))
             end = bisect_right(ordered, _SHORTEST * _STEP**power, start + 1)
             self.moves[power] = self.moves.get(power, 0) + end - start
-            self.worst_ms, start = max(self.worst_ms, 1000 * ordered[end - 1]), end
+            self.worst_ms = max(self.worst_ms, 1000 * ordered[end - 1])
+            start = end
 
     def count_metrics(self, sums: Mapping[str, float], count: int = 1) -> None:
         for name, value in sums.items():
@@ -61,8 +63,14 @@ class Times(Struct):
                 self.metrics[name] = total + value, before + count
 
     def __add__(self, other: "Times") -> "Times":
-        worst = {key: max(getattr(self, key), getattr(other, key)) for key in self.__struct_fields__[1:-1]}
-        both = Times(dict(Counter(self.moves) + Counter(other.moves)), **worst, metrics=self.metrics.copy())
+        both = Times(
+            moves=dict(Counter(self.moves) + Counter(other.moves)),
+            worst_ms=max(self.worst_ms, other.worst_ms),
+            bank_ms=max(self.bank_ms, other.bank_ms),
+            start_ms=max(self.start_ms, other.start_ms),
+            memory_mb=max(self.memory_mb, other.memory_mb),
+            metrics=self.metrics.copy(),
+        )
         for name, (total, count) in other.metrics.items():
             both.count_metrics({name: total}, count)
         return both
