@@ -22,7 +22,7 @@ def game_names() -> list[str]:
 
 
 def installed_name(name: str) -> str:
-    """A game's own name, from one that may be written as it is spoken. No package is loaded for it."""
+    """Return a game's own name, from one that may be written as it is spoken. No package is loaded."""
     if not isinstance(name, str):
         raise BadInput(f"a game's name is a string, not {name!r}.")
     # Reading the installed packages takes longer than a bot's whole start, so built-in games skip it.
@@ -34,8 +34,8 @@ def installed_name(name: str) -> str:
     for known in game_names():
         if _folded(known) == _folded(name):
             return known
-    near = [openspiel.PREFIX + each for each in OFFERED if _folded(each) == _folded(name)] or game_names()
-    raise BadInput(f"unknown game {quoted(name)}. {suggestion(name, near)}")
+    in_openspiel = [openspiel.PREFIX + short for short in OFFERED if _folded(short) == _folded(name)]
+    raise BadInput(f"unknown game {quoted(name)}. {suggestion(name, in_openspiel or game_names())}")
 
 
 def is_installed(name: str) -> bool:
@@ -47,7 +47,7 @@ def is_installed(name: str) -> bool:
 
 @cache
 def get_game(name: str) -> Game:
-    """The game of this name, in any case and with spaces for hyphens if you like."""
+    """Return the game of this name, which may be in any case and have spaces for hyphens."""
     name = installed_name(name)
     if name.startswith(openspiel.PREFIX):
         return openspiel.load(name)

@@ -157,7 +157,8 @@ class Option:
 
 
 def opening_option(default: int = 4) -> Option:
-    return Option(OPENING_MOVES, default, "how many of the first moves the deal makes at random", (), 0, 100)
+    meaning = "how many of the first moves the deal makes at random"
+    return Option(OPENING_MOVES, default, meaning, minimum=0, maximum=100)
 
 
 def _all_shown(events: Sequence[Event], seat: int) -> list[Event]:
@@ -245,14 +246,15 @@ class Game:
         return self.table_sizes or range(self.min_seats, self.max_seats + 1)
 
     def rules(self, seats: int, given: Mapping[str, object] | None = None) -> Rules:
-        """Every option with its value. Raises BadInput for seats or rules that no new match may have."""
+        """Return every option with its value. Raises BadInput for seats or rules unfit for a new match."""
         rules = self.read_rules(seats, given)
-        if problem := self.why_unfit(seats, rules):
+        problem = self.why_unfit(seats, rules)
+        if problem:
             raise BadInput(f"{self.name} cannot be played by these rules: {problem}. Change them.")
         return rules
 
     def read_rules(self, seats: int, given: Mapping[str, object] | None = None) -> Rules:
-        """Every option with its value. Raises BadInput for seats or options that the game lacks."""
+        """Return every option with its value. Raises BadInput for seats or options that the game lacks."""
         if seats not in self.sizes:
             raise BadInput(f"{self.name} takes {seats_text(self)}, not {seats}.")
         options = {as_key(option.name): option for option in self.options}
@@ -276,12 +278,13 @@ def seats_text(game: Game) -> str:
 
 
 def check_seats(game: Game) -> int:
-    """The table at which `check_rules` are tried. Three seats show what two cannot, such as a direction."""
-    return sorted(game.sizes)[:2][-1]
+    """Return the seats at which `check_rules` are tried. Three show what two cannot, such as a direction."""
+    sizes = sorted(game.sizes)
+    return sizes[1] if len(sizes) > 1 else sizes[0]
 
 
 def share_rules(games: Sequence[Game], given: Mapping[str, object]) -> dict[str, dict[str, object]]:
-    """By game, those of these rules that it has. Raises BadInput for one that none has."""
+    """Return, by game, those of these rules that it has. Raises BadInput for one that none has."""
     has = {game.name: {as_key(option.name) for option in game.options} for game in games}
     known = sorted(set().union(*has.values()))
     for name in given:
@@ -291,7 +294,7 @@ def share_rules(games: Sequence[Game], given: Mapping[str, object]) -> dict[str,
 
 
 def places_by(scores: Sequence[Any]) -> list[int]:
-    """Places for scores where more is better."""
+    """Return the places for scores where more is better."""
     best_first = sorted(scores, reverse=True)
     return [best_first.index(score) + 1 for score in scores]
 
@@ -305,7 +308,7 @@ def are_scores(scores: Sequence[object], seats: int) -> bool:
 
 
 def parts_of(move: str) -> list[str]:
-    """A move as people mean it, whatever its case and whatever stands between its words."""
+    """Return a move's words, whatever its case and whatever stands between them."""
     return re.split(r"(?<=\w)\W+(?=\w)", move.strip().casefold())
 
 

@@ -30,7 +30,7 @@ class Stacked(bytes):
 
 
 def derive(key: bytes, label: str, size: int = 32) -> bytes:
-    """`size` bytes that reveal nothing about `key`, or about what another label gives."""
+    """Return `size` bytes that reveal nothing about `key`, or about what another label gives."""
     return shake_256(key + label.encode()).digest(size)
 
 
@@ -52,7 +52,7 @@ def _order(key: bytes, label: str, count: int) -> Callable[[Sequence[Any]], Sequ
 
 
 def shuffled(cards: Sequence[T], deal: bytes, round: int = 1, reshuffle: int = 0) -> list[T]:
-    """The cards in the order that `deal` fixes for this shuffle, the top card first."""
+    """Return the cards in the order that `deal` fixes for this shuffle, the top card first."""
     label = f"shuffle/{round}/{reshuffle}"
     if not isinstance(deal, Stacked):
         return ordered(cards, deal, label)
@@ -62,7 +62,7 @@ def shuffled(cards: Sequence[T], deal: bytes, round: int = 1, reshuffle: int = 0
 
 
 def key_from_seed(seed: int | str) -> bytes:
-    """The key for a seed that a person chose. 42 and "42" are the same seed."""
+    """Return the key for a seed that a person chose. 42 and "42" are the same seed."""
     # A command line that is not UTF-8 arrives with lone surrogates, which no label can hold.
     return derive(b"", f"seed/{seed}".encode(errors="backslashreplace").decode())
 
@@ -72,7 +72,7 @@ def deal_key(seed: bytes, division: str, table: str, number: int) -> bytes:
 
 
 def seating(deal: bytes, seats: int, rotation: int) -> list[int]:
-    """By seat, which of a table's entrants sits there."""
+    """Return, by seat, which of a table's entrants sits there."""
     order = ordered(range(seats), deal, "seating")
     return order[rotation:] + order[:rotation]
 
@@ -82,16 +82,16 @@ def bot_seed(deal: bytes, seat: int) -> int:
 
 
 def stand_in_move(deal: bytes, index: int, legal: Sequence[str]) -> str:
-    """The match's move number `index`, made for a seat that has forfeited."""
+    """Return the match's move number `index`, made for a seat that has forfeited."""
     return legal[int.from_bytes(derive(deal, f"stand-in/{index}", 8)) % len(legal)]
 
 
 def opening_choice(deal: bytes, index: int, choices: int) -> int:
-    """Which of the legal moves is tried first for the opening's choice number `index`."""
+    """Return which of the legal moves is tried first for the opening's choice number `index`."""
     return int.from_bytes(derive(deal, f"opening/{index}", 8)) % choices
 
 
 def fraction(deal: bytes, label: str) -> float:
-    """A number from 0 up to, but not including, 1."""
+    """Return a number from 0 up to, but not including, 1."""
     found = (int.from_bytes(derive(deal, label, 8)) >> 11) / 2**53
     return deal.fractions.setdefault(label, found) if isinstance(deal, Stacked) else found

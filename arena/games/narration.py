@@ -86,7 +86,8 @@ def position_text(picture: Picture, names: Sequence[str], viewer: int | None) ->
     parts = [_grid_text(picture.grid, viewer) if picture.grid else "", picture.text]
     for seat, (name, own) in enumerate(zip(names, picture.seats, strict=True)):
         if own.sees and viewer in (None, seat):
-            parts.append(f"{name} sees:" + ("\n" if "\n" in own.sees.strip() else " ") + own.sees)
+            gap = "\n" if "\n" in own.sees.strip() else " "
+            parts.append(f"{name} sees:{gap}{own.sees}")
     return "\n".join(part.rstrip() for part in parts if part)
 
 

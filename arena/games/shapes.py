@@ -15,18 +15,18 @@ def is_json(value: object) -> bool:
         return all(isinstance(key, str) and is_json(item) for key, item in value.items())
     if isinstance(value, list | tuple):
         return all(map(is_json, value))
-    return (
-        value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
-    )
+    if isinstance(value, float):
+        return math.isfinite(value)
+    return value is None or isinstance(value, str | int)
 
 
 def is_typed_dict(shape: object) -> bool:
-    """Those of typing_extensions too, which `typing.is_typeddict` does not know."""
+    """Return whether this is a TypedDict. `typing.is_typeddict` does not know those of typing_extensions."""
     return hasattr(shape, "__required_keys__")
 
 
 def fits(value: object, shape: Any) -> bool:
-    """A kind of annotation that is not known here lets every value through."""
+    """Return whether the value has this shape. An annotation that is not known here fits every value."""
     origin, arguments = get_origin(shape), get_args(shape)
     if is_typed_dict(shape):
         fields = _fields(shape)

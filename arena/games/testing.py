@@ -37,9 +37,8 @@ def check_game(game: Game, *, matches: int = 6) -> None:
             with _blaming(f"{game.name}, {seats} seats"):
                 rules = _rules(game, seats, number, Random(seed))
             match = _CheckedMatch(game, seats, rules, seed)
-            with _blaming(
-                f"{game.name}, {seats} seats, rules {json.dumps(rules)}, seed {seed!r}", match.moves
-            ):
+            place = f"{game.name}, {seats} seats, rules {json.dumps(rules)}, seed {seed!r}"
+            with _blaming(place, match.moves):
                 match.play_through()
 
 
@@ -54,7 +53,7 @@ def _require(holds: object, cause: str) -> None:
 
 @contextmanager
 def _blaming(place: str, moves: Sequence[Move] | None = None) -> Iterator[None]:
-    """`moves` are read only once something has failed."""
+    """Turn any error in the block into an AssertionError that names the place, and the moves made by then."""
     try:
         yield
     except Exception as error:
@@ -77,7 +76,7 @@ def _check_options(game: Game) -> None:
 
 
 def _rules(game: Game, seats: int, number: int, rng: Random) -> Rules:
-    """The default rules, then those of `arena check`, and then random ones."""
+    """Return the rules of match `number`: the default ones, those of `arena check`, and then random ones."""
     given: Mapping[str, object] = {}
     if number == 1:
         given = game.check_rules
@@ -88,16 +87,15 @@ def _rules(game: Game, seats: int, number: int, rng: Random) -> Rules:
     except BadInput:
         # A game may refuse options that do not go together. Its numbers then stay as they are.
         rules = _without_numbers(game, seats, given)
-    _require(rules.keys() == {each.name for each in game.options}, "adjust_rules adds or drops an option")
+    _require(rules.keys() == {option.name for option in game.options}, "adjust_rules adds or drops an option")
     _require(game.rules(seats, rules) == rules, "adjust_rules changes the rules that it gave")
     return rules
 
 
 def _without_numbers(game: Game, seats: int, given: Mapping[str, object]) -> Rules:
+    others = {name: value for name, value in given.items() if type(value) not in (int, float)}
     try:
-        return game.rules(
-            seats, {name: value for name, value in given.items() if type(value) not in (int, float)}
-        )
+        return game.rules(seats, others)
     except BadInput:
         return game.rules(seats)
 
@@ -224,7 +222,7 @@ class _CheckedMatch:
             _require(json.dumps([*events]) == text, "conceal changes events in place")
             _require([*shown[-1:]] == [forfeit], "conceal does not pass on an unknown event, such as forfeit")
             for event in shown[:-1]:
-                if not any(event is each for each in events):
+                if not any(event is original for original in events):
                     self._check_event(event, "a concealed event")
             self._seen[seat] += shown[:-1]
             _require(

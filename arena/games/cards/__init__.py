@@ -8,5 +8,6 @@ def read_weights(package: str) -> bytes:
 
 
 def read_rules(package: str) -> str:
-    """The rules.md of a game's package, and then the rules that the card games share."""
-    return "\n".join((get_data(each, "rules.md") or b"").decode() for each in (package, __name__))
+    """Return the rules.md of a game's package, and then the rules that the card games share."""
+    files = [get_data(package, "rules.md"), get_data(__name__, "rules.md")]
+    return "\n".join((file or b"").decode() for file in files)

@@ -63,10 +63,12 @@ def assign(
         least = float("inf")
         for bias, open_slots, from_pool in choices[claim]:
             slot, copy = min(open_slots, key=cost_of), min(from_pool, key=cost_of)
-            if (bid := bias + cost[slot] + cost[copy]) < least:
+            bid = bias + cost[slot] + cost[copy]
+            if bid < least:
                 least, won[claim] = bid, (slot, copy)
         for lot in won[claim]:
-            if (ousted := holder[lot]) != -1:
+            ousted = holder[lot]
+            if ousted != -1:
                 for lost in won[ousted]:
                     holder[lost], cost[lost] = -1, price[lost] * RESALE
                 waiting.append(ousted)

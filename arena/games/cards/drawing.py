@@ -25,13 +25,13 @@ def card_table(
     dial: DialPicture,
     demand: str,
 ) -> Picture:
-    """`demand` is what the seat to move must do, if that is unusual."""
+    """Return the table's picture. `demand` is what the seat to move must do, if that is unusual."""
     view = scene.views[0]
     drawn = {event["seat"]: len(event["cards"]) for event in scene.latest if event["event"] == "draw"}
     deal = next(event for event in reversed(scene.events) if event["event"] == "deal")
     direction = "↻ clockwise" if view["direction"] == 1 else "↺ anticlockwise"
     return Picture(
-        seats=[replace(each, just_drawn=drawn.get(seat, 0)) for seat, each in enumerate(seats)],
+        seats=[replace(picture, just_drawn=drawn.get(seat, 0)) for seat, picture in enumerate(seats)],
         pile=[draw_card(card) for card in _pile(scene)],
         just_played=any(event["event"] == "play" for event in scene.latest),
         stock=view["stock"],

@@ -124,7 +124,8 @@ class Hidden:
             starts = [0, *self._starts[merged + 1 :], self._slots + self._stock]
             spans = [(1 << end) - (1 << start) for start, end in pairwise(starts)]
             claims = list(self._claims(pools, spans, merged))
-            if (slots := assign(claims, pools, spans, patience, rng)) is not None:
+            slots = assign(claims, pools, spans, patience, rng)
+            if slots is not None:
                 return self._heaps(claims, slots, pools, spans)
         raise BadInput("no deal agrees with these events. Show the observer every message, in order.")
 

@@ -41,7 +41,10 @@ class Piles:
         if count == 1 and self.stock:
             return [self.stock.pop()]
         cards: list[str] = []
-        while len(cards) < count and (card := self.take(events)):
+        while len(cards) < count:
+            card = self.take(events)
+            if not card:
+                break
             cards.append(card)
         return cards
 

@@ -62,9 +62,9 @@ def _card_of(event: Event) -> str:
 def _penalty(scene: Scene, card: str) -> str:
     if card == QUEEN and scene.rules["queen_draws_five"]:
         return "The queen of spades costs the next seat five cards."
-    return (
-        "Each two costs the next seat two cards." if card[:1] == "2" and scene.rules["twos_draw_two"] else ""
-    )
+    if card[:1] == "2" and scene.rules["twos_draw_two"]:
+        return "Each two costs the next seat two cards."
+    return ""
 
 
 @cache

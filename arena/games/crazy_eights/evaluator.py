@@ -63,7 +63,7 @@ def _describe(
     # Each hand's cards but the eights, as one text in which ranks and suits can be counted.
     own, other = letters = "".join(plain[0]), "".join(plain[1])
     order = sorted([(suit != follow, -own.count(suit), -other.count(suit), suit) for suit in SUITS])
-    suits = [each[3] for each in order]
+    suits = [suit for _, _, _, suit in order]
     place = suits.index
     kinds = _kinds(top, own, other, suits, playable)
 
@@ -104,7 +104,7 @@ def _prospects(mine: list[str], theirs: list[str], suits: list[str], playable: f
         shared = other.count(rank)
         if shared:
             row = _SHARED_RANKS + 4 * suits.index(suit)
-            features += [row + suits.index(each[1]) for each in theirs if each[0] == rank]
+            features += [row + suits.index(mate[1]) for mate in theirs if mate[0] == rank]
         row = 0 if card in playable else 3 if shared else 6
         features += (
             _ANSWERS + row + min(shared + other.count(suit), 2),
@@ -114,7 +114,13 @@ def _prospects(mine: list[str], theirs: list[str], suits: list[str], playable: f
 
 
 def position(state: CrazyEights) -> Position:
-    seat, phase = state.to_move or 0, _OWING if state.owed else _HAS_DRAWN if state.has_drawn else _PLAY
+    seat = state.to_move or 0
+    if state.owed:
+        phase = _OWING
+    elif state.has_drawn:
+        phase = _HAS_DRAWN
+    else:
+        phase = _PLAY
     return _describe(state, phase, state.hands[seat], state.hands[1 - seat], state.piles.stock)
 
 

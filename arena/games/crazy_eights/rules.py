@@ -163,7 +163,10 @@ class CrazyEights:
         else:
             if self.rules["draw_until_playable"]:
                 playable = PLAYABLE[self.top[0] + self.suit]
-                while cards and cards[-1] not in playable and (card := self.piles.take(events)):
+                while cards and cards[-1] not in playable:
+                    card = self.piles.take(events)
+                    if not card:
+                        break
                     cards.append(card)
             self.has_drawn = True
             self.drawn = cards[-1] if cards else ""

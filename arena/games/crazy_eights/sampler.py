@@ -13,7 +13,9 @@ def sampler(seen: Seen) -> Callable[[Random], State]:
     rules = seen.rules
 
     def punishes(card: str) -> bool:
-        return bool(rules["queen_draws_five"] if card == QUEEN else card[0] == "2" and rules["twos_draw_two"])
+        if card == QUEEN:
+            return bool(rules["queen_draws_five"])
+        return card[0] == "2" and bool(rules["twos_draw_two"])
 
     hidden, deal, events = last_round(seen, state.deck)
     hidden.turn_up(deal["top"])

@@ -23,12 +23,13 @@ def draw(scene: Scene) -> Picture:
                 chips[event["seat"]] = event["chips"]
             case "out":
                 out[event["seat"]] = True
-    seats = [
-        SeatPicture(hand=[*map(_card, hand)], text="out", is_out=True)
-        if out[seat]
-        else SeatPicture(hand=[*map(_card, hand)], chips=(chips[seat], CHIPS))
-        for seat, hand in enumerate(hands_of(scene))
-    ]
+    seats = []
+    for seat, hand in enumerate(hands_of(scene)):
+        cards = [_card(card) for card in hand]
+        if out[seat]:
+            seats.append(SeatPicture(hand=cards, text="out", is_out=True))
+        else:
+            seats.append(SeatPicture(hand=cards, chips=(chips[seat], CHIPS)))
     is_costly = total > HIGHEST_TOTAL or (total != 0 and total % 11 == 0)
     dial = DialPicture(face=str(total), caption="total", look="alarm" if is_costly else "plain")
     demand = f"{view['to_play']} to play" if view["doubled"] and not scene.ends_round else ""
@@ -46,11 +47,12 @@ def _cause(scene: Scene, total: int) -> str:
             case {"event": "play", "card": "x2"}:
                 causes.append("The next seat must play two cards.")
             case {"event": "chip" | "out" as kind}:
-                is_over = total > HIGHEST_TOTAL
-                causes.append(
-                    f"{total} is over {HIGHEST_TOTAL}." if is_over else f"{total} is a multiple of 11."
-                )
-                causes += ["It had no chip left to pay."] if kind == "out" else []
+                if total > HIGHEST_TOTAL:
+                    causes.append(f"{total} is over {HIGHEST_TOTAL}.")
+                else:
+                    causes.append(f"{total} is a multiple of 11.")
+                if kind == "out":
+                    causes.append("It had no chip left to pay.")
     return " ".join(causes)
 
 

@@ -25,12 +25,14 @@ _SAFE = _next(HAND_SIZE + 1), _next(HAND_SIZE + 1)
 
 
 def _safe_on(total: int) -> frozenset[str]:
-    """The cards that cost no chip."""
-    return frozenset(
-        card
-        for card in _KIND
-        if (after := total + VALUES[card]) <= HIGHEST_TOTAL and (after % 11 or not after or not VALUES[card])
-    )
+    """Return the cards that cost no chip."""
+    safe = []
+    for card in _KIND:
+        after = total + VALUES[card]
+        reaches_multiple = after % 11 == 0 and after != 0 and VALUES[card] != 0
+        if after <= HIGHEST_TOTAL and not reaches_multiple:
+            safe.append(card)
+    return frozenset(safe)
 
 
 class _AtTotal(NamedTuple):

@@ -24,9 +24,8 @@ def offered_name(given: str) -> str:
         raise BadInput(
             f"unknown game {quoted(given)}. Give its parameters as rules, such as --rule board_size=9."
         )
-    raise BadInput(
-        f"unknown game {quoted(given)}. {suggestion(PREFIX + short, (PREFIX + each for each in OFFERED))}"
-    )
+    offered = [PREFIX + name for name in OFFERED]
+    raise BadInput(f"unknown game {quoted(given)}. {suggestion(PREFIX + short, offered)}")
 
 
 def load(name: str) -> Game:

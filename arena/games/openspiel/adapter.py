@@ -102,7 +102,7 @@ def _way_to_revision(revision: int) -> str:
 
 
 def _facts(name: str) -> Any:
-    return next(each for each in pyspiel.registered_games() if each.short_name == name)
+    return next(facts for facts in pyspiel.registered_games() if facts.short_name == name)
 
 
 def _is_simultaneous(facts: Any) -> bool:
@@ -130,7 +130,9 @@ def _checked(name: str, seats: int, rules: Rules, given: Rules) -> Rules:
     except pyspiel.SpielError as error:
         raise BadInput(f"OpenSpiel cannot play {name} by these rules: {error}. Change them.") from None
     # The swap is chosen at the second move, which must be a bot's.
-    return rules | {OPENING_MOVES: 1} if rules.get("swap") and OPENING_MOVES not in given else rules
+    if rules.get("swap") and OPENING_MOVES not in given:
+        return rules | {OPENING_MOVES: 1}
+    return rules
 
 
 @lru_cache(maxsize=64)
@@ -151,7 +153,7 @@ def _setup(name: str, seats: int, rules: tuple[tuple[str, Any], ...], is_correct
 
 
 def _conceal(moves_are_open: bool, chance_is_open: bool, events: Sequence[Event], seat: int) -> list[Event]:
-    """Hidden events are left out whole, since even their number can give something away."""
+    """Return the events that the seat may see. The others are left out whole: their number can tell too."""
 
     def is_shown(event: Event) -> bool:
         if event["event"] == "chance":
@@ -174,7 +176,9 @@ def _narrate(event: Event, names: Sequence[str]) -> str | None:
                 f"{name} {move}" for name, move in zip(names, event["moves"], strict=True)
             )
         case "payoffs":
-            won = ", ".join(f"{name} {each:+zg}" for name, each in zip(names, event["payoffs"], strict=True))
+            won = ", ".join(
+                f"{name} {payoff:+zg}" for name, payoff in zip(names, event["payoffs"], strict=True)
+            )
             return f"hand {event['hand_number']} ends: {won}"
         case "observation":
             return ""
@@ -198,4 +202,5 @@ def _text(view: View) -> str:
     """Return the observation where it draws a board, or else the fuller information state."""
     observation = view.get("observation", "")
     is_enough = "\n" in observation or "hand_number" not in view
-    return str((is_enough and observation) or view.get("information_state") or observation).strip("\n")
+    text = observation if observation and is_enough else view.get("information_state") or observation
+    return str(text).strip("\n")

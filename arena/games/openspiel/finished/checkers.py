@@ -36,11 +36,9 @@ class Checkers(BoardState):
 
     def _why_won(self, winner: int) -> str:
         loser = self.sides[1 - winner]
-        return (
-            f"{loser.name} cannot move"
-            if count(self._board(), loser.letters)
-            else f"{loser.name} has no pieces left"
-        )
+        if count(self._board(), loser.letters):
+            return f"{loser.name} cannot move"
+        return f"{loser.name} has no pieces left"
 
     def _why_drawn(self) -> str:
         return "40 moves without a capture"

@@ -103,11 +103,9 @@ class Chess(BoardState):
         if not self._state.board().has_legal_moves():
             return "stalemate"
         quiet_moves = int(self._fen.split()[4])
-        return (
-            "fifty moves without a capture or a pawn move"
-            if quiet_moves >= 100
-            else "too little material to mate"
-        )
+        if quiet_moves >= 100:
+            return "fifty moves without a capture or a pawn move"
+        return "too little material to mate"
 
 
 STATE = Chess
