@@ -1,6 +1,6 @@
 """The longest waits of a teacher and an organiser, in whole commands, beside those of another checkout.
 
-The other checkout makes each home, and this one gets a copy. So it must be of an earlier release.
+The other checkout is of release 1.2.0. It makes each home, and this one gets a copy.
 """
 
 import argparse
@@ -78,8 +78,10 @@ def java(old: Checkout, new: Checkout, scale: float) -> Iterator[Row]:
     for number in range(kits):
         write_kit("java", old.folder / "class" / f"kit-{number}", number)
     shutil.copytree(old.folder, new.folder)
-    command = "submit --each class --game down-under --game crazy-eights"
-    yield f"`submit --each` of {kits} Java kits, s", old.seconds_of(command), new.seconds_of(command)
+    (new.folder / "class.toml").write_text(CLASS + '[[division]]\ngame = "down-under"\n')
+    # Release 1.2.0 has no --for, and checks both card games without it.
+    seconds = old.seconds_of("submit --each class"), new.seconds_of("submit --each class --for class.toml")
+    yield f"`submit --each` of {kits} Java kits, s", *seconds
 
 
 def chess(old: Checkout, new: Checkout, scale: float) -> Iterator[Row]:

@@ -127,7 +127,7 @@ def outstanding(home: Home, tournament: Tournament) -> Iterator[str]:
 
 
 def _entrant_of(
-    listing: roster.Listing, current: roster.Submission | None, entered: list[Entrant]
+    listing: roster.SubmittedBot, current: roster.Submission | None, entered: list[Entrant]
 ) -> Entrant | None:
     """Return the bot's entrant. Where several of its versions play, the current one among them is meant."""
     own = [entrant for entrant in entered if entrant.bot_id == listing.id]
@@ -138,7 +138,11 @@ def _entrant_of(
 
 
 def _is_pinned(
-    home: Home, tournament: Tournament, entrant: Entrant, listing: roster.Listing, current: roster.Submission
+    home: Home,
+    tournament: Tournament,
+    entrant: Entrant,
+    listing: roster.SubmittedBot,
+    current: roster.Submission,
 ) -> bool:
     """Return whether the last run could have entered the current version, but entered another version."""
     if entrant.source_hash == current.source_hash:

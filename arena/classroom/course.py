@@ -231,7 +231,7 @@ def _choices(roll: Roll) -> dict[int, HandIn | Choice]:
     return choices
 
 
-def _choose(choices: Mapping[int, HandIn | Choice], plan: Plan, listing: roster.Listing) -> Choice:
+def _choose(choices: Mapping[int, HandIn | Choice], plan: Plan, listing: roster.SubmittedBot) -> Choice:
     choice = choices.get(listing.id)
     if isinstance(choice, HandIn):
         return next(submission for submission in listing.submissions if submission.id == choice.submission_id)

@@ -13,7 +13,7 @@ from arena.model.people import Participant, Sender
 from arena.store import assignments, people, roster
 from arena.store.assignments import Assignment, HandIn
 from arena.store.home import Home
-from arena.store.roster import Listing
+from arena.store.roster import SubmittedBot
 
 BY_ITSELF = "alone"
 """The key of work that came outside a download."""
@@ -133,7 +133,7 @@ class Intake:
         own = replace(hand_in, assignment_id=self.assignment.id)
         return self._remember(assignments.add_hand_in(self._home, own))
 
-    def new_version(self, hand_in: HandIn, bot: Listing | None, label: str, author: str = "") -> HandIn:
+    def new_version(self, hand_in: HandIn, bot: SubmittedBot | None, label: str, author: str = "") -> HandIn:
         """Store the hand-in's files as a version of `bot`, or of a new bot. Return it with its submission."""
         name = bot.name if bot else self._namer.new_name(self._label(hand_in.owner_id, label))
         submission = roster.add(self._home, name, "", hand_in.source_hash, is_strangers=True)

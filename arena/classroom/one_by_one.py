@@ -24,7 +24,7 @@ from arena.model.people import Sender
 from arena.store import assignments, people, roster, zones
 from arena.store.assignments import LOOSE, Assignment, HandIn
 from arena.store.home import Home
-from arena.store.roster import Listing
+from arena.store.roster import SubmittedBot
 from arena.submissions.check import Findings
 from arena.submissions.lookup import version_named
 from arena.submissions.submission import SubmitOptions, Submitted, submit_bot, take_bot
@@ -101,7 +101,7 @@ def _sender(home: Home, bot: Bot, options: SubmitOptions, target: Target, *, is_
     return by_author if target.name or is_anonymous(home) else None
 
 
-def _addressed(home: Home, intake: Intake, row: HandIn, named: Listing | None) -> HandIn:
+def _addressed(home: Home, intake: Intake, row: HandIn, named: SubmittedBot | None) -> HandIn:
     """Return the row with its owner and its bot. `named` is the class's bot that has the name given."""
     if named:
         earlier = [hand_in for hand_in in assignments.all_hand_ins(home) if hand_in.bot_id == named.id]
@@ -117,7 +117,7 @@ def _addressed(home: Home, intake: Intake, row: HandIn, named: Listing | None) -
 
 def _correct(
     home: Home,
-    bot: Listing,
+    bot: SubmittedBot,
     version: str,
     *,
     name: str | None,
@@ -160,7 +160,7 @@ def _correct(
 
 
 def _places_of(
-    home: Home, bot: Listing, source_hash: str | None, name: str
+    home: Home, bot: SubmittedBot, source_hash: str | None, name: str
 ) -> list[tuple[Assignment, list[HandIn]]]:
     """Return the assignment whose hand-ins of this bot are meant, with those hand-ins.
 
@@ -184,7 +184,7 @@ def _places_of(
     return places[:1]
 
 
-def retire(home: Home, given: str) -> Listing:
+def retire(home: Home, given: str) -> SubmittedBot:
     """Take a bot out of future runs. In a class, assignments before its latest stay as they are."""
     with home.writing():
         bot = roster.retire(home, roster.name_for(home, given))

@@ -148,7 +148,7 @@ class Receipt:
         assert stored
         return stored, is_known
 
-    def _bot_for(self, row: HandIn, label: str) -> roster.Listing | None:
+    def _bot_for(self, row: HandIn, label: str) -> roster.SubmittedBot | None:
         """Return the bot that this hand-in is a new version of, if there is one yet."""
         home = self._home
         if row.bot_id:

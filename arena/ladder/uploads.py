@@ -21,7 +21,7 @@ from arena.classroom.uploads import take_as_hand_in
 from arena.ladder.service import Ladder
 from arena.store import roster
 from arena.store.home import Home
-from arena.store.roster import Listing, Submission
+from arena.store.roster import Submission, SubmittedBot
 from arena.submissions.submission import accept
 
 _FILE_NAME_BYTES = 200
@@ -115,7 +115,7 @@ class Uploads:
         if reason:
             raise NotAllowed(reason)
 
-    def wait_seconds(self, own: list[Listing]) -> int:
+    def wait_seconds(self, own: list[SubmittedBot]) -> int:
         """Return the seconds until the author of these bots may upload again.
 
         The wait is computed from the store, so a restart does not reset it.

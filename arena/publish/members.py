@@ -22,7 +22,7 @@ from arena.publish.visibility import public_tournaments
 from arena.store import matches, tidying
 from arena.store.at_freeze import HomeAtFreeze
 from arena.store.home import Home
-from arena.store.roster import Listing
+from arena.store.roster import SubmittedBot
 
 _DECISIONS = 600
 _KEPT_REVIEWS = 1000
@@ -61,7 +61,7 @@ class Members:
         self._reviewer = ThreadPool(1)
         weakref.finalize(self, self._reviewer.close)
 
-    def own_bot(self, home: Home, listing: Listing, most: int, match_id: int | None) -> OwnBot:
+    def own_bot(self, home: Home, listing: SubmittedBot, most: int, match_id: int | None) -> OwnBot:
         """Return the member's page data for one bot. A forfeit in `match_id` comes first, however old."""
         entered: dict[TournamentInfo, list[Entrant]] = {}
         public = public_tournaments(home)

@@ -16,7 +16,7 @@ from arena.publish.cards import hides_all_cards, why_cards_hidden
 from arena.publish.visibility import public_tournaments
 from arena.store import browsing, disqualifications, matches, tournaments
 from arena.store.home import Home
-from arena.store.roster import Listing, Status, Submission
+from arena.store.roster import Status, Submission, SubmittedBot
 from arena.submissions.check import Findings
 from arena.submissions.findings import findings_for_author
 from arena.submissions.submission import findings_of
@@ -68,7 +68,7 @@ class OwnersView(Struct):
     """Each division of a ladder that the current version is disqualified from, with the reason."""
 
 
-def owners_view(home: Home, listing: Listing, most: int = MOST_MATCHES) -> OwnersView:
+def owners_view(home: Home, listing: SubmittedBot, most: int = MOST_MATCHES) -> OwnersView:
     """Return the author's view of a bot, with up to `most` forfeits and logs, and twice as many versions."""
     with home.reading():
         entered = list(entered_as(home, listing, public_tournaments(home)))
@@ -94,7 +94,7 @@ def open_ladders(among: Iterable[TournamentInfo]) -> list[TournamentInfo]:
     return [tournament for tournament in among if tournament.admits == "uploads" and not tournament.closed_at]
 
 
-def _disqualifications(home_path: Path, listing: Listing, current: Submission) -> Iterator[str]:
+def _disqualifications(home_path: Path, listing: SubmittedBot, current: Submission) -> Iterator[str]:
     """Yield the current version's disqualifications on open ladders.
 
     This ignores any freeze, because an author must be able to fix the bot before the deadline.
@@ -124,7 +124,7 @@ def _version(home: Home, submission: Submission, numbers: dict[str, int]) -> Ver
 
 
 def entered_as(
-    home: Home, listing: Listing, among: Iterable[TournamentInfo]
+    home: Home, listing: SubmittedBot, among: Iterable[TournamentInfo]
 ) -> Iterator[tuple[TournamentInfo, Entrant]]:
     # The files decide, because a tournament file may give this name to somebody else's bot.
     own = {(name_key(listing.name), submission.source_hash) for submission in listing.submissions}

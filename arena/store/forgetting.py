@@ -13,7 +13,7 @@ from arena.model.tournament import Tournament, TournamentInfo
 from arena.store import removal, roster, tables, tokens, tournaments
 from arena.store.home import Home
 from arena.store.packing import pack_extras, pack_metrics, unpack, unpack_metrics
-from arena.store.roster import Listing
+from arena.store.roster import SubmittedBot
 from arena.store.tokens import Token
 
 
@@ -21,7 +21,7 @@ from arena.store.tokens import Token
 class Traces:
     author: str
     other_names: Collection[str]
-    bots: list[Listing]
+    bots: list[SubmittedBot]
     tokens: list[Token]
     entrants: list[tuple[TournamentInfo, list[Entrant]]]
 
@@ -63,7 +63,7 @@ def find_traces(
     """
     keys = {name_key(name) for name in (author, *other_names)}
 
-    def is_their_bot(bot: Listing) -> bool:
+    def is_their_bot(bot: SubmittedBot) -> bool:
         if bot.is_handed_in:
             return bot.id in handed_in
         return name_key(bot.author or bot.name) in keys

@@ -85,7 +85,8 @@ class Home:
                 self._raise_explained(error)
             # Rows that no longer fit each other fail far from where they were read.
             is_unforeseen = isinstance(error, damage.UNREADABLE) and not isinstance(error, ArenaError)
-            if is_unforeseen and (found := damage.find_damage(self.db)):
+            found = damage.find_damage(self.db) if is_unforeseen else ""
+            if found:
                 raise damage.Damaged(self.path, found) from error
         finally:
             self.close()
@@ -257,7 +258,8 @@ class Home:
         return damage.Damaged(self.path, "the folder has been used, and its arena.db is now empty or missing")
 
     def _leave_mark(self) -> None:
-        if not (mark := self.path / damage.MARK).exists():
+        mark = self.path / damage.MARK
+        if not mark.exists():
             # The mark must not outlast a power cut that the store's first commit does not.
             with suppress(OSError):
                 self.make_durable()

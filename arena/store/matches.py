@@ -137,7 +137,7 @@ def metrics(home: Home, match_id: int) -> dict[int, dict[str, float]]:
     """Return the metrics that came with the match's moves, by the move's index."""
     row = home.db.execute("SELECT metrics FROM metrics WHERE match_id = ?", (match_id,)).fetchone()
     with unreadable_as(home.path, f"the metrics of match {match_id}"):
-        return {each.move: each.values for each in unpack_metrics(row[0])} if row else {}
+        return {metrics.move: metrics.values for metrics in unpack_metrics(row[0])} if row else {}
 
 
 def seconds(home: Home, match_id: int) -> dict[int, list[float]]:
@@ -156,7 +156,7 @@ def is_deal_over(home: Home, match: Match) -> bool:
         "SELECT division_id FROM tables WHERE id = ?", (match.table_id,)
     ).fetchone()
     out = disqualifications.of_division(home, division_id)
-    return any(each.id in out and not out[each.id].until_next_run for each in match.table)
+    return any(entrant.id in out and not out[entrant.id].until_next_run for entrant in match.table)
 
 
 def first_loss(home: Home, table: Table, index: int) -> int | None:

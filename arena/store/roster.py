@@ -49,7 +49,7 @@ class Submission(Struct, frozen=True):
         return f"{to_the_minute(self.submitted_at)} UTC"
 
 
-class Listing(Struct, frozen=True):
+class SubmittedBot(Struct, frozen=True):
     """A submitted bot."""
 
     id: int
@@ -120,7 +120,7 @@ class Listing(Struct, frozen=True):
         return "ok" if self.current() else self.submissions[-1].status
 
 
-def every(home: Home) -> list[Listing]:
+def every(home: Home) -> list[SubmittedBot]:
     """Return the submitted bots in order of name, including retired bots."""
     return _listings(home, "1", ())
 
@@ -130,13 +130,13 @@ def pending(home: Home) -> list[Submission]:
     return [submission for bot in bots for submission in bot.submissions]
 
 
-def find(home: Home, name: str) -> Listing | None:
+def find(home: Home, name: str) -> SubmittedBot | None:
     key = name_key(name).encode(errors="replace").decode()
     found = _listings(home, "name_key = ?", (key,))
     return found[0] if found else None
 
 
-def get(home: Home, name: str) -> Listing:
+def get(home: Home, name: str) -> SubmittedBot:
     found = find(home, name)
     if found is None:
         hint = suggestion(name, (bot.name for bot in every(home)))
@@ -144,11 +144,11 @@ def get(home: Home, name: str) -> Listing:
     return found
 
 
-def by_id(home: Home, bot_id: int) -> Listing:
+def by_id(home: Home, bot_id: int) -> SubmittedBot:
     return _listings(home, "b.id = ?", (bot_id,))[0]
 
 
-def with_id(home: Home, bot_id: int) -> Listing | None:
+def with_id(home: Home, bot_id: int) -> SubmittedBot | None:
     found = _listings(home, "b.id = ?", (bot_id,))
     return found[0] if found else None
 
@@ -157,7 +157,7 @@ def submission_by_id(home: Home, submission_id: int) -> Submission:
     return _listings(home, "s.id = ?", (submission_id,))[0].submissions[0]
 
 
-def of_owner(home: Home, owner_id: int) -> Listing | None:
+def of_owner(home: Home, owner_id: int) -> SubmittedBot | None:
     """Return the bot that takes an owner's next version: the one in use that had the last."""
     owned = _listings(home, "owner_id = ?", (owner_id,))
     return max(owned, key=lambda bot: (not bot.is_retired, bot.submissions[-1].id), default=None)
@@ -184,7 +184,7 @@ def name_for(home: Home, given: str, tournament: str = "") -> str:
     return given
 
 
-def _listings(home: Home, condition: str, values: tuple[object, ...]) -> list[Listing]:
+def _listings(home: Home, condition: str, values: tuple[object, ...]) -> list[SubmittedBot]:
     rows = home.db.execute(
         "SELECT b.id, name, author, owner_id, is_retired, retired_after, is_handed_in, is_anonymous,"
         " s.id, bot_id, name, author, files, submitted_at, status, file_name,"
@@ -192,14 +192,14 @@ def _listings(home: Home, condition: str, values: tuple[object, ...]) -> list[Li
         f" FROM bots b JOIN submissions s ON b.id = bot_id WHERE {condition} ORDER BY name_key, s.id",
         values,
     )
-    listings: dict[int, Listing] = {}
+    listings: dict[int, SubmittedBot] = {}
     fields: dict[str, object]
     with unreadable_as(home.path, "a submission"):
         for row in rows:
             bot, submission = row[:8], row[8:]
             if bot[0] not in listings:
-                fields = dict(zip(Listing.__struct_fields__, (*bot, []), strict=True))
-                listings[bot[0]] = msgspec.convert(fields, Listing, strict=False)
+                fields = dict(zip(SubmittedBot.__struct_fields__, (*bot, []), strict=True))
+                listings[bot[0]] = msgspec.convert(fields, SubmittedBot, strict=False)
             fields = dict(zip(Submission.__struct_fields__, submission, strict=True))
             listings[bot[0]].submissions.append(msgspec.convert(fields, Submission))
     return list(listings.values())
@@ -378,7 +378,7 @@ def has_strangers(home: Home, bots: Iterable[Bot]) -> bool:
     return not strangers_hashes(home).isdisjoint(bot.source_hash for bot in bots if bot.source_hash)
 
 
-def retire(home: Home, name: str) -> Listing:
+def retire(home: Home, name: str) -> SubmittedBot:
     with home.writing():
         listing = get(home, name)
         query = (
@@ -397,12 +397,12 @@ def has_tokens_or_hand_ins(home: Home) -> bool:
     return home.db.execute(query).fetchone() is not None
 
 
-def bots_of(home: Home, author: str) -> list[Listing]:
+def bots_of(home: Home, author: str) -> list[SubmittedBot]:
     """Return the bots that have this author, and those of the person or team whose token has this author."""
     query = "SELECT author, owner_id FROM tokens WHERE owner_id IS NOT NULL"
     owners = {owner for name, owner in home.db.execute(query) if name_key(name) == name_key(author)}
     return [bot for bot in every(home) if name_key(bot.author) == name_key(author) or bot.owner_id in owners]
 
 
-def owns(home: Home, author: str, listing: Listing) -> bool:
+def owns(home: Home, author: str, listing: SubmittedBot) -> bool:
     return any(bot.id == listing.id for bot in bots_of(home, author))

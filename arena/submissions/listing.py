@@ -9,7 +9,7 @@ from arena.model.parts import Entrant
 from arena.model.tournament import Tournament
 from arena.store import roster
 from arena.store.home import Home
-from arena.store.roster import Listing
+from arena.store.roster import SubmittedBot
 from arena.submissions.lookup import passed_versions, version_named
 from arena.submissions.submission import findings_of
 
@@ -39,7 +39,7 @@ class VersionRow:
     note: str
 
 
-def version_rows(listing: Listing) -> list[VersionRow]:
+def version_rows(listing: SubmittedBot) -> list[VersionRow]:
     """Return each version of a bot, the first one first.
 
     One that has ever passed its check counts as passed.
@@ -62,7 +62,7 @@ def version_rows(listing: Listing) -> list[VersionRow]:
     return rows
 
 
-def bot_row(home: Home, listing: Listing) -> BotRow:
+def bot_row(home: Home, listing: SubmittedBot) -> BotRow:
     current = listing.current()
     return BotRow(
         name=listing.name,
@@ -74,7 +74,7 @@ def bot_row(home: Home, listing: Listing) -> BotRow:
     )
 
 
-def last_failure(home: Home, listing: Listing) -> str | None:
+def last_failure(home: Home, listing: SubmittedBot) -> str | None:
     """Return why the bot's latest submission failed, or None if it did not fail."""
     last = listing.submissions[-1]
     findings = findings_of(home, last) if last.status == "failed" else None
@@ -84,7 +84,7 @@ def last_failure(home: Home, listing: Listing) -> str | None:
     return "the grades say why" if listing.is_anonymous else findings.summary
 
 
-def why_absent(home: Home, listing: Listing) -> str:
+def why_absent(home: Home, listing: SubmittedBot) -> str:
     """Return why a submitted bot is not in a tournament."""
     if listing.is_retired:
         return "it is retired"

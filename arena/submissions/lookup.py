@@ -37,10 +37,10 @@ _NUMBER = re.compile(r"[vV][0-9]{1,6}")
 Choice = roster.Submission | Literal["late", "early", "none"]
 """The version of a submitted bot that plays, or else why none does."""
 
-Choose = Callable[[roster.Listing], Choice]
+Choose = Callable[[roster.SubmittedBot], Choice]
 
 
-def latest_within(window: Window, listing: roster.Listing) -> Choice:
+def latest_within(window: Window, listing: roster.SubmittedBot) -> Choice:
     """Choose the latest version that passed its check and was submitted within these times."""
     if listing.is_retired or not listing.current():
         return "none"
@@ -50,7 +50,7 @@ def latest_within(window: Window, listing: roster.Listing) -> Choice:
     return "late" if listing.current(None, window.since) else "early"
 
 
-def latest(listing: roster.Listing) -> Choice:
+def latest(listing: roster.SubmittedBot) -> Choice:
     return latest_within(Window(), listing)
 
 
@@ -163,7 +163,7 @@ def _find_stored(home: Home, text: str, choose: Choose) -> Bot | None:
     return submitted(home, version_named(listing, version)) if listing else None
 
 
-def version_named(listing: roster.Listing, start: str) -> roster.Submission:
+def version_named(listing: roster.SubmittedBot, start: str) -> roster.Submission:
     """Return the bot's version such as v3, or the one that begins with `start`. Raises BadInput if none."""
     if _NUMBER.fullmatch(start):
         number, count = int(start[1:]), len(listing.versions)
@@ -201,12 +201,12 @@ def each_version(home: Home, given: str) -> list[str]:
     return [name_with_number(listing.name, number) + arguments for number in numbers]
 
 
-def passed_versions(listing: roster.Listing) -> set[str]:
+def passed_versions(listing: roster.SubmittedBot) -> set[str]:
     """Return the versions that have ever passed their check."""
     return {submission.version for submission in listing.submissions if submission.status == "passed"}
 
 
-def _chosen(listing: roster.Listing, choose: Choose) -> roster.Submission:
+def _chosen(listing: roster.SubmittedBot, choose: Choose) -> roster.Submission:
     name, choice = listing.name, choose(listing)
     if isinstance(choice, roster.Submission):
         return choice

@@ -9,10 +9,10 @@ from arena.boards.results import Competitor
 from arena.bots.names import name_key
 from arena.store import roster
 from arena.store.home import Home
-from arena.store.roster import Listing
+from arena.store.roster import SubmittedBot
 
 
-def unplayed_bots(home: Home, boards: Sequence[Rated]) -> list[Listing]:
+def unplayed_bots(home: Home, boards: Sequence[Rated]) -> list[SubmittedBot]:
     """Return the submitted bots that are not entrants."""
     entrants = {name_key(row.bot) for row in boards[-1].board.rows}
     return [listing for listing in roster.every(home) if name_key(listing.name) not in entrants]
