@@ -79,9 +79,10 @@ def java(old: Checkout, new: Checkout, scale: float) -> Iterator[Row]:
         write_kit("java", old.folder / "class" / f"kit-{number}", number)
     shutil.copytree(old.folder, new.folder)
     (new.folder / "class.toml").write_text(CLASS + '[[division]]\ngame = "down-under"\n')
-    # Release 1.2.0 has no --for, and checks both card games without it.
-    seconds = old.seconds_of("submit --each class"), new.seconds_of("submit --each class --for class.toml")
-    yield f"`submit --each` of {kits} Java kits, s", *seconds
+    # Release 1.2.0 has no --for, and checks both card games without it. This one then only builds.
+    before = old.seconds_of("submit --each class")
+    yield f"`submit --each` of {kits} Java kits, s", before, new.seconds_of("submit --each class --home own")
+    yield "the same with `--for`, s", before, new.seconds_of("submit --each class --for class.toml")
 
 
 def chess(old: Checkout, new: Checkout, scale: float) -> Iterator[Row]:

@@ -102,35 +102,35 @@ def outstanding(home: Home, tournament: Tournament) -> Iterator[str]:
     # Without a ladder or a deadline, nothing says that a later submission was meant for it.
     takes_later_ones = tournament.admits == "uploads" or deadline is not None
     entered = tournament.current_entrants
-    for listing in roster.every(home):
-        if listing.is_handed_in:
+    for bot in roster.every(home):
+        if bot.is_handed_in:
             continue
-        current = listing.current(deadline, since)
-        entrant = _entrant_of(listing, current, entered)
+        current = bot.current(deadline, since)
+        entrant = _entrant_of(bot, current, entered)
         if entrant is None:
-            namesakes = [other for other in entered if name_key(other.name) == name_key(listing.name)]
+            namesakes = [other for other in entered if name_key(other.name) == name_key(bot.name)]
             is_replaced = any(not other.is_opponent for other in namesakes)
             if is_replaced or tournament.admits == "listed":
                 continue
         elif (
             entrant.id in fixed
             or entrant.is_opponent
-            or (current and _is_pinned(home, tournament, entrant, listing, current))
+            or (current and _is_pinned(home, tournament, entrant, bot, current))
         ):
             continue
-        pending = listing.latest("pending", deadline, since)
+        pending = bot.latest("pending", deadline, since)
         is_entered = entrant and current and entrant.source_hash == current.source_hash
-        if pending and (current is None or pending.order > current.order) and listing.would_admit(pending):
-            yield f"{listing.name}@{pending.version} is still being checked"
-        elif takes_later_ones and current and not (listing.is_retired or is_entered):
-            yield f"{listing.name}@{current.version} has passed its check, and has not been entered"
+        if pending and (current is None or pending.order > current.order) and bot.would_admit(pending):
+            yield f"{bot.name}@{pending.version} is still being checked"
+        elif takes_later_ones and current and not (bot.is_retired or is_entered):
+            yield f"{bot.name}@{current.version} has passed its check, and has not been entered"
 
 
 def _entrant_of(
-    listing: roster.SubmittedBot, current: roster.Submission | None, entered: list[Entrant]
+    bot: roster.SubmittedBot, current: roster.Submission | None, entered: list[Entrant]
 ) -> Entrant | None:
     """Return the bot's entrant. Where several of its versions play, the current one among them is meant."""
-    own = [entrant for entrant in entered if entrant.bot_id == listing.id]
+    own = [entrant for entrant in entered if entrant.bot_id == bot.id]
     for entrant in own:
         if current and entrant.source_hash == current.source_hash:
             return entrant
@@ -141,7 +141,7 @@ def _is_pinned(
     home: Home,
     tournament: Tournament,
     entrant: Entrant,
-    listing: roster.SubmittedBot,
+    bot: roster.SubmittedBot,
     current: roster.Submission,
 ) -> bool:
     """Return whether the last run could have entered the current version, but entered another version."""
@@ -149,5 +149,5 @@ def _is_pinned(
         return False
     # Submitting either again, with another time, can change which of the two is current.
     hashes = entrant.source_hash, current.source_hash
-    rivals = [submission for submission in listing.submissions if submission.source_hash in hashes]
+    rivals = [submission for submission in bot.submissions if submission.source_hash in hashes]
     return all(roster.checked_at(home, rival) < tournament.ran_at for rival in rivals)

@@ -231,13 +231,13 @@ def _choices(roll: Roll) -> dict[int, HandIn | Choice]:
     return choices
 
 
-def _choose(choices: Mapping[int, HandIn | Choice], plan: Plan, listing: roster.SubmittedBot) -> Choice:
-    choice = choices.get(listing.id)
+def _choose(choices: Mapping[int, HandIn | Choice], plan: Plan, bot: roster.SubmittedBot) -> Choice:
+    choice = choices.get(bot.id)
     if isinstance(choice, HandIn):
-        return next(submission for submission in listing.submissions if submission.id == choice.submission_id)
+        return next(submission for submission in bot.submissions if submission.id == choice.submission_id)
     if choice:
         return choice
-    return "none" if listing.is_handed_in else latest_within(plan.window, listing)
+    return "none" if bot.is_handed_in else latest_within(plan.window, bot)
 
 
 class _SettledMarks(Goal):

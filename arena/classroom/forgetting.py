@@ -48,8 +48,8 @@ def find_in_class(home: Home, given: str) -> InClass:
     emptied_teams = (their_teams & people.teams(home).keys()) - staying
     owners = person_ids | emptied_teams
 
-    listings = roster.every(home)
-    owned = {bot.id for bot in listings if bot.owner_id in owners}
+    submitted_bots = roster.every(home)
+    owned = {bot.id for bot in submitted_bots if bot.owner_id in owners}
     unowned = [hand_in for hand_in in stored if hand_in.owner_id is None]
     theirs = [hand_in for hand_in in stored if hand_in.owner_id in owners]
     theirs += [hand_in for hand_in in unowned if hand_in.bot_id in owned]
@@ -63,7 +63,7 @@ def find_in_class(home: Home, given: str) -> InClass:
     doubtful = {hand_in.bot_id for hand_in in unowned if person_ids.intersection(hand_in.suspects)}
 
     def named(ids: set[int]) -> dict[int, str]:
-        return {bot.id: bot.name for bot in listings if bot.id in ids}
+        return {bot.id: bot.name for bot in submitted_bots if bot.id in ids}
 
     names = {name for person in found for name in person.names}
     names |= {token.author for token in tokens.every(home) if token.owner_id in owners}

@@ -32,16 +32,16 @@ def bots(name: str | None, form: str, everyone: bool) -> None:
         _print_versions(name, form)
         return
     with options.open_home(create=False) as home:
-        listings = roster.every(home)
-        found = [bot_row(home, listing) for listing in listings if everyone or listing.status == "ok"]
+        bots = roster.every(home)
+        found = [bot_row(home, submitted) for submitted in bots if everyone or submitted.status == "ok"]
     if form == "json":
         click.echo(json.dumps([*map(asdict, found)], indent=2))
         return
     if found:
         rows = [[bot.name, bot.author, bot.version or "–", len(bot.versions), _status(bot)] for bot in found]
         click.echo(table(rows, ["name", "author", "version", "versions", "status"], right=["versions"]))
-    if len(found) < len(listings):
-        note(f"{len(listings) - len(found)} more, retired or failed, are shown with --all.")
+    if len(found) < len(bots):
+        note(f"{len(bots) - len(found)} more, retired or failed, are shown with --all.")
     elif not found:
         note("No bot is submitted yet. Enter one with `arena submit`.")
 

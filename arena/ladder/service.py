@@ -183,7 +183,7 @@ class Ladder:
 
         It covers uploads, and also the organiser's `submit`, `void` and edits of the file.
         """
-        current = [listing.current() for listing in roster.every(home) if not listing.is_retired]
+        current = [bot.current() for bot in roster.every(home) if not bot.is_retired]
         edited = self._path.exists() and self._path.stat().st_mtime_ns
         return (
             list(filter(None, current)),

@@ -72,8 +72,8 @@ class Uploads:
             is_shut = self.ladder.why_shut(home)
         return {
             "author": author,
-            "bots": [listing.name for listing in own if not listing.is_removed],
-            "playing": [listing.name for listing in own if listing.status == "ok"],
+            "bots": [bot.name for bot in own if not bot.is_removed],
+            "playing": [bot.name for bot in own if bot.status == "ok"],
             "max_bots": self.allowance.bots,
             "max_mb": self.allowance.upload_mb,
             "wait_seconds": 0 if is_shut else self.wait_seconds(own),
@@ -95,20 +95,20 @@ class Uploads:
         """Take a bot that has never passed its check off its author's page. Raises NotAllowed."""
         with Home(self.ladder.home_path) as home, self._deciding, home.writing():
             own = roster.bots_of(home, author)
-            listing = next((bot for bot in own if name_key(bot.name) == name_key(name)), None)
-            if listing is None:
+            submitted = next((bot for bot in own if name_key(bot.name) == name_key(name)), None)
+            if submitted is None:
                 raise NotAllowed(f"you have no bot {quoted(name)}. Check the name.")
-            if listing.is_handed_in or any(upload.status != "failed" for upload in listing.submissions):
+            if submitted.is_handed_in or any(upload.status != "failed" for upload in submitted.submissions):
                 raise NotAllowed(
-                    f"{listing.name} is handed in, has passed a check or waits for one. Ask the organiser to "
-                    "retire it."
+                    f"{submitted.name} is handed in, has passed a check or waits for one. Ask the organiser "
+                    "to retire it."
                 )
             # A removed bot's name stays its author's, so without a limit anyone could hoard names.
             if sum(bot.is_removed for bot in own) >= _REMOVED_NAMES:
                 raise NotAllowed(
                     f"you have removed {_REMOVED_NAMES} bots already. Ask the organiser to retire it."
                 )
-            roster.retire(home, listing.name)
+            roster.retire(home, submitted.name)
 
     def _require_open(self, home: Home, arrived: datetime) -> None:
         reason = self.ladder.why_shut(home, arrived)
@@ -122,7 +122,7 @@ class Uploads:
         """
         now = datetime.now(UTC)
         waits = [0.0]
-        submissions = [submission for listing in own for submission in listing.submissions]
+        submissions = [submission for bot in own for submission in bot.submissions]
         for submission in submissions:
             elapsed = (now - datetime.fromisoformat(submission.submitted_at)).total_seconds()
             pause = self.allowance.seconds_between
@@ -173,9 +173,11 @@ class Uploads:
 
     def _require_right(self, home: Home, author: str, name: str, arrived: datetime) -> None:
         self._require_open(home, arrived)
-        listing = roster.find(home, name)
-        key = name_key(listing.name if listing else checked_bot_name(name))
-        if key in self.ladder.settings.house_names or (listing and not roster.owns(home, author, listing)):
+        submitted = roster.find(home, name)
+        key = name_key(submitted.name if submitted else checked_bot_name(name))
+        if key in self.ladder.settings.house_names or (
+            submitted and not roster.owns(home, author, submitted)
+        ):
             raise NotAllowed(f"the name {quoted(name)} belongs to another author. Choose another.")
         own = roster.bots_of(home, author)
         # Bots that never passed do not count, except beyond the first few, so that nobody hoards names.

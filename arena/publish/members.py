@@ -61,14 +61,14 @@ class Members:
         self._reviewer = ThreadPool(1)
         weakref.finalize(self, self._reviewer.close)
 
-    def own_bot(self, home: Home, listing: SubmittedBot, most: int, match_id: int | None) -> OwnBot:
+    def own_bot(self, home: Home, bot: SubmittedBot, most: int, match_id: int | None) -> OwnBot:
         """Return the member's page data for one bot. A forfeit in `match_id` comes first, however old."""
         entered: dict[TournamentInfo, list[Entrant]] = {}
         public = public_tournaments(home)
-        for tournament, entrant in entered_as(home, listing, public):
+        for tournament, entrant in entered_as(home, bot, public):
             entered.setdefault(tournament, []).append(entrant)
-        view = owners_view(home, listing, most)
-        has_more = most in (len(view.faults), len(view.logs)) or len(listing.submissions) > len(view.versions)
+        view = owners_view(home, bot, most)
+        has_more = most in (len(view.faults), len(view.logs)) or len(bot.submissions) > len(view.versions)
         if match_id is not None:
             entrants = [entrant for own in entered.values() for entrant in own]
             others = [fault for fault in view.faults if fault.match != match_id]
@@ -78,7 +78,7 @@ class Members:
             with suppress(NotShown):
                 if tournament.purpose == "event":
                     standings += _standing(self._snapshots.get(tournament.name), own)
-        numbers = {version: number for number, version in enumerate(listing.versions, 1)}
+        numbers = {version: number for number, version in enumerate(bot.versions, 1)}
         shown = next(filter(_can_be_reviewed, standings), None)
         return OwnBot(
             view=view,

@@ -17,9 +17,7 @@ class NoteRules:
     def __init__(self, home: Home, tournament: Tournament, everyone: Sequence[Person]) -> None:
         self._home = home
         self._personal = set().union(*map(_names_and_ids, everyone))
-        submitted = {
-            submission.source_hash for listing in roster.every(home) for submission in listing.submissions
-        }
+        submitted = {submission.source_hash for bot in roster.every(home) for submission in bot.submissions}
         entrants = tournament.entrants.values()
         self.teachers_bots = {
             entrant.id: entrant.name

@@ -133,19 +133,19 @@ def _built_in(games: Sequence[Game]) -> Iterator[Opponent]:
 def _own(home: Home, member: str) -> Iterator[Opponent]:
     ladders = open_ladders(public_tournaments(home))
     limits = {terms.game: terms.limits for ladder in ladders for terms in _terms_of(home, ladder)}
-    for listing in roster.bots_of(home, member):
-        current = listing.current()
+    for bot in roster.bots_of(home, member):
+        current = bot.current()
         recipe = current and recipes.of_version(home, current.source_hash)
-        if current and recipe and not listing.is_retired:
+        if current and recipe and not bot.is_retired:
             entrant = Entrant(
                 id=0,
-                name=listing.name,
+                name=bot.name,
                 version=current.version,
                 source_hash=current.source_hash,
                 games=recipe.games,
                 seats=recipe.seats,
             )
-            yield Opponent(f"own:{listing.name}", "Yours", entrant, is_own=True, limits=limits)
+            yield Opponent(f"own:{bot.name}", "Yours", entrant, is_own=True, limits=limits)
 
 
 def _entered(home: Home) -> Iterator[Opponent]:

@@ -68,25 +68,25 @@ class OwnersView(Struct):
     """Each division of a ladder that the current version is disqualified from, with the reason."""
 
 
-def owners_view(home: Home, listing: SubmittedBot, most: int = MOST_MATCHES) -> OwnersView:
+def owners_view(home: Home, bot: SubmittedBot, most: int = MOST_MATCHES) -> OwnersView:
     """Return the author's view of a bot, with up to `most` forfeits and logs, and twice as many versions."""
     with home.reading():
-        entered = list(entered_as(home, listing, public_tournaments(home)))
+        entered = list(entered_as(home, bot, public_tournaments(home)))
         faults = (fault for _, entrant in entered for fault in _faults(home, entrant, most))
         logs = _latest_logs(home, entered, most)
-        numbers = {version: number for number, version in enumerate(listing.versions, 1)}
-        current = listing.current()
-        latest_submissions = listing.submissions[::-1][: 2 * most]
+        numbers = {version: number for number, version in enumerate(bot.versions, 1)}
+        current = bot.current()
+        latest_submissions = bot.submissions[::-1][: 2 * most]
         return OwnersView(
-            name=listing.name,
-            author=listing.author,
+            name=bot.name,
+            author=bot.author,
             version=current.version if current else None,
-            status=listing.submissions[-1].status,
+            status=bot.submissions[-1].status,
             versions=[_version(home, submission, numbers) for submission in latest_submissions],
             faults=list(islice(faults, most)),
             logs=list(islice(logs, most)),
-            retired=listing.is_retired,
-            disqualified=list(_disqualifications(home.path, listing, current)) if current else [],
+            retired=bot.is_retired,
+            disqualified=list(_disqualifications(home.path, bot, current)) if current else [],
         )
 
 
@@ -94,13 +94,13 @@ def open_ladders(among: Iterable[TournamentInfo]) -> list[TournamentInfo]:
     return [tournament for tournament in among if tournament.admits == "uploads" and not tournament.closed_at]
 
 
-def _disqualifications(home_path: Path, listing: SubmittedBot, current: Submission) -> Iterator[str]:
+def _disqualifications(home_path: Path, bot: SubmittedBot, current: Submission) -> Iterator[str]:
     """Yield the current version's disqualifications on open ladders.
 
     This ignores any freeze, because an author must be able to fix the bot before the deadline.
     """
     with Home(home_path, create=False) as home, home.reading():
-        for tournament, entrant in entered_as(home, listing, open_ladders(tournaments.every(home))):
+        for tournament, entrant in entered_as(home, bot, open_ladders(tournaments.every(home))):
             if entrant.source_hash != current.source_hash:
                 continue
             for division in tournaments.divisions(home, tournament):
@@ -124,10 +124,10 @@ def _version(home: Home, submission: Submission, numbers: dict[str, int]) -> Ver
 
 
 def entered_as(
-    home: Home, listing: SubmittedBot, among: Iterable[TournamentInfo]
+    home: Home, bot: SubmittedBot, among: Iterable[TournamentInfo]
 ) -> Iterator[tuple[TournamentInfo, Entrant]]:
     # The files decide, because a tournament file may give this name to somebody else's bot.
-    own = {(name_key(listing.name), submission.source_hash) for submission in listing.submissions}
+    own = {(name_key(bot.name), submission.source_hash) for submission in bot.submissions}
     for tournament in among:
         for entrant in reversed(tournaments.entrants(home, tournament).values()):
             if (name_key(entrant.name), entrant.source_hash) in own:

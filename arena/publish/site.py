@@ -99,18 +99,18 @@ class Site:
     def own_bot(self, author: str, name: str) -> OwnersView:
         """Return what only a bot's author may see of it. Raises NotYours for another author's bot."""
         with self._reading() as home:
-            listing = roster.find(home, name)
-            if listing is None:
+            bot = roster.find(home, name)
+            if bot is None:
                 raise NotShown(f"no bot {quoted(name)} is submitted. Check the name.")
-            if not roster.owns(home, author, listing):
-                raise NotYours(f"{listing.name} belongs to another author, and its output is private.")
-            return owners_view(home, listing)
+            if not roster.owns(home, author, bot):
+                raise NotYours(f"{bot.name} belongs to another author, and its output is private.")
+            return owners_view(home, bot)
 
     def own_page(self, author: str, most: int, match_id: int | None) -> list[OwnBot]:
         """Return each of a member's bots, with at most this many forfeits and logs."""
         with self._reading() as home:
-            listings = [listing for listing in roster.bots_of(home, author) if not listing.is_removed]
-            return [self._members.own_bot(home, listing, most, match_id) for listing in listings]
+            bots = [bot for bot in roster.bots_of(home, author) if not bot.is_removed]
+            return [self._members.own_bot(home, bot, most, match_id) for bot in bots]
 
 
 def _summary(home: HomeAtFreeze, tournament: TournamentInfo) -> dict[str, object]:

@@ -74,8 +74,8 @@ def bot_view(
 def _version_numbers(home: HomeAtFreeze, own: Sequence[Entrant]) -> dict[str, int]:
     """Number a submitted bot's versions as its author knows them, and others in the order of their entry."""
     entered = [entrant.version for entrant in sorted(own)]
-    listing = roster.find(home, without_number(own[0].name))
-    known = listing.versions if listing and set(entered) <= set(listing.versions) else entered
+    bot = roster.find(home, without_number(own[0].name))
+    known = bot.versions if bot and set(entered) <= set(bot.versions) else entered
     numbers = {version: number for number, version in enumerate(known, 1)}
     return {version: numbers[version] for version in entered}
 

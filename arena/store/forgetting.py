@@ -73,10 +73,12 @@ def find_traces(
             return token.owner_id in owners
         return name_key(token.author) in keys
 
-    listings = roster.every(home)
-    bots = [bot for bot in listings if is_their_bot(bot)]
+    submitted_bots = roster.every(home)
+    bots = [bot for bot in submitted_bots if is_their_bot(bot)]
     own = {(name_key(bot.name), submission.source_hash) for bot in bots for submission in bot.submissions}
-    others = {submission.source_hash for bot in listings if bot not in bots for submission in bot.submissions}
+    others = {
+        submission.source_hash for bot in submitted_bots if bot not in bots for submission in bot.submissions
+    }
     only_theirs = {source_hash for _, source_hash in own if source_hash} - others
     names = {name for name, _ in own}
 

@@ -122,17 +122,17 @@ class SubmittedBot(Struct, frozen=True):
 
 def every(home: Home) -> list[SubmittedBot]:
     """Return the submitted bots in order of name, including retired bots."""
-    return _listings(home, "1", ())
+    return _bots_where(home, "1", ())
 
 
 def pending(home: Home) -> list[Submission]:
-    bots = _listings(home, "status = 'pending'", ())
+    bots = _bots_where(home, "status = 'pending'", ())
     return [submission for bot in bots for submission in bot.submissions]
 
 
 def find(home: Home, name: str) -> SubmittedBot | None:
     key = name_key(name).encode(errors="replace").decode()
-    found = _listings(home, "name_key = ?", (key,))
+    found = _bots_where(home, "name_key = ?", (key,))
     return found[0] if found else None
 
 
@@ -145,21 +145,21 @@ def get(home: Home, name: str) -> SubmittedBot:
 
 
 def by_id(home: Home, bot_id: int) -> SubmittedBot:
-    return _listings(home, "b.id = ?", (bot_id,))[0]
+    return _bots_where(home, "b.id = ?", (bot_id,))[0]
 
 
 def with_id(home: Home, bot_id: int) -> SubmittedBot | None:
-    found = _listings(home, "b.id = ?", (bot_id,))
+    found = _bots_where(home, "b.id = ?", (bot_id,))
     return found[0] if found else None
 
 
 def submission_by_id(home: Home, submission_id: int) -> Submission:
-    return _listings(home, "s.id = ?", (submission_id,))[0].submissions[0]
+    return _bots_where(home, "s.id = ?", (submission_id,))[0].submissions[0]
 
 
 def of_owner(home: Home, owner_id: int) -> SubmittedBot | None:
     """Return the bot that takes an owner's next version: the one in use that had the last."""
-    owned = _listings(home, "owner_id = ?", (owner_id,))
+    owned = _bots_where(home, "owner_id = ?", (owner_id,))
     return max(owned, key=lambda bot: (not bot.is_retired, bot.submissions[-1].id), default=None)
 
 
@@ -184,7 +184,7 @@ def name_for(home: Home, given: str, tournament: str = "") -> str:
     return given
 
 
-def _listings(home: Home, condition: str, values: tuple[object, ...]) -> list[SubmittedBot]:
+def _bots_where(home: Home, condition: str, values: tuple[object, ...]) -> list[SubmittedBot]:
     rows = home.db.execute(
         "SELECT b.id, name, author, owner_id, is_retired, retired_after, is_handed_in, is_anonymous,"
         " s.id, bot_id, name, author, files, submitted_at, status, file_name,"
@@ -192,17 +192,17 @@ def _listings(home: Home, condition: str, values: tuple[object, ...]) -> list[Su
         f" FROM bots b JOIN submissions s ON b.id = bot_id WHERE {condition} ORDER BY name_key, s.id",
         values,
     )
-    listings: dict[int, SubmittedBot] = {}
+    bots: dict[int, SubmittedBot] = {}
     fields: dict[str, object]
     with unreadable_as(home.path, "a submission"):
         for row in rows:
             bot, submission = row[:8], row[8:]
-            if bot[0] not in listings:
+            if bot[0] not in bots:
                 fields = dict(zip(SubmittedBot.__struct_fields__, (*bot, []), strict=True))
-                listings[bot[0]] = msgspec.convert(fields, SubmittedBot, strict=False)
+                bots[bot[0]] = msgspec.convert(fields, SubmittedBot, strict=False)
             fields = dict(zip(Submission.__struct_fields__, submission, strict=True))
-            listings[bot[0]].submissions.append(msgspec.convert(fields, Submission))
-    return list(listings.values())
+            bots[bot[0]].submissions.append(msgspec.convert(fields, Submission))
+    return list(bots.values())
 
 
 def add(
@@ -380,12 +380,12 @@ def has_strangers(home: Home, bots: Iterable[Bot]) -> bool:
 
 def retire(home: Home, name: str) -> SubmittedBot:
     with home.writing():
-        listing = get(home, name)
+        bot = get(home, name)
         query = (
             "UPDATE bots SET is_retired = 1, retired_after = (SELECT max(id) FROM submissions) WHERE id = ?"
         )
-        home.db.execute(query, (listing.id,))
-    return listing
+        home.db.execute(query, (bot.id,))
+    return bot
 
 
 def bring_back(home: Home, bot_id: int) -> None:
@@ -404,5 +404,5 @@ def bots_of(home: Home, author: str) -> list[SubmittedBot]:
     return [bot for bot in every(home) if name_key(bot.author) == name_key(author) or bot.owner_id in owners]
 
 
-def owns(home: Home, author: str, listing: SubmittedBot) -> bool:
-    return any(bot.id == listing.id for bot in bots_of(home, author))
+def owns(home: Home, author: str, submitted: SubmittedBot) -> bool:
+    return any(bot.id == submitted.id for bot in bots_of(home, author))

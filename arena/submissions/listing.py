@@ -39,18 +39,18 @@ class VersionRow:
     note: str
 
 
-def version_rows(listing: SubmittedBot) -> list[VersionRow]:
+def version_rows(bot: SubmittedBot) -> list[VersionRow]:
     """Return each version of a bot, the first one first.
 
     One that has ever passed its check counts as passed.
     """
-    current = listing.current()
-    passed = passed_versions(listing)
+    current = bot.current()
+    passed = passed_versions(bot)
     rows = []
-    for number, version in enumerate(listing.versions, 1):
-        own = [submission for submission in listing.submissions if submission.version == version]
+    for number, version in enumerate(bot.versions, 1):
+        own = [submission for submission in bot.submissions if submission.version == version]
         row = VersionRow(
-            name=name_with_number(listing.name, number),
+            name=name_with_number(bot.name, number),
             number=number,
             version=version,
             submitted_at=own[0].submitted_at,
@@ -62,42 +62,42 @@ def version_rows(listing: SubmittedBot) -> list[VersionRow]:
     return rows
 
 
-def bot_row(home: Home, listing: SubmittedBot) -> BotRow:
-    current = listing.current()
+def bot_row(home: Home, bot: SubmittedBot) -> BotRow:
+    current = bot.current()
     return BotRow(
-        name=listing.name,
-        author=listing.author,
+        name=bot.name,
+        author=bot.author,
         version=current.version if current else None,
-        versions=listing.versions,
-        status=listing.status,
-        reason=last_failure(home, listing),
+        versions=bot.versions,
+        status=bot.status,
+        reason=last_failure(home, bot),
     )
 
 
-def last_failure(home: Home, listing: SubmittedBot) -> str | None:
+def last_failure(home: Home, bot: SubmittedBot) -> str | None:
     """Return why the bot's latest submission failed, or None if it did not fail."""
-    last = listing.submissions[-1]
+    last = bot.submissions[-1]
     findings = findings_of(home, last) if last.status == "failed" else None
     if findings is None:
         return None
     # A compiler's output names files, and files are often named after people.
-    return "the grades say why" if listing.is_anonymous else findings.summary
+    return "the grades say why" if bot.is_anonymous else findings.summary
 
 
-def why_absent(home: Home, listing: SubmittedBot) -> str:
+def why_absent(home: Home, bot: SubmittedBot) -> str:
     """Return why a submitted bot is not in a tournament."""
-    if listing.is_retired:
+    if bot.is_retired:
         return "it is retired"
-    current = listing.current()
-    if current and listing.is_handed_in:
+    current = bot.current()
+    if current and bot.is_handed_in:
         return "it was late, or has not been entered in a run"
     if current:
         return f"it was submitted at {current.when}, and was late or has not been entered in a run"
-    if listing.status == "pending":
-        findings = findings_of(home, listing.submissions[-1])
+    if bot.status == "pending":
+        findings = findings_of(home, bot.submissions[-1])
         if findings:
             return f"its check is held up: {findings.summary}"
-    failure = last_failure(home, listing)
+    failure = last_failure(home, bot)
     return f"it failed its check: {failure}" if failure else "its check has not ended"
 
 
@@ -133,9 +133,9 @@ def entrants_named(home: Home, tournament: Tournament, given: str) -> list[Entra
         known = [f"{entrant.name}@{entrant.version}" for entrant in entrants]
     else:
         known = [entrant.name for entrant in entrants]
-        listing = roster.find(home, name)
-        if listing:
-            raise BadInput(f"{listing.name} did not play in this tournament: {why_absent(home, listing)}.")
+        bot = roster.find(home, name)
+        if bot:
+            raise BadInput(f"{bot.name} did not play in this tournament: {why_absent(home, bot)}.")
     raise BadInput(f"this tournament has no entrant {quoted(given)}. {suggestion(given, known)}")
 
 
@@ -146,10 +146,10 @@ def _name_and_version(home: Home, tournament: Tournament, given: str) -> tuple[s
     # Only a league enters a bot as mine@v3. Anywhere else, that is the entrant mine with the third version.
     own_name, _, number = name.partition("@")
     if number and name not in entered:
-        listing = roster.find(home, own_name)
-        if listing:
+        bot = roster.find(home, own_name)
+        if bot:
             name = own_name
-            version = version_named(listing, version or number).version
+            version = version_named(bot, version or number).version
     if name not in entered:
         name = name_key(roster.name_for(home, name, tournament.name))
     return name, version

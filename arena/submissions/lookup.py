@@ -40,18 +40,18 @@ Choice = roster.Submission | Literal["late", "early", "none"]
 Choose = Callable[[roster.SubmittedBot], Choice]
 
 
-def latest_within(window: Window, listing: roster.SubmittedBot) -> Choice:
+def latest_within(window: Window, bot: roster.SubmittedBot) -> Choice:
     """Choose the latest version that passed its check and was submitted within these times."""
-    if listing.is_retired or not listing.current():
+    if bot.is_retired or not bot.current():
         return "none"
-    within = listing.current(*window)
+    within = bot.current(*window)
     if within:
         return within
-    return "late" if listing.current(None, window.since) else "early"
+    return "late" if bot.current(None, window.since) else "early"
 
 
-def latest(listing: roster.SubmittedBot) -> Choice:
-    return latest_within(Window(), listing)
+def latest(bot: roster.SubmittedBot) -> Choice:
+    return latest_within(Window(), bot)
 
 
 def split_arguments(given: str, folder: Path = Path()) -> tuple[str, tuple[str, ...]]:
@@ -144,41 +144,39 @@ def _find_stored(home: Home, text: str, choose: Choose) -> Bot | None:
     numbered_name, start = name_and_hash(roster.name_for(home, text))
     name, _, number = map(str.strip, numbered_name.partition("@"))
     version = start.strip() or number
-    listing = roster.find(home, name)
+    bot = roster.find(home, name)
     if not version:
-        return submitted(home, _chosen(listing, choose)) if listing else None
-    if listing and version == ALL_VERSIONS:
+        return submitted(home, _chosen(bot, choose)) if bot else None
+    if bot and version == ALL_VERSIONS:
         raise BadInput(f"{one_line(text)} is every version, and this needs one. Name one, such as {name}@v1.")
-    if listing and _NUMBER.fullmatch(number):
-        submission = version_named(listing, version)
-        name = name_with_number(listing.name, listing.number_of(submission.version))
+    if bot and _NUMBER.fullmatch(number):
+        submission = version_named(bot, version)
+        name = name_with_number(bot.name, bot.number_of(submission.version))
         return replace(submitted(home, submission), name=name)
 
     # A version that was never submitted may have played from a path, or with arguments.
-    is_submitted = listing and any(known.startswith(version.lower()) for known in listing.versions)
+    is_submitted = bot and any(known.startswith(version.lower()) for known in bot.versions)
     entrant = None if is_submitted else _entrant_with_version(home, name, version.lower())
     if entrant:
         is_former_name = name_key(name) != name_key(entrant.name)
         return entered(home, entrant._replace(name=name) if is_former_name else entrant)
-    return submitted(home, version_named(listing, version)) if listing else None
+    return submitted(home, version_named(bot, version)) if bot else None
 
 
-def version_named(listing: roster.SubmittedBot, start: str) -> roster.Submission:
+def version_named(bot: roster.SubmittedBot, start: str) -> roster.Submission:
     """Return the bot's version such as v3, or the one that begins with `start`. Raises BadInput if none."""
     if _NUMBER.fullmatch(start):
-        number, count = int(start[1:]), len(listing.versions)
+        number, count = int(start[1:]), len(bot.versions)
         if not 1 <= number <= count:
-            raise BadInput(
-                f"{listing.name} has no version v{number}. `arena bots {listing.name}` lists them."
-            )
-        start = listing.versions[number - 1]
-    by_version = {submission.version: submission for submission in listing.submissions}
+            raise BadInput(f"{bot.name} has no version v{number}. `arena bots {bot.name}` lists them.")
+        start = bot.versions[number - 1]
+    by_version = {submission.version: submission for submission in bot.submissions}
     found = [version for version in by_version if version.startswith(start.lower())]
     if len(found) == 1:
         return by_version[found[0]]
     problem = "several versions that begin with" if found else "no version"
-    known = listed(listing.versions[-8:]) or "none"
-    raise BadInput(f"{listing.name} has {problem} {quoted(start)}. It has {known}.")
+    known = listed(bot.versions[-8:]) or "none"
+    raise BadInput(f"{bot.name} has {problem} {quoted(start)}. It has {known}.")
 
 
 def each_version(home: Home, given: str) -> list[str]:
@@ -190,33 +188,31 @@ def each_version(home: Home, given: str) -> list[str]:
     if not found or os.path.lexists(given):
         return [given]
     name, arguments = found[1], found[2] or ""
-    listing = roster.get(home, roster.name_for(home, name))
-    if listing.is_retired:
-        raise BadInput(f"{listing.name} is retired. Submit it again, or name its versions one by one.")
-    numbers = sorted(map(listing.number_of, passed_versions(listing)))
+    bot = roster.get(home, roster.name_for(home, name))
+    if bot.is_retired:
+        raise BadInput(f"{bot.name} is retired. Submit it again, or name its versions one by one.")
+    numbers = sorted(map(bot.number_of, passed_versions(bot)))
     if not numbers:
-        raise BadInput(
-            f"no version of {listing.name} has passed its check. `arena check {listing.name}` says why."
-        )
-    return [name_with_number(listing.name, number) + arguments for number in numbers]
+        raise BadInput(f"no version of {bot.name} has passed its check. `arena check {bot.name}` says why.")
+    return [name_with_number(bot.name, number) + arguments for number in numbers]
 
 
-def passed_versions(listing: roster.SubmittedBot) -> set[str]:
+def passed_versions(bot: roster.SubmittedBot) -> set[str]:
     """Return the versions that have ever passed their check."""
-    return {submission.version for submission in listing.submissions if submission.status == "passed"}
+    return {submission.version for submission in bot.submissions if submission.status == "passed"}
 
 
-def _chosen(listing: roster.SubmittedBot, choose: Choose) -> roster.Submission:
-    name, choice = listing.name, choose(listing)
+def _chosen(bot: roster.SubmittedBot, choose: Choose) -> roster.Submission:
+    name, choice = bot.name, choose(bot)
     if isinstance(choice, roster.Submission):
         return choice
-    if listing.is_retired:
+    if bot.is_retired:
         raise BadInput(f"{name} is retired. Submit it again, or name a version: {name}@VERSION.")
     if choice == "early":
         raise BadInput(f'{name} has no version from "since" on. Move that time, or leave it out.')
     if choice == "late":
         raise BadInput(f"{name} was submitted after the deadline. Move the deadline, or leave it out.")
-    if listing.is_handed_in:
+    if bot.is_handed_in:
         raise BadInput(f"no hand-in of {name} counts here. `arena grades` says why.")
     raise BadInput(f"no version of {name} has passed its check. `arena check {name}` says why.")
 
@@ -286,10 +282,10 @@ def _version_meant_by(home: Home, name: str) -> str | None:
         return taking.built_in_version(name)
     if os.path.lexists(name):
         return None
-    listing = roster.find(home, name)
-    if listing:
-        current = listing.current()
-        return current.version if current and not listing.is_retired else None
+    bot = roster.find(home, name)
+    if bot:
+        current = bot.current()
+        return current.version if current and not bot.is_retired else None
     entrant = _latest_entrant(home, name)
     return entrant.version if entrant else None
 

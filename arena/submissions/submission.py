@@ -88,9 +88,9 @@ def take_bot(home: Home, source: str, name: str | None, options: SubmitOptions) 
     """
     if not source:
         raise BadInput('SOURCE is empty. Give a path or a git URL, or "." for this folder.')
-    listing = None if os.path.lexists(source) else roster.find(home, source)
-    if listing and (options.at or name):
-        bot = submitted(home, listing.current() or listing.submissions[-1])
+    known = None if os.path.lexists(source) else roster.find(home, source)
+    if known and (options.at or name):
+        bot = submitted(home, known.current() or known.submissions[-1])
     else:
         bot = take_source(source, home.sources, options.sizes, entry=options.entry)
     return replace(bot, name=bot.name if name is None else name)
@@ -125,7 +125,7 @@ def submit_bot(
 
 def _left_out_by(home: Home, submission: Submission) -> Iterator[str]:
     """Yield a sentence for each open tournament that this version is too late or too early to play in."""
-    listing = roster.by_id(home, submission.bot_id)
+    bot = roster.by_id(home, submission.bot_id)
     for tournament in tournaments.every(home):
         if tournament.closed_at:
             continue
@@ -138,12 +138,12 @@ def _left_out_by(home: Home, submission: Submission) -> Iterator[str]:
             continue
         if tournament.admits == "listed":
             entrants = tournaments.entrants(home, tournament).values()
-            if not any(entrant.bot_id == listing.id for entrant in entrants):
+            if not any(entrant.bot_id == bot.id for entrant in entrants):
                 continue
-        playing = listing.current(deadline, since)
+        playing = bot.current(deadline, since)
         if playing and playing.version == submission.version:
             continue
-        instead = f"Version {playing.version} does." if playing else f"No version of {listing.name} does."
+        instead = f"Version {playing.version} does." if playing else f"No version of {bot.name} does."
         yield f"That is {when} of {tournament.name}, so it does not play there and is not graded. {instead}"
 
 
@@ -226,13 +226,13 @@ def bot_to_check(home: Home, given: str, note: Callable[[str], None]) -> Bot:
 
 
 def _to_check(home: Home, given: str, note: Callable[[str], None]) -> Bot:
-    listing = roster.find(home, roster.name_for(home, given))
-    if listing is None or os.path.exists(given):
+    bot = roster.find(home, roster.name_for(home, given))
+    if bot is None or os.path.exists(given):
         return find_bot(home, given, copy_to=home.sources)
-    last, current = listing.submissions[-1], listing.current()
+    last, current = bot.submissions[-1], bot.current()
     refusal = None if last.source_hash else findings_of(home, last)
     if refusal:
-        problem = f"{listing.name} could not be taken: {refusal.problem}"
+        problem = f"{bot.name} could not be taken: {refusal.problem}"
         if not current:
             raise CheckFailed(problem)
         note(f"This checks the current version. The last hand-in of {problem}")

@@ -15,21 +15,21 @@ from arena.store.roster import SubmittedBot
 def unplayed_bots(home: Home, boards: Sequence[Rated]) -> list[SubmittedBot]:
     """Return the submitted bots that are not entrants."""
     entrants = {name_key(row.bot) for row in boards[-1].board.rows}
-    return [listing for listing in roster.every(home) if name_key(listing.name) not in entrants]
+    return [bot for bot in roster.every(home) if name_key(bot.name) not in entrants]
 
 
 def reasons_to_run_again(home: Home, boards: Sequence[Rated]) -> Iterator[str]:
     """Yield sentences about submitted bots that have changed or been retired since the boards' last run."""
     played = {(name_key(row.bot), row.version) for row in boards[-1].board.rows}
     unplayed, retired = [], []
-    for listing in roster.every(home):
-        versions = {version for version in listing.versions if (name_key(listing.name), version) in played}
-        current = listing.current()
-        if listing.is_retired:
+    for bot in roster.every(home):
+        versions = {version for version in bot.versions if (name_key(bot.name), version) in played}
+        current = bot.current()
+        if bot.is_retired:
             if versions:
-                retired.append(listing.name)
+                retired.append(bot.name)
         elif current and current.version not in versions:
-            unplayed.append(listing.name)
+            unplayed.append(bot.name)
     if unplayed:
         yield f"The last version of {some_of(unplayed)} did not play. Unless it came late, run again."
     if retired:
@@ -42,8 +42,8 @@ def with_unplayed_bots(home: Home, boards: Sequence[Rated]) -> list[Rated]:
     from arena.submissions.listing import why_absent
 
     rows = []
-    for listing in unplayed_bots(home, boards):
-        submission = listing.current() or listing.submissions[-1]
-        who = Competitor(listing.name, listing.author, submission.version)
-        rows.append(unrated_row(who, "unrated", why_absent(home, listing)))
+    for bot in unplayed_bots(home, boards):
+        submission = bot.current() or bot.submissions[-1]
+        who = Competitor(bot.name, bot.author, submission.version)
+        rows.append(unrated_row(who, "unrated", why_absent(home, bot)))
     return [rated._replace(board=replace(rated.board, rows=rated.board.rows + rows)) for rated in boards]

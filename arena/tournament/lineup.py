@@ -181,14 +181,14 @@ class _Finder:
 
         Students and members choose their bots' names, so a name is not enough.
         """
-        listing = roster.get(self._home, roster.name_for(self._home, given))
+        bot = roster.get(self._home, roster.name_for(self._home, given))
         was_opponent = any(
             entrant.is_opponent and entrant.source_hash == opponent.source_hash for entrant in self._earlier
         )
-        if listing.is_sent_in and not was_opponent:
+        if bot.is_sent_in and not was_opponent:
             raise BadInput(
-                f"{listing.name} is a hand-in or an upload. If you mean a bot of your own, give its path. "
-                f"If you mean this one, name its version: {listing.name}@{opponent.version[:7]}."
+                f"{bot.name} is a hand-in or an upload. If you mean a bot of your own, give its path. "
+                f"If you mean this one, name its version: {bot.name}@{opponent.version[:7]}."
             )
 
 

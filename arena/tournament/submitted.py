@@ -17,7 +17,7 @@ def with_submitted_bots(
 ) -> Lineup:
     """Return the lineup with each submitted bot, unless a listed bot has taken its name."""
     taken = {name_key(without_number(bot.name)) for bot in lineup.bots}
-    choices = {listing.name: choose(listing) for listing in roster.every(home)}
+    choices = {known.name: choose(known) for known in roster.every(home)}
     bots = [submitted(home, choice) for choice in choices.values() if isinstance(choice, roster.Submission)]
     # An opponent or a built-in bot replaces nobody, so a submitted bot with the same name gets another.
     others = {name_key(bot.name): bot for bot in lineup.bots if bot.built_in or bot.name in lineup.opponents}
