@@ -1,7 +1,7 @@
 """One episode, stepped as Kaggle's runner steps it.
 
 That runner copies the whole state several times a step, and compiles the action's schema for each action.
-This makes one copy, and compiles the schema once. The rules are the package's own `interpreter`.
+This makes at most one copy, and compiles the schema once. The rules are the package's own `interpreter`.
 """
 
 import copy
@@ -18,7 +18,7 @@ import jsonschema
 import msgspec
 from kaggle_environments import core, utils
 from kaggle_package import Struct, environment_parts, struct_of
-from shortcuts import needs_no_copy, remember_comets
+from shortcuts import needs_no_copy, remember_comets, remember_points
 
 FAILED = ("ERROR", "INVALID", "TIMEOUT")
 
@@ -57,6 +57,7 @@ class Terms:
         self.parts = environment_parts(name)
         self.needs_copy = not needs_no_copy(self.parts["interpreter"])
         remember_comets(self.parts["interpreter"])
+        remember_points(name)
         # Without its interpreter, the environment has not begun an episode, and has drawn no seed.
         blank = {**self.parts, "interpreter": lambda state: state, "html_renderer": lambda: ""}
         self.defaults = core.make(blank).configuration

@@ -1,6 +1,7 @@
-"""Work that two games can be spared. It is skipped only while a game's file is the one that we have read."""
+"""Work that some games can be spared. It is skipped only while their file is the one that we have read."""
 
 import random
+import sys
 from collections.abc import Callable
 from functools import cache, lru_cache
 from hashlib import sha256
@@ -11,18 +12,20 @@ import msgspec
 
 _KAGGRICULTURE = "bc8a54879ef02c7e"
 _ORBIT_WARS = "f60e06d325108cc3"
+_HELPERS = "131e30de2be08212"
 
 
-def _digest(interpreter: Callable[..., Any]) -> str:
-    return sha256(Path(interpreter.__code__.co_filename).read_bytes()).hexdigest()[:16]
+def _digest(function: Callable[..., Any]) -> str:
+    """Return the start of the SHA-256 of the file that defines the function."""
+    return sha256(Path(function.__code__.co_filename).read_bytes()).hexdigest()[:16]
 
 
 def needs_no_copy(interpreter: Callable[..., Any]) -> bool:
-    """Return whether these rules may change the last step's state in place. That saves a third of a step.
+    """Return whether these rules may change the last step's state in place.
 
-    kaggriculture reads no earlier step, changes no action, and reads what an observation nests only by key.
+    These two read no earlier step, change no action, and read what an observation nests only by key.
     """
-    return _digest(interpreter) == _KAGGRICULTURE
+    return _digest(interpreter) in (_KAGGRICULTURE, _ORBIT_WARS)
 
 
 @cache
@@ -46,3 +49,17 @@ def remember_comets(interpreter: Callable[..., Any]) -> None:
         return msgspec.msgpack.decode(paths)
 
     rules["generate_comet_paths"] = generate_comet_paths
+
+
+@cache
+def remember_points(game: str) -> None:
+    """Let halite and kore_fleets make each point of the board once, and not several times in each step."""
+    if game not in ("halite", "kore_fleets"):
+        return
+    point = sys.modules["kaggle_environments.helpers"].Point
+    if _digest(point.map) != _HELPERS:
+        return
+    point.__hash__ = tuple.__hash__
+    point.__new__ = staticmethod(lru_cache(maxsize=4096, typed=True)(point.__new__))
+    point.from_index = staticmethod(lru_cache(maxsize=4096, typed=True)(point.from_index))
+    point.__mod__ = lru_cache(maxsize=4096, typed=True)(point.__mod__)

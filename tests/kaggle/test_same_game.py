@@ -50,12 +50,14 @@ def test_the_shortcuts_hold_for_the_tested_version_and_only_for_their_games():
 import referee
 referee.import_lazily()
 from episode import Terms
-print([Terms(game, {}).needs_copy for game in ("kaggriculture", "kaggriculture_beginner", "orbit_wars")])
+print([Terms(game, {}).needs_copy for game in ("kaggriculture", "kaggriculture_beginner", "orbit_wars", "halite")])
 print(Terms("orbit_wars", {}).parts["interpreter"].__globals__["generate_comet_paths"].__module__)
+from kaggle_environments.helpers import Point
+print(Point(1, 2) is Point(6, 7) % 5)
 """
     folder = WRAPPER.parent
     done = subprocess.run([needs.kaggle(), "-B", "-c", script], cwd=folder, capture_output=True, text=True)
-    assert done.stdout.splitlines() == ["[False, True, True]", "shortcuts"], done.stderr
+    assert done.stdout.splitlines() == ["[False, True, False, True]", "shortcuts", "True"], done.stderr
 
 
 def test_every_dict_that_an_agent_gets_has_its_keys_as_attributes():
