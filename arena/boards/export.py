@@ -8,7 +8,7 @@ import msgspec
 
 from arena.games import Event, Rules
 from arena.games.game import Scores
-from arena.match.record import Fault
+from arena.match.record import Fault, Note
 from arena.match.retell import choices_of, events_of
 from arena.model.match import Match
 from arena.protocol.wire import FaultKind
@@ -60,12 +60,12 @@ class MatchJson(TypedDict):
 
 
 def match_json(match: Match, *, events: bool = False) -> MatchJson:
-    record = match.record
+    record, division = match.record, match.division
     data: MatchJson = {
         "id": match.id,
-        "division": match.division.name,
-        "game": match.division.game,
-        "rules": match.division.rules,
+        "division": division.name,
+        "game": division.game,
+        "rules": division.rules,
         "deal_number": match.deal_number,
         "rotation": match.rotation,
         "bots": match.names,
@@ -73,14 +73,18 @@ def match_json(match: Match, *, events: bool = False) -> MatchJson:
         "places": record.places,
         "scores": record.scores,
         "reason": record.reason,
-        "moves": [*map(value_of, record.moves)] if match.division.referee else record.moves,
+        "moves": [*map(value_of, record.moves)] if division.referee else record.moves,
         "asked": record.asked,
-        "notes": [{"move": note.move, "seat": note.seat, "text": note.text} for note in record.notes],
-        "faults": list(map(_fault_json, record.faults)),
+        "notes": [_note_json(note) for note in record.notes] if record.notes else [],
+        "faults": [_fault_json(fault) for fault in record.faults] if record.faults else [],
     }
     if events:
         data["events"] = events_of(match.division, match.deal, record)
     return data
+
+
+def _note_json(note: Note) -> NoteJson:
+    return NoteJson(move=note.move, seat=note.seat, text=note.text)
 
 
 def _fault_json(fault: Fault) -> FaultJson:

@@ -41,6 +41,8 @@ def play_on_other_deals(
             bots=tuple(bots[entrant_id] for entrant_id in table.entrants),
             seconds=_SECONDS,
             max_forfeits=1,
+            # Each table has deals of its own, so one process of an opponent can play them all.
+            play_on=[index for index, entrant in enumerate(seated[table.id]) if entrant.is_opponent],
         )
         waiting.append(practice)
     played: dict[int, list[Match]] = {}

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from itertools import islice
 from typing import Any
 
 import click
@@ -91,7 +92,8 @@ def export(tournament: str, events: bool, luck: bool, moves: bool, bot: str | No
             judged_divisions(found, note, for_luck=True)
         ids = None if bot is None else entrant_ids(home, found, bot)
         played = matches.of_tournament(home, found, entrants=ids)
-        sys.stdout.writelines(
-            move_lines(home, played, ids) if moves else match_lines(played, events=events, luck=luck)
-        )
+        lines = move_lines(home, played, ids) if moves else match_lines(played, events=events, luck=luck)
+        # One write for each line would be a sixth of the time where output is unbuffered, as in containers.
+        while batch := "".join(islice(lines, 32)):
+            sys.stdout.write(batch)
         sys.stdout.flush()

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import closing
+from functools import lru_cache
 from random import Random
 from typing import Any
 
@@ -97,17 +98,26 @@ def sample(home: Home, tournament: Tournament, division: StoredDivision, most: i
 
 
 def _match(home: Home, tournament: TournamentInfo, terms: Division, table: list[Entrant], row: Any) -> Match:
-    match_id, table_id, number, rotation, seating, deal, places, asked, moves, *rest = row
-    scores, reason, extras, has_faults = rest
-    seats = len(table)
-    with unreadable_as(home.path, f"match {match_id}"):
-        faults = _faults(home, match_id, seats) if has_faults else []
+    # An export runs this for every match, and `unreadable_as` is entered only when it is needed.
+    match_id, table_id, number, rotation, seating, deal, places, asked, moves = row[:9]
+    scores, reason, extras, has_faults = row[9:]
+    try:
+        faults = _faults(home, match_id, len(table)) if has_faults else []
         record = unpack(places, asked, moves, extras, faults, scores, reason)
-        seated = [table[index] for index in seating]
-        has_each_seat = len(set(seating)) == len(places) == len(record.scores or table) == seats
-        if not has_each_seat or max(places) > seats or min(number, rotation, asked) < 0:
+        has_scores_by_seat = not record.scores or len(record.scores) == len(table)
+        has_counts = number >= 0 and rotation >= 0 and asked >= 0
+        if not (has_scores_by_seat and has_counts and _fills_seats(seating, places, len(table))):
             raise ValueError("its seats are impossible")
+        seated = [table[index] for index in seating]
+    except Exception:
+        with unreadable_as(home.path, f"match {match_id}"):
+            raise
     return Match(match_id, tournament, terms, table_id, number, rotation, seated, record, deal, table)
+
+
+@lru_cache(maxsize=1024)
+def _fills_seats(seating: bytes, places: bytes, seats: int) -> bool:
+    return len(set(seating)) == len(places) == seats and max(places) <= seats
 
 
 def _faults(home: Home, match_id: int, seats: int) -> list[Fault]:

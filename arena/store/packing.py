@@ -98,7 +98,7 @@ def unpack(
         moves=_decode_moves(zlib.decompress(moves, -15)),
         places=list(places),
         asked=asked,
-        notes=[Note(*note) for note in notes],
+        notes=[Note(*note) for note in notes] if notes else [],
         faults=faults,
         banks=banks,
         scores=None if scores is None else unpack_scores(scores),

@@ -50,7 +50,8 @@ def test_the_shortcuts_hold_for_the_tested_version_and_only_for_their_games():
 import referee
 referee.import_lazily()
 from episode import Terms
-print([Terms(game, {}).needs_copy for game in ("kaggriculture", "kaggriculture_beginner", "orbit_wars", "halite")])
+games = "kaggriculture", "kaggriculture_beginner", "orbit_wars", "halite"
+print([Terms(game, {}).needs_copy for game in games])
 print(Terms("orbit_wars", {}).parts["interpreter"].__globals__["generate_comet_paths"].__module__)
 from kaggle_environments.helpers import Point
 print(Point(1, 2) is Point(6, 7) % 5)
