@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from time import monotonic
 
+from benchmarks.classroom import GAMES, LANGUAGES
 from benchmarks.made_up_class import write_kit
 from benchmarks.term import make_class
 
@@ -85,6 +86,25 @@ def java(old: Checkout, new: Checkout, scale: float) -> Iterator[Row]:
     yield "the same with `--for`, s", before, new.seconds_of("submit --each class --for class.toml")
 
 
+def classes(old: Checkout, new: Checkout, scale: float) -> Iterator[Row]:
+    """The class of `benchmarks.classroom` at half its size, since both checkouts play it."""
+    formats = {"round-robin": "max_tables_per_bot = 10", "gauntlet": 'against = ["greedy", "careful"]'}
+    for language in LANGUAGES:
+        for number in range(round(12 * scale)):
+            write_kit(language, old.folder / language / "class" / f"kit-{number}", number)
+        old.seconds_of(f"submit --each {language}/class --home {language}/home")
+    for name, keys in formats.items():
+        (old.folder / f"{name}.toml").write_text(f"{keys}\ndeals = 20\n{GAMES}")
+    shutil.copytree(old.folder, new.folder, symlinks=True)
+    for language in LANGUAGES:
+        # This migrates the home, and builds the bots again if the copy needs it.
+        for checkout in (old, new):
+            checkout.seconds_of(f"run gauntlet.toml --name warm --deals 1 --home {language}/home")
+        for name in formats:
+            command = f"run {name}.toml --home {language}/home"
+            yield f"a {name} of {language} kits, s", old.seconds_of(command), new.seconds_of(command)
+
+
 def chess(old: Checkout, new: Checkout, scale: float) -> Iterator[Row]:
     deals = round(500 * scale)
     old.seconds_of(f"run --bot random --bot greedy --game openspiel:chess --deals {deals} --name t")
@@ -114,7 +134,7 @@ def go(old: Checkout, new: Checkout, scale: float) -> Iterator[Row]:
 
 
 CASES: dict[str, Callable[[Checkout, Checkout, float], Iterator[Row]]] = {
-    case.__name__: case for case in (feedback, java, chess, export, go)
+    case.__name__: case for case in (feedback, java, classes, chess, export, go)
 }
 
 

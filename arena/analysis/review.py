@@ -1,6 +1,6 @@
 """What a bot's decisions cost, judged only on what its seat could know about the hidden cards."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -23,6 +23,8 @@ class Judgement(NamedTuple):
     best: Move
     loss: float
     """The chance of winning that the better move would have added."""
+    contenders: list[Move]
+    """The two best moves other than the one that was played."""
 
 
 class Decision:
@@ -35,13 +37,16 @@ class Decision:
         self._legal = choice.turn["legal"]
         self._messages = [*earlier, choice.turn]
 
-    def judge(self, samples: int) -> Judgement:
-        """Return the best move and the loss."""
+    def judge(self, samples: int, among: Sequence[Move] = ()) -> Judgement:
+        """Compare the move that was played with these others, or else with all legal moves."""
+        moves = [self.played, *among] if among else self._legal
         rng = Random(f"{self._messages[1]['seed']}/{self.move}/{samples}")
-        found = move_chances(self._network, self._observer(), self._legal, samples, rng)
-        chances = dict(zip(self._legal, found, strict=True))
-        best = max([self.played, *chances], key=chances.__getitem__)
-        return Judgement(best, round(chances[best] - chances[self.played], 6))
+        found = move_chances(self._network, self._observer(), moves, samples, rng)
+        chances = dict(zip(moves, found, strict=True))
+        played = chances.pop(self.played)
+        contenders = sorted(chances, key=chances.__getitem__, reverse=True)[:2]
+        gain = chances[contenders[0]] - played
+        return Judgement(contenders[0] if gain > 0 else self.played, round(max(gain, 0.0), 6), contenders)
 
     def moment(self, best: Move) -> Moment:
         hello, _, *turns = self._messages

@@ -70,6 +70,7 @@ class _Suspect(NamedTuple):
     earliness: int
     decision: Decision
     case: Case
+    contenders: Sequence[Move] = ()
 
 
 def judged_divisions(
@@ -165,20 +166,32 @@ def _review(cases: Iterable[Case], total: int, listener: Listener, *, worst: int
         listener.progress(min(done, 1), 1, f"judged {counted(seen, 'decision')}")
         if 0 < most <= seen:
             break
-    # The largest of many rough figures are too large, so each look at the suspects has fresh samples.
-    suspects.sort(key=_loss_at_second_look, reverse=True)
-    likeliest = suspects[: worst + worst // 2 + 2]
-    mistakes = []
+    return Review(_worst_among(suspects, worst, listener), seen, looked_at, total)
+
+
+def _worst_among(suspects: Sequence[_Suspect], worst: int, listener: Listener) -> list[Mistake]:
+    """Look closely at the likeliest suspects, until no other seems worse than the mistakes that are found.
+
+    The largest of many rough figures are too large, so each look has fresh samples.
+    """
+    likeliest = sorted(map(_after_second_look, suspects), reverse=True)
+    mistakes: list[Mistake] = []
     for number, suspect in enumerate(likeliest):
+        if len(mistakes) == worst and suspect.loss <= mistakes[-1].loss:
+            break
         listener.progress(number, len(likeliest), "looking closely at the worst")
-        mistakes.append(judge_closely(suspect.decision, suspect.case.division, suspect.case.match_id))
-    return Review(worst_first(mistakes)[:worst], seen, looked_at, total)
+        found = judge_closely(
+            suspect.decision, suspect.case.division, suspect.case.match_id, suspect.contenders
+        )
+        mistakes = worst_first([*mistakes, found])[:worst]
+    return mistakes
 
 
-def _loss_at_second_look(suspect: _Suspect) -> float:
-    """Return the mean loss over the samples of the glance and of a second look."""
-    second = suspect.decision.judge(SECOND_LOOK).loss
-    return (GLANCE * suspect.loss + SECOND_LOOK * second) / (GLANCE + SECOND_LOOK)
+def _after_second_look(suspect: _Suspect) -> _Suspect:
+    """Return the suspect with its mean loss over the samples of the glance and of a second look."""
+    second = suspect.decision.judge(SECOND_LOOK)
+    loss = (GLANCE * suspect.loss + SECOND_LOOK * second.loss) / (GLANCE + SECOND_LOOK)
+    return suspect._replace(loss=loss, contenders=second.contenders)
 
 
 def _in_turn(home: Home, tables: Sequence[Table]) -> Iterator[Match]:
@@ -214,8 +227,10 @@ def _network_for(terms: Division, match_id: int) -> Network:
     return network
 
 
-def judge_closely(decision: Decision, division: Division, match_id: int = 0) -> Mistake:
-    best, loss = decision.judge(CLOSE_LOOK)
+def judge_closely(
+    decision: Decision, division: Division, match_id: int = 0, among: Sequence[Move] = ()
+) -> Mistake:
+    best, loss, _ = decision.judge(CLOSE_LOOK, among)
     saw = one_line(view_text(division.load_game(), decision.view))
     return Mistake(
         match=match_id,
