@@ -38,10 +38,7 @@ def run(folder: Path, name: str, keys: str) -> tuple[float, int]:
 def measure(folder: Path, language: str, formats: list[str], runs: int) -> None:
     for number in range(BOTS):
         write_kit(language, folder / "class" / f"kit-{number}", number)
-    print(
-        f"| {language} | `submit --each` | | {arena(folder, 'submit', '--each', 'class')[0]:.1f} s | | |",
-        flush=True,
-    )
+    arena(folder, "submit", "--each", "class")
     # A gauntlet's table is compared with one at which a kit meets each of its opponents.
     for name, keys, one_table in (
         ("round-robin", "max_tables_per_bot = 10", 'bots = ["kit-0", "kit-1"]\ndeals = {deals}'),

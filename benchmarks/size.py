@@ -24,7 +24,7 @@ from arena.protocol.wire import Limits
 from arena.store import tournaments
 from arena.store.home import Home
 from benchmarks.speed import HERE
-from benchmarks.stores import NAME, filled_home, tournament_file
+from benchmarks.stores import filled_home, tournament_file
 
 ARENA = [sys.executable, "-m", "arena"]
 
@@ -54,7 +54,6 @@ def many_matches(folder: Path, matches: int) -> Figures:
     yield "stored matches", f"{matches:,}"
     yield "`leaderboard`", measure(folder, "leaderboard")
     yield "`run` with nothing missing", measure(folder, "run", file)
-    yield "`export`", measure(folder, "export", NAME)
 
 
 def many_entrants(folder: Path, bots: int) -> Figures:

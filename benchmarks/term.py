@@ -1,4 +1,4 @@
-"""A class of 30 and one of 300, from the download to the notes, in whole commands.
+"""A class of 30 and one of 300, from the download to the gradebook, in whole commands.
 
 Of each 30 hand-ins, 3 are broken, one is the Java kit and one the C++ kit. The rest are made-up bots in
 Python and JavaScript. Memory is the peak of the command's own process, without workers and bots.
@@ -33,7 +33,6 @@ STEPS = [
     "run class.toml",
     "grades class --format json",
     "grades class --format gradebook",
-    "feedback class notes",
 ]
 
 
