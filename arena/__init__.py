@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from arena.practice.duel import DuelResult
     from arena.submissions.submission import SubmitResult
 
-__version__ = "1.2.0"
+__version__ = "1.3.0"
 __all__ = [
     "ArenaError",
     "BadInput",

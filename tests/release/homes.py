@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from arena.store.migrations import FORMAT
-from tests.cli_helper import Arena
+from tests.cli_helper import ROOT, Arena
 
 HERE = Path(__file__).parent
 
@@ -76,50 +76,6 @@ READINGS = [
 ]
 
 
-def use_format_2(arena):
-    """A class, a voided gauntlet, a knockout, a duel without luck and a tuning. Return what they say."""
-    division = '\ndeals = 2\n[[division]]\ngame = "crazy-eights"'
-    arena.write("handed-in/7.py", BOT.replace("CHOICE", "0"))
-    people = arena.write("class.csv", "id,name\n7,A Student\n8,Another Student\n")
-    arena("submit", "--each", "handed-in", "--people", people, "--anonymous", "--move-ms", 999)
-    (pseudonym,) = (
-        bot["name"] for bot in json.loads(arena("bots", "--format", "json").stdout) if not bot["author"]
-    )
-    arena.write("class.toml", f'bots = ["{pseudonym}"]\nagainst = ["greedy"]{division}')
-    arena("run", "class.toml")
-    arena("void", "class", "--reason", "a bad hour", "--yes")
-    arena("run", "class.toml")
-    arena("retire", pseudonym)
-    top = 'title = "The Cup"\nformat = "knockout"\nmethod = "elo"\nbots = ["careful", "greedy", "random"]'
-    arena("run", arena.write("cup.toml", top + division))
-    arena("close", "cup", "--out", "cup.jsonl")
-    answers = {"duel": json.loads(arena(*DUEL, code=1).stdout), "tune": arena(*TUNE).stdout.splitlines()[-1]}
-    return answers | {"readings": [json.loads(arena(*words).stdout) for words in READINGS]}
-
-
-MARKED = """
-bots = ["*"]
-against = ["greedy"]
-deals = 2
-since = 2020-01-01
-deadline = 2100-01-01
-[marks]
-works = 50
-beats = { greedy = 50 }
-[exceptions]
-"8" = { deadline = 2100-02-01, reason = "an extension" }
-[[division]]
-game = "crazy-eights"
-"""
-SWISS = """
-format = "swiss"
-rounds = 2
-play = true
-bots = ["careful", "greedy", "random", "counter.py"]
-deals = 2
-[[division]]
-game = "down-under"
-"""
 READINGS_3 = [
     ["leaderboard", "swiss", "--format", "json"],
     ["leaderboard", "openings", "--format", "json"],
@@ -127,27 +83,64 @@ READINGS_3 = [
 ]
 
 
-def use_format_3(arena):
-    """Marks and an exception, Swiss with play allowed, metrics, and a game with openings.
+ASSIGNMENT = """
+against = ["greedy"]
+deals = 2
+max_deals = 4
+deadline = 2100-01-01T00:00:00Z
+[marks]
+works = 50
+beats = { greedy = 50 }
+[exceptions]
+"8" = { points = -5, reason = "no report" }
+[[division]]
+game = "GAME"
+"""
+SWISS = 'format = "swiss"\nrounds = 2\nbots = ["careful", "greedy", "random", "mine"]\ndeals = 2\n'
+CUP = 'title = "The Cup"\nformat = "knockout"\nmethod = "elo"\nfrom = "swiss"\ntop = 2\ndeals = 2\n'
+READINGS_4 = [
+    ["grades", "lab-1", "--format", "json"],
+    ["grades", "lab-2", "--format", "json"],
+    ["leaderboard", "bids", "--format", "json", "--times"],
+    ["leaderboard", "swiss", "--format", "json"],
+    ["leaderboard", "cup", "--format", "json"],
+    ["bots", "bidder", "--format", "json"],
+    ["tournaments", "--format", "json"],
+]
+BIDS = ["run", "--bot", "bidder@*", "--bot", "auction/bots/high.py", "--game", "./auction", "--name", "bids"]
 
-    Return what they say.
-    """
-    arena.write("later/8.py", BOT.replace("CHOICE", "-1"))
-    arena("submit", "--each", "later", "--move-ms", 999)
-    arena("run", arena.write("marked.toml", MARKED))
-    arena("close", "marked", "--out", "marked.jsonl")
-    counter = (
-        BOT.replace("CHOICE", "0")
-        .replace("== 33", "== -1")
-        .replace('"note"', '"metrics": {"depth": 2}, "note"')
-    )
-    arena.write("counter.py", counter)
-    arena("run", arena.write("swiss.toml", SWISS))
-    arena("close", "swiss", "--out", "swiss.jsonl")
-    bots = ["--bot", "random", "--bot", "counter.py"]
-    arena("run", *bots, "--game", "openspiel:tic_tac_toe", "--deals", 2, "--name", "openings")
-    readings = [json.loads(arena(*words).stdout) for words in READINGS_3]
-    return {"readings": readings, "moves": arena.export("swiss", "--moves", "--bot", "counter")[:3]}
+
+def use_formats(arena):
+    division = '[[division]]\ngame = "down-under"\n'
+    arena("run", arena.write("swiss.toml", SWISS + division))
+    arena("run", arena.write("cup.toml", CUP + division))
+    arena("close", "cup", "--out", "cup.jsonl")
+    return json.loads(arena(*DUEL, code=1).stdout)
+
+
+def use_a_program(arena):
+    """A league of two versions with notes, in a game whose moves are not listed. `bids` stays open."""
+    shutil.copytree(ROOT / "tests" / "referees" / "auction", arena.folder / "auction")
+    for bid in (1, 2):
+        source = arena.write("bidder.py", f"def bid(view):\n    return {{'bid': {bid}}}\n")
+        arena("submit", source, "--game", "./auction", "--note", f"bids {bid}")
+    arena(*BIDS, "--deals", 2)
+    arena(*BIDS[:-1], "sold", "--deals", 1)
+    arena("close", "sold", "--out", "sold.jsonl")
+
+
+def use_a_class(arena):
+    """A closed assignment, and an open one with another list, in which two students are a team."""
+    people = "id,name,team\n7,A Student,TEAM\n8,Another Student,TEAM\n9,A Third Student,\n"
+    for number, game, team in ((1, "down-under", ""), (2, "crazy-eights", "Red")):
+        file = arena.write(f"lab-{number}.toml", ASSIGNMENT.replace("GAME", game))
+        for student, choice in ((7, "0"), (9, "-1")):
+            source = BOT.replace("CHOICE", choice).replace("== 33", f"== {1000 + number}")
+            arena.write(f"in-{number}/{student}.py", source)
+        class_list = arena.write("class.csv", people.replace("TEAM", team))
+        arena("submit", "--each", f"in-{number}", "--people", class_list, "--for", file)
+        arena("run", file)
+    arena("close", "lab-1", "--out", "lab-1.jsonl")
 
 
 def write(arena, folder):
@@ -160,20 +153,26 @@ def write(arena, folder):
     arena("run", "spring.toml", "--name", "winter", "--deals", 2)
     arena("close", "winter", "--out", "audit.jsonl")
     arena("play", "crazy-eights", "mine", "random")
-    newer = use_format_2(arena)
+    duel = use_formats(arena)
+    use_a_program(arena)
+    use_a_class(arena)
     expected = {
-        "newer": newer,
-        "format 3": use_format_3(arena),
         "token": arena("token", "add", "An Author").stdout.strip(),
         "bots": json.loads(arena("bots", "--format", "json").stdout),
         "boards": arena.boards("spring", "--all-versions"),
         "export": arena.export("spring"),
+        "duel": duel,
+        "readings": [json.loads(arena(*words).stdout) for words in READINGS_4],
+        "moves": arena.export("bids", "--moves"),
     }
     assert any(match["faults"] for match in expected["export"])
     folder.mkdir()
     (folder / "expected.json").write_text(json.dumps(expected, separators=(",", ":")) + "\n")
     for audit in arena.folder.glob("*.jsonl"):
         shutil.copy(audit, folder)
+    shutil.copytree(
+        arena.folder / "auction", folder / "auction", ignore=shutil.ignore_patterns("__pycache__")
+    )
     shutil.rmtree(arena.home / "builds")
     shutil.make_archive(folder / "home", "zip", arena.home)
 

@@ -1,6 +1,7 @@
 """What a release offered stays, and what it stored opens whole."""
 
 import json
+import shutil
 
 import pytest
 
@@ -8,9 +9,21 @@ from arena.publish.site import Site
 from arena.store import tokens
 from arena.store.home import Home
 from tests.release import digests
-from tests.release.homes import DUEL, READINGS, READINGS_3, SPRING, TUNE, folder_of, restore, within
+from tests.release.homes import (
+    ASSIGNMENT,
+    BIDS,
+    DUEL,
+    READINGS,
+    READINGS_3,
+    READINGS_4,
+    SPRING,
+    TUNE,
+    folder_of,
+    restore,
+    within,
+)
 
-every_format = pytest.mark.parametrize("number", [1, 2, 3])
+every_format = pytest.mark.parametrize("number", [1, 2, 3, 4])
 
 
 @pytest.mark.edge
@@ -74,3 +87,28 @@ def test_a_home_of_format_3_keeps_its_marks_its_swiss_standings_and_its_metrics(
     assert "swiss/counter" in [each.key for each in Site(arena.home).on_offer(None)[1]]
     for name in ("cup", "marked", "swiss"):
         assert "matches verified" in arena("verify", folder_of(3) / f"{name}.jsonl").stdout
+
+
+def test_a_home_of_format_4_keeps_its_two_assignments_and_its_game_that_is_a_program(arena):
+    expected = restore(4, arena.home)
+    assert within(expected["readings"], [json.loads(arena(*words).stdout) for words in READINGS_4])
+    assert [[row["team"] for row in rows] for rows in expected["readings"][:2]] == [
+        [None] * 3,
+        ["Red", "Red", None],
+    ]
+    assert within(expected["moves"], arena.export("bids", "--moves"))
+    assert expected["moves"][0]["ms"] > 0
+
+
+@pytest.mark.edge
+def test_what_is_open_in_a_home_of_format_4_goes_on_and_what_is_closed_verifies(arena):
+    expected = restore(4, arena.home)
+    game = shutil.copytree(folder_of(4) / "auction", arena.folder / "auction")
+    assert "Played 6 matches" in arena(*BIDS, "--deals", 3).stderr
+    second = arena.write("lab-2.toml", ASSIGNMENT.replace("GAME", "crazy-eights"))
+    assert "Nothing to play" in arena("run", second).stderr
+    assert within(expected["duel"], json.loads(arena(*DUEL, code=1).stdout))
+    for name, flags in (("cup", []), ("lab-1", []), ("sold", ["--game", game])):
+        audit = folder_of(4) / f"{name}.jsonl"
+        assert "matches verified" in arena("verify", audit, *flags, "--home", "elsewhere").stdout
+        assert "Student" not in audit.read_text()

@@ -11,6 +11,7 @@ import pytest
 from tests import needs
 from tests.cli_helper import eventually
 from tests.release.homes import restore, within
+from tests.release.terms import grades_of
 from tests.served import Server
 
 KILLED_HALFWAY = """
@@ -44,6 +45,25 @@ def test_a_migration_that_is_killed_changes_nothing_and_is_done_by_the_next_comm
     assert arena.export("spring") == [
         {**match, "scores": None, "reason": None} for match in expected["export"]
     ]
+
+
+@pytest.mark.edge
+def test_a_class_of_release_1_2_0_outlives_killed_migrations_and_its_site_names_nobody(arena):
+    grades = restore(3, arena.home, "term")["grades"]
+    before = dump(arena.home)
+    for statement in ("CREATE TABLE owners", "DROP TABLE old_hand_ins", "user_version = 4"):
+        assert (killed_at(arena, statement), dump(arena.home)) == (-9, before)
+    for name, rows in grades.items():
+        assert [row["bot"] for row in grades_of(arena, name)] == [row["bot"] for row in rows]
+
+    bots = {row["bot"] for rows in grades.values() for row in rows if row["bot"]}
+    paths = ["", "api/tournaments", *(f"matches/{number}" for number in range(1, 200, 7))]
+    for name in grades:
+        paths += [f"tournaments/{name}", *(f"tournaments/{name}/bots/{bot}" for bot in bots)]
+    with Server(arena.home) as server:
+        pages = "".join(server.ask(path).text for path in paths)
+    assert grades["lab-1"][0]["bot"] in pages
+    assert [row["name"] for row in grades["lab-1"] if row["name"] in pages] == []
 
 
 @pytest.mark.edge

@@ -1,0 +1,2 @@
+def bid(view):
+    return {"bid": view["worth"] % 4}
