@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from arena.process import signals, toolchains
+from arena.process import installations, signals, toolchains
 from arena.process.program import Program, Stage
 from tests import needs
 from tests.cli_helper import eventually
@@ -113,7 +113,7 @@ def test_a_version_query_that_hangs_is_ended_with_all_its_children(tmp_path, mon
     (tmp_path / "ruby").write_text(script)
     (tmp_path / "ruby").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-    monkeypatch.setattr(toolchains, "_ASK_SECONDS", 5)
+    monkeypatch.setattr(installations, "_ASK_SECONDS", 5)
     assert not toolchains.is_installed("ruby")
     assert (tmp_path / "began").exists()
     assert eventually(lambda: not tagged(tag))
