@@ -30,10 +30,18 @@ def cards_in(value):
     return {card[0] + SUITS.get(card[1], card[1]) for card in short}
 
 
+def table_with_a_choice(site, against):
+    """In a rare deal all of the person's moves are forced, and the match ends by itself."""
+    for _ in range(10):
+        table = Table(site, "crazy-eights", *against, seat=1)
+        if table.wait()["status"] == "turn":
+            return table
+    pytest.fail("the person had no choice in ten matches")
+
+
 @pytest.mark.parametrize("against", [["careful"], ["random", "greedy"]])
 def test_no_reply_names_a_card_before_the_seat_may_know_it(site, against):
-    with Table(site, "crazy-eights", *against, seat=1) as table:
-        table.wait()
+    with table_with_a_choice(site, against) as table:
         page = site.ask(f"play/{table.key}").text
         assert site.ask(f"play/{table.key}/replay").status == 404
         table.play_out()
