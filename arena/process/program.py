@@ -220,7 +220,7 @@ class Program:
 
     def renew(self, limit: float) -> None:
         """Have a warm parent replace its child with one that has read nothing. Raises as `exchange` does."""
-        self._signal(signal.SIGURG)
+        self._signal(signal.SIGUSR1)
         self.exchange(b"", limit)
         # The old child did not end to hide its CPU time, so `look` must not see it go.
         self._account.read(on_turn=inf)

@@ -33,6 +33,8 @@ def become_program(launch: Launch, descriptors: list[int]) -> NoReturn:
         os.closerange(4, 256)
         for number in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(number, signal.SIG_DFL)
+        if job.has_warm_parent:
+            signal.signal(signal.SIGUSR1, signal.SIG_IGN)
         if sys.platform == "linux" and core is not None:
             os.sched_setaffinity(0, {core})
         os.nice(job.niceness)

@@ -2,6 +2,9 @@
 
 This parent imports what the bot does, and never reads its input. So each child has seen no deal, and starts
 in a tenth of the time of a new sandbox. It is run as a script, with the bot's script and arguments after it.
+
+The arena asks with SIGUSR1, which all in the sandbox ignore except the child. The kernel ends the child: a
+handler in Python would not run if the signal came just before the child began to wait for a line.
 """
 
 import ast
@@ -9,8 +12,6 @@ import gc
 import os
 import signal
 import sys
-
-_RENEWED = 75
 
 
 def main() -> None:
@@ -21,20 +22,13 @@ def main() -> None:
     imports: list[ast.stmt] = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
     exec(compile(ast.Module(imports, []), sys.argv[0], "exec"), {})
     code = compile(tree, sys.argv[0], "exec")
-    parent = os.getpid()
     gc.freeze()
-
-    def make_way(*_: object) -> None:
-        if os.getpid() != parent:
-            os._exit(_RENEWED)
-
-    # The sandbox's own processes get the signal too, and they ignore this one.
-    signal.signal(signal.SIGURG, make_way)
     while child := os.fork():
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        if status != _RENEWED:
+        if status != -signal.SIGUSR1:
             os._exit(status if status >= 0 else 128 - status)
         os.write(1, b"{}\n")
+    signal.signal(signal.SIGUSR1, signal.SIG_DFL)
     exec(code, {"__name__": "__main__", "__file__": sys.argv[0]})
 
 

@@ -29,6 +29,12 @@ for line in sys.stdin:
         print(json.dumps({"id": message["id"], "move": message["legal"][0], "note": own}), flush=True)
 """
 COMPUTES_WHEN_WOKEN = "import signal; signal.signal(signal.SIGCONT, lambda *_: sum(range(10**10)))"
+# No handler in Python runs while it waits to read. So it is when a signal comes just before the read.
+READS_THROUGH_SIGNALS = """
+import signal
+for number in set(range(1, 32)) - {signal.SIGKILL, signal.SIGSTOP}:
+    signal.siginterrupt(number, False)
+"""
 
 
 @pytest.fixture
@@ -128,7 +134,7 @@ def test_in_a_run_no_process_meets_a_deal_twice(arena, keys):
 @pytest.mark.parametrize("kind", ["bubblewrap", "landlock", "none"])
 def test_a_warm_parent_gives_a_new_process_for_deals_that_the_last_one_saw(bench, tmp_path, kind):
     (tmp_path / "teller.py").write_text(
-        TELLER.replace("PREPARE", "").replace("own =", 'own = f"{os.getppid()} " +')
+        TELLER.replace("PREPARE", READS_THROUGH_SIGNALS).replace("own =", 'own = f"{os.getppid()} " +')
     )
     builder = Builder(tmp_path / "home", needs.sandbox(kind))
     (tmp_path / "bot.toml").write_text('run = "{python} -S teller.py"\nignore = ["home"]')
