@@ -9,6 +9,8 @@ from arena.store import tables
 from arena.store.damage import unreadable_as
 from arena.store.home import Home
 
+_DEALS_AT_ONCE = 10
+
 
 def classic_ratings(home: Home, results: Results, index: Mapping[int, int]) -> Ratings:
     """Rate a division. `index` numbers those of its competitors that have played."""
@@ -21,10 +23,13 @@ def _in_order(home: Home, results: Results) -> Iterator[tuple[Sequence[int], Seq
     """Yield the competitors and the places of every rated match, deal by deal and then table by table."""
     seated = sorted(results.stored_tables, key=lambda pair: (pair[0], pair[1].id))
     ends = {table.id: round(table.tally.weight * table.deals_begun) for _, table in seated}
-    for number in range(max(ends.values(), default=0)):
+    for start in range(0, max(ends.values(), default=0), _DEALS_AT_ONCE):
+        deals = []
         for members, table in seated:
-            deals = range(number, min(number + 1, ends[table.id]))
-            rotations = tables.results(home, table.id, deals).get(number, [])
+            numbers = range(start, min(start + _DEALS_AT_ONCE, ends[table.id]))
+            for number, rotations in tables.results(home, table.id, numbers).items():
+                deals.append((number, members, rotations))
+        for _, members, rotations in sorted(deals, key=lambda deal: deal[0]):
             if len(rotations) == len(members):
                 for seating, places in rotations:
                     yield from _as_rated(members, seating, places)

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Container, Iterable, Iterator
-from typing import Any, NotRequired, TypedDict
+from functools import partial
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import msgspec
 
@@ -15,6 +16,7 @@ from arena.protocol.wire import FaultKind
 from arena.referees.moves import value_of
 from arena.store import matches
 from arena.store.home import Home
+from arena.workers.spreading import on_all_cores
 
 _encode = msgspec.json.Encoder().encode
 
@@ -93,12 +95,21 @@ def _fault_json(fault: Fault) -> FaultJson:
     )
 
 
-def match_lines(found: Iterable[Match], *, events: bool = False, luck: bool = False) -> Iterator[str]:
+def match_lines(found: Iterable[Match]) -> Iterator[str]:
     for match in found:
-        data = match_json(match, events=events)
-        if luck:
-            data["luck"] = _luck(match)
-        yield to_json(data) + "\n"
+        yield to_json(match_json(match)) + "\n"
+
+
+def replayed_lines(found: Iterable[Match], count: int, *, events: bool, luck: bool) -> Iterator[str]:
+    """Yield the lines of about `count` matches, with what only playing them again can tell."""
+    return on_all_cores(partial(_replayed_line, events=events, luck=luck), found, count)
+
+
+def _replayed_line(match: Match, *, events: bool, luck: bool) -> str:
+    data = match_json(match, events=events)
+    if luck:
+        data["luck"] = _luck(match)
+    return to_json(data) + "\n"
 
 
 def _luck(match: Match) -> list[float] | None:
@@ -113,27 +124,45 @@ def _luck(match: Match) -> list[float] | None:
     return [first, 0.0 - first]
 
 
-def move_lines(home: Home, found: Iterable[Match], entrants: Container[int] | None) -> Iterator[str]:
-    """Yield a line of JSON for each decision of these entrants, or of all entrants if None."""
-    for match in found:
-        metrics = matches.metrics(home, match.id)
-        times = {seat: iter(seconds) for seat, seconds in matches.seconds(home, match.id).items()}
-        for move, seat, _, turn, played in choices_of(match.division, match.deal, match.record):
-            spent = next(times[seat], None) if seat in times else None
-            entrant = match.entrants[seat]
-            if entrants is not None and entrant.id not in entrants:
-                continue
-            decision = {
-                "match": match.id,
-                "game": match.division.game,
-                "bot": entrant.name,
-                "seat": seat,
-                "index": move,
-                "view": turn["view"],
-                "legal": turn["legal"],
-                "move": value_of(played),
-                "place": match.record.places[seat],
-                "metrics": metrics.get(move, {}),
-                "ms": None if spent is None else float(f"{1000 * spent:.3g}"),
-            }
-            yield to_json(decision) + "\n"
+class _Timed(NamedTuple):
+    """A match, with what the store keeps about its decisions."""
+
+    match: Match
+    metrics: dict[int, dict[str, float]]
+    seconds: dict[int, list[float]]
+
+
+def move_lines(
+    home: Home, found: Iterable[Match], count: int, entrants: Container[int] | None
+) -> Iterator[str]:
+    """Yield, for each of about `count` matches, a line for each decision of these entrants, or of all."""
+    timed = (
+        _Timed(match, matches.metrics(home, match.id), matches.seconds(home, match.id)) for match in found
+    )
+    return on_all_cores(partial(_decision_lines, entrants=entrants), timed, count)
+
+
+def _decision_lines(timed: _Timed, entrants: Container[int] | None) -> str:
+    match = timed.match
+    times = {seat: iter(seconds) for seat, seconds in timed.seconds.items()}
+    lines = []
+    for move, seat, _, turn, played in choices_of(match.division, match.deal, match.record):
+        spent = next(times[seat], None) if seat in times else None
+        entrant = match.entrants[seat]
+        if entrants is not None and entrant.id not in entrants:
+            continue
+        decision = {
+            "match": match.id,
+            "game": match.division.game,
+            "bot": entrant.name,
+            "seat": seat,
+            "index": move,
+            "view": turn["view"],
+            "legal": turn["legal"],
+            "move": value_of(played),
+            "place": match.record.places[seat],
+            "metrics": timed.metrics.get(move, {}),
+            "ms": None if spent is None else float(f"{1000 * spent:.3g}"),
+        }
+        lines.append(to_json(decision) + "\n")
+    return "".join(lines)

@@ -69,7 +69,8 @@ class _Suspect(NamedTuple):
     loss: float
     earliness: int
     decision: Decision
-    case: Case
+    division: Division
+    match_id: int = 0
     contenders: Sequence[Move] = ()
 
 
@@ -114,7 +115,7 @@ def review_bot(
 
 def stored_matches_to_review(home: Home, tournament: Tournament, entrant_id: int) -> Iterator[Match]:
     """Yield the entrant's matches that can be judged, from each table in turn."""
-    judged = [division for division in tournament.divisions if _can_be_judged(division.terms)]
+    judged = [division for division in tournament.divisions if can_be_judged(division.terms)]
     return _in_turn(home, _tables_of(judged, {entrant_id}))
 
 
@@ -122,7 +123,7 @@ def cases_among(played: Iterable[Match], entrant_id: int, decisions: int) -> lis
     """Return enough of the first matches that can be judged for this many of the entrant's decisions."""
     cases, asked = [], 0
     for match in played:
-        if _can_be_judged(match.division):
+        if can_be_judged(match.division):
             cases.append(_case(match, {entrant_id}))
             asked += match.record.asked
         # A seat makes about half of the decisions.
@@ -136,13 +137,12 @@ def costliest_moves(cases: Sequence[Case], decisions: int) -> Review:
     return _review(cases, len(cases), Listener(), worst=3, most=decisions)
 
 
-def _can_be_judged(terms: Division) -> bool:
+def can_be_judged(terms: Division) -> bool:
     return not why_no_review(terms.game, terms.seats, terms.rules)
 
 
 def _tables_of(divisions: Iterable[StoredDivision], entrants: Collection[int]) -> list[Table]:
-    tables = [table for division in divisions for table in division.tables if table.played]
-    return [table for table in tables if not set(table.entrants).isdisjoint(entrants)]
+    return [table for division in divisions for table in division.played_tables(entrants)]
 
 
 def _case(match: Match, entrants: Collection[int]) -> Case:
@@ -158,8 +158,8 @@ def _review(cases: Iterable[Case], total: int, listener: Listener, *, worst: int
         for decision in decisions_of(network, case.division, case.deal, case.record):
             if decision.seat in case.seats:
                 seen += 1
-                heapq.heappush(suspects, _Suspect(decision.judge(GLANCE).loss, -seen, decision, case))
-                if len(suspects) > 3 * worst + 3:
+                heapq.heappush(suspects, _after_glance(decision, seen, case.division, case.match_id))
+                if len(suspects) > _suspects_for(worst):
                     heapq.heappop(suspects)
         looked_at += 1
         done = max(looked_at / total, seen / most if most else 0)
@@ -167,6 +167,20 @@ def _review(cases: Iterable[Case], total: int, listener: Listener, *, worst: int
         if 0 < most <= seen:
             break
     return Review(_worst_among(suspects, worst, listener), seen, looked_at, total)
+
+
+def worst_of(decisions: Sequence[Decision], division: Division, worst: int) -> list[Mistake]:
+    """Return the costliest of these decisions of one match, the worst first."""
+    suspects = [_after_glance(decision, number, division) for number, decision in enumerate(decisions)]
+    return _worst_among(heapq.nlargest(_suspects_for(worst), suspects), worst, Listener())
+
+
+def _suspects_for(mistakes: int) -> int:
+    return 3 * mistakes + 3
+
+
+def _after_glance(decision: Decision, number: int, division: Division, match_id: int = 0) -> _Suspect:
+    return _Suspect(decision.judge(GLANCE).loss, -number, decision, division, match_id)
 
 
 def _worst_among(suspects: Sequence[_Suspect], worst: int, listener: Listener) -> list[Mistake]:
@@ -180,9 +194,7 @@ def _worst_among(suspects: Sequence[_Suspect], worst: int, listener: Listener) -
         if len(mistakes) == worst and suspect.loss <= mistakes[-1].loss:
             break
         listener.progress(number, len(likeliest), "looking closely at the worst")
-        found = judge_closely(
-            suspect.decision, suspect.case.division, suspect.case.match_id, suspect.contenders
-        )
+        found = judge_closely(suspect.decision, suspect.division, suspect.match_id, suspect.contenders)
         mistakes = worst_first([*mistakes, found])[:worst]
     return mistakes
 

@@ -18,6 +18,7 @@ from arena.rating.score import Shares
 from arena.store import matches
 from arena.store.home import Home
 from arena.workers.listener import Listener
+from arena.workers.spreading import on_all_cores
 
 _DEALS_AT_ONCE = 100
 
@@ -34,18 +35,26 @@ def deal_shares(
     home: Home, table_id: int, entrant_id: int, deals: range, network: Network | None
 ) -> Iterator[DealShare]:
     """Yield the entrant's share of each deal that has all its matches. Without a network, luck stays in."""
+    for rotations in _whole_deals(home, table_id, deals):
+        yield _deal_share(rotations, entrant_id, network)
+
+
+def _whole_deals(home: Home, table_id: int, deals: range) -> Iterator[list[Match]]:
     for _, deal in groupby(matches.of_table(home, table_id, deals), lambda match: match.deal_number):
         rotations = list(deal)
-        if len(rotations) < rotations[0].division.seats:
-            continue
-        raw = fmean(_share_of(match, entrant_id) for match in rotations)
-        luck = 0.0
-        if network:
-            # An evaluator is for two seats, and gives the luck of the first.
-            for match in rotations:
-                sign = 1 if match.entrants[0].id == entrant_id else -1
-                luck += sign * luck_of(network, match.division, match.deal, match.record, opening=False)
-        yield DealShare(raw, raw - luck / 2)
+        if len(rotations) >= rotations[0].division.seats:
+            yield rotations
+
+
+def _deal_share(rotations: Sequence[Match], entrant_id: int, network: Network | None) -> DealShare:
+    raw = fmean(_share_of(match, entrant_id) for match in rotations)
+    luck = 0.0
+    if network:
+        # An evaluator is for two seats, and gives the luck of the first.
+        for match in rotations:
+            sign = 1 if match.entrants[0].id == entrant_id else -1
+            luck += sign * luck_of(network, match.division, match.deal, match.record, opening=False)
+    return DealShare(raw, raw - luck / 2)
 
 
 def _share_of(match: Match, entrant_id: int) -> float:
@@ -81,17 +90,34 @@ def with_luck_taken_out(home: Home, boards: Sequence[Rated], listener: Listener)
     return [_adjusted(home, rated, count_deal) if rated.board.name in fitting else rated for rated in boards]
 
 
+class _PairsDeal(NamedTuple):
+    pair: tuple[int, int]
+    """The two bots' indexes on the board."""
+    first_entrant: int
+    rotations: list[Match]
+
+
 def _adjusted(home: Home, rated: Rated, count_deal: Callable[[], None]) -> Rated:
-    assert rated.results
-    terms, competitors = rated.results.division, rated.results.competitors
-    network = network_for(terms.game, terms.seats, terms.rules)
-    index = rated.field_index()
     pairs: dict[tuple[int, int], Shares] = defaultdict(Shares)
+    for pair, share in on_all_cores(_judge, _deals_of(home, rated), rated.board.matches // 2):
+        pairs[pair].add_deal(share)
+        count_deal()
+    return rated._replace(without_luck=both_ways(pairs))
+
+
+def _deals_of(home: Home, rated: Rated) -> Iterator[_PairsDeal]:
+    assert rated.results
+    competitors, index = rated.results.competitors, rated.field_index()
     for members, table in rated.results.stored_tables:
         seated = (index.get(competitors[member].key, -1) for member in members)
         (first, entrant), (second, _) = sorted(zip(seated, table.entrants, strict=True))
         for start in range(0, table.deals_begun, _DEALS_AT_ONCE):
-            for share in deal_shares(home, table.id, entrant, range(start, start + _DEALS_AT_ONCE), network):
-                pairs[first, second].add_deal(share.adjusted)
-                count_deal()
-    return rated._replace(without_luck=both_ways(pairs))
+            for rotations in _whole_deals(home, table.id, range(start, start + _DEALS_AT_ONCE)):
+                yield _PairsDeal((first, second), entrant, rotations)
+
+
+def _judge(deal: _PairsDeal) -> tuple[tuple[int, int], float]:
+    """Return the pair, and its first bot's share of the deal without luck."""
+    terms = deal.rotations[0].division
+    network = network_for(terms.game, terms.seats, terms.rules)
+    return deal.pair, _deal_share(deal.rotations, deal.first_entrant, network).adjusted

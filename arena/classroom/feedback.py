@@ -178,8 +178,9 @@ class _NoteWriter:
     def notes(self, rows: Sequence[Graded]) -> Generator[str, None, None]:
         """Yield each row's note. Reviewing the bots' moves is nearly all of the work."""
         players = {row.entrant.id: row.entrant for row in rows if row.entrant and row.grade.status == "ok"}
-        cases = [cases_among(self._to_review(bot), bot.id, _DECISIONS) for bot in players.values()]
-        with closing(on_all_cores(partial(costliest_moves, decisions=_DECISIONS), cases)) as reviews:
+        cases = (cases_among(self._to_review(bot), bot.id, _DECISIONS) for bot in players.values())
+        review = partial(costliest_moves, decisions=_DECISIONS)
+        with closing(on_all_cores(review, cases, len(players))) as reviews:
             for row in rows:
                 if row.entrant and row.grade.status == "ok" and row.entrant.id not in self._reviews:
                     self._reviews[row.entrant.id] = next(reviews)

@@ -2,15 +2,15 @@
 
 import json
 import sys
-from itertools import islice
-from typing import Any
+from io import TextIOWrapper
+from typing import Any, cast
 
 import click
 
 from arena.base.columns import table
 from arena.base.errors import BadInput
 from arena.base.timestamps import to_the_minute
-from arena.boards.export import match_lines, move_lines
+from arena.boards.export import match_lines, move_lines, replayed_lines
 from arena.cli import completion, options
 from arena.cli.console import note
 from arena.model.tournament import TournamentInfo
@@ -92,8 +92,14 @@ def export(tournament: str, events: bool, luck: bool, moves: bool, bot: str | No
             judged_divisions(found, note, for_luck=True)
         ids = None if bot is None else entrant_ids(home, found, bot)
         played = matches.of_tournament(home, found, entrants=ids)
-        lines = move_lines(home, played, ids) if moves else match_lines(played, events=events, luck=luck)
+        count = sum(table.played for division in found.divisions for table in division.played_tables(ids))
+        if moves:
+            lines = move_lines(home, played, count, ids)
+        elif events or luck:
+            lines = replayed_lines(played, count, events=events, luck=luck)
+        else:
+            lines = match_lines(played)
         # One write for each line would be a sixth of the time where output is unbuffered, as in containers.
-        while batch := "".join(islice(lines, 32)):
-            sys.stdout.write(batch)
+        cast(TextIOWrapper, sys.stdout).reconfigure(write_through=False)
+        sys.stdout.writelines(lines)
         sys.stdout.flush()

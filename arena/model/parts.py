@@ -154,6 +154,13 @@ class StoredDivision(DivisionInfo):
     disqualified: Mapping[int, Disqualification] = field(default_factory=dict)
     """By the entrant's id."""
 
+    def played_tables(self, entrants: Collection[int] | None = None) -> list[Table]:
+        """Return the tables that have a match: all, or those that seat one of these entrants."""
+        played = [table for table in self.tables if table.played]
+        if entrants is None:
+            return played
+        return [table for table in played if not set(table.entrants).isdisjoint(entrants)]
+
 
 class Void(msgspec.Struct, frozen=True):
     """Matches that the organiser dropped: all, or those of one bot, or those after a time."""

@@ -1,18 +1,16 @@
 """What a person is shown once their match is over."""
 
-import heapq
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from arena.analysis.judge import network_for, why_no_review
-from arena.analysis.review import GLANCE, Split, decisions_of, split_of
-from arena.boards.mistakes import WORTH_TELLING, Mistake, judge_closely, worst_first
+from arena.analysis.review import Split, decisions_of, split_of
+from arena.boards.mistakes import WORTH_TELLING, Mistake, worst_of
 from arena.match.record import Division, Fault, Record
 
 _MOST_DECISIONS = 200
-_SUSPECTS = 8
 
 
 class Afterwards(NamedTuple):
@@ -41,9 +39,8 @@ def review_for_person(
     decisions = decisions_of(network, division, deal, record)
     own = [decision for decision in decisions if decision.seat == seat and decision.move >= first_move]
     judged = own[-_MOST_DECISIONS:]
-    suspects = heapq.nlargest(_SUSPECTS, judged, key=lambda decision: decision.judge(GLANCE).loss)
-    mistakes = worst_first([judge_closely(decision, division) for decision in suspects])
-    worth_telling = [mistake for mistake in mistakes[:3] if mistake.loss >= WORTH_TELLING]
+    mistakes = worst_of(judged, division, worst=3)
+    worth_telling = [mistake for mistake in mistakes if mistake.loss >= WORTH_TELLING]
     return Afterwards(deal, record, split, worth_telling, len(judged))
 
 

@@ -7,9 +7,14 @@ from multiprocessing.pool import AsyncResult, ThreadPool
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.analysis.judge import why_no_review
 from arena.base.errors import BadInput
-from arena.boards.mistakes import Review, cases_among, costliest_moves, stored_matches_to_review
+from arena.boards.mistakes import (
+    Review,
+    can_be_judged,
+    cases_among,
+    costliest_moves,
+    stored_matches_to_review,
+)
 from arena.boards.rated import Rated, Row
 from arena.boards.versions import Version
 from arena.model.parts import Entrant
@@ -110,8 +115,7 @@ class Members:
 
 
 def _can_be_reviewed(standing: Standing) -> bool:
-    divisions = [division.terms for division in standing.snapshot.tournament.divisions]
-    has_judge = any(not why_no_review(terms.game, terms.seats, terms.rules) for terms in divisions)
+    has_judge = any(can_be_judged(division.terms) for division in standing.snapshot.tournament.divisions)
     return has_judge and standing.versions[0].matches > 0 and not standing.snapshot.hides_cards
 
 

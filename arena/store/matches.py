@@ -56,15 +56,15 @@ def of_tournament(
     """Stream matches by division, table, deal and rotation: all, or those with one of these entrants."""
     only = " AND id IN (SELECT match_id FROM faults)" if faults else ""
     query = f"{_SELECT} WHERE table_id = ?{only} ORDER BY deal_number, rotation"
+    # A match may be sent to another process, and must not take all the tournament's tables along.
+    info = tournaments.by_id(home, tournament.id)
     for division in tournament.divisions:
-        played = [table for table in division.tables if table.played]
-        if entrants is not None:
-            played = [table for table in played if not set(table.entrants).isdisjoint(entrants)]
+        played = division.played_tables(entrants)
         played.sort(key=lambda table: [entrant.label for entrant in _seated(tournament, table)])
         for table in played:
             seated = _seated(tournament, table)
             for row in home.db.execute(query, (table.id,)):
-                yield _match(home, tournament, division.terms, seated, row)
+                yield _match(home, info, division.terms, seated, row)
 
 
 def _seated(tournament: Tournament, table: Table) -> list[Entrant]:
@@ -83,7 +83,7 @@ def of_table(home: Home, table_id: int, deals: range) -> Iterator[Match]:
 def sample(home: Home, tournament: Tournament, division: StoredDivision, most: int) -> Iterator[Match]:
     """Yield at most this many of a division's matches, from all over its tables and deals."""
     rng = Random(tournament.played)
-    played = [table for table in division.tables if table.played]
+    played = division.played_tables()
     chosen = rng.sample(played, min(most, len(played)))
     deals = []
     for table in chosen:

@@ -73,7 +73,7 @@ def _files(report: Report) -> Iterator[tuple[str, str | bytes]]:
     yield "enter.html", pages.enter_page(top, pages.Admission(divisions=terms), games)
     for bot in report.bots:
         yield bot_file(bot.entrant.name), pages.bot_page(below, bot, samples.Filter())
-    replays = on_all_cores(partial(pages.match_page, below), report.matches)
+    replays = on_all_cores(partial(pages.match_page, below), report.matches, len(report.matches))
     for view, page in zip(report.matches, replays, strict=True):
         yield f"matches/{view.match.id}.html", page
 

@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 import trueskill
 
@@ -6,12 +8,20 @@ from arena.rating.ratings import overall
 
 
 def test_classic_is_the_packages_rating_without_drift():
+    rng = Random(1)
     package = trueskill.TrueSkill(tau=0, draw_probability=0.001)
-    a, b = trueskill.rate_1vs1(package.create_rating(), package.create_rating(), env=package)
-    b, a = trueskill.rate_1vs1(b, a, env=package)
-    a, b = trueskill.rate_1vs1(a, b, drawn=True, env=package)
-    ratings = classic(2, [((0, 1), (1, 2)), ((0, 1), (2, 1)), ((0, 1), (1, 1))])
-    assert [*ratings.mu, *ratings.sigma] == pytest.approx([a.mu, b.mu, a.sigma, b.sigma])
+    expected = [package.create_rating() for _ in range(5)]
+    matches = []
+    for _ in range(200):
+        entrants = rng.sample(range(5), rng.choice([2, 2, 3]))
+        places = [rng.randint(1, 2 + entrant) for entrant in entrants]
+        matches.append((entrants, places))
+        rated = package.rate([[expected[entrant]] for entrant in entrants], ranks=places)
+        for entrant, (rating,) in zip(entrants, rated, strict=True):
+            expected[entrant] = rating
+    ratings = classic(5, matches)
+    assert list(ratings.mu) == pytest.approx([rating.mu for rating in expected])
+    assert list(ratings.sigma) == pytest.approx([rating.sigma for rating in expected])
 
 
 def test_places_go_by_seat_and_may_be_shared():
