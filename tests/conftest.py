@@ -5,6 +5,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from arena.workers import spreading
 from tests.cli_helper import Arena
 
 pytest_plugins = ["tests.fixtures.sandboxes", "tests.fixtures.site", "tests.fixtures.sources"]
@@ -43,3 +44,11 @@ def pytest_runtest_makereport(item, call):
 @pytest.fixture
 def arena(tmp_path):
     return Arena(tmp_path)
+
+
+@pytest.fixture
+def spread_at_once(monkeypatch):
+    """Other processes take every item after the second, however quick the work is."""
+    monkeypatch.setattr(spreading, "WORTH_SPREADING_SECONDS", -1)
+    monkeypatch.setattr(spreading, "_BATCH_SECONDS", 0)
+    monkeypatch.setattr(spreading, "core_count", lambda: 2)

@@ -83,6 +83,16 @@ def test_a_board_without_luck_keeps_its_ratings_and_agrees_with_the_export(store
 
 
 @pytest.mark.edge
+@pytest.mark.parametrize(
+    "words", ["export mixed --luck --events", "export mixed --moves", "leaderboard mixed --without-luck"]
+)
+def test_several_processes_give_what_one_does(stored, request, words):
+    alone = stored(*words.split()).stdout
+    request.getfixturevalue("spread_at_once")
+    assert stored(*words.split()).stdout == alone
+
+
+@pytest.mark.edge
 def test_a_review_finds_planted_blunders(arena):
     arena.write("mine.py", BLUNDERER)
     arena(

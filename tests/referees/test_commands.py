@@ -111,6 +111,14 @@ def test_a_view_of_a_megabyte_and_ten_thousand_steps_are_ordinary(arena, auction
 
 
 @edge
+def test_several_processes_export_what_one_does(arena, auction, request):
+    arena("run", *BIDDERS, "--deals", 3, "--name", "t")
+    alone = [arena.export("t", flag) for flag in ("--events", "--moves")]
+    request.getfixturevalue("spread_at_once")
+    assert [arena.export("t", flag) for flag in ("--events", "--moves")] == alone
+
+
+@edge
 def test_only_a_program_can_play_where_the_moves_are_not_listed(arena, auction):
     low = "auction/bots/low.py"
     assert "built-in bot random cannot play auction" in arena.error("run", *BIDDERS, "--bot", "random")

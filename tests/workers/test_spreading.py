@@ -10,13 +10,6 @@ from arena.workers import spreading
 from arena.workers.spreading import on_all_cores
 
 
-@pytest.fixture
-def eager(monkeypatch):
-    monkeypatch.setattr(spreading, "WORTH_SPREADING_SECONDS", -1)
-    monkeypatch.setattr(spreading, "_BATCH_SECONDS", 0)
-    monkeypatch.setattr(spreading, "core_count", lambda: 2)
-
-
 def square(number):
     if number == -1:
         raise BadInput("it is negative.")
@@ -30,7 +23,7 @@ def test_quick_work_stays_in_this_process(monkeypatch):
     assert list(on_all_cores(square, [1, 2, 3, 4], 4)) == [(number, os.getpid()) for number in (1, 4, 9, 16)]
 
 
-def test_other_processes_give_the_later_results_in_order_and_then_an_error(eager):
+def test_other_processes_give_the_later_results_in_order_and_then_an_error(spread_at_once):
     results = on_all_cores(square, [1, 2, 3, 4, 5, -1], 6)
     squares, processes = zip(*[next(results) for _ in range(5)], strict=True)
     assert squares == (1, 4, 9, 16, 25)
@@ -40,6 +33,6 @@ def test_other_processes_give_the_later_results_in_order_and_then_an_error(eager
 
 
 @pytest.mark.edge
-def test_a_killed_process_is_an_error_that_says_so(eager):
+def test_a_killed_process_is_an_error_that_says_so(spread_at_once):
     with pytest.raises(SetupError, match="was killed"):
         list(on_all_cores(square, [1, 2, -9], 3))
