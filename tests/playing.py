@@ -1,9 +1,10 @@
 """Tournaments in process, with real workers and bots."""
 
+import json
 import shutil
 from pathlib import Path
 
-from arena.boards.export import match_json
+from arena.boards.export import match_lines
 from arena.store import matches, tournaments
 from arena.store.home import Home
 from arena.store.loading import load
@@ -58,11 +59,8 @@ def stored(path, name="t", *, ids=False):
     """Its matches as `export` gives them. Ids follow the order of arrival, so they are left out."""
     with Home(path, create=False) as home:
         tournament = tournaments.find(home, name)
-        found = (
-            [match_json(match) for match in matches.of_tournament(home, load(home, tournament))]
-            if tournament
-            else []
-        )
+        played = matches.of_tournament(home, load(home, tournament)) if tournament else []
+        found = [json.loads(line) for line in match_lines(played)]
     return found if ids else [{**match, "id": None} for match in found]
 
 

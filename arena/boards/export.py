@@ -3,9 +3,10 @@
 import json
 from collections.abc import Container, Iterable, Iterator
 from functools import partial
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import Any, NamedTuple
 
 import msgspec
+from msgspec import UNSET, Struct, UnsetType
 
 from arena.games import Event, Rules
 from arena.games.game import Scores
@@ -27,13 +28,13 @@ def to_json(value: object) -> str:
     return line.decode() if line.isascii() else json.dumps(json.loads(line), separators=(",", ":"))
 
 
-class NoteJson(TypedDict):
+class NoteJson(Struct):
     move: int
     seat: int
     text: str
 
 
-class FaultJson(TypedDict):
+class FaultJson(Struct):
     move: int
     seat: int
     kind: FaultKind
@@ -41,7 +42,7 @@ class FaultJson(TypedDict):
     starting: bool
 
 
-class MatchJson(TypedDict):
+class MatchJson(Struct):
     id: int
     division: str
     game: str
@@ -57,32 +58,30 @@ class MatchJson(TypedDict):
     asked: int
     notes: list[NoteJson]
     faults: list[FaultJson]
-    events: NotRequired[list[Event]]
-    luck: NotRequired[list[float] | None]
+    events: list[Event] | UnsetType = UNSET
+    luck: list[float] | UnsetType | None = UNSET
 
 
 def match_json(match: Match, *, events: bool = False) -> MatchJson:
     record, division = match.record, match.division
-    data: MatchJson = {
-        "id": match.id,
-        "division": division.name,
-        "game": division.game,
-        "rules": division.rules,
-        "deal_number": match.deal_number,
-        "rotation": match.rotation,
-        "bots": match.names,
-        "versions": [entrant.version for entrant in match.entrants],
-        "places": record.places,
-        "scores": record.scores,
-        "reason": record.reason,
-        "moves": [*map(value_of, record.moves)] if division.referee else record.moves,
-        "asked": record.asked,
-        "notes": [_note_json(note) for note in record.notes] if record.notes else [],
-        "faults": [_fault_json(fault) for fault in record.faults] if record.faults else [],
-    }
-    if events:
-        data["events"] = events_of(match.division, match.deal, record)
-    return data
+    return MatchJson(
+        id=match.id,
+        division=division.name,
+        game=division.game,
+        rules=division.rules,
+        deal_number=match.deal_number,
+        rotation=match.rotation,
+        bots=match.names,
+        versions=[entrant.version for entrant in match.entrants],
+        places=record.places,
+        scores=record.scores,
+        reason=record.reason,
+        moves=[*map(value_of, record.moves)] if division.referee else record.moves,
+        asked=record.asked,
+        notes=[_note_json(note) for note in record.notes] if record.notes else [],
+        faults=[_fault_json(fault) for fault in record.faults] if record.faults else [],
+        events=events_of(division, match.deal, record) if events else UNSET,
+    )
 
 
 def _note_json(note: Note) -> NoteJson:
@@ -108,7 +107,7 @@ def replayed_lines(found: Iterable[Match], count: int, *, events: bool, luck: bo
 def _replayed_line(match: Match, *, events: bool, luck: bool) -> str:
     data = match_json(match, events=events)
     if luck:
-        data["luck"] = _luck(match)
+        data.luck = _luck(match)
     return to_json(data) + "\n"
 
 

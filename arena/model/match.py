@@ -1,13 +1,13 @@
 """A match, with the tournament and the entrants that it belongs to."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from arena.match.record import Division, Record
 from arena.model.parts import Entrant
 from arena.model.tournament import TournamentInfo
 
 
-class Match(NamedTuple):
+class Match(Struct, frozen=True):
     id: int
     """It is 0 for one that is not stored."""
     tournament: TournamentInfo
