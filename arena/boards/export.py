@@ -99,6 +99,15 @@ def match_lines(found: Iterable[Match]) -> Iterator[str]:
         yield to_json(match_json(match)) + "\n"
 
 
+def batch_lines(batches: Iterable[matches.Batch], count: int) -> Iterator[str]:
+    """Yield the lines of about `count` matches, a batch at a time."""
+    return on_all_cores(_lines_of_batch, batches, count // matches.BATCH)
+
+
+def _lines_of_batch(batch: matches.Batch) -> str:
+    return "".join(match_lines(batch.unpacked()))
+
+
 def replayed_lines(found: Iterable[Match], count: int, *, events: bool, luck: bool) -> Iterator[str]:
     """Yield the lines of about `count` matches, with what only playing them again can tell."""
     return on_all_cores(partial(_replayed_line, events=events, luck=luck), found, count)

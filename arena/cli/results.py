@@ -2,15 +2,14 @@
 
 import json
 import sys
-from io import TextIOWrapper
-from typing import Any, cast
+from typing import Any
 
 import click
 
 from arena.base.columns import table
 from arena.base.errors import BadInput
 from arena.base.timestamps import to_the_minute
-from arena.boards.export import match_lines, move_lines, replayed_lines
+from arena.boards.export import batch_lines, move_lines, replayed_lines
 from arena.cli import completion, options
 from arena.cli.console import note
 from arena.model.tournament import TournamentInfo
@@ -98,8 +97,6 @@ def export(tournament: str, events: bool, luck: bool, moves: bool, bot: str | No
         elif events or luck:
             lines = replayed_lines(played, count, events=events, luck=luck)
         else:
-            lines = match_lines(played)
-        # One write for each line would be a sixth of the time where output is unbuffered, as in containers.
-        cast(TextIOWrapper, sys.stdout).reconfigure(write_through=False)
+            lines = batch_lines(matches.batches(home, found, entrants=ids), count)
         sys.stdout.writelines(lines)
         sys.stdout.flush()

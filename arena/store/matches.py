@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from functools import lru_cache
+from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -23,6 +24,39 @@ _SELECT = """
            EXISTS (SELECT 1 FROM faults WHERE match_id = matches.id)
     FROM matches
 """
+BATCH = 20
+"""Few, since one match's moves can take megabytes."""
+
+
+class Batch(NamedTuple):
+    """Matches of one table, as they are stored. They cost less to send to another process than unpacked."""
+
+    home: Path
+    tournament: TournamentInfo
+    terms: Division
+    table: list[Entrant]
+    rows: list[Any]
+    faults: dict[int, list[str]]
+    """By the match's id."""
+
+    def unpacked(self) -> Iterator[Match]:
+        home, tournament, terms, table, rows, details = self
+        for row in rows:
+            match_id, table_id, number, rotation, seating, deal, places, asked, moves = row[:9]
+            scores, reason, extras, has_faults = row[9:]
+            # An export does this for every match, so `unreadable_as` is entered only when it is needed.
+            try:
+                faults = _decode_faults(details[match_id], len(table)) if has_faults else []
+                record = unpack(places, asked, moves, extras, faults, scores, reason)
+                has_scores_by_seat = not record.scores or len(record.scores) == len(table)
+                has_counts = number >= 0 and rotation >= 0 and asked >= 0
+                if not (has_scores_by_seat and has_counts and _fills_seats(seating, places, len(table))):
+                    raise ValueError("its seats are impossible")
+                seated = [table[index] for index in seating]
+            except Exception:
+                with unreadable_as(home, f"match {match_id}"):
+                    raise
+            yield Match(match_id, tournament, terms, table_id, number, rotation, seated, record, deal, table)
 
 
 def get(home: Home, match_id: int) -> Match:
@@ -40,7 +74,7 @@ def get(home: Home, match_id: int) -> Match:
         terms = next(division.terms for division in divisions if division.id == division_id)
         entrants = tournaments.entrants(home, tournament)
         seated = [entrants[entrant_id] for entrant_id in tables.by_id(home, row[1]).entrants]
-    return _match(home, tournament, terms, seated, row)
+    return next(_batch(home, tournament, terms, seated, [row]).unpacked())
 
 
 def day_of(home: Home, match_id: int) -> str:
@@ -54,6 +88,14 @@ def of_tournament(
     home: Home, tournament: Tournament, *, entrants: Collection[int] | None = None, faults: bool = False
 ) -> Iterator[Match]:
     """Stream matches by division, table, deal and rotation: all, or those with one of these entrants."""
+    for batch in batches(home, tournament, entrants=entrants, faults=faults):
+        yield from batch.unpacked()
+
+
+def batches(
+    home: Home, tournament: Tournament, *, entrants: Collection[int] | None = None, faults: bool = False
+) -> Iterator[Batch]:
+    """Stream the matches that `of_tournament` does, up to BATCH at a time."""
     only = " AND id IN (SELECT match_id FROM faults)" if faults else ""
     query = f"{_SELECT} WHERE table_id = ?{only} ORDER BY deal_number, rotation"
     # A match may be sent to another process, and must not take all the tournament's tables along.
@@ -63,8 +105,9 @@ def of_tournament(
         played.sort(key=lambda table: [entrant.label for entrant in _seated(tournament, table)])
         for table in played:
             seated = _seated(tournament, table)
-            for row in home.db.execute(query, (table.id,)):
-                yield _match(home, info, division.terms, seated, row)
+            found = home.db.execute(query, (table.id,))
+            while rows := found.fetchmany(BATCH):
+                yield _batch(home, info, division.terms, seated, rows)
 
 
 def _seated(tournament: Tournament, table: Table) -> list[Entrant]:
@@ -74,10 +117,10 @@ def _seated(tournament: Tournament, table: Table) -> list[Entrant]:
 def of_table(home: Home, table_id: int, deals: range) -> Iterator[Match]:
     """Yield the table's matches of these deals, ordered by deal and rotation."""
     query = f"{_SELECT} WHERE table_id = ? AND deal_number BETWEEN ? AND ? ORDER BY deal_number, rotation"
-    first = None
-    for row in home.db.execute(query, (table_id, deals.start, deals.stop - 1)).fetchall():
-        first = first or get(home, row[0])
-        yield _match(home, first.tournament, first.division, first.table, row)
+    rows = home.db.execute(query, (table_id, deals.start, deals.stop - 1)).fetchall()
+    if rows:
+        first = get(home, rows[0][0])
+        yield from _batch(home, first.tournament, first.division, first.table, rows).unpacked()
 
 
 def sample(home: Home, tournament: Tournament, division: StoredDivision, most: int) -> Iterator[Match]:
@@ -93,26 +136,18 @@ def sample(home: Home, tournament: Tournament, division: StoredDivision, most: i
     for table, number in deals:
         seated = _seated(tournament, table)
         query = f"{_SELECT} WHERE table_id = ? AND deal_number = ? LIMIT 1"
-        for row in home.db.execute(query, (table.id, number)).fetchall():
-            yield _match(home, tournament, division.terms, seated, row)
+        rows = home.db.execute(query, (table.id, number)).fetchall()
+        yield from _batch(home, tournament, division.terms, seated, rows).unpacked()
 
 
-def _match(home: Home, tournament: TournamentInfo, terms: Division, table: list[Entrant], row: Any) -> Match:
-    # An export runs this for every match, and `unreadable_as` is entered only when it is needed.
-    match_id, table_id, number, rotation, seating, deal, places, asked, moves = row[:9]
-    scores, reason, extras, has_faults = row[9:]
-    try:
-        faults = _faults(home, match_id, len(table)) if has_faults else []
-        record = unpack(places, asked, moves, extras, faults, scores, reason)
-        has_scores_by_seat = not record.scores or len(record.scores) == len(table)
-        has_counts = number >= 0 and rotation >= 0 and asked >= 0
-        if not (has_scores_by_seat and has_counts and _fills_seats(seating, places, len(table))):
-            raise ValueError("its seats are impossible")
-        seated = [table[index] for index in seating]
-    except Exception:
-        with unreadable_as(home.path, f"match {match_id}"):
-            raise
-    return Match(match_id, tournament, terms, table_id, number, rotation, seated, record, deal, table)
+def _batch(
+    home: Home, tournament: TournamentInfo, terms: Division, table: list[Entrant], rows: list[Any]
+) -> Batch:
+    query = "SELECT detail FROM faults WHERE match_id = ? ORDER BY id"
+    faults = {}
+    for match_id in [row[0] for row in rows if row[-1]]:
+        faults[match_id] = [detail for (detail,) in home.db.execute(query, (match_id,))]
+    return Batch(home.path, tournament, terms, table, rows, faults)
 
 
 @lru_cache(maxsize=1024)
@@ -120,9 +155,8 @@ def _fills_seats(seating: bytes, places: bytes, seats: int) -> bool:
     return len(set(seating)) == len(places) == seats and max(places) <= seats
 
 
-def _faults(home: Home, match_id: int, seats: int) -> list[Fault]:
-    details = home.db.execute("SELECT detail FROM faults WHERE match_id = ? ORDER BY id", (match_id,))
-    faults = [msgspec.json.decode(detail, type=Fault) for (detail,) in details]
+def _decode_faults(details: list[str], seats: int) -> list[Fault]:
+    faults = [msgspec.json.decode(detail, type=Fault) for detail in details]
     if not all(0 <= fault.seat < seats for fault in faults):
         raise ValueError("a fault's seat is impossible")
     return faults

@@ -93,17 +93,14 @@ def unpack(
     scores: str | None = None,
     reason: str | None = None,
 ) -> Record:
-    notes, banks = msgspec.json.decode(zlib.decompress(extras, -15), type=_Extras) if extras else ([], [])
-    return Record(
-        moves=_decode_moves(zlib.decompress(moves, -15)),
-        places=list(places),
-        asked=asked,
-        notes=[Note(*note) for note in notes] if notes else [],
-        faults=faults,
-        banks=banks,
-        scores=None if scores is None else unpack_scores(scores),
-        reason=reason,
-    )
+    played = _decode_moves(zlib.decompress(moves, -15))
+    record = Record(played, list(places), asked, faults=faults, reason=reason)
+    if extras:
+        notes, record.banks = msgspec.json.decode(zlib.decompress(extras, -15), type=_Extras)
+        record.notes = [Note(*note) for note in notes]
+    if scores is not None:
+        record.scores = unpack_scores(scores)
+    return record
 
 
 def _deflate(value: object) -> bytes:

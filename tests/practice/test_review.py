@@ -84,7 +84,13 @@ def test_a_board_without_luck_keeps_its_ratings_and_agrees_with_the_export(store
 
 @pytest.mark.edge
 @pytest.mark.parametrize(
-    "words", ["export mixed --luck --events", "export mixed --moves", "leaderboard mixed --without-luck"]
+    "words",
+    [
+        "export mixed",
+        "export mixed --luck --events",
+        "export mixed --moves",
+        "leaderboard mixed --without-luck",
+    ],
 )
 def test_several_processes_give_what_one_does(stored, request, words):
     alone = stored(*words.split()).stdout
