@@ -100,8 +100,8 @@ def match_lines(found: Iterable[Match]) -> Iterator[str]:
 
 
 def batch_lines(batches: Iterable[matches.Batch], count: int) -> Iterator[str]:
-    """Yield the lines of about `count` matches, a batch at a time."""
-    return on_all_cores(_lines_of_batch, batches, count // matches.BATCH)
+    """Yield the lines of each of about `count` batches."""
+    return on_all_cores(_lines_of_batch, batches, count)
 
 
 def _lines_of_batch(batch: matches.Batch) -> str:

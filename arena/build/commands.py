@@ -51,7 +51,8 @@ _LATE_OPTIMISING = (
     "-XX:Tier4BackEdgeThreshold=1200000",
 )
 # javac ends before the optimising compiler can repay its work, and a small heap only makes it collect early.
-# Its own classes need no verifying. These flags take a starter kit's build from 2.0 s of CPU to 1.0 s.
+# Its classes need no verifying. Newer Javas warn about that flag, which would fill each build's output.
+# These flags take a starter kit's build from 2.0 s of CPU to 1.0 s.
 _SHORT_LIVED = (
     "-Xms64m",
     "-XX:TieredStopAtLevel=1",

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from math import ceil
 from typing import Any
 
 import click
@@ -91,12 +92,13 @@ def export(tournament: str, events: bool, luck: bool, moves: bool, bot: str | No
             judged_divisions(found, note, for_luck=True)
         ids = None if bot is None else entrant_ids(home, found, bot)
         played = matches.of_tournament(home, found, entrants=ids)
-        count = sum(table.played for division in found.divisions for table in division.played_tables(ids))
+        sizes = [table.played for division in found.divisions for table in division.played_tables(ids)]
         if moves:
-            lines = move_lines(home, played, count, ids)
+            lines = move_lines(home, played, sum(sizes), ids)
         elif events or luck:
-            lines = replayed_lines(played, count, events=events, luck=luck)
+            lines = replayed_lines(played, sum(sizes), events=events, luck=luck)
         else:
-            lines = batch_lines(matches.batches(home, found, entrants=ids), count)
+            batch_count = sum(ceil(size / matches.BATCH) for size in sizes)
+            lines = batch_lines(matches.batches(home, found, entrants=ids), batch_count)
         sys.stdout.writelines(lines)
         sys.stdout.flush()

@@ -2,9 +2,7 @@
 
 import resource
 import signal
-import socket
 import subprocess
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
@@ -16,9 +14,9 @@ from arena.build.builder import Builder
 from arena.match.record import Division
 from arena.process.capacity import core_count, free_memory_mb
 from arena.process.job import SCRATCH_MB
+from arena.workers.starting import start_worker
 from arena.workers.tasks import Ended, Result, Task
 
-_SERVE = "import sys; sys.path[:] = sys.argv[1:]; from arena.workers.worker import serve; serve()"
 _FILES_FOR_ONE_PROCESS = 64
 _WORKER_MB = 100
 _RECALL_SECONDS = 0.6
@@ -125,16 +123,8 @@ class LocalPool:
             ) from None
 
     def _start(self) -> Connection:
-        ours, theirs = socket.socketpair()
-        worker = Connection(ours.detach())
-        with theirs:
-            # In its own session, the worker does not get Ctrl-C, so it can still return its finished matches.
-            self._processes[worker] = subprocess.Popen(
-                [sys.executable, "-P", "-c", _SERVE, *sys.path],
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                start_new_session=True,
-            )
+        worker, process = start_worker("arena.workers.worker")
+        self._processes[worker] = process
         with suppress(OSError):
             worker.send((self._builder.root, self._builder.sandbox, self._builder.network, self.size))
         return worker

@@ -1,29 +1,36 @@
 """Spreading work that runs no bot, such as a report's pages, over this machine's cores."""
 
-import multiprocessing
 import os
-import signal
-import threading
-from collections import deque
+import traceback
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future
-from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
-from pathlib import Path
+from multiprocessing.connection import Connection, wait
 from time import monotonic
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from arena.base.errors import SetupError
 from arena.process.capacity import core_count, how_many_fit
 from arena.referees import shelf
+from arena.workers.starting import start_worker
 
 WORTH_SPREADING_SECONDS = 1.5
 """A new process takes about half a second to import what it needs."""
 _PROCESS_MB = 200
-_BATCH_SECONDS = 0.1
+_BATCH_SECONDS = 0.01
+"""A batch is long enough to repay its sending, and short because the next items may be far larger."""
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+class _Done(NamedTuple):
+    """What a worker made of one batch."""
+
+    results: list[Any]
+    error: Exception | None
+    """What the item after the last result raised."""
+    seconds: float
 
 
 def on_all_cores(
@@ -48,44 +55,90 @@ def on_all_cores(
         # One quick item that was held up must not pass for slow work.
         is_measured = seconds > WORTH_SPREADING_SECONDS / 10
         if processes > 1 and is_slow and is_measured:
-            batch_size = max(1, round(_BATCH_SECONDS / seconds_each))
-            yield from _in_processes(work, rest, processes, batch_size)
+            with _workers(work, processes) as workers:
+                yield from _in_batches(workers, rest)
+            return
 
 
-def _in_processes(
-    work: Callable[[Item], Result], items: Iterator[Item], processes: int, batch_size: int
-) -> Iterator[Result]:
+@contextmanager
+def _workers(work: Callable[[Item], Result], count: int) -> Iterator[list[Connection]]:
+    """Start processes that do `work`, and kill them at the end, whatever they are doing."""
     # A forked process would share the store's connection and the referees' pipes.
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(processes, context, _prepare, (shelf.current_home(),))
-    under_way: deque[Future[list[Result]]] = deque()
+    with ExitStack() as stack:
+        workers = []
+        for _ in range(count):
+            worker, process = start_worker(__name__)
+            stack.enter_context(worker)
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            workers.append(worker)
+        for worker in workers:
+            _send(worker, (shelf.current_home(), work))
+        yield workers
+
+
+def _in_batches(workers: list[Connection], items: Iterator[Item]) -> Iterator[Any]:
+    idle = workers.copy()
+    busy: dict[Connection, int] = {}
+    done: dict[int, _Done] = {}
+    sent = yielded = 0
+    batch_size = 1
+    batch = list(islice(items, batch_size))
+    while batch or yielded < sent:
+        if batch and idle and sent - yielded < 4 * len(workers):
+            worker = idle.pop()
+            _send(worker, batch)
+            busy[worker] = sent
+            sent += 1
+            batch = list(islice(items, batch_size))
+        elif yielded in done:
+            results, error, seconds = done.pop(yielded)
+            yielded += 1
+            yield from results
+            if error:
+                raise error
+            batch_size = max(1, round(_BATCH_SECONDS * len(results) / seconds))
+        else:
+            ready = wait(list(busy))
+            for worker in [worker for worker in busy if worker in ready]:
+                done[busy.pop(worker)] = _receive(worker)
+                idle.append(worker)
+
+
+def _send(worker: Connection, message: object) -> None:
+    # A worker that has died is found by `_receive`.
+    with suppress(OSError):
+        worker.send(message)
+
+
+def _receive(worker: Connection) -> _Done:
     try:
-        while batch := list(islice(items, batch_size)):
-            under_way.append(pool.submit(_do_batch, work, batch))
-            if len(under_way) > 4 * processes:
-                yield from under_way.popleft().result()
-        while under_way:
-            yield from under_way.popleft().result()
-    except BrokenProcessPool:
+        done: _Done = worker.recv()
+    except (EOFError, OSError):
         raise SetupError(
             "a worker process was killed. Free some memory, and run the command again."
         ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return done
 
 
-def _do_batch(work: Callable[[Item], Result], batch: list[Item]) -> list[Result]:
-    return [work(item) for item in batch]
+def serve() -> None:
+    """Answer each batch that arrives on standard input, until that socket is closed."""
+    parent = Connection(os.dup(0))
+    with suppress(EOFError, OSError):
+        home, work = parent.recv()
+        shelf.look_in(home)
+        while True:
+            parent.send(_do_batch(work, parent.recv()))
 
 
-def _prepare(home: Path) -> None:
-    shelf.look_in(home)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    os._exit(1)
+def _do_batch(work: Callable[[Item], Result], batch: list[Item]) -> _Done:
+    began = monotonic()
+    results = []
+    try:
+        for item in batch:
+            results.append(work(item))
+    except Exception as error:
+        # A traceback is not pickled.
+        error.add_note(traceback.format_exc())
+        return _Done(results, error, monotonic() - began)
+    return _Done(results, None, monotonic() - began)
