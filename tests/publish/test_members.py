@@ -168,6 +168,18 @@ def test_a_mistyped_name_that_failed_can_be_removed_and_the_form_knows_the_right
     assert club.ask("api/me", token).json["bots"] == ["typed"]
 
 
+def test_typing_replaces_a_name_that_was_suggested_after_the_field_was_entered(page, club):
+    token = club.token("Hasty")
+    club.upload(token, "hasty", BOT + "# hasty")
+    page.goto(f"{club.url}enter")
+    page.get_by_label("Token").fill(token)
+    # Leaving the token's field asks for the suggestion.
+    page.get_by_label("Name").focus()
+    expect(page.get_by_label("Name")).to_have_value("hasty")
+    page.keyboard.type("other")
+    assert page.get_by_label("Name").input_value() == "other"
+
+
 def test_a_removed_bot_is_back_on_the_page_with_its_next_upload(club):
     token = club.token("Returner")
     for source in ("1 / 0", "2 / 0"):

@@ -87,7 +87,11 @@
     const { bots = [], playing = [] } = response?.ok ? await response.json() : {};
     document.getElementById("own-names").replaceChildren(...bots.map((name) => new Option(name)));
     const likely = playing.length ? playing : bots;
-    if (likely.length === 1) form.elements.name.value ||= likely[0];
+    const { name: field } = form.elements;
+    if (likely.length !== 1 || field.value) return;
+    field.value = likely[0];
+    // Somebody who is about to type there would otherwise add to the suggestion.
+    if (document.activeElement === field) field.select();
   }
 
   secret.value ||= token.get();
