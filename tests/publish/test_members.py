@@ -126,6 +126,8 @@ def test_a_failed_file_that_is_mended_on_disk_goes_up_after_a_few_seconds(page, 
     assert page.get_by_label("File").input_value() == ""
 
     page.get_by_label("File").set_input_files(source)
+    # The browser notes a chosen file's time a moment later. It has done so once it has read the file.
+    page.get_by_label("File").evaluate("input => input.files[0].text()")
     source.write_text(BOT)
     page.get_by_role("button", name="Upload").click()
     expect(page.locator("#news")).to_contain_text("Choose it again")
