@@ -28,12 +28,6 @@ def to_json(value: object) -> str:
     return line.decode() if line.isascii() else json.dumps(json.loads(line), separators=(",", ":"))
 
 
-class NoteJson(Struct):
-    move: int
-    seat: int
-    text: str
-
-
 class FaultJson(Struct):
     move: int
     seat: int
@@ -56,7 +50,7 @@ class MatchJson(Struct):
     reason: str | None
     moves: list[Any]
     asked: int
-    notes: list[NoteJson]
+    notes: list[Note]
     faults: list[FaultJson]
     events: list[Event] | UnsetType = UNSET
     luck: list[float] | UnsetType | None = UNSET
@@ -78,14 +72,10 @@ def match_json(match: Match, *, events: bool = False) -> MatchJson:
         reason=record.reason,
         moves=[*map(value_of, record.moves)] if division.referee else record.moves,
         asked=record.asked,
-        notes=[_note_json(note) for note in record.notes] if record.notes else [],
+        notes=record.notes,
         faults=[_fault_json(fault) for fault in record.faults] if record.faults else [],
         events=events_of(division, match.deal, record) if events else UNSET,
     )
-
-
-def _note_json(note: Note) -> NoteJson:
-    return NoteJson(move=note.move, seat=note.seat, text=note.text)
 
 
 def _fault_json(fault: Fault) -> FaultJson:
